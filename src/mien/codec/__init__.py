@@ -1,0 +1,24 @@
+"""Values to bytes and back, exactly. Knows nothing of machines or entities.
+
+A value becomes a tree of JSON's types (`encoder`, `decoder`), going by its real class
+(`layout`), never by an annotation. msgspec only writes and parses the bytes.
+"""
+
+from mien.codec.decoder import Decoder, Names
+from mien.codec.encoder import Encoder
+from mien.codec.layout import Refusal, layout_of, register_codec
+from mien.codec.natives import CODECS, NATIVES
+from mien.codec.packing import Packer, copy_of
+
+__all__ = [
+    "CODECS",
+    "NATIVES",
+    "Decoder",
+    "Encoder",
+    "Names",
+    "Packer",
+    "Refusal",
+    "copy_of",
+    "layout_of",
+    "register_codec",
+]

@@ -1,0 +1,259 @@
+"""Values to trees of JSON's types. docs/save-format.md describes the trees."""
+
+from collections.abc import Callable, Sequence
+from enum import Flag
+from itertools import repeat
+from math import isfinite
+from operator import attrgetter
+from typing import Any
+
+from mien.codec.layout import LEAVE_OUT, Layout, Refusal, layout_of
+from mien.codec.order import canonical
+
+MAX_DEPTH = 200
+#: A repeated immutable value is written out again unless it has more parts than this.
+LARGE = 256
+
+
+class Encoder:
+    """Encodes values that belong together: an object reached twice is written once.
+
+    `name` gives a class's name in the tree, and `check` may refuse a nested object.
+    """
+
+    def __init__(
+        self, name: Callable[[type], Any], check: Callable[[Any], None] | None = None
+    ) -> None:
+        self._name, self._check = name, check
+        self._nodes: dict[int, Any] = {}  # by the value's id
+        self._values: list[Any] = []  # kept alive, so that no id is reused
+        self._shared: dict[int, type] = {}  # by the node's id
+        self._depth = self._count = 0
+        #: Whether decoding depends on user code or on order, and so could fail.
+        self.delicate = False
+
+    def value(self, value: Any) -> Any:
+        """A tree that says its own type."""
+        try:
+            return self._value(value)
+        except Refusal as refusal:
+            refusal.path = type(value).__name__ + refusal.path
+            raise
+
+    def component(self, value: Any, declared: type) -> Any:
+        """The tree of a value whose class the reader will know to be `declared`."""
+        node = self.value(value)
+        if type(value) is declared and type(node) is dict and declared is not dict:
+            node.pop("$type", None)
+        return node
+
+    def components(self, values: Sequence[Any], declared: type) -> list[Any]:
+        """As `component` for each value, but a field at a time where they are all alike."""
+        columns = self._columns(values, declared) if len(values) > 8 else None
+        if columns is None:
+            return [self.component(value, declared) for value in values]
+        nodes: list[dict[str, Any]] = [{} for _ in values]
+        if not layout_of(declared).immutable:
+            self._nodes.update(zip(map(id, values), nodes))
+            self._values.append(values)
+        for name, column in columns.items():
+            if not _all_plain(column):
+                try:
+                    column = [self._field(item, name) for item in column]
+                except Refusal as refusal:
+                    refusal.path = declared.__name__ + refusal.path
+                    raise
+            for node, item in zip(nodes, column):
+                node[name] = item
+        return nodes
+
+    def share(self, tables: Sequence[dict[Any, Any]]) -> list[Any]:
+        """Move the repeated objects in `tables` to the returned list, and leave references."""
+        shared: list[Any] = []
+        numbers: dict[int, int] = {}
+
+        def visit(parent: Any) -> None:
+            for key, node in parent.items() if type(parent) is dict else enumerate(parent):
+                if type(node) is not dict and type(node) is not list:
+                    continue
+                cls = self._shared.get(id(node))
+                if cls is None:
+                    visit(node)
+                    continue
+                if id(node) not in numbers:
+                    numbers[id(node)] = len(shared)
+                    shared.append(node)
+                    visit(node)
+                    if type(node) is dict and cls is not dict:
+                        shared[numbers[id(node)]] = {"$type": self._name(cls), **node}
+                parent[key] = {"$ref": numbers[id(node)]}
+
+        if self._shared:
+            for table in tables:
+                visit(table)
+        return shared
+
+    def _columns(self, values: Sequence[Any], cls: type) -> dict[str, list[Any]] | None:
+        if set(map(type, values)) != {cls}:
+            return None
+        try:
+            layout = layout_of(cls)
+            if layout.read_fields is None:
+                return None
+            columns = {name: list(map(attrgetter(name), values)) for name in layout.names}
+        except (Refusal, AttributeError):
+            return None
+        if not layout.hold_only_fields(values):
+            return None
+        ids = set(map(id, values))
+        repeated = len(ids) < len(values) or not self._nodes.keys().isdisjoint(ids)
+        return None if repeated and not layout.immutable else columns
+
+    def _value(self, value: Any) -> Any:
+        cls = type(value)
+        if (
+            value is None
+            or cls is bool
+            or (cls is float and isfinite(value))
+            or (cls is int and value.bit_length() < 64)
+            or (cls is str and _is_text(value))
+        ):
+            return value
+        node = self._nodes.get(id(value))
+        if node is not None:
+            self._shared[id(node)] = cls
+            self.delicate = True
+            return node
+        if self._depth >= MAX_DEPTH:
+            raise Refusal(
+                f"nested over {MAX_DEPTH} deep", "Keep long chains in a list, or link by Entity."
+            )
+        self._depth += 1
+        self._count += 1
+        if cls is list:
+            node = self._remember(value, [])
+            for index, item in enumerate(value):
+                try:
+                    node.append(self._value(item))
+                except Refusal as refusal:
+                    refusal.path = f"[{index}]{refusal.path}"
+                    raise
+        elif cls is dict and all(type(key) is str and _is_key(key) for key in value):
+            node = self._remember(value, {})
+            for key, item in value.items():
+                try:
+                    node[key] = self._value(item)
+                except Refusal as refusal:
+                    refusal.path = f"[{key!r}]{refusal.path}"
+                    raise
+        elif isinstance(value, type):
+            node = {"$class": self._name(value)}
+        else:
+            node = self._object(value, layout_of(cls))
+        self._depth -= 1
+        return node
+
+    def _remember(self, value: Any, node: Any) -> Any:
+        self._nodes[id(value)] = node
+        self._values.append(value)
+        return node
+
+    def _object(self, value: Any, layout: Layout) -> dict[str, Any]:
+        if self._check and self._depth > 1 and not layout.is_enum and layout.base is not tuple:
+            self._check(value)
+        node: dict[str, Any] = {"$type": self._name(layout.cls)}
+        before = self._count
+        if not layout.immutable:
+            self._remember(value, node)
+        if layout.is_enum:
+            node["$value"] = _member(value)
+        elif layout.codec:
+            self.delicate |= not layout.codec.immutable
+            node["$value"] = self._value(_ask(layout.codec.encode, value))
+        else:
+            if layout.is_named_tuple:
+                for name, item in zip(layout.names, value):
+                    node[name] = self._field(item, name)
+            elif layout.native:
+                payload = _ask(layout.native.split, value)
+                unordered = isinstance(value, set | frozenset)
+                node["$value"] = self._value(canonical(payload) if unordered else payload)
+            self._state(value, layout, node)
+        if layout.immutable and self._count - before > LARGE:
+            self._remember(value, node)
+        return node
+
+    def _state(self, value: Any, layout: Layout, node: dict[str, Any]) -> None:
+        custom = layout.getstate or layout.setstate
+        self.delicate |= custom
+        getstate = layout.cls.__getstate__ if layout.getstate else object.__getstate__
+        state = _ask(getstate, value) if custom else layout.attributes(value)
+        if not layout.setstate:
+            state = _as_attributes(state)
+        if type(state) is not dict or not all(type(k) is str and _is_key(k) for k in state):
+            if not layout.setstate:
+                raise Refusal("its state is not a dict of attributes", "Give it a __setstate__.")
+            node["$state"] = self._value(state)
+            return
+        names = () if layout.is_named_tuple else layout.names
+        for name in names:
+            if name in state:
+                node[name] = self._field(state[name], name)
+        if unset := [name for name in names if name not in state]:
+            node["$unset"] = unset
+        if extra := [name for name in state if name not in names]:
+            node["$attrs"] = {name: self._field(state[name], name) for name in sorted(extra)}
+
+    def _field(self, value: Any, name: str) -> Any:
+        try:
+            return self._value(value)
+        except Refusal as refusal:
+            refusal.path = f".{name}{refusal.path}"
+            raise
+
+
+def _ask(function: Callable[[Any], Any], value: Any) -> Any:
+    try:
+        return function(value)
+    except Exception as error:
+        what = f"serialising this {type(value).__name__} raised {error!r}"
+        raise Refusal(what, f"Fix that, {LEAVE_OUT}") from error
+
+
+def _as_attributes(state: Any) -> Any:
+    """Python's default state is None, a dict, or a pair of them for `__dict__` and slots."""
+    parts = state if type(state) is tuple and len(state) == 2 else (state,)
+    if all(part is None or type(part) is dict for part in parts):
+        return {name: item for part in parts if part for name, item in part.items()}
+    return state
+
+
+def _member(member: Any) -> Any:
+    """Enums go by name, so that reordering `auto()` members breaks no save."""
+    if not isinstance(member, Flag):
+        if type(member).__members__.get(member._name_) is not member:
+            raise Refusal(f"{member!r}, which its enum does not list", "Use a declared member.")
+        return member._name_
+    named = [flag for flag in type(member) if flag in member]
+    rest = member.value - sum(flag.value for flag in named)
+    return [*sorted(str(flag.name) for flag in named), *repeat(rest, bool(rest))]
+
+
+def _is_text(text: str) -> bool:
+    """False if it has lone surrogates, which UTF-8 cannot hold."""
+    return text.isascii() or text.encode(errors="replace").decode() == text
+
+
+def _is_key(text: str) -> bool:
+    return text[:1] != "$" and _is_text(text)
+
+
+def _all_plain(column: list[Any]) -> bool:
+    kinds = set(map(type, column))
+    if kinds <= {int, float, bool}:
+        small = int not in kinds or (min(column) > -(2**63) and max(column) < 2**63)
+        try:
+            return small and isfinite(sum(column))
+        except OverflowError:
+            return False
+    return kinds == {str} and _is_text("".join(column))

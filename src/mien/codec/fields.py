@@ -1,0 +1,81 @@
+"""The fields that a class declares, and their defaults, for each way of writing a class."""
+
+import dataclasses
+import inspect
+from collections.abc import Callable
+from copy import deepcopy
+from functools import partial
+from types import MemberDescriptorType
+from typing import Any
+
+import msgspec
+
+Default = Callable[[], Any] | None
+
+
+def slots_of(cls: type) -> tuple[str, ...]:
+    """Slot names as they are stored: inherited, and mangled if private."""
+    names = (
+        name
+        for base in reversed(cls.__mro__)
+        if "__slots__" in vars(base)
+        for name, member in vars(base).items()
+        if isinstance(member, MemberDescriptorType)
+    )
+    return tuple(dict.fromkeys(names))
+
+
+def fields_of(cls: Any) -> dict[str, Default]:
+    """Each declared field, with a function that makes its default if it has one."""
+    if dataclasses.is_dataclass(cls):
+        return {
+            f.name: _default(f.default, f.default_factory, dataclasses.MISSING)
+            for f in dataclasses.fields(cls)
+        }
+    if issubclass(cls, msgspec.Struct):
+        return _struct_fields(cls)
+    if hasattr(cls, "__attrs_attrs__"):
+        return {field.name: _attrs_default(field.default) for field in cls.__attrs_attrs__}
+    if is_named_tuple(cls):
+        missing = object()
+        return {
+            n: _default(cls._field_defaults.get(n, missing), missing, missing) for n in cls._fields
+        }
+    return _plain_fields(cls)
+
+
+def is_named_tuple(cls: type) -> bool:
+    return issubclass(cls, tuple) and hasattr(cls, "_fields")
+
+
+def _default(value: Any, factory: Any, missing: object) -> Default:
+    if factory is not missing:
+        return partial(factory)
+    return None if value is missing else partial(deepcopy, value)
+
+
+def _struct_fields(cls: type[msgspec.Struct]) -> dict[str, Default]:
+    # Not structs.fields(), which fails on annotations that cannot be resolved.
+    fields: dict[str, Default] = dict.fromkeys(cls.__struct_fields__)
+    for name, value in zip(reversed(fields), reversed(cls.__struct_defaults__)):
+        factory = value.factory if type(value).__name__ == "Factory" else msgspec.NODEFAULT
+        fields[name] = _default(value, factory, msgspec.NODEFAULT)
+    return fields
+
+
+def _attrs_default(value: Any) -> Default:
+    if hasattr(value, "takes_self"):
+        return None if value.takes_self else partial(value.factory)
+    return None if type(value).__name__ == "_Nothing" else partial(deepcopy, value)
+
+
+def _plain_fields(cls: Any) -> dict[str, Default]:
+    """Slots, and the parameters of `__init__` that it also uses as attribute names."""
+    fields: dict[str, Default] = dict.fromkeys(slots_of(cls))
+    if inspect.isfunction(cls.__init__):
+        empty = inspect.Parameter.empty
+        for name, parameter in inspect.signature(cls.__init__).parameters.items():
+            stored = name in cls.__init__.__code__.co_names
+            if stored and (name in fields or not inspect.isdatadescriptor(getattr(cls, name, 0))):
+                fields[name] = _default(parameter.default, empty, empty)
+    return fields

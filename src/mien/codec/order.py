@@ -1,0 +1,53 @@
+"""One order for a set's members, whatever the hash seed or the set's history."""
+
+from typing import Any
+
+from mien.codec.layout import hashes_by_value, layout_of
+
+#: How many objects deep to look. Members that differ only further down count as equal.
+_REACH = 4
+
+
+def canonical(members: list[Any]) -> list[Any]:
+    if set(map(type, members)) in ({int}, {str}):
+        return sorted(members)
+    return sorted(members, key=lambda member: _describe(member, _REACH, {}))
+
+
+def _describe(value: Any, reach: int, seen: dict[object, tuple[Any, str]]) -> str:
+    cls: Any = type(value)
+    if value is None or cls in (bool, float, str, bytes):
+        return repr(value)
+    if cls is int:
+        return hex(value)
+    if isinstance(value, type):
+        return value.__qualname__
+    layout = layout_of(cls)
+    if layout.is_enum:
+        return f"{cls.__name__}.{value._name_ or value._value_}"
+    if cls.__hash__ and not hashes_by_value(cls) and reach < _REACH:
+        reach -= _REACH - 1  # stop at the neighbours, or a graph is walked once for each node
+    elif not layout.immutable:
+        reach -= 1
+    if reach < 0:
+        return str(cls.__name__)
+    key = id(value), reach
+    if key not in seen:
+        seen[key] = value, cls.__name__  # in case it contains itself
+        parts = [_describe(part, reach, seen) for part in _parts(value)]
+        if isinstance(value, set | frozenset):
+            parts.sort()
+        seen[key] = value, f"{cls.__name__}({', '.join(parts)})"[:1000]
+    return seen[key][1]
+
+
+def _parts(value: Any) -> list[Any]:
+    layout = layout_of(type(value))
+    if layout.codec:
+        return [layout.codec.encode(value)]
+    if layout.native:
+        payload = layout.native.split(value)
+        return payload if type(payload) is list else [payload]
+    if layout.getstate:
+        return [value.__getstate__()]
+    return [item for _, item in sorted(layout.attributes(value).items())]

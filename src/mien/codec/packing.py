@@ -1,0 +1,100 @@
+"""One component to bytes and back, within one process."""
+
+from collections.abc import Callable
+from gc import get_referents
+from typing import Any, TypeVar
+
+import msgspec
+
+from mien.codec.decoder import Decoder, Names
+from mien.codec.encoder import Encoder
+from mien.codec.layout import LEAVE_OUT, Refusal, layout_of
+
+T = TypeVar("T")
+
+SCALARS = frozenset({int, float, str, bool, bytes, type(None)})
+write = msgspec.msgpack.Encoder().encode
+parse = msgspec.msgpack.Decoder().decode
+
+
+class _Numbers(Names):
+    """Packed bytes never leave the process, so a class goes by a number and needs no name."""
+
+    def __init__(self) -> None:
+        self._classes: dict[int, type] = {}
+
+    def number(self, cls: type) -> int:
+        self._classes[id(cls)] = cls
+        return id(cls)
+
+    def find(self, name: Any) -> type:
+        return self._classes[name]
+
+
+_NUMBERS = _Numbers()
+
+
+class Packer:
+    """Packs one class: as a bare list if all its fields are scalars, otherwise as a tree."""
+
+    __slots__ = ("_assign", "_blank", "_places", "_read", "_referents", "cls")
+
+    def __init__(self, cls: type) -> None:
+        try:
+            layout = layout_of(cls)
+        except Refusal as refusal:
+            refusal.path = cls.__name__
+            raise
+        self.cls = cls
+        self._read, self._places = layout.read_fields, tuple(enumerate(layout.names))
+        self._blank, self._assign = layout.blank, layout.assign
+        self._referents = layout.has_dict
+
+    def pack(self, value: Any, check: Callable[[Any], None] | None = None) -> bytes:
+        """The bytes, or a `Refusal`. `check` sees each nested object, and may refuse it."""
+        read = self._read
+        if read is not None and type(value) is self.cls:
+            try:
+                values = read(value)
+                for item in values:
+                    if type(item) not in SCALARS:
+                        break
+                else:
+                    if not self._referents or get_referents(value) == [*values, self.cls]:
+                        return write(values)
+            except (AttributeError, OverflowError, UnicodeError):
+                pass  # an unset field, a huge int or a lone surrogate: the tree can hold those
+        return self._pack_tree(value, check)
+
+    def unpack(self, data: bytes) -> Any:
+        parsed = parse(data)
+        if type(parsed) is not list:
+            return Decoder(_NUMBERS, parsed.get("shared", ())).component(parsed["root"], self.cls)
+        value, assign = self._blank(), self._assign
+        for index, name in self._places:  # twice as fast as zip, for a few fields
+            assign(value, name, parsed[index])
+        return value
+
+    def _pack_tree(self, value: Any, check: Callable[[Any], None] | None) -> bytes:
+        encoder = Encoder(_NUMBERS.number, check)
+        try:
+            tree = {"root": encoder.component(value, self.cls)}
+            if shared := encoder.share([tree]):
+                tree["shared"] = shared
+            data = write(tree)
+            if encoder.delicate:
+                self.unpack(data)  # fail now, while the original still exists
+        except Refusal:
+            raise
+        except Exception as error:
+            refusal = Refusal(f"it would not come back: {error!r}", f"Fix that, {LEAVE_OUT}")
+            refusal.path = self.cls.__name__
+            raise refusal from error
+        return data
+
+
+def copy_of(value: T) -> T:
+    """A copy that shares nothing mutable, made as parking would make it."""
+    packer = Packer(type(value))
+    copy: T = packer.unpack(packer.pack(value))
+    return copy
