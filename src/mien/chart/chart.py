@@ -1,0 +1,167 @@
+"""The machines of one kind of entity, side by side as regions, and their cache of plans."""
+
+from collections.abc import Collection, Iterable, Sequence
+from weakref import WeakValueDictionary
+
+from mien.chart.configuration import Configuration
+from mien.chart.definition import Definition
+from mien.chart.graph import Edge, Node, Slot, Target
+from mien.chart.plan import Move, Plan, entry_below, exits_of
+from mien.chart.state import Return, State, Transition, to_ticks
+from mien.errors import MienError, suggest
+
+#: Parallel regions multiply: 12 regions of 4 states have 16 million configurations.
+MAX_PLANS = 4096
+
+
+class Chart:
+    def __init__(self, definitions: Sequence[Definition], rate: float) -> None:
+        self.definitions, self.rate = tuple(definitions), rate
+        self.names = tuple(definition.root.name for definition in definitions)
+        self.nodes: list[Node] = []
+        self.edges: list[Edge] = []
+        self.slots: list[Slot] = []
+        self.templates: list[bytes] = []
+        self.declared: dict[tuple[str | None, type], list[Slot]] = {}
+        self._slots: dict[tuple[int, str | None], Slot] = {}
+        self._nodes: dict[State | str, list[Node]] = {}
+        self.roots = [self._add_node(d.root, None, d) for d in definitions]
+        self.by_path = {node.path: node for node in self.nodes}
+        self.children = tuple(sorted({slot.child for slot in self.slots if slot.child}))
+        self.clock_size = len(self.nodes)
+        for definition in definitions:
+            for transition in definition.transitions:
+                self._add_edge(transition, definition)
+        self._configurations = WeakValueDictionary[tuple[Node, ...], Configuration]()
+        self._planned: list[Configuration] = []
+        self.empty = self.configuration(())
+
+    def lookup(self, state: State | str) -> Node | None:
+        """The one node for a State, its name, or "machine.name"."""
+        found = self._nodes.get(state, ())
+        if len(found) == 1:
+            return found[0]
+        node = self.by_path.get(state) if isinstance(state, str) else None
+        return node if node and node.parent else None
+
+    def find(self, state: State | str) -> Node:
+        """As `lookup`, or an error that says why there is none."""
+        if not isinstance(state, State | str):
+            raise MienError(f"Expected a State or a state's name, not {state!r}.")
+        if node := self.lookup(state):
+            return node
+        owner = " + ".join(self.names)
+        if found := self._nodes.get(state):
+            paths = " or ".join(repr(node.path) for node in found)
+            raise MienError(f"{state!r} is in several machines of {owner}. Write {paths}.")
+        if isinstance(state, str):
+            names = (node.name for node in self.nodes if node.parent)
+            raise MienError(f"{owner} has no state {state!r}.{suggest(state, names)}")
+        raise MienError(
+            f"{state!r} is not a state of {owner}: it belongs to another machine, or to none. "
+            "Pass one of this machine's states, or a name."
+        )
+
+    def counterpart(self, slot: Slot) -> Slot | None:
+        """The slot that has the type, the child and a state of one in another chart."""
+        paths = {node.path for node in slot.nodes}
+        return self.slot_for(slot.type, slot.child, paths)
+
+    def slot_for(self, cls: type, child: str | None, paths: Collection[str]) -> Slot | None:
+        slots = self.declared.get((child, cls), ())
+        return next((s for s in slots if any(node.path in paths for node in s.nodes)), None)
+
+    def configuration(self, active: Iterable[Node]) -> Configuration:
+        nodes = tuple(sorted(active, key=lambda node: node.index))
+        found = self._configurations.get(nodes)
+        if found is None:
+            found = self._configurations[nodes] = Configuration(nodes)
+        return found
+
+    def completed(self, wanted: Iterable[Node]) -> Configuration:
+        """A legal configuration with as many of the wanted states as can be active together."""
+        targets = tuple(wanted)
+        return self.configuration(n for r in self.roots for n in (r, *entry_below(r, targets)))
+
+    def plan(self, before: Configuration, moves: tuple[Move, ...]) -> Plan:
+        plan: Plan | None = before.plans.get(moves)
+        if plan is None:
+            exits = {node for move in moves for node in exits_of(move, before)}
+            enters = {n for m in moves if m.domain for n in entry_below(m.domain, m.targets)}
+            if not before.active:
+                enters.update(self.roots)
+            after = self.configuration(enters.union(set(before.active) - exits))
+            plan = self.keep(before, moves, Plan(before, after, moves, exits, enters))
+        return plan
+
+    def keep(self, before: Configuration, key: object, plan: Plan) -> Plan:
+        if len(self._planned) >= MAX_PLANS:
+            for configuration in self._planned:
+                configuration.plans.clear()
+            self._planned.clear()
+        self._planned.append(before)
+        before.plans[key] = plan
+        return plan
+
+    def _add_node(self, state: State, parent: Node | None, definition: Definition) -> Node:
+        node = Node(state, definition.root.name, parent, len(self.nodes))
+        self.nodes.append(node)
+        if parent:
+            self._nodes.setdefault(state, []).append(node)
+            self._nodes.setdefault(state.name, []).append(node)
+        node.on_enter = definition.signatures.get(id(state.on_enter))
+        node.on_exit = definition.signatures.get(id(state.on_exit))
+        for declaration in state.declarations:
+            slot = self._slots.get(declaration.key)
+            if slot is None:
+                packer, data = definition.templates[id(declaration.component)]
+                slot = Slot(len(self.slots), type(declaration.component), declaration.child, packer)
+                self._slots[declaration.key] = slot
+                self.slots.append(slot)
+                self.templates.append(data)
+                self.declared.setdefault((slot.child, slot.type), []).append(slot)
+            slot.nodes.append(node)
+            slot.kept |= not declaration.fresh
+            node.slots[slot] = declaration.fresh
+        node.children = [self._add_node(inner, node, definition) for inner in state.children]
+        node.end = len(self.nodes)
+        if state.initial:
+            node.initial = self._nodes[state.initial][-1]
+        return node
+
+    def _add_edge(self, transition: Transition, definition: Definition) -> None:
+        machine, signatures = definition.root.name, definition.signatures
+        source = self._node(transition.source, machine)
+        edge = Edge(transition, source, tuple(self._target(t, machine) for t in transition.targets))
+        edge.conditions = tuple(signatures[id(function)] for function in transition.conditions)
+        edge.actions = tuple(signatures[id(function)] for function in transition.actions)
+        edge.returns = any(target.returns for target in edge.targets)
+        if (delay := transition.delay) is not None:
+            edge.delay = signatures[id(delay)] if callable(delay) else to_ticks(delay, self.rate)
+            if edge.is_timer and edge.delay == 0:
+                edge.delay = 1  # every state gets a tick, so timers cannot loop within one
+            edge.due_cell = self.clock_size
+            self.clock_size += 1
+        if transition.hold is not None:
+            edge.hold = to_ticks(transition.hold, self.rate)
+            edge.held_cell = self.clock_size
+            self.clock_size += 1
+        edge.period = max(1, to_ticks(transition.period or 0, self.rate))
+        edge.guarded = bool(edge.conditions) or edge.delay is not None
+        if len(edge.conditions) == edge.period == 1 and edge.delay is edge.hold is None:
+            edge.plain_condition = edge.conditions[0]
+        source.edges.append(edge)
+        self.edges.append(edge)
+
+    def _node(self, state: State | None, machine: str) -> Node:
+        nodes = self.roots if state is None else self._nodes[state]
+        return next(node for node in nodes if node.machine == machine)
+
+    def _target(self, target: State | Return, machine: str) -> Target:
+        if isinstance(target, State):
+            return Target(self._node(target, machine))
+        node = self._node(target.state, machine)
+        node.remembered = True
+        node.resumable |= target.resumes
+        default = self._target(target.default, machine) if target.default else None
+        return Target(node, True, target.deep, target.resumes, default)

@@ -1,0 +1,111 @@
+"""Which transitions fire and where they lead: the selection half of the W3C SCXML algorithm."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Protocol
+
+from mien.chart.configuration import Configuration
+from mien.chart.graph import Edge, Node, Target
+from mien.chart.plan import Move
+
+
+class Memory(Protocol):
+    """How a state was last left."""
+
+    @property
+    def leaves(self) -> tuple[Node, ...]: ...
+
+
+Memories = Mapping[Node, Memory]
+
+
+def choose(
+    now: Configuration, edges: Sequence[Edge], enabled: Callable[[Edge], bool], left: Memories
+) -> tuple[Move, ...]:
+    """The moves to make together, from `edges` in priority order. Asks `enabled` at most once."""
+    jumps: list[Move] = []
+    by_source: dict[Node, list[Edge]] = {}
+    for edge in edges:
+        if not edge.is_any:
+            by_source.setdefault(edge.source, []).append(edge)
+        else:
+            move = aim(edge, now, left)
+            if not any(conflict(move, other) for other in jumps) and enabled(edge):
+                jumps.append(move)
+
+    moves: list[Move] = []
+    answers: dict[Node, Edge | None] = {}
+    for leaf in now.leaves:
+        if any(jump.domain and jump.domain.contains(leaf) for jump in jumps):
+            continue
+        for node in leaf.lineage():
+            if node not in answers:
+                found = answers[node] = next(filter(enabled, by_source.get(node, ())), None)
+                if found:
+                    _admit(aim(found, now, left), jumps, moves)
+            if answers[node]:
+                break
+    return (*jumps, *moves)
+
+
+def _admit(move: Move, jumps: list[Move], moves: list[Move]) -> None:
+    """Of two moves that leave the same state, a descendant's wins, or else the earlier."""
+    rivals = [other for other in moves if conflict(move, other)]
+    if not any(conflict(move, jump) for jump in jumps) and all(
+        rival.edge and move.edge and rival.edge.source.contains(move.edge.source)
+        for rival in rivals
+    ):
+        moves[:] = [*(other for other in moves if other not in rivals), move]
+
+
+def conflict(one: Move, other: Move) -> bool:
+    a, b = one.domain, other.domain
+    return bool(a and b and (a is b or a.contains(b) or b.contains(a)))
+
+
+def aim(edge: Edge, now: Configuration, left: Memories) -> Move:
+    """Where an edge leads from here, with history looked up."""
+    if not edge.targets:
+        return Move(edge, None, ())
+    domain = _domain(edge, now, left)
+
+    def recall(node: Node) -> tuple[Node, ...] | None:
+        if node in now.members and domain.contains(node):  # this very move records it
+            return tuple(leaf for leaf in now.leaves if leaf is node or node.contains(leaf))
+        return left[node].leaves if node in left else None
+
+    targets = tuple(node for target in edge.targets for node in _resolve(target, recall))
+    resumed = tuple(t.node for t in edge.targets if t.resumes and recall(t.node))
+    return Move(edge, domain, targets, resumed)
+
+
+def _domain(edge: Edge, now: Configuration, left: Memories) -> Node:
+    """The state that the transition stays inside."""
+    source = edge.source
+    if edge.is_any:
+        return now.anchor(edge.targets[0].node)
+    ends: list[Node] = []
+    for target in edge.targets:
+        if target.returns and not target.resumes and target.node.contains(source):
+            ends += _resolve(target, lambda node: left[node].leaves if node in left else None)
+        else:
+            ends.append(target.node)
+    if not edge.transition.reenters and all(map(source.contains, ends)):
+        return source
+    return next(
+        node
+        for node in source.lineage()
+        if node is not source and not node.parallel and all(map(node.contains, ends))
+    )
+
+
+def _resolve(target: Target, recall: Callable[[Node], tuple[Node, ...] | None]) -> Sequence[Node]:
+    node = target.node
+    if not target.returns or not node.children:
+        return (node,)
+    if (leaves := recall(node)) is None:
+        if target.default:
+            return _resolve(target.default, recall)
+        return (node.initial,) if node.initial else node.children[: None if node.parallel else 1]
+    if target.deep:
+        return leaves
+    return [c for c in node.children if any(c is leaf or c.contains(leaf) for leaf in leaves)]

@@ -1,0 +1,83 @@
+"""A set of active states, and all that follows from it. Shared by the entities that are in it."""
+
+from typing import Any
+
+from mien.chart.graph import Edge, Node, Slot
+
+
+class Configuration:
+    __slots__ = (
+        "__weakref__",
+        "active",
+        "by_event",
+        "delayed",
+        "edges",
+        "holding",
+        "leaves",
+        "live",
+        "members",
+        "plans",
+        "polled",
+        "slots",
+        "timers",
+    )
+
+    def __init__(self, active: tuple[Node, ...]) -> None:
+        #: In declaration order, so each state comes after its ancestors and earlier regions.
+        self.active = active
+        self.members = frozenset(active)
+        self.leaves = tuple(node for node in active if not node.children)
+        self.slots = {slot for node in active for slot in node.slots}
+        #: Of several declarations of one type, the last is live.
+        self.live: dict[tuple[str | None, type], Slot] = {
+            (slot.child, slot.type): slot for node in active for slot in node.slots
+        }
+        inner_first = sorted(active, key=lambda n: (n.parent is not None, n.end, -n.index))
+        #: The transitions that could fire, in order of priority.
+        self.edges = tuple(
+            edge for node in inner_first for edge in node.edges if not self.blocker(edge)
+        )
+        self.timers = tuple(edge for edge in self.edges if edge.is_timer)
+        # A pass-through that an error stopped is tried again, like a condition that is true.
+        self.polled = tuple(
+            edge
+            for edge in self.edges
+            if edge.is_condition or (edge.is_untriggered and not _leads_inside(edge))
+        )
+        #: All that keep time, whether or not they could fire now.
+        self.delayed = tuple(e for node in active for e in node.edges if e.delay is not None)
+        self.holding = tuple(edge for edge in self.polled if edge.hold is not None)
+        self.by_event: dict[type, tuple[Edge, ...]] = {}
+        self.plans: dict[object, Any] = {}
+
+    def listeners(self, event: type) -> tuple[Edge, ...]:
+        if event not in self.by_event:
+            self.by_event[event] = tuple(
+                edge for edge in self.edges if issubclass(event, edge.transition.events)
+            )
+        return self.by_event[event]
+
+    def anchor(self, target: Node) -> Node:
+        """The deepest active state above `target`, which a jump to it stays inside."""
+        return next(node for node in target.lineage() if node in self.members)
+
+    def blocker(self, edge: Edge) -> Node | None:
+        """The active state that makes an `ANY` be skipped: its target, or an earlier one's."""
+        if not edge.is_any:
+            return None
+        target = edge.targets[0].node
+        if target in self.members:
+            return target
+        domain = self.anchor(target)
+        for earlier in edge.source.edges[: edge.source.edges.index(edge)]:
+            guarded = earlier.targets[0].node
+            if guarded in self.members and domain.contains(guarded):
+                return guarded
+        return None
+
+
+def _leads_inside(edge: Edge) -> bool:
+    return all(
+        edge.source.contains(target.node) or (target.returns and target.node.contains(edge.source))
+        for target in edge.targets
+    )

@@ -1,0 +1,256 @@
+"""States and the transitions between them, as users write them. All are immutable."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from types import UnionType
+from typing import Any
+
+from mien.chart.declaration import Declaration, declare
+from mien.errors import MienError, name_of
+
+MAX_NESTING = 100
+MAX_SECONDS = 1e9
+
+Function = Callable[..., Any]
+
+
+class Immutable:
+    __slots__ = ()
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise AttributeError(f"A {type(self).__name__} cannot be changed. Build a new one.")
+
+    def __delattr__(self, name: str) -> None:
+        self.__setattr__(name, None)
+
+    def __reduce__(self) -> Any:  # which also keeps it out of components: a copy would be no use
+        raise TypeError(f"A {type(self).__name__} cannot be copied. Hold its name.")
+
+    def _set(self, **values: object) -> None:
+        for name, value in values.items():
+            object.__setattr__(self, name, value)
+
+
+class State(Immutable):
+    """A named set of components, which an entity holds while it is in the state.
+
+    With `children`, one of them is active at a time, starting at `initial` (any descendant) or
+    the first; with `parallel=True`, all are. Hooks get their parameters by annotation.
+    """
+
+    name: str
+    declarations: tuple[Declaration, ...]
+    children: tuple[State, ...]
+    parallel: bool
+    initial: State | None
+    on_enter: Function | None
+    on_exit: Function | None
+    _height: int
+
+    def __init__(
+        self,
+        name: str,
+        *components: object,
+        children: Iterable[State] = (),
+        parallel: bool = False,
+        initial: State | None = None,
+        on_enter: Function | None = None,
+        on_exit: Function | None = None,
+    ) -> None:
+        if not isinstance(name, str) or not name:
+            raise MienError(f'A State needs a name first, as in State("idle", ...), not {name!r}.')
+        place = f"State {name!r}"
+        if any(isinstance(part, State) for part in components):
+            raise MienError(f"{place} has a State among its components. Use children=[...].")
+        inner = states_in(children, f"The children of {name!r}")
+        height = 1 + max((state._height for state in inner), default=0)
+        if height > MAX_NESTING:
+            raise MienError(f"{place} nests states over {MAX_NESTING} deep, which is the limit.")
+        self._set(
+            name=name,
+            declarations=tuple(declare(part, place) for part in components),
+            children=inner,
+            parallel=parallel,
+            initial=initial,
+            on_enter=on_enter,
+            on_exit=on_exit,
+            _height=height,
+        )
+
+    def __repr__(self) -> str:
+        return f"State({self.name!r})"
+
+    def to(self, *targets: State | Return) -> Transition:
+        """A transition from this state. Several targets go in different parallel regions."""
+        return Transition(self, _targets(self.name, targets))
+
+    def on(self, event: type | UnionType) -> Transition:
+        """A reaction: its `.do` runs on the event, and the entity stays where it is."""
+        return Transition(self, ()).on(event)
+
+    def history(self, deep: bool = False, default: State | Return | None = None) -> Return:
+        """A target: this state with the child it last had, or all descendants if `deep`."""
+        if default is not None:
+            _targets(self.name, (default,))
+        return Return(self, deep, default)
+
+    def resume(self) -> Return:
+        """A target: the interrupted visit to this state, with its fresh data and its timers."""
+        return Return(self, deep=True, resumes=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Return:
+    """A target that goes back to a state as it was left."""
+
+    state: State
+    deep: bool
+    default: State | Return | None = None
+    resumes: bool = False
+
+    @property
+    def name(self) -> str:
+        how = "resume()" if self.resumes else "history(deep)" if self.deep else "history()"
+        return f"{self.state.name}.{how}"
+
+
+class _Any:
+    def to(self, target: State | Return) -> Transition:
+        """A transition from every state of the machine."""
+        return Transition(None, _targets("ANY", (target,)))
+
+    def __repr__(self) -> str:
+        return "ANY"
+
+
+ANY = _Any()
+"""The source of a transition that can leave any state: `ANY.to(dead).when(out_of_health)`."""
+
+
+@dataclass(frozen=True, eq=False, slots=True, repr=False)
+class Transition:
+    """A way out of a state, made by `State.to`. Each method returns a new transition."""
+
+    source: State | None
+    targets: tuple[State | Return, ...]
+    event: type | UnionType | None = None
+    conditions: tuple[Function, ...] = ()
+    delay: float | Function | None = None
+    hold: float | None = None
+    period: float | None = None
+    actions: tuple[Function, ...] = ()
+    reenters: bool = False
+
+    def on(self, event: type | UnionType) -> Transition:
+        """Fire when the entity is sent an instance of `event`."""
+        if not isinstance(event, type | UnionType):
+            raise MienError(
+                f"{self}: .on() needs a class, such as {type(event).__name__}, not {event!r}. "
+                "To tell its instances apart, add .when()."
+            )
+        return self._once("on", event=event)
+
+    def when(self, condition: Callable[..., object]) -> Transition:
+        """Fire when `condition` is true; with `.on`, only if it is. Several must all be true."""
+        return replace(self, conditions=(*self.conditions, condition))
+
+    def after(self, seconds: float | Callable[..., float]) -> Transition:
+        """Fire after this long in the state; with `.on` or `.when`, not before then."""
+        delay = seconds if callable(seconds) else check_seconds(seconds, f"{self}: .after()")
+        return self._once("after", delay=delay)
+
+    def held(self, seconds: float) -> Transition:
+        """Fire only once the condition has been true for this long, unbroken."""
+        return self._once("held", hold=check_seconds(seconds, f"{self}: .held()"))
+
+    def every(self, seconds: float) -> Transition:
+        """Try a costly condition only this often. Entities take turns across the ticks."""
+        return self._once("every", period=check_seconds(seconds, f"{self}: .every()"))
+
+    def do(self, action: Function) -> Transition:
+        """Run `action` between the swap and the enter hooks. Several run in order."""
+        return replace(self, actions=(*self.actions, action))
+
+    def reenter(self) -> Transition:
+        """Leave and re-enter the source, even though the target is inside it."""
+        return replace(self, reenters=True)
+
+    def _once(self, method: str, **change: Any) -> Transition:
+        if any(getattr(self, field) is not None for field in change):
+            raise MienError(f"{self} already has .{method}(). Write a second transition instead.")
+        return replace(self, **change)
+
+    @property
+    def events(self) -> tuple[type, ...]:
+        if isinstance(self.event, UnionType):
+            return self.event.__args__
+        return () if self.event is None else (self.event,)
+
+    @property
+    def trigger(self) -> str:
+        """What makes it fire, in words: "on Hit when armed"."""
+        return " ".join(self._trigger_words()) or "at once"
+
+    def _trigger_words(self) -> Iterator[str]:
+        if self.events:
+            yield "on " + " or ".join(map(name_of, self.events))
+        if self.conditions:
+            yield "when " + " and ".join(map(name_of, self.conditions))
+        if self.hold is not None:
+            yield f"held {self.hold:g}s"
+        if self.delay is not None:
+            yield (
+                f"after {name_of(self.delay)}" if callable(self.delay) else f"after {self.delay:g}s"
+            )
+
+    @property
+    def route(self) -> str:
+        source = "ANY" if self.source is None else self.source.name
+        return f"{source} -> {', '.join(t.name for t in self.targets)}" if self.targets else source
+
+    def __repr__(self) -> str:
+        return " ".join([self.route, *self._trigger_words()])
+
+
+def check_seconds(seconds: object, place: str) -> float:
+    if (
+        isinstance(seconds, bool)
+        or not isinstance(seconds, int | float)
+        or not 0 <= seconds <= MAX_SECONDS
+    ):
+        raise MienError(
+            f"{place} needs a number of seconds from 0 to {MAX_SECONDS:,.0f}, not {seconds!r}. "
+            "A time cannot be negative or infinite."
+        )
+    return seconds
+
+
+def to_ticks(seconds: float, rate: float) -> int:
+    """Rounded up, so that nothing happens early; 0.4 * 60 is 24, whatever floats say."""
+    return math.ceil(round(seconds * rate, 6))
+
+
+def states_in(states: Any, place: str) -> tuple[State, ...]:
+    listed = tuple(states) if isinstance(states, Iterable) and not isinstance(states, str) else None
+    if listed is None or not all(isinstance(state, State) for state in listed):
+        raise MienError(f"{place} must be a list of State objects, not {states!r:.80}.")
+    return listed
+
+
+def _targets(source: str, targets: tuple[Any, ...]) -> tuple[State | Return, ...]:
+    if not targets:
+        raise MienError(f"{source}.to() needs a target. To stay put, use {source}.on(Event).")
+    for target in targets:
+        if not isinstance(target, State | Return):
+            raise MienError(
+                f"A target from {source} must be a State, or its .history() or .resume(), "
+                f"not {target!r}."
+            )
+    return targets
+
+
+def state_of(target: State | Return) -> State:
+    return target.state if isinstance(target, Return) else target

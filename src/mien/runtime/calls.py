@@ -1,0 +1,98 @@
+"""Calling conditions, hooks and actions, with parameters filled by annotation."""
+
+from typing import Any
+
+from mien.chart.graph import Edge
+from mien.chart.signature import Parameter, Signature
+from mien.chart.state import check_seconds, to_ticks
+from mien.errors import MienError
+from mien.runtime.agent import UNSET, Agent
+from mien.runtime.core import Core
+from mien.store import fetch
+
+
+class Absent(MienError):
+    """A parameter's component is parked or its resource is away, which a condition takes as no."""
+
+
+def arguments(core: Core, signature: Signature, entity: int, event: object) -> list[Any]:
+    core.store.activate()
+    values = []
+    for parameter in signature.parameters:
+        value: object = None
+        if not parameter.types:
+            value = entity
+        elif event is not None and isinstance(event, parameter.types):
+            value = event
+        else:
+            for cls in parameter.types:
+                if (value := fetch(entity, cls)) is not None:
+                    break
+            else:
+                value = _shared(core, signature, parameter, entity)
+        values.append(value)
+    return values
+
+
+def _shared(core: Core, signature: Signature, parameter: Parameter, entity: int) -> Any:
+    for cls in parameter.types:
+        if (resource := core.resource(cls)) is not None:
+            return resource
+    world = core.world()
+    if object not in parameter.types and isinstance(world, parameter.types):
+        return world
+    if parameter.optional:
+        return parameter.default
+    name = " | ".join(cls.__name__ for cls in parameter.types)
+    need = f"{signature.name} needs {name}"
+    optional = f"annotate it `{parameter.name}: {name} | None`"
+    for cls in parameter.types:
+        if core.declarer(entity, cls):
+            raise Absent(
+                f"{need}, which is parked on entity {entity}. Declare it here, or {optional}."
+            )
+        if cls in core.resource_types:
+            raise Absent(f"{need}, a resource that is absent. Add it, or {optional}.")
+    raise MienError(
+        f"{need}, but entity {entity} has no {name}, and it is neither the event nor a resource. "
+        f"Pass one to spawn(), list it in World(resources=...), or {optional}."
+    )
+
+
+def call(core: Core, signature: Signature, entity: int, event: object, occasion: object) -> Any:
+    try:
+        return signature.call(*arguments(core, signature, entity, event))
+    except Exception as error:
+        note(error, signature, entity, occasion)
+        raise
+
+
+def note(error: Exception, signature: Signature, entity: int, occasion: object) -> None:
+    error.add_note(f"In {signature.name}, for entity {entity} at {occasion}.")
+
+
+def holds(core: Core, edge: Edge, entity: int, event: object) -> bool:
+    """Whether all the edge's conditions are true."""
+    for condition in edge.conditions:
+        try:
+            try:
+                values = arguments(core, condition, entity, event)
+            except Absent:
+                return False
+            if not condition.call(*values):
+                return False
+        except Exception as error:
+            note(error, condition, entity, edge)
+            raise
+    return True
+
+
+def due(core: Core, agent: Agent, edge: Edge, event: object = None) -> int:
+    """The tick when the edge's delay is over. A function is asked once for each visit."""
+    if agent.clock[edge.due_cell] == UNSET:
+        assert isinstance(edge.delay, Signature)
+        seconds = call(core, edge.delay, agent.entity, event, edge)
+        check_seconds(seconds, f"For entity {agent.entity}, {edge}")
+        ticks = max(to_ticks(seconds, core.rate), edge.is_timer)
+        agent.clock[edge.due_cell] = agent.clock[edge.source.index] + ticks
+    return agent.clock[edge.due_cell]

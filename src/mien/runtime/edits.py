@@ -1,0 +1,72 @@
+"""`add` and `remove`: checked when they are called, and again when they take effect."""
+
+from mien.chart.graph import Slot
+from mien.codec import Refusal
+from mien.errors import MienError
+from mien.runtime.core import Core
+from mien.runtime.owner import Owner
+from mien.runtime.ownership import index_owner, unindex_owner
+from mien.store import fetch
+
+
+def check_add(core: Core, entity: int, cls: type) -> Slot | None:
+    """The state's slot that a component of this type would replace, if any."""
+    found = core.declarer(entity, cls)
+    if found is None:
+        return None
+    agent, slots = found
+    live = agent.now.live.get((slots[0].child, cls))
+    if live is None:
+        raise MienError(
+            f"Cannot add {cls.__name__} to entity {entity}: it belongs to {slots[0].nodes[0]}, and "
+            "is parked. Enter that state first, or give it a starting value with using()."
+        )
+    return live
+
+
+def add(core: Core, entity: int, component: object, replaces: Slot | None) -> None:
+    if not core.alive(entity):
+        return
+    cls = type(component)
+    found = core.declarer(entity, cls)
+    if found and replaces and not found[0].is_live(replaces):
+        # An exit hook has updated a frozen component, which was then parked.
+        if replaces.kept or replaces in found[0].now.slots:
+            try:
+                found[0].parked[replaces.index] = replaces.packer.pack(component, core.check_nested)
+            except Refusal as refusal:
+                raise refusal.explain("park", f" of entity {entity}") from refusal.__cause__
+        return
+    check_add(core, entity, cls)
+    _write(core, entity, cls, (component,))
+
+
+def check_remove(core: Core, entity: int, cls: type) -> None:
+    if found := core.declarer(entity, cls):
+        raise MienError(
+            f"Cannot remove {cls.__name__} from entity {entity}: it belongs to "
+            f"{found[1][0].nodes[0]}. Change to a state that does not declare it."
+        )
+
+
+def remove(core: Core, entity: int, cls: type, had: bool) -> None:
+    """`had` is whether it was there at the call: two removals in one system are no mistake."""
+    if not core.alive(entity):
+        return
+    check_remove(core, entity, cls)
+    if fetch(entity, cls) is not None:
+        _write(core, entity, cls, ())
+    elif not had:
+        raise MienError(f"Entity {entity} has no {cls.__name__} to remove. Check with world.has().")
+
+
+def _write(core: Core, entity: int, cls: type, components: tuple[object, ...]) -> None:
+    if cls is Owner:
+        unindex_owner(core, entity)
+    core.store.change(entity, core.store.patch((cls,), tuple(map(type, components))), components)
+    if cls is Owner:
+        index_owner(core, entity)
+    if entity in core.agents:
+        core.dirty.add(entity)
+    if entity == core.resources:
+        core.resource_types.add(cls)

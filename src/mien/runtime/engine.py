@@ -1,0 +1,191 @@
+"""The order in which things happen: within a tick, and within a call between ticks."""
+
+from collections import deque
+from collections.abc import Callable
+from time import perf_counter
+from typing import Any
+
+from mien.errors import MienError
+from mien.runtime.agenda import Job
+from mien.runtime.agent import NEVER, Agent
+from mien.runtime.conditions import Conditions
+from mien.runtime.core import Core
+from mien.runtime.deaths import despawn, reconcile
+from mien.runtime.ownership import index_children, reindex_owners
+from mien.runtime.systems import System
+from mien.runtime.triggers import pass_through, ring
+
+
+class Engine:
+    def __init__(self, core: Core) -> None:
+        self.core = core
+        self.systems: list[System] = []
+        self.conditions = Conditions(core)
+        #: Seconds that each system took at its last run, while something is looking.
+        self.costs: dict[System, float] | None = None
+        self._foreign_writes = 0
+
+    def submit(self, queue: deque[Job], job: Callable[..., None], *arguments: Any) -> None:
+        """Do a job now, with all that it causes, or queue it if something is running."""
+        core = self.core
+        agenda = core.agenda
+        if core.busy:
+            queue.append((job, arguments, agenda.cause))
+            return
+        core.check_logging()
+        core.busy = True
+        try:
+            try:
+                job(core, *arguments)
+            except Exception as error:
+                agenda.fail(error)
+            self.settle()
+        finally:
+            core.busy = False
+        if agenda.error or agenda.after_tick:
+            self._finish()
+
+    def settle(self) -> None:
+        """Work through all that the last job caused, most urgent first."""
+        core = self.core
+        agenda = core.agenda
+        while agenda.doomed or agenda.writes or agenda.passing or agenda.caused:
+            try:
+                if agenda.doomed:
+                    despawn(core, agenda.doomed.popleft(), regardless=True)
+                elif agenda.passing and not agenda.writes:
+                    arguments, agenda.cause = agenda.passing.popleft()
+                    pass_through(core, *arguments)
+                else:
+                    job, arguments, agenda.cause = (agenda.writes or agenda.caused).popleft()
+                    job(core, *arguments)
+            except Exception as error:
+                agenda.fail(error)
+        if agenda.cause is not None:
+            agenda.end_chain()
+
+    def sync(self) -> None:
+        """Catch up with direct esper writes, so that query rows can be trusted."""
+        store = self.core.store
+        store.sync()
+        if store.foreign_writes != self._foreign_writes:
+            self._foreign_writes = store.foreign_writes
+            if self.core.busy:
+                reconcile(self.core)
+            else:
+                self.submit(self.core.agenda.writes, reconcile)
+                store.sync()
+
+    def require_idle(self, doing: str) -> None:
+        if self.core.busy:
+            raise MienError(
+                f"Cannot {doing} in the middle of a tick or a transition, when the world is half "
+                "changed. Pass a function that does it to world.after_tick()."
+            )
+
+    def install(self, agents: dict[int, Agent]) -> None:
+        """Take on other agents, as after a load, and rebuild all that is derived from them."""
+        core = self.core
+        core.agents, core.dirty, core.guests = agents, set(agents), {}
+        core.watched.fill([], [])
+        core.calendar.restart(core.tick)
+        for agent in agents.values():
+            agent.alarm = NEVER
+            if agent.now.timers:
+                core.calendar.schedule(agent)
+            if agent.children:
+                index_children(core, agent)
+        core.agenda.doomed.clear()
+        reindex_owners(core)
+        self._foreign_writes = core.store.foreign_writes
+
+    def step(self) -> None:
+        core = self.core
+        for tap in tuple(core.taps):
+            tap.before_tick()
+        core.check_logging()
+        core.busy = core.ticking = True
+        before = core.tick
+        try:
+            if self._run_systems():
+                core.tick += 1
+                self._change_states()
+            else:
+                self._deliver_inbox()
+        finally:
+            core.busy = core.ticking = False
+            core.agenda.outbox = core.agenda.caused
+            core.newcomers.clear()
+        if core.tick > before:
+            for tap in tuple(core.taps):
+                try:
+                    tap.after_tick()
+                except Exception as error:
+                    core.agenda.fail(error)
+        self._finish()
+
+    def _run_systems(self) -> bool:
+        """False if one raised. The tick then does not count, but its calls so far are honoured."""
+        core = self.core
+        core.agenda.outbox = core.agenda.inbox
+        try:
+            for system in self.systems:
+                self._catch_up()
+                started = perf_counter() if self.costs is not None else 0.0
+                system.run(core)
+                if self.costs is not None:
+                    self.costs[system] = perf_counter() - started
+        except Exception as error:
+            core.agenda.fail(error)
+            return False
+        finally:
+            self._catch_up()
+            core.agenda.outbox = core.agenda.caused
+        return True
+
+    def _catch_up(self) -> None:
+        self.settle()
+        self.sync()
+        while self.core.agenda.writes or self.core.agenda.doomed:
+            self.settle()
+            self.sync()
+
+    def _change_states(self) -> None:
+        self.conditions.refresh()
+        self._deliver_inbox()
+        self.conditions.scan(self.settle)
+        self.settle()
+        self._ring_timers()
+
+    def _deliver_inbox(self) -> None:
+        agenda = self.core.agenda
+        while agenda.inbox:
+            agenda.caused.append(agenda.inbox.popleft())
+            self.settle()
+
+    def _ring_timers(self) -> None:
+        core = self.core
+        for entity in core.calendar.take(core.tick):
+            agent = core.agents.get(entity)
+            if agent is None:
+                continue
+            try:
+                while ring(core, agent):
+                    self.settle()
+            except Exception as error:
+                core.agenda.fail(error)
+                self.settle()
+            if entity in core.agents:
+                core.calendar.schedule(agent)
+
+    def _finish(self) -> None:
+        agenda = self.core.agenda
+        error_so_far = agenda.take_error()
+        try:
+            while agenda.after_tick:
+                agenda.after_tick.popleft()()
+                for tap in self.core.taps:
+                    tap.after_callback()
+        finally:
+            if error_so_far:
+                raise error_so_far

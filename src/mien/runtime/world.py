@@ -1,0 +1,327 @@
+"""The World, as users call it."""
+
+import math
+import random
+import weakref
+from collections.abc import Callable, Iterable, Mapping
+from itertools import chain
+from types import ModuleType
+from typing import Any, TypeVar, overload
+
+from mien.chart.graph import Node
+from mien.chart.machine import Machine, Start
+from mien.chart.signature import by_name
+from mien.chart.state import State
+from mien.entity import Entity
+from mien.errors import MienError, suggest
+from mien.runtime import births, deaths, edits, triggers
+from mien.runtime.changes import Change
+from mien.runtime.core import Core
+from mien.runtime.engine import Engine
+from mien.runtime.migration import Migration, Release
+from mien.runtime.owner import Owner
+from mien.runtime.ownership import check_owner
+from mien.runtime.systems import System
+from mien.store import Processor, Query, Shape, Store, fetch
+
+T = TypeVar("T")
+A = TypeVar("A")
+B = TypeVar("B")
+C = TypeVar("C")
+D = TypeVar("D")
+Kinds = Iterable[type]
+
+
+class World:
+    """Entities, their machines, the systems that run on them, and one clock.
+
+    `resources` are world-wide components and machines; a class there names a resource that is
+    absent for now. `types` adds classes, modules or `{"name": cls}` to what a save may hold.
+    `adopt` takes over the current esper world, with what is in it.
+    """
+
+    def __init__(
+        self,
+        *,
+        machines: Iterable[Machine] = (),
+        systems: Iterable[Callable[..., object] | Processor] = (),
+        resources: Iterable[object] = (),
+        types: Iterable[type | ModuleType | Mapping[str, type]] = (),
+        rate: float = 60,
+        seed: int | str | bytes = 0,
+        adopt: bool = False,
+        migration: Migration | None = None,
+    ) -> None:
+        if isinstance(rate, bool) or not isinstance(rate, int | float) or not 0 < rate < math.inf:
+            raise MienError(f"A World's rate is a positive number of ticks a second, not {rate!r}.")
+        shared = _listed(resources, "resources", object)
+        world_wide = [p.machine if isinstance(p, Start) else p for p in shared if _is_machine(p)]
+        by_machine_name = _by_machine_name([*_listed(machines, "machines", Machine), *world_wide])
+        given_systems = _listed(systems, "systems", object)
+        extra_types = _listed(types, "types", type | ModuleType | Mapping)
+        if not isinstance(migration, Migration | None):
+            raise MienError(f"World(migration=...) takes a Migration, not {migration!r:.80}.")
+
+        store = Store(adopt)
+        self._close = weakref.finalize(self, store.close)
+        self._close.atexit = False
+        core = self._core = Core(weakref.ref(self), store, rate, seed)
+        self._engine = Engine(core)
+        core.machines = by_machine_name
+        core.resource_types = {_class_of(part) for part in shared if not _is_machine(part)}
+        core.resource_types.update(s.type for m in world_wide for s in m.chart.slots if not s.child)
+        declared = [slot.type for machine in core.machines.values() for slot in machine.chart.slots]
+        listed = [kind for kind in extra_types if isinstance(kind, type)]
+        known = by_name([*declared, *core.resource_types, *listed])
+        parts = [part for part in shared if not isinstance(part, type)]
+        try:
+            self._engine.systems = [System(system, known, core) for system in given_systems]
+            self._release = Release.of(migration, extra_types, parts, core.resource_types)
+            if parts:
+                self._spawn(parts, as_resources=True)
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def tick(self) -> int:
+        """How many ticks are done."""
+        return self._core.tick
+
+    @property
+    def dt(self) -> float:
+        """Seconds a tick."""
+        return 1 / self._core.rate
+
+    @property
+    def random(self) -> random.Random:
+        """The seeded source of chance, which is saved with the world."""
+        return self._core.random
+
+    @property
+    def resources(self) -> Entity:
+        """The entity whose components are the resources: use `get`, `add` or `send` on it."""
+        core = self._core
+        if core.resources is None or not (
+            core.alive(core.resources) or core.resources in core.unborn
+        ):
+            return self._spawn([], as_resources=True)
+        return core.resources
+
+    def step(self, ticks: int = 1) -> None:
+        """Run the systems, advance the clock and change states, this many times."""
+        if type(ticks) is not int or ticks < 0:
+            raise MienError(f"step() takes a whole number of ticks, not {ticks!r}.")
+        self._engine.require_idle("step a world")
+        self._core.store.activate()
+        for _ in range(ticks):
+            self._engine.step()
+
+    def spawn(self, *parts: object) -> Entity:
+        """Make an entity from components and machines. Several machines act as regions."""
+        return self._spawn(parts, as_resources=False)
+
+    def _spawn(self, parts: Any, as_resources: bool) -> Entity:
+        core = self._core
+        birth = births.prepare(core, parts)
+        entity = core.store.create()
+        core.unborn[entity] = birth.chart
+        if as_resources:
+            core.resources = entity
+        self._engine.submit(core.agenda.writes, births.give_birth, entity, birth)
+        return entity
+
+    def despawn(self, entity: Entity) -> None:
+        """Run an entity's exit hooks, and remove it with all that it owns."""
+        _check_entity(entity)
+        self._engine.submit(self._core.agenda.writes, deaths.despawn, entity)
+
+    def exists(self, entity: Entity) -> bool:
+        """Whether the entity has been spawned, and not yet despawned."""
+        return self._core.alive(entity)
+
+    def add(self, entity: Entity, component: object) -> None:
+        """Give an entity a component, or replace the live one of that type."""
+        core = self._core
+        births.check_plain(component, "add()")
+        core.require(entity, waiting_ok=True)
+        if type(component) is Owner:
+            component = check_owner(core, component)
+        slot = edits.check_add(core, entity, type(component))
+        self._engine.submit(core.agenda.writes, edits.add, entity, component, slot)
+
+    def remove(self, entity: Entity, kind: type) -> None:
+        """Take away a component that no state declares."""
+        core = self._core
+        core.require(entity, waiting_ok=True)
+        had = self.has(entity, kind)
+        edits.check_remove(core, entity, kind)
+        self._engine.submit(core.agenda.writes, edits.remove, entity, kind, had)
+
+    def get(self, entity: Entity, kind: type[T]) -> T:
+        """An entity's live component."""
+        core = self._core
+        if self.has(entity, kind):
+            component: T = fetch(entity, kind)  # type: ignore[assignment]
+            return component
+        core.require(entity)
+        if found := core.declarer(entity, kind):
+            raise MienError(
+                f"Entity {entity}'s {kind.__name__} is parked: it belongs to "
+                f"{found[1][0].nodes[0]}. Use world.has(), or world.parked() for a copy."
+            )
+        raise MienError(f"Entity {entity} has no {kind.__name__}. Check with world.has() first.")
+
+    def has(self, entity: Entity, kind: type) -> bool:
+        """Whether the entity exists and has a live component of this type."""
+        if not isinstance(kind, type):
+            raise MienError(f"Expected a component's class, such as Health, not {kind!r:.80}.")
+        return self._core.alive(entity) and fetch(entity, kind) is not None
+
+    @overload
+    def query(self, a: type[A], /, *, without: Kinds = ()) -> list[tuple[Entity, A]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], /, *, without: Kinds = ()
+    ) -> list[tuple[Entity, A, B]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], c: type[C], /, *, without: Kinds = ()
+    ) -> list[tuple[Entity, A, B, C]]: ...
+    @overload
+    def query(
+        self, a: type[A], b: type[B], c: type[C], d: type[D], /, *, without: Kinds = ()
+    ) -> list[tuple[Entity, A, B, C, D]]: ...
+    @overload
+    def query(self, *kinds: Any, without: Kinds = ()) -> list[tuple[Any, ...]]: ...
+    def query(self, *kinds: Any, without: Kinds = ()) -> list[Any]:
+        """A list of `(entity, *components)` in ascending id. `T | None` makes one optional."""
+        shape = Shape.of(kinds, without)
+        self._engine.sync()
+        return list(chain.from_iterable(self._core.store.table(shape).row_lists))
+
+    def send(self, entity: Entity, event: object) -> None:
+        """Offer an event to an entity's machines. It is dropped if no transition wants it."""
+        core = self._core
+        if event is None or isinstance(event, type) or type(entity) is not int:
+            _check_entity(entity)
+            hint = f"Write {event.__name__}(...)." if isinstance(event, type) else "Pass an object."
+            raise MienError(f"send() needs an instance of an event, not {event!r}. {hint}")
+        if core.taps and not core.busy:
+            for tap in core.taps:
+                tap.before_send(entity, event)
+        self._engine.submit(core.agenda.outbox, triggers.deliver, entity, event)
+
+    def change_state(self, entity: Entity, state: State | str) -> None:
+        """Go to a state with no need of a transition. Does nothing if it is active."""
+        core = self._core
+        _check_entity(entity)
+        if core.alive(entity) or entity in core.unborn:
+            node = (core.unborn.get(entity) or core.agent(entity).chart).find(state)
+            for tap in () if core.busy else core.taps:
+                tap.before_change_state(entity, node.path)
+            self._engine.submit(core.agenda.outbox, triggers.force, entity, node)
+
+    def states(self, entity: Entity) -> list[str]:
+        """The names of the active leaf states, in declaration order."""
+        self._core.require(entity)
+        agent = self._core.agents.get(entity)
+        return [node.name for node in agent.now.leaves] if agent else []
+
+    def is_in(self, entity: Entity, state: State | str) -> bool:
+        """Whether a state is active, itself or through a child."""
+        agent = self._core.agent(entity)
+        return agent.chart.find(state) in agent.now.members
+
+    def time_in(self, entity: Entity, state: State | str) -> float:
+        """Seconds since an active state was entered, less any time before a `resume()`."""
+        core = self._core
+        agent = core.agent(entity)
+        node: Node = agent.chart.find(state)
+        if node not in agent.now.members:
+            raise MienError(f"Entity {entity} is not in {node}. Check with world.is_in() first.")
+        return (core.tick - agent.clock[node.index]) / core.rate
+
+    def parked(self, entity: Entity, state: State | str, kind: type[T]) -> T:
+        """A copy of the data that a state keeps for later: its starting value, until it has any."""
+        agent = self._core.agent(entity)
+        node = agent.chart.find(state)
+        slots = sorted((s for s in node.slots if s.type is kind), key=lambda s: s.child or "")
+        if not slots:
+            declared = ", ".join(slot.type.__name__ for slot in node.slots) or "nothing"
+            raise MienError(f"{node} does not declare {kind!r}. It declares {declared}.")
+        if agent.is_live(slots[0]):
+            raise MienError(
+                f"Entity {entity}'s {kind.__name__} of {node} is live, not parked. Use world.get()."
+            )
+        copy: T = slots[0].packer.unpack(agent.stored(slots[0]))
+        return copy
+
+    def child(self, entity: Entity, name: str) -> Entity:
+        """The entity that holds the components declared with `child(name, ...)`."""
+        children = self._core.agent(entity).children
+        if name not in children:
+            raise MienError(f"Entity {entity} has no child {name!r}.{suggest(name, children)}")
+        return children[name]
+
+    def observe(self, observer: Callable[[Change], object]) -> Callable[[], None]:
+        """Call `observer` at every transition. Returns a function that stops it."""
+        observers = self._core.observers
+        observers.append(observer)
+        return lambda: observers.remove(observer) if observer in observers else None
+
+    def after_tick(self, function: Callable[[], object]) -> None:
+        """Call a function once the world is at rest: how a system or hook saves or loads."""
+        if self._core.busy:
+            self._core.agenda.after_tick.append(function)
+        else:
+            function()
+
+    def close(self) -> None:
+        """Free the esper world now. Only needed if a component refers back to this World."""
+        self._engine.require_idle("close a world")
+        self._close()
+
+
+def despawn(world: World, entity: Entity) -> None:
+    """A hook that ends an entity when it reaches a state: `State("gone", on_enter=despawn)`."""
+    world.despawn(entity)
+
+
+def _class_of(part: object) -> type:
+    return part if isinstance(part, type) else type(part)
+
+
+def _is_machine(part: object) -> bool:
+    return isinstance(part, Machine | Start)
+
+
+def _check_entity(entity: object) -> None:
+    if type(entity) is not int:
+        raise MienError(f"Expected an Entity, as spawn() returns, not {entity!r:.80}.")
+
+
+def _listed(items: Any, name: str, kind: Any) -> list[Any]:
+    if not isinstance(items, Iterable) or isinstance(items, Start | Mapping | str):
+        raise MienError(f"World({name}=...) takes a list, not {items!r:.80}.")
+    listed = list(items)
+    for item in listed:
+        if not isinstance(item, kind):
+            raise MienError(f"World({name}=...) cannot take {item!r:.80}.")
+    return listed
+
+
+def _by_machine_name(machines: list[Any]) -> dict[str, Machine]:
+    found: dict[str, Machine] = {}
+    for machine in machines:
+        if found.setdefault(machine.name, machine) is not machine:
+            raise MienError(
+                f"Two machines are called {machine.name!r}. Saves go by name: rename one."
+            )
+        for signature in machine.definition.signatures.values():
+            if any(Query in parameter.types for parameter in signature.parameters):
+                raise MienError(
+                    f"{signature.name} of {machine.name} asks for a Query, which only a system "
+                    "can. Take the World, and call world.query()."
+                )
+    return found

@@ -1,0 +1,76 @@
+"""What a system asks for, and the rows that it is given."""
+
+import types
+import typing
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Annotated, Any, Generic, NamedTuple, TypeVarTuple
+
+from mien.entity import Entity
+from mien.errors import MienError
+
+Ts = TypeVarTuple("Ts")
+
+
+class Query(Generic[*Ts]):
+    """A system's rows of `(entity, *components)`, in ascending entity id.
+
+    `Query[Position, Walk | None]` also has entities with no `Walk`, which is then None.
+    `Annotated[Query[Position], Without(Stunned)]` leaves out those that have `Stunned`.
+    """
+
+    __slots__ = ("_pages",)
+
+    def __init__(self, pages: list[list[Any]]) -> None:
+        self._pages = pages
+
+    def __iter__(self) -> Iterator[tuple[Entity, *Ts]]:
+        return chain.from_iterable(self._pages)
+
+    def __len__(self) -> int:
+        return sum(map(len, self._pages))
+
+
+class Without:
+    """Component types that keep an entity out of a `Query`."""
+
+    def __init__(self, *types: type) -> None:
+        self.types = types
+
+
+class Shape(NamedTuple):
+    columns: tuple[type, ...]
+    required: frozenset[type]
+    excluded: frozenset[type]
+
+    @classmethod
+    def of(cls, wanted: Iterable[Any], without: Iterable[type] = ()) -> "Shape":
+        columns, required = [], set()
+        for want in wanted:
+            union = typing.get_origin(want) in (typing.Union, types.UnionType)
+            options = typing.get_args(want) if union else (want,)
+            present = [typing.get_origin(o) or o for o in options if o is not type(None)]
+            if len(present) != 1 or not isinstance(present[0], type):
+                hint = " Every row starts with the entity anyway." if want is Entity else ""
+                raise MienError(
+                    f"A query takes component classes, or T | None, not {want!r}.{hint}"
+                )
+            if present[0] is Without:
+                raise MienError("To exclude a type, write Annotated[Query[...], Without(T)].")
+            columns += present
+            if not union:
+                required.update(present)
+        excluded = tuple(without)
+        if not all(isinstance(kind, type) for kind in excluded):
+            raise MienError(f"A query excludes component classes, not {excluded!r}.")
+        if not columns:
+            raise MienError("A query needs at least one component class, as in Query[Position].")
+        return cls(tuple(columns), frozenset(required), frozenset(excluded))
+
+    @classmethod
+    def from_annotation(cls, annotation: Any) -> "Shape":
+        notes: list[Any] = []
+        if typing.get_origin(annotation) is Annotated:
+            annotation, *notes = typing.get_args(annotation)
+        without = [kind for note in notes if isinstance(note, Without) for kind in note.types]
+        return cls.of(typing.get_args(annotation), without)

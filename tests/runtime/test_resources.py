@@ -1,0 +1,79 @@
+from dataclasses import dataclass
+
+from mien import Machine, State, World
+from parts import Back, Go, start
+
+
+@dataclass
+class Score:
+    points: int = 0
+
+
+@dataclass
+class Alarm:
+    loud: bool = True
+
+
+def is_loud(alarm: Alarm):
+    return alarm.loud
+
+
+def test_systems_conditions_and_actions_get_resources_by_annotation():
+    def count(score: Score):
+        score.points += 1
+
+    def is_high(score: Score):
+        return score.points == 3
+
+    a, b = State("a"), State("b")
+    world, e = start(
+        [a, b], [a.to(b).when(is_high).do(count)], systems=[count], resources=[Score()]
+    )
+    world.step(3)
+    assert (world.states(e), world.get(world.resources, Score)) == (["b"], Score(4))
+
+
+def test_own_component_comes_before_a_resource():
+    a, b = State("a"), State("b")
+    world, e = start([a, b], [a.to(b).when(is_loud)], Alarm(False), resources=[Alarm(True)])
+    world.step()
+    assert world.states(e) == ["a"]
+
+
+def test_absent_resource_stops_a_system_and_makes_a_condition_false():
+    runs = []
+
+    def siren(alarm: Alarm):
+        runs.append("siren")
+
+    def either(alarm: Alarm | None):
+        runs.append(alarm)
+
+    calm, raised = State("calm"), State("raised", Alarm())
+    alarm = Machine(
+        "alarm",
+        states=[calm, raised],
+        transitions=[calm.to(raised).on(Go), raised.to(calm).on(Back)],
+    )
+    a, b = State("a"), State("b")
+    world, e = start([a, b], [a.to(b).when(is_loud)], systems=[siren, either], resources=[alarm])
+    world.step()
+    assert (runs, world.states(e)) == ([None], ["a"])
+    world.send(world.resources, Go())
+    world.step()
+    assert (runs, world.states(e)) == ([None, "siren", Alarm()], ["b"])
+
+
+def test_resource_can_come_and_go():
+    a, b = State("a"), State("b")
+    world, e = start([a, b], [a.to(b).when(is_loud), b.to(a).when(is_loud)], resources=[Alarm])
+    world.step()
+    world.add(world.resources, Alarm())
+    world.step()
+    world.remove(world.resources, Alarm)
+    world.step(3)
+    assert world.states(e) == ["b"]
+
+
+def test_world_without_resources_spends_no_entity_on_them():
+    assert World().spawn() == 1
