@@ -1,0 +1,151 @@
+"""The shape of a save, and its bytes. docs/save-format.md describes it for readers."""
+
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from mien.errors import MienError
+from mien.runtime.migration import Migration
+
+VERSION = 1
+MAX_BYTES = 256 * 2**20
+
+Count = Annotated[int, Meta(ge=0, le=2**53)]
+Ticks = Annotated[int, Meta(ge=-(2**53), le=2**53)]
+#: Trees from the codec, by entity.
+Table = dict[int, Any]
+
+
+class Part(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class Left(Part):
+    leaves: list[str]
+    elapsed: dict[str, Count] = {}
+
+
+class SavedState(Part):
+    name: str
+    since: dict[int, Count] = {}
+    left: dict[int, Left] = {}
+
+
+class SavedDeclaration(Part):
+    type: str
+    states: list[str]
+    child: str | None = None
+    parked: Table = {}
+    starting: Table = {}
+    interrupted: dict[str, Table] = {}
+
+
+class SavedTransition(Part):
+    source: str
+    targets: list[str]
+    trigger: str
+    #: None for a timer that has fired.
+    due: dict[int, Ticks | None] = {}
+    held: dict[int, Count] = {}
+    interrupted: dict[str, dict[int, Ticks | None]] = {}
+
+
+class Behaviour(Part):
+    """All the entities that have the same machines."""
+
+    machines: list[str]
+    states: list[SavedState]
+    declarations: list[SavedDeclaration] = []
+    transitions: list[SavedTransition] = []
+    children: dict[str, dict[int, Count]] = {}
+
+
+class Game(Part):
+    version: int
+    #: The names in its Migration, which therefore do not apply to this save.
+    migrated: list[str] = []
+
+
+class Resources(Part):
+    entity: int | None = None
+    types: list[str] = []
+    machines: list[str] = []
+
+
+class Save(Part):
+    format: str
+    version: int
+    game: Game
+    tick: Count
+    rate: float
+    next_entity: Annotated[int, Meta(ge=1, le=2**53)]
+    resources: Resources
+    entities: list[Annotated[int, Meta(ge=1)]]
+    components: dict[str, Table]
+    behaviours: list[Behaviour]
+    shared: list[Any]
+    random: Any
+
+
+class _Header(Struct):
+    format: Any = None
+    version: Any = None
+
+
+_decoder = msgspec.json.Decoder(Save)
+
+
+def parse(data: bytes | str, migration: Migration) -> Save:
+    if not isinstance(data, bytes | bytearray | memoryview | str):
+        raise MienError(
+            f"loads() takes the bytes from dumps(), not {data!r:.60}. For a file, load()."
+        )
+    check_size(len(data))
+    try:
+        text = data.removeprefix("\ufeff") if isinstance(data, str) else str(data, "utf-8-sig")
+        try:
+            save = _decoder.decode(text)
+        except msgspec.ValidationError:
+            _check_header(msgspec.json.decode(text, type=_Header))
+            raise
+        _check_header(save)
+    except UnicodeError:
+        raise MienError("This is not a mien save: it is not UTF-8 text.") from None
+    except RecursionError:
+        raise MienError("This save is nested too deep to be one that mien wrote.") from None
+    except msgspec.DecodeError as error:
+        raise MienError(f"This save is damaged, or is not a mien save: {error}.") from None
+    return _upgraded(save, text, migration)
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise MienError(f"This save is over the limit of {MAX_BYTES // 2**20} MiB.")
+
+
+def _check_header(header: _Header | Save) -> None:
+    if header.format != "mien":
+        raise MienError('This is not a mien save: it does not have "format": "mien".')
+    if header.version != VERSION:
+        raise MienError(
+            f"This save has format version {header.version!r:.20}, and this mien reads version "
+            f"{VERSION}. If a newer mien wrote it, upgrade."
+        )
+
+
+def _upgraded(save: Save, text: str, migration: Migration) -> Save:
+    version = save.game.version
+    if version > migration.version:
+        raise MienError(
+            f"This save is from version {version} of the game, which is newer than this one "
+            f"({migration.version})."
+        )
+    if version == migration.version or migration.upgrade is None:
+        return save
+    try:
+        document = msgspec.json.decode(text)
+        migration.upgrade(document, version)
+        return _decoder.decode(msgspec.json.encode(document))
+    except Exception as error:
+        raise MienError(f"Upgrading this save from version {version} failed: {error!r}") from error

@@ -1,0 +1,91 @@
+"""A save's names in today's terms, and the list of all that does not fit."""
+
+from collections.abc import Callable, Collection
+
+from mien.codec import Names, layout_of
+from mien.errors import MienError, suggest
+from mien.runtime.migration import Migration
+from mien.saves.catalogue import Catalogue
+
+#: Past this many, a file is foreign rather than old.
+MAX_PROBLEMS = 200
+
+
+class TooManyProblems(Exception):
+    pass
+
+
+class Renames(Names):
+    def __init__(self, catalogue: Catalogue, migration: Migration, done: Collection[str]) -> None:
+        """`done` are the names that had been migrated already when the save was written."""
+        self._catalogue = catalogue
+        self._renamed = {old: new for old, new in migration.renamed.items() if old not in done}
+        self._removed = set(migration.removed).difference(done)
+        self.problems: dict[str, None] = {}
+        self._former: dict[str, list[str]] = {}
+        for old in self._renamed:
+            if new := self.follow(old, lambda name: catalogue.find(name) is not None):
+                self._former.setdefault(new, []).append(old)
+
+    def mismatch(self, problem: str) -> None:
+        self.problems[problem[:1000]] = None
+        if len(self.problems) >= MAX_PROBLEMS:
+            raise TooManyProblems
+
+    def follow(
+        self, name: str, exists: Callable[[str], bool], owners: Collection[str] = ()
+    ) -> str | None:
+        """The name today, or None if it was removed. `owners` are what may stand before its dot."""
+        prefixes = [f"{owner}." for owner in owners] or [""]
+        for _ in range(len(self._renamed) + 1):
+            keys = [prefix + name for prefix in prefixes]
+            if self._removed.intersection(keys):
+                return None
+            new = next((self._renamed[key] for key in keys if key in self._renamed), None)
+            if new is None:
+                break
+            name = next((new.removeprefix(p) for p in prefixes if new.startswith(p)), new)
+            if exists(name):
+                break
+        return name
+
+    def is_removed(self, name: str) -> bool:
+        return name in self._removed
+
+    def component_type(self, name: str) -> type | None:
+        """None if it was removed, or is unknown and so noted."""
+        catalogue = self._catalogue
+        try:
+            today = self.follow(name, lambda name: catalogue.find(name) is not None)
+            cls = None if today is None else catalogue.find(today)
+        except MienError as error:
+            self.mismatch(str(error))
+            return None
+        if today is not None and cls is None:
+            self.mismatch(
+                f"the type {today!r} is unknown.{suggest(today, catalogue.names.values(), False)} "
+                "Add it to World(types=[...]), or declare it as renamed or removed."
+            )
+        return cls
+
+    def known_type(self, name: str) -> type | None:
+        today = self.follow(name, lambda name: name in self._catalogue.names.values())
+        return next((cls for cls, known in self._catalogue.names.items() if known == today), None)
+
+    def find(self, name: object) -> type | None:
+        if not isinstance(name, str):
+            raise MienError(f"a type's name must be text, not {name!r:.40}.")
+        if name in self._removed:
+            self.mismatch(f"a field holds a {name}, which was removed. Remove that field too.")
+        return self.component_type(name)
+
+    def field(self, cls: type, name: str) -> str | None:
+        if not (self._renamed or self._removed):
+            return name
+        today = self._catalogue.names.get(cls, cls.__name__)
+        owners = [today, *self._former.get(today, ())]
+        return self.follow(name, lambda name: name in names_in(cls), owners)
+
+
+def names_in(cls: type) -> Collection[str]:
+    return getattr(cls, "__members__", None) or layout_of(cls).fields

@@ -1,0 +1,64 @@
+"""A world in the making. Nothing reaches the real one until all of this is sound."""
+
+import random
+from collections.abc import Iterable
+from typing import Any
+
+from mien.chart.graph import Slot
+from mien.codec import Decoder, Refusal
+from mien.entity import Entity
+from mien.errors import MienError
+from mien.runtime.agent import Agent
+from mien.saves.format import MAX_BYTES, Save, Table
+from mien.saves.renames import Renames, TooManyProblems
+
+
+class Stage:
+    def __init__(self, save: Save, names: Renames) -> None:
+        self.names, self.tick, self.next_entity = names, save.tick, save.next_entity
+        self.alive = set(save.entities)
+        self.columns: dict[type, dict[int, Any]] = {}
+        self.agents: dict[int, Agent] = {}
+        self.resources = save.resources.entity
+        self.resource_types: set[type] = set()
+        self.random = random.Random(0)
+        self._decoder = Decoder(names, save.shared)
+        #: Parked data is a copy, so one large shared value could be multiplied without end.
+        self._room = MAX_BYTES
+
+    def new_entity(self) -> Entity:
+        self.alive.add(self.next_entity)
+        self.next_entity += 1
+        return Entity(self.next_entity - 1)
+
+    def decoded(self, table: Table, cls: type) -> dict[int, Any]:
+        try:
+            values = self._decoder.components(list(table.values()), cls)
+        except TooManyProblems:
+            raise
+        except Exception as error:
+            cause = error if isinstance(error, MienError) else repr(error)
+            self.names.mismatch(f"a saved {cls.__name__} cannot be rebuilt: {cause}")
+            return {}
+        if set(map(type, values)) - {cls}:
+            for entity, value in zip(table, values):
+                if not isinstance(value, cls):  # a subclass is esper's `type_alias`
+                    self.names.mismatch(f"entity {entity}'s {cls.__name__} is of another type.")
+                    return {}
+        return dict(zip(table, values))
+
+    def packed(self, table: Table, slot: Slot) -> Iterable[tuple[int, bytes]]:
+        packed = {}
+        for entity, value in self.decoded(table, slot.type).items():
+            if type(value) is not slot.type:
+                self.names.mismatch(f"entity {entity}'s parked {slot} is of another type.")
+                return ()
+            try:
+                data = packed[entity] = slot.packer.pack(value)
+            except Refusal as refusal:
+                self.names.mismatch(str(refusal.explain("park")))
+                return ()
+            self._room -= len(data)
+            if self._room < 0:
+                raise MienError(f"This save's parked data is over {MAX_BYTES // 2**20} MiB.")
+        return packed.items()

@@ -1,0 +1,3 @@
+""""""
+
+from mien.scene.input import Input as Input
