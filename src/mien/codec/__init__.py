@@ -6,9 +6,10 @@ A value becomes a tree of JSON's types (`encoder`, `decoder`), going by its real
 
 from mien.codec.decoder import Decoder, Names
 from mien.codec.encoder import Encoder
-from mien.codec.layout import Refusal, layout_of, register_codec
+from mien.codec.layout import layout_of, register_codec
 from mien.codec.natives import CODECS, NATIVES
 from mien.codec.packing import Packer, copy_of
+from mien.codec.refusal import Refusal
 
 __all__ = [
     "CODECS",

@@ -1,19 +1,23 @@
 """Trees back to values. The tree may be old or hostile, so nothing in it is trusted."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Flag
+from functools import partial, reduce
 from itertools import repeat, starmap
-from operator import itemgetter
+from operator import itemgetter, or_
 from typing import Any
 
 from mien.codec.encoder import MAX_DEPTH
-from mien.codec.layout import Layout, Refusal, hashes_by_value, layout_of
+from mien.codec.layout import Layout, hashes_by_value, layout_of
+from mien.codec.natives import Native
+from mien.codec.refusal import Refusal
 from mien.errors import MienError, suggest
 
 #: Hashing follows every reference, so a few shared tuples could otherwise take for ever.
-MAX_PARTS = 50_000_000
+MAX_PARTS = 20_000_000
 _MARKS = {"$type", "$value", "$state", "$attrs", "$unset"}
+_NOT_DATA = {"__class__", "__dict__", "__weakref__"}
 
 
 class Names:
@@ -35,29 +39,59 @@ class Names:
 class Decoder:
     """Decodes the trees of one `Encoder`, given the list that its `share` returned."""
 
-    def __init__(self, names: Names, shared: Sequence[Any] = ()) -> None:
-        self._names, self._shared = names, shared
+    def __init__(
+        self, names: Names, shared: Sequence[Any] = (), outside: Mapping[str, Any] | None = None
+    ) -> None:
+        self._names, self._shared, self._outside = names, shared, outside or {}
         self._made: dict[int, Any] = {}
+        self._reported: set[tuple[type, str]] = set()
+        self._depth = 0
+        #: Shared values that are half built, how often one with a hash of its own was handed
+        #: out as such, and the containers that have to wait for that hash.
+        self._unfinished: set[int] = set()
+        self._premature = 0
+        self._waiting: deque[Callable[[], object]] = deque()
+        #: What it costs to hash each shared value, and how much hashing has been asked for.
         self._weights: dict[int, int] = {}
-        self._depth = self._parts = 0
+        self._parts = self._hashing = self._hashed = 0
+        #: The shared values that the component at hand made, if it may use no others.
+        self._own: set[int] | None = None
 
     def component(self, node: Any, declared: type) -> Any:
-        self._depth = 0
         marked = type(node) is not dict or not node.keys().isdisjoint(("$type", "$ref", "$class"))
         if marked or declared is dict:
-            return self._value(node)
+            return self.value(node)
+        self._depth = 1
         return self._object(node, self._layout(declared), None)
 
     def value(self, node: Any) -> Any:
         """A tree that says its own type."""
+        self._depth = 0
         return self._value(node)
+
+    def copies(self, nodes: Sequence[Any], declared: type) -> list[Any]:
+        """As `components`, for values that share nothing with any other.
+
+        Each is going to be copied, so one large shared value could be multiplied without end.
+        """
+        if not self._shared:
+            return self.components(nodes, declared)
+        values = []
+        try:
+            for node in nodes:
+                self._own = set()
+                values.append(self.component(node, declared))
+        finally:
+            self._own = None
+        return values
 
     def components(self, nodes: Sequence[Any], declared: type) -> list[Any]:
         """As `component` for each node, but a field at a time where they are all alike."""
         layout = self._layout(declared)
-        columns = self.columns(nodes, declared)
+        columns = self._columns(nodes, layout)
         if columns is None:
             return [self.component(node, declared) for node in nodes]
+        self._depth = 1
         values = list(starmap(layout.blank, repeat((), len(nodes))))
         for name, column in zip(layout.names, columns):
             if not set(map(type, column)).isdisjoint((dict, list)):
@@ -65,14 +99,13 @@ class Decoder:
             deque(map(layout.assign, values, repeat(name), column), maxlen=0)
         return values
 
-    def columns(self, nodes: Sequence[Any], cls: type) -> list[list[Any]] | None:
-        """Each field's trees, if every node has just the fields that `cls` has today."""
-        layout = self._layout(cls)
+    def _columns(self, nodes: Sequence[Any], layout: Layout) -> list[list[Any]] | None:
+        """Each field's trees, if every node has just the fields that the class has today."""
         if (
             not layout.is_record
             or set(map(type, nodes)) != {dict}
             or set(map(len, nodes)) != {len(layout.names)}
-            or any(self._names.field(cls, name) != name for name in layout.names)
+            or any(self._names.field(layout.cls, name) != name for name in layout.names)
         ):
             return None
         try:
@@ -91,10 +124,8 @@ class Decoder:
         if kind is not list and kind is not dict:
             return node
         if kind is dict and "$ref" in node:
-            if number is not None:
-                raise MienError("a shared value is itself a reference.")
             return self._reference(node["$ref"])
-        if self._depth > MAX_DEPTH:
+        if self._depth >= MAX_DEPTH:
             raise MienError(f"a value is nested over {MAX_DEPTH} deep.")
         self._depth += 1
         self._parts += len(node)
@@ -118,19 +149,36 @@ class Decoder:
         return value
 
     def _reference(self, number: Any) -> Any:
+        if type(number) is str and number in self._outside:
+            return self._outside[number]
         if type(number) is not int or not 0 <= number < len(self._shared):
-            raise MienError(f"there is no shared value {number!r}.")
-        if number not in self._made:
-            before = self._parts
-            # An immutable value in a cycle is met again before it exists: the first made wins.
-            value = self._made.setdefault(number, self._value(self._shared[number], number))
-            if hashes_by_value(type(value)):
-                self._weights[number] = self._parts - before
-        else:
-            self._parts += self._weights.get(number, 0)
-            if self._parts > MAX_PARTS:
-                raise MienError(f"shared values unfold to over {MAX_PARTS:,} parts.")
-        return self._made[number]
+            raise MienError(f"there is no shared value {number!r:.40}.")
+        if number in self._made:
+            return self._again(number)
+        node, before = self._shared[number], self._parts
+        if type(node) is not list and (type(node) is not dict or "$ref" in node):
+            raise MienError(f"shared value {number} is not a list or an object.")
+        if self._own is not None:
+            self._own.add(number)
+        self._unfinished.add(number)
+        value = self._made.setdefault(number, self._value(node, number))
+        self._unfinished.discard(number)
+        if hashes_by_value(type(value)):
+            self._weights[number] = self._parts - before
+        while self._waiting and not self._unfinished:
+            self._waiting.popleft()()
+        return value
+
+    def _again(self, number: int) -> Any:
+        value, weight = self._made[number], self._weights.get(number, 0)
+        if self._own is not None and number not in self._own:
+            raise MienError(f"it is a copy, yet shares value {number} with something else.")
+        self._premature += number in self._unfinished and hashes_by_value(type(value))
+        self._parts += weight
+        self._hashed += weight if self._hashing else 0
+        if self._hashed > MAX_PARTS:
+            raise MienError(f"shared values in sets and keys unfold to over {MAX_PARTS:,} parts.")
+        return value
 
     def _keep(self, value: Any, number: int | None) -> Any:
         if number is not None:
@@ -139,14 +187,10 @@ class Decoder:
 
     def _object(self, node: dict[str, Any], layout: Layout, number: int | None) -> Any:
         cls, native = layout.cls, layout.native
-        if (layout.is_enum or layout.codec or native) and not layout.is_named_tuple:
-            if "$value" not in node:
-                raise MienError(f"a {cls.__name__} has no '$value'.")
-            payload = node["$value"]
         if layout.is_enum:
-            return self._member(cls, payload)
+            return self._member(cls, node.get("$value"))
         if layout.codec:
-            value = layout.codec.decode(self._value(payload))
+            value = layout.codec.decode(self._payload(node, layout))
             if type(value) is not cls:
                 raise MienError(f"the codec for {cls.__name__} returned a {type(value).__name__}.")
             return value
@@ -154,12 +198,12 @@ class Decoder:
             state = self._fields(node, layout)
             value = tuple.__new__(cls, [state.pop(name, None) for name in layout.names])
         else:
-            if native and native.make:
-                value = self._keep(native.make(cls, self._value(payload)), number)
+            if native:
+                value = self._native(node, layout, native, number)
             else:
                 value = self._keep(layout.blank(), number)
-                if native and native.fill:
-                    native.fill(value, self._value(payload))
+            if "$state" in node and not layout.setstate:
+                raise MienError(f"it has a '$state', but {cls.__name__} has no __setstate__.")
             state = self._value(node["$state"]) if "$state" in node else self._fields(node, layout)
         if layout.setstate:
             if state is not None:
@@ -167,6 +211,36 @@ class Decoder:
         else:
             for name, item in state.items():
                 layout.assign(value, name, item)
+        return value
+
+    def _payload(self, node: dict[str, Any], layout: Layout) -> Any:
+        """Text or a list, unless a user's codec wrote it: a forged `range` would never end."""
+        if "$value" in node:
+            payload = self._value(node["$value"])
+            if type(payload) in (str, list) or (layout.codec and not layout.codec.built_in):
+                return payload
+        raise MienError(f"a {layout.cls.__name__} has no valid '$value'.")
+
+    def _native(
+        self, node: dict[str, Any], layout: Layout, native: Native, number: int | None
+    ) -> Any:
+        value = self._keep(layout.blank(), number) if native.fill else None
+        hashes, before = issubclass(layout.cls, set | frozenset | dict), self._premature
+        self._hashing += hashes
+        try:
+            items = self._payload(node, layout)
+        finally:
+            self._hashing -= hashes
+        too_soon = hashes and self._premature > before
+        if native.make:
+            if too_soon:
+                raise MienError("a frozenset cannot be rebuilt inside one of its own members.")
+            return self._keep(native.make(layout.cls, items), number)
+        assert native.fill
+        if too_soon:
+            self._waiting.append(partial(native.fill, value, items))
+        else:
+            native.fill(value, items)
         return value
 
     def _fields(self, node: dict[str, Any], layout: Layout) -> dict[str, Any]:
@@ -178,9 +252,9 @@ class Decoder:
             for saved, item in source.items():
                 if saved in _MARKS or (name := names.field(cls, saved)) is None:
                     continue
-                undeclared = source is extra and (
-                    layout.has_dict or layout.setstate or name in layout.slots
-                )
+                has_room = layout.has_dict or layout.setstate or name in layout.slots
+                is_data = name not in _NOT_DATA and name[:1] != "$"
+                undeclared = source is extra and has_room and is_data
                 if name in state:
                     names.mismatch(f"two saved fields both become {cls.__name__}.{name}.")
                 elif name in layout.fields or undeclared:
@@ -188,33 +262,46 @@ class Decoder:
                 else:
                     misfits.append(saved)
         for saved in misfits:
-            hint = suggest(saved, layout.fields.keys() - state.keys())
-            self._gone(cls, saved, "field", hint)
+            self._gone(cls, saved, "field", layout.fields.keys() - state.keys())
         unset = {names.field(cls, name) for name in node.get("$unset", ())}
         for name, default in layout.fields.items():
             if name in state or name in unset:
                 continue
-            if default is None:
-                names.mismatch(f"{cls.__name__}.{name} is not in the save, and has no default.")
-            state[name] = default() if default else None
+            if default:
+                state[name] = default()
+            elif not layout.setstate:  # which may well make that field itself
+                names.mismatch(
+                    f"{cls.__name__}.{name} is not in the save, and has no default. "
+                    "Give it one, or add it in the Migration's upgrade function."
+                )
         return state
 
     def _member(self, cls: Any, payload: Any) -> Any:
         is_flag = issubclass(cls, Flag)
+        if type(payload) is not (list if is_flag else str):
+            raise MienError(f"a {cls.__name__} has no valid '$value'.")
         members = []
-        for saved in payload if is_flag else [payload]:
+        listed: Any = payload if is_flag else [payload]
+        for saved in listed:
             if is_flag and type(saved) is int:
                 members.append(cls(saved))
             elif (name := self._names.field(cls, saved)) in cls.__members__:
                 members.append(cls[name])
-            elif name is not None or not is_flag:
-                self._gone(cls, saved, "member", suggest(str(saved), cls.__members__))
+            elif name is not None:
+                self._gone(cls, str(saved), "member", cls.__members__)
+            elif not is_flag:
+                self._names.mismatch(
+                    f"a value is {cls.__name__}.{saved}, which was removed. "
+                    "Declare it as renamed to the member that takes its place."
+                )
         if is_flag:
-            return cls(sum({member.value for member in members}))
+            return reduce(or_, members, cls(0))
         return members[0] if members else None
 
-    def _gone(self, cls: type, name: str, kind: str, hint: str) -> None:
-        self._names.mismatch(
-            f"{cls.__name__} has no {kind} {name!r}.{hint} "
-            f"Declare '{cls.__name__}.{name}' as renamed or removed."
-        )
+    def _gone(self, cls: type, name: str, kind: str, choices: Iterable[str]) -> None:
+        if (cls, name) not in self._reported:  # a hint is slow to find, and entities are many
+            self._reported.add((cls, name))
+            self._names.mismatch(
+                f"{cls.__name__} has no {kind} {name!r}.{suggest(name, choices)} "
+                f"Declare '{cls.__name__}.{name}' as renamed or removed."
+            )

@@ -1,14 +1,15 @@
 """Values to trees of JSON's types. docs/save-format.md describes the trees."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from enum import Flag
 from itertools import repeat
 from math import isfinite
 from operator import attrgetter
 from typing import Any
 
-from mien.codec.layout import LEAVE_OUT, Layout, Refusal, layout_of
+from mien.codec.layout import Layout, layout_of
 from mien.codec.order import canonical
+from mien.codec.refusal import Refusal, ask
 
 MAX_DEPTH = 200
 #: A repeated immutable value is written out again unless it has more parts than this.
@@ -18,27 +19,28 @@ LARGE = 256
 class Encoder:
     """Encodes values that belong together: an object reached twice is written once.
 
-    `name` gives a class's name in the tree, and `check` may refuse a nested object.
+    `name` gives a class's name in the tree, and `check` may refuse a nested object. `outside`
+    are objects that the reader has its own of, and which are written as just their names.
     """
 
     def __init__(
-        self, name: Callable[[type], Any], check: Callable[[Any], None] | None = None
+        self,
+        name: Callable[[type], Any],
+        check: Callable[[Any], None] | None = None,
+        outside: Mapping[str, Any] | None = None,
     ) -> None:
         self._name, self._check = name, check
         self._nodes: dict[int, Any] = {}  # by the value's id
         self._values: list[Any] = []  # kept alive, so that no id is reused
         self._shared: dict[int, type] = {}  # by the node's id
+        self._outside = {id(value): key for key, value in outside.items()} if outside else {}
         self._depth = self._count = 0
         #: Whether decoding depends on user code or on order, and so could fail.
         self.delicate = False
 
     def value(self, value: Any) -> Any:
         """A tree that says its own type."""
-        try:
-            return self._value(value)
-        except Refusal as refusal:
-            refusal.path = type(value).__name__ + refusal.path
-            raise
+        return self._root(value, type(value).__name__, depth=0)
 
     def component(self, value: Any, declared: type) -> Any:
         """The tree of a value whose class the reader will know to be `declared`."""
@@ -58,11 +60,8 @@ class Encoder:
             self._values.append(values)
         for name, column in columns.items():
             if not _all_plain(column):
-                try:
-                    column = [self._field(item, name) for item in column]
-                except Refusal as refusal:
-                    refusal.path = declared.__name__ + refusal.path
-                    raise
+                path = f"{declared.__name__}.{name}"
+                column = [self._root(item, path, depth=1) for item in column]
             for node, item in zip(nodes, column):
                 node[name] = item
         return nodes
@@ -109,6 +108,16 @@ class Encoder:
         repeated = len(ids) < len(values) or not self._nodes.keys().isdisjoint(ids)
         return None if repeated and not layout.immutable else columns
 
+    def _root(self, value: Any, path: str, depth: int) -> Any:
+        self._depth = depth
+        try:
+            return self._value(value)
+        except Refusal as refusal:
+            refusal.path = path + refusal.path
+            raise
+        except RecursionError:  # in ordering a set, or since the caller's stack was deep already
+            raise _too_deep(path) from None
+
     def _value(self, value: Any) -> Any:
         cls = type(value)
         if (
@@ -125,12 +134,11 @@ class Encoder:
             self.delicate = True
             return node
         if self._depth >= MAX_DEPTH:
-            raise Refusal(
-                f"nested over {MAX_DEPTH} deep", "Keep long chains in a list, or link by Entity."
-            )
+            raise _too_deep()
         self._depth += 1
         self._count += 1
         if cls is list:
+            self._count += len(value)
             node = self._remember(value, [])
             for index, item in enumerate(value):
                 try:
@@ -148,6 +156,8 @@ class Encoder:
                     raise
         elif isinstance(value, type):
             node = {"$class": self._name(value)}
+        elif id(value) in self._outside:
+            node = {"$ref": self._outside[id(value)]}
         else:
             node = self._object(value, layout_of(cls))
         self._depth -= 1
@@ -168,14 +178,15 @@ class Encoder:
         if layout.is_enum:
             node["$value"] = _member(value)
         elif layout.codec:
-            self.delicate |= not layout.codec.immutable
-            node["$value"] = self._value(_ask(layout.codec.encode, value))
+            self.delicate |= not layout.codec.built_in
+            node["$value"] = self._value(ask(layout.codec.encode, value))
         else:
             if layout.is_named_tuple:
                 for name, item in zip(layout.names, value):
                     node[name] = self._field(item, name)
             elif layout.native:
-                payload = _ask(layout.native.split, value)
+                payload = ask(layout.native.split, value)
+                self._count += len(payload) if type(payload) is str else 0
                 unordered = isinstance(value, set | frozenset)
                 node["$value"] = self._value(canonical(payload) if unordered else payload)
             self._state(value, layout, node)
@@ -187,7 +198,7 @@ class Encoder:
         custom = layout.getstate or layout.setstate
         self.delicate |= custom
         getstate = layout.cls.__getstate__ if layout.getstate else object.__getstate__
-        state = _ask(getstate, value) if custom else layout.attributes(value)
+        state = ask(getstate, value) if custom else layout.attributes(value)
         if not layout.setstate:
             state = _as_attributes(state)
         if type(state) is not dict or not all(type(k) is str and _is_key(k) for k in state):
@@ -202,7 +213,9 @@ class Encoder:
         if unset := [name for name in names if name not in state]:
             node["$unset"] = unset
         if extra := [name for name in state if name not in names]:
-            node["$attrs"] = {name: self._field(state[name], name) for name in sorted(extra)}
+            attributes = node["$attrs"] = {}
+            for name in extra if layout.getstate else sorted(extra):  # a state's order may matter
+                attributes[name] = self._field(state[name], name)
 
     def _field(self, value: Any, name: str) -> Any:
         try:
@@ -210,14 +223,13 @@ class Encoder:
         except Refusal as refusal:
             refusal.path = f".{name}{refusal.path}"
             raise
+        except RecursionError:
+            raise _too_deep(f".{name}") from None
 
 
-def _ask(function: Callable[[Any], Any], value: Any) -> Any:
-    try:
-        return function(value)
-    except Exception as error:
-        what = f"serialising this {type(value).__name__} raised {error!r}"
-        raise Refusal(what, f"Fix that, {LEAVE_OUT}") from error
+def _too_deep(path: str = "") -> Refusal:
+    what = f"nested over {MAX_DEPTH} deep"
+    return Refusal(what, "Keep long chains in a list, or link by Entity.", path)
 
 
 def _as_attributes(state: Any) -> Any:

@@ -10,7 +10,13 @@ from typing import Any
 
 import msgspec
 
+from mien.codec.assignments import UNKNOWN, assignments
+
 Default = Callable[[], Any] | None
+
+#: A cached hash is only right for the process that worked it out, so it is never kept.
+ATTRS_HASH = "_attrs_cached_hash"
+_CACHED_HASHES = (ATTRS_HASH, "__msgspec_cached_hash__")
 
 
 def slots_of(cls: type) -> tuple[str, ...]:
@@ -20,7 +26,7 @@ def slots_of(cls: type) -> tuple[str, ...]:
         for base in reversed(cls.__mro__)
         if "__slots__" in vars(base)
         for name, member in vars(base).items()
-        if isinstance(member, MemberDescriptorType)
+        if isinstance(member, MemberDescriptorType) and name not in _CACHED_HASHES
     )
     return tuple(dict.fromkeys(names))
 
@@ -70,12 +76,17 @@ def _attrs_default(value: Any) -> Default:
 
 
 def _plain_fields(cls: Any) -> dict[str, Default]:
-    """Slots, and the parameters of `__init__` that it also uses as attribute names."""
-    fields: dict[str, Default] = dict.fromkeys(slots_of(cls))
-    if inspect.isfunction(cls.__init__):
-        empty = inspect.Parameter.empty
-        for name, parameter in inspect.signature(cls.__init__).parameters.items():
-            stored = name in cls.__init__.__code__.co_names
-            if stored and (name in fields or not inspect.isdatadescriptor(getattr(cls, name, 0))):
-                fields[name] = _default(parameter.default, empty, empty)
+    """Slots, and the attributes that the `__init__` of the class and of its bases set."""
+    slots = slots_of(cls)
+    values = dict.fromkeys(slots, UNKNOWN)
+    for base in reversed(cls.__mro__):
+        init = vars(base).get("__init__")
+        if inspect.isfunction(init) and inspect.isfunction(init := inspect.unwrap(init)):
+            values.update(assignments(init))
+    fields = {}
+    for name, value in values.items():
+        member = inspect.getattr_static(cls, name, UNKNOWN)
+        if name in slots or not inspect.isdatadescriptor(member):
+            constant = UNKNOWN if hasattr(member, "__get__") else member
+            fields[name] = _default(constant if value is UNKNOWN else value, UNKNOWN, UNKNOWN)
     return fields

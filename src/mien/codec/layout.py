@@ -1,7 +1,7 @@
 """Where the instances of a class keep their data, and how to rebuild one without `__init__`."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from enum import Enum
 from functools import partial
 from gc import get_referents
@@ -11,29 +11,22 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from mien.codec.fields import fields_of, is_named_tuple, slots_of
+from mien.codec.fields import ATTRS_HASH, fields_of, is_named_tuple, slots_of
 from mien.codec.natives import CODECS, NATIVES, Codec
+from mien.codec.refusal import LEAVE_OUT, Refusal
 from mien.errors import MienError
 
 T = TypeVar("T")
 
-LEAVE_OUT = "or leave the field out in __getstate__."
 # Their objects wrap GPU, window or physics handles, however plain their attributes look.
 _ENGINES = {"arcade", "pyglet", "pymunk"}
-_GENERATED_GETSTATE = {"_dataclass_getstate", "slots_getstate"}
+_GENERATED = {"_dataclass_getstate", "_dataclass_setstate", "slots_getstate", "slots_setstate"}
+_OWN_REMEDIES = {
+    "mien.World": "Take the World as a parameter of the system or hook",
+    "mien.State": "Hold its name",
+    "mien.Machine": "Hold its name",
+}
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
-
-
-class Refusal(MienError):
-    """A value that would not come back exactly. `path` grows as the encoder unwinds."""
-
-    def __init__(self, what: str, remedy: str) -> None:
-        super().__init__(what, remedy)
-        self.what, self.remedy, self.path = what, remedy, ""
-
-    def explain(self, verb: str, occasion: str = "") -> MienError:
-        path = self.path if len(self.path) < 120 else self.path[:117] + "..."
-        return MienError(f"Cannot {verb} {path} ({self.what}){occasion}.\n{self.remedy}")
 
 
 class Layout:
@@ -47,15 +40,11 @@ class Layout:
         self.base: Any = next((b for b in cls.__mro__ if b in NATIVES), object)
         self.native = NATIVES.get(self.base)
         whole = self.codec is not None or self.is_enum
-        self.getstate = not whole and _overrides(cls, "__getstate__")
-        self.setstate = not whole and _overrides(cls, "__setstate__")
-        if getattr(cls.__getstate__, "__name__", "") in _GENERATED_GETSTATE:
-            # These write fields by position, for pickle's sake. Ours go by name.
-            self.getstate = False
-            self.setstate = cls.__setstate__.__name__ not in {
-                "_dataclass_setstate",
-                "slots_setstate",
-            }
+        # The pair that dataclasses and attrs generate goes by position. Our fields go by name.
+        self.setstate = not whole and _overrides(cls, "__setstate__", unless=_GENERATED)
+        self.getstate = not whole and _overrides(
+            cls, "__getstate__", unless=() if self.setstate else _GENERATED
+        )
         if not whole:
             self._refuse_if_opaque()
         self.fields = {} if whole or cls in NATIVES else fields_of(cls)
@@ -76,6 +65,7 @@ class Layout:
         if self.is_record and (values := self.expected_values(value)) is not None:
             return dict(zip(self.expected, values))
         found = dict(vars(value)) if self.has_dict else {}
+        found.pop(ATTRS_HASH, None)
         for name in self.slots:
             try:
                 found[name] = object.__getattribute__(value, name)
@@ -141,7 +131,9 @@ class Layout:
         if self.codec:
             return self.codec.immutable
         if self.native:
-            return self.is_enum or (self.native.make is not None and not self.has_dict)
+            # arcade's Color has a __dict__ only for want of __slots__.
+            sealed = not self.has_dict or _package(self.cls) in _ENGINES
+            return self.is_enum or (self.native.make is not None and sealed)
         params = vars(self.cls).get("__dataclass_params__")
         return self.is_enum or bool(params and params.frozen and params.eq)
 
@@ -149,7 +141,9 @@ class Layout:
         if issubclass(self.cls, msgspec.Struct):
             return _blank_struct_maker(self.cls)
         base = SimpleNamespace if issubclass(self.cls, SimpleNamespace) else self.base
-        return partial(base.__new__, self.cls)
+        blank = partial(base.__new__, self.cls)
+        code = getattr(self.cls.__hash__, "__code__", None)
+        return partial(_unhashed, blank) if code and ATTRS_HASH in code.co_names else blank
 
     def _assigner(self) -> Callable[[Any, str, Any], None]:
         """The quickest way to store an attribute that runs none of the class's code."""
@@ -170,15 +164,18 @@ class Layout:
 
     def _refuse_if_opaque(self) -> None:
         cls = self.cls
-        package = cls.__module__.partition(".")[0]
+        package = _package(cls)
         name = cls.__name__ if package in {"builtins", "__main__"} else f"{package}.{cls.__name__}"
-        what = f"{'an' if name[0] in 'aeiouAEIOU' else 'a'} {name}"
+        what = f"{'an' if name.lstrip('_').lower().startswith(tuple('aeiou')) else 'a'} {name}"
         if issubclass(cls, FunctionType | MethodType | BuiltinFunctionType | partial):
             raise Refusal("a function", f"Hold a name or an enum that stands for it, {LEAVE_OUT}")
         if cls is object:
             raise Refusal("a bare object()", f"Its copy would differ: use an enum, {LEAVE_OUT}")
         bases = cls.__mro__[:-1]
-        engine = any(base.__module__.partition(".")[0] in _ENGINES for base in bases)
+        for base in bases:
+            if remedy := _OWN_REMEDIES.get(f"{_package(base)}.{base.__name__}"):
+                raise Refusal(what, f"{remedy}, {LEAVE_OUT}")
+        engine = any(_package(base) in _ENGINES for base in bases)
         if engine and self.base is not tuple and (package in _ENGINES or not self.getstate):
             thing = "sprite" if "Sprite" in repr(bases) else "owner"
             raise Refusal(what, f"Hold the {thing}'s Entity instead, {LEAVE_OUT}")
@@ -192,12 +189,17 @@ def hashes_by_value(cls: Any) -> bool:
     return cls.__hash__ not in (None, object.__hash__)
 
 
-def _overrides(cls: type, method: str) -> bool:
+def _package(cls: type) -> str:
+    return str(cls.__module__).partition(".")[0]
+
+
+def _overrides(cls: type, method: str, unless: Collection[str] = ()) -> bool:
     """Whether a class other than the built-in containers and Struct defines the method."""
     owner = next((base for base in cls.__mro__ if method in vars(base)), object)
     return not (
         owner in (object, SimpleNamespace, *NATIVES)
         or owner.__module__ in {"collections", "msgspec._core"}
+        or getattr(vars(owner)[method], "__name__", "") in unless
     )
 
 
@@ -216,6 +218,12 @@ def _reader(names: tuple[str, ...]) -> Callable[[Any], tuple[Any, ...]]:
         return lambda value: ()
     (name,) = names
     return lambda value: (getattr(value, name),)
+
+
+def _unhashed(blank: Callable[[], Any]) -> Any:
+    value = blank()
+    object.__setattr__(value, ATTRS_HASH, None)
+    return value
 
 
 def _blank_struct_maker(cls: Any) -> Callable[[], Any]:
@@ -249,5 +257,7 @@ def register_codec(cls: type[T], encode: Callable[[T], Any], decode: Callable[[A
     """
     if not isinstance(cls, type) or cls in NATIVES or cls in (bool, type(None)):
         raise MienError(f"register_codec needs a class that is not built in, not {cls!r}.")
-    CODECS[cls] = Codec(encode, decode, immutable=False)
+    if not callable(encode) or not callable(decode):
+        raise MienError(f"register_codec needs two functions for {cls.__name__}: encode, decode.")
+    CODECS[cls] = Codec(encode, decode, immutable=False, built_in=False)
     _layouts.pop(cls, None)

@@ -32,6 +32,7 @@ class Codec(NamedTuple):
     encode: Callable[[Any], Any]
     decode: Callable[[Any], Any]
     immutable: bool = True
+    built_in: bool = True
 
 
 def _text(data: bytes) -> str:
@@ -46,14 +47,27 @@ def _pairs(items: Any) -> list[list[Any]]:
     return [[key, value] for key, value in items]
 
 
+def _listed(items: Any) -> list[Any]:
+    """A forged `range` in a list's place would unfold without end."""
+    if type(items) is not list:
+        raise TypeError(f"expected a list, not a {type(items).__name__}")
+    return items
+
+
+def _fill_dict(blank: Any, pairs: Any) -> None:
+    for key, value in _listed(pairs):
+        dict.__setitem__(blank, key, value)
+
+
 def _fill_ordered(blank: Any, pairs: Any) -> None:
-    for key, value in pairs:
+    for key, value in _listed(pairs):
         OrderedDict.__setitem__(blank, key, value)
 
 
 def _fill_default(blank: Any, payload: Any) -> None:
     factory, pairs = payload
-    defaultdict.__init__(blank, factory, pairs)
+    defaultdict.__init__(blank, factory)
+    _fill_dict(blank, pairs)
 
 
 _TWISTER = struct.Struct("<625I")
@@ -71,14 +85,14 @@ NATIVES: dict[type, Native] = {
     bytearray: Native(_text, fill=lambda blank, text: bytearray.extend(blank, _data(text))),
     list: Native(list.copy, fill=list.extend),
     set: Native(lambda items: list(set.__iter__(items)), fill=set.update),
-    dict: Native(lambda items: _pairs(dict.items(items)), fill=dict.update),
+    dict: Native(lambda items: _pairs(dict.items(items)), fill=_fill_dict),
     OrderedDict: Native(lambda items: _pairs(OrderedDict.items(items)), fill=_fill_ordered),
     defaultdict: Native(
         lambda items: [items.default_factory, _pairs(dict.items(items))], fill=_fill_default
     ),
     deque: Native(
         lambda items: [list(deque.__iter__(items)), items.maxlen],
-        fill=lambda blank, payload: deque.__init__(blank, *payload),
+        fill=lambda blank, payload: deque.__init__(blank, _listed(payload[0]), payload[1]),
     ),
     random.Random: Native(
         lambda source: _text(_TWISTER.pack(*source.getstate()[1])),
@@ -115,5 +129,7 @@ CODECS: dict[type, Codec] = {
     dt.datetime: _clock(dt.datetime),
     dt.timedelta: Codec(lambda t: [t.days, t.seconds, t.microseconds], lambda p: dt.timedelta(*p)),
     dt.timezone: Codec(_zone, lambda parts: dt.timezone(*parts)),
-    array.array: Codec(lambda a: [a.typecode, a.tolist()], lambda p: array.array(*p), False),
+    array.array: Codec(
+        lambda a: [a.typecode, a.tolist()], lambda p: array.array(p[0], _listed(p[1])), False
+    ),
 }

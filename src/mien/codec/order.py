@@ -1,8 +1,10 @@
 """One order for a set's members, whatever the hash seed or the set's history."""
 
+from hashlib import blake2b
 from typing import Any
 
 from mien.codec.layout import hashes_by_value, layout_of
+from mien.codec.refusal import ask
 
 #: How many objects deep to look. Members that differ only further down count as equal.
 _REACH = 4
@@ -37,17 +39,22 @@ def _describe(value: Any, reach: int, seen: dict[object, tuple[Any, str]]) -> st
         parts = [_describe(part, reach, seen) for part in _parts(value)]
         if isinstance(value, set | frozenset):
             parts.sort()
-        seen[key] = value, f"{cls.__name__}({', '.join(parts)})"[:1000]
+        seen[key] = value, _shortened(f"{cls.__name__}({', '.join(parts)})")
     return seen[key][1]
+
+
+def _shortened(text: str) -> str:
+    """Shared parts could make it huge, and members that differ only at the end must not tie."""
+    return text if len(text) < 400 else text[:200] + blake2b(text.encode()).hexdigest()
 
 
 def _parts(value: Any) -> list[Any]:
     layout = layout_of(type(value))
     if layout.codec:
-        return [layout.codec.encode(value)]
+        return [ask(layout.codec.encode, value)]
     if layout.native:
-        payload = layout.native.split(value)
+        payload = ask(layout.native.split, value)
         return payload if type(payload) is list else [payload]
     if layout.getstate:
-        return [value.__getstate__()]
+        return [ask(layout.cls.__getstate__, value)]
     return [item for _, item in sorted(layout.attributes(value).items())]

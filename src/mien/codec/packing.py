@@ -8,7 +8,8 @@ import msgspec
 
 from mien.codec.decoder import Decoder, Names
 from mien.codec.encoder import Encoder
-from mien.codec.layout import LEAVE_OUT, Refusal, layout_of
+from mien.codec.layout import layout_of
+from mien.codec.refusal import LEAVE_OUT, Refusal
 
 T = TypeVar("T")
 
@@ -87,9 +88,8 @@ class Packer:
         except Refusal:
             raise
         except Exception as error:
-            refusal = Refusal(f"it would not come back: {error!r}", f"Fix that, {LEAVE_OUT}")
-            refusal.path = self.cls.__name__
-            raise refusal from error
+            what = f"it would not come back: {error!r}"
+            raise Refusal(what, f"Fix that, {LEAVE_OUT}", self.cls.__name__) from error
         return data
 
 

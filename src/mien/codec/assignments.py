@@ -1,0 +1,51 @@
+"""The attributes that a plain class's `__init__` sets, read from its bytecode."""
+
+import dis
+import inspect
+from collections.abc import Iterator
+from types import FunctionType
+from typing import Any
+
+#: A starting value that only running the code would tell.
+UNKNOWN: Any = inspect.Parameter.empty
+_SELF = object()
+_EMPTY = {"BUILD_LIST": list, "BUILD_MAP": dict}
+
+
+def assignments(init: FunctionType) -> dict[str, Any]:
+    """Each `self.name = ...`, with its value if that is a constant or a parameter's default."""
+    steps = list(_steps(init))
+    parameters = inspect.signature(init).parameters
+    known = {name: parameter.default for name, parameter in parameters.items()}
+    known.update({name: UNKNOWN for op, name in steps if op in ("STORE_FAST", "STORE_DEREF")})
+    known.update(dict.fromkeys(list(parameters)[:1], _SELF))
+    found: dict[str, Any] = {}
+    stack: list[Any] = []  # the top of the interpreter's, as far down as it is known
+    for op, argument in steps:
+        if op in ("LOAD_FAST", "LOAD_DEREF"):
+            stack.append(known.get(argument, UNKNOWN))
+        elif op in ("LOAD_CONST", "LOAD_SMALL_INT"):
+            stack.append(argument)
+        elif op in _EMPTY and argument == 0:
+            stack.append(_EMPTY[op]())
+        elif op == "SWAP" and argument <= len(stack):
+            stack[-1], stack[-argument] = stack[-argument], stack[-1]
+        elif op == "STORE_ATTR" and stack and stack.pop() is _SELF:
+            value = stack.pop() if stack else UNKNOWN
+            found[argument] = UNKNOWN if argument in found or value is _SELF else value
+        elif op != "EXTENDED_ARG":
+            stack.clear()
+    return found
+
+
+def _steps(function: FunctionType) -> Iterator[tuple[str, Any]]:
+    """Instructions, without the fused and specialised forms that differ between Pythons."""
+    for instruction in dis.get_instructions(function):
+        if instruction.is_jump_target:
+            yield "LABEL", None
+        op = instruction.opname.replace("_BORROW", "").replace("_CHECK", "")
+        if op.count("_FAST") == 2:
+            first, _, second = op.partition("_FAST_")
+            yield from zip((f"{first}_FAST", second), instruction.argval)
+        else:
+            yield op, instruction.argval

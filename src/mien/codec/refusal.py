@@ -1,0 +1,31 @@
+"""Saying which value would not come back exactly, and what to do about it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from mien.errors import MienError
+
+LEAVE_OUT = "or leave the field out in __getstate__."
+
+
+class Refusal(MienError):
+    """A value that would not come back exactly. `path` grows as the encoder unwinds."""
+
+    def __init__(self, what: str, remedy: str, path: str = "") -> None:
+        super().__init__(what, remedy)
+        self.what, self.remedy, self.path = what, remedy, path
+
+    def explain(self, verb: str, occasion: str = "") -> MienError:
+        path = self.path if len(self.path) < 120 else self.path[:117] + "..."
+        return MienError(f"Cannot {verb} {path} ({self.what}){occasion}.\n{self.remedy}")
+
+
+def ask(function: Callable[[Any], Any], value: Any) -> Any:
+    """Call a function that may be the user's, such as `__getstate__`."""
+    try:
+        return function(value)
+    except RecursionError:
+        raise
+    except Exception as error:
+        what = f"serialising this {type(value).__name__} raised {error!r}"
+        raise Refusal(what, f"Fix that, {LEAVE_OUT}") from error
