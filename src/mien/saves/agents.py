@@ -1,5 +1,6 @@
 """The agents of one saved behaviour, fitted to today's machines."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from typing import Any
 
@@ -35,10 +36,10 @@ class AgentReader:
     def _read_states(self, also: Collection[int]) -> list[tuple[list[str], list[Agent]]]:
         """Make the agents, in groups that were in the same states."""
         states, chart, tick = self._saved.states, self._chart, self._stage.tick
-        places: dict[int, tuple[int, ...]] = dict.fromkeys(also, ())
+        places: defaultdict[int, list[int]] = defaultdict(list, {entity: [] for entity in also})
         for index, state in enumerate(states):
             for entity in state.since:
-                places[entity] = (*places.get(entity, ()), index)
+                places[entity].append(index)
             if max(state.since.values(), default=0) > tick:
                 self._mismatch(f"an entity entered {state.name} after the save's own tick.")
         if not self._stage.alive.issuperset(places):
@@ -46,8 +47,8 @@ class AgentReader:
                 f"entity {min(places.keys() - self._stage.alive)} has states, but is not listed."
             )
         grouped: dict[tuple[int, ...], list[int]] = {}
-        for entity, indexes in places.items():
-            grouped.setdefault(indexes, []).append(entity)
+        for entity in sorted(places):  # an editor may have sorted the keys as text
+            grouped.setdefault(tuple(places[entity]), []).append(entity)
         first = [chart.by_path[start.first] for start in self._new_machines if start.first]
         groups = []
         for indexes, entities in grouped.items():
@@ -110,7 +111,7 @@ class AgentReader:
         nodes = [node for name in left.leaves if (node := self._match.node(name))]
         full = self._chart.completed([state, *nodes])
         inside = [node for node in full.active if node is state or state.contains(node)]
-        if not set(inside).issuperset(nodes):
+        if not set(inside).issuperset(nodes) and not self._match.rearranged:
             self._mismatch(f"entity {entity}'s history of {state} is not a possible one.")
         times = {self._match.node(name): ticks for name, ticks in left.elapsed.items()}
         if max(times.values(), default=0) > self._stage.tick:
@@ -140,19 +141,17 @@ class AgentReader:
     def _set_cells(self, edge: Edge, cell: int, table: Table) -> None:
         for entity, tick in table.items():
             agent = self._agents.get(entity)
-            if agent is None or edge.source not in agent.now.members:
-                self._mismatch(f"entity {entity} has a timer of {edge.source}, but is not in it.")
-            else:
+            if agent and edge.source in agent.now.members:
                 agent.clock[cell] = NEVER if tick is None else tick
+            elif not (agent and self._match.rearranged):
+                self._mismatch(f"entity {entity} has a timer of {edge.source}, but is not in it.")
 
     def _read_stored(self) -> None:
         for saved, slots in zip(self._saved.declarations, self._match.slots):
             if not slots:
                 continue
             for entity, data in self._stage.packed(saved.parked, slots[0]):
-                if agent := self._agents.get(entity) or self._agent(
-                    entity, f"a parked {saved.type}"
-                ):
+                if agent := self._agents.get(entity) or self._agent(entity, "parked data"):
                     for slot in slots:
                         self._park(agent, slot, data)
             for entity, data in self._stage.packed(saved.starting, slots[0]):
@@ -166,9 +165,15 @@ class AgentReader:
 
     def _park(self, agent: Agent, slot: Slot, data: bytes) -> None:
         if agent.parked[slot.index] is not None:
-            self._mismatch(f"entity {agent.entity} has two saved values for its {slot}.")
+            self._conflict(slot)
         if slot.kept or slot in agent.now.slots:
             agent.parked[slot.index] = data
+
+    def _conflict(self, slot: Slot) -> None:
+        self._mismatch(
+            f"an entity has two saved values for its {slot}. If two declarations have become "
+            f"one, declare one of them as removed: '{slot.nodes[0]}.{slot.type.__name__}'."
+        )
 
     def _settle_components(self, active: list[str], agents: list[Agent]) -> None:
         """Park, restore or drop whatever was live in the save and is not today, or the reverse."""
@@ -188,7 +193,7 @@ class AgentReader:
             live = now.live.get(key)
             if key in was_live and live in was_live[key][1]:
                 if live and any(agent.parked[live.index] for agent in agents):
-                    self._mismatch(f"an entity's {live} is both live and parked.")
+                    self._conflict(live)
             elif key in was_live:
                 self._exchange(agents, key, was_live[key][1], live)
             elif key not in declared:  # an ordinary component until now, if it was there at all

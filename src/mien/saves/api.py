@@ -4,21 +4,19 @@ import gc
 import os
 import secrets
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
 from mien.errors import MienError, file_errors
 from mien.runtime.world import World
-from mien.saves.catalogue import Catalogue, catalogue_of
+from mien.saves.catalogue import Catalogue, with_catalogue
 from mien.saves.format import MAX_BYTES, check_size, parse
 from mien.saves.reader import Reader
 from mien.saves.writer import Writer
 
-T = TypeVar("T")
 FilePath = str | os.PathLike[str]
 
 
@@ -38,6 +36,7 @@ def snapshot(world: World) -> bytes:
             data = msgspec.json.encode(writer.write())
         except RecursionError:
             raise MienError("Cannot save: a component is nested too deep.") from None
+        check_size(len(data))
         if writer.encoder.delicate:
             try:
                 Reader(world, parse(data, world._release.migration), catalogue).check()
@@ -45,10 +44,10 @@ def snapshot(world: World) -> bytes:
                 raise MienError(f"Cannot save what would not load again. {error}") from error
         return data
 
-    _require_idle(world, "save")
+    require_idle(world, "save")
     world._engine.sync()
     with _no_collection():
-        return _with_catalogue(world, write)
+        return with_catalogue(world, write)
 
 
 def loads(world: World, data: bytes | str) -> None:
@@ -59,16 +58,17 @@ def loads(world: World, data: bytes | str) -> None:
         reader.check()
         return reader
 
-    _require_idle(world, "load")
+    require_idle(world, "load")
     world._core.store.activate()
     with _no_collection():
         parsed = parse(data, world._release.migration)
-        _with_catalogue(world, read).commit()
+        with_catalogue(world, read).commit()
 
 
 def save(world: World, path: FilePath) -> None:
     """Write the world to a file. A crash or a full disk leaves the previous file whole."""
     data = dumps(world)
+    check_path(path, "save")
     with file_errors(f"save to {path}"):
         target = Path(path).resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -83,11 +83,13 @@ def save(world: World, path: FilePath) -> None:
             os.replace(temporary, target)
         finally:
             temporary.unlink(missing_ok=True)
+    _sync_folder(target.parent)
 
 
 def load(world: World, path: FilePath) -> None:
     """Replace the world's contents with a saved file."""
-    _require_idle(world, "load")
+    require_idle(world, "load")
+    check_path(path, "load")
     with file_errors(f"load {path}"), open(path, "rb") as file:
         check_size(os.fstat(file.fileno()).st_size)
         data = file.read(MAX_BYTES + 1)
@@ -97,22 +99,25 @@ def load(world: World, path: FilePath) -> None:
         raise MienError(f"{path}: {error}") from error.__cause__
 
 
-def _require_idle(world: World, doing: str) -> None:
+def check_path(path: object, doing: str) -> None:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise MienError(f"To {doing}, pass a file's path, not {path!r:.60}.")
+
+
+def require_idle(world: World, doing: str) -> None:
     if not isinstance(world, World):
         raise MienError(f"To {doing}, pass the World first, not {world!r:.60}.")
     world._engine.require_idle(doing)
 
 
-def _with_catalogue(world: World, work: Callable[[Catalogue], T]) -> T:
-    """The game may have defined more classes since the catalogue was made."""
-    catalogue = catalogue_of(world)
-    try:
-        return work(catalogue)
-    except MienError:
-        newer = catalogue_of(world, afresh=True)
-        if newer.names == catalogue.names:
-            raise
-    return work(newer)
+def _sync_folder(folder: Path) -> None:
+    """Make the rename outlast a power cut, on the systems that can."""
+    with suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)
 
 
 @contextmanager

@@ -2,17 +2,19 @@
 
 import sys
 import typing
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from enum import Enum
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
-from typing import Any
+from typing import Any, TypeVar
 
 from mien.codec import CODECS, NATIVES, Encoder, Refusal, layout_of
 from mien.errors import MienError
 from mien.runtime.owner import Owner
 from mien.runtime.world import World
+
+T = TypeVar("T")
 
 _CONTAINERS = ("Counter", "ChainMap", "UserDict", "UserList", "UserString")
 #: Modules of plain values that games use everywhere. Looked in if the game has imported them.
@@ -102,6 +104,18 @@ def catalogue_of(world: World, afresh: bool = False) -> Catalogue:
         release.catalogue = Catalogue(world)
     catalogue: Catalogue = release.catalogue
     return catalogue
+
+
+def with_catalogue(world: World, work: Callable[[Catalogue], T]) -> T:
+    """The game may have defined more classes since the catalogue was made."""
+    catalogue = catalogue_of(world)
+    try:
+        return work(catalogue)
+    except MienError:
+        newer = catalogue_of(world, afresh=True)
+        if newer.names == catalogue.names:
+            raise
+    return work(newer)
 
 
 def _clash(name: str, classes: Iterable[type]) -> tuple[str, str]:

@@ -10,6 +10,8 @@ from mien.runtime.migration import Migration
 
 VERSION = 1
 MAX_BYTES = 256 * 2**20
+#: The `$ref` of a field that holds `world.random` itself.
+RANDOM = "random"
 
 Count = Annotated[int, Meta(ge=0, le=2**53)]
 Ticks = Annotated[int, Meta(ge=-(2**53), le=2**53)]
@@ -28,6 +30,8 @@ class Left(Part):
 
 class SavedState(Part):
     name: str
+    #: The state that it is in, which tells one that has moved from an impossible combination.
+    parent: str | None = None
     since: dict[int, Count] = {}
     left: dict[int, Left] = {}
 

@@ -7,7 +7,7 @@ from mien.chart.chart import Chart
 from mien.chart.configuration import Configuration
 from mien.chart.graph import Edge, Node, Slot
 from mien.errors import suggest
-from mien.saves.format import Behaviour, SavedDeclaration, SavedTransition
+from mien.saves.format import Behaviour, SavedDeclaration, SavedState, SavedTransition
 from mien.saves.renames import Renames
 
 
@@ -21,7 +21,12 @@ class Matching:
         self.saved, self.chart, self._names = saved, chart, names
         self._machines = machines
         self._paths = {state.name: self._path(state.name) for state in saved.states}
+        self._parents = {state.name: state.parent for state in saved.states}
         self._old_nodes = {chart.by_path.get(path or "") for path in self._paths.values()}
+        self._occupied = {state.name for state in saved.states if state.since}
+        self._unknown: set[str] = set()
+        #: Whether some state is now inside another than it was.
+        self.rearranged = any(map(self._has_moved, saved.states))
         self.types = [
             names.component_type(d.type) if self._may_hold(d) else None for d in saved.declarations
         ]
@@ -34,7 +39,8 @@ class Matching:
             self._names.mismatch(f"the save uses a state {saved!r} that it does not list.")
             return None
         path = self._paths[saved]
-        if path is not None and path not in self.chart.by_path:
+        if path is not None and path not in self.chart.by_path and saved not in self._unknown:
+            self._unknown.add(saved)
             self._names.mismatch(
                 f"there is no state {path!r}.{suggest(path, self.chart.by_path)} "
                 f"Declare {saved!r} as renamed or removed."
@@ -47,6 +53,9 @@ class Matching:
     def configuration(self, active: Sequence[str], entity: int, first: list[Node]) -> Configuration:
         """The saved states, with the gaps that new and removed ones leave filled in."""
         nodes = [node for name in active if (node := self.node(name))]
+        if self.rearranged:  # the innermost states decide, and what was around them may be left
+            outer = {self._parents[name] for name in active if self.node(name)}
+            nodes = [node for name in active if name not in outer and (node := self.node(name))]
         now = self.chart.completed([*nodes, *first])
         gaps = (now.members - set(nodes)) & self._old_nodes
         if not now.members.issuperset(nodes) or (gaps and len(nodes) == len(active)):
@@ -55,6 +64,11 @@ class Matching:
                 "combination of states."
             )
         return now
+
+    def _has_moved(self, state: SavedState) -> bool:
+        node = self.chart.by_path.get(self._paths[state.name] or "")
+        parent = self._paths.get(state.parent or "")
+        return bool(node and node.parent and parent and node.parent.path != parent)
 
     def _path(self, saved: str) -> str | None:
         owners = [m for m in self._machines if saved == m or saved.startswith(f"{m}.")]
@@ -72,46 +86,47 @@ class Matching:
 
     def _may_hold(self, declaration: SavedDeclaration) -> bool:
         stored = declaration.parked or declaration.starting or declaration.interrupted
-        states = set(declaration.states)
-        return bool(stored) or any(s.since for s in self.saved.states if s.name in states)
+        return bool(stored) or not self._occupied.isdisjoint(declaration.states)
 
     def _match_declarations(self) -> list[list[Slot]]:
         """For each, the slots that it may feed: several, if a shared one has been split."""
         found: list[list[Slot]] = []
         for declaration, cls in zip(self.saved.declarations, self.types):
-            paths = {self._paths.get(name) for name in declaration.states}
+            kept = [s for s in declaration.states if not self._is_dropped(s, declaration)]
+            paths = {self._paths.get(name) for name in kept}
             slots = self.chart.declared.get((declaration.child, cls), ()) if cls else ()
             found.append([s for s in slots if any(node.path in paths for node in s.nodes)])
         claimed = {slot for slots in found for slot in slots}
+        old = {
+            (self._names.known_type(declaration.type), self._paths.get(name))
+            for declaration in self.saved.declarations
+            for name in declaration.states
+        }
         for declaration, cls, slots in zip(self.saved.declarations, self.types, found):
-            labels = [f"{state}.{declaration.type}" for state in declaration.states]
-            dropped = all(map(self.is_removed, declaration.states))
-            if slots or not cls or dropped or any(map(self._names.is_removed, labels)):
+            gone = all(map(self.is_removed, declaration.states))
+            dropped = any(self._is_dropped(state, declaration) for state in declaration.states)
+            if slots or not cls or gone or dropped:
                 continue
             if not all(self.node(s) or self.is_removed(s) for s in declaration.states):
                 continue  # the state's own mismatch says it all
             spare = [
                 slot
                 for slot in self.chart.declared.get((declaration.child, cls), ())
-                if slot not in claimed and self._is_new(slot, cls)
+                if slot not in claimed and old.isdisjoint((cls, n.path) for n in slot.nodes)
             ]
             if len(spare) == 1:  # it has moved to another state
                 slots += spare
                 claimed.update(spare)
             else:
+                state, name = declaration.states[0], declaration.type
                 self._names.mismatch(
-                    f"{declaration.states[0]} no longer declares {declaration.type}, which the "
-                    f"save has data for. Declare {labels[0]!r} as removed."
+                    f"{state} no longer declares {name}, which the save has data for. "
+                    f"Declare '{state}.{name}' as removed."
                 )
         return found
 
-    def _is_new(self, slot: Slot, cls: type) -> bool:
-        paths = {node.path for node in slot.nodes}
-        return not any(
-            self._names.known_type(other.type) is cls
-            and any(self._paths.get(name) in paths for name in other.states)
-            for other in self.saved.declarations
-        )
+    def _is_dropped(self, state: str, declaration: SavedDeclaration) -> bool:
+        return self._names.is_removed(f"{state}.{declaration.type}")
 
     def _match_transitions(self) -> list[Edge | None]:
         """By source, and then by as much of the targets and trigger as still agrees."""
@@ -130,7 +145,6 @@ class Matching:
                 lambda targets, trigger: (targets, trigger),
                 lambda targets, trigger: (targets, trigger.split()[:1]),
                 lambda targets, trigger: trigger,
-                lambda targets, trigger: trigger.split()[:1],
             ]
             for likeness in likenesses:
                 for index in indexes:
@@ -149,7 +163,8 @@ class Matching:
         return {self._paths.get(name) for name in transition.targets}
 
     def _note_lost(self, transition: SavedTransition) -> None:
-        running = transition.due or transition.held or transition.interrupted
+        tables: list[Any] = [transition.due, transition.held, *transition.interrupted.values()]
+        running = any(ticks is not None for table in tables for ticks in table.values())
         if running and not any(map(self.is_removed, transition.targets)):
             self._names.mismatch(
                 f"the save has a timer for a transition ({transition.trigger}) that is gone. "

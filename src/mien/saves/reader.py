@@ -22,7 +22,7 @@ class Reader:
     def __init__(self, world: World, save: Save, catalogue: Catalogue) -> None:
         self._world, self._core, self._save = world, world._core, save
         self._names = Renames(catalogue, world._release.migration, set(save.game.migrated))
-        self._stage = Stage(save, self._names)
+        self._stage = Stage(save, self._names, world.random)
         self._matchings: dict[int, Matching] = {}
 
     def check(self) -> None:
@@ -58,9 +58,12 @@ class Reader:
             mismatch(f"it has entity {max(save.entities)}, yet the next id is {save.next_entity}.")
         if stage.resources is not None and stage.resources not in stage.alive:
             mismatch(f"its resources are on entity {stage.resources}, which is not listed.")
-        stage.random = stage.decoded({0: save.random}, random.Random).get(0, stage.random)
-        if not isinstance(getattr(stage.random, "gauss_next", ""), float | None):
-            mismatch("its random state is incomplete.")
+        for saved in stage.decoded({0: save.random}, random.Random).values():
+            spare = vars(saved).get("gauss_next", "")
+            if vars(saved).keys() == {"gauss_next"} and isinstance(spare, float | None):
+                stage.random.setstate(saved.getstate())
+            else:
+                mismatch("its random state is not one that a generator can have.")
 
     def _read_components(self) -> None:
         stage, mismatch = self._stage, self._names.mismatch
@@ -117,6 +120,9 @@ class Reader:
             return
         if len(set(today)) < len(today) or len(machines) < len(saved.machines):
             mismatch(f"an entity has the same machine twice: {', '.join(saved.machines[:20])}.")
+            return
+        if len({state.name for state in saved.states}) < len(saved.states):
+            mismatch(f"it lists a state of {', '.join(saved.machines)} twice.")
             return
         matching = Matching(saved, machines, core.chart(today), self._names)
         agents = AgentReader(self._stage, matching, new_machines).read(also)

@@ -1,6 +1,7 @@
 """A save's names in today's terms, and the list of all that does not fit."""
 
 from collections.abc import Callable, Collection
+from contextlib import suppress
 
 from mien.codec import Names, layout_of
 from mien.errors import MienError, suggest
@@ -22,6 +23,8 @@ class Renames(Names):
         self._renamed = {old: new for old, new in migration.renamed.items() if old not in done}
         self._removed = set(migration.removed).difference(done)
         self.problems: dict[str, None] = {}
+        self._fields: dict[tuple[type, str], str | None] = {}
+        self._types: dict[str, type | None] = {}
         self._former: dict[str, list[str]] = {}
         for old in self._renamed:
             if new := self.follow(old, lambda name: catalogue.find(name) is not None):
@@ -54,6 +57,11 @@ class Renames(Names):
 
     def component_type(self, name: str) -> type | None:
         """None if it was removed, or is unknown and so noted."""
+        if name not in self._types:
+            self._types[name] = self._look_up(name)
+        return self._types[name]
+
+    def _look_up(self, name: str) -> type | None:
         catalogue = self._catalogue
         try:
             today = self.follow(name, lambda name: catalogue.find(name) is not None)
@@ -69,23 +77,27 @@ class Renames(Names):
         return cls
 
     def known_type(self, name: str) -> type | None:
-        today = self.follow(name, lambda name: name in self._catalogue.names.values())
-        return next((cls for cls, known in self._catalogue.names.items() if known == today), None)
+        """As `component_type`, for a name that holds no data, and so is never a problem."""
+        with suppress(MienError):
+            today = self.follow(name, lambda name: self._catalogue.find(name) is not None)
+            return None if today is None else self._catalogue.find(today)
+        return None
 
     def find(self, name: object) -> type | None:
         if not isinstance(name, str):
             raise MienError(f"a type's name must be text, not {name!r:.40}.")
-        if name in self._removed:
+        cls = self.component_type(name)
+        if cls is None and self.follow(name, lambda name: False) is None:
             self.mismatch(f"a field holds a {name}, which was removed. Remove that field too.")
-        return self.component_type(name)
+        return cls
 
     def field(self, cls: type, name: str) -> str | None:
         if not (self._renamed or self._removed):
             return name
-        today = self._catalogue.names.get(cls, cls.__name__)
-        owners = [today, *self._former.get(today, ())]
-        return self.follow(name, lambda name: name in names_in(cls), owners)
-
-
-def names_in(cls: type) -> Collection[str]:
-    return getattr(cls, "__members__", None) or layout_of(cls).fields
+        if (cls, name) not in self._fields:
+            # A line about a base class's field covers its subclasses too.
+            today = [self._catalogue.names.get(base, base.__name__) for base in cls.__mro__[:-1]]
+            owners = [owner for new in today for owner in (new, *self._former.get(new, ()))]
+            present = getattr(cls, "__members__", None) or layout_of(cls).fields
+            self._fields[cls, name] = self.follow(name, present.__contains__, owners)
+        return self._fields[cls, name]

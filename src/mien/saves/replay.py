@@ -1,143 +1,21 @@
-"""A game as its starting save and its outside input: gzipped JSON, an entry a line."""
+"""Playing a recording back, and noticing when the world no longer follows it."""
 
-import gzip
-import zlib
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Any
 
-import msgspec
-from msgspec import Meta, Raw, Struct
-
-from mien.chart.state import check_seconds, to_ticks
-from mien.codec import Decoder, Encoder, Refusal
+from mien.codec import Decoder
 from mien.entity import Entity
-from mien.errors import MienError, file_errors, report
-from mien.runtime.changes import Tap
+from mien.errors import MienError, report
 from mien.runtime.world import World
-from mien.saves.api import FilePath, loads, snapshot
+from mien.saves.api import FilePath, check_path, loads, require_idle, snapshot
 from mien.saves.catalogue import catalogue_of
 from mien.saves.difference import between_saves
-from mien.saves.format import MAX_BYTES, parse
+from mien.saves.format import RANDOM, parse
 from mien.saves.renames import Renames
+from mien.saves.tape import Entry, entries
 from mien.scene.input import Input
-
-_HEADER = b'{"format":"mien-replay","version":1}'
-_MOST_TICKS = 100_000  # in one entry
-
-
-class _Entry(Struct, forbid_unknown_fields=True, omit_defaults=True):
-    """One of these is set."""
-
-    load: Raw = Raw()
-    checkpoint: Raw = Raw()
-    step: Annotated[int, Meta(ge=0, le=_MOST_TICKS)] = 0
-    #: Values are a tree and its shared parts.
-    input: tuple[Any, list[Any]] | None = None
-    send: tuple[int, tuple[Any, list[Any]]] | None = None
-    change_state: tuple[int, str] | None = None
-    end: bool = False
-
-
-class Recorder(Tap):
-    """Writes what happens to a world from now until `close`, for `Replay`.
-
-    It records the `Input` resource, events and state changes between ticks, and loads and
-    rewinds, with the whole world as a checkpoint every `checkpoint` seconds.
-    """
-
-    def __init__(self, world: World, path: FilePath, checkpoint: float = 1.0) -> None:
-        self._world, self._path = world, path
-        seconds = check_seconds(checkpoint, "Recorder's checkpoint")
-        self._interval = min(max(1, to_ticks(seconds, world._core.rate)), _MOST_TICKS)
-        self._steps = self._since_checkpoint = 0
-        self._jumped = False
-        self._input = self._current_input()
-        start = snapshot(world)
-        with file_errors(f"record to {path}"):
-            Path(path).parent.mkdir(parents=True, exist_ok=True)
-            self._file = gzip.GzipFile(path, "wb", mtime=0)
-            self._file.write(_HEADER + b"\n")
-        self._write(_Entry(load=Raw(start)))
-        world._core.taps.append(self)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *error: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        """Write a last checkpoint, and stop."""
-        if self in self._world._core.taps:
-            self._world._core.taps.remove(self)
-            with self._file:
-                self._catch_up()
-                self._checkpoint()
-                self._write(_Entry(end=True))
-
-    def before_tick(self) -> None:
-        self._catch_up()
-
-    def after_tick(self) -> None:
-        self._steps += 1
-        self._since_checkpoint += 1
-        self._input = self._current_input()
-        if self._since_checkpoint >= self._interval:
-            self._checkpoint()
-
-    def before_send(self, entity: Entity, event: object) -> None:
-        self._catch_up()
-        self._write(_Entry(send=(entity, self._encode(event))))
-        self._input = None  # the event's actions may write to it
-
-    def before_change_state(self, entity: Entity, path: str) -> None:
-        self._catch_up()
-        self._write(_Entry(change_state=(entity, path)))
-        self._input = None
-
-    def after_load(self) -> None:
-        self._jumped = True  # written when play goes on: scrubbing makes many loads in a row
-
-    def after_callback(self) -> None:
-        self._jumped = True  # playback must not run it, since it may read or write a file
-
-    def _catch_up(self) -> None:
-        now = self._current_input()
-        if self._jumped:
-            self._write(_Entry(load=Raw(snapshot(self._world))))
-        elif now is not None and now != self._input:
-            self._write(_Entry(input=now))
-        self._jumped, self._input = False, now
-
-    def _checkpoint(self) -> None:
-        self._since_checkpoint = 0
-        self._write(_Entry(checkpoint=Raw(snapshot(self._world))))
-        with file_errors(f"record to {self._path}"):
-            self._file.flush()  # so that a crash leaves a replay of how it came about
-
-    def _current_input(self) -> tuple[Any, list[Any]] | None:
-        core = self._world._core
-        core.store.activate()
-        current = core.resource(Input)
-        return None if current is None else self._encode(current)
-
-    def _encode(self, value: object) -> tuple[Any, list[Any]]:
-        encoder = Encoder(catalogue_of(self._world).name)
-        try:
-            root = {"": encoder.value(value)}
-        except Refusal as refusal:
-            raise refusal.explain("record") from refusal.__cause__
-        shared = encoder.share([root])
-        return root[""], shared
-
-    def _write(self, entry: _Entry) -> None:
-        entries = [_Entry(step=self._steps), entry] if self._steps else [entry]
-        self._steps = 0
-        with file_errors(f"record to {self._path}"):
-            self._file.write(msgspec.json.Encoder().encode_lines(entries))
 
 
 class Replay:
@@ -147,6 +25,8 @@ class Replay:
     """
 
     def __init__(self, world: World, path: FilePath) -> None:
+        require_idle(world, "start a Replay")
+        check_path(path, "replay")
         self._world, self._path = world, path
         self._checkpoints = 0
         self._migrated: set[str] = set()
@@ -154,9 +34,10 @@ class Replay:
         self._more = next(self._ticks, False)
 
     def step(self) -> bool:
-        """Play one tick. False if the recording is over."""
+        """Play one tick. False if the recording is over, or an error has stopped it."""
         if not self._more:
             return False
+        self._more = False
         with self._no_callbacks():
             self._world.step()
             self._more = next(self._ticks, False)
@@ -196,28 +77,18 @@ class Replay:
             for _ in range(entry.step):
                 yield True
 
-    def _entries(self) -> Iterator[_Entry]:
+    def _entries(self) -> Iterator[Entry]:
         try:
-            with file_errors(f"play {self._path}"), gzip.open(self._path) as file:
-                if file.readline(100).strip() != _HEADER:
-                    raise MienError(f"{self._path} is not a replay that this mien can play.")
-                while line := file.readline(MAX_BYTES):
-                    entry = msgspec.json.decode(line, type=_Entry)
-                    if entry.end:
-                        return
-                    yield entry
-            raise EOFError
+            yield from entries(self._path)
         except EOFError:
             raise MienError(
                 f"{self._path} stops short at tick {self._world.tick}. Was its Recorder closed?"
             ) from None
-        except (msgspec.DecodeError, zlib.error, RecursionError) as error:
-            raise MienError(f"{self._path} is damaged: {error}") from None
 
     def _decode(self, tree: Any, shared: list[Any]) -> object:
         names = Renames(catalogue_of(self._world), self._world._release.migration, self._migrated)
         try:
-            value = Decoder(names, shared).value(tree)
+            value = Decoder(names, shared, {RANDOM: self._world.random}).value(tree)
         except Exception as error:
             raise MienError(f"{self._path} is damaged: {error!r}") from error
         if names.problems:
@@ -225,9 +96,13 @@ class Replay:
         return value
 
     def _set_input(self, value: object) -> None:
-        if not isinstance(value, Input):
+        world = self._world
+        if type(value) is not Input:
             raise MienError(f"{self._path} is damaged: its input is not an Input.")
-        vars(self._world.get(self._world.resources, Input)).update(vars(value))
+        if world.has(world.resources, Input):  # in place, as it was fed: others may hold it
+            vars(world.get(world.resources, Input)).update(vars(value))
+        else:
+            world.add(world.resources, value)
 
     def _compare(self, recorded: bytes) -> None:
         self._checkpoints += 1

@@ -7,7 +7,7 @@ from mien.chart.state import check_seconds, to_ticks
 from mien.errors import MienError
 from mien.runtime.changes import Tap
 from mien.runtime.world import World
-from mien.saves.api import loads, snapshot
+from mien.saves.api import loads, require_idle, snapshot
 
 
 class Rewind(Tap):
@@ -19,6 +19,9 @@ class Rewind(Tap):
     def __init__(
         self, world: World, seconds: float = 10, interval: float = 0.1, max_bytes: int = 64 * 2**20
     ) -> None:
+        require_idle(world, "start a Rewind")
+        if not isinstance(max_bytes, int | float):
+            raise MienError(f"Rewind's max_bytes is a number, not {max_bytes!r:.60}.")
         rate = world._core.rate
         self._world, self._max_bytes = world, max_bytes
         self._interval = max(1, to_ticks(check_seconds(interval, "Rewind's interval"), rate))
@@ -91,6 +94,7 @@ class Rewind(Tap):
 
     def _keep_present(self) -> int:
         """Snapshot the present before leaving it, so that scrubbing can come back to it."""
+        require_idle(self._world, "rewind")
         if self._at is None:
             self._take(expire=False)
             self._at = len(self._snapshots) - 1

@@ -1,7 +1,7 @@
 """A world in the making. Nothing reaches the real one until all of this is sound."""
 
 import random
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from mien.chart.graph import Slot
@@ -9,12 +9,12 @@ from mien.codec import Decoder, Refusal
 from mien.entity import Entity
 from mien.errors import MienError
 from mien.runtime.agent import Agent
-from mien.saves.format import MAX_BYTES, Save, Table
+from mien.saves.format import RANDOM, Save, Table
 from mien.saves.renames import Renames, TooManyProblems
 
 
 class Stage:
-    def __init__(self, save: Save, names: Renames) -> None:
+    def __init__(self, save: Save, names: Renames, own_random: random.Random) -> None:
         self.names, self.tick, self.next_entity = names, save.tick, save.next_entity
         self.alive = set(save.entities)
         self.columns: dict[type, dict[int, Any]] = {}
@@ -22,9 +22,7 @@ class Stage:
         self.resources = save.resources.entity
         self.resource_types: set[type] = set()
         self.random = random.Random(0)
-        self._decoder = Decoder(names, save.shared)
-        #: Parked data is a copy, so one large shared value could be multiplied without end.
-        self._room = MAX_BYTES
+        self._decoder = Decoder(names, save.shared, {RANDOM: own_random})
 
     def new_entity(self) -> Entity:
         self.alive.add(self.next_entity)
@@ -32,8 +30,24 @@ class Stage:
         return Entity(self.next_entity - 1)
 
     def decoded(self, table: Table, cls: type) -> dict[int, Any]:
+        return self._decode(self._decoder.components, table, cls)
+
+    def packed(self, table: Table, slot: Slot) -> Iterable[tuple[int, bytes]]:
+        packed = {}
+        for entity, value in self._decode(self._decoder.copies, table, slot.type).items():
+            if type(value) is not slot.type:
+                self.names.mismatch(f"entity {entity}'s parked {slot} is of another type.")
+                return ()
+            try:
+                packed[entity] = slot.packer.pack(value)
+            except Refusal as refusal:
+                self.names.mismatch(str(refusal.explain("park")))
+                return ()
+        return packed.items()
+
+    def _decode(self, decode: Callable[..., list[Any]], table: Table, cls: type) -> dict[int, Any]:
         try:
-            values = self._decoder.components(list(table.values()), cls)
+            values = decode(list(table.values()), cls)
         except TooManyProblems:
             raise
         except Exception as error:
@@ -46,19 +60,3 @@ class Stage:
                     self.names.mismatch(f"entity {entity}'s {cls.__name__} is of another type.")
                     return {}
         return dict(zip(table, values))
-
-    def packed(self, table: Table, slot: Slot) -> Iterable[tuple[int, bytes]]:
-        packed = {}
-        for entity, value in self.decoded(table, slot.type).items():
-            if type(value) is not slot.type:
-                self.names.mismatch(f"entity {entity}'s parked {slot} is of another type.")
-                return ()
-            try:
-                data = packed[entity] = slot.packer.pack(value)
-            except Refusal as refusal:
-                self.names.mismatch(str(refusal.explain("park")))
-                return ()
-            self._room -= len(data)
-            if self._room < 0:
-                raise MienError(f"This save's parked data is over {MAX_BYTES // 2**20} MiB.")
-        return packed.items()

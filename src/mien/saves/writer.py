@@ -13,6 +13,7 @@ from mien.runtime.world import World
 from mien.saves.catalogue import Catalogue
 from mien.saves.consistency import misplaced_components
 from mien.saves.format import (
+    RANDOM,
     VERSION,
     Behaviour,
     Game,
@@ -30,7 +31,7 @@ from mien.store import components_of, fetch
 class Writer:
     def __init__(self, world: World, catalogue: Catalogue) -> None:
         self._world, self._catalogue = world, catalogue
-        self.encoder = Encoder(catalogue.name)
+        self.encoder = Encoder(catalogue.name, outside={RANDOM: world.random})
         self._tables: list[Table] = []
 
     def write(self) -> Save:
@@ -67,7 +68,7 @@ class Writer:
         )
 
     def _random(self) -> Any:
-        # Its own encoder: a component that holds `world.random` gets a generator of its own.
+        # Its own encoder: the shared one writes it as a reference to this.
         source = self._world.random
         return Encoder(self._catalogue.name).component(source, type(source))
 
@@ -120,7 +121,9 @@ class Writer:
 
     def _behaviour(self, agents: Sequence[Agent]) -> Behaviour:
         chart = agents[0].chart
-        states = [SavedState(node.path, {}, {}) for node in chart.nodes]
+        states = [
+            SavedState(n.path, n.parent.path if n.parent else None, {}, {}) for n in chart.nodes
+        ]
         timed = {
             e: _transition(e) for e in chart.edges if e.delay is not None or e.hold is not None
         }

@@ -1,0 +1,197 @@
+import gzip
+import random
+from contextlib import suppress
+
+import pytest
+
+from mien import MienError, Recorder, Replay, Rewind, World, dumps, load, loads, save
+from mien.scene import Input
+from saves import game
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "game.replay"
+
+
+def played(path, world=None):
+    Replay(world := world or game.empty(), path).play()
+    return world
+
+
+def record(path, ticks=90):
+    with Recorder(world := game.in_play(), path, checkpoint=0.5):
+        world.step(ticks)
+    return world
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_reproduces_a_game_with_input_events_loads_and_rewinds(path, seed):
+    world, chance = game.in_play(), random.Random(seed)
+    rewind, quick_save = Rewind(world), dumps(world)
+    with Recorder(world, path, checkpoint=0.1):
+        for _ in range(120):
+            match chance.randrange(25):
+                case 0 | 1:
+                    world.send(chance.choice([3, 7, 10, 99]), game.Hit(chance.randrange(9)))
+                case 2:
+                    world.change_state(10, chance.choice(["sleep", "attack"]))
+                case 3:
+                    loads(world, quick_save)
+                case 4:
+                    quick_save = dumps(world)
+                case 5:
+                    rewind.back(3), rewind.forward()
+            world.get(world.resources, Input).feed(chance.sample(["left", "right", "jump"], 1))
+            world.step()
+        world.send(3, game.Hit())
+    assert dumps(played(path)) == dumps(world)
+
+
+def test_plays_a_tick_at_a_time_from_the_start_of_the_recording(path):
+    record(path, 3)
+    replay = Replay(world := game.empty(), path)
+    assert world.tick == 36
+    assert [(replay.step(), world.tick) for _ in range(4)][2:] == [(True, 39), (False, 39)]
+
+
+def test_input_that_only_changes_its_type_or_arrives_late_is_recorded(path):
+    with Recorder(world := World(), path, checkpoint=0):
+        world.step()
+        world.add(world.resources, keys := Input())
+        world.step()
+        keys.pointer = (0, 0)
+        world.step()
+    assert dumps(played(path, World())) == dumps(world)
+
+
+def test_saves_and_loads_that_systems_ask_for_are_played_without_touching_the_file(path, tmp_path):
+    quick = tmp_path / "quick"
+
+    def shortcuts(keys: Input, world: World):
+        world.random.random()
+        for action, call in [("save", save), ("load", load)]:
+            if keys.take(action):
+                world.after_tick(lambda call=call: call(world, quick))
+
+    def new_world():
+        return World(systems=[shortcuts], resources=[Input()])
+
+    with Recorder(world := new_world(), path, checkpoint=0):
+        for tick in range(20):
+            world.get(world.resources, Input).feed({5: ["save"], 12: ["load"]}.get(tick, []))
+            world.step()
+    quick.write_bytes(b"the player's own")
+    assert dumps(played(path, new_world())) == dumps(world) and world.tick == 13
+    assert quick.read_bytes() == b"the player's own"
+
+
+def test_changed_code_is_reported_with_checkpoint_entity_and_field(path):
+    def count(world: World):
+        if world.tick == 70:
+            world.get(2, game.Position).x = 5.0
+
+    record(path)
+    changed = World(
+        machines=[game.guard, game.body, game.torch],
+        systems=[game.roam, game.count, count],
+        resources=[game.Score(), Input(), game.alarm],
+    )
+    replay = Replay(changed, path)
+    expected = r"checkpoint 2 \(tick 96\): entity 2: Position\.x is 5\.0, but should be 0\.0"
+    with pytest.raises(MienError, match=expected):
+        replay.play()
+    assert not replay.step() and changed.tick == 96
+
+
+WRITES = {
+    "entity 5: Bag.items.shared[0][0] is 'gem', but should be 'rock'": lambda world: (
+        world.get(5, game.Bag).items["shared"][0].__setitem__(0, "rock")
+    ),
+    "entity 19: it is absent": lambda world: world.spawn(),
+    "world.random": lambda world: world.random.random(),
+}
+
+
+@pytest.mark.parametrize("report", WRITES)
+def test_write_that_was_not_recorded_is_reported(path, report):
+    with Recorder(world := game.in_play(), path):
+        WRITES[report](world)
+    with pytest.raises(MienError, match="drifted by checkpoint 1") as caught:
+        played(path)
+    assert report in str(caught.value)
+
+
+def test_recording_of_a_crash_reproduces_it_and_plays_on_once_it_is_fixed(path):
+    bugs = [3]
+
+    def crash(world: World):
+        world.random.random()
+        if world.tick in bugs:
+            raise KeyError("the bug")
+
+    with suppress(KeyError), Recorder(world := World(systems=[crash]), path):
+        world.step(10)
+    with pytest.raises(KeyError, match="the bug"):
+        played(path, World(systems=[crash]))
+    bugs.clear()
+    assert dumps(played(path, World(systems=[crash]))) == dumps(world)
+
+
+def test_recording_that_was_never_closed_plays_up_to_its_last_checkpoint(path, tmp_path):
+    with Recorder(world := game.in_play(), path, checkpoint=0.5):
+        world.step(70)
+        (left := tmp_path / "left").write_bytes(path.read_bytes())
+    with pytest.raises(MienError, match="stops short at tick 96"):
+        played(left)
+
+
+def test_cut_or_corrupted_file_is_refused(path):
+    record(path, 10)
+    data, world = path.read_bytes(), game.empty()
+    for at in [*range(40, len(data), 97), len(data) - 1]:
+        for damaged in (data[:at], data[:at] + bytes([data[at] ^ 16]) + data[at + 1 :]):
+            path.write_bytes(damaged)
+            with pytest.raises(MienError):
+                played(path, world)
+
+
+LINES = [
+    b'{"step":-1}',
+    b'{"jump":1}',
+    b'{"input":[3,[]]}',
+    b'{"send":[3,[null,[]]]}',
+    b'{"send":[3,[{"$type":"os.system"},[]]]}',
+    b'{"send":[3,[{"$ref":0},[]]]}',
+    b'{"change_state":[3,"flying"]}',
+    b'{"change_state":[3,"\xff"]}',
+    b'{"checkpoint":{}}',
+    b'{"load":[]}',
+    b'{"input":[' + b"[" * 100_000,
+]
+
+
+@pytest.mark.parametrize("line", LINES, ids=lambda line: str(line[:40]))
+def test_edited_entry_is_refused(path, line):
+    record(path, 1)
+    lines = gzip.decompress(path.read_bytes()).splitlines()
+    path.write_bytes(gzip.compress(b"\n".join([*lines[:2], line, lines[-1]]), 1))
+    with pytest.raises(MienError):
+        played(path)
+
+
+def test_file_that_is_no_recording_is_refused_and_the_world_untouched(path):
+    before = dumps(world := game.in_play())
+    header = b'{"format":"mien-replay","version":1}\n'
+    for data in (b"", before, gzip.compress(before), gzip.compress(header + b'{"step":1}\n')):
+        path.write_bytes(data)
+        with pytest.raises(MienError):
+            Replay(world, path)
+    assert dumps(world) == before
+
+
+def test_event_that_cannot_be_recorded_is_refused_before_it_is_sent(path):
+    refusal = pytest.raises(MienError, match=r"Cannot record Hit\.damage \(a function\)")
+    with Recorder(world := game.in_play(), path), refusal:
+        world.send(10, game.Hit(print))
+    assert dumps(played(path)) == dumps(world) == dumps(game.in_play())

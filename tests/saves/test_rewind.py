@@ -1,0 +1,105 @@
+import pytest
+
+from mien import MienError, Rewind, World, dumps, loads
+from saves import game
+
+
+def play(world, ticks):
+    """What the world was after each tick."""
+    return {(world.step(), world.tick)[1]: dumps(world) for _ in range(ticks)}
+
+
+def test_keeps_the_last_seconds_at_the_chosen_interval():
+    rewind = Rewind(world := World(), seconds=1, interval=0.25)
+    world.step(120)
+    assert rewind.ticks == [60, 75, 90, 105, 120]
+
+
+def test_scrubs_either_way_through_what_really_was():
+    rewind = Rewind(world := game.in_play())
+    past = play(world, 20)
+    for move, tick in [(rewind.back, 54), (rewind.back, 48), (rewind.forward, 54)]:
+        assert move() and dumps(world) == past[tick]
+    assert rewind.forward(5) and dumps(world) == past[56] and not rewind.forward()
+    assert rewind.back(99) and world.tick == 36 and not rewind.back()
+    rewind.go_to(42)
+    assert dumps(world) == past[42]
+
+
+def test_restores_outside_writes_and_runs_no_system_or_hook():
+    runs = []
+    world = World(systems=[lambda: runs.append(1)], types=[game.Score])
+    rewind = Rewind(world, interval=0)
+    e = world.spawn(game.Score(1))
+    world.step()
+    world.get(e, game.Score).points = 2
+    world.step()
+    rewind.back()
+    assert (world.get(e, game.Score), runs) == (game.Score(1), [1, 1])
+
+
+def test_playing_on_has_the_same_future_and_drops_what_lay_ahead():
+    rewind = Rewind(world := game.in_play())
+    past = play(world, 30)
+    rewind.go_to(42)
+    world.step()
+    assert rewind.ticks == [36, 42] and not rewind.forward()
+    world.step(23)
+    assert dumps(world) == past[66]
+
+
+def test_change_made_while_rewound_is_not_lost_by_scrubbing_on_from_the_next_tick():
+    rewind = Rewind(world := game.in_play())
+    world.step(12)
+    rewind.back()
+    e = world.spawn(game.Spark())
+    world.step()
+    assert rewind.back() and not world.exists(e)
+    assert rewind.forward() and world.exists(e)
+
+
+def test_can_go_back_to_before_a_load():
+    world = game.in_play()
+    data, rewind = dumps(world), Rewind(world)
+    past = play(world, 12)
+    loads(world, data)
+    assert rewind.back() and dumps(world) == past[48]
+
+
+def test_stays_within_its_memory_bound_by_dropping_the_oldest():
+    rewind = Rewind(world := game.in_play(), interval=0, max_bytes=30_000)
+    for _ in range(20):
+        world.step()
+        assert 0 < rewind.size <= 30_000 and rewind.ticks[-1] == world.tick
+    assert 1 < len(rewind.ticks) < 10 and rewind.size / len(rewind.ticks) < len(dumps(world)) / 2
+    with pytest.raises(MienError, match="Raise Rewind's max_bytes"):
+        Rewind(world, max_bytes=100)
+
+
+def test_system_rewinds_through_after_tick_and_not_directly():
+    def undo(world: World):
+        if world.tick == 12:
+            with pytest.raises(MienError, match=r"Cannot rewind in the middle.*after_tick"):
+                rewind.back()
+            world.after_tick(lambda: rewind.back(2))
+
+    rewind = Rewind(world := World(systems=[undo]))
+    world.step(13)
+    assert world.tick == 6
+
+
+def test_closed_rewind_takes_no_more_snapshots():
+    rewind = Rewind(world := World())
+    rewind.close()
+    world.step(60)
+    assert rewind.ticks == [0]
+
+
+def test_mistakes_are_explained():
+    rewind = Rewind(world := World())
+    world.step(12)
+    with pytest.raises(MienError, match=r"no snapshot of tick 7\. The nearest is 6"):
+        rewind.go_to(7)
+    for arguments in [(10,), (world, -1), (world, 1, "fast"), (world, 1, 1, None)]:
+        with pytest.raises(MienError):
+            Rewind(*arguments)
