@@ -16,6 +16,7 @@ class Memory(Protocol):
 
 
 Memories = Mapping[Node, Memory]
+Recall = Callable[[Node], tuple[Node, ...] | None]
 
 
 def choose(
@@ -73,8 +74,9 @@ def aim(edge: Edge, now: Configuration, left: Memories) -> Move:
             return tuple(leaf for leaf in now.leaves if leaf is node or node.contains(leaf))
         return left[node].leaves if node in left else None
 
-    targets = tuple(node for target in edge.targets for node in _resolve(target, recall))
-    resumed = tuple(t.node for t in edge.targets if t.resumes and recall(t.node))
+    chosen = [_or_default(target, recall) for target in edge.targets]
+    targets = tuple(node for target in chosen for node in _resolve(target, recall))
+    resumed = tuple(t.node for t in chosen if t.resumes and recall(t.node))
     return Move(edge, domain, targets, resumed)
 
 
@@ -83,10 +85,15 @@ def _domain(edge: Edge, now: Configuration, left: Memories) -> Node:
     source = edge.source
     if edge.is_any:
         return now.anchor(edge.targets[0].node)
+
+    def recall(node: Node) -> tuple[Node, ...] | None:
+        return left[node].leaves if node in left else None
+
     ends: list[Node] = []
     for target in edge.targets:
-        if target.returns and not target.resumes and target.node.contains(source):
-            ends += _resolve(target, lambda node: left[node].leaves if node in left else None)
+        if target.returns and target.node.contains(source):
+            chosen = _or_default(target, recall)
+            ends += (chosen.node,) if chosen.resumes else _resolve(chosen, recall)
         else:
             ends.append(target.node)
     if not edge.transition.reenters and all(map(source.contains, ends)):
@@ -98,13 +105,18 @@ def _domain(edge: Edge, now: Configuration, left: Memories) -> Node:
     )
 
 
-def _resolve(target: Target, recall: Callable[[Node], tuple[Node, ...] | None]) -> Sequence[Node]:
+def _or_default(target: Target, recall: Recall) -> Target:
+    while target.default and recall(target.node) is None:
+        target = target.default
+    return target
+
+
+def _resolve(target: Target, recall: Recall) -> Sequence[Node]:
+    target = _or_default(target, recall)
     node = target.node
     if not target.returns or not node.children:
         return (node,)
     if (leaves := recall(node)) is None:
-        if target.default:
-            return _resolve(target.default, recall)
         return (node.initial,) if node.initial else node.children[: None if node.parallel else 1]
     if target.deep:
         return leaves

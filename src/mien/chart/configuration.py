@@ -20,6 +20,7 @@ class Configuration:
         "polled",
         "slots",
         "timers",
+        "watched",
     )
 
     def __init__(self, active: tuple[Node, ...]) -> None:
@@ -44,6 +45,8 @@ class Configuration:
             for edge in self.edges
             if edge.is_condition or (edge.is_untriggered and not _leads_inside(edge))
         )
+        #: Whether it has conditions, counting an `ANY` that is skipped for now.
+        self.watched = bool(self.polled) or any(e.is_condition for n in active for e in n.edges)
         #: All that keep time, whether or not they could fire now.
         self.delayed = tuple(e for node in active for e in node.edges if e.delay is not None)
         self.holding = tuple(edge for edge in self.polled if edge.hold is not None)

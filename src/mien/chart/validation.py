@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
-from itertools import combinations
+from itertools import combinations, permutations
 
 from mien.chart.chart import Chart
 from mien.chart.choice import aim
@@ -144,6 +144,13 @@ def _transition_problems(transition: Transition, states: dict[State, None]) -> I
 
 
 def _edge_problems(edge: Edge, chart: Chart) -> Iterator[str]:
+    for outer, inner in permutations(edge.targets, 2):
+        if outer.returns and outer.node.contains(inner.node):
+            yield (
+                f"{edge.transition}: {inner.node.name!r} is inside {outer.node.name!r}, whose "
+                "history may lead elsewhere. Several targets go in different parallel regions."
+            )
+            return
     for a, b in combinations([target.node for target in edge.targets], 2):
         if not can_coexist(a, b):
             yield (

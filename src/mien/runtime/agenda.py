@@ -43,12 +43,14 @@ class Agenda:
         self.cause: Cause | None = None
         self.error: Exception | None = None
         self._errors = 0
-        self._far: Counter[int] = Counter()
+        self._far: Counter[int | None] = Counter()
 
-    def check_chain(self, entity: int, cause: Cause) -> None:
+    def check_chain(self, entity: int, cause: Cause, spawning: bool = False) -> None:
+        """Spawns are counted together, since each is of another entity."""
+        key = None if spawning else entity
         if cause.length >= FAR:
-            self._far[entity] += 1
-        if cause.length >= MAX_CHAIN or self._far[entity] > MAX_FAR:
+            self._far[key] += 1
+        if cause.length >= MAX_CHAIN or self._far[key] > MAX_FAR:
             names = []
             link: Cause | None = cause
             while link:

@@ -63,11 +63,12 @@ class Agent:
             if slot := self.chart.counterpart(start.machine.chart.slots[index]):
                 self.set_start(slot, data)
 
-    def stored(self, slot: Slot) -> bytes:
-        """What a slot that is not live would come back as."""
-        interrupted = (
-            visit.fresh[slot]
-            for node, visit in self.left.items()
-            if slot in visit.fresh and node not in self.now.members
-        )
-        return self.parked[slot.index] or next(interrupted, self.starts[slot.index])
+    def stored(self, slot: Slot, state: Node | None = None) -> bytes:
+        """What a slot that is not live would come back as: in `state`, if several declare it."""
+        if not slot.kept and slot not in self.now.slots:
+            holders = [state] if state else slot.nodes
+            for node in (outer for holder in holders for outer in holder.lineage()):
+                visit = self.left.get(node)
+                if visit and slot in visit.fresh and node not in self.now.members:
+                    return visit.fresh[slot]
+        return self.parked[slot.index] or self.starts[slot.index]

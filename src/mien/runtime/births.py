@@ -99,7 +99,7 @@ def give_birth(core: Core, entity: Entity, birth: Birth) -> None:
         if chart:
             _check_bound(core, chart, starts)  # earlier calls may have changed the answer
             if core.agenda.cause:
-                core.agenda.check_chain(entity, core.agenda.cause)
+                core.agenda.check_chain(entity, core.agenda.cause, spawning=True)
     except MienError:
         core.store.delete(entity)
         raise

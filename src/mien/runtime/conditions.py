@@ -24,6 +24,8 @@ from mien.store import exists, fetch
 #: Stands in for the rows of an entity that has changed during the tick. Being true, it stops
 #: the scan there, and the entity's conditions are then tried one by one.
 _CHANGED = (bool, True)
+#: Keeps the place of an entity whose conditions are all skipped, as an event may end that.
+_SKIPPED = (bool, False)
 FLICKERS = 6
 
 
@@ -40,7 +42,10 @@ class Conditions:
         agents, put_all, row = core.agents, core.watched.put_all, self._row
         for entity in core.dirty:
             agent = agents.get(entity)
-            put_all(entity, [row(agent, edge) for edge in agent.now.polled] if agent else [])
+            if agent and agent.now.watched:
+                put_all(entity, [row(agent, edge) for edge in agent.now.polled] or [_SKIPPED])
+            else:
+                put_all(entity, [])
         core.dirty = set(core.newcomers)
 
     def scan(self, settle: Callable[[], None]) -> None:
@@ -156,8 +161,7 @@ class Conditions:
 
         plan = select(agent, polled, enabled)
         for edge in agent.now.holding:  # outranked or not, it has to know if it was unbroken
-            if not plan or edge.source not in plan.exits:
-                enabled(edge)
+            enabled(edge)
         return plan if core.alive(agent.entity) else None
 
     def _count_bounce(self, entity: int, edge: Edge) -> None:

@@ -1,16 +1,27 @@
 """`add` and `remove`: checked when they are called, and again when they take effect."""
 
-from mien.chart.graph import Slot
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from mien.chart.graph import Node, Slot
 from mien.codec import Refusal
 from mien.errors import MienError
+from mien.runtime.agent import Agent, Visit
 from mien.runtime.core import Core
 from mien.runtime.owner import Owner
 from mien.runtime.ownership import index_owner, unindex_owner
 from mien.store import fetch
 
 
-def check_add(core: Core, entity: int, cls: type) -> Slot | None:
-    """The state's slot that a component of this type would replace, if any."""
+class Replaced(NamedTuple):
+    """The slot that was live when `add` was called, and the visits that had ended by then."""
+
+    slot: Slot
+    left: Mapping[Node, Visit]
+
+
+def check_add(core: Core, entity: int, cls: type) -> Replaced | None:
+    """The state's component that one of this type would replace, if any."""
     found = core.declarer(entity, cls)
     if found is None:
         return None
@@ -21,24 +32,34 @@ def check_add(core: Core, entity: int, cls: type) -> Slot | None:
             f"Cannot add {cls.__name__} to entity {entity}: it belongs to {slots[0].nodes[0]}, and "
             "is parked. Enter that state first, or give it a starting value with using()."
         )
-    return live
+    return Replaced(live, agent.left)
 
 
-def add(core: Core, entity: int, component: object, replaces: Slot | None) -> None:
+def add(core: Core, entity: int, component: object, replaces: Replaced | None) -> None:
     if not core.alive(entity):
         return
     cls = type(component)
     found = core.declarer(entity, cls)
-    if found and replaces and not found[0].is_live(replaces):
-        # An exit hook has updated a frozen component, which was then parked.
-        if replaces.kept or replaces in found[0].now.slots:
-            try:
-                found[0].parked[replaces.index] = replaces.packer.pack(component, core.check_nested)
-            except Refusal as refusal:
-                raise refusal.explain("park", f" of entity {entity}") from refusal.__cause__
-        return
+    if found and replaces:
+        try:
+            _update_stored(core, found[0], component, replaces)
+        except Refusal as refusal:
+            raise refusal.explain("park", f" of entity {entity}") from refusal.__cause__
+        if not found[0].is_live(replaces.slot):
+            return
     check_add(core, entity, cls)
     _write(core, entity, cls, (component,))
+
+
+def _update_stored(core: Core, agent: Agent, component: object, replaces: Replaced) -> None:
+    """An exit hook's `add` comes after the swap, which has stored the value from before it."""
+    slot, left = replaces
+    if not agent.is_live(slot) and (slot.kept or slot in agent.now.slots):
+        agent.parked[slot.index] = slot.packer.pack(component, core.check_nested)
+    for node, visit in agent.left.items():
+        if slot in visit.fresh and visit is not left.get(node):
+            fresh = {**visit.fresh, slot: slot.packer.pack(component, core.check_nested)}
+            agent.left = {**agent.left, node: visit._replace(fresh=fresh)}
 
 
 def check_remove(core: Core, entity: int, cls: type) -> None:

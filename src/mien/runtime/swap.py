@@ -44,7 +44,7 @@ class Swap:
         self.own = Lane(plan, None)
         self.children = tuple(Lane(plan, name) for name in sorted(names))
         self.timed = bool(plan.before.timers or plan.after.timers)
-        self.watched = bool(plan.before.polled or plan.after.polled)
+        self.watched = plan.before.watched or plan.after.watched
         self.resets_clock = bool(plan.spent or plan.asked or plan.unheld or plan.resumed)
         self.quiet = not (plan.calls_after or plan.asked or plan.passing)
 
@@ -76,10 +76,14 @@ def perform(core: Core, agent: Agent, plan: Plan, event: object = None) -> None:
             _resume_data(plan, left, stored)
         arriving = _stage(core, agent, entity, swap.own, stored)
         if swap.children:
-            hosts = [(agent.children[lane.child or ""], lane) for lane in swap.children]
-            staged = [
-                (h, lane, _stage(core, agent, h, lane, stored)) for h, lane in hosts if exists(h)
-            ]
+            staged = []
+            for lane in swap.children:
+                host = agent.children[lane.child or ""]
+                if exists(host):
+                    staged.append((host, lane, _stage(core, agent, host, lane, stored)))
+                else:  # what would be live goes the way of its entity
+                    for index, _ in lane.arriving:
+                        stored[index] = None
     except Refusal as refusal:
         occasion = f" as entity {entity} leaves {leaf_paths(plan.exits or plan.before.leaves)}"
         raise refusal.explain("park", occasion) from refusal.__cause__
@@ -147,7 +151,7 @@ def _visit(core: Core, agent: Agent, state: Node) -> Visit:
 
 def _snapshot(core: Core, agent: Agent, slot: Slot) -> bytes | None:
     if not agent.is_live(slot):
-        return agent.parked[slot.index]
+        return agent.parked[slot.index] or agent.starts[slot.index]
     component = fetch(agent.host(slot), slot.type)
     return None if component is None else slot.packer.pack(component, core.check_nested)
 

@@ -147,8 +147,8 @@ class World:
         core.require(entity, waiting_ok=True)
         if type(component) is Owner:
             component = check_owner(core, component)
-        slot = edits.check_add(core, entity, type(component))
-        self._engine.submit(core.agenda.writes, edits.add, entity, component, slot)
+        replaces = edits.check_add(core, entity, type(component))
+        self._engine.submit(core.agenda.writes, edits.add, entity, component, replaces)
 
     def remove(self, entity: Entity, kind: type) -> None:
         """Take away a component that no state declares."""
@@ -254,7 +254,7 @@ class World:
             raise MienError(
                 f"Entity {entity}'s {kind.__name__} of {node} is live, not parked. Use world.get()."
             )
-        copy: T = slots[0].packer.unpack(agent.stored(slots[0]))
+        copy: T = slots[0].packer.unpack(agent.stored(slots[0], node))
         return copy
 
     def child(self, entity: Entity, name: str) -> Entity:
