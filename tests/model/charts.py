@@ -1,0 +1,175 @@
+"""Random charts, as plain data that both mien and the reference model are built from."""
+
+from dataclasses import dataclass, field, make_dataclass
+from itertools import combinations
+
+#: Every component is one number. States declare the first three; the rest are plain.
+A, B, C, Senses, Tag = KINDS = [
+    make_dataclass(name, ["n"], namespace={"__module__": __name__})
+    for name in ("A", "B", "C", "Senses", "Tag")
+]
+
+
+class Ping:
+    pass
+
+
+class Pong:
+    pass
+
+
+class LoudPing(Ping):
+    pass
+
+
+EVENTS = [Ping, Pong, LoudPing]
+
+
+@dataclass(eq=False)
+class Declared:
+    kind: type
+    n: int
+    child: str | None
+
+
+@dataclass(eq=False, repr=False)
+class Node:
+    """A state. A machine is a node with no parent, whose transitions are the `ANY` ones."""
+
+    name: str
+    parent: "Node | None"
+    parallel: bool = False
+    initial: "Node | None" = None
+    hooked: bool = False
+    children: list["Node"] = field(default_factory=list)
+    #: Whether each is fresh.
+    declares: dict[Declared, bool] = field(default_factory=dict)
+    arrows: list["Arrow"] = field(default_factory=list)
+
+    def ancestors(self):
+        return [self.parent, *self.parent.ancestors()] if self.parent else []
+
+    def descendants(self):
+        return [node for child in self.children for node in child.tree()]
+
+    def tree(self):
+        return [self, *self.descendants()]
+
+    def __repr__(self):
+        return self.name
+
+
+@dataclass
+class Aim:
+    node: Node
+    how: str = "plain"  # or "shallow", "deep", "resume"
+    default: "Aim | None" = None
+
+
+@dataclass(eq=False)
+class Arrow:
+    """A transition. Times are in ticks."""
+
+    name: str
+    source: Node
+    aims: list[Aim]
+    event: type | None = None
+    #: Each is true if this bit of this component is set.
+    conditions: list[tuple[type, int]] = field(default_factory=list)
+    after: int | None = None
+    #: Whether `after` is given as a function.
+    asks: bool = False
+    held: int | None = None
+    acts: bool = False
+    reenter: bool = False
+
+    @property
+    def trigger(self):
+        timer = "timer" if self.after is not None else "none"
+        return "event" if self.event else "condition" if self.conditions else timer
+
+
+def random_machines(random):
+    """Machines that share some of their declarations."""
+    pool = [
+        Declared(random.choice([A, B, C]), 8 * n, random.choice([None, None, None, "eye", "ear"]))
+        for n in range(random.randint(1, 7))
+    ]
+    freshness = {declared: random.choice([0, 0, 1, 1, 0.5]) for declared in pool}
+    machines = [Node(name, None) for name in "mn"[: random.randint(1, 2)]]
+    for machine in machines:
+        _grow(random, machine)
+        states = machine.descendants()
+        for state in states:
+            drawn = {(d.kind, d.child): d for d in random.choices(pool, k=random.randint(0, 2))}
+            state.declares = {d: random.random() < freshness[d] for d in drawn.values()}
+        readable = [d.kind for state in states for d in state.declares if not d.child]
+        for number in range(random.randint(1, 2 * len(states))):
+            source = machine if random.random() < 0.12 else random.choice(states)
+            arrow = Arrow(f"{machine}:{number}", source, _aims(random, source, states))
+            source.arrows.append(_add_trigger(random, arrow, readable))
+    return machines
+
+
+def _grow(random, node):
+    depth = len(node.ancestors())
+    for number in range(random.choice([1, 2, 2, 2, 3])):
+        child = Node(f"{node}{number}", node, hooked=random.random() < 0.7)
+        node.children.append(child)
+        if random.random() < [0.55, 0.7 if node.parallel else 0.25, 0.15, 0][depth]:
+            child.parallel = random.random() < 0.4
+            _grow(random, child)
+    if random.random() < 0.25:
+        node.initial = random.choice(node.descendants())
+
+
+def _aims(random, source, states):
+    nodes = [random.choice(states)]
+    if source.parent:
+        nodes += [n for n in random.choices(states, k=3) if _in_other_regions([*nodes, n])][:1]
+    return [_aim(random, node) for node in nodes]
+
+
+def _in_other_regions(nodes):
+    return all(
+        a not in b.tree()
+        and b not in a.tree()
+        and next(node for node in a.ancestors() if node in b.ancestors()).parallel
+        for a, b in combinations(nodes, 2)
+    )
+
+
+def _aim(random, node):
+    aim = Aim(node, random.choice(["plain", "plain", "plain", "shallow", "deep", "resume"]))
+    if aim.how in ("shallow", "deep") and node.children and random.random() < 0.4:
+        aim.default = _aim(random, random.choice(node.descendants()))
+    return aim
+
+
+def _add_trigger(random, arrow, readable):
+    is_any = not arrow.source.parent
+    triggers = {"event": 5, "condition": 3, "timer": 2, "none": 0 if is_any else 0.6}
+    (trigger,) = random.choices(list(triggers), triggers.values())
+    arrow.acts = random.random() < 0.5
+    arrow.reenter = not is_any and random.random() < 0.2
+    if trigger == "event":
+        arrow.event = random.choice(EVENTS)
+        if not is_any and random.random() < 0.15:
+            arrow.aims, arrow.acts, arrow.reenter = [], True, False
+    for _ in range(random.choice({"event": [0, 0, 1], "condition": [1, 1, 2]}.get(trigger, [0]))):
+        kind = random.choice(readable) if readable and random.random() < 0.3 else Senses
+        arrow.conditions.append((kind, random.randrange(3)))
+    if trigger == "timer" or (trigger != "none" and random.random() < 0.2):
+        arrow.after, arrow.asks = random.randint(0, 4), random.random() < 0.3
+    if trigger == "condition" and random.random() < 0.4:
+        arrow.held = random.randint(1, 3)
+    return arrow
+
+
+def describe(machines):
+    return "\n".join(
+        f"{node} {node.parallel=} {node.initial=} {node.hooked=} {node.declares}"
+        + "".join(f"\n    {arrow}" for arrow in node.arrows)
+        for machine in machines
+        for node in machine.tree()
+    )
