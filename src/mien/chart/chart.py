@@ -1,6 +1,7 @@
 """The machines of one kind of entity, side by side as regions, and their cache of plans."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from types import MappingProxyType
 from weakref import WeakValueDictionary
 
 from mien.chart.configuration import Configuration
@@ -15,8 +16,14 @@ MAX_PLANS = 4096
 
 
 class Chart:
-    def __init__(self, definitions: Sequence[Definition], rate: float) -> None:
-        self.definitions, self.rate = tuple(definitions), rate
+    def __init__(
+        self,
+        definitions: Sequence[Definition],
+        rate: float,
+        former: Mapping[State, Collection[str]] = MappingProxyType({}),
+    ) -> None:
+        """`former` has the paths of states from before a reload, which still name them."""
+        self.rate, self._former = rate, former
         self.names = tuple(definition.root.name for definition in definitions)
         self.nodes: list[Node] = []
         self.edges: list[Edge] = []
@@ -41,8 +48,9 @@ class Chart:
         found = self._nodes.get(state, ())
         if len(found) == 1:
             return found[0]
-        node = self.by_path.get(state) if isinstance(state, str) else None
-        return node if node and node.parent else None
+        paths = [state] if isinstance(state, str) else self._former.get(state, ())
+        nodes = [node for path in paths if (node := self.by_path.get(path)) and node.parent]
+        return nodes[0] if len(nodes) == 1 else None
 
     def find(self, state: State | str) -> Node:
         """As `lookup`, or an error that says why there is none."""

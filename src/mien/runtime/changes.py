@@ -4,7 +4,7 @@ import logging
 from typing import NamedTuple
 
 from mien.chart.plan import Plan
-from mien.chart.state import Transition
+from mien.chart.state import State, Transition
 from mien.entity import Entity
 
 log = logging.getLogger("mien")
@@ -23,6 +23,8 @@ class Change(NamedTuple):
     machines: tuple[str, ...]
     transitions: tuple[Transition, ...] = ()
     event: object = None
+    #: Every state that was entered, outer first.
+    states: tuple[State, ...] = ()
 
     def __str__(self) -> str:
         route = f"{', '.join(self.left) or '-'} -> {', '.join(self.entered) or '-'}"
@@ -44,6 +46,7 @@ def change_from(plan: Plan, tick: int, entity: Entity, event: object) -> Change:
         tuple(dict.fromkeys(node.machine for node in touched)),
         transitions,
         event,
+        tuple(node.state for node in plan.enters if node.parent),
     )
 
 
@@ -64,6 +67,9 @@ class Tap:
 
     def after_load(self) -> None:
         pass
+
+    def after_reload(self) -> None:
+        """A machine has been replaced by a new version."""
 
     def after_callback(self) -> None:
         """A function given to `World.after_tick` has run."""

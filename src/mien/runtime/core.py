@@ -4,11 +4,12 @@ import logging
 import random
 from collections.abc import Callable, Sequence
 from typing import Any
-from weakref import WeakSet
+from weakref import WeakKeyDictionary, WeakSet
 
 from mien.chart.chart import Chart
 from mien.chart.graph import Node, Slot
 from mien.chart.machine import Machine
+from mien.chart.state import State
 from mien.codec import Refusal
 from mien.entity import Entity
 from mien.errors import MienError
@@ -29,6 +30,8 @@ class Core:
         self.machines: dict[str, Machine] = {}
         #: Earlier versions of reloaded machines, which the game's code may still spawn.
         self.superseded: WeakSet[Machine] = WeakSet()
+        #: Their states, which it may still name, as paths.
+        self.former: WeakKeyDictionary[State, set[str]] = WeakKeyDictionary()
         self.charts: dict[tuple[str, ...], Chart] = {}
         self.agents: dict[int, Agent] = {}
         self.agenda = Agenda()
@@ -59,7 +62,8 @@ class Core:
     def chart(self, names: Sequence[str]) -> Chart:
         key = tuple(names)
         if key not in self.charts:
-            self.charts[key] = Chart([self.machines[name].definition for name in key], self.rate)
+            definitions = [self.machines[name].definition for name in key]
+            self.charts[key] = Chart(definitions, self.rate, self.former)
         return self.charts[key]
 
     def alive(self, entity: int) -> bool:
@@ -108,6 +112,8 @@ class Core:
                 self.agenda.fail(error)
 
     def _refuse_live(self, value: object) -> None:
+        if value is self.random:
+            raise Refusal("world.random", "Parked data is a copy. Take the World as a parameter.")
         if self.store.is_live(value):
             name = type(value).__name__
             raise Refusal(

@@ -85,6 +85,12 @@ class Rewind(Tap):
             self._played += 1
             self._take()
 
+    def after_reload(self) -> None:
+        """The past may have states that are gone now."""
+        self._snapshots.clear()
+        self._size, self._at = 0, None
+        self._take()
+
     def _scrub(self, offset: int) -> bool:
         at = self._keep_present()
         index = min(max(at + offset, 0), len(self._snapshots) - 1)

@@ -1,6 +1,7 @@
 """Data derived from esper's components, patched an entity at a time."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 import esper
@@ -8,6 +9,8 @@ from esper import try_component
 
 from mien.store.pages import Pages
 from mien.store.query import Shape
+
+MOST_CHANGES = 100_000
 
 
 class Table(Pages):
@@ -43,6 +46,36 @@ class Table(Pages):
             if try_component(entity, cls) is not None:
                 return self.drop(entity)
         self.put(entity, tuple(row))
+
+
+class Journal:
+    """Which entities may have changed in the components of a shape, since it was last asked."""
+
+    def __init__(self, shape: Shape) -> None:
+        self.shape = shape
+        self.changed: set[int] = set()
+        self._anything = True
+
+    def refresh(self, entity: int) -> None:
+        if not self._anything:
+            self.changed.add(entity)
+            if len(self.changed) > MOST_CHANGES:  # nobody is reading
+                self.changed.clear()
+                self._anything = True
+
+    drop = refresh
+
+    def rebuild(self) -> None:
+        self._anything = True
+
+    def take(self, known: Iterable[Iterable[int]]) -> list[int]:
+        """In descending order. `known` are the entities that the reader has something for."""
+        if self._anything:
+            self.changed.update(*known, dict(esper.get_component(self.shape.columns[0])))
+        entities = sorted(self.changed, reverse=True)
+        self.changed.clear()
+        self._anything = False
+        return entities
 
 
 class Identities:

@@ -8,7 +8,7 @@ import esper
 from esper import add_component, get_component, try_remove_component
 
 from mien.entity import Entity
-from mien.store.indexes import Identities, Table
+from mien.store.indexes import Identities, Journal, Table
 from mien.store.lease import Lease
 from mien.store.query import Shape
 
@@ -36,7 +36,7 @@ class Store:
         self.lease = Lease(adopt)
         self._tables: dict[Shape, Table] = {}
         self._identities: dict[type, Identities] = {}
-        self._indexes: tuple[Table | Identities, ...] = ()
+        self._indexes: tuple[Table | Identities | Journal, ...] = ()
         self._patches: dict[object, Patch] = {}
         self._token: object = get_component(_Token)
         self._stale = False
@@ -67,6 +67,11 @@ class Store:
             self._tables[shape] = Table(shape)
             self._indexes += (self._tables[shape],)
         return self._tables[shape]
+
+    def journal(self, shape: Shape) -> Journal:
+        journal = Journal(shape)
+        self._indexes += (journal,)
+        return journal
 
     def is_live(self, value: object) -> bool:
         """Whether this very object is some entity's component."""

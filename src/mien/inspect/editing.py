@@ -1,0 +1,31 @@
+"""The one change to data that the inspector makes."""
+
+import math
+from typing import Any
+
+from mien.codec import Refusal, copy_of, layout_of
+from mien.entity import Entity
+from mien.errors import MienError
+from mien.runtime.world import World
+
+
+def set_number(world: World, entity: Entity, kind: type, name: str, text: str) -> None:
+    """Set a field of a live component, frozen or not, to a number as someone typed it."""
+    component: Any = world.get(entity, kind)
+    try:
+        number = float(text)
+    except ValueError:
+        number = math.nan
+    if math.isnan(number):
+        raise MienError(f"{text!r} is not a number, so {kind.__name__}.{name} is unchanged.")
+    value = int(number) if type(getattr(component, name)) is int and number.is_integer() else number
+    try:
+        layout = layout_of(kind)
+        if layout.is_named_tuple:
+            component = component._replace(**{name: value})
+        else:
+            component = copy_of(component) if layout.immutable else component
+            layout.assign(component, name, value)
+    except Refusal as refusal:
+        raise refusal.explain("edit") from None
+    world.add(entity, component)

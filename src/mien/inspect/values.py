@@ -1,0 +1,34 @@
+"""Components as short text."""
+
+import reprlib
+from enum import Enum
+from typing import Any
+
+from mien.codec import Refusal, layout_of
+
+_brief = reprlib.Repr()
+_brief.maxlevel, _brief.maxlist, _brief.maxstring, _brief.maxother = 2, 4, 40, 40
+
+
+def fields_in(component: Any) -> dict[str, Any]:
+    try:
+        layout = layout_of(type(component))
+    except Refusal:
+        return {}
+    if layout.is_named_tuple:
+        return dict(zip(layout.names, component))
+    if layout.native or layout.codec or layout.is_enum:
+        return {"": component}
+    return layout.attributes(component)
+
+
+def show_value(value: object) -> str:
+    if type(value) is float:
+        return f"{round(value, 3):.10g}"
+    return str(value) if isinstance(value, Enum) else _brief.repr(value)
+
+
+def show(component: object) -> str:
+    fields = fields_in(component).items()
+    inside = ", ".join(f"{name}={show_value(value)}".removeprefix("=") for name, value in fields)
+    return f"{type(component).__name__}({inside})"

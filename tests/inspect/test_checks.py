@@ -1,0 +1,67 @@
+import pytest
+
+from mien import ANY, Machine, State, despawn
+from mien.inspect import check
+from parts import Back, Clip, Go, Hit, always, far, near
+
+a, b, c = map(State, "abc")
+ROUND = [b.to(a).on(Back), c.to(a).on(Back)]
+
+
+class Heavy(Hit):
+    pass
+
+
+def found(states, transitions, kind):
+    machine = Machine("m", states=states, transitions=transitions)
+    return [finding.text for finding in check(machine) if finding.kind == kind]
+
+
+def test_unreachable_states_are_listed_by_their_outermost():
+    lost = State("lost", children=[c])
+    assert found([a, b, lost], [a.to(b).on(Go), c.to(a).on(Go)], "unreachable") == [
+        "no transition leads to 'lost'"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_shadowed"),
+    [
+        (a.to(b).on(Hit), a.to(c).on(Heavy).when(near), True),
+        (a.to(b).on(Heavy), a.to(c).on(Hit), False),
+        (a.to(b).on(Hit).when(near), a.to(c).on(Hit), False),
+        (a.to(b).on(Hit).after(1), a.to(c).on(Hit), False),
+        (a.to(b).when(near), a.to(c).when(near).held(1), True),
+        (a.to(b).when(near), a.to(c).when(far), False),
+        (a.to(b).after(1), a.to(c).after(2), True),
+        (a.to(b).after(1), a.to(c).on(Go).after(0.5), False),
+        (a.to(b), a.to(c).when(always), True),
+        (a.to(b).when(near), a.to(c), False),
+        (ANY.to(b).on(Go), a.to(c).on(Go), True),
+    ],
+)
+def test_shadowed_transitions(first, second, is_shadowed):
+    expected = [f"`{second}` never fires: `{first}` comes first"] * is_shadowed
+    assert found([a, b, c], [first, second, *ROUND], "shadowed") == expected
+
+
+def test_parents_transition_is_shadowed_only_if_every_child_takes_the_event():
+    outer = State("outer", children=[a, b])
+    ways = [outer.to(c).on(Go), a.to(b).on(Go)]
+    assert found([outer, c], ways, "shadowed") == []
+    assert len(found([outer, c], [*ways, b.to(a).on(Go)], "shadowed")) == 1
+
+
+def test_dead_ends_are_leaves_that_nothing_leaves_and_that_do_not_despawn():
+    gone = State("gone", on_enter=despawn)
+    ways = [ANY.to(c).on(Hit), a.to(b).on(Go), a.to(gone).on(Back)]
+    assert found([a, b, c, gone], ways, "dead end") == ["no transition leaves 'c'"]
+
+
+def test_component_hidden_by_another_region_but_not_by_a_child():
+    inner = State("inner", Clip("inner"))
+    legs, arms = State("legs", Clip("run"), children=[inner]), State("arms", Clip("wave"))
+    assert found([State("both", parallel=True, children=[legs, arms])], [], "hidden") == [
+        "the Clip of 'arms' hides that of 'legs', which is in an earlier region",
+        "the Clip of 'arms' hides that of 'inner', which is in an earlier region",
+    ]

@@ -1,0 +1,32 @@
+from mien.scene import Frames, Input
+
+
+def test_press_and_release_each_last_one_tick():
+    keys, seen = Input(), []
+    for held in (["jump"], ["jump"], [], []):
+        keys.feed(held)
+        seen.append(("jump" in keys.pressed, "jump" in keys.held, "jump" in keys.released))
+    assert seen == [(True, True, False), (False, True, False), (False, False, True), (False,) * 3]
+
+
+def test_tap_between_two_ticks_is_both_pressed_and_released():
+    keys = Input()
+    keys.feed([], tapped=["jump"])
+    assert (keys.pressed, keys.held, keys.released) == ({"jump"}, set(), {"jump"})
+
+
+def test_press_waits_in_the_buffer_until_it_is_taken_or_stale():
+    keys = Input(patience=3)
+    keys.feed(["jump", "dash"])
+    keys.feed([])
+    assert keys.take("dash") and not keys.take("dash")
+    keys.feed([])
+    assert keys.buffered("jump")
+    keys.feed([])
+    assert not keys.buffered("jump")
+
+
+def test_frames_loop_or_stay_on_the_last():
+    times = [0, 0.1, 0.29, 0.3, 5]
+    assert [Frames(list("abc")).at(t) for t in times] == list("abcac")
+    assert [Frames(list("abc"), loop=False).at(t) for t in times] == list("abccc")
