@@ -1,0 +1,85 @@
+"""The classes and functions that a file may name."""
+
+import inspect
+import sys
+import unicodedata
+from collections.abc import Callable, Iterable, Mapping
+from types import ModuleType
+from typing import Any
+
+from mien.errors import MienError, suggest
+from mien.files.values import Misfit, build, table, wrong
+from mien.runtime.world import despawn
+
+Modules = Iterable[ModuleType | Mapping[str, Any]]
+
+
+class Vocabulary:
+    def __init__(self, modules: Modules) -> None:
+        if isinstance(modules, ModuleType | str):
+            raise MienError(f"A machine's modules go in a list, as in [{modules!r:.40}].")
+        self._names: dict[str, list[Any]] = {}
+        for module in modules:
+            if not isinstance(module, ModuleType | Mapping):
+                raise MienError(f"Expected a module that is already imported, not {module!r:.60}.")
+            offered = module.items() if isinstance(module, Mapping) else _public(module)
+            for name, value in offered:
+                if value not in self._names.setdefault(name, []):
+                    self._names[name].append(value)
+        self._names.setdefault("despawn", [despawn])
+
+    def component(self, name: str, values: Any, path: str) -> Any:
+        return build(self._find(name, path, "component", inspect.isclass), values, path)
+
+    def event(self, name: Any, path: str) -> Any:
+        return self._find(name, path, "event", inspect.isclass)
+
+    def function(self, name: Any, path: str) -> Any:
+        return self._find(name, path, "function", lambda v: callable(v) and not inspect.isclass(v))
+
+    def _find(self, name: Any, path: str, kind: str, fits: Callable[[Any], bool]) -> Any:
+        if not isinstance(name, str):
+            raise wrong(path, f"the name of a {kind}", name)
+        # Python does the same to the names in its own source.
+        found = list(filter(fits, self._names.get(unicodedata.normalize("NFKC", name), ())))
+        if not found:
+            choices = [other for other, values in self._names.items() if any(map(fits, values))]
+            raise Misfit(path, f"the modules have no {kind} {name!r}.{suggest(name, choices)}")
+        if len(found) > 1:
+            homes = " and ".join(getattr(value, "__module__", "?") for value in found)
+            raise Misfit(path, f"{name!r} is ambiguous: {homes} each have one.")
+        return found[0]
+
+
+def _public(module: ModuleType) -> Iterable[tuple[str, Any]]:
+    """Not what it imports from the standard library: a file gets no way to call that."""
+    for name, value in vars(module).items():
+        home = getattr(getattr(value, "func", value), "__module__", None) or "builtins"
+        own = home == module.__name__ or home.partition(".")[0] not in sys.stdlib_module_names
+        if callable(value) and own and not name.startswith("_"):
+            yield name, value
+
+
+class StandIns(Vocabulary):
+    """Makes up whatever a file names, which is enough to check and draw its structure."""
+
+    def __init__(self) -> None:
+        super().__init__([])
+
+    def component(self, name: str, values: Any, path: str) -> Any:
+        table(values, path)
+        return self.event(name, path)()
+
+    def event(self, name: Any, path: str) -> Any:
+        if isinstance(name, str) and name not in self._names:
+            self._names[name] = [type(name, (), {})]
+        return super().event(name, path)
+
+    def function(self, name: Any, path: str) -> Any:
+        def stand_in() -> None:
+            pass
+
+        if isinstance(name, str) and name not in self._names:
+            stand_in.__name__ = name
+            self._names[name] = [stand_in]
+        return super().function(name, path)

@@ -1,0 +1,148 @@
+import pytest
+
+import parts
+from mien import Machine, MienError, Owner, Rewind, State, World, child, dumps, fresh, loads
+from mien.files import Reloader, load_machine, replace_machine
+from parts import Back, Clip, Cone, Go, Hit, Position, Route, Swing, Walk, ticks_until
+
+FILE = """
+[states.outer.states.patrol]
+components.Route = { stops = [1], index = 0 }
+components.Clip = { name = "walk" }
+
+[states.outer.states.chase]
+components.Walk = { speed = 60 }
+
+[[transitions]]
+from = "patrol"
+to = "chase"
+after = 1
+"""
+
+
+@pytest.fixture
+def game(tmp_path):
+    path = tmp_path / "guard.toml"
+    path.write_text(FILE)
+    machine = load_machine(path, [parts])
+    world = World(machines=[machine])
+    reloader = Reloader(world, path, [parts])
+
+    def edit(*pairs):
+        text = FILE
+        for old, new in pairs:
+            text = text.replace(old, new)
+        path.write_text(text)
+        return reloader.poll()
+
+    return world, machine, edit, reloader
+
+
+def test_field_takes_an_edit_only_if_it_still_has_the_old_template_value(game):
+    world, machine, edit, _ = game
+    plain, moved, own = (
+        world.spawn(machine),
+        world.spawn(machine),
+        world.spawn(machine.using(Route([1]))),
+    )
+    route = world.get(moved, Route)
+    route.index = 5
+    assert edit(("[1], index = 0", "[2], index = 1"), ("walk", "run"))
+    assert [world.get(e, Route) for e in (plain, moved, own)] == [
+        Route([2], 1),
+        Route([2], 5),
+        Route([1]),
+    ]
+    assert world.get(moved, Route) is route and world.get(own, Clip) == Clip("run")
+    assert world.query(Clip) == [(e, Clip("run")) for e in (plain, moved, own)]
+
+
+def test_parked_data_takes_edits_by_the_same_rule(game):
+    world, machine, edit, _ = game
+    e = world.spawn(machine)
+    world.get(e, Route).index = 5
+    world.step(60)
+    edit(("[1], index = 0", "[2], index = 1"))
+    assert world.parked(e, "patrol", Route) == Route([2], 5)
+
+
+def test_entities_keep_their_states_and_timers_and_new_ones_get_the_new_machine(game):
+    world, machine, edit, _ = game
+    old = world.spawn(machine)
+    world.step(40)
+    edit(("after = 1", "after = 2"))
+    new = world.spawn(machine)
+    assert world.time_in(old, machine.states[0]) == 40 / 60
+    assert (ticks_until(world, old, "chase"), ticks_until(world, new, "chase")) == (20, 100)
+
+
+def test_entity_in_a_removed_state_goes_to_the_nearest_that_remains(game, caplog):
+    world, machine, edit, _ = game
+    e = world.spawn(machine.using(start="chase"))
+    aura = world.spawn(Owner(e, "chase"))
+    edit(("chase", "hunt"), ("Walk = { speed = 60 }", "Swing = {}"))
+    assert world.states(e) == ["patrol"] and world.has(e, Route) and not world.has(e, Walk)
+    assert not world.exists(aura)
+    assert caplog.messages == [
+        "Entity 1 was in guard.chase, which is gone. It is now in guard.patrol."
+    ]
+    loads(world, dumps(world))
+
+
+def test_broken_edit_keeps_the_old_machine_until_it_is_mended(game):
+    world, machine, edit, reloader = game
+    e = world.spawn(machine)
+    assert not edit(("speed", "sped")) and "Did you mean 'speed'" in reloader.error
+    assert not reloader.poll() and reloader.error
+    world.step(60)
+    assert edit(("60", "90")) and reloader.error is None
+    assert world.get(e, Walk) == Walk(90) and not reloader.poll()
+
+
+def test_edit_that_would_overwrite_a_component_changes_nothing(game):
+    world, machine, edit, reloader = game
+    world.spawn(machine)
+    world.spawn(machine, Position(3))
+    before = dumps(world)
+    assert not edit(('Clip = { name = "walk" }', "Position = {}"))
+    assert "entity 2 has one of its own" in reloader.error and dumps(world) == before
+
+
+def test_rewind_forgets_what_came_before_a_reload(game):
+    world, machine, edit, _ = game
+    world.spawn(machine)
+    rewind = Rewind(world)
+    world.step(30)
+    edit(("patrol", "stroll"))
+    world.step(12)
+    assert rewind.back(100) and world.tick == 30
+
+
+def test_interrupted_visit_and_other_machines_survive_a_replacement():
+    def make(*extra):
+        attack, done, stunned = (
+            State("attack", fresh(Swing())),
+            State("done"),
+            State("stunned", *extra),
+        )
+        ways = [
+            attack.to(done).after(1),
+            attack.to(stunned).on(Hit),
+            stunned.to(attack.resume()).on(Back),
+        ]
+        return Machine("m", states=[attack, done, stunned], transitions=ways)
+
+    a, b = State("a"), State("b", Walk())
+    other, machine = Machine("other", states=[a, b], transitions=[a.to(b).on(Go)]), make()
+    world = World(machines=[machine, other])
+    e = world.spawn(machine, other)
+    world.step(20)
+    world.get(e, Swing).frames = 7
+    world.send(e, Hit())
+    world.send(e, Go())
+    replace_machine(world, make(child("stars", Cone())))
+    assert world.has(world.child(e, "stars"), Cone) and world.is_in(e, b)
+    world.send(e, Back())
+    assert world.get(e, Swing) == Swing(7) and ticks_until(world, e, "done") == 40
+    with pytest.raises(MienError, match="no machine 'nope'"):
+        replace_machine(world, Machine("nope", states=[a]))
