@@ -1,0 +1,84 @@
+"""A scrolling column of monospaced lines, parts of which can be clicked."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from pyglet.graphics import Batch
+
+import arcade
+
+FONT, FONT_SIZE = "Liberation Mono", 9.75
+CHARACTER, LINE, MARGIN = 8, 15, 8  # pixels
+COLUMNS = 46
+WIDTH = COLUMNS * CHARACTER + 2 * MARGIN
+
+Color = tuple[int, int, int]
+
+
+class Link(NamedTuple):
+    start: int
+    end: int
+    action: Callable[[], object]
+
+
+class Line(NamedTuple):
+    text: str
+    color: Color
+    links: Sequence[Link] = ()
+
+
+class Panel:
+    def __init__(self) -> None:
+        self.lines: list[Line] = []
+        self.rect = arcade.LBWH(0, 0, WIDTH, 0)
+        self._first = 0
+        self._batch = Batch()
+        self._labels: list[arcade.Text] = []
+
+    @property
+    def _room(self) -> int:
+        return max(0, int((self.rect.height - 2 * MARGIN) // LINE))
+
+    def show(self, lines: list[Line], left: float, top: float, bottom: float) -> None:
+        height = min(top - bottom, len(lines) * LINE + 2 * MARGIN) if lines else 0
+        self.lines, self.rect = lines, arcade.LBWH(left, top - height, WIDTH, max(height, 0))
+        self.scroll(0)
+
+    def scroll(self, lines: int) -> None:
+        self._first = max(0, min(self._first + lines, len(self.lines) - self._room))
+        shown = self.lines[self._first : self._first + self._room]
+        while len(self._labels) < len(shown):
+            label = arcade.Text("", 0, 0, font_name=FONT, font_size=FONT_SIZE, batch=self._batch)
+            self._labels.append(label)
+        for row, label in enumerate(self._labels):
+            text, color, _ = shown[row] if row < len(shown) else Line("", (0, 0, 0))
+            position = int(self.rect.left + MARGIN), int(self._top_of(row) - LINE + 4)
+            if label.text != text:  # laying out text is slow, so only what has changed
+                label.text = text
+            if text and label.color[:3] != color:
+                label.color = color
+            if (label.x, label.y) != position:
+                label.position = position
+
+    def draw(self) -> None:
+        if not self.lines:
+            return
+        arcade.draw_rect_filled(self.rect, (14, 17, 26, 232))
+        if len(self.lines) > self._room:
+            each = self.rect.height / len(self.lines)
+            top, right = self.rect.top - self._first * each, self.rect.right
+            arcade.draw_lrbt_rectangle_filled(
+                right - 4, right, top - self._room * each, top, (130, 140, 165)
+            )
+        self._batch.draw()
+
+    def click(self, x: float, y: float) -> None:
+        row = int((self.rect.top - MARGIN - y) // LINE)
+        column = (x - self.rect.left - MARGIN) // CHARACTER
+        if 0 <= row < self._room and self._first + row < len(self.lines):
+            for link in self.lines[self._first + row].links:
+                if link.start <= column < link.end:
+                    link.action()
+
+    def _top_of(self, row: int) -> float:
+        return self.rect.top - MARGIN - row * LINE

@@ -1,0 +1,50 @@
+"""The inspector's buttons for time. Not `arcade.gui`, which cannot be imported headless."""
+
+from collections.abc import Callable
+
+from pyglet.graphics import Batch
+
+import arcade
+from mien.arcade.clock import Clock
+
+_NAMES = ("Back", "Forward", "Pause", "Step", "Slow")
+_PITCH = 88
+HEIGHT, WIDTH = 40, _PITCH * len(_NAMES)
+
+
+class Toolbar:
+    def __init__(self, clock: Clock, scrub: Callable[[int], object]) -> None:
+        self._clock, self._scrub = clock, scrub
+        self._batch = Batch()
+        self._labels = {
+            name: arcade.Text(name, 0, 0, font_size=11, anchor_x="center", batch=self._batch)
+            for name in _NAMES
+        }
+        self.buttons: dict[str, arcade.Rect] = {}
+
+    def refresh(self, width: int, height: int) -> None:
+        clock = self._clock
+        other = {"Pause": "Play" * clock.paused, "Slow": "Normal" * (clock.speed != 1)}
+        for at, (name, label) in enumerate(self._labels.items()):
+            x, y = width // 2 + (at - len(_NAMES) // 2) * _PITCH, height - HEIGHT // 2
+            self.buttons[name] = arcade.XYWH(x, y, _PITCH - 4, HEIGHT - 10)
+            text = other.get(name) or name
+            if (label.text, label.x, label.y) != (text, x, y - 5):
+                label.text, label.position = text, (x, y - 5)
+
+    def draw(self) -> None:
+        for button in self.buttons.values():
+            arcade.draw_rect_filled(button, (44, 54, 80, 240))
+        self._batch.draw()
+
+    def click(self, x: int, y: int) -> bool:
+        name = next((n for n, rect in self.buttons.items() if rect.point_in_rect((x, y))), None)
+        clock = self._clock
+        if name == "Slow":
+            clock.speed = 0.25 if clock.speed == 1 else 1.0
+        elif name == "Pause":
+            clock.paused = not clock.paused
+        elif name:
+            clock.paused = True
+            clock.step() if name == "Step" else self._scrub(-1 if name == "Back" else 1)
+        return name is not None

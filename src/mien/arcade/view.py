@@ -1,0 +1,115 @@
+"""The parts of this package, put together."""
+
+from collections.abc import Iterable
+
+import arcade
+from mien.arcade.assets import Art
+from mien.arcade.camera import FollowCamera
+from mien.arcade.clock import Clock
+from mien.arcade.controls import Bindings, Controls
+from mien.arcade.inspector import Inspector
+from mien.arcade.sounds import Sounds
+from mien.arcade.sprites import Sprites
+from mien.errors import MienError
+from mien.files import Reloader
+from mien.runtime.world import World
+from mien.saves import Rewind
+from mien.scene import TiledMap
+
+POLL_SECONDS = 0.25
+
+
+class WorldView(arcade.View):
+    """Steps, draws and plays a world, feeds it `controls`, and has the inspector on F1.
+
+    `tiles` are drawn behind the sprites and bound the camera, which shows `height` units from
+    bottom to top. `reloaders` are polled, and their errors shown. The inspector scrubs `rewind`,
+    or one of its own. Override `on_tick`, `draw_world` and `draw_hud` to add to it.
+    """
+
+    def __init__(
+        self,
+        world: World,
+        *,
+        art: Art | None = None,
+        controls: Bindings | None = None,
+        tiles: TiledMap | None = None,
+        height: float | None = None,
+        reloaders: Iterable[Reloader] = (),
+        rewind: Rewind | None = None,
+    ) -> None:
+        super().__init__()
+        self.world = world
+        self.clock = Clock(world, self.on_tick)
+        self.camera = FollowCamera((tiles.width, tiles.height) if tiles else None, height)
+        self.controls = Controls(self, controls or {}, self.camera)
+        self.sprites = Sprites(world, art, self.clock)
+        self.sounds = Sounds(world)
+        self.inspector = Inspector(
+            self, world, camera=self.camera, sprites=self.sprites, clock=self.clock, rewind=rewind
+        )
+        self._has_controls = controls is not None
+        self._scenery = _scenery(tiles) if tiles else arcade.Scene()
+        self._reloaders, self._since_poll = list(reloaders), 0.0
+        self._error = arcade.Text("", 0, 0, font_size=13, width=100, multiline=True, anchor_y="top")
+
+    def on_tick(self) -> None:
+        """One tick of the game."""
+        if self._has_controls:
+            self.controls.feed(self.world)
+        self.world.step()
+
+    def draw_world(self) -> None:
+        """Draw in world coordinates."""
+        self._scenery.draw(pixelated=True)
+        self.sprites.draw_layers()
+
+    def draw_hud(self) -> None:
+        """Draw in window coordinates, over the world."""
+
+    def on_update(self, delta_time: float) -> None:
+        self._since_poll += delta_time
+        if self._since_poll >= POLL_SECONDS:
+            self._since_poll = 0
+            for reloader in self._reloaders:
+                reloader.poll()
+        if self.clock.paused:
+            self.controls.forget()
+        self.clock.update(delta_time)
+        self.sounds.play()
+
+    def on_draw(self) -> None:
+        self.clear()
+        self.sprites.sync()
+        self.camera.follow(self.sprites.focus())
+        with self.camera.activate():
+            self.draw_world()
+        self.draw_hud()
+        self._draw_errors()
+
+    def _draw_errors(self) -> None:
+        text, label = "\n".join(r.error for r in self._reloaders if r.error), self._error
+        if not text:
+            return
+        width, top = int(self.width) - 80, self.height - 120
+        if (label.text, label.width, label.y) != (text, width, top):
+            label.text, label.width, label.position = text, width, (40, top)
+        box = arcade.LRBT(24, self.width - 24, top - label.content_height - 14, top + 14)
+        arcade.draw_rect_filled(box, (140, 20, 30, 240))
+        label.draw()
+
+
+def _scenery(tiles: TiledMap) -> arcade.Scene:
+    box = arcade.hitbox.algo_bounding_box
+    for tileset in tiles.parsed.tilesets.values():
+        for image in (tileset.image, *(tile.image for tile in (tileset.tiles or {}).values())):
+            if image and not (tiles.path.parent / image).exists() and not image.exists():
+                raise MienError(
+                    f"The map {tiles.path.name} needs the image {image}, which is missing."
+                )
+    tilemap = arcade.TileMap(tiled_map=tiles.parsed, scaling=tiles.scale, hit_box_algorithm=box)
+    scene = arcade.Scene()
+    for name, sprites in tilemap.sprite_lists.items():
+        if name not in tiles.object_layers:  # their objects become entities
+            scene.add_sprite_list(name, sprite_list=sprites)
+    return scene

@@ -1,0 +1,3 @@
+from machine_needs import import_arcade
+
+import_arcade()
