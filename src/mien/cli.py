@@ -1,0 +1,106 @@
+"""The `mien` command."""
+
+import argparse
+import importlib
+import importlib.util
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from types import ModuleType
+
+from mien.chart.machine import Machine
+from mien.errors import MienError, suggest
+from mien.files.reader import read_bytes, read_machine
+from mien.files.vocabulary import StandIns, Vocabulary
+from mien.inspect import check, diagram
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parser().parse_args(arguments)
+    try:
+        machine = _machine(options.target, options.module)
+    except MienError as error:
+        print(f"mien: {error}", file=sys.stderr)
+        return 1
+    if options.command == "diagram":
+        sys.stdout.flush()
+        sys.stdout.buffer.write(diagram(machine, options.format).encode())  # UTF-8 on Windows too
+        return 0
+    findings = check(machine)
+    for finding in findings:
+        print(f"{machine.name}: warning: {finding}")
+    count = f"{len(findings) or 'no'} warning{'' if len(findings) == 1 else 's'}"
+    unchecked = options.target.lower().endswith(".toml") and not options.module
+    print(f"{machine.name}: {count}{'; pass --module to check its names and values' * unchecked}")
+    return int(options.strict and bool(findings))
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="mien", description="Check or draw a machine.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    checking = commands.add_parser("check", help="list what is probably not meant")
+    checking.add_argument("--strict", action="store_true", help="fail on warnings too")
+    drawing = commands.add_parser("diagram", help="print a diagram's source")
+    drawing.add_argument("--format", choices=["mermaid", "dot"], default="mermaid")
+    for command in (checking, drawing):
+        command.add_argument("target", help="file.py:name, module:name or file.toml")
+        command.add_argument(
+            "-m",
+            "--module",
+            action="append",
+            default=[],
+            help="a module or .py file with a TOML file's components and functions; repeatable",
+        )
+    return parser
+
+
+def _machine(target: str, modules: list[str]) -> Machine:
+    if target.lower().endswith(".toml"):
+        vocabulary = Vocabulary(list(map(_import, modules))) if modules else StandIns()
+        return read_machine(Path(target), read_bytes(Path(target)), vocabulary)
+    source, _, name = target.rpartition(":")
+    if not source or not name.isidentifier():
+        raise MienError(
+            f"{target!r} is not a target. Write file.py:name, module:name or file.toml."
+        )
+    names = vars(_import(source))
+    machines = {key: value for key, value in names.items() if isinstance(value, Machine)}
+    if name not in machines:
+        what = (
+            f"{name} is a {type(names[name]).__name__}, not a"
+            if name in names
+            else f"has no {name!r}"
+        )
+        raise MienError(f"{source}: {what} machine.{suggest(name, machines)}")
+    return machines[name]
+
+
+def _import(source: str) -> ModuleType:
+    """As `python -m` or `python file.py` would find it, but not as `__main__`."""
+    path = Path(source)
+    if source.endswith(".py") and not path.is_file():
+        raise MienError(f"There is no file {source}.")
+    try:
+        sys.path.insert(0, str(Path.cwd()))
+        if not source.endswith(".py"):
+            return importlib.import_module(source)
+        package = [path.stem]
+        folder = path.resolve().parent
+        while (folder / "__init__.py").exists():
+            package.insert(0, folder.name)
+            folder = folder.parent
+        sys.path.insert(0, str(folder))
+        if len(package) > 1:
+            return importlib.import_module(".".join(package))
+        known = sys.modules.get(path.stem)
+        if known and Path(known.__file__ or "").resolve() == path.resolve():
+            return known
+        spec = importlib.util.spec_from_file_location(f"{path.stem}_" if known else path.stem, path)
+        assert spec and spec.loader
+        module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(module)
+        return module
+    except MienError as error:
+        raise MienError(f"{source}: {error}") from None
+    except (Exception, SystemExit) as error:
+        raise MienError(f"Importing {source} failed: {type(error).__name__}: {error}") from None

@@ -1,0 +1,191 @@
+"""Assertions for a game's own tests. They raise `AssertionError`, so any test runner will do."""
+
+import os
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+
+from mien.chart.machine import Machine
+from mien.chart.state import State, Transition
+from mien.codec import Packer, Refusal
+from mien.entity import Entity
+from mien.errors import MienError
+from mien.inspect import explain
+from mien.inspect.comparison import first_difference
+from mien.runtime.changes import Change
+from mien.runtime.world import World
+from mien.saves import Replay, loads
+from mien.saves.api import snapshot
+from mien.saves.difference import between_saves
+from mien.saves.format import parse
+from mien.store import fetch
+
+__all__ = [
+    "Coverage",
+    "assert_path",
+    "assert_replays",
+    "assert_round_trips",
+    "assert_same_future",
+    "assert_states_survive",
+    "step_until",
+]
+
+Driver = Callable[[World], object]
+
+
+def assert_round_trips(component: object, ignore: Collection[str] = ()) -> None:
+    """Parking and restoring gives back every attribute but those in `ignore`, types included."""
+    __tracebackhide__ = True
+    if problem := _round_trip(component, ignore):
+        raise AssertionError(problem)
+
+
+def _round_trip(
+    component: object, ignore: Collection[str], check: Callable[[object], None] | None = None
+) -> str | None:
+    try:
+        packer = Packer(type(component))
+        return first_difference(component, packer.unpack(packer.pack(component, check)), ignore)
+    except Refusal as refusal:
+        return str(refusal.explain("park"))
+
+
+def assert_states_survive(
+    world: World, entity: Entity, ticks: int = 10, ignore: Collection[str] = ()
+) -> None:
+    """Every state of the entity's machines parks and restores its data, as the systems leave it.
+
+    Each state is forced and run for up to `ticks`. The world is put back after each.
+    """
+    __tracebackhide__ = True
+    core = world._core
+    start = snapshot(world)
+    for node in [node for node in core.agent(entity).chart.nodes if not node.children]:
+        try:
+            world.change_state(entity, node.path)
+            for tick in range(ticks + 1):
+                if problem := _parking_problem(world, entity, ignore):
+                    raise AssertionError(f"Entity {entity} in {node}: {problem}")
+                if tick == ticks or not (world.exists(entity) and world.is_in(entity, node.path)):
+                    break
+                world.step()
+        finally:
+            loads(world, start)
+
+
+def _parking_problem(world: World, entity: Entity, ignore: Collection[str]) -> str | None:
+    core = world._core
+    agent = core.agents.get(entity) if core.alive(entity) else None
+    for slot in agent.now.live.values() if agent else ():
+        component = fetch(agent.host(slot), slot.type) if agent else None
+        if component is not None and (problem := _round_trip(component, ignore, core.check_nested)):
+            return problem
+    return None
+
+
+def assert_same_future(
+    build: Callable[[], World],
+    ticks: int,
+    *,
+    every: int = 1,
+    horizon: int = 30,
+    drive: Driver | None = None,
+) -> None:
+    """A new world that loads a save from any tick goes on just as the original did.
+
+    `build` makes the game, and `drive` gives it input before each tick. Saves are tried `every`
+    so many ticks, and each is followed for `horizon` ticks.
+    """
+    __tracebackhide__ = True
+    original = build()
+    history = [snapshot(original)]
+    for _ in range(ticks + horizon):
+        _step(original, drive)
+        history.append(snapshot(original))
+    for saved in range(0, ticks + 1, every):
+        world = build()
+        loads(world, history[saved])
+        saved_at, migration = world.tick, world._release.migration
+        for expected in history[saved + 1 : saved + 1 + horizon]:
+            _step(world, drive)
+            actual = snapshot(world)
+            if actual != expected and (
+                found := between_saves(parse(expected, migration), parse(actual, migration))
+            ):
+                raise AssertionError(
+                    f"A save from tick {saved_at} has another future. "
+                    f"At tick {world.tick}, {found}."
+                )
+
+
+def _step(world: World, drive: Driver | None) -> None:
+    if drive:
+        drive(world)
+    world.step()
+
+
+def step_until(
+    world: World, entity: Entity, state: State | str, limit: int = 600, drive: Driver | None = None
+) -> int:
+    """Step until the entity is in the state, and return the ticks that took. Or say why not."""
+    __tracebackhide__ = True
+    node = world._core.agent(entity).chart.find(state)
+    for ticks in range(limit + 1):
+        if not world.exists(entity):
+            raise AssertionError(f"Entity {entity} was gone at tick {world.tick}, short of {node}.")
+        if world.is_in(entity, state):
+            return ticks
+        if ticks < limit:
+            _step(world, drive)
+    raise AssertionError(
+        f"Entity {entity} did not reach {node} in {limit} ticks.\n{explain(world, entity)}"
+    )
+
+
+@contextmanager
+def assert_path(world: World, entity: Entity, *states: State | str) -> Iterator[None]:
+    """Within the `with` block, the entity enters exactly these leaf states, in this order."""
+    __tracebackhide__ = True
+    chart = world._core.agent(entity).chart
+    expected = [chart.find(state).name for state in states]
+    changes: list[Change] = []
+    stop = world.observe(lambda change: changes.append(change) if change.entity == entity else None)
+    try:
+        yield
+    finally:
+        stop()
+    taken = [name for change in changes for name in change.entered]
+    if taken != expected:
+        log = "".join(f"\n  {change}" for change in changes)
+        raise AssertionError(f"Entity {entity} entered {taken}, not {expected}.{log}")
+
+
+def assert_replays(world: World, path: str | os.PathLike[str]) -> None:
+    """A recording plays to its end in this world, and matches at every checkpoint."""
+    __tracebackhide__ = True
+    try:
+        Replay(world, path).play()
+    except MienError as error:
+        raise AssertionError(str(error)) from None
+
+
+class Coverage:
+    """Which transitions have fired, over any number of worlds."""
+
+    def __init__(self) -> None:
+        self._machines: dict[Machine, None] = {}
+        self._fired: set[Transition] = set()
+
+    def watch(self, world: World) -> World:
+        """Count this world's transitions from now on. Returns the world."""
+        self._machines.update(dict.fromkeys(world._core.machines.values()))
+        world.observe(lambda change: self._fired.update(change.transitions))
+        return world
+
+    def missed(self, *machines: Machine) -> list[str]:
+        """The transitions that never fired, of these machines or else of all that were seen."""
+        return [
+            f"{machine.name}: {transition}"
+            for machine in machines or self._machines
+            for transition in machine.transitions
+            if transition not in self._fired
+        ]

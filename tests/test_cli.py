@@ -1,0 +1,75 @@
+"""The installed `mien` command."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from mien_demo.critters import FROG_FILE, FROG_MODULES
+
+COMMAND = Path(sys.executable).with_name("mien")
+GAME = """
+from __future__ import annotations
+from dataclasses import dataclass
+from mien import Machine, State
+
+@dataclass
+class Walk:
+    speed: int = 1
+
+a, b = State("a", Walk()), State("b")
+lamp = Machine("lamp", states=[a, b], transitions=[a.to(a).after(1)])
+if __name__ == "__main__":
+    raise RuntimeError("the game started")
+"""
+
+
+@pytest.fixture
+def mien(tmp_path):
+    (tmp_path / "game.py").write_text(GAME)
+    (tmp_path / "broken.py").write_text(GAME.replace("[a, b]", "[a, a]"))
+    (tmp_path / "crash.py").write_text("1 / 0")
+    (tmp_path / "bad.toml").write_text("[states.a]\ncomponents.Wlak = {}")
+
+    def run(*arguments):
+        done = subprocess.run([COMMAND, *arguments], cwd=tmp_path, capture_output=True, text=True)
+        assert "Traceback" not in done.stderr
+        return done.returncode, done.stdout + done.stderr
+
+    return run
+
+
+@pytest.mark.parametrize("target", ["game.py:lamp", "game:lamp"])
+def test_warnings_fail_only_when_strict(mien, target):
+    text = "lamp: warning: unreachable: no transition leads to 'b'\nlamp: 1 warning\n"
+    assert mien("check", target) == (0, text)
+    assert mien("check", "--strict", target) == (1, text)
+
+
+def test_tools_run_on_the_demo(mien):
+    modules = [f"--module={module.__name__}" for module in FROG_MODULES]
+    assert mien("check", "--strict", FROG_FILE, *modules) == (0, "frog: no warnings\n")
+    assert mien("check", "--strict", "mien_demo.boss:boss") == (0, "boss: no warnings\n")
+    assert "hop<br>Clip, Leap, Hitbox" in mien("diagram", FROG_FILE)[1]
+    assert mien("diagram", "mien_demo.guard:guard", "--format", "dot")[1].startswith("digraph")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["check", "game.py"], "Write file.py:name"),
+        (["check", "nothing.py:lamp"], "no file nothing.py"),
+        (["check", "nothing:lamp"], "No module named 'nothing'"),
+        (["check", "game.py:lmap"], "Did you mean 'lamp'"),
+        (["check", "game.py:a"], "a is a State, not a machine"),
+        (["check", "broken.py:lamp"], "duplicate state name"),
+        (["diagram", "crash.py:lamp"], "ZeroDivisionError"),
+        (["check", "nothing.toml"], "Cannot read nothing.toml"),
+        (["check", "bad.toml", "-m", "game.py"], "Did you mean 'Walk'"),
+        (["diagram", "game.py:lamp", "--format", "png"], "invalid choice"),
+    ],
+)
+def test_bad_arguments_and_files_get_one_clear_message(mien, arguments, message):
+    code, text = mien(*arguments)
+    assert code != 0 and message in text
