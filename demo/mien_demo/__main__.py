@@ -1,0 +1,3 @@
+from mien_demo.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,23 @@
+"""A gate that opens and shuts by the clock."""
+
+from mien import Machine, State
+from mien.scene import MapObject, Position, Sprite, Tint
+from mien_demo.physics import Solid
+
+shut = State("shut", Solid(40, 192), Sprite("gate", layer=-1))
+wide, warning = State("open"), State("closing", Tint(255, 140, 110))
+raised = State("raised", Sprite("gate", layer=-1, offset=(0, 160)), children=[wide, warning])
+
+gate = Machine(
+    "gate",
+    states=[shut, raised],
+    transitions=[
+        shut.to(raised).after(2.5),
+        wide.to(warning).after(1),
+        warning.to(shut).after(0.6),
+    ],
+)
+
+
+def make_gate(at: MapObject) -> list[object]:
+    return [Position(at.x, at.y), gate.using(start=at.properties.get("start"))]

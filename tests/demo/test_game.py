@@ -1,0 +1,131 @@
+"""The game's rules, with no window, through `mien.testing`."""
+
+import pytest
+
+from mien import Owner
+from mien.scene import Facing, Input, Position
+from mien.testing import (
+    Coverage,
+    assert_path,
+    assert_same_future,
+    assert_states_survive,
+    step_until,
+)
+from mien_demo import bot
+from mien_demo.boss import boss
+from mien_demo.combat import Health, Hit
+from mien_demo.level import build_level
+from mien_demo.moves import Route
+from mien_demo.player import Purse
+from mien_demo.screens import Notice, build_game
+from mien_demo.senses import Cone, Senses
+
+
+@pytest.fixture
+def level():
+    return build_level()
+
+
+def the_player(level):
+    return level.query(Purse)[0][0]
+
+
+def the_boss(level):
+    return next(e for e, health in level.query(Health) if health.most == 12)
+
+
+def second_guard(level):
+    return level.query(Owner, Cone)[1][1].entity
+
+
+def hold(*actions):
+    return lambda world: world.get(world.resources, Input).feed(actions)
+
+
+def play(screens, game, *actions, ticks=1):
+    for _ in range(ticks):
+        hold(*actions)(screens), hold(*actions)(game.level)
+        screens.step()
+    return screens.states(screens.resources)
+
+
+def test_bot_wins_and_sees_most_of_the_boss(tmp_path):
+    screens, game = build_game(tmp_path / "save.json")
+    game.rewind.close()
+    coverage = Coverage()
+    coverage.watch(game.level)
+    step_until(screens, screens.resources, "won", 10_000, lambda _: bot.drive(game.level, screens))
+    assert coverage.missed(boss) == []
+
+
+def test_guard_that_gives_up_a_chase_goes_on_with_its_route(level):
+    guard, player = second_guard(level), the_player(level)
+    level.step(400)
+    assert level.get(guard, Route).next == 0 and level.get(guard, Facing).direction == -1
+    level.get(guard, Route).stops[0] -= 1  # so that it differs from its starting value
+    route, home = repr(level.get(guard, Route)), level.get(player, Position)
+    with assert_path(level, guard, "alert", "chase", "patrol"):
+        level.add(player, Position(level.get(guard, Position).x - 250, home.y))
+        step_until(level, guard, "chase")
+        level.add(player, home)
+        step_until(level, guard, "patrol")
+    assert repr(level.get(guard, Route)) == route
+
+
+@pytest.mark.parametrize(("column", "sees"), [(30.5, True), (32.5, False)])
+def test_crate_blocks_a_guards_sight(level, column, sees):
+    guard = second_guard(level)
+    level.step(30)
+    level.get(guard, Position).x = 28.6 * 64
+    level.get(the_player(level), Position).x = column * 64
+    level.step()
+    assert (level.get(guard, Senses).seen < 260) == sees
+
+
+def test_player_moves_through_its_states(level):
+    player = the_player(level)
+    level.step(30)
+    with assert_path(
+        level, player, "walk", "run", "jump", "fall", "dash", "settle", "fall", "idle"
+    ):
+        for state, action in [("run", "left"), ("fall", "jump"), ("dash", "dash"), ("idle", "")]:
+            step_until(level, player, state, drive=hold("left", action))
+
+
+def test_stunned_boss_resumes_both_regions(level):
+    robot = the_boss(level)
+    level.get(the_player(level), Position).x = level.get(robot, Position).x - 400
+    step_until(level, robot, "crouch")
+    level.step(10)
+    before = level.states(robot)[:2]
+    level.send(robot, Hit(3, 0))
+    assert level.is_in(robot, "stunned")
+    step_until(level, robot, "fighting")
+    assert level.states(robot)[:2] == before and level.time_in(robot, "crouch") == 10 / 60
+
+
+def test_every_characters_states_park_and_restore(level):
+    by_states = {tuple(level.states(e)): e for e, _ in level.query(Position) if level.states(e)}
+    assert len(by_states) >= 8
+    for entity in by_states.values():
+        assert_states_survive(level, entity, ticks=3)
+
+
+def test_save_at_any_time_has_the_same_future():
+    assert_same_future(build_level, ticks=1100, every=50, horizon=25, drive=bot.drive)
+
+
+def test_screens(tmp_path):
+    screens, game = build_game(tmp_path / "save.json")
+    assert play(screens, game, ticks=5) == ["title"] and game.level.tick == 0
+    assert play(screens, game, "start", ticks=61) == ["playing"]
+    assert play(screens, game, "pause", ticks=10) == ["paused"] and game.level.tick == 61
+    play(screens, game, "load")
+    assert "Nothing saved" in screens.get(screens.resources, Notice).text
+    play(screens, game, "save")
+    play(screens, game, "pause")
+    game.level.send(the_player(game.level), Hit(9, 0))
+    assert play(screens, game, ticks=60) == ["lost"]
+    assert play(screens, game, "rewind", ticks=45) == ["rewinding"]
+    assert game.level.get(the_player(game.level), Health).points == 6 and game.level.tick < 61
+    assert play(screens, game, "load") == ["playing"] and game.level.tick == 61
