@@ -1,0 +1,32 @@
+"""Run with `python run.py benchmark`. docs/performance.md has the method."""
+
+import argparse
+import platform
+
+import memory
+import single
+import sprites
+import ticks
+
+import saves
+
+PARTS = {
+    "ticks": ticks.run,
+    "events": single.events,
+    "spawning": single.spawning,
+    "memory": memory.run,
+    "saves": saves.run,
+    "rewind": saves.rewind,
+    "sprites": sprites.run,
+}
+
+parser = argparse.ArgumentParser(description="Measure mien beside what one would use instead.")
+parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+parser.add_argument("--sizes", nargs="+", type=int, default=[1_000, 10_000, 100_000])
+parser.add_argument("--no-peers", action="store_true", help="leave out the two slow libraries")
+parser.add_argument("--plot", metavar="FILE", help="draw tick time against entity count")
+options = parser.parse_args()
+print(f"Python {platform.python_version()} on {platform.machine()}")
+for name in options.only:
+    print(f"\n## {name}\n")
+    PARTS[name](options)

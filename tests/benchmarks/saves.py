@@ -1,0 +1,73 @@
+"""Saving and loading beside pickle, and what rewind costs the demo."""
+
+import pickle
+from functools import partial
+from time import perf_counter
+
+import esper
+from game import PLAIN, SLOTTED, SPAN, roster
+from timing import race, table
+from with_mien import Mien
+
+import mien
+
+
+def measure(count, components):
+    world = Mien(roster(count, asleep=False), components).world
+    world.step(2 * SPAN)  # by now every guard has data parked for each state
+    live = {entity: esper.components_for_entity(entity) for entity in esper.get_entities()}
+    data, pickled = mien.dumps(world), pickle.dumps(live)
+    target = Mien([], components).world
+    jobs = {
+        "pickle.dumps": partial(pickle.dumps, pickle.loads(pickled)),
+        "pickle.loads": partial(pickle.loads, pickled),
+        "mien.dumps": partial(mien.dumps, world),
+        "mien.loads": partial(mien.loads, target, data),
+    }
+    times = race(jobs, rounds=11 if count <= 10_000 else 3)
+    assert mien.dumps(target) == data
+    return times
+
+
+def run(options):
+    sizes = [count for count in options.sizes if count >= 10_000] or options.sizes
+    for label, components in (("slotted", SLOTTED), ("plain", PLAIN)):
+        times = {count: measure(count, components) for count in sizes}
+        rows = [
+            [
+                job,
+                *(
+                    f"{t[job] * 1000:,.0f} ({t[job] / t['pickle.dumps']:.1f}x)"
+                    for t in times.values()
+                ),
+            ]
+            for job in times[sizes[0]]
+        ]
+        table([f"{label}: ms (against pickle.dumps)", *(f"{count:,}" for count in sizes)], rows)
+
+
+def rewind(options):
+    from mien_demo import bot
+    from mien_demo.level import build_level
+
+    def play(level):
+        for _ in range(60):
+            bot.drive(level)
+            level.step()
+
+    bare, rewound = build_level(), build_level()
+    history = mien.Rewind(rewound)
+    times = race({"bare": partial(play, bare), "rewound": partial(play, rewound)}, rounds=25)
+    size, snapshots = history.size, len(history.ticks)
+    started = perf_counter()
+    history.back()
+    while history.back():
+        pass
+    restore = (perf_counter() - started) / snapshots
+    rows = [
+        ["a tick with the bot, without rewind", f"{times['bare'] / 60 * 1000:.2f} ms"],
+        ["with a snapshot every 0.1 s", f"{times['rewound'] / 60 * 1000:.2f} ms"],
+        ["going back one snapshot", f"{restore * 1000:.1f} ms"],
+        [f"10 s, as {snapshots} snapshots", f"{size / 1000:,.0f} kB"],
+    ]
+    table(["the demo", "cost"], rows)

@@ -1,0 +1,24 @@
+import gc
+from statistics import median
+from time import perf_counter
+
+
+def race(jobs, rounds, calls=1):
+    """The median seconds a call of each job. They take turns, so noise falls on all alike."""
+    gc.collect()
+    gc.freeze()  # or each would pay for collecting the others' objects
+    times = {name: [] for name in jobs}
+    for _ in range(rounds):
+        for name, job in jobs.items():
+            for _ in range(calls):
+                started = perf_counter()
+                job()
+                times[name].append(perf_counter() - started)
+    gc.unfreeze()
+    return {name: median(seconds) for name, seconds in times.items()}
+
+
+def table(header, rows):
+    for row in (header, ["---"] * len(header), *rows):
+        print("|", " | ".join(row), "|")
+    print(flush=True)
