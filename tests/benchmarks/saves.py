@@ -15,9 +15,10 @@ import mien
 def measure(count, components):
     world = Mien(roster(count, asleep=False), components).world
     world.step(2 * SPAN)  # by now every guard has data parked for each state
+    data, target = mien.dumps(world), Mien([], components).world
+    mien.loads(target, data)  # pickle gets copies, since it leaves its mark on plain objects
     live = {entity: esper.components_for_entity(entity) for entity in esper.get_entities()}
-    data, pickled = mien.dumps(world), pickle.dumps(live)
-    target = Mien([], components).world
+    pickled = pickle.dumps(live)
     jobs = {
         "pickle.dumps": partial(pickle.dumps, pickle.loads(pickled)),
         "pickle.loads": partial(pickle.loads, pickled),

@@ -88,7 +88,7 @@ class Decoder:
     def components(self, nodes: Sequence[Any], declared: type) -> list[Any]:
         """As `component` for each node, but a field at a time where they are all alike."""
         layout = self._layout(declared)
-        columns = self._columns(nodes, layout)
+        columns = self.columns(nodes, declared)
         if columns is None:
             return [self.component(node, declared) for node in nodes]
         self._depth = 1
@@ -99,8 +99,9 @@ class Decoder:
             deque(map(layout.assign, values, repeat(name), column), maxlen=0)
         return values
 
-    def _columns(self, nodes: Sequence[Any], layout: Layout) -> list[list[Any]] | None:
+    def columns(self, nodes: Sequence[Any], cls: type) -> list[list[Any]] | None:
         """Each field's trees, if every node has just the fields that the class has today."""
+        layout = self._layout(cls)
         if (
             not layout.is_record
             or set(map(type, nodes)) != {dict}

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from enum import Flag
+from functools import cache
 from itertools import repeat
 from math import isfinite
 from operator import attrgetter
 from typing import Any
+
+import msgspec
 
 from mien.codec.layout import Layout, layout_of
 from mien.codec.order import canonical
@@ -65,6 +68,12 @@ class Encoder:
             for node, item in zip(nodes, column):
                 node[name] = item
         return nodes
+
+    def rows(self, columns: Sequence[Sequence[Any]], declared: type) -> list[Any] | None:
+        """What writes as the trees of components with these fields, if all are plain values."""
+        if not all(map(_all_plain, columns)):
+            return None
+        return list(map(_row_type(layout_of(declared).names), *columns))
 
     def share(self, tables: Sequence[dict[Any, Any]]) -> list[Any]:
         """Move the repeated objects in `tables` to the returned list, and leave references."""
@@ -260,7 +269,14 @@ def _is_key(text: str) -> bool:
     return text[:1] != "$" and _is_text(text)
 
 
-def _all_plain(column: list[Any]) -> bool:
+@cache
+def _row_type(names: tuple[str, ...]) -> Any:
+    """Writes as a dict with these keys does, and is five times as quick to make."""
+    fields = {f"f{at}": name for at, name in enumerate(names)}
+    return msgspec.defstruct("Row", list(fields), rename=fields, gc=False)
+
+
+def _all_plain(column: Sequence[Any]) -> bool:
     kinds = set(map(type, column))
     if kinds <= {int, float, bool}:
         small = int not in kinds or (min(column) > -(2**63) and max(column) < 2**63)

@@ -101,6 +101,8 @@ class Layout:
         held = get_referents(*values)
         if len(held) == len(values) * (len(self.names) + 1) and dict not in set(map(type, held)):
             return True
+        if len(held) == 2 * len(values) and set(map(type, held[::2])) == {dict}:  # all have theirs
+            return all(vars(value).keys() == self.fields.keys() for value in values)
         return all(self.attributes(value).keys() == self.fields.keys() for value in values)
 
     def _expect(self, names: tuple[str, ...]) -> None:

@@ -1,7 +1,9 @@
 """One component to bytes and back, within one process."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from gc import get_referents
+from itertools import chain
+from operator import itemgetter
 from typing import Any, TypeVar
 
 import msgspec
@@ -75,6 +77,21 @@ class Packer:
         for index, name in self._places:  # twice as fast as zip, for a few fields
             assign(value, name, parsed[index])
         return value
+
+    def unpack_columns(self, packed: Iterable[bytes]) -> list[Sequence[Any]] | None:
+        """Each field's values, with no object made, if all were packed as bare lists."""
+        rows = list(map(parse, packed))
+        if not self._places or set(map(type, rows)) != {list}:
+            return None
+        return [list(map(itemgetter(index), rows)) for index, _ in self._places]
+
+    def pack_columns(self, columns: Sequence[Sequence[Any]]) -> list[bytes] | None:
+        """The reverse, if all the values fit."""
+        flat = self._read and columns and SCALARS.issuperset(map(type, chain(*columns)))
+        try:
+            return list(map(write, zip(*columns))) if flat else None
+        except (OverflowError, UnicodeError):
+            return None
 
     def _pack_tree(self, value: Any, check: Callable[[Any], None] | None) -> bytes:
         encoder = Encoder(_NUMBERS.number, check)

@@ -50,7 +50,7 @@ def replace_machine(world: World, machine: Machine) -> None:
         )
     world._release.catalogue = None
     engine.install(core.agents)
-    engine.submit(core.agenda.writes, lambda core: None)  # what lasted for a removed state goes
+    engine.work_off()  # what lasted for a removed state goes
     for tap in tuple(core.taps):
         tap.after_reload()
 

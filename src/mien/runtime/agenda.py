@@ -6,8 +6,10 @@ from collections import Counter, deque
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from mien.chart.graph import Node
 from mien.chart.plan import Plan, leaf_paths
 from mien.errors import MienError
+from mien.runtime.agent import Agent
 
 MAX_CHAIN = 100
 #: Hooks that each send two events would take 2**100 steps to make a chain that long, so an
@@ -21,7 +23,9 @@ class Cause(NamedTuple):
     before: Cause | None
 
 
-Job = tuple[Callable[..., None], tuple[Any, ...], Cause | None]
+#: Takes the core, an entity, and one more thing.
+Work = Callable[[Any, Any, Any], None]
+Job = tuple[Work, int, Any, Cause | None]
 
 
 class Agenda:
@@ -33,7 +37,7 @@ class Agenda:
         #: spawn, despawn, add and remove.
         self.writes: deque[Job] = deque()
         #: Entities that have just entered pass-through states, with those states.
-        self.passing: deque[tuple[tuple[Any, ...], Cause | None]] = deque()
+        self.passing: deque[tuple[Agent, frozenset[Node], Cause | None]] = deque()
         #: send and change_state: from hooks and actions, and from systems.
         self.caused: deque[Job] = deque()
         self.inbox: deque[Job] = deque()

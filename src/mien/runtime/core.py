@@ -1,6 +1,5 @@
 """All the data of one world. The other modules here are what is done to it."""
 
-import logging
 import random
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -17,7 +16,7 @@ from mien.runtime.agenda import Agenda
 from mien.runtime.agent import Agent
 from mien.runtime.calendar import Calendar
 from mien.runtime.changes import Change, Tap, log
-from mien.store import Pages, Store, exists, fetch
+from mien.store import Pages, Store, fetch
 
 
 class Core:
@@ -67,8 +66,7 @@ class Core:
         return self.charts[key]
 
     def alive(self, entity: int) -> bool:
-        self.store.activate()
-        return exists(entity) and entity not in self.unborn
+        return self.store.exists(entity) and entity not in self.unborn
 
     def require(self, entity: Any, waiting_ok: bool = False) -> None:
         if type(entity) is not int:
@@ -98,9 +96,6 @@ class Core:
 
     def resource(self, cls: type) -> Any:
         return None if self.resources is None else fetch(self.resources, cls)
-
-    def check_logging(self) -> None:
-        self.logging = log.isEnabledFor(logging.DEBUG)
 
     def tell(self, change: Change) -> None:
         log.debug("%s", change)

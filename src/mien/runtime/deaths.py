@@ -42,7 +42,7 @@ def _leave_states(core: Core, entity: int, strict: bool) -> None:
         core.tell(Change(core.tick, agent.entity, left, (), "despawn", agent.chart.names))
 
 
-def bury(core: Core, entity: int) -> None:
+def bury(core: Core, entity: int, _: None = None) -> None:
     core.store.activate()
     unindex_owner(core, entity)
     core.owned.pop(entity, None)
@@ -74,6 +74,6 @@ def reconcile(core: Core) -> None:
     """Catch up after direct esper writes. A deleted entity has no components left for hooks."""
     for entity in sorted({*core.agents, *core.guests}):
         if not exists(entity):
-            core.agenda.writes.append((bury, (entity,), None))
+            core.agenda.writes.append((bury, entity, None, None))
     core.dirty.update(core.agents)
     reindex_owners(core)

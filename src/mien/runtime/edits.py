@@ -35,7 +35,8 @@ def check_add(core: Core, entity: int, cls: type) -> Replaced | None:
     return Replaced(live, agent.left)
 
 
-def add(core: Core, entity: int, component: object, replaces: Replaced | None) -> None:
+def add(core: Core, entity: int, change: tuple[object, Replaced | None]) -> None:
+    component, replaces = change
     if not core.alive(entity):
         return
     cls = type(component)
@@ -70,8 +71,8 @@ def check_remove(core: Core, entity: int, cls: type) -> None:
         )
 
 
-def remove(core: Core, entity: int, cls: type, had: bool) -> None:
-    """`had` is whether it was there at the call: two removals in one system are no mistake."""
+def remove(core: Core, entity: int, change: tuple[type, bool]) -> None:
+    cls, had = change  # whether it was there at the call: two removals in a system are no mistake
     if not core.alive(entity):
         return
     check_remove(core, entity, cls)

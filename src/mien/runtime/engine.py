@@ -1,13 +1,14 @@
 """The order in which things happen: within a tick, and within a call between ticks."""
 
 from collections import deque
-from collections.abc import Callable
+from logging import DEBUG
 from time import perf_counter
 from typing import Any
 
 from mien.errors import MienError
-from mien.runtime.agenda import Job
+from mien.runtime.agenda import Job, Work
 from mien.runtime.agent import NEVER, Agent
+from mien.runtime.changes import log
 from mien.runtime.conditions import Conditions
 from mien.runtime.core import Core
 from mien.runtime.deaths import despawn, reconcile
@@ -25,21 +26,22 @@ class Engine:
         self.costs: dict[System, float] | None = None
         self._foreign_writes = 0
 
-    def submit(self, queue: deque[Job], job: Callable[..., None], *arguments: Any) -> None:
+    def submit(self, queue: deque[Job], job: Work, entity: int, detail: Any = None) -> None:
         """Do a job now, with all that it causes, or queue it if something is running."""
         core = self.core
         agenda = core.agenda
         if core.busy:
-            queue.append((job, arguments, agenda.cause))
+            queue.append((job, entity, detail, agenda.cause))
             return
-        core.check_logging()
+        core.logging = log.isEnabledFor(DEBUG)
         core.busy = True
         try:
             try:
-                job(core, *arguments)
+                job(core, entity, detail)
             except Exception as error:
                 agenda.fail(error)
-            self.settle()
+            if agenda.cause or agenda.writes or agenda.doomed or agenda.caused:
+                self.settle()
         finally:
             core.busy = False
         if agenda.error or agenda.after_tick:
@@ -54,11 +56,11 @@ class Engine:
                 if agenda.doomed:
                     despawn(core, agenda.doomed.popleft(), regardless=True)
                 elif agenda.passing and not agenda.writes:
-                    arguments, agenda.cause = agenda.passing.popleft()
-                    pass_through(core, *arguments)
+                    agent, states, agenda.cause = agenda.passing.popleft()
+                    pass_through(core, agent, states)
                 else:
-                    job, arguments, agenda.cause = (agenda.writes or agenda.caused).popleft()
-                    job(core, *arguments)
+                    job, entity, detail, agenda.cause = (agenda.writes or agenda.caused).popleft()
+                    job(core, entity, detail)
             except Exception as error:
                 agenda.fail(error)
         if agenda.cause is not None:
@@ -70,11 +72,14 @@ class Engine:
         store.sync()
         if store.foreign_writes != self._foreign_writes:
             self._foreign_writes = store.foreign_writes
-            if self.core.busy:
-                reconcile(self.core)
-            else:
-                self.submit(self.core.agenda.writes, reconcile)
+            reconcile(self.core)
+            if not self.core.busy:
+                self.work_off()
                 store.sync()
+
+    def work_off(self) -> None:
+        """Between ticks, do whatever is queued."""
+        self.submit(self.core.agenda.writes, lambda *nothing: None, 0)
 
     def require_idle(self, doing: str) -> None:
         if self.core.busy:
@@ -87,7 +92,7 @@ class Engine:
         """Take on other agents, as after a load, and rebuild all that is derived from them."""
         core = self.core
         core.agents, core.dirty, core.guests = agents, set(agents), {}
-        core.watched.fill([], [])
+        self.conditions.restart()
         core.calendar.restart(core.tick)
         for agent in agents.values():
             agent.alarm = NEVER
@@ -103,7 +108,7 @@ class Engine:
         core = self.core
         for tap in tuple(core.taps):
             tap.before_tick()
-        core.check_logging()
+        core.logging = log.isEnabledFor(DEBUG)
         core.busy = core.ticking = True
         before = core.tick
         try:
@@ -172,10 +177,12 @@ class Engine:
             try:
                 while ring(core, agent):
                     self.settle()
+                    if agent.alarm == NEVER:  # the swap has found that it has no timer now
+                        break
             except Exception as error:
                 core.agenda.fail(error)
                 self.settle()
-            if entity in core.agents:
+            if agent.alarm != NEVER and entity in core.agents:
                 core.calendar.schedule(agent)
 
     def _finish(self) -> None:

@@ -70,10 +70,8 @@ def perform(core: Core, agent: Agent, plan: Plan, event: object = None) -> None:
     try:
         if plan.remembered:
             left = {**left, **{node: _visit(core, agent, node) for node in plan.remembered}}
-        for slot in plan.forgotten:
-            stored[slot.index] = None
-        if plan.resumed:
-            _resume_data(plan, left, stored)
+        if plan.forgotten or plan.resumed:
+            _restart_data(plan, left, stored)
         arriving = _stage(core, agent, entity, swap.own, stored)
         if swap.children:
             staged = []
@@ -156,7 +154,9 @@ def _snapshot(core: Core, agent: Agent, slot: Slot) -> bytes | None:
     return None if component is None else slot.packer.pack(component, core.check_nested)
 
 
-def _resume_data(plan: Plan, left: Mapping[Node, Visit], stored: list[bytes | None]) -> None:
+def _restart_data(plan: Plan, left: Mapping[Node, Visit], stored: list[bytes | None]) -> None:
+    for slot in plan.forgotten:
+        stored[slot.index] = None
     for node in plan.resumed:
         for slot, data in left[node].fresh.items():
             if slot in plan.restarted:
@@ -187,7 +187,7 @@ def _follow_up(core: Core, agent: Agent, plan: Plan, event: object, cause: Cause
     length = cause.length + 1 if cause else int(bool(plan.before.active))  # a spawn is not a link
     agenda.cause = Cause(length, plan, cause)
     if plan.passing:
-        agenda.passing.append(((agent, plan.passing), agenda.cause))
+        agenda.passing.append((agent, plan.passing, agenda.cause))
     if core.logging or core.observers:
         core.tell(change_from(plan, core.tick, agent.entity, event))
     for function in plan.calls_after:

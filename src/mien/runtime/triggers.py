@@ -9,7 +9,6 @@ from mien.runtime.agent import Agent
 from mien.runtime.calls import due, holds
 from mien.runtime.core import Core
 from mien.runtime.swap import perform
-from mien.store import exists
 
 
 def select(agent: Agent, edges: Sequence[Edge], enabled: Callable[[Edge], bool]) -> Plan | None:
@@ -40,9 +39,8 @@ def is_open(core: Core, agent: Agent, edge: Edge, event: object = None) -> bool:
 
 
 def deliver(core: Core, entity: int, event: object) -> None:
-    core.store.activate()
     agent = core.agents.get(entity)
-    if agent is not None and exists(entity):
+    if core.store.exists(entity) and agent is not None:
         plan = agent.now.plans.get(type(event)) or _answer(core, agent, event)
         if plan is not None:
             perform(core, agent, plan, event)
@@ -78,14 +76,16 @@ def pass_through(core: Core, agent: Agent, states: frozenset[Node]) -> None:
     if plan and core.alive(agent.entity):
         perform(core, agent, plan)
         if rest := states.difference(plan.exits, (edge.source for edge in plan.edges)):
-            core.agenda.passing.append(((agent, rest), core.agenda.cause))
+            core.agenda.passing.append((agent, rest, core.agenda.cause))
 
 
 def ring(core: Core, agent: Agent) -> bool:
     """Fire the timers that are due and can fire together. Returns whether there were any."""
-    edges = [edge for edge in agent.now.timers if due(core, agent, edge) <= core.tick]
-    core.store.activate()
-    if not edges or not exists(agent.entity):
+    edges = []
+    for edge in agent.now.timers:
+        if agent.clock[edge.due_cell] <= core.tick and due(core, agent, edge) <= core.tick:
+            edges.append(edge)
+    if not edges or not core.store.exists(agent.entity):
         return False
     plan = plan_for(agent, edges[0]) if len(edges) == 1 else select(agent, edges, lambda _: True)
     assert plan

@@ -134,7 +134,7 @@ class World:
     def despawn(self, entity: Entity) -> None:
         """Run an entity's exit hooks, and remove it with all that it owns."""
         _check_entity(entity)
-        self._engine.submit(self._core.agenda.writes, deaths.despawn, entity)
+        self._engine.submit(self._core.agenda.writes, deaths.despawn, entity, False)
 
     def exists(self, entity: Entity) -> bool:
         """Whether the entity has been spawned, and not yet despawned."""
@@ -148,7 +148,7 @@ class World:
         if type(component) is Owner:
             component = check_owner(core, component)
         replaces = edits.check_add(core, entity, type(component))
-        self._engine.submit(core.agenda.writes, edits.add, entity, component, replaces)
+        self._engine.submit(core.agenda.writes, edits.add, entity, (component, replaces))
 
     def remove(self, entity: Entity, kind: type) -> None:
         """Take away a component that no state declares."""
@@ -156,7 +156,7 @@ class World:
         core.require(entity, waiting_ok=True)
         had = self.has(entity, kind)
         edits.check_remove(core, entity, kind)
-        self._engine.submit(core.agenda.writes, edits.remove, entity, kind, had)
+        self._engine.submit(core.agenda.writes, edits.remove, entity, (kind, had))
 
     def get(self, entity: Entity, kind: type[T]) -> T:
         """An entity's live component."""

@@ -150,8 +150,12 @@ class AgentReader:
         for saved, slots in zip(self._saved.declarations, self._match.slots):
             if not slots:
                 continue
+            at = slots[0].index if len(slots) == 1 and slots[0].kept else None
             for entity, data in self._stage.packed(saved.parked, slots[0]):
-                if agent := self._agents.get(entity) or self._agent(entity, "parked data"):
+                agent = self._agents.get(entity)
+                if agent and at is not None and agent.parked[at] is None:
+                    agent.parked[at] = data  # what `_park` comes to, unless the game has changed
+                elif agent := self._agent(entity, "parked data"):
                     for slot in slots:
                         self._park(agent, slot, data)
             for entity, data in self._stage.packed(saved.starting, slots[0]):

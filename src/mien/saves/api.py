@@ -54,14 +54,13 @@ def loads(world: World, data: bytes | str) -> None:
     """Replace the world's contents with a save. On any error the world stays as it was."""
 
     def read(catalogue: Catalogue) -> Reader:
-        reader = Reader(world, parsed, catalogue)
+        reader = Reader(world, parse(data, world._release.migration), catalogue)
         reader.check()
         return reader
 
     require_idle(world, "load")
     world._core.store.activate()
     with _no_collection():
-        parsed = parse(data, world._release.migration)
         with_catalogue(world, read).commit()
 
 

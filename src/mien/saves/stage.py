@@ -33,6 +33,9 @@ class Stage:
         return self._decode(self._decoder.components, table, cls)
 
     def packed(self, table: Table, slot: Slot) -> Iterable[tuple[int, bytes]]:
+        fields = self._decoder.columns(list(table.values()), slot.type)
+        if fields and (flat := slot.packer.pack_columns(fields)):
+            return zip(table, flat)
         packed = {}
         for entity, value in self._decode(self._decoder.copies, table, slot.type).items():
             if type(value) is not slot.type:

@@ -1,7 +1,8 @@
 """A world to a `Save`."""
 
 from collections.abc import Mapping, Sequence
-from itertools import repeat
+from itertools import chain, compress, repeat
+from operator import itemgetter
 from typing import Any
 
 from mien.chart.chart import Chart
@@ -75,8 +76,8 @@ class Writer:
     def _columns(self, entities: list[int]) -> dict[type, dict[int, Any]]:
         """Each type's components by entity, under the type that esper files them under."""
         store = self._world._core.store
-        held: list[tuple[object, ...]] = list(map(components_of, entities))
-        kinds = {type(component) for components in held for component in components}
+        held = list(map(components_of, entities))
+        kinds = set(map(type, chain.from_iterable(held)))
         columns = {cls: store.column(cls) for cls in kinds}
         if sum(map(len, columns.values())) != sum(map(len, held)):  # esper's `type_alias`
             aliases = {base for cls in kinds for base in cls.__mro__}
@@ -116,6 +117,9 @@ class Writer:
         return False
 
     def _stored(self, slot: Slot, column: Mapping[Any, bytes]) -> Table:
+        fields = slot.packer.unpack_columns(column.values())
+        if fields and (rows := self.encoder.rows(fields, slot.type)):
+            return dict(zip(column, rows))
         values = dict(zip(column, map(slot.packer.unpack, column.values())))
         return self._table(slot.type, values) if values else {}
 
@@ -155,6 +159,7 @@ class Writer:
             for node, visit in agent.left.items() if agent.left else ():
                 for slot, data in visit.fresh.items():
                     fresh[slot].setdefault(node.path, {})[agent.entity] = data
+        entities, shelves = [a.entity for a in agents], [a.parked for a in agents]
         declarations = []
         for slot in chart.slots:
             at = slot.index
@@ -163,7 +168,8 @@ class Writer:
             except Refusal as refusal:
                 refusal.path = slot.type.__name__
                 raise refusal.explain("save", f" of {slot.nodes[0]}") from None
-            parked = {a.entity: kept for a in agents if (kept := a.parked[at])}
+            stored = list(map(itemgetter(at), shelves))
+            parked = dict(compress(zip(entities, stored), stored))
             starting = {a.entity: a.starts[at] for a in own_starts if a.has_own_start(slot)}
             declarations.append(
                 SavedDeclaration(

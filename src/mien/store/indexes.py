@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 import esper
-from esper import try_component
+from esper import has_component, try_component
 
 from mien.store.pages import Pages
 from mien.store.query import Shape
@@ -36,16 +36,15 @@ class Table(Pages):
         self.fill(ids, list(zip(ids, *(map(held[cls].get, ids) for cls in columns))))
 
     def refresh(self, entity: int) -> None:
-        row: list[Any] = [entity]
+        row: tuple[Any, ...] = (entity,)
         for cls in self._columns:
             component = try_component(entity, cls)
             if component is None and cls in self._required:
                 return self.drop(entity)
-            row.append(component)
-        for cls in self._excluded:
-            if try_component(entity, cls) is not None:
-                return self.drop(entity)
-        self.put(entity, tuple(row))
+            row += (component,)
+        if self._excluded and any(has_component(entity, cls) for cls in self._excluded):
+            return self.drop(entity)
+        self.put(entity, row)
 
 
 class Journal:

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from typing import Any
 
-SHIFT = 8  # 256 ids a page
+SHIFT = 10  # 1,024 ids a page
 
 
 class Pages:

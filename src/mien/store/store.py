@@ -5,7 +5,7 @@ from itertools import count
 from typing import Any
 
 import esper
-from esper import add_component, get_component, try_remove_component
+from esper import add_component, entity_exists, get_component, try_remove_component
 
 from mien.entity import Entity
 from mien.store.indexes import Identities, Journal, Table
@@ -46,6 +46,12 @@ class Store:
     def activate(self) -> None:
         if esper.current_world != self.lease.name:
             self.lease.enter()
+
+    def exists(self, entity: int) -> bool:
+        """Also makes this world current."""
+        if esper.current_world != self.lease.name:
+            self.lease.enter()
+        return entity_exists(entity)
 
     def close(self) -> None:
         self.lease.end()
