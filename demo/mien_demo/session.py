@@ -23,13 +23,11 @@ class Session:
     def is_over(self) -> bool:
         return self.limit is not None and self.ticks >= self.limit
 
-    def tick(self, feed: Callable[..., object] | None = None) -> None:
+    def tick(self, by_hand: Callable[[], object] | None = None) -> None:
         if self.is_over:
             return
         if self.autopilot is None:
-            if feed:
-                feed(*{self.world, self.outer})
-            self.outer.step()
+            (by_hand or self.outer.step)()
         elif not self.autopilot():
             self.limit = self.ticks
             return

@@ -4,7 +4,7 @@ import pytest
 
 import arcade
 from arcade import key
-from mien import State, dumps
+from mien import Rewind, State, dumps
 from mien.arcade import Inspector, WorldView
 from mien.arcade.panel import CHARACTER, LINE, MARGIN
 from mien.scene import Tint
@@ -115,7 +115,8 @@ def test_closed_inspector_does_no_work(opened):
     ui, world, _ = opened
     ui.press(key.F1)
     core = world._core
-    assert (core.observers, world._engine.costs, core.taps) == ([], None, [ui.view.sounds])
+    assert (core.observers, world._engine.costs) == ([], None)
+    assert not any(isinstance(tap, Rewind) for tap in core.taps)
 
 
 def test_world_that_cannot_be_saved_can_still_be_inspected(opened):

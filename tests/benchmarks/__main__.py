@@ -1,4 +1,4 @@
-"""Run with `python run.py benchmark`. docs/performance.md has the method."""
+"""The benchmark. docs/performance.md has its command and method."""
 
 import argparse
 import platform

@@ -34,6 +34,7 @@ def test_mermaid_has_nesting_components_and_labelled_edges():
     assert diagram(Machine("m", states=[outer, out], transitions=ways)).splitlines()[2:] == [
         "  i0@{ shape: f-circ } --> s1",
         '  subgraph s1["outer"]',
+        "    direction TB",
         "    i1@{ shape: f-circ } --> s2",
         '    s2("a<br>Walk")',
         '    s3("b<br>fresh Swing")',

@@ -8,6 +8,8 @@ from mien_demo.session import Session
 from mien_demo.window.game import GameView
 from mien_demo.window.swarm import SwarmView
 
+__all__ = ["GameView", "open_window", "show"]
+
 
 def open_window() -> None:
     window = arcade.Window(1280, 720, "mien", resizable=True, antialiasing=False)

@@ -20,7 +20,7 @@ class SessionView(WorldView):
         self._texts: dict[str, arcade.Text] = {}
 
     def on_tick(self) -> None:
-        self.session.tick(self.controls.feed)
+        self.session.tick(super().on_tick)
 
     def on_update(self, delta_time: float) -> None:
         super().on_update(delta_time)

@@ -3,7 +3,7 @@
 import arcade
 from arcade import key
 from mien import Owner
-from mien.arcade import Sounds, StateLabels
+from mien.arcade import StateLabels
 from mien.files import Reloader
 from mien.scene import Facing, Position
 from mien_demo.art import ASSETS
@@ -40,11 +40,15 @@ class GameView(SessionView):
         assert session.game
         reloaders = [Reloader(session.world, FROG_FILE, FROG_MODULES)]
         super().__init__(
-            session, controls=KEYS, tiles=MAP, reloaders=reloaders, rewind=session.game.rewind
+            session,
+            screens=session.outer,
+            controls=KEYS,
+            tiles=MAP,
+            reloaders=reloaders,
+            rewind=session.game.rewind,
         )
         self.background_color = (142, 196, 232)
         self._labels = StateLabels(self.world, self.camera, self.sprites)
-        self._screen_sounds = Sounds(session.outer)
         self._heart = arcade.load_texture(ASSETS / "heart.png")
         self._coin = arcade.load_texture(":resources:images/items/gold_1.png")
 
@@ -52,10 +56,6 @@ class GameView(SessionView):
         """Open on the first guard, who is in sight of the start."""
         (_, eyes, _), *_ = self.world.query(Owner, Cone)
         self.inspector.open(eyes.entity)
-
-    def on_update(self, delta_time: float) -> None:
-        self._screen_sounds.play()
-        super().on_update(delta_time)
 
     def draw_world(self) -> None:
         left = self.camera.bottom_left.x

@@ -63,7 +63,7 @@ class Panel:
     def draw(self) -> None:
         if not self.lines:
             return
-        arcade.draw_rect_filled(self.rect, (14, 17, 26, 232))
+        arcade.draw_rect_filled(self.rect, (14, 17, 26, 244))
         if len(self.lines) > self._room:
             each = self.rect.height / len(self.lines)
             top, right = self.rect.top - self._first * each, self.rect.right

@@ -63,7 +63,7 @@ def data(
     yield Line("LIVE".ljust(COLUMNS - 22) + "click a number to edit", TITLE)
     for held in about.live:
         yield from _component(held, TEXT, edit, typing)
-    yield from (Line("", DIM), Line("PARKED", TITLE))
+    yield from (Line("", DIM), Line("PARKED" if about.parked else "PARKED: nothing yet", TITLE))
     for held in about.parked:
         yield from _component(held, DIM, None, None)
     yield Line("", DIM)

@@ -22,6 +22,7 @@ POLL_SECONDS = 0.25
 class WorldView(arcade.View):
     """Steps, draws and plays a world, feeds it `controls`, and has the inspector on F1.
 
+    Given `screens`, an outer world that steps `world` when it should, it steps that instead.
     `tiles` are drawn behind the sprites and bound the camera, which shows `height` units from
     bottom to top. `reloaders` are polled, and their errors shown. The inspector scrubs `rewind`,
     or one of its own. Override `on_tick`, `draw_world` and `draw_hud` to add to it.
@@ -31,6 +32,7 @@ class WorldView(arcade.View):
         self,
         world: World,
         *,
+        screens: World | None = None,
         art: Art | None = None,
         controls: Bindings | None = None,
         tiles: TiledMap | None = None,
@@ -39,12 +41,13 @@ class WorldView(arcade.View):
         rewind: Rewind | None = None,
     ) -> None:
         super().__init__()
-        self.world = world
+        self.world, self.screens = world, screens
+        self._worlds = [world, screens] if screens else [world]
         self.clock = Clock(world, self.on_tick)
         self.camera = FollowCamera((tiles.width, tiles.height) if tiles else None, height)
         self.controls = Controls(self, controls or {}, self.camera)
         self.sprites = Sprites(world, art, self.clock)
-        self.sounds = Sounds(world)
+        self._sounds = [Sounds(each) for each in self._worlds]
         self.inspector = Inspector(
             self, world, camera=self.camera, sprites=self.sprites, clock=self.clock, rewind=rewind
         )
@@ -56,8 +59,8 @@ class WorldView(arcade.View):
     def on_tick(self) -> None:
         """One tick of the game."""
         if self._has_controls:
-            self.controls.feed(self.world)
-        self.world.step()
+            self.controls.feed(*self._worlds)
+        (self.screens or self.world).step()
 
     def draw_world(self) -> None:
         """Draw in world coordinates."""
@@ -76,7 +79,8 @@ class WorldView(arcade.View):
         if self.clock.paused:
             self.controls.forget()
         self.clock.update(delta_time)
-        self.sounds.play()
+        for sounds in self._sounds:
+            sounds.play()
 
     def on_draw(self) -> None:
         self.clear()

@@ -118,6 +118,8 @@ class Return:
 
 
 class _Any:
+    """The source of a transition that can leave any state: `ANY.to(dead).when(is_spent)`."""
+
     def to(self, target: State | Return) -> Transition:
         """A transition from every state of the machine."""
         return Transition(None, _targets("ANY", (target,)))
@@ -127,7 +129,6 @@ class _Any:
 
 
 ANY = _Any()
-"""The source of a transition that can leave any state: `ANY.to(dead).when(out_of_health)`."""
 
 
 @dataclass(frozen=True, eq=False, slots=True, repr=False)

@@ -66,6 +66,7 @@ def _mermaid(machine: Machine) -> Iterator[str]:
             if node.children:
                 title = f"{node.name} (parallel)" if node.parallel else node.name
                 yield f"{indent}subgraph s{node.index}[{text(title)}]"
+                yield f"{indent}  direction TB"
                 if details := _details(node):
                     yield f"{indent}  d{node.index}[{text(*details)}]:::details"
                 yield from states(node, indent + "  ")
