@@ -1,0 +1,101 @@
+"""The README, the manual and the examples run, and say what the code does."""
+
+import re
+import subprocess
+import sys
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLES = sorted((ROOT / "demo" / "examples").glob("*.py"))
+PUBLIC = ["mien", "mien.scene", "mien.arcade", "mien.files", "mien.inspect", "mien.testing"]
+
+# In place of the event loop: a second of frames, with the inspector open for the last.
+SHORT_RUN = """
+import arcade
+def run(view=None):
+    window = arcade.get_window()
+    view = view or window.current_view
+    window.show_view(view)
+    for _ in range(10):
+        view.on_update(0.1)
+    view.inspector.open()
+    view.on_draw()
+arcade.run = run
+"""
+# A page's test functions, as pytest would run them.
+RUN_TESTS = "\n[test() for name, test in list(globals().items()) if name.startswith('test_')]"
+
+
+def run(code, folder, request):
+    """What the program prints. It is a file of its own, as a reader would have it."""
+    (folder / "game.py").write_text(code + RUN_TESTS, encoding="utf-8")
+    runner = "import runpy; runpy.run_path('game.py', run_name='__main__')"
+    if "import arcade" in code:
+        request.getfixturevalue("window")
+        runner = SHORT_RUN + runner
+    done = subprocess.run(
+        [sys.executable, "-c", runner], cwd=folder, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return [line.rstrip() for line in done.stdout.splitlines()]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", page.read_text("utf-8"), re.S | re.M)
+
+
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda path: path.name)
+def test_example_runs_and_prints_what_it_says(example, tmp_path, request):
+    code = example.read_text("utf-8")
+    promised = [line[2:] for line in code.partition("# Prints:\n")[2].splitlines()]
+    assert run(code, tmp_path, request) == promised
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if blocks(p, "python")], ids=lambda path: path.name
+)
+def test_pages_code_runs_from_top_to_bottom_and_prints_what_it_shows(page, tmp_path, request):
+    for text in blocks(page, "toml"):
+        (tmp_path / text.split()[1]).write_text(text)  # its first line is "# name.toml"
+    shown = "".join(blocks(page, "text")).splitlines()
+    assert run("\n".join(blocks(page, "python")), tmp_path, request) == shown
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_diagrams_are_what_the_command_prints():
+    drawn = [
+        found
+        for page in PAGES
+        for found in re.findall(
+            r"`mien (diagram [^`]+)`[^`]*```mermaid\n(.*?)```", page.read_text("utf-8"), re.S
+        )
+    ]
+    assert len(drawn) == sum(len(blocks(page, "mermaid")) for page in PAGES) > 0
+    for command, text in drawn:
+        done = subprocess.run(
+            [sys.executable, "-m", "mien", *command.split()], capture_output=True, cwd=ROOT
+        )
+        assert done.stdout.decode() == text
+
+
+def test_readme_lists_every_page():
+    readme = PAGES[0].read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_every_public_name_is_in_the_reference_and_has_a_docstring(name, request):
+    if name == "mien.arcade":
+        request.getfixturevalue("window")
+    module, reference = import_module(name), (ROOT / "docs" / "reference.md").read_text("utf-8")
+    assert [n for n in module.__all__ if not re.search(rf"`{n}\b", reference)] == []
+    assert [n for n in module.__all__ if not getattr(module, n).__doc__] == []
