@@ -16,7 +16,7 @@ from mien_demo.session import Session
 from mien_demo.window import GameView, open_window
 
 #: Ticks, and the actions held for them.
-SCRIPT = [(170, ""), (60, "right"), (112, ""), (4, "attack"), (25, ""), (50, "left"), (130, "")]
+SCRIPT = [(170, ""), (60, "right"), (76, ""), (4, "attack"), (70, "")]
 SKIPPED, TICKS_A_FRAME = 170, 5
 
 screens, game = build_game(Path(os.devnull))

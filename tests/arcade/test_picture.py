@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 
 import arcade
@@ -157,3 +159,16 @@ def test_camera_survives_a_resize(window, monkeypatch):
     camera.follow((2000, 500))
     assert (camera.width, camera.height) == (1600, 720)
     assert camera.project((2000, 500)) == pytest.approx((400, 180))
+
+
+def test_discarded_views_stop_following_their_world(window):
+    world, _ = start([State("a", BEEP)])
+    for _ in range(5):
+        view = WorldView(world)
+        window.show_view(view)
+        view.inspector.open()
+    window.hide_view()
+    del view
+    gc.collect()
+    core = world._core
+    assert (core.taps, core.observers, core.store._indexes) == ([], [], ())

@@ -187,3 +187,10 @@ def test_owner_goes_on_after_its_child_is_despawned():
     world.send(e, Go())
     world.send(e, Back())
     assert world.states(e) == ["a"] and world.query(Cone) == []
+
+
+def test_field_that_holds_the_worlds_random_is_refused():
+    world, e = there_and_back(State("a", Follow()), State("b"))
+    world.get(e, Follow).target = world.random
+    with pytest.raises(MienError, match=r"Follow.target \(world.random\)"):
+        world.send(e, Go())

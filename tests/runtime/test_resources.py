@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from mien import Machine, State, World
+from mien import Machine, State, World, dumps, loads
 from parts import Back, Go, start
 
 
@@ -77,3 +77,23 @@ def test_resource_can_come_and_go():
 
 def test_world_without_resources_spends_no_entity_on_them():
     assert World().spawn() == 1
+
+
+def test_condition_sees_a_resource_that_was_replaced_even_earlier_in_the_tick():
+    def silence(world: World):
+        world.add(world.resources, Alarm(False))
+
+    a, b = State("a"), State("b")
+    machine = Machine("m", states=[a, b], transitions=[a.to(b).when(is_loud).do(silence)])
+    world = World(machines=[machine], resources=[Alarm(False)])
+    guards = [world.spawn(machine) for _ in range(3)]
+    world.step()
+    for expected in (["b", "a", "a"], ["b", "b", "a"]):
+        loads(world, dumps(world))
+        world.step()
+        world.get(world.resources, Alarm).loud = True
+        world.step(2)
+        assert [world.states(e)[0] for e in guards] == expected
+    world.add(world.resources, Alarm(True))
+    world.step()
+    assert world.states(guards[2]) == ["b"]

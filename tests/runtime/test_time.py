@@ -96,3 +96,10 @@ def test_every_spreads_a_costly_condition_evenly_over_ticks():
     world.step(12)
     assert set(Counter(entity for _, entity in asked).values()) == {2}
     assert all(95 <= count <= 105 for count in Counter(tick for tick, _ in asked).values())
+
+
+def test_held_condition_is_not_asked_once_a_prior_transition_leaves_its_state():
+    a, b = State("a"), State("b")
+    world, e = start([a, b], [a.to(b).when(always), a.to(b).when(lambda: 1 / 0).held(1)])
+    world.step()
+    assert world.states(e) == ["b"]

@@ -59,6 +59,7 @@ class Inspector:
             for event in ("on_key_press", "on_text", "on_mouse_press", "on_mouse_scroll"):
                 _wrap(view, event, partial(_first_that_handles, getattr(self, f"_{event}")))
             _wrap(view, "on_draw", self._draw_after)
+            _wrap(view, "on_hide_view", self._close_before)
 
     @property
     def is_open(self) -> bool:
@@ -82,6 +83,11 @@ class Inspector:
         self._changes.clear()
         self._rewind, self._typing, self._notice = self._games_rewind, None, ""
         self._clock.paused, self._clock.speed = False, 1.0
+
+    def _close_before(self, hide: Callable[[], object]) -> None:
+        if self.is_open:
+            self.close()
+        hide()
 
     def _start_rewind(self) -> None:
         # A snapshot of a large world takes long, so take them further apart.
@@ -135,17 +141,18 @@ class Inspector:
         left = report.wrapped(self._notice, report.BAD)
         right: list[Line] = []
         processing: list[str] = []
+        parked: list[Line] = []
         if entity and world.exists(entity):
             about = explain(world, entity)
             changes = [c for c in self._changes.get(entity, ()) if c.tick <= world.tick]
             left += report.behaviour(about, changes, partial(self._force, entity))
-            right += report.data(about, self._begin_typing, self._typing)
-            processing = about.systems
+            right += report.live(about, self._begin_typing, self._typing)
+            processing, parked = about.systems, list(report.parked(about))
         else:
             left.append(Line("Click an entity to inspect it.", report.TEXT))
         costs = {system.name: cost for system, cost in (world._engine.costs or {}).items()}
         right += report.systems(costs, processing)
-        right.append(Line(f"tick {world.tick}", report.DIM))
+        right += [Line(f"tick {world.tick}", report.DIM), *parked]
         width, height = self._view.window.size
         top = height - (toolbar.HEIGHT if width < 2 * WIDTH + toolbar.WIDTH else 0)
         self._panels[0].show(left, 0, top, 0)

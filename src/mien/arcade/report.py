@@ -57,16 +57,19 @@ def behaviour(
         yield Line("nothing since the inspector opened", DIM)
 
 
-def data(
+def live(
     about: Explanation, edit: Callable[[Field], object], typing: tuple[Field, str] | None
 ) -> Iterator[Line]:
     yield Line("LIVE".ljust(COLUMNS - 22) + "click a number to edit", TITLE)
     for held in about.live:
         yield from _component(held, TEXT, edit, typing)
+    yield Line("", DIM)
+
+
+def parked(about: Explanation) -> Iterator[Line]:
     yield from (Line("", DIM), Line("PARKED" if about.parked else "PARKED: nothing yet", TITLE))
     for held in about.parked:
         yield from _component(held, DIM, None, None)
-    yield Line("", DIM)
 
 
 def _component(

@@ -1,5 +1,6 @@
 """Playing `Sound` components."""
 
+import weakref
 from collections.abc import Callable
 
 from mien.arcade import assets
@@ -9,9 +10,20 @@ from mien.scene import Sound
 from mien.store import Shape, fetch
 
 
-class Sounds(Tap):
+class Sounds:
     """Plays a state's `Sound` as it is entered, and any other as it is added. Loads are silent."""
 
+    def __init__(self, world: World) -> None:
+        self._listener = _Listener(world)
+        weakref.finalize(self, self._listener.close)  # the world holds the listener, but not this
+
+    def play(self) -> None:
+        """Call once a frame. A sound that is due many times over plays once."""
+        for sound in self._listener.take():
+            assets.sound(sound.file).play(sound.volume)
+
+
+class _Listener(Tap):
     def __init__(self, world: World) -> None:
         self._world = world
         self._due: dict[Sound, None] = {}
@@ -24,13 +36,16 @@ class Sounds(Tap):
         self.after_reload()
         world._core.taps.append(self)
 
-    def play(self) -> None:
-        """Call once a frame. A sound that is due many times over plays once."""
+    def take(self) -> list[Sound]:
         self._world._engine.sync()
         self._listen()
         due, self._due = self._due, {}
-        for sound in due:
-            assets.sound(sound.file).play(sound.volume)
+        return list(due)
+
+    def close(self) -> None:
+        self._stop_observing()
+        self._world._core.taps.remove(self)
+        self._world._core.store.forget(self._journal)
 
     def after_tick(self) -> None:
         self._listen()

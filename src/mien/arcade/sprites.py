@@ -1,6 +1,7 @@
 """Sprites, derived from components. Nothing here is game state, so a load cannot upset it."""
 
 import inspect
+import weakref
 
 import arcade
 from mien.arcade import assets
@@ -30,6 +31,7 @@ class Sprites:
         #: Those that only ever move, and those that animate, turn or have an offset.
         self._plain, self._fancy = Cast(), Cast()
         self._journal = world._core.store.journal(_SHAPE)
+        weakref.finalize(self, world._core.store.forget, self._journal)
         if clock:
             clock.listeners += self._plain.remember, self._fancy.remember
 

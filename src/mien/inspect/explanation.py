@@ -39,7 +39,7 @@ class Explanation:
     tick: int
     states: list[StateLine]
     live: list[Held]
-    #: Copies of stored data.
+    #: Copies of stored data, starting with what differs from its template.
     parked: list[Held]
     #: For each transition out of the active states, highest priority first: why not?
     reasons: list[Reason]
@@ -100,7 +100,8 @@ def _states(core: Core, agent: Agent) -> list[StateLine]:
 
 def _parked(agent: Agent) -> list[Held]:
     parked = []
-    for slot in agent.chart.slots:
+    templates = agent.chart.templates
+    for slot in sorted(agent.chart.slots, key=lambda s: agent.stored(s) == templates[s.index]):
         data = agent.stored(slot)
         if not agent.is_live(slot) and (
             agent.parked[slot.index] or data != agent.starts[slot.index]

@@ -191,7 +191,7 @@ class Engine:
         try:
             while agenda.after_tick:
                 agenda.after_tick.popleft()()
-                for tap in self.core.taps:
+                for tap in tuple(self.core.taps):
                     tap.after_callback()
         finally:
             if error_so_far:

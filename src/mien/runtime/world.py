@@ -208,7 +208,7 @@ class World:
             hint = f"Write {event.__name__}(...)." if isinstance(event, type) else "Pass an object."
             raise MienError(f"send() needs an instance of an event, not {event!r}. {hint}")
         if core.taps and not core.busy:
-            for tap in core.taps:
+            for tap in tuple(core.taps):
                 tap.before_send(entity, event)
         self._engine.submit(core.agenda.outbox, triggers.deliver, entity, event)
 
@@ -218,7 +218,7 @@ class World:
         _check_entity(entity)
         if core.alive(entity) or entity in core.unborn:
             node = (core.unborn.get(entity) or core.agent(entity).chart).find(state)
-            for tap in () if core.busy else core.taps:
+            for tap in () if core.busy else tuple(core.taps):
                 tap.before_change_state(entity, node.path)
             self._engine.submit(core.agenda.outbox, triggers.force, entity, node)
 

@@ -79,6 +79,9 @@ class Store:
         self._indexes += (journal,)
         return journal
 
+    def forget(self, journal: Journal) -> None:
+        self._indexes = tuple(index for index in self._indexes if index is not journal)
+
     def is_live(self, value: object) -> bool:
         """Whether this very object is some entity's component."""
         cls = type(value)
