@@ -1,0 +1,330 @@
+"""Asteroids: a ship with a shield and hyperspace, rocks that split, a saucer, and quick-save."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import arcade
+import mien
+from mien import Entity, Machine, Query, State, World, despawn
+from mien.arcade import WorldView
+from mien.scene import Angle, Input, Position, Sound, Sprite, Tint
+
+WIDTH, HEIGHT = 1280, 720
+ART, SOUNDS = ":resources:images/space_shooter/", ":resources:sounds/"
+SAVE = Path("asteroids-save.json")
+HELP = "Arrows fly   Space fire   S shield   H hyperspace   P pause   F5 save   F9 load"
+CONTROLS = {
+    "left": arcade.key.LEFT,
+    "right": arcade.key.RIGHT,
+    "thrust": arcade.key.UP,
+    "fire": arcade.key.SPACE,
+    "shield": arcade.key.S,
+    "jump": arcade.key.H,
+    "pause": arcade.key.P,
+    "restart": arcade.key.ENTER,
+    "save": arcade.key.F5,
+    "load": arcade.key.F9,
+}
+
+
+@dataclass
+class Game:
+    score: int = 0
+    lives: int = 3
+    wave: int = 0
+
+
+@dataclass
+class Velocity:
+    x: float = 0
+    y: float = 0
+
+
+@dataclass
+class Body:
+    team: str  # it collides with the bodies of other teams
+    radius: float
+
+
+@dataclass
+class Bounty:
+    points: int
+
+
+@dataclass
+class Rock:
+    size: int
+
+
+@dataclass
+class Hit:
+    team: str
+
+
+@dataclass
+class Banner:
+    text: str
+
+
+class Helm: ...
+
+
+class Shield: ...
+
+
+class Running: ...
+
+
+def heading(degrees: float, speed: float) -> Velocity:
+    radians = math.radians(degrees)
+    return Velocity(speed * math.sin(radians), speed * math.cos(radians))
+
+
+def presses(action: str) -> Callable[[Input], bool]:
+    def pressed(keys: Input) -> bool:
+        return action in keys.pressed
+
+    return pressed
+
+
+def score(hit: Hit, bounty: Bounty, game: Game) -> None:
+    if hit.team == "player":
+        game.score += bounty.points
+
+
+# Shots and rocks
+
+
+def shoot(world: World, at: Position, degrees: float, team: str, speed: float) -> None:
+    image = "laserBlue01.png" if team == "player" else "laserRed01.png"
+    turn = -90 if team == "player" else 0  # the blue image lies on its side
+    look = Sprite(ART + image, 0.6), Angle(degrees + turn), Sound(SOUNDS + "laser2.wav", 0.2)
+    world.spawn(shot, Position(at.x, at.y), heading(degrees, speed), Body(team, 4), *look)
+
+
+def add_rock(world: World, at: Position, size: int) -> None:
+    degrees = world.random.uniform(0, 360)
+    name, radius, points = [("small", 14, 100), ("med", 22, 50), ("big", 45, 20)][size]
+    look = Sprite(f"{ART}meteorGrey_{name}{world.random.randint(1, 2)}.png"), Angle(degrees)
+    motion = Position(at.x, at.y), heading(degrees, 140 - 40 * size)
+    world.spawn(rock, Rock(size), Body("rocks", radius), Bounty(points), *motion, *look)
+
+
+def split(world: World, at: Position, parent: Rock) -> None:
+    for _ in range(2 if parent.size else 0):
+        add_rock(world, at, parent.size - 1)
+
+
+flying, gone = State("flying"), State("gone", on_enter=despawn)
+shot = Machine(
+    "shot", states=[flying, gone], transitions=[flying.to(gone).on(Hit), flying.to(gone).after(1)]
+)
+
+shattered = State("shattered", Sound(SOUNDS + "explosion2.wav", 0.4), on_enter=despawn)
+rock = Machine(
+    "rock",
+    states=[flying, shattered],
+    transitions=[flying.to(shattered).on(Hit).do(score).do(split)],
+)
+
+# The ship
+
+
+def fire(world: World, at: Position, angle: Angle) -> None:
+    shoot(world, at, angle.degrees, "player", 700)
+
+
+def can_fire(keys: Input, helm: Helm) -> bool:
+    return "fire" in keys.held
+
+
+def jump(world: World, entity: Entity) -> None:
+    world.add(entity, Position(world.random.uniform(0, WIDTH), world.random.uniform(0, HEIGHT)))
+
+
+def lose_life(game: Game) -> None:
+    game.lives -= 1
+
+
+def has_lives(game: Game) -> bool:
+    return game.lives > 0
+
+
+def recentre(world: World, entity: Entity, velocity: Velocity) -> None:
+    world.add(entity, Position(WIDTH / 2, HEIGHT / 2))
+    velocity.x = velocity.y = 0
+
+
+charging, charged = State("charging"), State("charged")
+exposed = State("exposed", children=[charging, charged])
+shielded = State("shielded", Shield(), Sound(SOUNDS + "upgrade1.wav", 0.4))
+piloted = State("piloted", Helm(), Body("player", 24), children=[shielded, exposed])
+hyperspace = State("hyperspace", Tint(120, 200, 255, 70), Sound(SOUNDS + "phaseJump1.wav", 0.4))
+wrecked = State("wrecked", Tint(255, 60, 0, 120), Sound(SOUNDS + "explosion1.wav", 0.5))
+ship = Machine(
+    "ship",
+    states=[piloted, hyperspace, wrecked],
+    transitions=[
+        shielded.to(charging).after(2),
+        charging.to(charged).after(4),
+        charged.to(shielded).when(presses("shield")),
+        piloted.to(hyperspace).when(presses("jump")),
+        hyperspace.to(piloted.resume()).after(0.6).do(jump),
+        exposed.to(wrecked).on(Hit).do(lose_life),
+        wrecked.to(shielded).when(has_lives).after(1.5).do(recentre),
+    ],
+)
+
+loaded, reloading = State("loaded"), State("reloading")
+gun = Machine(
+    "gun",
+    states=[loaded, reloading],
+    transitions=[loaded.to(reloading).when(can_fire).do(fire), reloading.to(loaded).after(0.2)],
+)
+
+# The saucer
+
+
+def arrive(world: World, entity: Entity) -> None:
+    world.add(entity, Position(0, world.random.uniform(100, HEIGHT - 100)))
+
+
+def snipe(world: World, at: Position) -> None:
+    for _, target, _ in world.query(Position, Helm):
+        aim = math.degrees(math.atan2(target.x - at.x, target.y - at.y))
+        shoot(world, at, aim + world.random.uniform(-15, 15), "saucer", 450)
+
+
+away, aiming = State("away"), State("aiming")
+craft = Sprite(ART + "playerShip3_orange.png", 0.6), Angle(90), Sound(SOUNDS + "secret2.wav", 0.4)
+raiding = State("raiding", Body("saucer", 26), Velocity(150), *craft, children=[aiming])
+saucer = Machine(
+    "saucer",
+    states=[away, raiding],
+    transitions=[
+        away.to(raiding).after(12).do(arrive),
+        aiming.to(aiming).after(1.2).do(snipe),
+        raiding.to(away).on(Hit).do(score),
+        raiding.to(away).after(WIDTH / 150),
+    ],
+)
+
+# Systems
+
+
+def steer(ships: Query[Angle, Velocity, Helm], keys: Input, world: World) -> None:
+    for _, angle, velocity, _ in ships:
+        angle.degrees += 240 * keys.axis("left", "right") * world.dt
+        push = heading(angle.degrees, 400 if "thrust" in keys.held else 0)
+        velocity.x += (push.x - 0.7 * velocity.x) * world.dt
+        velocity.y += (push.y - 0.7 * velocity.y) * world.dt
+
+
+def move(movers: Query[Position, Velocity], world: World) -> None:
+    for entity, at, velocity in movers:
+        at.x += velocity.x * world.dt
+        at.y += velocity.y * world.dt
+        if not (0 <= at.x <= WIDTH and 0 <= at.y <= HEIGHT):
+            world.add(entity, Position(at.x % WIDTH, at.y % HEIGHT))  # a new one does not glide
+
+
+def collide(bodies: Query[Position, Body], world: World) -> None:
+    for entity, at, body in bodies:
+        for _, there, other in bodies:
+            distance = math.hypot(at.x - there.x, at.y - there.y)
+            if body.team != other.team and distance < body.radius + other.radius:
+                world.send(entity, Hit(other.team))
+
+
+def next_wave(rocks: Query[Rock], game: Game, world: World) -> None:
+    if not rocks:
+        game.wave += 1
+        for _ in range(3 + game.wave):
+            add_rock(world, Position(0, world.random.uniform(0, HEIGHT)), size=2)
+
+
+def new_level() -> World:
+    world = World(
+        machines=[ship, gun, saucer, rock, shot],
+        systems=[steer, move, collide, next_wave],
+        resources=[Game(), Input()],
+    )
+    hull = Sprite(ART + "playerShip1_blue.png", 0.5, layer=1)
+    world.spawn(ship, gun, Position(WIDTH / 2, HEIGHT / 2), Velocity(), Angle(0), hull)
+    world.spawn(saucer, Position(0, 0), Bounty(500))
+    return world
+
+
+# Screens: an outer world, which steps the level
+
+level = new_level()
+START = mien.dumps(level)
+
+
+def play(running: Running) -> None:
+    level.step()
+
+
+def quick_save(keys: Input) -> None:
+    if "save" in keys.pressed:
+        mien.save(level, SAVE)
+    if "load" in keys.pressed:
+        with suppress(mien.MienError):  # a missing or damaged save leaves the level as it was
+            mien.load(level, SAVE)
+
+
+def is_lost() -> bool:
+    return not is_alive()
+
+
+def is_alive() -> bool:
+    return has_lives(level.get(level.resources, Game))
+
+
+def restart() -> None:
+    mien.loads(level, START)
+
+
+playing, paused = State("playing", Running()), State("paused", Banner("PAUSED"))
+over = State("over", Banner("GAME OVER: press Enter"), Sound(SOUNDS + "gameover1.wav", 0.5))
+flow = Machine(
+    "flow",
+    states=[playing, paused, over],
+    transitions=[
+        playing.to(paused).when(presses("pause")),
+        paused.to(playing).when(presses("pause")),
+        playing.to(over).when(is_lost).held(1),
+        over.to(playing).when(presses("restart")).do(restart),
+        over.to(playing).when(is_alive),  # a save was loaded
+    ],
+)
+screens = World(systems=[quick_save, play], resources=[flow, Input()])
+
+
+class AsteroidsView(WorldView):
+    def __init__(self) -> None:
+        super().__init__(level, screens=screens, controls=CONTROLS)
+        self.status = arcade.Text("", WIDTH / 2, HEIGHT - 70, font_size=20, anchor_x="center")
+        self.banner = arcade.Text("", WIDTH / 2, HEIGHT * 0.6, font_size=40, anchor_x="center")
+        self.help = arcade.Text(HELP, WIDTH / 2, 16, arcade.color.GRAY, anchor_x="center")
+
+    def draw_world(self) -> None:
+        super().draw_world()
+        for entity, _ in level.query(Shield):
+            if sprite := self.sprites.sprite(entity):  # it glides between ticks; Position does not
+                arcade.draw_circle_outline(*sprite.position, 38, arcade.color.CYAN, 2)
+
+    def draw_hud(self) -> None:
+        game = level.get(level.resources, Game)
+        self.status.text = f"Score {game.score}    Lives {game.lives}    Wave {game.wave}"
+        self.banner.text = "".join(banner.text for _, banner in screens.query(Banner))
+        for text in (self.status, self.banner, self.help):
+            text.draw()
+
+
+if __name__ == "__main__":
+    arcade.Window(WIDTH, HEIGHT, "Asteroids")
+    arcade.run(AsteroidsView())
