@@ -146,3 +146,27 @@ def test_interrupted_visit_and_other_machines_survive_a_replacement():
     assert world.get(e, Swing) == Swing(7) and ticks_until(world, e, "done") == 40
     with pytest.raises(MienError, match="no machine 'nope'"):
         replace_machine(world, Machine("nope", states=[a]))
+
+
+def test_edit_that_takes_away_what_a_hook_needs_is_refused():
+    def stride(walk: Walk):
+        pass
+
+    def make(first, second):
+        return Machine("m", states=[State("a", *first), State("b", *second, on_enter=stride)])
+
+    machine = make([], [Walk()])
+    world = World(machines=[machine])
+    world.spawn(machine)
+    for broken in (make([], []), make([Walk()], [])):
+        with pytest.raises(MienError, match=r"stride in m\.b needs Walk"):
+            replace_machine(world, broken)
+
+
+def test_declarations_that_become_shared_keep_the_live_data_and_a_dropped_child_goes():
+    machine = Machine("m", states=[State("a", Walk(1), child("eyes", Cone())), State("b", Walk(1))])
+    world = World(machines=[machine])
+    e = world.spawn(machine.using(start="b"))
+    eyes, world.get(e, Walk).speed, shared = world.child(e, "eyes"), 9, Walk(1)
+    replace_machine(world, Machine("m", states=[State("a", shared), State("b", shared)]))
+    assert world.get(e, Walk) == Walk(9) and not world.exists(eyes)

@@ -61,8 +61,12 @@ class Reloader:
     def __init__(self, world: World, path: str | os.PathLike[str], modules: Modules) -> None:
         self._world, self._path, self._vocabulary = world, Path(path), Vocabulary(modules)
         self._seen: bytes | None = read_bytes(self._path)
+        #: The version that is running.
+        self.machine = read_machine(self._path, self._seen, self._vocabulary)
+        self._previous: Machine | None = None
         #: Why the file cannot be used as it stands. The previous machine runs meanwhile.
         self.error: str | None = None
+        replace_machine(world, self.machine)  # the file may have changed since it was loaded
 
     def poll(self) -> bool:
         """Reload the file if it has changed. Returns whether the world now has a new machine."""
@@ -72,12 +76,25 @@ class Reloader:
             self._seen = read_bytes(self._path)
             if self._seen == seen:
                 return False
-            replace_machine(self._world, read_machine(self._path, self._seen, self._vocabulary))
+            machine = read_machine(self._path, self._seen, self._vocabulary)
+            replace_machine(self._world, machine)
         except MienError as error:
-            if str(error) != self.error:
-                log.error("%s", error)
-            self.error = str(error)
+            self._report(str(error))
             return False
-        self.error = None
+        self._previous, self.machine, self.error = self.machine, machine, None
         log.info("Reloaded %s.", self._path)
         return True
+
+    def undo(self, error: MienError) -> bool:
+        """Take back the last edit, which has led to an error in play. False if there is none."""
+        if self._previous is None:
+            return False
+        self.machine, self._previous = self._previous, None
+        replace_machine(self._world, self.machine)
+        self._report(f"The last edit to {self._path.name} was taken back. {error}")
+        return True
+
+    def _report(self, error: str) -> None:
+        if error != self.error:
+            log.error("%s", error)
+        self.error = error

@@ -2,16 +2,20 @@
 
 from collections import Counter
 from collections.abc import Callable
-from typing import Any
+from functools import partial
 
 from mien.chart.chart import Chart
 from mien.chart.graph import Edge, Node, Slot
-from mien.codec import Packer, Refusal, layout_of
+from mien.chart.plan import leaf_paths
+from mien.codec import Refusal
 from mien.errors import MienError
+from mien.files.edits import apply_edit
+from mien.files.needs import outside_needs
 from mien.runtime.agent import Agent, Visit
 from mien.runtime.births import make_child
 from mien.runtime.changes import log
 from mien.runtime.core import Core
+from mien.runtime.deaths import despawn
 from mien.store import fetch
 
 
@@ -21,43 +25,25 @@ class Transfer:
         self._nodes = {n: new.by_path[n.path] for n in old.nodes if n.path in new.by_path}
         known = _edges_by_name(old)
         self._edges = {known[key]: e for key, e in _edges_by_name(new).items() if key in known}
-        #: Where each new slot's data comes from.
-        self._sources = {slot: source for slot in new.slots if (source := self._source(slot))}
-        self._edits = {slot: self._edit(source, slot) for slot, source in self._sources.items()}
+        self._sources = {slot: self._candidates(slot) for slot in new.slots}
+        self._new_needs = sorted(outside_needs(new, core) - outside_needs(old, core), key=str)
 
-    def _source(self, slot: Slot) -> Slot | None:
-        key = slot.child, slot.type
-        olds = self._old.declared.get(key, ())
-        moved = olds[0] if len(olds) == 1 == len(self._new.declared[key]) else None
-        return self._old.counterpart(slot) or moved
+    def _candidates(self, slot: Slot) -> list[Slot]:
+        """The old slots that a new one stands for: several, if they have become shared."""
+        key, paths = (slot.child, slot.type), {node.path for node in slot.nodes}
+        olds = self._old.declared.get(key, [])
+        has_moved = len(olds) == 1 == len(self._new.declared[key])
+        return [old for old in olds if has_moved or any(n.path in paths for n in old.nodes)]
 
-    def _edit(self, source: Slot, slot: Slot) -> Callable[[Any], Any]:
-        """A function that gives a component the edited values, in place if it is mutable."""
-        before, after = self._old.templates[source.index], self._new.templates[slot.index]
-        layout, packer = layout_of(slot.type), slot.packer
-
-        def edit(component: Any) -> Any:
-            if before == after:
-                return component
-            old, new = packer.unpack(before), packer.unpack(after)
-            if layout.is_named_tuple:
-                parts = (n if _same(c, o) else c for c, o, n in zip(component, old, new))
-                return tuple.__new__(slot.type, parts)
-            if layout.native or layout.codec or layout.is_enum:
-                return new if _same(component, old) else component
-            was, held = layout.attributes(old), layout.attributes(component)
-            if layout.immutable:
-                component = packer.unpack(packer.pack(component))
-            for name, value in layout.attributes(new).items():
-                if name not in held or (name in was and _same(held[name], was[name])):
-                    layout.assign(component, name, value)
+    def _edit(self, old: Agent, source: Slot, slot: Slot, component: object) -> object:
+        if old.has_own_start(source):
             return component
-
-        return edit
+        before, after = self._old.templates[source.index], self._new.templates[slot.index]
+        return apply_edit(component, slot.packer, before, after)
 
     def prepare(self, old: Agent) -> Callable[[], None]:
         """Work out the new agent, changing nothing. The function returned puts it in place."""
-        core, chart = self._core, self._new
+        chart = self._new
         agent = Agent(old.entity, chart)
         agent.now = chart.completed(self._nodes[n] for n in old.now.active if n in self._nodes)
         self._carry_clock(old, agent)
@@ -66,38 +52,50 @@ class Transfer:
             for node, visit in old.left.items()
             if node in self._nodes and self._nodes[node].remembered
         }
+        self._check(old)
         try:
             staying = self._carry_data(old, agent)
         except Refusal as refusal:
             raise refusal.explain("park", f" of entity {old.entity}") from refusal.__cause__
+        return partial(self._move, old, agent, staying)
 
-        def move() -> None:
-            agent.children = {
-                n: old.children.get(n) or make_child(core, agent) for n in chart.children
-            }
-            for slot in old.now.live.values():
-                self._write(old.host(slot), (slot.type,), ())
-            for slot in agent.now.live.values():
-                component = staying.get(slot)
-                if component is None:
-                    component = slot.packer.unpack(
-                        agent.parked[slot.index] or agent.starts[slot.index]
-                    )
-                elif not agent.has_own_start(slot):
-                    component = self._edits[slot](component)
-                agent.parked[slot.index] = None
-                self._write(agent.host(slot), (), (component,))
-            core.agents[old.entity] = agent
-            if gone := [
-                n.path for n in old.now.leaves if self._nodes.get(n) not in agent.now.members
-            ]:
-                now = ", ".join(node.path for node in agent.now.leaves)
-                log.warning(
-                    f"Entity {old.entity} was in {', '.join(gone)}, which is gone. "
-                    f"It is now in {now}."
+    def _check(self, old: Agent) -> None:
+        for place, function, types in self._new_needs:
+            declared = any((None, cls) in self._old.declared for cls in types)
+            if declared or all(fetch(old.entity, cls) is None for cls in types):
+                raise MienError(
+                    f"{function} in {place} needs {types[0].__name__}, which entity {old.entity} "
+                    "would not have there. Declare it in that state."
+                )
+        for child, cls in self._new.declared.keys() - self._old.declared.keys():
+            host = old.children.get(child) if child else old.entity
+            if host and (fetch(host, cls) is not None or self._core.declarer(host, cls)):
+                raise MienError(
+                    f"A state now declares {cls.__name__}, but entity {host} has one of its own. "
+                    "Restart the game, and pass it to using() rather than to spawn()."
                 )
 
-        return move
+    def _move(self, old: Agent, agent: Agent, staying: dict[Slot, tuple[Slot, object]]) -> None:
+        core, entity = self._core, old.entity
+        names = self._new.children
+        agent.children = {n: old.children.get(n) or make_child(core, agent) for n in names}
+        for name, host in old.children.items():
+            if name not in names and host in core.owned.get(entity, ()):
+                core.agenda.writes.append((despawn, host, True, None))
+        for slot in old.now.live.values():
+            self._write(old.host(slot), (slot.type,), ())
+        for slot in agent.now.live.values():
+            if slot in staying:
+                source, component = staying[slot]
+                component = self._edit(old, source, slot, component)
+            else:
+                component = slot.packer.unpack(agent.parked[slot.index] or agent.starts[slot.index])
+            agent.parked[slot.index] = None
+            self._write(agent.host(slot), (), (component,))
+        core.agents[entity] = agent
+        if gone := [n for n in old.now.leaves if self._nodes.get(n) not in agent.now.members]:
+            was, now = leaf_paths(gone), leaf_paths(agent.now.leaves)
+            log.warning(f"Entity {entity} was in {was}, which is gone. It is now in {now}.")
 
     def _write(self, host: int, removed: tuple[type, ...], added: tuple[object, ...]) -> None:
         store = self._core.store
@@ -118,34 +116,26 @@ class Transfer:
             if (after := self._edges.get(before)) and after.hold is not None:
                 agent.clock[after.held_cell] = old.clock[before.held_cell]
 
-    def _carry_data(self, old: Agent, agent: Agent) -> dict[Slot, object]:
-        """Fill in the new agent's stored data, and return the components that stay live."""
-        staying: dict[Slot, object] = {}
-        for slot, source in self._sources.items():
+    def _carry_data(self, old: Agent, agent: Agent) -> dict[Slot, tuple[Slot, object]]:
+        """Fill in the new agent's stored data. Returns what stays live, and its old slot."""
+        staying = {}
+        for slot, sources in self._sources.items():
+            if not sources:
+                continue
+            source = max(sources, key=lambda s: (old.is_live(s), bool(old.parked[s.index])))
             if old.has_own_start(source):
                 agent.set_start(slot, old.starts[source.index])
             data = old.parked[source.index]
-            live = fetch(old.host(source), slot.type) if old.is_live(source) else None
+            live: object = fetch(old.host(source), slot.type) if old.is_live(source) else None
             if live is not None and agent.is_live(slot):
-                staying[slot] = live
+                staying[slot] = source, live
             elif (data or live is not None) and (slot.kept or slot in agent.now.slots):
                 data = data or slot.packer.pack(live, self._core.check_nested)
-                agent.parked[slot.index] = self._edited(old, slot, data)
-        for child, cls in self._new.declared.keys() - self._old.declared.keys():
-            host = old.children.get(child) if child else old.entity
-            if host is not None and (
-                fetch(host, cls) is not None or self._core.declarer(host, cls)
-            ):
-                raise MienError(
-                    f"A state now declares {cls.__name__}, but entity {host} has one of its own. "
-                    "Restart the game, and pass it to using() rather than to spawn()."
-                )
+                agent.parked[slot.index] = self._edit_stored(old, source, slot, data)
         return staying
 
-    def _edited(self, old: Agent, slot: Slot, data: bytes) -> bytes:
-        if old.has_own_start(self._sources[slot]):
-            return data
-        return slot.packer.pack(self._edits[slot](slot.packer.unpack(data)))
+    def _edit_stored(self, old: Agent, source: Slot, slot: Slot, data: bytes) -> bytes:
+        return slot.packer.pack(self._edit(old, source, slot, slot.packer.unpack(data)))
 
     def _visit(self, old: Agent, state: Node, visit: Visit) -> Visit:
         wanted = [
@@ -163,8 +153,9 @@ class Transfer:
             elif isinstance(edge.delay, int):
                 remaining[edge] = edge.delay - elapsed[edge.source]
         fresh = {
-            slot: self._edited(old, slot, visit.fresh[source])
-            for slot, source in self._sources.items()
+            slot: self._edit_stored(old, source, slot, visit.fresh[source])
+            for slot, sources in self._sources.items()
+            for source in sources
             if source in visit.fresh
         }
         return Visit(tuple(node for node in inside if not node.children), elapsed, remaining, fresh)
@@ -180,15 +171,3 @@ def _edges_by_name(chart: Chart) -> dict[object, Edge]:
         seen[name] += 1
         found[name, seen[name]] = edge
     return found
-
-
-def _same(one: object, other: object) -> bool:
-    """Equal, also where the class has no `__eq__` or an unusual one."""
-    if type(one) in (int, float) and type(other) in (int, float) and one == other:
-        return True
-    try:
-        return type(one) is type(other) and Packer(type(one)).pack(one) == Packer(type(one)).pack(
-            other
-        )
-    except Refusal:
-        return one is other
