@@ -7,10 +7,10 @@ from pathlib import Path
 if sys.platform == "linux":
     os.environ["ARCADE_HEADLESS"] = "1"
 
+import arcade
 from PIL import Image
 
-import arcade
-from mien.scene import Input
+from mien.scene import feed
 from mien_demo.screens import build_game
 from mien_demo.session import Session
 from mien_demo.window import GameView, open_window
@@ -25,7 +25,7 @@ moves = [action.split() for ticks, action in SCRIPT for _ in range(ticks)]
 
 
 def play() -> bool:
-    game.level.get(game.level.resources, Input).feed(moves[game.level.tick])
+    feed(moves[game.level.tick], game.level)
     screens.step()
     return True
 

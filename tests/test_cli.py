@@ -40,7 +40,7 @@ def mien(tmp_path):
     return run
 
 
-@pytest.mark.parametrize("target", ["game.py:lamp", "game:lamp"])
+@pytest.mark.parametrize("target", ["game.py:lamp", "game:lamp", "game.py"])
 def test_warnings_fail_only_when_strict(mien, target):
     text = "lamp: warning: unreachable: no transition leads to 'b'\nlamp: 1 warning\n"
     assert mien("check", target) == (0, text)
@@ -58,7 +58,9 @@ def test_tools_run_on_the_demo(mien):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["check", "game.py"], "Write file.py:name"),
+        (["check", "json"], "it has no machine"),
+        (["diagram", "mien_demo.player"], "several machines"),
+        (["check", "game.py", "-m", "game.py"], "goes with a TOML file"),
         (["check", "nothing.py:lamp"], "no file nothing.py"),
         (["check", "nothing:lamp"], "No module named 'nothing'"),
         (["check", "game.py:lmap"], "Did you mean 'lamp'"),

@@ -135,3 +135,7 @@ def test_coverage_lists_the_transitions_that_never_fired():
     world.step()
     world.send(e, Go())
     assert coverage.missed() == []
+
+
+def test_step_until_sees_a_state_that_is_left_in_the_same_tick():
+    assert step_until(*start([a, b, c], [a.to(b).after(0.1), b.to(c)]), b) == 6

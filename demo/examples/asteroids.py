@@ -1,16 +1,16 @@
 """Asteroids: a ship with a shield and hyperspace, rocks that split, a saucer, and quick-save."""
 
 import math
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import arcade
+
 import mien
 from mien import Entity, Machine, Query, State, World, despawn
 from mien.arcade import WorldView
-from mien.scene import Angle, Input, Position, Sound, Sprite, Tint
+from mien.scene import Angle, Input, Position, Sound, Sprite, Tint, pressed
 
 WIDTH, HEIGHT = 1280, 720
 ART, SOUNDS = ":resources:images/space_shooter/", ":resources:sounds/"
@@ -83,13 +83,6 @@ def heading(degrees: float, speed: float) -> Velocity:
     return Velocity(speed * math.sin(radians), speed * math.cos(radians))
 
 
-def presses(action: str) -> Callable[[Input], bool]:
-    def pressed(keys: Input) -> bool:
-        return action in keys.pressed
-
-    return pressed
-
-
 def score(hit: Hit, bounty: Bounty, game: Game) -> None:
     if hit.team == "player":
         game.score += bounty.points
@@ -127,7 +120,7 @@ shattered = State("shattered", Sound(SOUNDS + "explosion2.wav", 0.4), on_enter=d
 rock = Machine(
     "rock",
     states=[flying, shattered],
-    transitions=[flying.to(shattered).on(Hit).do(score).do(split)],
+    transitions=[flying.to(shattered).on(Hit).do(score, split)],
 )
 
 # The ship
@@ -170,8 +163,8 @@ ship = Machine(
     transitions=[
         shielded.to(charging).after(2),
         charging.to(charged).after(4),
-        charged.to(shielded).when(presses("shield")),
-        piloted.to(hyperspace).when(presses("jump")),
+        charged.to(shielded).when(pressed("shield")),
+        piloted.to(hyperspace).when(pressed("jump")),
         hyperspace.to(piloted.resume()).after(0.6).do(jump),
         exposed.to(wrecked).on(Hit).do(lose_life),
         wrecked.to(shielded).when(has_lives).after(1.5).do(recentre),
@@ -246,11 +239,12 @@ def next_wave(rocks: Query[Rock], game: Game, world: World) -> None:
             add_rock(world, Position(0, world.random.uniform(0, HEIGHT)), size=2)
 
 
-def new_level() -> World:
+def new_level(seed: int = 0) -> World:
     world = World(
         machines=[ship, gun, saucer, rock, shot],
         systems=[steer, move, collide, next_wave],
         resources=[Game(), Input()],
+        seed=seed,
     )
     hull = Sprite(ART + "playerShip1_blue.png", 0.5, layer=1)
     world.spawn(ship, gun, Position(WIDTH / 2, HEIGHT / 2), Velocity(), Angle(0), hull)
@@ -261,7 +255,6 @@ def new_level() -> World:
 # Screens: an outer world, which steps the level
 
 level = new_level()
-START = mien.dumps(level)
 
 
 def play(running: Running) -> None:
@@ -281,11 +274,11 @@ def is_lost() -> bool:
 
 
 def is_alive() -> bool:
-    return has_lives(level.get(level.resources, Game))
+    return has_lives(level.resource(Game))
 
 
 def restart() -> None:
-    mien.loads(level, START)
+    mien.loads(level, mien.dumps(new_level(seed=level.tick)))  # other rocks each time
 
 
 playing, paused = State("playing", Running()), State("paused", Banner("PAUSED"))
@@ -294,10 +287,10 @@ flow = Machine(
     "flow",
     states=[playing, paused, over],
     transitions=[
-        playing.to(paused).when(presses("pause")),
-        paused.to(playing).when(presses("pause")),
+        playing.to(paused).when(pressed("pause")),
+        paused.to(playing).when(pressed("pause")),
         playing.to(over).when(is_lost).held(1),
-        over.to(playing).when(presses("restart")).do(restart),
+        over.to(playing).when(pressed("restart")).do(restart),
         over.to(playing).when(is_alive),  # a save was loaded
     ],
 )
@@ -311,14 +304,13 @@ class AsteroidsView(WorldView):
         self.banner = arcade.Text("", WIDTH / 2, HEIGHT * 0.6, font_size=40, anchor_x="center")
         self.help = arcade.Text(HELP, WIDTH / 2, 16, arcade.color.GRAY, anchor_x="center")
 
-    def draw_world(self) -> None:
-        super().draw_world()
+    def draw_foreground(self) -> None:
         for entity, _ in level.query(Shield):
             if sprite := self.sprites.sprite(entity):  # it glides between ticks; Position does not
                 arcade.draw_circle_outline(*sprite.position, 38, arcade.color.CYAN, 2)
 
     def draw_hud(self) -> None:
-        game = level.get(level.resources, Game)
+        game = level.resource(Game)
         self.status.text = f"Score {game.score}    Lives {game.lives}    Wave {game.wave}"
         self.banner.text = "".join(banner.text for _, banner in screens.query(Banner))
         for text in (self.status, self.banner, self.help):

@@ -1,6 +1,7 @@
 """A window, a character and the inspector. The arrow keys walk, and F1 shows why."""
 
 import arcade
+
 from mien import Machine, Query, State, World
 from mien.arcade import WorldView
 from mien.scene import Clip, Facing, Frames, Input, Position, Sprite

@@ -1,7 +1,7 @@
 """Plays the game by looking at it and holding actions down, as a person does."""
 
 from mien import World
-from mien.scene import Facing, Input, Position
+from mien.scene import Facing, Input, Position, feed
 from mien_demo.boss import Menace
 from mien_demo.combat import Health, Hitbox
 from mien_demo.physics import Body, on_ground, sign
@@ -14,9 +14,7 @@ from mien_demo.terrain import is_lava, is_wall
 
 def drive(level: World, *others: World) -> None:
     """Feed the bot's next move to the level and any other worlds."""
-    held = choose(level)
-    for world in (level, *others):
-        world.get(world.resources, Input).feed(held)
+    feed(choose(level), level, *others)
 
 
 def choose(level: World) -> set[str]:
@@ -52,7 +50,7 @@ def _footwork(level: World, me: Position, body: Body, heading: int) -> set[str]:
         for _, at, flight, _ in level.query(Position, Flight, Hitbox)
     )
     blocked = heading and (is_wall(ahead, feet + 8) or _drop_is_lava(me.x + heading * 12, feet))
-    held_already = "jump" in level.get(level.resources, Input).held
+    held_already = "jump" in level.resource(Input).held
     return {"jump"} if (blocked or incoming) and not held_already else set()
 
 

@@ -90,7 +90,7 @@ def make_mortal() -> Machine:
         "mortal",
         states=[well, hurt, dying, gone],
         transitions=[
-            well.to(hurt).on(Hit).do(wound).do(knock_back),
+            well.to(hurt).on(Hit).do(wound, knock_back),
             hurt.to(dying).when(out_of_health),
             hurt.to(well).after(0.4),
             dying.to(gone).after(0.3),

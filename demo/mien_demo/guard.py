@@ -59,7 +59,7 @@ guard = Machine(
         wind_up.to(lunge).after(0.45),
         lunge.to(recover).after(0.18),
         recover.to(chase).after(0.5),
-        vulnerable.to(hurt).on(Hit).do(wound).do(knock_back),
+        vulnerable.to(hurt).on(Hit).do(wound, knock_back),
         hurt.to(chase).after(0.3),
         fallen.to(gone).after(0.8),
     ],

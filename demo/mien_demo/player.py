@@ -147,7 +147,7 @@ player = Machine(
     states=[alive, dead],
     transitions=[
         ANY.to(dead).when(out_of_health),
-        able.to(hurt).on(Hit).do(wound).do(knock_back),
+        able.to(hurt).on(Hit).do(wound, knock_back),
         hurt.to(settle).after(0.25),
         idle.to(walk).when(moves),
         walk.to(idle).when(rests),

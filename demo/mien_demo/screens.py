@@ -1,13 +1,14 @@
 """Title, playing, paused, won and lost: a machine in a small world that steps the level."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import mien
 from mien import Machine, MienError, Rewind, State, World
-from mien.scene import Input
+from mien.files import Reloader, replace_machine
+from mien.scene import Input, pressed
 from mien_demo.art import sound
+from mien_demo.critters import FROG_FILE, FROG_MODULES
 from mien_demo.level import build_level
 from mien_demo.pickups import Gem
 from mien_demo.player import Fallen, Purse
@@ -46,20 +47,12 @@ class Game:
 
     level: World
     rewind: Rewind
-    beginning: bytes
+    frogs: Reloader
     quick_save: Path
 
 
 class Loaded:
     pass
-
-
-def pressed(action: str) -> Callable[[Input], bool]:
-    def condition(keys: Input) -> bool:
-        return action in keys.pressed
-
-    condition.__name__ = f"{action}_pressed"
-    return condition
 
 
 def holds_rewind(keys: Input) -> bool:
@@ -79,7 +72,9 @@ def has_fallen(game: Game) -> bool:
 
 
 def restart(game: Game) -> None:
-    mien.loads(game.level, game.beginning)
+    beginning = build_level()
+    replace_machine(beginning, game.frogs.machine)
+    mien.loads(game.level, mien.dumps(beginning))
 
 
 title = State("title", Banner("Gem Keep", "Beat the robot and take its gem.  Enter starts."))
@@ -138,6 +133,6 @@ def save_and_load(game: Game, keys: Input, notice: Notice, world: World) -> None
 
 def build_game(quick_save: Path) -> tuple[World, Game]:
     level = build_level()
-    game = Game(level, Rewind(level), mien.dumps(level), quick_save)
+    game = Game(level, Rewind(level), Reloader(level, FROG_FILE, FROG_MODULES), quick_save)
     resources = [game, Input(), Notice(), screens]
     return World(systems=[play, go_back, save_and_load], resources=resources), game

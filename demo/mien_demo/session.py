@@ -23,11 +23,11 @@ class Session:
     def is_over(self) -> bool:
         return self.limit is not None and self.ticks >= self.limit
 
-    def tick(self, by_hand: Callable[[], object] | None = None) -> None:
+    def tick(self, by_hand: Callable[[], object]) -> None:
         if self.is_over:
             return
         if self.autopilot is None:
-            (by_hand or self.outer.step)()
+            by_hand()
         elif not self.autopilot():
             self.limit = self.ticks
             return

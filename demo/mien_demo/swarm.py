@@ -110,4 +110,4 @@ def circle_pointer(world: World) -> None:
     """The bot: it sweeps the mouse around."""
     turn = world.tick / 70
     point = WIDTH / 2 + 380 * math.cos(turn), HEIGHT / 2 + 200 * math.sin(turn)
-    world.get(world.resources, Input).pointer = point
+    world.resource(Input).pointer = point

@@ -5,6 +5,7 @@ import importlib
 import importlib.util
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from types import ModuleType
 
@@ -18,21 +19,32 @@ from mien.inspect import check, diagram
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     try:
-        machine = _machine(options.target, options.module)
+        with redirect_stdout(sys.stderr):  # what a game prints on import is no part of a diagram
+            machines = _machines(options.target, options.module)
+        if options.command == "check":
+            text, code = _check(machines, options)
+        elif len(machines) == 1:
+            text, code = diagram(machines[0], options.format), 0
+        else:
+            raise MienError(f"{options.target} has several machines. Add :name to choose one.")
     except MienError as error:
         print(f"mien: {error}", file=sys.stderr)
         return 1
-    if options.command == "diagram":
-        sys.stdout.flush()
-        sys.stdout.buffer.write(diagram(machine, options.format).encode())  # UTF-8 on Windows too
-        return 0
-    findings = check(machine)
-    for finding in findings:
-        print(f"{machine.name}: warning: {finding}")
-    count = f"{len(findings) or 'no'} warning{'' if len(findings) == 1 else 's'}"
+    with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as output:
+        output.write(text.encode(errors="replace"))  # UTF-8, whatever the console's encoding
+    return code
+
+
+def _check(machines: list[Machine], options: argparse.Namespace) -> tuple[str, int]:
     unchecked = options.target.lower().endswith(".toml") and not options.module
-    print(f"{machine.name}: {count}{'; pass --module to check its names and values' * unchecked}")
-    return int(options.strict and bool(findings))
+    caveat = "; pass --module to check its names and values" if unchecked else ""
+    lines = []
+    for machine in machines:
+        findings = check(machine)
+        lines += [f"{machine.name}: warning: {finding}\n" for finding in findings]
+        count = f"{len(findings) or 'no'} warning{'' if len(findings) == 1 else 's'}"
+        lines.append(f"{machine.name}: {count}{caveat}\n")
+    return "".join(lines), int(options.strict and len(lines) > len(machines))
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -43,7 +55,7 @@ def _parser() -> argparse.ArgumentParser:
     drawing = commands.add_parser("diagram", help="print a diagram's source")
     drawing.add_argument("--format", choices=["mermaid", "dot"], default="mermaid")
     for command in (checking, drawing):
-        command.add_argument("target", help="file.py:name, module:name or file.toml")
+        command.add_argument("target", help="file.py[:name], module[:name] or file.toml")
         command.add_argument(
             "-m",
             "--module",
@@ -54,25 +66,24 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _machine(target: str, modules: list[str]) -> Machine:
+def _machines(target: str, modules: list[str]) -> list[Machine]:
     if target.lower().endswith(".toml"):
         vocabulary = Vocabulary(list(map(_import, modules))) if modules else StandIns()
-        return read_machine(Path(target), read_bytes(Path(target)), vocabulary)
+        return [read_machine(Path(target), read_bytes(Path(target)), vocabulary)]
+    if modules:
+        raise MienError("--module goes with a TOML file. Python imports what it needs itself.")
     source, _, name = target.rpartition(":")
-    if not source or not name.isidentifier():
-        raise MienError(
-            f"{target!r} is not a target. Write file.py:name, module:name or file.toml."
-        )
+    if not (source and name.isidentifier()):  # a drive's letter has a colon too
+        source, name = target, ""
     names = vars(_import(source))
     machines = {key: value for key, value in names.items() if isinstance(value, Machine)}
-    if name not in machines:
-        what = (
-            f"{name} is a {type(names[name]).__name__}, not a"
-            if name in names
-            else f"has no {name!r}"
-        )
-        raise MienError(f"{source}: {what} machine.{suggest(name, machines)}")
-    return machines[name]
+    if name in machines or (machines and not name):
+        return [machines[name]] if name else list(machines.values())
+    if name in names:
+        problem = f"{name} is a {type(names[name]).__name__}, not a machine"
+    else:
+        problem = f"there is no machine {name!r}" if name else "it has no machine"
+    raise MienError(f"{source}: {problem}.{suggest(name, machines)}")
 
 
 def _import(source: str) -> ModuleType:

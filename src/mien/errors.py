@@ -1,7 +1,8 @@
 """The error that mien raises, and the phrases that its messages share."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 
 MOST_LISTED = 50
@@ -25,7 +26,14 @@ def file_errors(doing: str) -> Iterator[None]:
         yield
     except OSError as error:
         kind = MissingFileError if isinstance(error, FileNotFoundError) else FileError
-        raise kind(f"Cannot {doing}: {error.strerror or error}.") from error
+        name = os.path.basename(str(error.filename or ""))
+        other = f" ({name})" if name not in doing and not name.startswith(".") else ""
+        raise kind(f"Cannot {doing}: {error.strerror or error}{other}.") from error
+
+
+def add_note(error: BaseException, note: str) -> None:
+    with suppress(AttributeError):  # a frozen dataclass takes none
+        error.add_note(note)
 
 
 def suggest(name: str, choices: Iterable[str], or_list: bool = True) -> str:

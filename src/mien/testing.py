@@ -96,6 +96,8 @@ def assert_same_future(
     so many ticks, and each is followed for `horizon` ticks.
     """
     __tracebackhide__ = True
+    if every < 1 or horizon < 1 or ticks < 0:
+        raise MienError("assert_same_future needs `every` and `horizon` of at least one tick.")
     original = build()
     history = [snapshot(original)]
     for _ in range(ticks + horizon):
@@ -126,16 +128,21 @@ def _step(world: World, drive: Driver | None) -> None:
 def step_until(
     world: World, entity: Entity, state: State | str, limit: int = 600, drive: Driver | None = None
 ) -> int:
-    """Step until the entity is in the state, and return the ticks that took. Or say why not."""
+    """Step until the entity reaches the state, and return the ticks that took. Or say why not."""
     __tracebackhide__ = True
     node = world._core.agent(entity).chart.find(state)
-    for ticks in range(limit + 1):
-        if not world.exists(entity):
-            raise AssertionError(f"Entity {entity} was gone at tick {world.tick}, short of {node}.")
-        if world.is_in(entity, state):
-            return ticks
-        if ticks < limit:
-            _step(world, drive)
+    entered: list[State] = []  # it may be left again, or end the entity, within the tick
+    stop = world.observe(lambda c: entered.extend(c.states) if c.entity == entity else None)
+    try:
+        for ticks in range(limit + 1):
+            if node.state in entered or (world.exists(entity) and world.is_in(entity, state)):
+                return ticks
+            if not world.exists(entity):
+                raise AssertionError(f"Entity {entity} went at tick {world.tick}, short of {node}.")
+            if ticks < limit:
+                _step(world, drive)
+    finally:
+        stop()
     raise AssertionError(
         f"Entity {entity} did not reach {node} in {limit} ticks.\n{explain(world, entity)}"
     )

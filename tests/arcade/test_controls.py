@@ -1,8 +1,8 @@
-import pytest
-
 import arcade
+import pytest
 from arcade import key
-from mien import Recorder, Replay, World
+
+from mien import Recorder, Replay, World, dumps, loads
 from mien.arcade import WorldView
 from mien.scene import Input
 
@@ -70,3 +70,13 @@ def test_replay_records_the_keys(window, game, tmp_path):
             view.on_update(2 / 60)
     Replay(view.world, tmp_path / "replay").play()
     assert len(seen) == 8 and seen[:4] == seen[4:] and seen[0] == ({"jump"}, {"jump"})
+
+
+def test_key_held_across_a_load_is_no_new_press(window, game):
+    view, seen = game
+    data = dumps(view.world)
+    send(window, "on_key_press", key.SPACE, 0)
+    view.on_update(1 / 60)
+    loads(view.world, data)
+    view.on_update(1 / 60)
+    assert seen == [({"jump"}, {"jump"}), (set(), {"jump"})]

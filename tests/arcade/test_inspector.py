@@ -1,13 +1,15 @@
 import threading
 
-import pytest
-
 import arcade
+import pytest
 from arcade import key
-from mien import Rewind, State, dumps
+
+from mien import Recorder, Replay, Rewind, State, World, dumps, scene
 from mien.arcade import Inspector, WorldView
 from mien.arcade.panel import CHARACTER, LINE, MARGIN
+from mien.files import Reloader, load_machine
 from mien.scene import Tint
+from mien_demo.art import ART
 from parts import Health, Position, Route, Senses, near, start
 
 
@@ -98,7 +100,7 @@ def test_number_can_be_edited_even_in_a_frozen_component(opened):
     assert repr((world.get(e, Health), world.get(e, Tint))) == repr((Health(7), Tint(9, 200, 9)))
     ui.click_text("points=7")
     ui.type("many")
-    assert "'many' is not a number" in ui.text and world.get(e, Health) == Health(7)
+    assert "'many' is not a whole number" in ui.text and world.get(e, Health) == Health(7)
 
 
 def test_buttons_pause_step_and_scrub(opened):
@@ -151,9 +153,6 @@ def test_one_line_adds_it_to_an_existing_view(window):
 
 
 def test_broken_machine_file_shows_on_screen(window, tmp_path):
-    from mien import World
-    from mien.files import Reloader, load_machine
-
     path = tmp_path / "m.toml"
     path.write_text("[states.a]")
     world = World(machines=[load_machine(path, [])])
@@ -165,3 +164,29 @@ def test_broken_machine_file_shows_on_screen(window, tmp_path):
         view.on_draw()
         reds.append(arcade.get_pixel(1240, 600)[0] > 100)
     assert reds == [True, False]
+
+
+def test_edit_that_fails_only_in_play_is_taken_back(window, tmp_path):
+    path = tmp_path / "m.toml"
+    path.write_text('states.a.components.Clip.name = "sit"')
+    machine = load_machine(path, [scene])
+    world = World(machines=[machine])
+    e = world.spawn(machine, scene.Position(), scene.Sprite("frog"))
+    reloader = Reloader(world, path, [scene])
+    view = WorldView(world, art=ART, reloaders=[reloader])
+    path.write_text('states.a.components.Clip.name = "sitt"')
+    for _ in range(2):
+        view.on_update(0.3)
+        view.on_draw()
+    assert world.get(e, scene.Clip).name == "sit" and "no clip 'sitt'" in reloader.error
+    assert view.sprites.sprite(e).visible
+
+
+def test_edit_is_part_of_a_recording(opened, tmp_path):
+    ui, world, e = opened
+    with Recorder(world, tmp_path / "replay"):
+        ui.click_text("points=3")
+        ui.type("7")
+        world.step(70)
+    Replay(world, tmp_path / "replay").play()
+    assert world.get(e, Health) == Health(7)

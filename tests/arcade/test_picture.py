@@ -1,8 +1,8 @@
 import gc
 
+import arcade
 import pytest
 
-import arcade
 from mien import MienError, Query, State, World, dumps, loads
 from mien.arcade import Clock, FollowCamera, Sounds, Sprites, WorldView
 from mien.scene import Angle, Clip, Facing, Focus, Frames, Position, Sound, Sprite, TiledMap, Tint
@@ -89,10 +89,11 @@ def test_sound_plays_at_each_entry_even_in_passing_but_not_when_it_is_uncovered(
     outer = State("outer", BEEP, children=[a, through, b])
     world, e = start([outer], [a.to(through).on(Go), through.to(b), outer.to(outer).on(Back)])
     sounds = Sounds(world)
+    sounds.play()
     for event in (Go(), Back()):
         world.send(e, event)
         sounds.play()
-    assert played == [0.2, 1.0]
+    assert played == [1.0, 0.2, 1.0]
 
 
 def test_sprites_are_pooled():

@@ -15,6 +15,7 @@ def drift(rows: Query[Position]):
 
 def run(options):
     import arcade
+
     from mien.arcade import Clock, Sprites
 
     world = World(systems=[drift])

@@ -55,3 +55,17 @@ def test_importing_mien_does_not_import_arcade():
         "import sys, mien, mien.scene; sys.exit('arcade' in sys.modules or 'pyglet' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_local_class_that_no_state_declares_is_found_too():
+    @dataclass
+    class Position:  # not the module's
+        far: bool = True
+
+    def is_far(at: Position) -> bool:
+        return at.far
+
+    a, b = State("a"), State("b")
+    world, e = start([a, b], [a.to(b).when(is_far)], Position())
+    world.step()
+    assert world.states(e) == ["b"]

@@ -7,9 +7,9 @@ from typing import Any
 
 import pytest
 
-from machine_needs import import_arcade  # type: ignore[import-not-found]
+from machine_needs import import_arcade
 from mien import Entity, World
-from mien.scene import Input, Position
+from mien.scene import Position, feed
 from mien.testing import assert_path, assert_same_future, assert_states_survive, step_until
 
 import_arcade()
@@ -31,13 +31,12 @@ def ship(game: Any) -> Entity:
 
 def play(game: Any, *held: str, ticks: int = 1) -> None:
     for _ in range(ticks):
-        for world in (game.screens, game.level):
-            world.get(world.resources, Input).feed(held)
+        feed(held, game.screens, game.level)
         game.screens.step()
 
 
 def totals(game: Any) -> Any:
-    return game.level.get(game.level.resources, game.Game)
+    return game.level.resource(game.Game)
 
 
 def drop_rock_on(game: Any, entity: Entity) -> None:
@@ -118,7 +117,7 @@ def test_a_missing_or_damaged_save_changes_nothing(game: Any) -> None:
 
 def test_a_save_has_the_same_future(game: Any, ship: Entity) -> None:
     def drive(world: World) -> None:
-        world.get(world.resources, Input).feed({"fire", "left", "thrust"})
+        feed({"fire", "left", "thrust"}, world)
 
     assert_same_future(game.new_level, ticks=900, every=100, drive=drive)
     assert_states_survive(game.level, ship)

@@ -3,7 +3,7 @@
 import pytest
 
 from mien import Owner
-from mien.scene import Facing, Input, Position
+from mien.scene import Facing, Position, feed
 from mien.testing import (
     Coverage,
     assert_path,
@@ -14,6 +14,7 @@ from mien.testing import (
 from mien_demo import bot
 from mien_demo.boss import boss
 from mien_demo.combat import Health, Hit
+from mien_demo.critters import FROG_FILE
 from mien_demo.level import build_level
 from mien_demo.moves import Route
 from mien_demo.player import Purse
@@ -39,12 +40,12 @@ def second_guard(level):
 
 
 def hold(*actions):
-    return lambda world: world.get(world.resources, Input).feed(actions)
+    return lambda world: feed(actions, world)
 
 
 def play(screens, game, *actions, ticks=1):
     for _ in range(ticks):
-        hold(*actions)(screens), hold(*actions)(game.level)
+        feed(actions, screens, game.level)
         screens.step()
     return screens.states(screens.resources)
 
@@ -121,7 +122,7 @@ def test_screens(tmp_path):
     assert play(screens, game, "start", ticks=61) == ["playing"]
     assert play(screens, game, "pause", ticks=10) == ["paused"] and game.level.tick == 61
     play(screens, game, "load")
-    assert "Nothing saved" in screens.get(screens.resources, Notice).text
+    assert "Nothing saved" in screens.resource(Notice).text
     play(screens, game, "save")
     play(screens, game, "pause")
     game.level.send(the_player(game.level), Hit(9, 0))
@@ -129,3 +130,20 @@ def test_screens(tmp_path):
     assert play(screens, game, "rewind", ticks=45) == ["rewinding"]
     assert game.level.get(the_player(game.level), Health).points == 6 and game.level.tick < 61
     assert play(screens, game, "load") == ["playing"] and game.level.tick == 61
+
+
+def test_restart_keeps_an_edit_to_the_frog(tmp_path, monkeypatch):
+    copy = tmp_path / "frog.toml"
+    copy.write_text(FROG_FILE.read_text())
+    monkeypatch.setattr("mien_demo.screens.FROG_FILE", copy)
+    screens, game = build_game(tmp_path / "save.json")
+    copy.write_text(
+        copy.read_text()
+        .replace("states.sit", "states.rest")
+        .replace('o = "sit', 'o = "rest')
+        .replace('m = "sit', 'm = "rest')
+    )
+    assert game.frogs.poll()
+    screens.change_state(screens.resources, "lost")
+    assert play(screens, game, "start") == ["playing"]
+    assert sum(game.level.states(e)[:1] == ["rest"] for e, _ in game.level.query(Senses)) == 2

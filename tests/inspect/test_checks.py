@@ -35,6 +35,8 @@ def test_unreachable_states_are_listed_by_their_outermost():
         (a.to(b).when(near), a.to(c).when(far), False),
         (a.to(b).after(1), a.to(c).after(2), True),
         (a.to(b).after(1), a.to(c).on(Go).after(0.5), False),
+        (a.to(b).after(1), a.to(c).when(near).held(2), True),
+        (a.to(b).after(1), a.to(c).when(near).held(1), False),
         (a.to(b), a.to(c).when(always), True),
         (a.to(b).when(near), a.to(c), False),
         (ANY.to(b).on(Go), a.to(c).on(Go), True),
@@ -65,3 +67,10 @@ def test_component_hidden_by_another_region_but_not_by_a_child():
         "the Clip of 'arms' hides that of 'legs', which is in an earlier region",
         "the Clip of 'arms' hides that of 'inner', which is in an earlier region",
     ]
+
+
+def test_parents_timer_shadows_a_longer_one_inside_unless_that_is_resumed():
+    outer = State("outer", children=[a, b])
+    ways = [outer.to(c).after(1), a.to(b).after(2)]
+    assert len(found([outer, c], ways, "shadowed")) == 1
+    assert found([outer, c], [*ways, c.to(a.resume()).on(Go)], "shadowed") == []

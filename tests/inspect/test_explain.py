@@ -51,6 +51,7 @@ def test_asking_changes_nothing_whatever_a_condition_does():
     def meddle(world: World, entity: Entity, health: Health):
         health.points -= 1
         world.send(entity, Go())
+        world.spawn(Position())
         return world.random.random() > 2
 
     a, b = State("a"), State("b")
@@ -88,3 +89,13 @@ def test_text_has_states_data_reasons_and_systems():
         "systems:",
         "  stroll",
     ]
+
+
+def test_condition_that_compares_by_identity_is_explained_truly():
+    flag = Position()
+
+    def has_flag(route: Route):
+        return route.stops[0] is flag
+
+    a, b = State("a"), State("b")
+    assert why(*start([a, b], [a.to(b).when(has_flag)], Route([flag])))["a -> b"][0] == "ready"

@@ -1,5 +1,7 @@
 """An exception in user code leaves the world in order."""
 
+from dataclasses import dataclass
+
 import pytest
 
 from mien import Entity, Machine, MienError, State, World
@@ -104,3 +106,28 @@ def test_hook_that_needs_a_missing_component_says_what_to_do():
 
     with pytest.raises(MienError, match=r"look needs Senses.*spawn\(\).*Senses \| None"):
         start([State("a", on_enter=look)])
+
+
+def test_keyboard_interrupt_loses_no_other_entitys_timer():
+    def interrupt(entity: Entity):
+        if entity == 1:
+            raise KeyboardInterrupt
+
+    a, b = State("a"), State("b", on_enter=interrupt)
+    world, _, second = two_entities(a, b, a.to(b).after(0.1))
+    with pytest.raises(KeyboardInterrupt):
+        world.step(6)
+    world.step()
+    assert world.states(second) == ["b"]
+
+
+def test_exception_that_takes_no_note_still_propagates():
+    @dataclass(frozen=True)
+    class GameOver(Exception):
+        score: int
+
+    def end():
+        raise GameOver(3)
+
+    with pytest.raises(GameOver):
+        World(systems=[end]).step()

@@ -1,6 +1,8 @@
 from dataclasses import dataclass
 
-from mien import Machine, State, World, dumps, loads
+import pytest
+
+from mien import Machine, MienError, State, World, dumps, loads
 from parts import Back, Go, start
 
 
@@ -97,3 +99,25 @@ def test_condition_sees_a_resource_that_was_replaced_even_earlier_in_the_tick():
     world.add(world.resources, Alarm(True))
     world.step()
     assert world.states(guards[2]) == ["b"]
+
+
+def test_system_that_mistakes_a_component_for_a_resource_is_told(caplog):
+    def count(score: Score):
+        pass
+
+    with pytest.raises(MienError, match=r"score: Query\[Score\]"):
+        start([State("a", Score())], systems=[count])
+    World(systems=[count], resources=[Score]).step(3)
+    assert caplog.messages == []
+    World(systems=[count]).step(3)
+    (message,) = caplog.messages
+    assert "count does not run" in message
+
+
+def test_resource_is_short_for_get():
+    world = World(resources=[Score(2)])
+    assert world.resource(Score) is world.get(world.resources, Score)
+    with pytest.raises(MienError, match=r"world\.resource\(Score\)"):
+        world.get(world.spawn(), Score)
+    with pytest.raises(MienError, match="no Alarm resource"):
+        world.resource(Alarm)

@@ -1,4 +1,9 @@
-from mien.scene import Frames, Input
+import pytest
+
+from mien import MienError, State
+from mien.inspect import explain
+from mien.scene import Frames, Input, Tint, feed, pressed
+from parts import start
 
 
 def test_press_and_release_each_last_one_tick():
@@ -11,7 +16,7 @@ def test_press_and_release_each_last_one_tick():
 
 def test_tap_between_two_ticks_is_both_pressed_and_released():
     keys = Input()
-    keys.feed([], tapped=["jump"])
+    keys.feed([], pressed=["jump"])
     assert (keys.pressed, keys.held, keys.released) == ({"jump"}, set(), {"jump"})
 
 
@@ -30,3 +35,20 @@ def test_frames_loop_or_stay_on_the_last():
     times = [0, 0.1, 0.29, 0.3, 5]
     assert [Frames(list("abc")).at(t) for t in times] == list("abcac")
     assert [Frames(list("abc"), loop=False).at(t) for t in times] == list("abccc")
+
+
+def test_pressed_is_a_condition_that_says_its_action():
+    a, b = State("a"), State("b")
+    world, e = start([a, b], [a.to(b).when(pressed("jump"))])
+    feed("duck", world)
+    assert explain(world, e).reasons[0].text == (
+        "pressed(jump) is false for Input(held: duck; pressed: duck; buffered: duck)"
+    )
+    feed("jump", world)
+    world.step()
+    assert world.states(e) == ["b"]
+
+
+def test_tint_refuses_what_is_no_colour():
+    with pytest.raises(MienError, match=r"Tint\(\*colour\)"):
+        Tint((255, 0, 0))

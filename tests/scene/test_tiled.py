@@ -74,3 +74,16 @@ def test_bad_maps_are_named(tmp_path):
 
 def test_arcades_own_maps_load():
     assert len(TiledMap(":resources:tiled_maps/map.json").tiles("Platforms")) > 20
+
+
+@pytest.mark.parametrize(("alignment", "centre"), [("center", (20, 0)), ("topright", (10, -10))])
+def test_tile_object_follows_its_tilesets_alignment(tmp_path, alignment, centre):
+    text = MAP.replace('name="t"', f'name="t" objectalignment="{alignment}"')
+    coin = read(tmp_path, text.encode()).objects[3]
+    assert (coin.x, coin.y) == centre
+
+
+def test_missing_tileset_file_is_named(tmp_path):
+    text = MAP.replace("<layer", '<tileset firstgid="9" source="other.tsx"/><layer')
+    with pytest.raises(MienError, match=r"other\.tsx"):
+        read(tmp_path, text.encode())

@@ -155,3 +155,16 @@ def test_esper_still_returns_the_same_list_until_something_is_written(bare_esper
         token = esper.get_component(Health)
         write()
         assert esper.get_component(Health) is not token
+
+
+def test_processor_that_steps_another_world_goes_on_in_its_own():
+    level = World()
+
+    class Play(esper.Processor):
+        def process(self, dt):
+            level.step()
+            esper.create_entity(Health())
+
+    screens = World(systems=[Play()])
+    screens.step()
+    assert (len(screens.query(Health)), level.query(Health)) == (1, [])

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import arcade
+
 from mien import MienError
 from mien_demo.session import Session
 from mien_demo.window.game import GameView
@@ -13,7 +14,7 @@ __all__ = ["GameView", "open_window", "show"]
 
 def open_window() -> None:
     window = arcade.Window(1280, 720, "mien", resizable=True, antialiasing=False)
-    window.set_minimum_size(800, 450)
+    window.set_minimum_size(1024, 576)
     arcade.resources.load_liberation_fonts()
 
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
+import arcade
 from pyglet.graphics import Batch
 
-import arcade
 from mien.arcade import WorldView
 from mien_demo.art import ART
 from mien_demo.session import Session
@@ -41,14 +41,7 @@ class SessionView(WorldView):
 
     def write_controls(self, text: str) -> None:
         arcade.draw_lbwh_rectangle_filled(0, 0, self.width, 28, (*INK, 215))
-        self.write(
-            "controls",
-            text if self.width >= 1000 else text.replace("   ", " "),
-            self.width / 2,
-            9,
-            11,
-            anchor_x="center",
-        )
+        self.write("controls", text, self.width / 2, 9, 11, anchor_x="center")
 
     def draw_texts(self) -> None:
         self._batch.draw()

@@ -2,14 +2,13 @@
 
 import arcade
 from arcade import key
+
 from mien import Owner
 from mien.arcade import StateLabels
-from mien.files import Reloader
 from mien.scene import Facing, Position
 from mien_demo.art import ASSETS
 from mien_demo.boss import Menace
 from mien_demo.combat import Health
-from mien_demo.critters import FROG_FILE, FROG_MODULES
 from mien_demo.player import Purse
 from mien_demo.screens import Banner, Notice, Rewinding
 from mien_demo.senses import Cone
@@ -38,13 +37,12 @@ HELP = (
 class GameView(SessionView):
     def __init__(self, session: Session) -> None:
         assert session.game
-        reloaders = [Reloader(session.world, FROG_FILE, FROG_MODULES)]
         super().__init__(
             session,
             screens=session.outer,
             controls=KEYS,
             tiles=MAP,
-            reloaders=reloaders,
+            reloaders=[session.game.frogs],
             rewind=session.game.rewind,
         )
         self.background_color = (142, 196, 232)
@@ -57,7 +55,7 @@ class GameView(SessionView):
         (_, eyes, _), *_ = self.world.query(Owner, Cone)
         self.inspector.open(eyes.entity)
 
-    def draw_world(self) -> None:
+    def draw_background(self) -> None:
         left = self.camera.bottom_left.x
         for depth, colour, size in ((0.8, (160, 208, 226), 620), (0.55, (150, 204, 190), 430)):
             first = int(left * (1 - depth) // size) - 1
@@ -66,7 +64,8 @@ class GameView(SessionView):
                 arcade.draw_ellipse_filled(
                     n * size + left * depth, 130, size * 1.5, tall, colour, num_segments=48
                 )
-        super().draw_world()
+
+    def draw_foreground(self) -> None:
         for _, owner, cone in self.world.query(Owner, Cone):
             self._draw_cone(
                 self.world.get(owner.entity, Position), self.world.get(owner.entity, Facing), cone
@@ -96,7 +95,7 @@ class GameView(SessionView):
         title, hint = (banner.title, banner.hint) if banner else ("", "")
         self.write("title", title, middle, top * 0.55 + 85, 48, anchor_x="center", bold=True)
         self.write("hint", hint, middle, top * 0.55 + 36, 17, anchor_x="center")
-        notice = screens.get(screens.resources, Notice)
+        notice = screens.resource(Notice)
         text = (
             "Rewinding" if screens.query(Rewinding) else notice.text * (screens.tick < notice.until)
         )
@@ -105,7 +104,7 @@ class GameView(SessionView):
                 arcade.XYWH(middle, 62, len(text[:110]) * 9 + 40, 34), (*INK, 215)
             )
         self.write("notice", text[:110], middle, 56, 14, anchor_x="center")
-        self.write_controls(HELP)
+        self.write_controls("Playing by itself     F1  inspect" if self.session.autopilot else HELP)
         self.draw_texts()
 
     def _draw_status(self) -> None:

@@ -3,6 +3,7 @@
 from time import perf_counter
 
 import arcade
+
 from mien.scene import Position
 from mien_demo.session import Session
 from mien_demo.swarm import COLOURS, census

@@ -1,10 +1,12 @@
 """Images and sounds, each read once."""
 
+import os
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import TypeVar
 
 import arcade
+
 from mien.errors import MienError, suggest
 from mien.scene import Frames
 
@@ -33,9 +35,11 @@ def _load(kind: str, file: str, load: Callable[[], T]) -> T:
 
 
 def frames(art: Art, image: str, clip: str | None) -> Frames:
+    image = os.fspath(image)
     if image not in art:
         if "." not in image:
-            raise MienError(f"There is no art called {image!r}.{suggest(image, art)}")
+            hint = suggest(image, art) or " Pass art= to the view, or give an image file's path."
+            raise MienError(f"There is no art called {image!r}.{hint}")
         return Frames([image])
     if clip is not None and clip not in art[image]:
         raise MienError(f"The art {image!r} has no clip {clip!r}.{suggest(clip, art[image])}")

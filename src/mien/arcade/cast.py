@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import arcade
+
 from mien.scene import Angle, Clip, Facing, Frames, Position, Sprite
 
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 
+import arcade
 from pyglet.window.key import KeyStateHandler
 
-import arcade
 from mien.errors import MienError
 from mien.runtime.world import World
-from mien.scene import Input
+from mien.scene import Input, feed
 
 Bindings = Mapping[str, int | Iterable[int]]
 
@@ -44,14 +44,11 @@ class Controls:
         held = [a for a, codes in actions if any(self._is_down(code) for code in codes)]
         tapped = [action for action, codes in actions if codes & self._taps]
         self._taps.clear()
-        for world in worlds:
-            if not world.has(world.resources, Input):
-                world.add(world.resources, Input())
-            actions_now = world.get(world.resources, Input)
-            actions_now.feed(held, tapped)
-            if self._mouse:
-                x, y, *_ = self._camera.unproject(self._mouse) if self._camera else self._mouse
-                actions_now.pointer = float(x), float(y)
+        feed(held, *worlds, pressed=tapped)
+        if self._mouse:
+            x, y, *_ = self._camera.unproject(self._mouse) if self._camera else self._mouse
+            for world in worlds:
+                world.resource(Input).pointer = float(x), float(y)
 
     def forget(self) -> None:
         """Drop the presses so far, such as those made during a pause."""

@@ -11,6 +11,7 @@ from typing import Any
 
 import arcade
 from arcade import key
+
 from mien.arcade import report, toolbar
 from mien.arcade.clock import Clock
 from mien.arcade.labels import StateLabels
@@ -73,16 +74,17 @@ class Inspector:
         engine = self._world._engine
         engine.costs = {}
         self._undo = [self._world.observe(self._record), lambda: setattr(engine, "costs", None)]
+        clock = self._clock
+        self._undo.append(partial(vars(clock).update, paused=clock.paused, speed=clock.speed))
         if self._games_rewind is None:
             self._try(self._start_rewind)
 
     def close(self) -> None:
-        """Close it, and let the game run."""
+        """Close it, and put the clock back as it was."""
         while self._undo:
             self._undo.pop()()
         self._changes.clear()
         self._rewind, self._typing, self._notice = self._games_rewind, None, ""
-        self._clock.paused, self._clock.speed = False, 1.0
 
     def _close_before(self, hide: Callable[[], object]) -> None:
         if self.is_open:
@@ -242,3 +244,7 @@ class _QuietRewind(Rewind):
     def after_tick(self) -> None:
         with suppress(MienError):  # `back` meets the same error, and shows it
             super().after_tick()
+
+    def after_load(self) -> None:
+        with suppress(MienError):
+            super().after_load()

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+import arcade
 from pyglet.graphics import Batch
 
-import arcade
 from mien.arcade.sprites import Sprites
 from mien.entity import Entity
 from mien.runtime.world import World
@@ -52,6 +52,9 @@ class StateLabels:
             return None
         if self._camera is None:
             return place.x, place.y
+        if self._camera.angle:
+            return self._camera.project((place.x, place.y))
+        # The same without a turn, and many times quicker for a swarm.
         (x, y), zoom, view = self._camera.position, self._camera.zoom, self._camera.viewport
         return view.x + (place.x - x) * zoom, view.y + (place.y - y) * zoom
 

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from pyglet.graphics import Batch
-
 import arcade
+from pyglet.graphics import Batch
 
 FONT, FONT_SIZE = "Liberation Mono", 9.75
 CHARACTER, LINE, MARGIN = 8, 15, 8  # pixels

@@ -4,6 +4,7 @@ import inspect
 import weakref
 
 import arcade
+
 from mien.arcade import assets
 from mien.arcade.cast import Actor, Cast, Layer
 from mien.arcade.clock import Clock

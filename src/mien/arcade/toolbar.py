@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
+import arcade
 from pyglet.graphics import Batch
 
-import arcade
 from mien.arcade.clock import Clock
 
 _NAMES = ("Back", "Forward", "Pause", "Step", "Slow")

@@ -1,8 +1,10 @@
 """The parts of this package, put together."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 import arcade
+
 from mien.arcade.assets import Art
 from mien.arcade.camera import FollowCamera
 from mien.arcade.clock import Clock
@@ -25,7 +27,7 @@ class WorldView(arcade.View):
     Given `screens`, an outer world that steps `world` when it should, it steps that instead.
     `tiles` are drawn behind the sprites and bound the camera, which shows `height` units from
     bottom to top. `reloaders` are polled, and their errors shown. The inspector scrubs `rewind`,
-    or one of its own. Override `on_tick`, `draw_world` and `draw_hud` to add to it.
+    or one of its own. Override the `draw_` methods to add to the picture.
     """
 
     def __init__(
@@ -62,10 +64,11 @@ class WorldView(arcade.View):
             self.controls.feed(*self._worlds)
         (self.screens or self.world).step()
 
-    def draw_world(self) -> None:
-        """Draw in world coordinates."""
-        self._scenery.draw(pixelated=True)
-        self.sprites.draw_layers()
+    def draw_background(self) -> None:
+        """Draw in world coordinates, behind the tiles and sprites."""
+
+    def draw_foreground(self) -> None:
+        """Draw in world coordinates, in front of them."""
 
     def draw_hud(self) -> None:
         """Draw in window coordinates, over the world."""
@@ -78,18 +81,32 @@ class WorldView(arcade.View):
                 reloader.poll()
         if self.clock.paused:
             self.controls.forget()
-        self.clock.update(delta_time)
-        for sounds in self._sounds:
-            sounds.play()
+        with self._undoing_bad_edits():
+            self.clock.update(delta_time)
+            for sounds in self._sounds:
+                sounds.play()
 
     def on_draw(self) -> None:
         self.clear()
-        self.sprites.sync()
+        with self._undoing_bad_edits():
+            self.sprites.sync()
         self.camera.follow(self.sprites.focus())
         with self.camera.activate():
-            self.draw_world()
+            self.draw_background()
+            self._scenery.draw(pixelated=True)
+            self.sprites.draw_layers()
+            self.draw_foreground()
         self.draw_hud()
         self._draw_errors()
+
+    @contextmanager
+    def _undoing_bad_edits(self) -> Iterator[None]:
+        """Some mistakes in a machine file, such as a clip's name, show only in play."""
+        try:
+            yield
+        except MienError as error:
+            if not any(reloader.undo(error) for reloader in self._reloaders):
+                raise
 
     def _draw_errors(self) -> None:
         text, label = "\n".join(r.error for r in self._reloaders if r.error), self._error

@@ -1,6 +1,7 @@
 """What a user's function asks for, read once from its annotations."""
 
 import inspect
+import re
 import types
 import typing
 from collections.abc import Callable, Iterable, Mapping
@@ -90,6 +91,8 @@ class Signature:
         for name, cell in zip(inner.__code__.co_freevars, inner.__closure__ or ()):
             with suppress(ValueError):  # not assigned yet
                 names[name] = cell.cell_contents
+        if local and isinstance(annotation, str):
+            names |= _enclosing_names(inner, annotation)
         holder = types.SimpleNamespace(__annotations__={"it": annotation})
         try:
             return typing.get_type_hints(holder, module, names, include_extras=True)["it"]
@@ -98,6 +101,21 @@ class Signature:
                 f"{place} is annotated {annotation!r}, which cannot be resolved ({error}). "
                 "Define or import that name at the top of the module, outside TYPE_CHECKING."
             ) from error
+
+
+def _enclosing_names(function: Any, annotation: str) -> dict[str, Any]:
+    """The locals that a postponed annotation names, if their function is still running."""
+    words, names = set(re.findall(r"\w+", annotation)), dict[str, Any]()
+    frame = inspect.currentframe()
+    while frame:
+        code = frame.f_code
+        encloses = function.__qualname__.startswith(f"{code.co_qualname}.<locals>.")
+        if encloses and frame.f_globals is function.__globals__:
+            for name in words.intersection(code.co_varnames + code.co_cellvars):
+                if name in frame.f_locals:
+                    names.setdefault(name, frame.f_locals[name])
+        frame = frame.f_back
+    return names
 
 
 def _options(annotation: Any) -> list[Any]:

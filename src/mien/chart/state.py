@@ -154,9 +154,9 @@ class Transition:
             )
         return self._once("on", event=event)
 
-    def when(self, condition: Callable[..., object]) -> Transition:
+    def when(self, condition: Callable[..., object], *more: Callable[..., object]) -> Transition:
         """Fire when `condition` is true; with `.on`, only if it is. Several must all be true."""
-        return replace(self, conditions=(*self.conditions, condition))
+        return replace(self, conditions=(*self.conditions, condition, *more))
 
     def after(self, seconds: float | Callable[..., float]) -> Transition:
         """Fire after this long in the state; with `.on` or `.when`, not before then."""
@@ -171,9 +171,9 @@ class Transition:
         """Try a costly condition only this often. Entities take turns across the ticks."""
         return self._once("every", period=check_seconds(seconds, f"{self}: .every()"))
 
-    def do(self, action: Function) -> Transition:
+    def do(self, action: Function, *more: Function) -> Transition:
         """Run `action` between the swap and the enter hooks. Several run in order."""
-        return replace(self, actions=(*self.actions, action))
+        return replace(self, actions=(*self.actions, action, *more))
 
     def reenter(self) -> Transition:
         """Leave and re-enter the source, even though the target is inside it."""

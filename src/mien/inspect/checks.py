@@ -84,11 +84,14 @@ def _beats(other: Edge, edge: Edge, is_ahead: bool, now: Configuration) -> bool:
         tried_first = not is_ahead and (edge.is_untriggered or edge.is_condition) and not edge.hold
         return same_source and leaves_source and not tried_first
     if other.is_timer:
-        if not (same_source and leaves_source and type(other.delay) is type(edge.delay) is int):
+        # A state's clock is never ahead of its parent's, unless it was resumed by itself.
+        between = [n for n in edge.source.lineage() if other.source.contains(n)]
+        in_step = same_source or (between and not any(node.resumable for node in between))
+        if not (in_step and domain and domain.contains(other.source)):
             return False
-        assert isinstance(other.delay, int) and isinstance(edge.delay, int)
-        return other.delay < edge.delay or (
-            other.delay == edge.delay and is_ahead and edge.is_timer
+        soonest = max(edge.delay if isinstance(edge.delay, int) else 0, edge.hold or 0)
+        return isinstance(other.delay, int) and (
+            other.delay < soonest or (other.delay == soonest and is_ahead and edge.is_timer)
         )
     mine, theirs = edge.transition, other.transition
     return (

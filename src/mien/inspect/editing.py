@@ -1,6 +1,7 @@
 """The one change to data that the inspector makes."""
 
 import math
+from inspect import get_annotations
 from typing import Any
 
 from mien.codec import Refusal, copy_of, layout_of
@@ -16,8 +17,10 @@ def set_number(world: World, entity: Entity, kind: type, name: str, text: str) -
         number = float(text)
     except ValueError:
         number = math.nan
-    if math.isnan(number):
-        raise MienError(f"{text!r} is not a number, so {kind.__name__}.{name} is unchanged.")
+    whole = any(get_annotations(base).get(name) in (int, "int") for base in kind.__mro__)
+    if not math.isfinite(number) or (whole and not number.is_integer()):
+        wanted = "a whole number" if whole else "a number"
+        raise MienError(f"{text!r} is not {wanted}, so {kind.__name__}.{name} is unchanged.")
     value = int(number) if type(getattr(component, name)) is int and number.is_integer() else number
     try:
         layout = layout_of(kind)
@@ -29,3 +32,5 @@ def set_number(world: World, entity: Entity, kind: type, name: str, text: str) -
     except Refusal as refusal:
         raise refusal.explain("edit") from None
     world.add(entity, component)
+    for tap in tuple(world._core.taps):
+        tap.after_outside_write()

@@ -10,6 +10,7 @@ from mien.chart.signature import Signature
 from mien.chart.state import Transition
 from mien.codec import Refusal, copy_of
 from mien.errors import name_of
+from mien.inspect.comparison import first_difference
 from mien.inspect.values import show
 from mien.runtime.agenda import Agenda
 from mien.runtime.agent import NEVER, UNSET, Agent
@@ -50,7 +51,7 @@ def reasons(core: Core, agent: Agent) -> list[Reason]:
 def _rehearsal(core: Core) -> Iterator[None]:
     """Whatever a condition sends, or draws from `world.random`, is undone."""
     before = core.agenda, core.busy, core.random.getstate()
-    core.agenda, core.busy = Agenda(), True
+    core.agenda, core.busy = Agenda(is_rehearsal=True), True
     try:
         yield
     finally:
@@ -101,7 +102,7 @@ def _objection(core: Core, agent: Agent, condition: Signature) -> tuple[Status, 
     try:
         values = arguments(core, condition, agent.entity, None)
         data = [v for v in values if v is not core.world() and type(v) is not int and v is not None]
-        if condition.call(*map(_copy, values)):
+        if _try(core, condition, values):
             return None
     except Absent as absent:
         return "false", str(absent).partition(". ")[0]
@@ -111,8 +112,17 @@ def _objection(core: Core, agent: Agent, condition: Signature) -> tuple[Status, 
     return "false", f"{condition.name} is false{on}"
 
 
+def _try(core: Core, condition: Signature, values: list[object]) -> object:
+    """First on copies, in case it writes to them. If it does not, `is` needs the originals."""
+    copies, chance = list(map(_copy, values)), core.random.getstate()
+    answer = condition.call(*copies)
+    if any(map(first_difference, values, copies)):
+        return answer
+    core.random.setstate(chance)
+    return condition.call(*values)
+
+
 def _copy(value: object) -> object:
-    """So that a condition which writes to a component changes nothing."""
     with suppress(Refusal):
         return copy_of(value)
     return value

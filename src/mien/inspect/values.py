@@ -22,13 +22,19 @@ def fields_in(component: Any) -> dict[str, Any]:
     return layout.attributes(component)
 
 
-def show_value(value: object) -> str:
+def show_value(value: Any) -> str:
     if type(value) is float:
         return f"{round(value, 3):.10g}"
+    if type(value) in (set, frozenset):
+        return (
+            "{" + ", ".join(sorted(map(_brief.repr, value))[:4]) + ", ..." * (len(value) > 4) + "}"
+        )
     return str(value) if isinstance(value, Enum) else _brief.repr(value)
 
 
 def show(component: object) -> str:
+    if type(component).__str__ is not object.__str__:
+        return str(component)
     fields = fields_in(component).items()
     inside = ", ".join(f"{name}={show_value(value)}".removeprefix("=") for name, value in fields)
     return f"{type(component).__name__}({inside})"

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from mien.chart.graph import Node
 from mien.chart.plan import Plan, leaf_paths
-from mien.errors import MienError
+from mien.errors import MienError, add_note
 from mien.runtime.agent import Agent
 
 MAX_CHAIN = 100
@@ -31,7 +31,9 @@ Job = tuple[Work, int, Any, Cause | None]
 class Agenda:
     """The queues, most urgent first."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_rehearsal: bool = False) -> None:
+        #: Whether it is going to be thrown away, as when `explain` tries a condition.
+        self.is_rehearsal = is_rehearsal
         #: Entities whose owner has left their state, or gone.
         self.doomed: deque[int] = deque()
         #: spawn, despawn, add and remove.
@@ -78,11 +80,11 @@ class Agenda:
             self.error = error
         elif self._errors <= 4 and error is not self.error:
             where = " ".join(getattr(error, "__notes__", ()))
-            self.error.add_note(f"After this came {error!r}. {where}")
+            add_note(self.error, f"After this came {error!r}. {where}")
 
     def take_error(self) -> Exception | None:
         error, errors = self.error, self._errors
         self.error, self._errors = None, 0
         if error and errors > 4:
-            error.add_note(f"There were {errors} errors in all.")
+            add_note(error, f"There were {errors} errors in all.")
         return error

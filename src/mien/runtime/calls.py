@@ -5,7 +5,7 @@ from typing import Any
 from mien.chart.graph import Edge
 from mien.chart.signature import Parameter, Signature
 from mien.chart.state import check_seconds, to_ticks
-from mien.errors import MienError
+from mien.errors import MienError, add_note
 from mien.runtime.agent import UNSET, Agent
 from mien.runtime.core import Core
 from mien.store import fetch
@@ -68,7 +68,7 @@ def call(core: Core, signature: Signature, entity: int, event: object, occasion:
 
 
 def note(error: Exception, signature: Signature, entity: int, occasion: object) -> None:
-    error.add_note(f"In {signature.name}, for entity {entity} at {occasion}.")
+    add_note(error, f"In {signature.name}, for entity {entity} at {occasion}.")
 
 
 def holds(core: Core, edge: Edge, entity: int, event: object) -> bool:

@@ -71,5 +71,5 @@ class Tap:
     def after_reload(self) -> None:
         """A machine has been replaced by a new version."""
 
-    def after_callback(self) -> None:
-        """A function given to `World.after_tick` has run."""
+    def after_outside_write(self) -> None:
+        """An `after_tick` function has run, or the inspector has edited a number."""

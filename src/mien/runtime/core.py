@@ -11,7 +11,7 @@ from mien.chart.machine import Machine
 from mien.chart.state import State
 from mien.codec import Refusal
 from mien.entity import Entity
-from mien.errors import MienError
+from mien.errors import MienError, add_note
 from mien.runtime.agenda import Agenda
 from mien.runtime.agent import Agent
 from mien.runtime.calendar import Calendar
@@ -103,7 +103,7 @@ class Core:
             try:
                 observer(change)
             except Exception as error:
-                error.add_note(f"In an observer, at {change}.")
+                add_note(error, f"In an observer, at {change}.")
                 self.agenda.fail(error)
 
     def _refuse_live(self, value: object) -> None:

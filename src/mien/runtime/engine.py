@@ -16,6 +16,15 @@ from mien.runtime.ownership import index_children, reindex_owners
 from mien.runtime.systems import System
 from mien.runtime.triggers import pass_through, ring
 
+#: The worlds that are in the middle of a tick: a system of one may be stepping the next.
+_ticking: list[Core] = []
+
+
+def return_to_caller() -> None:
+    """A processor that has stepped another world goes on in its own."""
+    if _ticking:
+        _ticking[-1].store.activate()
+
 
 class Engine:
     def __init__(self, core: Core) -> None:
@@ -111,6 +120,7 @@ class Engine:
         core.logging = log.isEnabledFor(DEBUG)
         core.busy = core.ticking = True
         before = core.tick
+        _ticking.append(core)
         try:
             if self._run_systems():
                 core.tick += 1
@@ -118,6 +128,7 @@ class Engine:
             else:
                 self._deliver_inbox()
         finally:
+            _ticking.pop()
             core.busy = core.ticking = False
             core.agenda.outbox = core.agenda.caused
             core.newcomers.clear()
@@ -170,20 +181,20 @@ class Engine:
 
     def _ring_timers(self) -> None:
         core = self.core
-        for entity in core.calendar.take(core.tick):
-            agent = core.agents.get(entity)
-            if agent is None:
-                continue
-            try:
-                while ring(core, agent):
+        due = core.calendar.take(core.tick)
+        try:
+            for entity in due:
+                agent = core.agents.get(entity)
+                try:
+                    while agent and agent.alarm != NEVER and ring(core, agent):
+                        self.settle()
+                except Exception as error:
+                    core.agenda.fail(error)
                     self.settle()
-                    if agent.alarm == NEVER:  # the swap has found that it has no timer now
-                        break
-            except Exception as error:
-                core.agenda.fail(error)
-                self.settle()
-            if agent.alarm != NEVER and entity in core.agents:
-                core.calendar.schedule(agent)
+        finally:  # also after a KeyboardInterrupt, or the rest would never wake
+            for entity in due:
+                if (agent := core.agents.get(entity)) and agent.alarm <= core.tick:
+                    core.calendar.schedule(agent)
 
     def _finish(self) -> None:
         agenda = self.core.agenda
@@ -192,7 +203,7 @@ class Engine:
             while agenda.after_tick:
                 agenda.after_tick.popleft()()
                 for tap in tuple(self.core.taps):
-                    tap.after_callback()
+                    tap.after_outside_write()
         finally:
             if error_so_far:
                 raise error_so_far

@@ -6,7 +6,7 @@ from typing import Any
 from mien.chart.graph import Node, Slot
 from mien.chart.plan import Plan, leaf_paths
 from mien.codec import Refusal
-from mien.errors import MienError
+from mien.errors import MienError, add_note
 from mien.runtime.agenda import Cause
 from mien.runtime.agent import NEVER, UNSET, Agent, Visit
 from mien.runtime.calls import call, due
@@ -86,7 +86,7 @@ def perform(core: Core, agent: Agent, plan: Plan, event: object = None) -> None:
         occasion = f" as entity {entity} leaves {leaf_paths(plan.exits or plan.before.leaves)}"
         raise refusal.explain("park", occasion) from refusal.__cause__
     except Exception as error:
-        error.add_note(f"For entity {entity} at {plan}.")
+        add_note(error, f"For entity {entity} at {plan}.")
         raise
 
     core.store.change(entity, swap.own.patch, arriving)

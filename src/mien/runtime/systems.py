@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from mien.chart.signature import Parameter, Signature
-from mien.errors import MienError, name_of
+from mien.errors import MienError, add_note, name_of
+from mien.runtime.changes import log
 from mien.runtime.core import Core
 from mien.store import Processor, Query, Shape
 
@@ -16,6 +17,7 @@ class System:
         #: By parameter name.
         self.shapes: dict[str, Shape] = {}
         self.resources: list[Parameter] = []
+        self._warned = False
         self._call: Callable[..., object]
         if isinstance(system, Processor):
             dt = 1 / core.rate
@@ -40,20 +42,34 @@ class System:
                 "A query's rows have the entities, and world.dt has the time step."
             )
         elif not isinstance(core.world(), parameter.types):
+            (cls,) = parameter.types
+            machines = core.machines.values()
+            if cls not in core.resource_types and any(
+                (None, cls) in m.chart.declared for m in machines
+            ):
+                raise MienError(
+                    f"it asks for {cls.__name__}, which is a state's component and no resource. "
+                    f"Write {parameter.name}: Query[{cls.__name__}]."
+                )
             self.resources.append(parameter)
-            core.resource_types.update(parameter.types)
 
     def missing(self, core: Core) -> list[Parameter]:
         """The absent resources that keep it from running."""
         return [p for p in self.resources if not p.optional and core.resource(p.types[0]) is None]
 
     def run(self, core: Core) -> None:
-        if self.resources and self.missing(core):
+        if self.resources and (missing := self.missing(core)):
+            if not self._warned and (cls := missing[0].types[0]) not in core.resource_types:
+                self._warned = True
+                log.warning(
+                    f"The system {self.name} does not run: there is no {cls.__name__} resource. "
+                    f"List it in World(resources=...), or ask for Query[{cls.__name__}]."
+                )
             return
         try:
             self._call(*[self._argument(parameter, core) for parameter in self.parameters])
         except Exception as error:
-            error.add_note(f"In the system {self.name}, at tick {core.tick}.")
+            add_note(error, f"In the system {self.name}, at tick {core.tick}.")
             raise
 
     def _argument(self, parameter: Parameter, core: Core) -> object:

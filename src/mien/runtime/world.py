@@ -13,11 +13,11 @@ from mien.chart.machine import Machine, Start
 from mien.chart.signature import by_name
 from mien.chart.state import State
 from mien.entity import Entity
-from mien.errors import MienError, suggest
+from mien.errors import MienError, name_of, suggest
 from mien.runtime import births, deaths, edits, triggers
 from mien.runtime.changes import Change
 from mien.runtime.core import Core
-from mien.runtime.engine import Engine
+from mien.runtime.engine import Engine, return_to_caller
 from mien.runtime.migration import Migration, Release
 from mien.runtime.owner import Owner
 from mien.runtime.ownership import check_owner
@@ -114,8 +114,11 @@ class World:
             raise MienError(f"step() takes a whole number of ticks, not {ticks!r}.")
         self._engine.require_idle("step a world")
         self._core.store.activate()
-        for _ in range(ticks):
-            self._engine.step()
+        try:
+            for _ in range(ticks):
+                self._engine.step()
+        finally:
+            return_to_caller()
 
     def spawn(self, *parts: object) -> Entity:
         """Make an entity from components and machines. Several machines act as regions."""
@@ -124,6 +127,8 @@ class World:
     def _spawn(self, parts: Any, as_resources: bool) -> Entity:
         core = self._core
         birth = births.prepare(core, parts)
+        if core.agenda.is_rehearsal:
+            return Entity(0)
         entity = core.store.create()
         core.unborn[entity] = birth.chart
         if as_resources:
@@ -170,7 +175,20 @@ class World:
                 f"Entity {entity}'s {kind.__name__} is parked: it belongs to "
                 f"{found[1][0].nodes[0]}. Use world.has(), or world.parked() for a copy."
             )
-        raise MienError(f"Entity {entity} has no {kind.__name__}. Check with world.has() first.")
+        name = kind.__name__
+        if kind in core.resource_types and entity != core.resources:
+            raise MienError(
+                f"Entity {entity} has no {name}. For the resource, world.resource({name})."
+            )
+        raise MienError(f"Entity {entity} has no {name}. Check with world.has() first.")
+
+    def resource(self, kind: type[T]) -> T:
+        """A resource: short for `get(world.resources, kind)`."""
+        if self._core.resources is None or not self.has(self._core.resources, kind):
+            raise MienError(
+                f"There is no {name_of(kind)} resource. List one in World(resources=...)."
+            )
+        return self.get(self._core.resources, kind)
 
     def has(self, entity: Entity, kind: type) -> bool:
         """Whether the entity exists and has a live component of this type."""

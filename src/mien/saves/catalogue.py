@@ -81,6 +81,7 @@ class Catalogue:
                 named += [cls for parameter in signature.parameters for cls in parameter.types]
         for system in world._engine.systems:
             code.append(system.source)
+            named += [cls for parameter in system.resources for cls in parameter.types]
             named += [c for s in system.shapes.values() for c in (*s.columns, *s.excluded)]
         for value in values:
             Encoder(named.append).value(value)

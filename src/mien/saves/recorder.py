@@ -85,7 +85,7 @@ class Recorder(Tap):
     def after_load(self) -> None:
         self._jumped = True  # written when play goes on: scrubbing makes many loads in a row
 
-    def after_callback(self) -> None:
+    def after_outside_write(self) -> None:
         self._jumped = True  # playback must not run it, since it may read or write a file
 
     def _catch_up(self) -> None:

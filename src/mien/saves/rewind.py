@@ -2,6 +2,7 @@
 
 import zlib
 from collections import deque
+from contextlib import suppress
 
 from mien.chart.state import check_seconds, to_ticks
 from mien.errors import MienError
@@ -87,9 +88,11 @@ class Rewind(Tap):
 
     def after_reload(self) -> None:
         """The past may have states that are gone now."""
-        self._snapshots.clear()
-        self._size, self._at = 0, None
-        self._take()
+        self._at = None
+        with suppress(MienError):  # the reload is done by now, and the next snapshot will say it
+            self._take()
+        while len(self._snapshots) > 1:
+            self._size -= len(self._snapshots.popleft()[2])
 
     def _scrub(self, offset: int) -> bool:
         at = self._keep_present()

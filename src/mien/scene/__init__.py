@@ -1,6 +1,6 @@
 """What a player sees, hears and does, as plain data. None of it needs a window or GL."""
 
-from mien.scene.input import Input
+from mien.scene.input import Input, feed, pressed
 from mien.scene.picture import Angle, Clip, Facing, Focus, Frames, Position, Sound, Sprite, Tint
 from mien.scene.tiled import MapObject, TiledMap
 
@@ -17,4 +17,6 @@ __all__ = [
     "Sprite",
     "TiledMap",
     "Tint",
+    "feed",
+    "pressed",
 ]

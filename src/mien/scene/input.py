@@ -1,7 +1,9 @@
 """The player's input as plain data, which a save and a replay can hold."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+
+from mien.runtime.world import World
 
 
 @dataclass
@@ -9,7 +11,7 @@ class Input:
     """A resource with the named actions of this tick. A view, a bot or a test feeds it."""
 
     held: frozenset[str] = frozenset()
-    #: Those that went down, and up, since the last tick.
+    #: Those that went down, and up, between the last two feeds.
     pressed: frozenset[str] = frozenset()
     released: frozenset[str] = frozenset()
     #: The mouse, in world coordinates.
@@ -18,11 +20,11 @@ class Input:
     patience: int = 8
     waiting: dict[str, int] = field(default_factory=dict)
 
-    def feed(self, held: Iterable[str], tapped: Iterable[str] = ()) -> None:
-        """Call once before each tick. `tapped` went down since the last, even if up again."""
-        now, taps = frozenset(held), frozenset(tapped)
-        self.pressed = taps | (now - self.held)
-        self.released = (self.held | taps) - now
+    def feed(self, held: Collection[str], pressed: Collection[str] | None = None) -> None:
+        """Call once before each tick. Unless given, `pressed` is whatever is newly held."""
+        now = frozenset([held] if isinstance(held, str) else held)
+        self.pressed = now - self.held if pressed is None else frozenset(pressed)
+        self.released = (self.held | self.pressed) - now
         self.held = now
         self.waiting = {action: left - 1 for action, left in self.waiting.items() if left > 1}
         self.waiting.update(dict.fromkeys(sorted(self.pressed), self.patience))
@@ -38,3 +40,31 @@ class Input:
     def axis(self, negative: str, positive: str) -> int:
         """-1, 0 or 1, from two held actions."""
         return (positive in self.held) - (negative in self.held)
+
+    def __str__(self) -> str:
+        parts = {"held": self.held, "pressed": self.pressed, "buffered": self.waiting}
+        said = (
+            f"{name}: {' '.join(sorted(actions))}" for name, actions in parts.items() if actions
+        )
+        x, y = self.pointer
+        return (
+            f"Input({'; '.join(said) or 'no action'}{f'; at {x:.0f}, {y:.0f}' if x or y else ''})"
+        )
+
+
+def pressed(action: str) -> Callable[[Input], bool]:
+    """A condition that is true at the tick when an action is pressed."""
+
+    def condition(keys: Input) -> bool:
+        return action in keys.pressed
+
+    condition.__name__ = f"pressed({action})"
+    return condition
+
+
+def feed(held: Collection[str], *worlds: World, pressed: Collection[str] | None = None) -> None:
+    """Set the actions for these worlds' next tick, as a test or a bot does."""
+    for world in worlds:
+        if not world.has(world.resources, Input):
+            world.add(world.resources, Input())
+        world.resource(Input).feed(held, pressed)

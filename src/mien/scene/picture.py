@@ -59,6 +59,14 @@ class Tint:
     blue: int = 255
     alpha: int = 255
 
+    def __post_init__(self) -> None:
+        for part in (self.red, self.green, self.blue, self.alpha):
+            if not isinstance(part, int) or not 0 <= part <= 255:
+                raise MienError(
+                    f"A Tint's parts are whole numbers from 0 to 255, not {part!r}. "
+                    "From a colour, write Tint(*colour)."
+                )
+
 
 @dataclass(frozen=True, slots=True)
 class Sound:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from mien.entity import Entity
-from mien.errors import MienError, file_errors, report, suggest
+from mien.errors import MienError, add_note, file_errors, report, suggest
 from mien.runtime.world import World
 
 _FLIPS = 0xF0000000  # the top bits of a tile id
@@ -30,7 +30,7 @@ class MapObject:
     height: float
     #: The corners of a polyline or polygon.
     points: list[tuple[float, float]]
-    #: Custom properties. One that refers to an object is a key of `TiledMap.objects`.
+    #: Custom properties. For one that refers to an object, `int(value)` is that object's id.
     properties: dict[str, Any]
 
 
@@ -93,7 +93,7 @@ class TiledMap:
             try:
                 entities[found.id] = world.spawn(*makers[found.type](found))
             except Exception as error:
-                error.add_note(f"For object {found.id} ({found.type}) of {self.path.name}.")
+                add_note(error, f"For object {found.id} ({found.type}) of {self.path.name}.")
                 raise
         return entities
 
@@ -108,10 +108,13 @@ class TiledMap:
 
         width, height = raw.size
         points = [place(*point) for point in getattr(raw, "points", ())]
-        # Tiled places a tile object by its bottom left corner, and any other by its top left.
-        is_tile = hasattr(raw, "gid")
-        x, y = points[0] if points else place(width / 2, -height / 2 if is_tile else height / 2)
-        tile = self._tile(raw.gid & ~_FLIPS) if is_tile else None
+        tileset, tile = self._tile(raw.gid & ~_FLIPS) if hasattr(raw, "gid") else (None, None)
+        # The point that Tiled stores: the top left, or for a tile, wherever its tileset says.
+        anchor = "topleft" if tileset is None else tileset.alignment or "bottomleft"
+        anchor = "bottomleft" if anchor == "unspecified" else anchor
+        across = ("left" in anchor) - ("right" in anchor)
+        down = ("top" in anchor) - ("bottom" in anchor)
+        x, y = points[0] if points else place(across * width / 2, down * height / 2)
         return MapObject(
             raw.id,
             raw.class_ or getattr(tile, "class_", None) or "",
@@ -124,9 +127,13 @@ class TiledMap:
             {**(getattr(tile, "properties", None) or {}), **(raw.properties or {})},
         )
 
-    def _tile(self, gid: int) -> Any:
+    def _tile(self, gid: int) -> tuple[Any, Any]:
+        """Its tileset, and what that says about it."""
         first = max((first for first in self.parsed.tilesets if first <= gid), default=None)
-        return None if first is None else (self.parsed.tilesets[first].tiles or {}).get(gid - first)
+        if first is None:
+            return None, None
+        tileset = self.parsed.tilesets[first]
+        return tileset, (tileset.tiles or {}).get(gid - first)
 
 
 def _flatten(layers: Iterable[Any], left: float, top: float) -> Iterator[tuple[Any, float, float]]:
