@@ -150,3 +150,11 @@ def test_sets_are_written_in_one_order_whatever_the_hash_seed():
         for seed in "12"
     }
     assert len(saves) == 1
+
+
+def test_one_of_many_flat_components_that_another_holds_is_one_object_after_a_load():
+    world = World(types=[Box, Town])
+    towns = [world.spawn(Town(str(n))) for n in range(20)]
+    box = world.spawn(Box(world.get(towns[7], Town)))
+    loads(world, dumps(world))
+    assert world.get(box, Box).item is world.get(towns[7], Town)

@@ -4,6 +4,7 @@ A value becomes a tree of JSON's types (`encoder`, `decoder`), going by its real
 (`layout`), never by an annotation. msgspec only writes and parses the bytes.
 """
 
+from mien.codec.columns import columns_of, plain_rows
 from mien.codec.decoder import Decoder, Names
 from mien.codec.encoder import Encoder
 from mien.codec.layout import layout_of, register_codec
@@ -19,7 +20,9 @@ __all__ = [
     "Names",
     "Packer",
     "Refusal",
+    "columns_of",
     "copy_of",
     "layout_of",
+    "plain_rows",
     "register_codec",
 ]

@@ -2,14 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from enum import Flag
-from functools import cache
 from itertools import repeat
 from math import isfinite
-from operator import attrgetter
 from typing import Any
 
-import msgspec
-
+from mien.codec.columns import all_plain, columns_of, is_text
 from mien.codec.layout import Layout, layout_of
 from mien.codec.order import canonical
 from mien.codec.refusal import Refusal, ask
@@ -54,26 +51,27 @@ class Encoder:
 
     def components(self, values: Sequence[Any], declared: type) -> list[Any]:
         """As `component` for each value, but a field at a time where they are all alike."""
-        columns = self._columns(values, declared) if len(values) > 8 else None
-        if columns is None:
+        columns = columns_of(values, declared)
+        if columns is None or self.repeats(values, declared):
             return [self.component(value, declared) for value in values]
         nodes: list[dict[str, Any]] = [{} for _ in values]
         if not layout_of(declared).immutable:
             self._nodes.update(zip(map(id, values), nodes))
             self._values.append(values)
         for name, column in columns.items():
-            if not _all_plain(column):
+            if not all_plain(column):
                 path = f"{declared.__name__}.{name}"
                 column = [self._root(item, path, depth=1) for item in column]
             for node, item in zip(nodes, column):
                 node[name] = item
         return nodes
 
-    def rows(self, columns: Sequence[Sequence[Any]], declared: type) -> list[Any] | None:
-        """What writes as the trees of components with these fields, if all are plain values."""
-        if not all(map(_all_plain, columns)):
-            return None
-        return list(map(_row_type(layout_of(declared).names), *columns))
+    def repeats(self, values: Sequence[Any], cls: type) -> bool:
+        """Whether a mutable one of these is among them twice, or has been reached already."""
+        if layout_of(cls).immutable:
+            return False
+        ids = set(map(id, values))
+        return len(ids) < len(values) or not ids.isdisjoint(self._nodes)
 
     def share(self, tables: Sequence[dict[Any, Any]]) -> list[Any]:
         """Move the repeated objects in `tables` to the returned list, and leave references."""
@@ -101,22 +99,6 @@ class Encoder:
                 visit(table)
         return shared
 
-    def _columns(self, values: Sequence[Any], cls: type) -> dict[str, list[Any]] | None:
-        if set(map(type, values)) != {cls}:
-            return None
-        try:
-            layout = layout_of(cls)
-            if layout.read_fields is None:
-                return None
-            columns = {name: list(map(attrgetter(name), values)) for name in layout.names}
-        except (Refusal, AttributeError):
-            return None
-        if not layout.hold_only_fields(values):
-            return None
-        ids = set(map(id, values))
-        repeated = len(ids) < len(values) or not self._nodes.keys().isdisjoint(ids)
-        return None if repeated and not layout.immutable else columns
-
     def _root(self, value: Any, path: str, depth: int) -> Any:
         self._depth = depth
         try:
@@ -134,7 +116,7 @@ class Encoder:
             or cls is bool
             or (cls is float and isfinite(value))
             or (cls is int and value.bit_length() < 64)
-            or (cls is str and _is_text(value))
+            or (cls is str and is_text(value))
         ):
             return value
         node = self._nodes.get(id(value))
@@ -260,28 +242,5 @@ def _member(member: Any) -> Any:
     return [*sorted(str(flag.name) for flag in named), *repeat(rest, bool(rest))]
 
 
-def _is_text(text: str) -> bool:
-    """False if it has lone surrogates, which UTF-8 cannot hold."""
-    return text.isascii() or text.encode(errors="replace").decode() == text
-
-
 def _is_key(text: str) -> bool:
-    return text[:1] != "$" and _is_text(text)
-
-
-@cache
-def _row_type(names: tuple[str, ...]) -> Any:
-    """Writes as a dict with these keys does, and is five times as quick to make."""
-    fields = {f"f{at}": name for at, name in enumerate(names)}
-    return msgspec.defstruct("Row", list(fields), rename=fields, gc=False)
-
-
-def _all_plain(column: Sequence[Any]) -> bool:
-    kinds = set(map(type, column))
-    if kinds <= {int, float, bool}:
-        small = int not in kinds or (min(column) > -(2**63) and max(column) < 2**63)
-        try:
-            return small and isfinite(sum(column))
-        except OverflowError:
-            return False
-    return kinds == {str} and _is_text("".join(column))
+    return text[:1] != "$" and is_text(text)

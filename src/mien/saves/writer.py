@@ -7,7 +7,7 @@ from typing import Any
 
 from mien.chart.chart import Chart
 from mien.chart.graph import Edge, Slot
-from mien.codec import Encoder, Refusal
+from mien.codec import Encoder, Refusal, columns_of, plain_rows
 from mien.errors import MienError, report
 from mien.runtime.agent import NEVER, UNSET, Agent
 from mien.runtime.world import World
@@ -34,6 +34,7 @@ class Writer:
         self._world, self._catalogue = world, catalogue
         self.encoder = Encoder(catalogue.name, outside={RANDOM: world.random})
         self._tables: list[Table] = []
+        self._flat: list[tuple[Table, list[int], list[Any], list[Any]]] = []
 
     def write(self) -> Save:
         core, release = self._world._core, self._world._release
@@ -48,6 +49,7 @@ class Writer:
         for agent in agents:
             groups.setdefault((agent.chart.names, agent.entity == core.resources), []).append(agent)
         behaviours = [self._behaviour(groups[key]) for key in sorted(groups)]
+        self._fill_flat_tables()
         migration, known = release.migration, self._catalogue.names
         return Save(
             format="mien",
@@ -101,13 +103,25 @@ class Writer:
 
     def _table(self, cls: type, column: dict[int, Any]) -> Table:
         ids = sorted(column)
+        values, table = list(map(column.__getitem__, ids)), dict[int, Any]()
+        self._tables.append(table)
+        fields = columns_of(values, cls)
+        if fields and (rows := plain_rows(list(fields.values()), cls)):
+            self._flat.append((table, ids, values, rows))
+            return table
         try:
-            trees = self.encoder.components(list(map(column.__getitem__, ids)), cls)
+            table.update(zip(ids, self.encoder.components(values, cls)))
         except Refusal as refusal:
             culprit = next((e for e in ids if self._is_refused(column[e], cls)), ids[0])
             raise refusal.explain("save", f" of entity {culprit}") from refusal.__cause__
-        self._tables.append(dict(zip(ids, trees)))
-        return self._tables[-1]
+        return table
+
+    def _fill_flat_tables(self) -> None:
+        """They hold no object, so by coming last they know whether any other holds them."""
+        for table, ids, values, rows in self._flat:
+            cls = type(values[0])
+            shared = self.encoder.repeats(values, cls)
+            table.update(zip(ids, self.encoder.components(values, cls) if shared else rows))
 
     def _is_refused(self, value: object, cls: type) -> bool:
         try:
@@ -118,7 +132,7 @@ class Writer:
 
     def _stored(self, slot: Slot, column: Mapping[Any, bytes]) -> Table:
         fields = slot.packer.unpack_columns(column.values())
-        if fields and (rows := self.encoder.rows(fields, slot.type)):
+        if fields and (rows := plain_rows(fields, slot.type)):
             return dict(zip(column, rows))
         values = dict(zip(column, map(slot.packer.unpack, column.values())))
         return self._table(slot.type, values) if values else {}

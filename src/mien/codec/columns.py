@@ -1,0 +1,59 @@
+"""Many components of one class, a field at a time, which keeps the loops in C."""
+
+from collections.abc import Sequence
+from functools import cache
+from math import isfinite
+from operator import attrgetter
+from typing import Any
+
+import msgspec
+
+from mien.codec.layout import layout_of
+from mien.codec.refusal import Refusal
+
+FEW = 8  # not worth it
+
+
+def columns_of(values: Sequence[Any], cls: type) -> dict[str, list[Any]] | None:
+    """Each field's values, if all are of this very class and have just its declared fields."""
+    if len(values) <= FEW or set(map(type, values)) != {cls}:
+        return None
+    try:
+        layout = layout_of(cls)
+        if layout.read_fields is None:
+            return None
+        columns = {name: list(map(attrgetter(name), values)) for name in layout.names}
+    except (Refusal, AttributeError):
+        return None
+    return columns if layout.hold_only_fields(values) else None
+
+
+def plain_rows(columns: Sequence[Sequence[Any]], cls: type) -> list[Any] | None:
+    """What writes as the trees of components with these fields, if all are plain values."""
+    if not columns or not all(map(all_plain, columns)):
+        return None
+    return list(map(_row_type(layout_of(cls).names), *columns))
+
+
+@cache
+def _row_type(names: tuple[str, ...]) -> Any:
+    """Writes as a dict with these keys does, and is much quicker to make."""
+    fields = {f"f{at}": name for at, name in enumerate(names)}
+    return msgspec.defstruct("Row", list(fields), rename=fields, gc=False)
+
+
+def all_plain(column: Sequence[Any]) -> bool:
+    """Whether each value is its own tree."""
+    kinds = set(map(type, column))
+    if kinds <= {int, float, bool}:
+        small = int not in kinds or (min(column) > -(2**63) and max(column) < 2**63)
+        try:
+            return small and isfinite(sum(column))
+        except OverflowError:
+            return False
+    return kinds == {str} and is_text("".join(column))
+
+
+def is_text(text: str) -> bool:
+    """False if it has lone surrogates, which UTF-8 cannot hold."""
+    return text.isascii() or text.encode(errors="replace").decode() == text
