@@ -7,6 +7,7 @@ import memory
 import single
 import sprites
 import ticks
+from timing import alone
 
 import saves
 
@@ -28,5 +29,5 @@ parser.add_argument("--plot", metavar="FILE", help="draw tick time against entit
 options = parser.parse_args()
 print(f"Python {platform.python_version()} on {platform.machine()}")
 for name in options.only:
-    print(f"\n## {name}\n")
-    PARTS[name](options)
+    print(f"\n## {name}\n", flush=True)
+    alone(PARTS[name], options)

@@ -6,13 +6,14 @@ from time import perf_counter
 
 import esper
 from game import PLAIN, SLOTTED, SPAN, roster
-from timing import race, table
+from timing import alone, race, table
 from with_mien import Mien
 
 import mien
 
 
-def measure(count, components):
+def measure(count, label):
+    components = {"slotted": SLOTTED, "plain": PLAIN}[label]
     world = Mien(roster(count, asleep=False), components).world
     world.step(2 * SPAN)  # by now every guard has data parked for each state
     data, target = mien.dumps(world), Mien([], components).world
@@ -32,8 +33,8 @@ def measure(count, components):
 
 def run(options):
     sizes = [count for count in options.sizes if count >= 10_000] or options.sizes
-    for label, components in (("slotted", SLOTTED), ("plain", PLAIN)):
-        times = {count: measure(count, components) for count in sizes}
+    for label in ("slotted", "plain"):
+        times = {count: alone(measure, count, label) for count in sizes}
         rows = [
             [
                 job,

@@ -1,7 +1,7 @@
 """The tick, for every contender, at each size."""
 
 from game import PLAIN, roster
-from timing import race, table
+from timing import alone, race, table
 from with_esper import BareEsper
 from with_mien import Mien
 from with_objects import IfElif, PythonStatemachine, Transitions, TransitionsByHand
@@ -9,15 +9,19 @@ from with_objects import IfElif, PythonStatemachine, Transitions, TransitionsByH
 import mien
 
 
+def with_plain_dataclasses(guards):
+    return Mien(guards, PLAIN)
+
+
 def after_a_save(guards):
-    game = Mien(guards, PLAIN)
+    game = with_plain_dataclasses(guards)
     mien.dumps(game.world)
     return game
 
 
 CONTENDERS = {
     "mien": Mien,
-    "mien, plain dataclasses": lambda guards: Mien(guards, PLAIN),
+    "mien, plain dataclasses": with_plain_dataclasses,
     "mien, plain, after a save": after_a_save,
     "if/elif": IfElif,
     "bare esper with JSON": BareEsper,
@@ -44,8 +48,8 @@ def run(options):
     scenes = {}
     for scene in ("awake", "asleep"):
         times = scenes[scene] = {
-            count: measure(
-                contenders, count, scene == "asleep", rounds=24 if count <= 10_000 else 4
+            count: alone(
+                measure, contenders, count, scene == "asleep", 24 if count <= 10_000 else 8
             )
             for count in options.sizes
         }

@@ -1,4 +1,6 @@
 import gc
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from statistics import median
 from time import perf_counter
 
@@ -16,6 +18,12 @@ def race(jobs, rounds, calls=1):
                 times[name].append(perf_counter() - started)
     gc.unfreeze()
     return {name: median(seconds) for name, seconds in times.items()}
+
+
+def alone(function, *arguments):
+    """Call it in a new process: a heap that earlier work has churned scatters objects about."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def table(header, rows):
