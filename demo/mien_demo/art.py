@@ -12,7 +12,8 @@ def sound(name: str, volume: float = 0.3) -> Sound:
 
 
 def _bundled(*names: str, fps: float = 8) -> Frames:
-    return Frames([f":resources:images/{name}.png" for name in names], fps)
+    mirrored = names[0].startswith("enemies/")  # those were drawn looking left
+    return Frames([f":resources:images/{name}.png" for name in names], fps, mirrored=mirrored)
 
 
 def _own(name: str) -> dict[str, Frames]:

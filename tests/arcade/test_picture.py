@@ -173,3 +173,10 @@ def test_discarded_views_stop_following_their_world(window):
     gc.collect()
     core = world._core
     assert (core.taps, core.observers, core.store._indexes) == ([], [], ())
+
+
+def test_art_that_looks_left_can_be_mirrored():
+    world = World()
+    sprites = Sprites(world, {"frog": {"sit": Frames([STAR], mirrored=True)}})
+    right, left = (world.spawn(Position(), Sprite("frog"), Facing(side)) for side in (1, -1))
+    assert (shown(sprites, right).scale, shown(sprites, left).scale) == ((-1, 1), (1, 1))

@@ -4,6 +4,7 @@ import argparse
 import platform
 
 import memory
+import phases
 import single
 import sprites
 import ticks
@@ -13,6 +14,7 @@ import saves
 
 PARTS = {
     "ticks": ticks.run,
+    "phases": phases.run,
     "events": single.events,
     "spawning": single.spawning,
     "memory": memory.run,

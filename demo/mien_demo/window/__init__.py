@@ -30,7 +30,7 @@ def show(session: Session, inspect: bool, screenshot: Path | None) -> None:
     while not session.is_over:
         view.clock.step()
     view.clock.paused = not inspect  # draw the last tick itself, not the way to it
-    for _ in range(2):  # the first lays out the text, and times the draw
+    for _ in range(3):  # the first builds everything, the second is timed, and the third says so
         view.on_draw()
     try:
         arcade.get_image().convert("RGB").save(screenshot)

@@ -46,7 +46,7 @@ class GameView(SessionView):
             rewind=session.game.rewind,
         )
         self.background_color = (142, 196, 232)
-        self._labels = StateLabels(self.world, self.camera, self.sprites)
+        self._labels = StateLabels(self.world, self.camera, self.sprites, only=Health)
         self._heart = arcade.load_texture(ASSETS / "heart.png")
         self._coin = arcade.load_texture(":resources:images/items/gold_1.png")
 

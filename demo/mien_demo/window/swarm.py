@@ -14,7 +14,7 @@ class SwarmView(SessionView):
     def __init__(self, session: Session) -> None:
         super().__init__(session, controls={"call": arcade.MOUSE_BUTTON_LEFT})
         self.background_color = (10, 12, 22)
-        self._draw_cost = self._written = 0.0
+        self._draw_cost, self._draws = 0.0, 0
 
     def inspect(self) -> None:
         self.inspector.open(next((entity for entity, _ in self.world.query(Position)), None))
@@ -26,8 +26,8 @@ class SwarmView(SessionView):
 
     def draw_hud(self) -> None:
         arcade.draw_lbwh_rectangle_filled(0, 28, self.width, 32, (*INK, 235))
-        if perf_counter() - self._written > 0.25:
-            self._written = perf_counter() if self._draw_cost else 0.0
+        self._draws += 1
+        if self._draws <= 3 or self._draws % 15 == 0:  # so that the figures can be read
             left = self.width / 2 - 390
             for at, (name, count) in enumerate(census(self.world).items()):
                 tint = COLOURS[name]

@@ -19,13 +19,19 @@ class StateLabels:
     """Draws the active states over each entity that is in the window, in window coordinates.
 
     An entity is placed by its `Position`, or else by any component with an `x` and a `y`.
-    Given `sprites`, a label clears the top of the entity's own.
+    Given `sprites`, a label clears the top of the entity's own. `only` is a component that the
+    entity must have.
     """
 
     def __init__(
-        self, world: World, camera: arcade.Camera2D | None = None, sprites: Sprites | None = None
+        self,
+        world: World,
+        camera: arcade.Camera2D | None = None,
+        sprites: Sprites | None = None,
+        only: type | None = None,
     ) -> None:
         self._world, self._camera, self._sprites = world, camera, sprites
+        self._only = only
         self._batch = Batch()
         #: By text. Moving a label is cheap, and changing its text is not.
         self._pool: dict[str, list[arcade.Text]] = {}
@@ -35,6 +41,8 @@ class StateLabels:
         core, (width, height) = self._world._core, arcade.get_window().size
         core.store.activate()
         for agent in core.agents.values():
+            if self._only and fetch(agent.entity, self._only) is None:
+                continue
             if (
                 (point := self.locate(agent.entity))
                 and 0 <= point[0] <= width

@@ -97,7 +97,7 @@ class Sprites:
         sprite.scale, sprite.angle = look.scale, 0
         if position is not old_position or was is None:  # a new object is a jump, with no gliding
             was = position.x, position.y
-        fancy = angle or facing or any(look.offset) or len(frames.images) > 1
+        fancy = angle or facing or any(look.offset) or len(frames.images) > 1 or frames.mirrored
         actor = Actor(sprite, look, frames, clip, angle, facing)
         (self._fancy if fancy else self._plain).add(entity, actor, position, was)
 
@@ -114,7 +114,7 @@ class Sprites:
             seconds = (self._world.tick - self._clip_start(entity, actor.clip)) * self._world.dt
             sprite.texture = assets.texture(actor.frames.at(seconds))
         sprite.position = x + look.offset[0] * side, y + look.offset[1]
-        sprite.scale = look.scale * side, look.scale
+        sprite.scale = look.scale * (-side if actor.frames.mirrored else side), look.scale
         sprite.angle = actor.angle.degrees * side if actor.angle else 0
 
     def _clip_start(self, entity: int, clip: Clip | None) -> int:

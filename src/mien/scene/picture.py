@@ -88,6 +88,8 @@ class Frames:
     images: Sequence[str]
     fps: float = 10
     loop: bool = True
+    #: For images that look left, so that `Facing(1)` is to the right.
+    mirrored: bool = False
 
     def __post_init__(self) -> None:
         if isinstance(self.images, str) or not self.images:
