@@ -3,10 +3,12 @@
 import pytest
 
 from mien import Owner
+from mien.inspect import explain
 from mien.scene import Facing, Position, feed
 from mien.testing import (
     Coverage,
     assert_path,
+    assert_round_trips,
     assert_same_future,
     assert_states_survive,
     step_until,
@@ -147,3 +149,11 @@ def test_restart_keeps_an_edit_to_the_frog(tmp_path, monkeypatch):
     screens.change_state(screens.resources, "lost")
     assert play(screens, game, "start") == ["playing"]
     assert sum(game.level.states(e)[:1] == ["rest"] for e, _ in game.level.query(Senses)) == 2
+
+
+def test_every_component_in_play_round_trips(level):
+    first = level.query(Owner, Cone)[0][1].entity
+    step_until(level, first, "hurt", drive=bot.drive)
+    for entity in (the_player(level), first, level.resources):
+        for held in explain(level, entity).live:
+            assert_round_trips(held.component)

@@ -194,3 +194,13 @@ def test_field_that_holds_the_worlds_random_is_refused():
     world.get(e, Follow).target = world.random
     with pytest.raises(MienError, match=r"Follow.target \(world.random\)"):
         world.send(e, Go())
+
+
+def test_exit_hooks_add_does_not_leak_into_the_next_visit_of_a_fresh_component():
+    def rename(world: World, entity: Entity):
+        world.add(entity, Clip("left"))
+
+    a = State("a", fresh(Clip("idle")), on_exit=rename)
+    world, e = start([a], [a.to(a).on(Go)])
+    world.send(e, Go())
+    assert world.get(e, Clip) == Clip("idle")

@@ -18,6 +18,8 @@ class Replaced(NamedTuple):
 
     slot: Slot
     left: Mapping[Node, Visit]
+    #: Each swap makes a new list, so this tells whether one has happened since.
+    parked: list[bytes | None]
 
 
 def check_add(core: Core, entity: int, cls: type) -> Replaced | None:
@@ -32,7 +34,7 @@ def check_add(core: Core, entity: int, cls: type) -> Replaced | None:
             f"Cannot add {cls.__name__} to entity {entity}: it belongs to {slots[0].nodes[0]}, and "
             "is parked. Enter that state first, or give it a starting value with using()."
         )
-    return Replaced(live, agent.left)
+    return Replaced(live, agent.left, agent.parked)
 
 
 def add(core: Core, entity: int, change: tuple[object, Replaced | None]) -> None:
@@ -46,7 +48,9 @@ def add(core: Core, entity: int, change: tuple[object, Replaced | None]) -> None
             _update_stored(core, found[0], component, replaces)
         except Refusal as refusal:
             raise refusal.explain("park", f" of entity {entity}") from refusal.__cause__
-        if not found[0].is_live(replaces.slot):
+        cause, swapped = core.agenda.cause, found[0].parked is not replaces.parked
+        restarted = swapped and cause and replaces.slot in cause.plan.restarted
+        if restarted or not found[0].is_live(replaces.slot):
             return
     check_add(core, entity, cls)
     _write(core, entity, cls, (component,))
@@ -54,7 +58,7 @@ def add(core: Core, entity: int, change: tuple[object, Replaced | None]) -> None
 
 def _update_stored(core: Core, agent: Agent, component: object, replaces: Replaced) -> None:
     """An exit hook's `add` comes after the swap, which has stored the value from before it."""
-    slot, left = replaces
+    slot, left, _ = replaces
     if not agent.is_live(slot) and (slot.kept or slot in agent.now.slots):
         agent.parked[slot.index] = slot.packer.pack(component, core.check_nested)
     for node, visit in agent.left.items():

@@ -1,6 +1,5 @@
 """The World, as users call it."""
 
-import math
 import random
 import weakref
 from collections.abc import Callable, Iterable, Mapping
@@ -9,8 +8,7 @@ from types import ModuleType
 from typing import Any, TypeVar, overload
 
 from mien.chart.graph import Node
-from mien.chart.machine import Machine, Start
-from mien.chart.signature import by_name
+from mien.chart.machine import Machine
 from mien.chart.state import State
 from mien.entity import Entity
 from mien.errors import MienError, name_of, suggest
@@ -19,10 +17,11 @@ from mien.runtime.changes import Change
 from mien.runtime.core import Core
 from mien.runtime.engine import Engine, return_to_caller
 from mien.runtime.migration import Migration, Release
+from mien.runtime.options import Options
 from mien.runtime.owner import Owner
 from mien.runtime.ownership import check_owner
 from mien.runtime.systems import System
-from mien.store import Processor, Query, Shape, Store, fetch
+from mien.store import Processor, Shape, Store, fetch
 
 T = TypeVar("T")
 A = TypeVar("A")
@@ -52,33 +51,18 @@ class World:
         adopt: bool = False,
         migration: Migration | None = None,
     ) -> None:
-        if isinstance(rate, bool) or not isinstance(rate, int | float) or not 0 < rate < math.inf:
-            raise MienError(f"A World's rate is a positive number of ticks a second, not {rate!r}.")
-        shared = _listed(resources, "resources", object)
-        world_wide = [p.machine if isinstance(p, Start) else p for p in shared if _is_machine(p)]
-        by_machine_name = _by_machine_name([*_listed(machines, "machines", Machine), *world_wide])
-        given_systems = _listed(systems, "systems", object)
-        extra_types = _listed(types, "types", type | ModuleType | Mapping)
-        if not isinstance(migration, Migration | None):
-            raise MienError(f"World(migration=...) takes a Migration, not {migration!r:.80}.")
-
+        given = Options.checked(machines, systems, resources, types, rate, migration)
         store = Store(adopt)
         self._close = weakref.finalize(self, store.close)
         self._close.atexit = False
         core = self._core = Core(weakref.ref(self), store, rate, seed)
+        core.machines, core.resource_types = given.machines, given.resource_types
         self._engine = Engine(core)
-        core.machines = by_machine_name
-        core.resource_types = {_class_of(part) for part in shared if not _is_machine(part)}
-        core.resource_types.update(s.type for m in world_wide for s in m.chart.slots if not s.child)
-        declared = [slot.type for machine in core.machines.values() for slot in machine.chart.slots]
-        listed = [kind for kind in extra_types if isinstance(kind, type)]
-        known = by_name([*declared, *core.resource_types, *listed])
-        parts = [part for part in shared if not isinstance(part, type)]
+        self._release = Release.of(migration, given.types, given.resources, given.resource_types)
         try:
-            self._engine.systems = [System(system, known, core) for system in given_systems]
-            self._release = Release.of(migration, extra_types, parts, core.resource_types)
-            if parts:
-                self._spawn(parts, as_resources=True)
+            self._engine.systems = [System(each, given.classes, core) for each in given.systems]
+            if given.resources:
+                self._spawn(given.resources, as_resources=True)
         except BaseException:
             self.close()
             raise
@@ -306,40 +290,6 @@ def despawn(world: World, entity: Entity) -> None:
     world.despawn(entity)
 
 
-def _class_of(part: object) -> type:
-    return part if isinstance(part, type) else type(part)
-
-
-def _is_machine(part: object) -> bool:
-    return isinstance(part, Machine | Start)
-
-
 def _check_entity(entity: object) -> None:
     if type(entity) is not int:
         raise MienError(f"Expected an Entity, as spawn() returns, not {entity!r:.80}.")
-
-
-def _listed(items: Any, name: str, kind: Any) -> list[Any]:
-    if not isinstance(items, Iterable) or isinstance(items, Start | Mapping | str):
-        raise MienError(f"World({name}=...) takes a list, not {items!r:.80}.")
-    listed = list(items)
-    for item in listed:
-        if not isinstance(item, kind):
-            raise MienError(f"World({name}=...) cannot take {item!r:.80}.")
-    return listed
-
-
-def _by_machine_name(machines: list[Any]) -> dict[str, Machine]:
-    found: dict[str, Machine] = {}
-    for machine in machines:
-        if found.setdefault(machine.name, machine) is not machine:
-            raise MienError(
-                f"Two machines are called {machine.name!r}. Saves go by name: rename one."
-            )
-        for signature in machine.definition.signatures.values():
-            if any(Query in parameter.types for parameter in signature.parameters):
-                raise MienError(
-                    f"{signature.name} of {machine.name} asks for a Query, which only a system "
-                    "can. Take the World, and call world.query()."
-                )
-    return found
