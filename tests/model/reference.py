@@ -36,6 +36,8 @@ class Thing:
     plain: dict
     owner: "Thing | None" = None
     children: dict = field(default_factory=dict)
+    #: For each fresh declaration, the visits that it last started from: a new list each time.
+    restarts: dict = field(default_factory=dict)
     #: Every state of its machines, in document order.
     nodes: list = field(default_factory=list)
     #: By active state: ticks spent in it.
@@ -156,8 +158,9 @@ class Thing:
         for declared in {d for node in enters for d, fresh in node.declares.items() if fresh}:
             holders = {node for node in before if declared in node.declares}
             if not holders or (holders <= exits and holders & enters):
-                kept = [visit.fresh[declared] for visit in visits if declared in visit.fresh]
-                self.data[declared] = kept[-1] if kept else self.starts[declared]
+                kept = [visit for visit in visits if declared in visit.fresh]
+                self.data[declared] = kept[-1].fresh[declared] if kept else self.starts[declared]
+                self.restarts[declared] = kept
 
         for arrow in arrows:
             if arrow.trigger == "timer" and arrow.source not in exits:
@@ -251,10 +254,14 @@ class Model:
         thing = self.things[entity]
         place, key = self.cells(entity).get(kind, (thing.plain, kind))
         visits = (thing.owner or thing).visits
-        earlier = dict(visits)
+        restarts = (thing.owner or thing).restarts
+        earlier, began = dict(visits), restarts.get(key)
 
         def write(_):
-            place[key] = n
+            ended = [visit for node, visit in visits.items() if visit is not earlier.get(node)]
+            since = restarts.get(key)
+            if since is began or any(visit is other for visit in since for other in ended):
+                place[key] = n  # unless the visit that it belonged to is over
             for node, visit in visits.items():  # an exit hook's write is part of the visit
                 if key in visit.fresh and visit is not earlier.get(node):
                     visit.fresh[key] = n

@@ -43,28 +43,32 @@ def add(core: Core, entity: int, change: tuple[object, Replaced | None]) -> None
         return
     cls = type(component)
     found = core.declarer(entity, cls)
-    if found and replaces:
+    if found and replaces and found[0].parked is not replaces.parked:
         try:
-            _update_stored(core, found[0], component, replaces)
+            if not _catch_up(core, found[0], component, replaces):
+                return
         except Refusal as refusal:
             raise refusal.explain("park", f" of entity {entity}") from refusal.__cause__
-        cause, swapped = core.agenda.cause, found[0].parked is not replaces.parked
-        restarted = swapped and cause and replaces.slot in cause.plan.restarted
-        if restarted or not found[0].is_live(replaces.slot):
-            return
     check_add(core, entity, cls)
     _write(core, entity, cls, (component,))
 
 
-def _update_stored(core: Core, agent: Agent, component: object, replaces: Replaced) -> None:
-    """An exit hook's `add` comes after the swap, which has stored the value from before it."""
+def _catch_up(core: Core, agent: Agent, component: object, replaces: Replaced) -> bool:
+    """An exit hook's `add` comes after the swap, which has stored the value from before it.
+
+    Returns whether the component that it was meant to replace is still live.
+    """
     slot, left, _ = replaces
+    ended = [n for n, v in agent.left.items() if slot in v.fresh and v is not left.get(n)]
+    for node in ended:
+        fresh = {**agent.left[node].fresh, slot: slot.packer.pack(component, core.check_nested)}
+        agent.left = {**agent.left, node: agent.left[node]._replace(fresh=fresh)}
+    cause = core.agenda.cause
+    if cause and slot in cause.plan.restarted and set(ended).isdisjoint(cause.plan.resumed):
+        return False  # another visit has begun
     if not agent.is_live(slot) and (slot.kept or slot in agent.now.slots):
         agent.parked[slot.index] = slot.packer.pack(component, core.check_nested)
-    for node, visit in agent.left.items():
-        if slot in visit.fresh and visit is not left.get(node):
-            fresh = {**visit.fresh, slot: slot.packer.pack(component, core.check_nested)}
-            agent.left = {**agent.left, node: visit._replace(fresh=fresh)}
+    return agent.is_live(slot)
 
 
 def check_remove(core: Core, entity: int, cls: type) -> None:
