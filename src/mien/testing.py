@@ -15,8 +15,7 @@ from mien.runtime.changes import Change
 from mien.runtime.world import World
 from mien.saves import Replay, loads
 from mien.saves.api import snapshot
-from mien.saves.difference import between_saves
-from mien.saves.format import parse
+from mien.saves.difference import drift
 from mien.store import fetch
 
 __all__ = [
@@ -74,9 +73,11 @@ def assert_states_survive(
 
 def _parking_problem(world: World, entity: Entity, ignore: Collection[str]) -> str | None:
     core = world._core
-    agent = core.agents.get(entity) if core.alive(entity) else None
-    for slot in agent.now.live.values() if agent else ():
-        component = fetch(agent.host(slot), slot.type) if agent else None
+    if not core.alive(entity):
+        return None
+    agent = core.agents[entity]
+    for slot in agent.now.live.values():
+        component: object = fetch(agent.host(slot), slot.type)
         if component is not None and (problem := _round_trip(component, ignore, core.check_nested)):
             return problem
     return None
@@ -106,13 +107,10 @@ def assert_same_future(
     for saved in range(0, ticks + 1, every):
         world = build()
         loads(world, history[saved])
-        saved_at, migration = world.tick, world._release.migration
+        saved_at = world.tick
         for expected in history[saved + 1 : saved + 1 + horizon]:
             _step(world, drive)
-            actual = snapshot(world)
-            if actual != expected and (
-                found := between_saves(parse(expected, migration), parse(actual, migration))
-            ):
+            if found := drift(world, expected):
                 raise AssertionError(
                     f"A save from tick {saved_at} has another future. "
                     f"At tick {world.tick}, {found}."

@@ -157,8 +157,8 @@ class Inspector:
         right += [Line(f"tick {world.tick}", report.DIM), *parked]
         width, height = self._view.window.size
         top = height - (toolbar.HEIGHT if width < 2 * WIDTH + toolbar.WIDTH else 0)
-        self._panels[0].show(left, 0, top, 0)
-        self._panels[1].show(right, width - WIDTH, top, 0)
+        self._panels[0].show(left, 0, top)
+        self._panels[1].show(right, width - WIDTH, top)
         self._toolbar.refresh(width, height)
 
     def _force(self, entity: Entity, path: str) -> None:

@@ -38,8 +38,8 @@ class Panel:
     def _room(self) -> int:
         return max(0, int((self.rect.height - 2 * MARGIN) // LINE))
 
-    def show(self, lines: list[Line], left: float, top: float, bottom: float) -> None:
-        height = min(top - bottom, len(lines) * LINE + 2 * MARGIN) if lines else 0
+    def show(self, lines: list[Line], left: float, top: float) -> None:
+        height = min(top, len(lines) * LINE + 2 * MARGIN) if lines else 0
         self.lines, self.rect = lines, arcade.LBWH(left, top - height, WIDTH, max(height, 0))
         self.scroll(0)
 

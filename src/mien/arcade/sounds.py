@@ -33,9 +33,7 @@ class _Listener(Tap):
         self._heard: dict[int, Sound] = {}
         self._stop_observing: Callable[[], None] = lambda: None
         self.after_load()
-        if (
-            world.tick == 0
-        ):  # the game is only starting, so what it has spawned is still to be heard
+        if world.tick == 0:  # the game is only starting, so its first sounds are still due
             self._due = dict.fromkeys(world._core.store.column(Sound).values())
         self.after_reload()
         world._core.taps.append(self)

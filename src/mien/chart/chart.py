@@ -73,10 +73,7 @@ class Chart:
     def counterpart(self, slot: Slot) -> Slot | None:
         """The slot that has the type, the child and a state of one in another chart."""
         paths = {node.path for node in slot.nodes}
-        return self.slot_for(slot.type, slot.child, paths)
-
-    def slot_for(self, cls: type, child: str | None, paths: Collection[str]) -> Slot | None:
-        slots = self.declared.get((child, cls), ())
+        slots = self.declared.get((slot.child, slot.type), ())
         return next((s for s in slots if any(node.path in paths for node in s.nodes)), None)
 
     def configuration(self, active: Iterable[Node]) -> Configuration:

@@ -60,6 +60,10 @@ class Configuration:
             )
         return self.by_event[event]
 
+    def within(self, state: Node) -> list[Node]:
+        """An active state and its active descendants."""
+        return [node for node in self.active if node is state or state.contains(node)]
+
     def anchor(self, target: Node) -> Node:
         """The deepest active state above `target`, which a jump to it stays inside."""
         return next(node for node in target.lineage() if node in self.members)

@@ -142,23 +142,22 @@ class Transfer:
             self._nodes[n] for leaf in visit.leaves for n in leaf.lineage() if n in self._nodes
         ]
         full = self._new.completed([state, *(node for node in wanted if state.contains(node))])
-        inside = [node for node in full.active if node is state or state.contains(node)]
         times = {self._nodes.get(node): ticks for node, ticks in visit.elapsed.items()}
-        elapsed = {node: times[node] for node in inside if node in times}
-        kept = {self._edges.get(edge): ticks for edge, ticks in visit.remaining.items()}
-        remaining = {}
-        for edge in (edge for node in elapsed for edge in node.edges if edge.delay is not None):
-            if edge in kept:
-                remaining[edge] = kept[edge]
-            elif isinstance(edge.delay, int):
-                remaining[edge] = edge.delay - elapsed[edge.source]
+        refitted = Visit.refitted(full.within(state), times)
+        running = {
+            edge: ticks
+            for before, ticks in visit.remaining.items()
+            if (edge := self._edges.get(before))
+            and edge.delay is not None
+            and edge.source in refitted.elapsed
+        }
         fresh = {
             slot: self._edit_stored(old, source, slot, visit.fresh[source])
             for slot, sources in self._sources.items()
             for source in sources
             if source in visit.fresh
         }
-        return Visit(tuple(node for node in inside if not node.children), elapsed, remaining, fresh)
+        return refitted._replace(remaining={**refitted.remaining, **running}, fresh=fresh)
 
 
 def _edges_by_name(chart: Chart) -> dict[object, Edge]:

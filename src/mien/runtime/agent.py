@@ -1,6 +1,6 @@
 """One entity's place in its machines."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from mien.chart.chart import Chart
@@ -20,6 +20,18 @@ class Visit(NamedTuple):
     elapsed: Mapping[Node, int]
     remaining: Mapping[Edge, int]
     fresh: Mapping[Slot, bytes]
+
+    @classmethod
+    def refitted(cls, inside: Sequence[Node], times: Mapping[Node | None, int]) -> "Visit":
+        """From a save or an older chart: fixed timers count from `times`, and no data is fresh."""
+        elapsed = {node: times[node] for node in inside if node in times}
+        remaining = {
+            edge: edge.delay - ticks
+            for node, ticks in elapsed.items()
+            for edge in node.edges
+            if isinstance(edge.delay, int)
+        }
+        return cls(tuple(node for node in inside if not node.children), elapsed, remaining, {})
 
 
 _NO_VISITS: Mapping[Node, Visit] = {}

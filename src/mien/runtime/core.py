@@ -19,6 +19,11 @@ from mien.runtime.changes import Change, Tap, log
 from mien.store import Pages, Store, fetch
 
 
+def check_entity(entity: object) -> None:
+    if type(entity) is not int:
+        raise MienError(f"Expected an Entity, as spawn() returns, not {entity!r:.80}.")
+
+
 class Core:
     def __init__(self, world: Callable[[], Any], store: Store, rate: float, seed: Any) -> None:
         #: A weak reference, so that a discarded World is freed at once.
@@ -69,8 +74,7 @@ class Core:
         return self.store.exists(entity) and entity not in self.unborn
 
     def require(self, entity: Any, waiting_ok: bool = False) -> None:
-        if type(entity) is not int:
-            raise MienError(f"Expected an Entity, as spawn() returns, not {entity!r:.80}.")
+        check_entity(entity)
         if self.alive(entity) or (waiting_ok and entity in self.unborn):
             return
         if entity in self.unborn:

@@ -132,7 +132,7 @@ def _stage(core: Core, agent: Agent, host: int, lane: Lane, stored: list[Any]) -
 
 
 def _visit(core: Core, agent: Agent, state: Node) -> Visit:
-    inside = [node for node in agent.now.active if node is state or state.contains(node)]
+    inside = agent.now.within(state)
     leaves = tuple(node for node in inside if not node.children)
     if not state.resumable:
         return Visit(leaves, {}, {}, {})

@@ -14,7 +14,7 @@ from mien.entity import Entity
 from mien.errors import MienError, name_of, suggest
 from mien.runtime import births, deaths, edits, triggers
 from mien.runtime.changes import Change
-from mien.runtime.core import Core
+from mien.runtime.core import Core, check_entity
 from mien.runtime.engine import Engine, return_to_caller
 from mien.runtime.migration import Migration, Release
 from mien.runtime.options import Options
@@ -122,7 +122,7 @@ class World:
 
     def despawn(self, entity: Entity) -> None:
         """Run an entity's exit hooks, and remove it with all that it owns."""
-        _check_entity(entity)
+        check_entity(entity)
         self._engine.submit(self._core.agenda.writes, deaths.despawn, entity, False)
 
     def exists(self, entity: Entity) -> bool:
@@ -206,7 +206,7 @@ class World:
         """Offer an event to an entity's machines. It is dropped if no transition wants it."""
         core = self._core
         if event is None or isinstance(event, type) or type(entity) is not int:
-            _check_entity(entity)
+            check_entity(entity)
             hint = f"Write {event.__name__}(...)." if isinstance(event, type) else "Pass an object."
             raise MienError(f"send() needs an instance of an event, not {event!r}. {hint}")
         if core.taps and not core.busy:
@@ -217,7 +217,7 @@ class World:
     def change_state(self, entity: Entity, state: State | str) -> None:
         """Go to a state with no need of a transition. Does nothing if it is active."""
         core = self._core
-        _check_entity(entity)
+        check_entity(entity)
         if core.alive(entity) or entity in core.unborn:
             node = (core.unborn.get(entity) or core.agent(entity).chart).find(state)
             for tap in () if core.busy else tuple(core.taps):
@@ -236,7 +236,7 @@ class World:
         return agent.chart.find(state) in agent.now.members
 
     def time_in(self, entity: Entity, state: State | str) -> float:
-        """Seconds since an active state was entered, less any time before a `resume()`."""
+        """Seconds since an active state was entered, not counting time away before a `resume()`."""
         core = self._core
         agent = core.agent(entity)
         node: Node = agent.chart.find(state)
@@ -288,8 +288,3 @@ class World:
 def despawn(world: World, entity: Entity) -> None:
     """A hook that ends an entity when it reaches a state: `State("gone", on_enter=despawn)`."""
     world.despawn(entity)
-
-
-def _check_entity(entity: object) -> None:
-    if type(entity) is not int:
-        raise MienError(f"Expected an Entity, as spawn() returns, not {entity!r:.80}.")

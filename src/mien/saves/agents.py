@@ -109,17 +109,13 @@ class AgentReader:
 
     def _visit(self, state: Node, left: Left, entity: int) -> Visit:
         nodes = [node for name in left.leaves if (node := self._match.node(name))]
-        full = self._chart.completed([state, *nodes])
-        inside = [node for node in full.active if node is state or state.contains(node)]
+        inside = self._chart.completed([state, *nodes]).within(state)
         if not set(inside).issuperset(nodes) and not self._match.rearranged:
             self._mismatch(f"entity {entity}'s history of {state} is not a possible one.")
         times = {self._match.node(name): ticks for name, ticks in left.elapsed.items()}
         if max(times.values(), default=0) > self._stage.tick:
             self._mismatch(f"entity {entity} spent longer in {state} than the world has run.")
-        elapsed = {node: times[node] for node in inside if node in times}
-        fixed = [e for node in elapsed for e in node.edges if isinstance(e.delay, int)]
-        remaining = {e: e.delay - elapsed[e.source] for e in fixed if isinstance(e.delay, int)}
-        return Visit(tuple(node for node in inside if not node.children), elapsed, remaining, {})
+        return Visit.refitted(inside, times)
 
     def _visit_of(self, entity: int, path: str) -> Any:
         agent, node = self._agent(entity, f"a visit to {path}"), self._match.node(path)

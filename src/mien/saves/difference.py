@@ -1,23 +1,30 @@
-"""The first thing that differs between two values or two saves, in a user's terms."""
+"""The first thing that differs between a world and a snapshot, in a user's terms."""
 
 from collections.abc import Iterator
 from typing import Any
 
-from mien.saves.format import Save
+from mien.runtime.world import World
+from mien.saves.api import snapshot
+from mien.saves.format import Save, parse
 
 _ABSENT = object()
 
 
-def between_saves(expected: Save, actual: Save) -> str | None:
+def drift(world: World, recorded: bytes) -> str | None:
+    """How the world differs from a snapshot, if it does."""
+    now, migration = snapshot(world), world._release.migration
+    if now == recorded:
+        return None
+    expected, actual = parse(recorded, migration), parse(now, migration)
     one, other = dict(_facts(expected)), dict(_facts(actual))
     for entity, label in sorted(one.keys() | other.keys(), key=lambda k: (k[0] == 0, k[0], k[1])):
         pair = one.get((entity, label), _ABSENT), other.get((entity, label), _ABSENT)
-        if found := between_trees(label, *pair, (expected.shared, actual.shared)):
+        if found := _between_trees(label, *pair, (expected.shared, actual.shared)):
             return f"entity {entity}: {found}" if entity else found
     return None
 
 
-def between_trees(
+def _between_trees(
     path: str, expected: Any, actual: Any, shared: tuple[list[Any], list[Any]]
 ) -> str | None:
     pending = [(path, expected, actual)]

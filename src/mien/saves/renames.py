@@ -61,11 +61,15 @@ class Renames(Names):
             self._types[name] = self._look_up(name)
         return self._types[name]
 
+    def _today(self, name: str) -> tuple[str | None, type | None]:
+        find = self._catalogue.find
+        today = self.follow(name, lambda name: find(name) is not None)
+        return today, None if today is None else find(today)
+
     def _look_up(self, name: str) -> type | None:
         catalogue = self._catalogue
         try:
-            today = self.follow(name, lambda name: catalogue.find(name) is not None)
-            cls = None if today is None else catalogue.find(today)
+            today, cls = self._today(name)
         except MienError as error:
             self.mismatch(str(error))
             return None
@@ -79,8 +83,7 @@ class Renames(Names):
     def known_type(self, name: str) -> type | None:
         """As `component_type`, for a name that holds no data, and so is never a problem."""
         with suppress(MienError):
-            today = self.follow(name, lambda name: self._catalogue.find(name) is not None)
-            return None if today is None else self._catalogue.find(today)
+            return self._today(name)[1]
         return None
 
     def find(self, name: object) -> type | None:

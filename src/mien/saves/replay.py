@@ -9,9 +9,9 @@ from mien.codec import Decoder
 from mien.entity import Entity
 from mien.errors import MienError, report
 from mien.runtime.world import World
-from mien.saves.api import FilePath, check_path, loads, require_idle, snapshot
+from mien.saves.api import FilePath, check_path, loads, require_idle
 from mien.saves.catalogue import catalogue_of
-from mien.saves.difference import between_saves
+from mien.saves.difference import drift
 from mien.saves.format import RANDOM, parse
 from mien.saves.renames import Renames
 from mien.saves.tape import Entry, entries
@@ -106,12 +106,9 @@ class Replay:
 
     def _compare(self, recorded: bytes) -> None:
         self._checkpoints += 1
-        actual = snapshot(self._world)
-        if actual != recorded:
-            migration = self._world._release.migration
-            expected = parse(recorded, migration)
-            if found := between_saves(expected, parse(actual, migration)):
-                raise MienError(
-                    f"The replay drifted by checkpoint {self._checkpoints} (tick {expected.tick}): "
-                    f"{found}. The code has changed, or something else wrote to the world."
-                )
+        if found := drift(self._world, recorded):
+            tick = parse(recorded, self._world._release.migration).tick
+            raise MienError(
+                f"The replay drifted by checkpoint {self._checkpoints} (tick {tick}): {found}. "
+                "The code has changed, or something else wrote to the world."
+            )
