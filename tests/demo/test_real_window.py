@@ -85,7 +85,9 @@ def player(window, tmp_path):
 
 def test_start_jump_attack_pause_save_load_and_inspect(player, tmp_path):
     player.expect("-> title")
-    window = player.xdotool("search", "--sync", "--name", "^mien$").split()[0].decode()
+    window = (
+        player.xdotool("search", "--sync", "--onlyvisible", "--name", "^mien$").split()[0].decode()
+    )
     player.xdotool("windowmove", window, 0, 0, "windowfocus", "--sync", window)
     player.until(lambda: not player.is_dark(640, 20))
     player.xdotool("key", "Return")
