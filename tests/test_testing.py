@@ -139,3 +139,10 @@ def test_coverage_lists_the_transitions_that_never_fired():
 
 def test_step_until_sees_a_state_that_is_left_in_the_same_tick():
     assert step_until(*start([a, b, c], [a.to(b).after(0.1), b.to(c)]), b) == 6
+
+
+def test_coverage_tells_apart_transitions_that_read_the_same():
+    coverage = Coverage()
+    world, _ = start([a, b], [a.to(b).when(lambda: False), a.to(b).when(lambda: True)])
+    coverage.watch(world).step()
+    assert coverage.missed() == ["m: a -> b when <lambda>"]

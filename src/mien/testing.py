@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 
 from mien.chart.machine import Machine
-from mien.chart.state import State, Transition
+from mien.chart.state import State
 from mien.codec import Packer, Refusal
 from mien.entity import Entity
 from mien.errors import MienError
@@ -178,19 +178,28 @@ class Coverage:
 
     def __init__(self) -> None:
         self._machines: dict[Machine, None] = {}
-        self._fired: set[Transition] = set()
+        #: By place and text rather than by object, which a reload replaces.
+        self._fired: set[tuple[int, str]] = set()
 
     def watch(self, world: World) -> World:
         """Count this world's transitions from now on. Returns the world."""
-        self._machines.update(dict.fromkeys(world._core.machines.values()))
-        world.observe(lambda change: self._fired.update(change.transitions))
+        core = world._core
+        self._machines.update(dict.fromkeys(core.machines.values()))
+
+        def count(change: Change) -> None:
+            for name in change.machines:
+                for place, transition in enumerate(core.machines[name].transitions):
+                    if transition in change.transitions:
+                        self._fired.add((place, f"{name}: {transition}"))
+
+        world.observe(count)
         return world
 
     def missed(self, *machines: Machine) -> list[str]:
         """The transitions that never fired, of these machines or else of all that were seen."""
-        return [
-            f"{machine.name}: {transition}"
+        declared = dict.fromkeys(
+            (place, f"{machine.name}: {transition}")
             for machine in machines or self._machines
-            for transition in machine.transitions
-            if transition not in self._fired
-        ]
+            for place, transition in enumerate(machine.transitions)
+        )
+        return [text for place, text in declared if (place, text) not in self._fired]

@@ -16,7 +16,7 @@ from mien.testing import (
 from mien_demo import bot
 from mien_demo.boss import boss
 from mien_demo.combat import Health, Hit
-from mien_demo.critters import FROG_FILE
+from mien_demo.critters import FROG_FILE, frog
 from mien_demo.level import build_level
 from mien_demo.moves import Route
 from mien_demo.player import Purse
@@ -59,6 +59,7 @@ def test_bot_wins_and_sees_most_of_the_boss(tmp_path):
     coverage.watch(game.level)
     step_until(screens, screens.resources, "won", 10_000, lambda _: bot.drive(game.level, screens))
     assert coverage.missed(boss) == []
+    assert coverage.missed(frog) == []  # though the game runs a reloaded copy of it
 
 
 def test_guard_that_gives_up_a_chase_goes_on_with_its_route(level):
