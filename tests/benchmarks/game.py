@@ -6,6 +6,7 @@ visit to visit, and `speed` is shared by patrol and chase. A sleeper waits on a 
 """
 
 from dataclasses import make_dataclass
+from random import Random
 from types import SimpleNamespace
 
 SPAN, SLEEP = 100, 36_000
@@ -13,12 +14,16 @@ START = SPAN - 1  # the tick at which the race begins
 
 
 def roster(count, asleep):
-    """Each guard's first state, and how many ticks it has had there at START."""
+    """Each guard's first state, and how many ticks it has had there at START.
+
+    Shuffled, since guards that changed state in order of id would sit in order in memory too.
+    """
     states = ("patrol", "chase", "attack")
-    return [
+    guards = [
         ("sleep" if asleep and n % 10 else states[n % 3], START - n * SPAN // count)
         for n in range(count)
     ]
+    return Random(0).sample(guards, count)
 
 
 def components(slots):

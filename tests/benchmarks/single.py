@@ -1,6 +1,7 @@
 """What one event and one spawn cost."""
 
 from functools import partial
+from random import Random
 
 from game import SLOTTED as c
 from timing import race, table
@@ -37,6 +38,7 @@ def events(options):
     ways = [["switch", "patrol", "chase"], ["switch", "chase", "patrol"]]
     models = [Model() for _ in guards]
     transitions.Machine(models, ["patrol", "chase"], "patrol", ways, auto_transitions=False)
+    guards, models = (Random(0).sample(each, COUNT) for each in (guards, models))
 
     def with_mien():
         for guard in guards:

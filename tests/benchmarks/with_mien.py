@@ -44,10 +44,11 @@ class Mien:
         self.c = c
         self.machine, systems = rules(c)
         world = self.world = World(machines=[self.machine], systems=systems)
-        starts = {state.name: self.machine.using(start=state) for state in self.machine.states}
-        for state, age in roster:
+        asleep = self.machine.using(start="sleep")
+        guards = {world.spawn(c.Position(), asleep): guard for guard in roster}
+        for entity, (state, age) in sorted(guards.items(), key=lambda item: -item[1][1]):
             world.step(START - age - world.tick)
-            world.spawn(c.Position(), starts[state])
+            world.change_state(entity, state)
         world.step(START - world.tick)
         self.tick = world.step
 
