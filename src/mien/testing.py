@@ -1,16 +1,19 @@
 """Assertions for a game's own tests. They raise `AssertionError`, so any test runner will do."""
 
+import dataclasses
 import os
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
+from typing import Any
 
 from mien.chart.machine import Machine
 from mien.chart.state import State
-from mien.codec import Packer, Refusal
+from mien.codec import ABSENT, Packer, Refusal, first_difference, parts_of
 from mien.entity import Entity
 from mien.errors import MienError
 from mien.inspect import explain
-from mien.inspect.comparison import first_difference
+from mien.inspect.values import show_value
 from mien.runtime.changes import Change
 from mien.runtime.world import World
 from mien.saves import Replay, loads
@@ -43,9 +46,28 @@ def _round_trip(
 ) -> str | None:
     try:
         packer = Packer(type(component))
-        return first_difference(component, packer.unpack(packer.pack(component, check)), ignore)
+        copy = packer.unpack(packer.pack(component, check))
     except Refusal as refusal:
         return str(refusal.explain("park"))
+    split = partial(_compared_parts, ignore)
+    if found := first_difference(component, copy, (split, split)):
+        path = type(component).__name__ + found.path
+        return f"{path} came back as {_show(found.actual)}, but was {_show(found.expected)}"
+    return None
+
+
+def _compared_parts(ignore: Collection[str], value: Any) -> dict[str, Any] | None:
+    """Without the attributes named in `ignore`, or dataclass fields with `compare=False`."""
+    fields = dataclasses.fields(value) if dataclasses.is_dataclass(value) else ()
+    skipped = {*ignore, *(field.name for field in fields if not field.compare)}
+    parts = parts_of(value)
+    return parts and {step: part for step, part in parts.items() if step[1:] not in skipped}
+
+
+def _show(value: object) -> str:
+    if value is ABSENT:
+        return "nothing"
+    return repr(value) if isinstance(value, float) else show_value(value)
 
 
 def assert_states_survive(

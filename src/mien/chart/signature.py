@@ -23,6 +23,10 @@ class Parameter(NamedTuple):
     default: Any
     annotation: Any
 
+    def takes_any(self, events: Iterable[type]) -> bool:
+        """Whether an event of one of these classes, or of a subclass, could be its value."""
+        return any(issubclass(e, cls) or issubclass(cls, e) for e in events for cls in self.types)
+
 
 class Signature:
     """A function, and the parameters to fill. `call` takes their values by position."""

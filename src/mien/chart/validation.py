@@ -162,11 +162,7 @@ def _edge_problems(edge: Edge, chart: Chart) -> Iterator[str]:
         return
     for action in edge.actions:
         for parameter in action.parameters:
-            event_fits = any(
-                issubclass(event, cls) or issubclass(cls, event)
-                for event in edge.transition.events
-                for cls in parameter.types
-            )
+            event_fits = parameter.takes_any(edge.transition.events)
             if len(parameter.types) == 1 and not parameter.optional and not event_fits:
                 (cls,) = parameter.types
                 holders = [n for slot in chart.declared.get((None, cls), ()) for n in slot.nodes]

@@ -5,6 +5,7 @@ A value becomes a tree of JSON's types (`encoder`, `decoder`), going by its real
 """
 
 from mien.codec.columns import columns_of, plain_rows
+from mien.codec.comparison import ABSENT, first_difference, parts_of
 from mien.codec.decoder import Decoder, Names
 from mien.codec.encoder import Encoder
 from mien.codec.layout import layout_of, register_codec
@@ -13,6 +14,7 @@ from mien.codec.packing import Packer, copy_of
 from mien.codec.refusal import Refusal
 
 __all__ = [
+    "ABSENT",
     "CODECS",
     "NATIVES",
     "Decoder",
@@ -22,7 +24,9 @@ __all__ = [
     "Refusal",
     "columns_of",
     "copy_of",
+    "first_difference",
     "layout_of",
+    "parts_of",
     "plain_rows",
     "register_codec",
 ]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from mien.codec import Packer, Refusal, layout_of
+from mien.codec import Packer, first_difference, layout_of
 
 
 def apply_edit(component: Any, packer: Packer, before: bytes, after: bytes) -> Any:
@@ -26,11 +26,7 @@ def apply_edit(component: Any, packer: Packer, before: bytes, after: bytes) -> A
 
 
 def _same(one: object, other: object) -> bool:
-    """Equal, also where the class has no `__eq__` or an unusual one."""
-    if type(one) in (int, float) and type(other) in (int, float) and one == other:
-        return True
-    try:
-        packer = Packer(type(one))
-        return type(one) is type(other) and packer.pack(one) == packer.pack(other)
-    except Refusal:
-        return one is other
+    """60 in a file is the same as the 60.0 that sums have made of it."""
+    if type(one) in (int, float) and type(other) in (int, float):
+        return one == other
+    return first_difference(one, other) is None

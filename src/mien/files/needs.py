@@ -45,5 +45,5 @@ def _is_met(parameter: Parameter, events: tuple[type, ...], core: Core) -> bool:
         or not types
         or isinstance(core.world(), types)
         or not core.resource_types.isdisjoint(types)
-        or any(issubclass(e, cls) or issubclass(cls, e) for e in events for cls in types)
+        or parameter.takes_any(events)
     )

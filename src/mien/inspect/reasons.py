@@ -8,9 +8,8 @@ from mien.chart.choice import aim, choose, conflict
 from mien.chart.graph import Edge
 from mien.chart.signature import Signature
 from mien.chart.state import Transition
-from mien.codec import Refusal, copy_of
+from mien.codec import Refusal, copy_of, first_difference
 from mien.errors import name_of
-from mien.inspect.comparison import first_difference
 from mien.inspect.values import show
 from mien.runtime.agenda import Agenda
 from mien.runtime.agent import NEVER, UNSET, Agent
@@ -90,12 +89,7 @@ def _reason(core: Core, agent: Agent, edge: Edge) -> Reason:
 
 
 def _takes_event(condition: Signature, transition: Transition) -> bool:
-    return any(
-        issubclass(event, cls) or issubclass(cls, event)
-        for event in transition.events
-        for parameter in condition.parameters
-        for cls in parameter.types
-    )
+    return any(parameter.takes_any(transition.events) for parameter in condition.parameters)
 
 
 def _objection(core: Core, agent: Agent, condition: Signature) -> tuple[Status, str] | None:

@@ -1,13 +1,17 @@
 """The first thing that differs between a world and a snapshot, in a user's terms."""
 
+import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
+from mien.codec import ABSENT, first_difference, parts_of
 from mien.runtime.world import World
 from mien.saves.api import snapshot
 from mien.saves.format import Save, parse
 
-_ABSENT = object()
+#: Steps through a tree that are no steps through the value that it stands for.
+_MARKS = re.compile(r"\.\$(value|attrs|state|ref(?!$))")
 
 
 def drift(world: World, recorded: bytes) -> str | None:
@@ -17,38 +21,26 @@ def drift(world: World, recorded: bytes) -> str | None:
         return None
     expected, actual = parse(recorded, migration), parse(now, migration)
     one, other = dict(_facts(expected)), dict(_facts(actual))
+    split = partial(_parts, expected.shared), partial(_parts, actual.shared)
     for entity, label in sorted(one.keys() | other.keys(), key=lambda k: (k[0] == 0, k[0], k[1])):
-        pair = one.get((entity, label), _ABSENT), other.get((entity, label), _ABSENT)
-        if found := _between_trees(label, *pair, (expected.shared, actual.shared)):
-            return f"entity {entity}: {found}" if entity else found
+        pair = one.get((entity, label), ABSENT), other.get((entity, label), ABSENT)
+        if found := first_difference(*pair, split):
+            path = label + _MARKS.sub("", found.path) or "it"
+            text = f"{path} is {_show(found.actual)}, but should be {_show(found.expected)}"
+            return f"entity {entity}: {text}" if entity else text
     return None
 
 
-def _between_trees(
-    path: str, expected: Any, actual: Any, shared: tuple[list[Any], list[Any]]
-) -> str | None:
-    pending = [(path, expected, actual)]
-    followed = set()
-    while pending:
-        path, one, other = pending.pop()
-        refs = [t.get("$ref") if type(t) is dict else None for t in (one, other)]
-        if all(type(ref) is int and 0 <= ref < len(table) for ref, table in zip(refs, shared)):
-            if (pair := (refs[0], refs[1])) not in followed:
-                followed.add(pair)
-                pending.append((path, shared[0][pair[0] or 0], shared[1][pair[1] or 0]))
-        elif type(one) is dict and type(other) is dict:
-            for key in reversed({**one, **other}):
-                step = "" if key in ("$value", "$attrs", "$state") else f".{key}"
-                pending.append((path + step, one.get(key, _ABSENT), other.get(key, _ABSENT)))
-        elif type(one) is list and type(other) is list and len(one) == len(other):
-            pending += [(f"{path}[{i}]", one[i], other[i]) for i in reversed(range(len(one)))]
-        elif type(one) is not type(other) or repr(one) != repr(other):
-            return f"{path or 'it'} is {_show(other)}, but should be {_show(one)}"
-    return None
+def _parts(shared: list[Any], tree: Any) -> dict[str, Any] | None:
+    if type(tree) is not dict:
+        return parts_of(tree)
+    if type(number := tree.get("$ref")) is int and 0 <= number < len(shared):
+        return {".$ref": shared[number]}
+    return {f".{key}": item for key, item in tree.items()}
 
 
 def _show(tree: Any) -> str:
-    text = "absent" if tree is _ABSENT else repr(tree)
+    text = "absent" if tree is ABSENT else repr(tree)
     return text if len(text) <= 60 else f"{text[:57]}..."
 
 

@@ -1,0 +1,78 @@
+"""The first difference between two objects, by what they hold rather than by `__eq__`."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from mien.codec.layout import layout_of
+from mien.codec.refusal import Refusal
+
+#: In place of a part that only the other side has.
+ABSENT = object()
+
+#: Gives a value's parts by the step that leads to each, such as ".x" or "[0]", or else None.
+Splitter = Callable[[Any], dict[str, Any] | None]
+
+
+class Difference(NamedTuple):
+    path: str
+    expected: Any
+    actual: Any
+
+
+def parts_of(value: Any) -> dict[str, Any] | None:
+    """An object's attributes and items. None for a value with no parts."""
+    if type(value) in (int, float, str, bytes, bool, type(None)):
+        return None
+    try:
+        layout = layout_of(type(value))
+    except Refusal:
+        return None
+    if layout.is_enum:
+        return None
+    if layout.codec:
+        return {"": layout.codec.encode(value)}
+    declared = {name: getattr(value, name) for name in layout.names if hasattr(value, name)}
+    parts = {f".{name}": item for name, item in (declared | layout.attributes(value)).items()}
+    if layout.is_named_tuple:
+        return parts
+    if isinstance(value, Mapping) and layout.native:
+        parts.update((f"[{_key(key, at)}]", item) for at, (key, item) in enumerate(value.items()))
+    elif isinstance(value, set | frozenset):
+        parts.update((f"{{{_key(item, 0)}}}", True) for item in value)
+    elif isinstance(value, list | tuple):
+        parts.update((f"[{at}]", item) for at, item in enumerate(value))
+    elif layout.native:
+        parts[""] = layout.native.split(value)
+    return parts
+
+
+def _key(key: object, position: int) -> str:
+    text = repr(key)
+    return f"#{position}" if " at 0x" in text else text
+
+
+def first_difference(
+    expected: Any, actual: Any, split: tuple[Splitter, Splitter] = (parts_of, parts_of)
+) -> Difference | None:
+    """Depth first, with a splitter for each side. Types count, so 1 differs from 1.0."""
+    pending = [("", expected, actual)]
+    seen: dict[tuple[int, int], object] = {}  # holds the pairs too, so that no id is reused
+    while pending:
+        path, one, other = pending.pop()
+        if one is other or (id(one), id(other)) in seen:
+            continue
+        seen[id(one), id(other)] = one, other
+        if type(one) is not type(other):
+            return Difference(path, one, other)
+        ones, others = split[0](one), split[1](other)
+        if ones is not None and others is not None:
+            for step in reversed(ones | others):
+                pending.append((path + step, ones.get(step, ABSENT), others.get(step, ABSENT)))
+        elif not _equal(one, other):
+            return Difference(path, one, other)
+    return None
+
+
+def _equal(one: Any, other: Any) -> bool:
+    """Floats go by their text, where nan is nan, and -0.0 is not 0.0."""
+    return repr(one) == repr(other) if type(one) is float else bool(one == other)
