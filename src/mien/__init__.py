@@ -6,12 +6,12 @@ from mien.chart.state import ANY, State, Transition
 from mien.codec import register_codec
 from mien.entity import Entity
 from mien.errors import MienError
+from mien.history import Recorder, Replay, Rewind
 from mien.runtime.changes import Change
-from mien.runtime.migration import Migration
-from mien.runtime.owner import Owner
-from mien.runtime.world import World, despawn
-from mien.saves import Recorder, Replay, Rewind, dumps, load, loads, save
+from mien.runtime.owners import Owner
+from mien.saves import dumps, load, loads, save
 from mien.store import Query, Without
+from mien.world import Migration, Snapshot, World, despawn
 
 __all__ = [
     "ANY",
@@ -25,6 +25,7 @@ __all__ = [
     "Recorder",
     "Replay",
     "Rewind",
+    "Snapshot",
     "State",
     "Transition",
     "Without",

@@ -36,6 +36,18 @@ def add_note(error: BaseException, note: str) -> None:
         error.add_note(note)
 
 
+def first_of(errors: Sequence[BaseException]) -> BaseException:
+    """The one to raise, with notes on those that came after it."""
+    first = errors[0]
+    for error in errors[1:4]:
+        if error is not first:
+            where = " ".join(getattr(error, "__notes__", ()))
+            add_note(first, f"After this came {error!r}. {where}")
+    if len(errors) > 4:
+        add_note(first, f"There were {len(errors)} errors in all.")
+    return first
+
+
 def suggest(name: str, choices: Iterable[str], or_list: bool = True) -> str:
     """A sentence, with its leading space, that offers the nearest valid name or lists them."""
     names = sorted(choices)

@@ -12,14 +12,14 @@ from mien.chart.state import State
 from mien.codec import ABSENT, Packer, Refusal, first_difference, parts_of
 from mien.entity import Entity
 from mien.errors import MienError
+from mien.history import Replay
 from mien.inspect import explain
 from mien.inspect.values import show_value
 from mien.runtime.changes import Change
-from mien.runtime.world import World
-from mien.saves import Replay, loads
-from mien.saves.api import snapshot
+from mien.saves import loads
+from mien.saves.api import compact_dumps
 from mien.saves.difference import drift
-from mien.store import fetch
+from mien.world import World, core_of
 
 __all__ = [
     "Coverage",
@@ -78,9 +78,9 @@ def assert_states_survive(
     Each state is forced and run for up to `ticks`. The world is put back after each.
     """
     __tracebackhide__ = True
-    core = world._core
-    start = snapshot(world)
-    for node in [node for node in core.agent(entity).chart.nodes if not node.children]:
+    core = core_of(world)
+    start = compact_dumps(world)
+    for node in [node for node in core.state_of(entity).chart.nodes if not node.children]:
         try:
             world.change_state(entity, node.path)
             for tick in range(ticks + 1):
@@ -94,12 +94,12 @@ def assert_states_survive(
 
 
 def _parking_problem(world: World, entity: Entity, ignore: Collection[str]) -> str | None:
-    core = world._core
+    core = core_of(world)
     if not core.alive(entity):
         return None
-    agent = core.agents[entity]
-    for slot in agent.now.live.values():
-        component: object = fetch(agent.host(slot), slot.type)
+    state = core.states[entity]
+    for child, cls in state.configuration.live:
+        component = core.store.components(state.host(child)).get(cls)
         if component is not None and (problem := _round_trip(component, ignore, core.check_nested)):
             return problem
     return None
@@ -122,10 +122,10 @@ def assert_same_future(
     if every < 1 or horizon < 1 or ticks < 0:
         raise MienError("assert_same_future needs `every` and `horizon` of at least one tick.")
     original = build()
-    history = [snapshot(original)]
+    history = [compact_dumps(original)]
     for _ in range(ticks + horizon):
         _step(original, drive)
-        history.append(snapshot(original))
+        history.append(compact_dumps(original))
     for saved in range(0, ticks + 1, every):
         world = build()
         loads(world, history[saved])
@@ -150,7 +150,7 @@ def step_until(
 ) -> int:
     """Step until the entity reaches the state, and return the ticks that took. Or say why not."""
     __tracebackhide__ = True
-    node = world._core.agent(entity).chart.find(state)
+    node = core_of(world).state_of(entity).chart.find(state)
     entered: list[State] = []  # it may be left again, or end the entity, within the tick
     stop = world.observe(lambda c: entered.extend(c.states) if c.entity == entity else None)
     try:
@@ -172,7 +172,7 @@ def step_until(
 def assert_path(world: World, entity: Entity, *states: State | str) -> Iterator[None]:
     """Within the `with` block, the entity enters exactly these leaf states, in this order."""
     __tracebackhide__ = True
-    chart = world._core.agent(entity).chart
+    chart = core_of(world).state_of(entity).chart
     expected = [chart.find(state).name for state in states]
     changes: list[Change] = []
     stop = world.observe(lambda change: changes.append(change) if change.entity == entity else None)
@@ -205,12 +205,12 @@ class Coverage:
 
     def watch(self, world: World) -> World:
         """Count this world's transitions from now on. Returns the world."""
-        core = world._core
-        self._machines.update(dict.fromkeys(core.machines.values()))
+        core = core_of(world)
+        self._machines.update(dict.fromkeys(core.charts.machines.values()))
 
         def count(change: Change) -> None:
             for name in change.machines:
-                for place, transition in enumerate(core.machines[name].transitions):
+                for place, transition in enumerate(core.charts.machines[name].transitions):
                     if transition in change.transitions:
                         self._fired.add((place, f"{name}: {transition}"))
 

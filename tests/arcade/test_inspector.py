@@ -118,7 +118,7 @@ def test_closed_inspector_does_no_work(opened):
     ui.press(key.F1)
     core = world._core
     assert (core.observers, world._engine.costs) == ([], None)
-    assert not any(isinstance(tap, Rewind) for tap in core.taps)
+    assert not any(isinstance(each, Rewind) for each in world._engine.listeners)
 
 
 def test_world_that_cannot_be_saved_can_still_be_inspected(opened):

@@ -164,6 +164,8 @@ def test_camera_survives_a_resize(window, monkeypatch):
 
 def test_discarded_views_stop_following_their_world(window):
     world, _ = start([State("a", BEEP)])
+    core = world._core
+    before = set(core.store._indexes)
     for _ in range(5):
         view = WorldView(world)
         window.show_view(view)
@@ -171,8 +173,8 @@ def test_discarded_views_stop_following_their_world(window):
     window.hide_view()
     del view
     gc.collect()
-    core = world._core
-    assert (core.taps, core.observers, core.store._indexes) == ([], [], ())
+    left = set(core.store._indexes) - before - set(core.store._tables.values())
+    assert (world._engine.listeners, core.observers, left) == ([], [], set())
 
 
 def test_art_that_looks_left_can_be_mirrored():

@@ -27,7 +27,7 @@ def measure(count, asleep):
         "systems": (engine, "_run_systems"),
         "updating the condition rows": (engine.conditions, "refresh"),
         "conditions, and two thirds of the transitions": (engine.conditions, "scan"),
-        "timers, and the other third": (engine, "_ring_timers"),
+        "timers, and the other third": (engine, "_fire_timers"),
     }
     times = {label: [] for label in steps}
     for label, (owner, name) in steps.items():

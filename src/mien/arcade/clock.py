@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from time import perf_counter
 
-from mien.runtime.world import World
+from mien.world import World
 
 #: A frame that took longer than this counts as this long, so the backlog of a hitch is dropped.
 LONGEST_FRAME = 0.1

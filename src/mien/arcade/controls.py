@@ -6,8 +6,8 @@ import arcade
 from pyglet.window.key import KeyStateHandler
 
 from mien.errors import MienError
-from mien.runtime.world import World
 from mien.scene import Input, feed
+from mien.world import World
 
 Bindings = Mapping[str, int | Iterable[int]]
 

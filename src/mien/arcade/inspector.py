@@ -19,11 +19,11 @@ from mien.arcade.panel import WIDTH, Line, Panel
 from mien.arcade.sprites import Sprites
 from mien.entity import Entity
 from mien.errors import MienError
+from mien.history import Rewind
 from mien.inspect import explain
 from mien.inspect.editing import set_number
 from mien.runtime.changes import Change
-from mien.runtime.world import World
-from mien.saves import Rewind
+from mien.world import World, core_of, engine_of
 
 REFRESH_SECONDS, REACH = 0.1, 60
 
@@ -71,7 +71,7 @@ class Inspector:
         self.selected, self._refreshed = entity or self.selected, 0.0
         if self.is_open:
             return
-        engine = self._world._engine
+        engine = engine_of(self._world)
         engine.costs = {}
         self._undo = [self._world.observe(self._record), lambda: setattr(engine, "costs", None)]
         clock = self._clock
@@ -93,7 +93,7 @@ class Inspector:
 
     def _start_rewind(self) -> None:
         # A snapshot of a large world takes long, so take them further apart.
-        interval = max(0.1, len(self._world._core.agents) / 1000)
+        interval = max(0.1, len(core_of(self._world).states) / 1000)
         self._rewind = _QuietRewind(self._world, seconds=max(10, 5 * interval), interval=interval)
         self._undo.append(self._rewind.close)
 
@@ -152,7 +152,7 @@ class Inspector:
             processing, parked = about.systems, list(report.parked(about))
         else:
             left.append(Line("Click an entity to inspect it.", report.TEXT))
-        costs = {system.name: cost for system, cost in (world._engine.costs or {}).items()}
+        costs = {system.name: cost for system, cost in (engine_of(world).costs or {}).items()}
         right += report.systems(costs, processing)
         right += [Line(f"tick {world.tick}", report.DIM), *parked]
         width, height = self._view.window.size
@@ -241,10 +241,6 @@ def _first_that_handles(ours: Callable[..., bool], theirs: Callable[..., Any], *
 class _QuietRewind(Rewind):
     """Looking at a game must not crash it, even if it comes to hold what cannot be saved."""
 
-    def after_tick(self) -> None:
+    def at_rest(self) -> None:
         with suppress(MienError):  # `back` meets the same error, and shows it
-            super().after_tick()
-
-    def after_load(self) -> None:
-        with suppress(MienError):
-            super().after_load()
+            super().at_rest()

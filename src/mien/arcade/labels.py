@@ -8,9 +8,8 @@ from pyglet.graphics import Batch
 
 from mien.arcade.sprites import Sprites
 from mien.entity import Entity
-from mien.runtime.world import World
 from mien.scene import Position
-from mien.store import components_of, fetch
+from mien.world import World, core_of
 
 MOST_LABELS = 60
 
@@ -38,23 +37,23 @@ class StateLabels:
 
     def on_screen(self) -> Iterator[tuple[Entity, float, float]]:
         """Each entity with a machine that is in the window, and where."""
-        core, (width, height) = self._world._core, arcade.get_window().size
-        core.store.activate()
-        for agent in core.agents.values():
-            if self._only and fetch(agent.entity, self._only) is None:
+        core, (width, height) = core_of(self._world), arcade.get_window().size
+        for state in core.states.values():
+            if self._only and self._only not in core.store.components(state.entity):
                 continue
             if (
-                (point := self.locate(agent.entity))
+                (point := self.locate(state.entity))
                 and 0 <= point[0] <= width
                 and 0 <= point[1] <= height
             ):
-                yield agent.entity, *point
+                yield state.entity, *point
 
     def locate(self, entity: Entity) -> tuple[float, float] | None:
-        if not self._world._core.alive(entity):
+        if not core_of(self._world).alive(entity):
             return None
-        place: Any = fetch(entity, Position) or next(
-            (c for c in components_of(entity) if hasattr(c, "x") and hasattr(c, "y")), None
+        held = core_of(self._world).store.components(entity)
+        place: Any = held.get(Position) or next(
+            (c for c in held.values() if hasattr(c, "x") and hasattr(c, "y")), None
         )
         if place is None:
             return None

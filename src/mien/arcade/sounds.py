@@ -4,10 +4,10 @@ import weakref
 from collections.abc import Callable
 
 from mien.arcade import assets
-from mien.runtime.changes import Change, Tap
-from mien.runtime.world import World
+from mien.entity import Entity
+from mien.runtime.changes import Change
 from mien.scene import Sound
-from mien.store import Shape, fetch
+from mien.world import World, core_of
 
 
 class Sounds:
@@ -23,62 +23,43 @@ class Sounds:
             assets.sound(sound.file).play(sound.volume)
 
 
-class _Listener(Tap):
+class _Listener:
     def __init__(self, world: World) -> None:
         self._world = world
         self._due: dict[Sound, None] = {}
-        world._engine.sync()
-        self._journal = world._core.store.journal(Shape.of([Sound]))
-        #: The sounds that entities have, other than through a state.
-        self._heard: dict[int, Sound] = {}
-        self._stop_observing: Callable[[], None] = lambda: None
-        self.after_load()
-        if world.tick == 0:  # the game is only starting, so its first sounds are still due
-            self._due = dict.fromkeys(world._core.store.column(Sound).values())
-        self.after_reload()
-        world._core.taps.append(self)
+        self._stop_observing: Callable[[], None] | None = None
+        self._stop_watching = world.watch(Sound, self._added, self._removed)
+        # If the game is only starting, its first sounds are still due.
+        self._due = {sound: None for _, sound in world.query(Sound) if world.tick == 0}
 
     def take(self) -> list[Sound]:
-        self._world._engine.sync()
-        self._listen()
+        self._world.query(Sound)  # any query brings to light what was written straight to esper
         due, self._due = self._due, {}
         return list(due)
 
     def close(self) -> None:
-        self._stop_observing()
-        self._world._core.taps.remove(self)
-        self._world._core.store.forget(self._journal)
+        self._stop_watching()
+        if self._stop_observing:
+            self._stop_observing()
 
-    def after_tick(self) -> None:
-        self._listen()
+    def _added(self, entity: Entity, sound: Sound) -> None:
+        if not core_of(self._world).states.declarer(entity, Sound):
+            self._due[sound] = None
+        elif not self._stop_observing:  # it slows every transition, so wait until it can matter
+            self._stop_observing = self._world.observe(self._on_change)
+        self._removed(entity, sound)
 
-    def after_load(self) -> None:
-        self._listen()
-        self._due.clear()
-
-    def after_reload(self) -> None:
-        """Observing slows every transition a little, so do it only where it can matter."""
-        self._stop_observing()
-        for machine in self._world._core.machines.values():
-            if any(slot.type is Sound for slot in machine.chart.slots):
-                self._stop_observing = self._world.observe(self._on_change)
-                return
-
-    def _listen(self) -> None:
-        core = self._world._core
-        core.store.activate()
-        for entity in self._journal.take(known=[self._heard]):
-            before, sound = self._heard.pop(entity, None), fetch(entity, Sound)
-            if sound is not None and not core.declarer(entity, Sound):
-                self._heard[entity] = sound
-                if sound is not before:
-                    self._due[sound] = None
+    def _removed(self, entity: Entity, sound: Sound) -> None:
+        if self._world.restoring:
+            self._due.clear()
 
     def _on_change(self, change: Change) -> None:
-        core = self._world._core
-        core.store.activate()
-        agent = core.agents[change.entity]
-        for node in (node for node in agent.now.active if node.state in change.states):
+        """A state's sound plays at each entry, even if it stays live or another covers it."""
+        world, state = self._world, core_of(self._world).states[change.entity]
+        for node in (node for node in state.configuration.active if node.state in change.states):
             for slot in (slot for slot in node.slots if slot.type is Sound):
-                live = fetch(agent.host(slot), Sound) if agent.is_live(slot) else None
-                self._due[live or slot.packer.unpack(agent.stored(slot, node))] = None
+                host = state.host(slot.child)
+                if state.is_live(slot) and world.has(host, Sound):
+                    self._due[world.get(host, Sound)] = None
+                else:
+                    self._due[slot.packer.unpack(state.stored(slot, node))] = None

@@ -14,9 +14,9 @@ from mien.arcade.sounds import Sounds
 from mien.arcade.sprites import Sprites
 from mien.errors import MienError
 from mien.files import Reloader
-from mien.runtime.world import World
-from mien.saves import Rewind
+from mien.history import Rewind
 from mien.scene import TiledMap
+from mien.world import World
 
 POLL_SECONDS = 0.25
 
@@ -105,7 +105,7 @@ class WorldView(arcade.View):
         try:
             yield
         except MienError as error:
-            if not any(reloader.undo(error) for reloader in self._reloaders):
+            if not any(r.blames(error) and r.undo(error) for r in self._reloaders):
                 raise
 
     def _draw_errors(self) -> None:

@@ -6,7 +6,7 @@ from weakref import WeakValueDictionary
 
 from mien.chart.configuration import Configuration
 from mien.chart.definition import Definition
-from mien.chart.graph import Edge, Node, Slot, Target
+from mien.chart.graph import Edge, Key, Node, Slot, Target
 from mien.chart.plan import Move, Plan, entry_below, exits_of
 from mien.chart.state import Return, State, Transition, to_ticks
 from mien.errors import MienError, suggest
@@ -27,9 +27,10 @@ class Chart:
         self.names = tuple(definition.root.name for definition in definitions)
         self.nodes: list[Node] = []
         self.edges: list[Edge] = []
+        self.timed: list[Edge] = []
         self.slots: list[Slot] = []
         self.templates: list[bytes] = []
-        self.declared: dict[tuple[str | None, type], list[Slot]] = {}
+        self.declared: dict[Key, list[Slot]] = {}
         self._slots: dict[tuple[int, str | None], Slot] = {}
         self._nodes: dict[State | str, list[Node]] = {}
         self.roots = [self._add_node(d.root, None, d) for d in definitions]
@@ -73,7 +74,7 @@ class Chart:
     def counterpart(self, slot: Slot) -> Slot | None:
         """The slot that has the type, the child and a state of one in another chart."""
         paths = {node.path for node in slot.nodes}
-        slots = self.declared.get((slot.child, slot.type), ())
+        slots = self.declared.get(slot.key, ())
         return next((s for s in slots if any(node.path in paths for node in s.nodes)), None)
 
     def configuration(self, active: Iterable[Node]) -> Configuration:
@@ -124,7 +125,7 @@ class Chart:
                 self._slots[declaration.key] = slot
                 self.slots.append(slot)
                 self.templates.append(data)
-                self.declared.setdefault((slot.child, slot.type), []).append(slot)
+                self.declared.setdefault(slot.key, []).append(slot)
             slot.nodes.append(node)
             slot.kept |= not declaration.fresh
             node.slots[slot] = declaration.fresh
@@ -151,6 +152,9 @@ class Chart:
             edge.hold = to_ticks(transition.hold, self.rate)
             edge.held_cell = self.clock_size
             self.clock_size += 1
+        if edge.delay is not None or edge.hold is not None:
+            edge.index = len(self.timed)
+            self.timed.append(edge)
         edge.period = max(1, to_ticks(transition.period or 0, self.rate))
         edge.guarded = bool(edge.conditions) or edge.delay is not None
         if len(edge.conditions) == edge.period == 1 and edge.delay is edge.hold is None:

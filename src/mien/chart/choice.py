@@ -1,26 +1,24 @@
 """Which transitions fire and where they lead: the selection half of the W3C SCXML algorithm."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Protocol
+from collections.abc import Callable, Sequence
 
 from mien.chart.configuration import Configuration
 from mien.chart.graph import Edge, Node, Target
 from mien.chart.plan import Move
 
-
-class Memory(Protocol):
-    """How a state was last left."""
-
-    @property
-    def leaves(self) -> tuple[Node, ...]: ...
+#: Gives the leaves that were active inside a state when it was last left, if it has been.
+Recall = Callable[[Node], Sequence[Node] | None]
 
 
-Memories = Mapping[Node, Memory]
-Recall = Callable[[Node], tuple[Node, ...] | None]
+def no_history(node: Node) -> None:
+    """The `Recall` of an entity that has left no state yet."""
 
 
 def choose(
-    now: Configuration, edges: Sequence[Edge], enabled: Callable[[Edge], bool], left: Memories
+    configuration: Configuration,
+    edges: Sequence[Edge],
+    enabled: Callable[[Edge], bool],
+    history: Recall,
 ) -> tuple[Move, ...]:
     """The moves to make together, from `edges` in priority order. Asks `enabled` at most once."""
     jumps: list[Move] = []
@@ -29,20 +27,20 @@ def choose(
         if not edge.is_any:
             by_source.setdefault(edge.source, []).append(edge)
         else:
-            move = aim(edge, now, left)
+            move = resolve_targets(edge, configuration, history)
             if not any(conflict(move, other) for other in jumps) and enabled(edge):
                 jumps.append(move)
 
     moves: list[Move] = []
     answers: dict[Node, Edge | None] = {}
-    for leaf in now.leaves:
+    for leaf in configuration.leaves:
         if any(jump.domain and jump.domain.contains(leaf) for jump in jumps):
             continue
         for node in leaf.lineage():
             if node not in answers:
                 found = answers[node] = next(filter(enabled, by_source.get(node, ())), None)
                 if found:
-                    _admit(aim(found, now, left), jumps, moves)
+                    _admit(resolve_targets(found, configuration, history), jumps, moves)
             if answers[node]:
                 break
     return (*jumps, *moves)
@@ -63,16 +61,18 @@ def conflict(one: Move, other: Move) -> bool:
     return bool(a and b and (a is b or a.contains(b) or b.contains(a)))
 
 
-def aim(edge: Edge, now: Configuration, left: Memories) -> Move:
+def resolve_targets(edge: Edge, configuration: Configuration, history: Recall) -> Move:
     """Where an edge leads from here, with history looked up."""
     if not edge.targets:
         return Move(edge, None, ())
-    domain = _domain(edge, now, left)
+    domain = _domain(edge, configuration, history)
 
-    def recall(node: Node) -> tuple[Node, ...] | None:
-        if node in now.members and domain.contains(node):  # this very move records it
-            return tuple(leaf for leaf in now.leaves if leaf is node or node.contains(leaf))
-        return left[node].leaves if node in left else None
+    def recall(node: Node) -> Sequence[Node] | None:
+        if node in configuration.members and domain.contains(node):  # this very move records it
+            return tuple(
+                leaf for leaf in configuration.leaves if leaf is node or node.contains(leaf)
+            )
+        return history(node)
 
     chosen = [_or_default(target, recall) for target in edge.targets]
     targets = tuple(node for target in chosen for node in _resolve(target, recall))
@@ -80,20 +80,17 @@ def aim(edge: Edge, now: Configuration, left: Memories) -> Move:
     return Move(edge, domain, targets, resumed)
 
 
-def _domain(edge: Edge, now: Configuration, left: Memories) -> Node:
+def _domain(edge: Edge, configuration: Configuration, history: Recall) -> Node:
     """The state that the transition stays inside."""
     source = edge.source
     if edge.is_any:
-        return now.anchor(edge.targets[0].node)
-
-    def recall(node: Node) -> tuple[Node, ...] | None:
-        return left[node].leaves if node in left else None
+        return configuration.anchor(edge.targets[0].node)
 
     ends: list[Node] = []
     for target in edge.targets:
         if target.returns and target.node.contains(source):
-            chosen = _or_default(target, recall)
-            ends += (chosen.node,) if chosen.resumes else _resolve(chosen, recall)
+            chosen = _or_default(target, history)
+            ends += (chosen.node,) if chosen.resumes else _resolve(chosen, history)
         else:
             ends.append(target.node)
     if not edge.transition.reenters and all(map(source.contains, ends)):

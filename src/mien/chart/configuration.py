@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from mien.chart.graph import Edge, Node, Slot
+from mien.chart.graph import Edge, Key, Node, Slot
 
 
 class Configuration:
@@ -12,6 +12,7 @@ class Configuration:
         "by_event",
         "delayed",
         "edges",
+        "has_conditions",
         "holding",
         "leaves",
         "live",
@@ -20,7 +21,6 @@ class Configuration:
         "polled",
         "slots",
         "timers",
-        "watched",
     )
 
     def __init__(self, active: tuple[Node, ...]) -> None:
@@ -30,9 +30,7 @@ class Configuration:
         self.leaves = tuple(node for node in active if not node.children)
         self.slots = {slot for node in active for slot in node.slots}
         #: Of several declarations of one type, the last is live.
-        self.live: dict[tuple[str | None, type], Slot] = {
-            (slot.child, slot.type): slot for node in active for slot in node.slots
-        }
+        self.live: dict[Key, Slot] = {slot.key: slot for node in active for slot in node.slots}
         inner_first = sorted(active, key=lambda n: (n.parent is not None, n.end, -n.index))
         #: The transitions that could fire, in order of priority.
         self.edges = tuple(
@@ -46,7 +44,9 @@ class Configuration:
             if edge.is_condition or (edge.is_untriggered and not _leads_inside(edge))
         )
         #: Whether it has conditions, counting an `ANY` that is skipped for now.
-        self.watched = bool(self.polled) or any(e.is_condition for n in active for e in n.edges)
+        self.has_conditions = bool(self.polled) or any(
+            e.is_condition for n in active for e in n.edges
+        )
         #: All that keep time, whether or not they could fire now.
         self.delayed = tuple(e for node in active for e in node.edges if e.delay is not None)
         self.holding = tuple(edge for edge in self.polled if edge.hold is not None)

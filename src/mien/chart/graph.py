@@ -9,6 +9,9 @@ from mien.chart.signature import Signature
 from mien.chart.state import State, Transition
 from mien.codec import Packer
 
+#: Where a declared component goes: the child's name, or None for the entity itself, and its type.
+Key = tuple[str | None, type]
+
 
 @dataclass(eq=False, slots=True, repr=False)
 class Node:
@@ -30,14 +33,15 @@ class Node:
     #: Whether some transition goes back to it, and whether one does so with `resume()`.
     remembered: bool = False
     resumable: bool = False
+    #: "machine.state", or just "machine" for the root.
+    path: str = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.path = f"{self.machine}.{self.name}" if self.parent else self.machine
 
     @property
     def name(self) -> str:
         return self.state.name
-
-    @property
-    def path(self) -> str:
-        return f"{self.machine}.{self.name}" if self.parent else self.machine
 
     @property
     def parallel(self) -> bool:
@@ -70,6 +74,10 @@ class Slot:
     #: Whether any state wants its data back at a later visit.
     kept: bool = False
 
+    @property
+    def key(self) -> Key:
+        return self.child, self.type
+
     def __repr__(self) -> str:
         host = f" on child {self.child!r}" if self.child else ""
         return f"{self.type.__name__}{host} in {', '.join(sorted(n.path for n in self.nodes))}"
@@ -96,6 +104,8 @@ class Edge:
     delay: int | Signature | None = None
     hold: int | None = None
     period: int = 1
+    #: Its place in `Chart.timed`, if it has a `delay` or a `hold`.
+    index: int = -1
     #: Where an entity's clock keeps the tick when `delay` is over, and when `hold` began.
     due_cell: int = -1
     held_cell: int = -1

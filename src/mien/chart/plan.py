@@ -17,8 +17,8 @@ class Move(NamedTuple):
     resumed: tuple[Node, ...] = ()
 
 
-def exits_of(move: Move, now: Configuration) -> list[Node]:
-    return [node for node in now.active if move.domain and move.domain.contains(node)]
+def exits_of(move: Move, configuration: Configuration) -> list[Node]:
+    return [node for node in configuration.active if move.domain and move.domain.contains(node)]
 
 
 def entry_below(domain: Node, targets: Iterable[Node]) -> Iterator[Node]:
@@ -36,7 +36,7 @@ def entry_below(domain: Node, targets: Iterable[Node]) -> Iterator[Node]:
 
 
 class Plan:
-    """The difference between two configurations, laid out for the swap to walk through."""
+    """The difference between two configurations, laid out for a transition to walk through."""
 
     def __init__(
         self,
@@ -56,8 +56,8 @@ class Plan:
         self._plan_components(exits, enters)
         self._plan_clock(exits)
         self._plan_calls()
-        #: The runtime's own notes on this plan.
-        self.bound: Any = None
+        #: The runtime keeps here what the plan does to each entity that it touches.
+        self.diffs: Any = None
 
     def _plan_components(self, exits: set[Node], enters: set[Node]) -> None:
         before, after = self.before, self.after
@@ -75,8 +75,15 @@ class Plan:
         was, will = before.live.values(), after.live.values()
         untouched = set(was).intersection(will) - self.restarted
         self.leaving = tuple(slot for slot in was if slot not in untouched)
-        self.arriving = tuple(slot for slot in will if slot not in untouched)
+        #: The entity's own come first, and then each child's.
+        self.arriving = tuple(sorted((s for s in will if s not in untouched), key=_child))
         self.parking = tuple(s for s in self.leaving if s not in ended and s not in self.restarted)
+        #: For each state that `resume()` may come back to, the fresh components inside it.
+        self.interrupted = {
+            state: [s for node in before.within(state) for s, fresh in node.slots.items() if fresh]
+            for state in self.remembered
+            if state.resumable
+        }
         #: Slots whose stored data is dropped. Only a covered one can have any.
         self.forgotten: tuple[Slot, ...] = tuple(
             slot
@@ -96,6 +103,8 @@ class Plan:
         self.spent = tuple(e for e in self.edges if e.is_timer and e.source not in exits)
         unblocked = set(self.after.polled) - set(self.before.polled)
         self.unheld = tuple(e for e in {*entered, *self.edges, *unblocked} if e.hold is not None)
+        #: Whether the clock needs more than its stamps, which most transitions do not.
+        self.resets_clock = bool(self.spent or self.asked or self.unheld or self.resumed)
 
     def _plan_calls(self) -> None:
         gone = {key[1] for key in self.before.live.keys() - self.after.live.keys() if not key[0]}
@@ -114,9 +123,15 @@ class Plan:
             *(action for edge in self.edges if edge not in early for action in edge.actions),
             *(node.on_enter for node in self.enters if node.on_enter),
         )
+        #: Whether anything is left to do after the swap.
+        self.follows_up = bool(self.calls_after or self.asked or self.passing)
 
     def __repr__(self) -> str:
         return f"{leaf_paths(self.exits)} -> {leaf_paths(self.enters)}"
+
+
+def _child(slot: Slot) -> str:
+    return slot.child or ""
 
 
 def leaf_paths(nodes: Iterable[Node]) -> str:

@@ -48,7 +48,7 @@ class State(Immutable):
     initial: State | None
     on_enter: Function | None
     on_exit: Function | None
-    _height: int
+    height: int
 
     def __init__(
         self,
@@ -66,7 +66,7 @@ class State(Immutable):
         if any(isinstance(part, State) for part in components):
             raise MienError(f"{place} has a State among its components. Use children=[...].")
         inner = states_in(children, f"The children of {name!r}")
-        height = 1 + max((state._height for state in inner), default=0)
+        height = 1 + max((state.height for state in inner), default=0)
         if height > MAX_NESTING:
             raise MienError(f"{place} nests states over {MAX_NESTING} deep, which is the limit.")
         self._set(
@@ -77,7 +77,7 @@ class State(Immutable):
             initial=initial,
             on_enter=on_enter,
             on_exit=on_exit,
-            _height=height,
+            height=height,
         )
 
     def __repr__(self) -> str:

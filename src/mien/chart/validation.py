@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import combinations, permutations
 
 from mien.chart.chart import Chart
-from mien.chart.choice import aim
+from mien.chart.choice import no_history, resolve_targets
 from mien.chart.definition import Definition, Template, descendants, functions_of
 from mien.chart.graph import Edge, Node
 from mien.chart.plan import entry_below
@@ -185,7 +185,7 @@ def _parks_all(edge: Edge, holders: list[Node], chart: Chart) -> bool:
         return False
     if edge.is_any or edge.returns:
         return not any(all(can_coexist(h, t.node) for t in edge.targets) for h in holders)
-    move = aim(edge, chart.empty, {})
+    move = resolve_targets(edge, chart.empty, no_history)
     assert move.domain
     entered = set(entry_below(move.domain, move.targets))
     return not any(
@@ -198,7 +198,7 @@ def _untriggered_cycle(chart: Chart) -> Iterator[str]:
     leads_to: dict[Node, list[Node]] = {}
     for edge in chart.edges:
         if edge.is_untriggered and edge.source not in leads_to:
-            move = aim(edge, chart.empty, {})
+            move = resolve_targets(edge, chart.empty, no_history)
             assert move.domain
             # Where history leads is not known yet: the chain limit covers that.
             unknown = [target.node for target in edge.targets if target.returns]

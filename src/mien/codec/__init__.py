@@ -4,8 +4,9 @@ A value becomes a tree of JSON's types (`encoder`, `decoder`), going by its real
 (`layout`), never by an annotation. msgspec only writes and parses the bytes.
 """
 
-from mien.codec.columns import columns_of, plain_rows
+from mien.codec.columns import columns_of, no_collection, plain_rows
 from mien.codec.comparison import ABSENT, first_difference, parts_of
+from mien.codec.copying import PackedColumns, reorder_sets
 from mien.codec.decoder import Decoder, Names
 from mien.codec.encoder import Encoder
 from mien.codec.layout import layout_of, register_codec
@@ -20,13 +21,16 @@ __all__ = [
     "Decoder",
     "Encoder",
     "Names",
+    "PackedColumns",
     "Packer",
     "Refusal",
     "columns_of",
     "copy_of",
     "first_difference",
     "layout_of",
+    "no_collection",
     "parts_of",
     "plain_rows",
     "register_codec",
+    "reorder_sets",
 ]

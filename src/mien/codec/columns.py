@@ -1,7 +1,11 @@
 """Many components of one class, a field at a time, which keeps the loops in C."""
 
-from collections.abc import Sequence
+import gc
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
+from itertools import repeat, starmap
 from math import isfinite
 from operator import attrgetter
 from typing import Any
@@ -26,6 +30,15 @@ def columns_of(values: Sequence[Any], cls: type) -> dict[str, list[Any]] | None:
     except (Refusal, AttributeError):
         return None
     return columns if layout.hold_only_fields(values) else None
+
+
+def from_columns(columns: Sequence[Sequence[Any]], cls: type, count: int) -> list[Any]:
+    """The reverse of `columns_of`."""
+    layout = layout_of(cls)
+    values = list(starmap(layout.blank, repeat((), count)))
+    for name, column in zip(layout.names, columns):
+        deque(map(layout.assign, values, repeat(name), column), maxlen=0)
+    return values
 
 
 def plain_rows(columns: Sequence[Sequence[Any]], cls: type) -> list[Any] | None:
@@ -57,3 +70,15 @@ def all_plain(column: Sequence[Any]) -> bool:
 def is_text(text: str) -> bool:
     """False if it has lone surrogates, which UTF-8 cannot hold."""
     return text.isascii() or text.encode(errors="replace").decode() == text
+
+
+@contextmanager
+def no_collection() -> Iterator[None]:
+    """Making this many objects would set off the cycle collector again and again, for nothing."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()

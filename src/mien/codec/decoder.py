@@ -4,10 +4,10 @@ from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Flag
 from functools import partial, reduce
-from itertools import repeat, starmap
 from operator import itemgetter, or_
 from typing import Any
 
+from mien.codec.columns import from_columns
 from mien.codec.encoder import MAX_DEPTH
 from mien.codec.layout import Layout, hashes_by_value, layout_of
 from mien.codec.natives import Native
@@ -87,17 +87,14 @@ class Decoder:
 
     def components(self, nodes: Sequence[Any], declared: type) -> list[Any]:
         """As `component` for each node, but a field at a time where they are all alike."""
-        layout = self._layout(declared)
         columns = self.columns(nodes, declared)
         if columns is None:
             return [self.component(node, declared) for node in nodes]
         self._depth = 1
-        values = list(starmap(layout.blank, repeat((), len(nodes))))
-        for name, column in zip(layout.names, columns):
+        for at, column in enumerate(columns):
             if not set(map(type, column)).isdisjoint((dict, list)):
-                column = [self._value(item) for item in column]
-            deque(map(layout.assign, values, repeat(name), column), maxlen=0)
-        return values
+                columns[at] = [self._value(item) for item in column]
+        return from_columns(columns, declared, len(nodes))
 
     def columns(self, nodes: Sequence[Any], cls: type) -> list[list[Any]] | None:
         """Each field's trees, if every node has just the fields that the class has today."""

@@ -1,6 +1,7 @@
 """Values to trees of JSON's types. docs/save-format.md describes the trees."""
 
 from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Set as AbstractSet
 from enum import Flag
 from itertools import repeat
 from math import isfinite
@@ -36,7 +37,7 @@ class Encoder:
         self._outside = {id(value): key for key, value in outside.items()} if outside else {}
         self._depth = self._count = 0
         #: Whether decoding depends on user code or on order, and so could fail.
-        self.delicate = False
+        self.needs_verifying = False
 
     def value(self, value: Any) -> Any:
         """A tree that says its own type."""
@@ -65,6 +66,20 @@ class Encoder:
             for node, item in zip(nodes, column):
                 node[name] = item
         return nodes
+
+    def column(self, components: Mapping[int, Any], declared: type) -> list[Any]:
+        """As `components`, with an error that names the entity whose component is refused."""
+        try:
+            return self.components(list(components.values()), declared)
+        except Refusal:
+            culprit = next(iter(components))
+            for entity, value in components.items():
+                try:
+                    Encoder(self._name).component(value, declared)
+                except Refusal as own:
+                    refusal, culprit = own, entity
+                    break
+            raise refusal.explain("save", f" of entity {culprit}") from refusal.__cause__
 
     def repeats(self, values: Sequence[Any], cls: type) -> bool:
         """Whether a mutable one of these is among them twice, or has been reached already."""
@@ -122,7 +137,7 @@ class Encoder:
         node = self._nodes.get(id(value))
         if node is not None:
             self._shared[id(node)] = cls
-            self.delicate = True
+            self.needs_verifying = True
             return node
         if self._depth >= MAX_DEPTH:
             raise _too_deep()
@@ -169,7 +184,7 @@ class Encoder:
         if layout.is_enum:
             node["$value"] = _member(value)
         elif layout.codec:
-            self.delicate |= not layout.codec.built_in
+            self.needs_verifying |= not layout.codec.built_in
             node["$value"] = self._value(ask(layout.codec.encode, value))
         else:
             if layout.is_named_tuple:
@@ -178,16 +193,19 @@ class Encoder:
             elif layout.native:
                 payload = ask(layout.native.split, value)
                 self._count += len(payload) if type(payload) is str else 0
-                unordered = isinstance(value, set | frozenset)
-                node["$value"] = self._value(canonical(payload) if unordered else payload)
+                is_set = isinstance(value, set | frozenset)
+                node["$value"] = self._value(self._ordered(value, payload) if is_set else payload)
             self._state(value, layout, node)
         if layout.immutable and self._count - before > LARGE:
             self._remember(value, node)
         return node
 
+    def _ordered(self, members: AbstractSet[Any], listed: list[Any]) -> list[Any]:
+        return canonical(listed)
+
     def _state(self, value: Any, layout: Layout, node: dict[str, Any]) -> None:
         custom = layout.getstate or layout.setstate
-        self.delicate |= custom
+        self.needs_verifying |= custom
         getstate = layout.cls.__getstate__ if layout.getstate else object.__getstate__
         state = ask(getstate, value) if custom else layout.attributes(value)
         if not layout.setstate:

@@ -34,7 +34,7 @@ class _Numbers(Names):
         return self._classes[name]
 
 
-_NUMBERS = _Numbers()
+NUMBERS = _Numbers()
 
 
 class Packer:
@@ -72,7 +72,7 @@ class Packer:
     def unpack(self, data: bytes) -> Any:
         parsed = parse(data)
         if type(parsed) is not list:
-            return Decoder(_NUMBERS, parsed.get("shared", ())).component(parsed["root"], self.cls)
+            return Decoder(NUMBERS, parsed.get("shared", ())).component(parsed["root"], self.cls)
         value, assign = self._blank(), self._assign
         for index, name in self._places:  # twice as fast as zip, for a few fields
             assign(value, name, parsed[index])
@@ -94,13 +94,13 @@ class Packer:
             return None
 
     def _pack_tree(self, value: Any, check: Callable[[Any], None] | None) -> bytes:
-        encoder = Encoder(_NUMBERS.number, check)
+        encoder = Encoder(NUMBERS.number, check)
         try:
             tree = {"root": encoder.component(value, self.cls)}
             if shared := encoder.share([tree]):
                 tree["shared"] = shared
             data = write(tree)
-            if encoder.delicate:
+            if encoder.needs_verifying:
                 self.unpack(data)  # fail now, while the original still exists
         except Refusal:
             raise

@@ -1,4 +1,4 @@
-"""Whether a reloaded machine's functions can still be given what they ask for."""
+"""Whether a new version of a machine suits the entities that are already running it."""
 
 from collections.abc import Iterator
 
@@ -6,12 +6,39 @@ from mien.chart.chart import Chart
 from mien.chart.graph import Node
 from mien.chart.signature import Parameter, Signature
 from mien.chart.validation import can_coexist
+from mien.errors import MienError
+from mien.machines import Charts
 from mien.runtime.core import Core
 
 Need = tuple[str, str, tuple[type, ...]]
 
 
-def outside_needs(chart: Chart, core: Core) -> set[Need]:
+def check_reload(core: Core, charts: Charts) -> None:
+    """Refuse new charts that would leave a function short, or overwrite an entity's component."""
+    needs: dict[Chart, list[Need]] = {}
+    for entity, state in sorted(core.states.items()):
+        old, new = state.chart, charts.get(state.chart.names)
+        if old is new:
+            continue
+        if old not in needs:
+            needs[old] = sorted(_outside_needs(new, core) - _outside_needs(old, core), key=str)
+        for place, function, types in needs[old]:
+            declared = any((None, cls) in old.declared for cls in types)
+            if declared or core.store.components(entity).keys().isdisjoint(types):
+                raise MienError(
+                    f"{function} in {place} needs {types[0].__name__}, which entity {entity} "
+                    "would not have there. Declare it in that state."
+                )
+        for child, cls in new.declared.keys() - old.declared.keys():
+            host = state.children.get(child) if child else entity
+            if host and (cls in core.store.components(host) or core.states.declarer(host, cls)):
+                raise MienError(
+                    f"A state now declares {cls.__name__}, but entity {host} has one of its own. "
+                    "Restart the game, and pass it to using() rather than to spawn()."
+                )
+
+
+def _outside_needs(chart: Chart, core: Core) -> set[Need]:
     """What only the entity's own components can supply: the place, the function and the types."""
     return {
         (node.path, function.name, parameter.types)

@@ -1,16 +1,22 @@
 """Moving living entities to a new version of their machine."""
 
 import os
+import re
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from mien.chart.chart import Chart
 from mien.chart.machine import Machine
-from mien.errors import MienError, suggest
+from mien.chart.plan import leaf_paths
+from mien.errors import MienError, name_of, suggest
+from mien.files.needs import check_reload
 from mien.files.reader import read_bytes, read_machine
-from mien.files.transfer import Transfer
 from mien.files.vocabulary import Modules, Vocabulary
 from mien.runtime.changes import log
-from mien.runtime.world import World
+from mien.world import Contents, Snapshot, World, core_of, engine_of
+
+#: For this many seconds of play after an edit, any error is put down to it.
+SUSPECT_SECONDS = 1
 
 
 def replace_machine(world: World, machine: Machine) -> None:
@@ -19,40 +25,30 @@ def replace_machine(world: World, machine: Machine) -> None:
     Entities keep their states, timers and data, and no hooks run. A field takes its new template
     value if it still has the old one and `using` did not set it. On an error nothing changes.
     """
-    core, engine = world._core, world._engine
-    engine.require_idle("replace a machine")
-    if machine.name not in core.machines:
-        hint = suggest(machine.name, core.machines)
+    core, engine = core_of(world), engine_of(world)
+    engine.require_whole("replace a machine")
+    if machine.name not in core.charts.machines:
+        hint = suggest(machine.name, core.charts.machines)
         raise MienError(f"This world has no machine {machine.name!r} to replace.{hint}")
-    engine.sync()
-    machines = {**core.machines, machine.name: machine}
-    charts = {
-        names: Chart([machines[name].definition for name in names], core.rate, core.former)
-        for names in core.charts
-        if machine.name in names
-    }
-    transfers = {names: Transfer(core, core.charts[names], new) for names, new in charts.items()}
-    moves = [
-        transfers[agent.chart.names].prepare(agent)
-        for _, agent in sorted(core.agents.items())
-        if agent.chart.names in transfers
-    ]
-    core.superseded.add(core.machines[machine.name])
-    for node in core.machines[machine.name].chart.nodes:
-        core.former.setdefault(node.state, set()).add(node.path)
-    core.machines = machines
-    core.charts.update(charts)
-    for move in moves:
-        move()
-    if core.resources in core.agents:
-        core.resource_types.update(
-            cls for child, cls in core.agents[core.resources].chart.declared if not child
-        )
-    world._release.catalogue = None
-    engine.install(core.agents)
-    engine.work_off()  # what lasted for a removed state goes
-    for tap in tuple(core.taps):
-        tap.after_reload()
+    charts, contents, before = core.charts.replacing(machine), Contents.of(core), core.states
+    check_reload(core, charts)
+    contents.follow(charts, core.check_nested)
+    for entity, state in contents.states.items():
+        now = state.configuration
+        active = {node.path for node in now.active}
+        if gone := [n for n in before[entity].configuration.leaves if n.path not in active]:
+            was, leaves = leaf_paths(gone), leaf_paths(now.leaves)
+            log.warning(f"Entity {entity} was in {was}, which is gone. It is now in {leaves}.")
+    engine.reload(charts, contents)
+
+
+class Before(NamedTuple):
+    """What an edit can be taken back to."""
+
+    machine: Machine
+    tick: int
+    #: None if the world held something that cannot be saved.
+    snapshot: Snapshot | None
 
 
 class Reloader:
@@ -63,34 +59,55 @@ class Reloader:
         self._seen: bytes | None = read_bytes(self._path)
         #: The version that is running.
         self.machine = read_machine(self._path, self._seen, self._vocabulary)
-        self._previous: Machine | None = None
+        self._before: Before | None = None
         #: Why the file cannot be used as it stands. The previous machine runs meanwhile.
         self.error: str | None = None
         replace_machine(world, self.machine)  # the file may have changed since it was loaded
 
     def poll(self) -> bool:
         """Reload the file if it has changed. Returns whether the world now has a new machine."""
-        self._world._engine.require_idle("reload a machine")
+        engine_of(self._world).require_idle("reload a machine")
         seen, self._seen = self._seen, None
         try:
             self._seen = read_bytes(self._path)
             if self._seen == seen:
                 return False
             machine = read_machine(self._path, self._seen, self._vocabulary)
+            before = Before(self.machine, self._world.tick, None)
+            with suppress(MienError):
+                before = before._replace(snapshot=self._world.snapshot())
             replace_machine(self._world, machine)
         except MienError as error:
             self._report(str(error))
             return False
-        self._previous, self.machine, self.error = self.machine, machine, None
+        self._before, self.machine, self.error = before, machine, None
         log.info("Reloaded %s.", self._path)
         return True
 
-    def undo(self, error: MienError) -> bool:
-        """Take back the last edit, which has led to an error in play. False if there is none."""
-        if self._previous is None:
+    def blames(self, error: MienError) -> bool:
+        """Whether an error in play came right after the last edit, or names what that changed."""
+        if self._before is None:
             return False
-        self.machine, self._previous = self._previous, None
-        replace_machine(self._world, self.machine)
+        seconds = (self._world.tick - self._before.tick) * self._world.dt
+        changed = _names_in(self._before.machine) ^ _names_in(self.machine)
+        return 0 <= seconds <= SUSPECT_SECONDS or not changed.isdisjoint(_words(str(error)))
+
+    def undo(self, error: MienError) -> bool:
+        """Take back the last edit, which has led to an error in play. False if there is none.
+
+        The world goes back to the moment of the edit, so that no data it dropped stays lost.
+        """
+        world, before = self._world, self._before
+        if before is None:
+            return False
+        if before.snapshot is None:
+            replace_machine(world, before.machine)
+        else:
+            engine_of(world).require_idle("take back an edit")
+            charts = core_of(world).charts.replacing(before.machine)
+            contents = before.snapshot.contents(charts, world.random)
+            engine_of(world).reload(charts, contents, restoring=True)
+        self.machine, self._before = before.machine, None
         self._report(f"The last edit to {self._path.name} was taken back. {error}")
         return True
 
@@ -98,3 +115,17 @@ class Reloader:
         if error != self.error:
             log.error("%s", error)
         self.error = error
+
+
+def _names_in(machine: Machine) -> set[str]:
+    """Of its states, components and functions, and the text in its components' fields."""
+    states = [
+        (n.name, name_of(n.state.on_enter), name_of(n.state.on_exit)) for n in machine.chart.nodes
+    ]
+    components = [d.component for node in machine.chart.nodes for d in node.state.declarations]
+    return _words(repr([states, components, machine.transitions]))
+
+
+def _words(text: str) -> set[str]:
+    """Without numbers and short words, which any message may have by chance."""
+    return set(re.findall(r"\b[^\W\d]\w{2,}", text))

@@ -9,7 +9,7 @@ from typing import Any
 
 from mien.errors import MienError, suggest
 from mien.files.values import Misfit, build, table, wrong
-from mien.runtime.world import despawn
+from mien.world import despawn
 
 Modules = Iterable[ModuleType | Mapping[str, Any]]
 

@@ -5,13 +5,13 @@ from itertools import combinations
 from typing import Literal, NamedTuple
 
 from mien.chart.chart import Chart
-from mien.chart.choice import aim
+from mien.chart.choice import no_history, resolve_targets
 from mien.chart.configuration import Configuration
 from mien.chart.graph import Edge, Node
 from mien.chart.machine import Machine
 from mien.chart.plan import entry_below
 from mien.chart.validation import can_coexist
-from mien.runtime.world import despawn
+from mien.world import despawn
 
 
 class Finding(NamedTuple):
@@ -54,7 +54,7 @@ def _reachable(chart: Chart, shadowed: set[Edge]) -> set[Node]:
         for edge in node.edges:
             if edge.targets and edge not in shadowed:
                 now = chart.completed([node])
-                move = aim(edge, now, {})
+                move = resolve_targets(edge, now, no_history)
                 entered = set(entry_below(move.domain or node, move.targets)) - reached
                 reached |= entered
                 pending += entered
@@ -75,7 +75,7 @@ def _shadow(edge: Edge, around: dict[Node, Configuration]) -> Edge | None:
 
 
 def _beats(other: Edge, edge: Edge, is_ahead: bool, now: Configuration) -> bool:
-    domain = aim(other, now, {}).domain
+    domain = resolve_targets(other, now, no_history).domain
     leaves_source = bool(domain and domain.contains(edge.source))
     same_source = other.source is edge.source
     if other.is_any and not (leaves_source or (same_source and len(now.leaves) == 1)):
@@ -118,7 +118,7 @@ def _is_dead_end(leaf: Node, now: Configuration, chart: Chart) -> bool:
     if not has_alternative or any(node.state.on_enter is despawn for node in leaf.lineage()):
         return False
     edges = [e for e in chart.edges if can_coexist(e.source, leaf) and not now.blocker(e)]
-    domains = (aim(edge, now, {}).domain for edge in edges)
+    domains = (resolve_targets(edge, now, no_history).domain for edge in edges)
     return not any(domain and domain.contains(leaf) for domain in domains)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from mien.codec import Refusal, copy_of, layout_of
 from mien.entity import Entity
 from mien.errors import MienError
-from mien.runtime.world import World
+from mien.world import World, engine_of
 
 
 def set_number(world: World, entity: Entity, kind: type, name: str, text: str) -> None:
@@ -32,5 +32,4 @@ def set_number(world: World, entity: Entity, kind: type, name: str, text: str) -
     except Refusal as refusal:
         raise refusal.explain("edit") from None
     world.add(entity, component)
-    for tap in tuple(world._core.taps):
-        tap.after_outside_write()
+    engine_of(world).note_outside_write()

@@ -6,11 +6,10 @@ from typing import NamedTuple
 from mien.entity import Entity
 from mien.inspect.reasons import Reason, reasons
 from mien.inspect.values import show
-from mien.runtime.agent import Agent
+from mien.machines import MachineState
 from mien.runtime.core import Core
-from mien.runtime.systems import System
-from mien.runtime.world import World
-from mien.store import components_of, fetch
+from mien.world import World, core_of, engine_of
+from mien.world.systems import System
 
 
 class StateLine(NamedTuple):
@@ -66,54 +65,53 @@ class Explanation:
 
 def explain(world: World, entity: Entity) -> Explanation:
     """Say what state an entity is in, and why it is not leaving it. Changes nothing."""
-    core = world._core
+    core = core_of(world)
+    engine_of(world).sync()  # now, or a condition's query would do it in the dry run
     core.require(entity)
-    agent = core.agents.get(entity)
-    hosts = {"": entity, **{f"on {n}": e for n, e in (agent.children if agent else {}).items()}}
+    state = core.states.get(entity)
+    hosts = {"": entity, **{f"on {n}": e for n, e in (state.children if state else {}).items()}}
     live = [
         Held(component, place, host)
         for place, host in hosts.items()
         if core.alive(host)
-        for component in sorted(components_of(host), key=lambda c: type(c).__name__)
+        for component in sorted(
+            core.store.components(host).values(), key=lambda c: type(c).__name__
+        )
     ]
-    systems = [system.name for system in world._engine.systems if _processes(core, system, entity)]
-    if agent is None:
+    systems = [each.name for each in engine_of(world).systems if _processes(core, each, entity)]
+    if state is None:
         return Explanation(entity, core.tick, [], live, [], [], systems)
-    states, parked = _states(core, agent), _parked(agent)
-    return Explanation(entity, core.tick, states, live, parked, reasons(core, agent), systems)
+    states, parked = _states(core, state), _parked(state)
+    return Explanation(entity, core.tick, states, live, parked, reasons(core, state), systems)
 
 
-def _states(core: Core, agent: Agent) -> list[StateLine]:
+def _states(core: Core, state: MachineState) -> list[StateLine]:
+    since = state.record().since
     return [
         StateLine(
             node.path,
             node.name,
             len(list(node.lineage())) - 1,
-            (core.tick - agent.clock[node.index]) / core.rate
-            if node in agent.now.members
-            else None,
+            (core.tick - since[node.path]) / core.rate if node.path in since else None,
             node.parallel,
         )
-        for node in agent.chart.nodes
+        for node in state.chart.nodes
     ]
 
 
-def _parked(agent: Agent) -> list[Held]:
-    parked = []
-    templates = agent.chart.templates
-    for slot in sorted(agent.chart.slots, key=lambda s: agent.stored(s) == templates[s.index]):
-        data = agent.stored(slot)
-        if not agent.is_live(slot) and (
-            agent.parked[slot.index] or data != agent.starts[slot.index]
-        ):
+def _parked(state: MachineState) -> list[Held]:
+    parked, record, templates = [], state.record(), state.chart.templates
+    for slot in sorted(state.chart.slots, key=lambda s: state.stored(s) == templates[s.index]):
+        data, start = state.stored(slot), record.starts.get(slot.index, templates[slot.index])
+        if not state.is_live(slot) and (slot.index in record.parked or data != start):
             place = "in " + ", ".join(node.name for node in slot.nodes)
-            parked.append(Held(slot.packer.unpack(data), place, agent.host(slot)))
+            parked.append(Held(slot.packer.unpack(data), place, state.host(slot.child)))
     return parked
 
 
 def _processes(core: Core, system: System, entity: int) -> bool:
+    held = core.store.components(entity).keys()
     return not system.missing(core) and any(
-        all(fetch(entity, cls) is not None for cls in shape.required)
-        and all(fetch(entity, cls) is None for cls in shape.excluded)
-        for shape in system.shapes.values()
+        held >= query.required and held.isdisjoint(query.excluded)
+        for query in system.queries.values()
     )

@@ -1,6 +1,6 @@
-"""The World: its queues, timers and conditions, the swap, and systems.
+"""Changing state: what sets a transition off, and carrying it out.
 
-A transition flows one way: `triggers` reads, `chart.choice` picks, `chart.plan` says what to do,
-`swap` does it, and `changes` tells whoever listens. `engine` puts those in order, and `world` is
-the public face. All of them work on the data in `core`.
+A transition flows one way. `triggers` and `conditions` find the edges that are ready,
+`chart.choice` picks among them, `chart.plan` says what to do, `transition` does it, and `changes`
+describes it to whoever listens. All of them work on the parts of one world, in `core`.
 """

@@ -6,9 +6,7 @@ from mien.chart.graph import Edge
 from mien.chart.signature import Parameter, Signature
 from mien.chart.state import check_seconds, to_ticks
 from mien.errors import MienError, add_note
-from mien.runtime.agent import UNSET, Agent
 from mien.runtime.core import Core
-from mien.store import fetch
 
 
 class Absent(MienError):
@@ -16,7 +14,7 @@ class Absent(MienError):
 
 
 def arguments(core: Core, signature: Signature, entity: int, event: object) -> list[Any]:
-    core.store.activate()
+    held = core.store.components(entity)
     values = []
     for parameter in signature.parameters:
         value: object = None
@@ -26,7 +24,7 @@ def arguments(core: Core, signature: Signature, entity: int, event: object) -> l
             value = event
         else:
             for cls in parameter.types:
-                if (value := fetch(entity, cls)) is not None:
+                if (value := held.get(cls)) is not None:
                     break
             else:
                 value = _shared(core, signature, parameter, entity)
@@ -47,7 +45,7 @@ def _shared(core: Core, signature: Signature, parameter: Parameter, entity: int)
     need = f"{signature.name} needs {name}"
     optional = f"annotate it `{parameter.name}: {name} | None`"
     for cls in parameter.types:
-        if core.declarer(entity, cls):
+        if core.states.declarer(entity, cls):
             raise Absent(
                 f"{need}, which is parked on entity {entity}. Declare it here, or {optional}."
             )
@@ -62,12 +60,12 @@ def _shared(core: Core, signature: Signature, parameter: Parameter, entity: int)
 def call(core: Core, signature: Signature, entity: int, event: object, occasion: object) -> Any:
     try:
         return signature.call(*arguments(core, signature, entity, event))
-    except Exception as error:
+    except BaseException as error:
         note(error, signature, entity, occasion)
         raise
 
 
-def note(error: Exception, signature: Signature, entity: int, occasion: object) -> None:
+def note(error: BaseException, signature: Signature, entity: int, occasion: object) -> None:
     add_note(error, f"In {signature.name}, for entity {entity} at {occasion}.")
 
 
@@ -81,18 +79,20 @@ def holds(core: Core, edge: Edge, entity: int, event: object) -> bool:
                 return False
             if not condition.call(*values):
                 return False
-        except Exception as error:
+        except BaseException as error:
             note(error, condition, entity, edge)
             raise
     return True
 
 
-def due(core: Core, agent: Agent, edge: Edge, event: object = None) -> int:
+def due(core: Core, entity: int, edge: Edge, event: object = None) -> int:
     """The tick when the edge's delay is over. A function is asked once for each visit."""
-    if agent.clock[edge.due_cell] == UNSET:
+    state = core.states[entity]
+    tick = state.due(edge)
+    if tick is None:
         assert isinstance(edge.delay, Signature)
-        seconds = call(core, edge.delay, agent.entity, event, edge)
-        check_seconds(seconds, f"For entity {agent.entity}, {edge}")
-        ticks = max(to_ticks(seconds, core.rate), edge.is_timer)
-        agent.clock[edge.due_cell] = agent.clock[edge.source.index] + ticks
-    return agent.clock[edge.due_cell]
+        seconds = call(core, edge.delay, entity, event, edge)
+        check_seconds(seconds, f"For entity {entity}, {edge}")
+        tick = state.since(edge.source) + max(to_ticks(seconds, core.rate), edge.is_timer)
+        core.states.put(state.with_due(edge, tick))
+    return tick

@@ -1,4 +1,4 @@
-"""The record of a transition, and the ways to listen to a world."""
+"""What observers and the log are told about a transition."""
 
 import logging
 from typing import NamedTuple
@@ -33,13 +33,13 @@ class Change(NamedTuple):
         return f"tick {self.tick}: entity {self.entity} {machines}: {what} ({self.cause})"
 
 
-def change_from(plan: Plan, tick: int, entity: Entity, event: object) -> Change:
+def change_from(plan: Plan, tick: int, entity: int, event: object) -> Change:
     transitions = tuple(edge.transition for edge in plan.edges)
     forced = "change_state" if plan.before.active else "spawn"
     touched = (*plan.enters, *(edge.source for edge in plan.edges))
     return Change(
         tick,
-        entity,
+        Entity(entity),
         tuple(node.name for node in reversed(plan.exits) if not node.children),
         tuple(node.name for node in plan.enters if not node.children),
         ", ".join(dict.fromkeys(t.trigger for t in transitions)) or forced,
@@ -48,28 +48,3 @@ def change_from(plan: Plan, tick: int, entity: Entity, event: object) -> Change:
         event,
         tuple(node.state for node in plan.enters if node.parent),
     )
-
-
-class Tap:
-    """Follows a world from outside, as rewind, replay and the view do."""
-
-    def before_tick(self) -> None:
-        pass
-
-    def after_tick(self) -> None:
-        pass
-
-    def before_send(self, entity: Entity, event: object) -> None:
-        """An event is being sent between ticks."""
-
-    def before_change_state(self, entity: Entity, path: str) -> None:
-        """A state is being forced between ticks."""
-
-    def after_load(self) -> None:
-        pass
-
-    def after_reload(self) -> None:
-        """A machine has been replaced by a new version."""
-
-    def after_outside_write(self) -> None:
-        """An `after_tick` function has run, or the inspector has edited a number."""

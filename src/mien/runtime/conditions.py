@@ -1,135 +1,170 @@
 """Trying `when` conditions: every entity's, in order of id, in one tight loop.
 
-`core.watched` has a row for each active condition: a function, and its one or two arguments. The
-rows are brought up to date once a tick, so they hold just the states that the systems saw.
+There is a row for each active condition, with the function and its arguments ready to call. The
+store says which entities it has written to, as it does for a query, and their rows are made again
+once a tick. So the rows hold just the states that the systems saw.
 """
 
-from bisect import bisect_left
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from operator import call, length_hint
+from itertools import chain
+from operator import call
 from typing import Any
+
+from msgspec import Struct
 
 from mien.chart.graph import Edge
 from mien.chart.plan import Plan
-from mien.runtime.agent import UNSET, Agent
+from mien.machines import MachineState
 from mien.runtime.calls import due, holds, note
 from mien.runtime.core import Core
 from mien.runtime.flicker import Flicker
-from mien.runtime.swap import perform
+from mien.runtime.transition import perform
 from mien.runtime.triggers import is_open, plan_for, select
-from mien.store import fetch
+from mien.store import Chunks, Patch
 
-Row = tuple[Callable[..., object], object, object]
 
-#: Stands in for the rows of an entity that has changed during the tick. Being true, it stops
-#: the scan there, and the entity's conditions are then tried one by one.
-_CHANGED: Row = (bool, True, None)
-#: Keeps the place of an entity whose conditions are all skipped, as an event may end that.
-_SKIPPED: Row = (bool, False, None)
+class Row(Struct, gc=False):
+    #: Called with `first`, and with `second` too unless that is None.
+    test: Callable[..., object]
+    first: object
+    second: object
+    entity: int
+    #: None if the row stands for no condition in particular.
+    edge: Edge | None
+    #: How many more rows the entity has.
+    later: int
+
+
+def _always(entity: int) -> bool:
+    return True
+
+
+def _never(entity: int) -> bool:
+    return False
 
 
 class Conditions:
+    """The cache of rows, which is an index of the store, and the scan over it."""
+
+    required = frozenset[type]()
+
     def __init__(self, core: Core) -> None:
         self._core = core
         self._flicker = Flicker()
-        self._asker = self._ask
-        self.restart()
-
-    def restart(self) -> None:
-        self._core.watched.fill([], [])
+        self._rows = Chunks()
+        self._first_rows: dict[int, Row] = {}
+        #: Entities that need new rows: those just written to, and those the scan knows about.
+        self._changed: set[int] = set()
+        self._stale: set[int] = set()
         #: The resources that rows hold, and the types that get replaced, which no row may hold.
         self._resources: dict[type, object] = {}
         self._volatile: set[type] = set()
+        core.store.subscribe(self)
+
+    def update_for(self, patch: Patch) -> Callable[[int], None]:
+        return self._changed.add
+
+    def drop(self, entity: int) -> None:
+        if entity in self._first_rows:
+            self._changed.add(entity)
+        else:
+            self._changed.discard(entity)
+
+    def rebuild(self) -> None:
+        self._resources.clear()
+        self._changed.update(self._first_rows, self._core.states)
+
+    def reset(self) -> None:
+        """Start again with no rows. An interrupted tick may have left them half made."""
+        self._rows, self._first_rows = Chunks(), {}
+        self.rebuild()
 
     def refresh(self) -> None:
-        core = self._core
+        """Make new rows for the entities that need them."""
         self._check_resources()
-        agents, put_all = core.agents, core.watched.put_all
-        for entity in core.dirty:
-            rows = []
-            if (agent := agents.get(entity)) and agent.now.watched:
-                for edge in agent.now.polled:
-                    rows.append(self._row(agent, edge))
-                put_all(entity, rows or [_SKIPPED])
-            else:
-                put_all(entity, rows)
-        core.dirty = set(core.newcomers)
+        states, first_rows = self._core.states, self._first_rows
+        for entity in self._stale | self._changed:
+            state = states.get(entity)
+            if state and state.configuration.has_conditions:
+                rows = self._rows_of(state)
+                first_rows[entity] = rows[0]
+                self._rows.put_all(entity, rows)
+            elif first_rows.pop(entity, None):
+                self._rows.put_all(entity, [])
+        self._stale.clear()
+        self._changed.clear()
+        self._changed.update(self._core.just_entered)
 
     def scan(self, settle: Callable[[], None]) -> None:
-        core = self._core
+        """Fire each entity's first true condition. `settle` works off what that causes."""
         self._flicker.next_tick()
-        changed: set[int] = set()
-        try:
-            self._set_aside(changed, after=0)
-            for ids, rows in zip(core.watched.id_lists, core.watched.row_lists):
-                self._scan_page(ids, rows, changed, settle)
-        finally:
-            core.dirty |= changed
-
-    def _scan_page(
-        self, ids: list[int], rows: list[Row], changed: set[int], settle: Callable[[], None]
-    ) -> None:
-        rest, last = iter(rows), len(rows) - 1
-        while True:
-            at = -1
+        self._invalidate()
+        rows = chain.from_iterable(self._rows.row_lists)
+        for row in rows:
             try:
-                for function, first, second in rest:
-                    if function(first) if second is None else function(first, second):
-                        break
-                else:
-                    return
-                at = last - length_hint(rest)
-                self._decide(ids, at, known=rows[at] is not _CHANGED)
-            except Exception as error:
-                if at < 0:
-                    at = last - length_hint(rest)
-                    self._blame(error, ids, at, rows[at])
-                self._core.agenda.fail(error)
-            entity = ids[at]
-            while at < last and ids[at + 1] == entity:
-                at += 1
-                next(rest)
+                if not (
+                    row.test(row.first) if row.second is None else row.test(row.first, row.second)
+                ):
+                    continue
+            except BaseException as error:
+                if row.edge and row.test != self._ask:  # which adds its own note
+                    note(error, row.edge.conditions[0], row.entity, row.edge)
+                if not isinstance(error, Exception):
+                    raise
+                self._core.queue.errors.append(error)
+            else:
+                self._decide(row)
+            for _ in range(row.later):
+                next(rows)
             settle()
-            self._set_aside(changed, entity)
+            self._invalidate()
 
-    def _blame(self, error: Exception, ids: list[int], at: int, row: Row) -> None:
-        if row[0] is not self._asker:  # which adds its own note
-            edge = self._core.agents[ids[at]].now.polled[at - bisect_left(ids, ids[at])]
-            note(error, edge.conditions[0], ids[at], edge)
+    def _invalidate(self) -> None:
+        """An entity that has changed during the tick has rows that are out of date.
 
-    def _set_aside(self, changed: set[int], after: int) -> None:
+        Its first row becomes one that is always true and has no edge. That stops the scan, which
+        then tries the entity's conditions afresh and skips the rest of its rows.
+        """
         if self._resources:
             self._check_resources()
-        dirty = self._core.dirty
-        while dirty:
-            entity = dirty.pop()
-            changed.add(entity)
-            if entity > after:
-                watched = self._core.watched
-                watched.put_all(entity, [_CHANGED] * watched.count(entity))
+        while self._changed:
+            entity = self._changed.pop()
+            self._stale.add(entity)
+            if row := self._first_rows.get(entity):
+                row.test, row.first, row.second, row.edge = _always, entity, None, None
 
     def _check_resources(self) -> None:
-        core = self._core
-        core.store.activate()
         for cls, resource in tuple(self._resources.items()):
-            if core.resource(cls) is not resource:
+            if self._core.resource(cls) is not resource:
                 del self._resources[cls]
                 self._volatile.add(cls)
-                core.dirty.update(core.agents)
+                self._changed.update(self._first_rows)
 
-    def _row(self, agent: Agent, edge: Edge) -> Row:
+    def _rows_of(self, state: MachineState) -> list[Row]:
+        entity, edges = state.entity, state.configuration.polled
+        if not edges:  # all are skipped for now, but an event in this very tick may end that
+            return [Row(_never, entity, None, entity, None, 0)]
+        rows, later = [], len(edges)
+        for edge in edges:
+            later -= 1
+            test, first, second = self._bind(entity, edge)
+            rows.append(Row(test, first, second, entity, edge, later))
+        return rows
+
+    def _bind(self, entity: int, edge: Edge) -> tuple[Callable[..., object], object, object]:
         """The user's own function and its arguments, where nothing else has a say."""
         condition = edge.plain_condition
         if condition is None:
-            return self._asker, agent, edge
+            return self._ask, entity, edge
+        held = self._core.store.components(entity)
         values: list[Any] = []
         for parameter in condition.parameters:
             types = parameter.types
-            value: object = fetch(agent.entity, types[0]) if types else agent.entity
+            value = held.get(types[0]) if types else entity
             if value is None and (value := self._resource(types)) is None:
-                return self._asker, agent, edge
+                return self._ask, entity, edge
             values.append(value)
         if len(values) == 1:
             return condition.call, values[0], None
@@ -143,69 +178,70 @@ class Conditions:
             return None
         return self._resources.setdefault(types[0], resource)
 
-    def _ask(self, agent: Agent, edge: Edge) -> bool:
-        core, entity = self._core, agent.entity
+    def _ask(self, entity: int, edge: Edge) -> bool:
+        core = self._core
         if edge.period > 1 and (core.tick + _turn(entity, edge.period)) % edge.period:
             return False
         if not core.alive(entity):
             return False
         if edge.hold is None:
-            return is_open(core, agent, edge)
-        clock = agent.clock
-        if not holds(core, edge, entity, None):
-            clock[edge.held_cell] = UNSET
-            return False
-        if clock[edge.held_cell] == UNSET:
-            clock[edge.held_cell] = core.tick - 1  # it was true for the tick that just ran
-        long_enough = core.tick - clock[edge.held_cell] >= edge.hold
-        return long_enough and (edge.delay is None or due(core, agent, edge) <= core.tick)
+            return is_open(core, entity, edge)
+        is_true, state = holds(core, edge, entity, None), core.states[entity]
+        since = state.held_since(edge)
+        if is_true == (since is None):  # it has just become true, or false
+            since = core.tick - 1 if is_true else None  # true for the tick that just ran
+            core.states.put(state.with_held_since(edge, since))
+        long_enough = since is not None and core.tick - since >= edge.hold
+        return long_enough and (edge.delay is None or due(core, entity, edge) <= core.tick)
 
-    def _decide(self, ids: list[int], at: int, known: bool) -> None:
-        """Fire what should. If `known`, the row `at` is the entity's first that is true."""
-        core, entity = self._core, ids[at]
-        agent = core.agents.get(entity)
-        if agent is None or not core.store.exists(entity):
+    def _decide(self, row: Row) -> None:
+        """Fire what should, given the entity's first row that is true."""
+        core, edge = self._core, row.edge
+        state = core.states.get(row.entity)
+        if state is None or not core.store.exists(row.entity):
             return
-        now = agent.now
-        rank = 0 if len(now.polled) == 1 else at - bisect_left(ids, entity, 0, at)
-        if known and len(now.leaves) == 1 and not now.holding:
-            edge = now.polled[rank]
-            self._fire(agent, now.plans.get(edge) or plan_for(agent, edge))
-        else:
-            self._weigh(
-                agent, {e: i == rank for i, e in enumerate(now.polled[: rank + 1]) if known}
-            )
+        configuration = state.configuration
+        try:
+            if edge is None:
+                self._weigh(state, {})
+            elif len(configuration.leaves) == 1 and not configuration.holding:
+                self._fire(state, configuration.plans.get(edge) or plan_for(state, edge))
+            else:
+                tried = configuration.polled[: len(configuration.polled) - row.later]
+                self._weigh(state, {other: other is edge for other in tried})
+        except Exception as error:
+            core.queue.errors.append(error)
 
-    def _weigh(self, agent: Agent, answers: dict[Edge, bool]) -> None:
-        core, now = self._core, agent.now
-        newcomers = core.newcomers.get(agent.entity, ())
+    def _weigh(self, state: MachineState, answers: dict[Edge, bool]) -> None:
+        """Choose among all the entity's conditions, asking those that have no answer yet."""
+        core, configuration = self._core, state.configuration
+        just_entered = core.just_entered.get(state.entity, ())
 
         def enabled(edge: Edge) -> bool:
             if edge not in answers:
-                seen = agent.clock[edge.source.index] < core.tick and edge.source not in newcomers
-                answers[edge] = seen and self._ask(agent, edge)
+                seen = state.since(edge.source) < core.tick and edge.source not in just_entered
+                answers[edge] = seen and self._ask(state.entity, edge)
             return answers[edge]
 
-        plan = select(agent, now.polled, enabled)
+        plan = select(state, configuration.polled, enabled)
         # Outranked or not, a `held` whose state stays has to know if it was unbroken.
-        for edge in now.holding:
+        for edge in configuration.holding:
             if not plan or edge.source not in plan.exits:
                 enabled(edge)
         try:
-            if plan and core.alive(agent.entity):
-                self._fire(agent, plan)
+            if plan and core.alive(state.entity):
+                self._fire(state, plan)
         except Exception:  # so every state stays
-            for edge in now.holding:
+            for edge in configuration.holding:
                 with suppress(Exception):
                     enabled(edge)
             raise
 
-    def _fire(self, agent: Agent, plan: Plan) -> None:
+    def _fire(self, state: MachineState, plan: Plan) -> None:
         edge = plan.edges[0]
-        brief = agent.clock[edge.source.index] == self._core.tick - 1
-        perform(self._core, agent, plan)
-        if brief:
-            self._flicker.count(agent.entity, edge)
+        perform(self._core, state.entity, plan)
+        if state.since(edge.source) == self._core.tick - 1:
+            self._flicker.count(state.entity, edge)
 
 
 def _turn(entity: int, period: int) -> int:

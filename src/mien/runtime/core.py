@@ -1,22 +1,19 @@
-"""All the data of one world. The other modules here are what is done to it."""
+"""The parts of one world. Each part looks after its own data."""
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
-from weakref import WeakKeyDictionary, WeakSet
 
 from mien.chart.chart import Chart
-from mien.chart.graph import Node, Slot
-from mien.chart.machine import Machine
-from mien.chart.state import State
+from mien.chart.graph import Node
 from mien.codec import Refusal
 from mien.entity import Entity
 from mien.errors import MienError, add_note
-from mien.runtime.agenda import Agenda
-from mien.runtime.agent import Agent
-from mien.runtime.calendar import Calendar
-from mien.runtime.changes import Change, Tap, log
-from mien.store import Pages, Store, fetch
+from mien.machines import Charts, MachineState, StateTable
+from mien.runtime.changes import Change, log
+from mien.runtime.commands import CommandQueue
+from mien.runtime.owners import Owner, Owners, has_left
+from mien.store import Store
 
 
 def check_entity(entity: object) -> None:
@@ -25,81 +22,51 @@ def check_entity(entity: object) -> None:
 
 
 class Core:
-    def __init__(self, world: Callable[[], Any], store: Store, rate: float, seed: Any) -> None:
+    def __init__(self, world: Callable[[], Any], store: Store, charts: Charts, seed: Any) -> None:
         #: A weak reference, so that a discarded World is freed at once.
         self.world = world
-        self.store, self.rate = store, rate
+        self.store, self.charts = store, charts
         self.random = random.Random(seed)
         self.tick = 0
-        self.machines: dict[str, Machine] = {}
-        #: Earlier versions of reloaded machines, which the game's code may still spawn.
-        self.superseded: WeakSet[Machine] = WeakSet()
-        #: Their states, which it may still name, as paths.
-        self.former: WeakKeyDictionary[State, set[str]] = WeakKeyDictionary()
-        self.charts: dict[tuple[str, ...], Chart] = {}
-        self.agents: dict[int, Agent] = {}
-        self.agenda = Agenda()
-        self.calendar = Calendar()
-        #: Whether calls must wait, and whether a tick is under way.
-        self.busy = self.ticking = False
-        #: Entities whose spawn is waiting, with their charts.
-        self.unborn: dict[int, Chart | None] = {}
-        #: Conditions ready to call, and the entities whose rows there are out of date.
-        self.watched = Pages()
-        self.dirty: set[int] = set()
-        #: States that began after this tick's systems did, where the clock does not show it.
-        self.newcomers: dict[int, set[Node]] = {}
-        #: By owner: each owned entity, and the path of the state that it lasts for.
-        self.owned: dict[int, dict[int, str | None]] = {}
-        #: By child entity: whose child it is, and under which name.
-        self.guests: dict[int, list[tuple[Agent, str]]] = {}
+        self.states = StateTable((), self.tick)
+        self.queue = CommandQueue()
+        #: The entity that holds the resources, and every type that counts as one.
         self.resources: Entity | None = None
         self.resource_types: set[type] = set()
+        #: Entities whose spawn is waiting, with their charts.
+        self.reserved: dict[int, Chart | None] = {}
+        #: States that began after this tick's systems did, where the clock does not show it.
+        self.just_entered: dict[int, set[Node]] = {}
         self.observers: list[Callable[[Change], object]] = []
-        self.logging = False
-        self.taps: list[Tap] = []
-        self.check_nested = self._refuse_live
+        self.owners = Owners(self._check_owner)
+        store.subscribe(self.owners)
 
-    def knows(self, machine: Machine) -> bool:
-        return self.machines.get(machine.name) is machine or machine in self.superseded
-
-    def chart(self, names: Sequence[str]) -> Chart:
-        key = tuple(names)
-        if key not in self.charts:
-            definitions = [self.machines[name].definition for name in key]
-            self.charts[key] = Chart(definitions, self.rate, self.former)
-        return self.charts[key]
+    @property
+    def rate(self) -> float:
+        return self.charts.rate
 
     def alive(self, entity: int) -> bool:
-        return self.store.exists(entity) and entity not in self.unborn
+        return self.store.exists(entity) and entity not in self.reserved
 
     def require(self, entity: Any, waiting_ok: bool = False) -> None:
         check_entity(entity)
-        if self.alive(entity) or (waiting_ok and entity in self.unborn):
+        if self.alive(entity) or (waiting_ok and entity in self.reserved):
             return
-        if entity in self.unborn:
+        if entity in self.reserved:
             raise MienError(
                 f"Entity {entity} is not there yet: a spawn takes effect when the running "
                 "system or transition ends."
             )
         raise MienError(f"Entity {entity} does not exist. Check with world.exists() first.")
 
-    def agent(self, entity: int) -> Agent:
+    def state_of(self, entity: int) -> MachineState:
         self.require(entity)
-        if entity not in self.agents:
+        if entity not in self.states:
             raise MienError(f"Entity {entity} has no machine. Pass one to spawn().")
-        return self.agents[entity]
-
-    def declarer(self, entity: int, cls: type) -> tuple[Agent, list[Slot]] | None:
-        """The agent whose states put this type on the entity, which may be its child."""
-        own = [(self.agents[entity], None)] if entity in self.agents else []
-        for agent, child in (*own, *self.guests.get(entity, ())):
-            if slots := agent.chart.declared.get((child, cls)):
-                return agent, slots
-        return None
+        return self.states[entity]
 
     def resource(self, cls: type) -> Any:
-        return None if self.resources is None else fetch(self.resources, cls)
+        return None if self.resources is None else self.store.components(self.resources).get(cls)
 
     def tell(self, change: Change) -> None:
         log.debug("%s", change)
@@ -108,9 +75,10 @@ class Core:
                 observer(change)
             except Exception as error:
                 add_note(error, f"In an observer, at {change}.")
-                self.agenda.fail(error)
+                self.queue.errors.append(error)
 
-    def _refuse_live(self, value: object) -> None:
+    def check_nested(self, value: object) -> None:
+        """Refuse an object inside a component that is being parked, if a copy would not do."""
         if value is self.random:
             raise Refusal("world.random", "Parked data is a copy. Take the World as a parameter.")
         if self.store.is_live(value):
@@ -119,3 +87,8 @@ class Core:
                 f"a live {name} component",
                 f"Parked data is a copy. Hold the Entity that has the {name}, or a copy of it.",
             )
+
+    def _check_owner(self, entity: int, owner: Owner) -> None:
+        """Its owner may have moved on while the write was waiting."""
+        if not self.alive(owner.entity) or has_left(owner, self.states.get(owner.entity)):
+            self.queue.pending_despawns.append(entity)

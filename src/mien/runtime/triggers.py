@@ -2,92 +2,99 @@
 
 from collections.abc import Callable, Sequence
 
-from mien.chart.choice import aim, choose
+from mien.chart.choice import choose, resolve_targets
 from mien.chart.graph import Edge, Node
 from mien.chart.plan import Move, Plan
-from mien.runtime.agent import Agent
+from mien.machines import MachineState
 from mien.runtime.calls import due, holds
 from mien.runtime.core import Core
-from mien.runtime.swap import perform
+from mien.runtime.transition import perform
 
 
-def select(agent: Agent, edges: Sequence[Edge], enabled: Callable[[Edge], bool]) -> Plan | None:
-    now = agent.now
-    if len(edges) == 1 or len(now.leaves) == 1:  # at most one can fire, so the first wins
+def select(
+    state: MachineState, edges: Sequence[Edge], enabled: Callable[[Edge], bool]
+) -> Plan | None:
+    configuration = state.configuration
+    if len(edges) == 1 or len(configuration.leaves) == 1:  # at most one can fire: the first wins
         for edge in edges:
             if enabled(edge):
-                return plan_for(agent, edge)
+                return plan_for(state, edge)
         return None
-    moves = choose(now, edges, enabled, agent.left)
-    return agent.chart.plan(now, moves) if moves else None
+    moves = choose(configuration, edges, enabled, state.recall)
+    return state.chart.plan(configuration, moves) if moves else None
 
 
-def plan_for(agent: Agent, edge: Edge) -> Plan:
-    now = agent.now
-    plan: Plan | None = now.plans.get(edge)
+def plan_for(state: MachineState, edge: Edge) -> Plan:
+    configuration = state.configuration
+    plan: Plan | None = configuration.plans.get(edge)
     if plan is None:
-        plan = agent.chart.plan(now, (aim(edge, now, agent.left),))
+        move = resolve_targets(edge, configuration, state.recall)
+        plan = state.chart.plan(configuration, (move,))
         if not edge.returns:
-            agent.chart.keep(now, edge, plan)
+            state.chart.keep(configuration, edge, plan)
     return plan
 
 
-def is_open(core: Core, agent: Agent, edge: Edge, event: object = None) -> bool:
+def is_open(core: Core, entity: int, edge: Edge, event: object = None) -> bool:
     """Whether the edge's delay is over and its conditions are true."""
-    on_time = edge.delay is None or due(core, agent, edge) <= core.tick
-    return on_time and holds(core, edge, agent.entity, event)
+    on_time = edge.delay is None or due(core, entity, edge) <= core.tick
+    return on_time and holds(core, edge, entity, event)
 
 
 def deliver(core: Core, entity: int, event: object) -> None:
-    agent = core.agents.get(entity)
-    if core.store.exists(entity) and agent is not None:
-        plan = agent.now.plans.get(type(event)) or _answer(core, agent, event)
+    state = core.states.get(entity)
+    if core.store.exists(entity) and state is not None:
+        plan = state.configuration.plans.get(type(event)) or _answer(core, state, event)
         if plan is not None:
-            perform(core, agent, plan, event)
+            perform(core, entity, plan, event)
 
 
-def _answer(core: Core, agent: Agent, event: object) -> Plan | None:
-    edges = agent.now.listeners(type(event))
+def _answer(core: Core, state: MachineState, event: object) -> Plan | None:
+    edges = state.configuration.listeners(type(event))
     if not edges:
         return None
-    plan = select(agent, edges, lambda edge: is_open(core, agent, edge, event))
+    plan = select(state, edges, lambda edge: is_open(core, state.entity, edge, event))
     if plan and not any(edge.guarded or edge.returns for edge in edges):
-        agent.chart.keep(agent.now, type(event), plan)
-    return plan if core.alive(agent.entity) else None
+        state.chart.keep(state.configuration, type(event), plan)
+    return plan if core.alive(state.entity) else None
 
 
 def force(core: Core, entity: int, target: Node) -> None:
-    agent = core.agents.get(entity)
-    if agent and core.alive(entity) and target not in agent.now.members:
-        move = Move(None, agent.now.anchor(target), (target,))
-        perform(core, agent, agent.chart.plan(agent.now, (move,)))
+    state = core.states.get(entity)
+    if state and core.alive(entity) and target not in state.configuration.members:
+        move = Move(None, state.configuration.anchor(target), (target,))
+        perform(core, entity, state.chart.plan(state.configuration, (move,)))
 
 
-def pass_through(core: Core, agent: Agent, states: frozenset[Node]) -> None:
-    """Take one step out of the pass-through states that the agent has just entered."""
+def pass_through(core: Core, entity: int, nodes: frozenset[Node]) -> None:
+    """Take one step out of the pass-through states that the entity has just entered."""
+    if not core.alive(entity):
+        return
+    state = core.states[entity]
     edges = [
         edge
-        for edge in agent.now.edges
-        if edge.source in states and (edge.is_untriggered or edge.is_condition) and not edge.hold
+        for edge in state.configuration.edges
+        if edge.source in nodes and (edge.is_untriggered or edge.is_condition) and not edge.hold
     ]
-    if not core.alive(agent.entity):
-        return
-    plan = select(agent, edges, lambda edge: is_open(core, agent, edge))
-    if plan and core.alive(agent.entity):
-        perform(core, agent, plan)
-        if rest := states.difference(plan.exits, (edge.source for edge in plan.edges)):
-            core.agenda.passing.append((agent, rest, core.agenda.cause))
+    plan = select(state, edges, lambda edge: is_open(core, entity, edge))
+    if plan and core.alive(entity):
+        perform(core, entity, plan)
+        if rest := nodes.difference(plan.exits, (edge.source for edge in plan.edges)):
+            core.queue.passing.append((entity, rest, core.queue.cause))
 
 
-def ring(core: Core, agent: Agent) -> bool:
+def fire_timers(core: Core, entity: int) -> bool:
     """Fire the timers that are due and can fire together. Returns whether there were any."""
-    edges = []
-    for edge in agent.now.timers:
-        if agent.clock[edge.due_cell] <= core.tick and due(core, agent, edge) <= core.tick:
-            edges.append(edge)
-    if not edges or not core.store.exists(agent.entity):
+    state = core.states.get(entity)
+    if state is None or state.next_due > core.tick or not core.store.exists(entity):
         return False
-    plan = plan_for(agent, edges[0]) if len(edges) == 1 else select(agent, edges, lambda _: True)
+    edges = []
+    for edge in state.configuration.timers:
+        if due(core, entity, edge) <= core.tick:
+            edges.append(edge)
+    if not edges or not core.store.exists(entity):
+        return False
+    plan = plan_for(state, edges[0]) if len(edges) == 1 else select(state, edges, lambda _: True)
     assert plan
-    perform(core, agent, plan)
+    perform(core, entity, plan)
     return True

@@ -1,67 +1,63 @@
 """Saving and loading, as users call them."""
 
-import gc
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
+from mien.codec import no_collection
 from mien.errors import MienError, file_errors
-from mien.runtime.world import World
-from mien.saves.catalogue import Catalogue, with_catalogue
 from mien.saves.format import MAX_BYTES, check_size, parse
 from mien.saves.reader import Reader
+from mien.saves.registry import TypeRegistry, with_registry
 from mien.saves.writer import Writer
+from mien.world import Contents, World, engine_of
 
 FilePath = str | os.PathLike[str]
 
 
 def dumps(world: World) -> bytes:
     """The whole world as JSON. A world that loads it has exactly the same future."""
-    data = msgspec.json.format(snapshot(world), indent=1) + b"\n"
+    data = msgspec.json.format(compact_dumps(world), indent=1) + b"\n"
     check_size(len(data))
     return data
 
 
-def snapshot(world: World) -> bytes:
+def compact_dumps(world: World) -> bytes:
     """As `dumps`, on one line."""
 
-    def write(catalogue: Catalogue) -> bytes:
-        writer = Writer(world, catalogue)
+    def write(registry: TypeRegistry) -> bytes:
+        writer = Writer(world, registry)
         try:
             data = msgspec.json.encode(writer.write())
         except RecursionError:
             raise MienError("Cannot save: a component is nested too deep.") from None
         check_size(len(data))
-        if writer.encoder.delicate:
+        if writer.encoder.needs_verifying:
             try:
-                Reader(world, parse(data, world._release.migration), catalogue).check()
+                Reader(world, parse(data, engine_of(world).schema.migration), registry).read()
             except MienError as error:
                 raise MienError(f"Cannot save what would not load again. {error}") from error
         return data
 
     require_idle(world, "save")
-    world._engine.sync()
-    with _no_collection():
-        return with_catalogue(world, write)
+    engine_of(world).require_whole("save")
+    with no_collection():
+        return with_registry(world, write)
 
 
 def loads(world: World, data: bytes | str) -> None:
     """Replace the world's contents with a save. On any error the world stays as it was."""
 
-    def read(catalogue: Catalogue) -> Reader:
-        reader = Reader(world, parse(data, world._release.migration), catalogue)
-        reader.check()
-        return reader
+    def read(registry: TypeRegistry) -> Contents:
+        return Reader(world, parse(data, engine_of(world).schema.migration), registry).read()
 
     require_idle(world, "load")
-    world._core.store.activate()
-    with _no_collection():
-        with_catalogue(world, read).commit()
+    with no_collection():
+        engine_of(world).load(with_registry(world, read))
 
 
 def save(world: World, path: FilePath) -> None:
@@ -106,7 +102,7 @@ def check_path(path: object, doing: str) -> None:
 def require_idle(world: World, doing: str) -> None:
     if not isinstance(world, World):
         raise MienError(f"To {doing}, pass the World first, not {world!r:.60}.")
-    world._engine.require_idle(doing)
+    engine_of(world).require_idle(doing)
 
 
 def _sync_folder(folder: Path) -> None:
@@ -117,15 +113,3 @@ def _sync_folder(folder: Path) -> None:
             os.fsync(handle)
         finally:
             os.close(handle)
-
-
-@contextmanager
-def _no_collection() -> Iterator[None]:
-    """Making this many objects would set off the cycle collector again and again, for nothing."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()

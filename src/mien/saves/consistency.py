@@ -1,29 +1,37 @@
 """The rule that both a save and a load must keep: components match states."""
 
-from collections.abc import Collection, Iterable, Mapping
-from typing import Any
-
 from mien.chart.configuration import Configuration
-from mien.runtime.agent import Agent
+from mien.machines import MachineState
+from mien.world import Contents
 
 
-def misplaced_components(
-    agents: Iterable[Agent], columns: Mapping[type, Mapping[int, Any]], alive: Collection[int]
-) -> list[str]:
-    groups: dict[Configuration, list[Agent]] = {}
-    for agent in agents:
-        groups.setdefault(agent.now, []).append(agent)
+def misplaced_components(contents: Contents) -> list[str]:
+    groups: dict[Configuration, list[MachineState]] = {}
+    for state in contents.states.values():
+        groups.setdefault(state.configuration, []).append(state)
     problems = []
-    for now, group in groups.items():
-        own = {agent.entity for agent in group}
+    for configuration, group in groups.items():
+        own: set[int] = {state.entity for state in group}
         for (child, cls), slots in group[0].chart.declared.items():
-            hosts = (
-                {a.children[child] for a in group if a.children[child] in alive} if child else own
-            )
-            holders = columns.get(cls, {}).keys()
-            if live := now.live.get((child, cls)):
+            hosts = contents.entities & {s.children[child] for s in group} if child else own
+            holders = contents.columns.get(cls, {}).keys()
+            if live := configuration.live.get((child, cls)):
                 if not holders >= hosts:
                     problems.append(f"entity {min(hosts - holders)} lacks its {live}.")
             elif not holders.isdisjoint(hosts):
                 problems.append(f"entity {min(hosts & holders)} has a {slots[0]}, which is parked.")
+    return problems
+
+
+def contested_hosts(contents: Contents) -> list[str]:
+    """Only one machine may put a type on an entity: its own, or that of whoever's child it is."""
+    states, problems = contents.states, []
+    taken: set[tuple[int, type]] = set()
+    for state in states.values():
+        for child, cls in state.chart.declared if state.children else ():
+            if child and (host := state.children[child]) in contents.entities:
+                own = host in states and (None, cls) in states[host].chart.declared
+                if own or (host, cls) in taken:
+                    problems.append(f"two machines put a {cls.__name__} on entity {host}.")
+                taken.add((host, cls))
     return problems

@@ -1,4 +1,4 @@
-"""The first thing that differs between a world and a snapshot, in a user's terms."""
+"""The first thing that differs between a world and a save, in a user's terms."""
 
 import re
 from collections.abc import Iterator
@@ -6,17 +6,17 @@ from functools import partial
 from typing import Any
 
 from mien.codec import ABSENT, first_difference, parts_of
-from mien.runtime.world import World
-from mien.saves.api import snapshot
+from mien.saves.api import compact_dumps
 from mien.saves.format import Save, parse
+from mien.world import World, engine_of
 
 #: Steps through a tree that are no steps through the value that it stands for.
 _MARKS = re.compile(r"\.\$(value|attrs|state|ref(?!$))")
 
 
 def drift(world: World, recorded: bytes) -> str | None:
-    """How the world differs from a snapshot, if it does."""
-    now, migration = snapshot(world), world._release.migration
+    """How the world differs from a save, if it does."""
+    now, migration = compact_dumps(world), engine_of(world).schema.migration
     if now == recorded:
         return None
     expected, actual = parse(recorded, migration), parse(now, migration)

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from mien.errors import MienError
-from mien.runtime.migration import Migration
+from mien.world import Migration
 
 VERSION = 1
 MAX_BYTES = 256 * 2**20

@@ -1,4 +1,4 @@
-"""A `Save` to a world: staged and checked in full, and only then put in place."""
+"""A `Save` to a world's `Contents`, checked in full."""
 
 import random
 from contextlib import suppress
@@ -6,115 +6,113 @@ from contextlib import suppress
 from mien.chart.machine import Start
 from mien.codec import copy_of
 from mien.entity import Entity
-from mien.errors import report, suggest
-from mien.runtime.owner import Owner
-from mien.runtime.world import World
-from mien.saves.agents import AgentReader
-from mien.saves.catalogue import Catalogue
-from mien.saves.consistency import misplaced_components
+from mien.errors import MienError, report, suggest
+from mien.machines import Record
+from mien.runtime.owners import Owner
+from mien.saves.consistency import contested_hosts, misplaced_components
 from mien.saves.format import Behaviour, Save
-from mien.saves.matching import Matching
+from mien.saves.records import RecordReader
+from mien.saves.registry import TypeRegistry
 from mien.saves.renames import Renames, TooManyProblems
-from mien.saves.stage import Stage
+from mien.saves.values import Values
+from mien.world import Contents, World, core_of, engine_of
 
 
 class Reader:
-    def __init__(self, world: World, save: Save, catalogue: Catalogue) -> None:
-        self._world, self._core, self._save = world, world._core, save
-        self._names = Renames(catalogue, world._release.migration, set(save.game.migrated))
-        self._stage = Stage(save, self._names, world.random)
-        self._matchings: dict[int, Matching] = {}
+    def __init__(self, world: World, save: Save, registry: TypeRegistry) -> None:
+        self._charts, self._schema, self._save = (
+            core_of(world).charts,
+            engine_of(world).schema,
+            save,
+        )
+        self._names = Renames(registry, self._schema.migration, set(save.game.migrated))
+        self._values = Values(save, self._names, world.random)
+        resources = None if save.resources.entity is None else Entity(save.resources.entity)
+        self._contents = Contents(
+            save.tick, save.next_entity, (), set(save.entities), {}, {}, resources, set()
+        )
+        #: For each entity that has machines.
+        self._readers: dict[int, RecordReader] = {}
 
-    def check(self) -> None:
-        stage, problems = self._stage, self._names.problems
+    def read(self) -> Contents:
+        problems = self._names.problems
         with suppress(TooManyProblems):
             self._read_world()
             self._read_components()
             self._read_behaviours(self._read_resources())
             self._read_owners()
-            if not problems:  # otherwise these would only echo them
-                self._check_hosts()
-                found = misplaced_components(stage.agents.values(), stage.columns, stage.alive)
+            if not problems:  # otherwise what follows would only echo them
+                self._migrate()
+            if not problems:
+                found = contested_hosts(self._contents) + misplaced_components(self._contents)
                 problems.update(dict.fromkeys(found))
         if problems:
             raise report("Cannot load this save", list(problems))
-
-    def commit(self) -> None:
-        core, stage = self._core, self._stage
-        core.store.replace_all(sorted(stage.alive), stage.columns.items(), stage.next_entity)
-        core.tick = stage.tick
-        core.random.setstate(stage.random.getstate())
-        core.resources = None if stage.resources is None else Entity(stage.resources)
-        core.resource_types = stage.resource_types
-        self._world._engine.install(stage.agents)
-        for tap in tuple(core.taps):
-            tap.after_load()
+        return self._contents
 
     def _read_world(self) -> None:
-        save, stage, mismatch = self._save, self._stage, self._names.mismatch
-        if save.rate != self._core.rate:
-            mismatch(f"it has {save.rate:g} ticks a second, and this world {self._core.rate:g}.")
+        save, contents, mismatch = self._save, self._contents, self._names.mismatch
+        if save.rate != self._charts.rate:
+            mismatch(f"it has {save.rate:g} ticks a second, and this world {self._charts.rate:g}.")
         if max(save.entities, default=0) >= save.next_entity:
             mismatch(f"it has entity {max(save.entities)}, yet the next id is {save.next_entity}.")
-        if stage.resources is not None and stage.resources not in stage.alive:
-            mismatch(f"its resources are on entity {stage.resources}, which is not listed.")
-        for saved in stage.decoded({0: save.random}, random.Random).values():
+        if contents.resources is not None and contents.resources not in contents.entities:
+            mismatch(f"its resources are on entity {contents.resources}, which is not listed.")
+        for saved in self._values.decoded({0: save.random}, random.Random).values():
             spare = vars(saved).get("gauss_next", "")
             if vars(saved).keys() == {"gauss_next"} and isinstance(spare, float | None):
-                stage.random.setstate(saved.getstate())
+                contents.random = saved.getstate()
             else:
                 mismatch("its random state is not one that a generator can have.")
 
     def _read_components(self) -> None:
-        stage, mismatch = self._stage, self._names.mismatch
+        contents, mismatch = self._contents, self._names.mismatch
         for name, table in self._save.components.items():
             if cls := self._names.component_type(name):
-                column = stage.columns.setdefault(cls, {})
-                if not stage.alive.issuperset(table):
-                    mismatch(
-                        f"entity {min(table.keys() - stage.alive)} has a {name}, but is not listed."
-                    )
+                column = contents.columns.setdefault(cls, {})
+                if unlisted := table.keys() - contents.entities:
+                    mismatch(f"entity {min(unlisted)} has a {name}, but is not listed.")
                 elif column and not column.keys().isdisjoint(table):
                     mismatch(f"entity {min(column.keys() & table)} would have two {cls.__name__}.")
                 else:
-                    column.update(stage.decoded(table, cls))
+                    column.update(self._values.decoded(table, cls))
 
     def _read_resources(self) -> list[Start]:
         """Add the resources that the save is too old to know of; return such machines."""
-        saved, stage, release = self._save.resources, self._stage, self._world._release
+        saved, contents, schema = self._save.resources, self._contents, self._schema
         known = {cls for name in saved.types if (cls := self._names.known_type(name))}
-        stage.resource_types = known | release.resource_types
+        contents.resource_types = known
         machines = {self._machine(name) for name in saved.machines}
-        new_machines = [start for start in release.machines if start.machine.name not in machines]
-        new_components = [value for value in release.components if type(value) not in known]
-        if stage.resources is None and (new_components or new_machines):
-            stage.resources = stage.new_entity()
+        new_machines = [start for start in schema.machines if start.machine.name not in machines]
+        new_components = [value for value in schema.components if type(value) not in known]
+        if contents.resources is None and (new_components or new_machines):
+            contents.resources = contents.new_entity()
         for value in new_components:
-            stage.columns.setdefault(type(value), {}).setdefault(
-                stage.resources or 0, copy_of(value)
-            )
+            column = contents.columns.setdefault(type(value), {})
+            column.setdefault(contents.resources or 0, copy_of(value))
         return new_machines
 
     def _machine(self, saved: str) -> str | None:
-        return self._names.follow(saved, self._core.machines.__contains__)
+        return self._names.follow(saved, self._charts.machines.__contains__)
 
     def _read_behaviours(self, new_machines: list[Start]) -> None:
-        resources = self._stage.resources
+        resources = self._contents.resources
         for saved in self._save.behaviours:
             world_wide = any(resources in state.since for state in saved.states)
-            self._read_behaviour(saved, new_machines if world_wide else [], [])
-        if new_machines and resources is not None and resources not in self._matchings:
-            self._read_behaviour(Behaviour([], []), new_machines, [resources])
+            self._read_behaviour(saved, new_machines if world_wide else [])
+        if new_machines and resources is not None and resources not in self._readers:
+            self._read_behaviour(Behaviour([], []), new_machines, also=resources)
 
-    def _read_behaviour(self, saved: Behaviour, new_machines: list[Start], also: list[int]) -> None:
-        core, mismatch = self._core, self._names.mismatch
+    def _read_behaviour(self, saved: Behaviour, added: list[Start], also: int = 0) -> None:
+        """`also` gets the added machines, though the save has none for it."""
+        known, mismatch = self._charts.machines, self._names.mismatch
         machines = {name: self._machine(name) for name in saved.machines}
         today = [name for name in machines.values() if name is not None]
-        today += [start.machine.name for start in new_machines]
-        if unknown := [name for name in today if name not in core.machines]:
+        today += [start.machine.name for start in added]
+        if unknown := [name for name in today if name not in known]:
             for name in unknown:
                 mismatch(
-                    f"this world has no machine {name!r}.{suggest(name, core.machines)} "
+                    f"this world has no machine {name!r}.{suggest(name, known)} "
                     "Give it to World(), or declare it as renamed or removed."
                 )
             return
@@ -124,30 +122,31 @@ class Reader:
         if len({state.name for state in saved.states}) < len(saved.states):
             mismatch(f"it lists a state of {', '.join(saved.machines)} twice.")
             return
-        matching = Matching(saved, machines, core.chart(today), self._names)
-        agents = AgentReader(self._stage, matching, new_machines).read(also)
-        if not self._matchings.keys().isdisjoint(agents):
-            mismatch(f"entity {min(self._matchings.keys() & agents)} is in two behaviours.")
-        self._matchings.update(dict.fromkeys(agents, matching))
-        if today:
-            self._stage.agents.update(agents)
+        reader = RecordReader(saved, machines, self._charts.get(today), added, self._names)
+        reader.read(self._values, self._save.tick, self._save.next_entity)
+        if also:
+            reader.records[also] = Record()
+        if unlisted := reader.records.keys() - self._contents.entities:
+            mismatch(f"entity {min(unlisted)} has states, but is not listed.")
+        if twice := self._readers.keys() & reader.records.keys():
+            mismatch(f"entity {min(twice)} is in two behaviours.")
+        self._readers.update(dict.fromkeys(reader.records, reader))
 
     def _read_owners(self) -> None:
-        column = self._stage.columns.get(Owner, {})
+        column = self._contents.columns.get(Owner, {})
         for entity, owner in column.items():
             by, state = getattr(owner, "entity", None), getattr(owner, "state", 0)
             if type(by) is not int or not isinstance(state, str | None):
                 self._names.mismatch(f"entity {entity}'s Owner is not an entity and a state.")
-            elif state and by in self._matchings and (node := self._matchings[by].node(state)):
+            elif state and by in self._readers and (node := self._readers[by].node(state)):
                 column[entity] = Owner(Entity(by), node.path)
 
-    def _check_hosts(self) -> None:
-        agents = self._stage.agents
-        taken: set[tuple[int, type]] = set()
-        for agent in agents.values():
-            for child, cls in agent.chart.declared if agent.children else ():
-                if child and (host := agent.children[child]) in self._stage.alive:
-                    own = host in agents and (None, cls) in agents[host].chart.declared
-                    if own or (host, cls) in taken:
-                        self._names.mismatch(f"two machines put a {cls.__name__} on entity {host}.")
-                    taken.add((host, cls))
+    def _migrate(self) -> None:
+        readers = sorted(self._readers.items())
+        try:
+            lost = self._contents.migrate((e, r.records[e], r.mapping) for e, r in readers)
+        except MienError as error:
+            self._names.mismatch(str(error))
+            return
+        for entity, declaration in lost:
+            self._readers[entity].note_conflict(declaration)

@@ -1,12 +1,13 @@
 """A save's names in today's terms, and the list of all that does not fit."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 
+from mien.chart.chart import Chart
 from mien.codec import Names, layout_of
 from mien.errors import MienError, suggest
-from mien.runtime.migration import Migration
-from mien.saves.catalogue import Catalogue
+from mien.saves.registry import TypeRegistry
+from mien.world import Migration
 
 #: Past this many, a file is foreign rather than old.
 MAX_PROBLEMS = 200
@@ -17,9 +18,9 @@ class TooManyProblems(Exception):
 
 
 class Renames(Names):
-    def __init__(self, catalogue: Catalogue, migration: Migration, done: Collection[str]) -> None:
+    def __init__(self, registry: TypeRegistry, migration: Migration, done: Collection[str]) -> None:
         """`done` are the names that had been migrated already when the save was written."""
-        self._catalogue = catalogue
+        self._registry = registry
         self._renamed = {old: new for old, new in migration.renamed.items() if old not in done}
         self._removed = set(migration.removed).difference(done)
         self.problems: dict[str, None] = {}
@@ -27,7 +28,7 @@ class Renames(Names):
         self._types: dict[str, type | None] = {}
         self._former: dict[str, list[str]] = {}
         for old in self._renamed:
-            if new := self.follow(old, lambda name: catalogue.find(name) is not None):
+            if new := self.follow(old, lambda name: registry.find(name) is not None):
                 self._former.setdefault(new, []).append(old)
 
     def mismatch(self, problem: str) -> None:
@@ -52,6 +53,22 @@ class Renames(Names):
                 break
         return name
 
+    def state_path(
+        self, saved: str, machines: Mapping[str, str | None], chart: Chart
+    ) -> str | None:
+        """As `follow`, for a state. `machines` has each saved machine's name today."""
+        owners = [m for m in machines if saved == m or saved.startswith(f"{m}.")]
+        if not owners:
+            return saved
+        old = max(owners, key=len)
+        new = machines[old]
+        if new is None or saved == old:
+            return new
+        name = self.follow(
+            saved[len(old) + 1 :], lambda n: f"{new}.{n}" in chart.by_path, [new, old]
+        )
+        return None if name is None else f"{new}.{name}"
+
     def is_removed(self, name: str) -> bool:
         return name in self._removed
 
@@ -62,12 +79,12 @@ class Renames(Names):
         return self._types[name]
 
     def _today(self, name: str) -> tuple[str | None, type | None]:
-        find = self._catalogue.find
+        find = self._registry.find
         today = self.follow(name, lambda name: find(name) is not None)
         return today, None if today is None else find(today)
 
     def _look_up(self, name: str) -> type | None:
-        catalogue = self._catalogue
+        registry = self._registry
         try:
             today, cls = self._today(name)
         except MienError as error:
@@ -75,7 +92,7 @@ class Renames(Names):
             return None
         if today is not None and cls is None:
             self.mismatch(
-                f"the type {today!r} is unknown.{suggest(today, catalogue.names.values(), False)} "
+                f"the type {today!r} is unknown.{suggest(today, registry.names.values(), False)} "
                 "Add it to World(types=[...]), or declare it as renamed or removed."
             )
         return cls
@@ -99,7 +116,7 @@ class Renames(Names):
             return name
         if (cls, name) not in self._fields:
             # A line about a base class's field covers its subclasses too.
-            today = [self._catalogue.names.get(base, base.__name__) for base in cls.__mro__[:-1]]
+            today = [self._registry.names.get(base, base.__name__) for base in cls.__mro__[:-1]]
             owners = [owner for new in today for owner in (new, *self._former.get(new, ()))]
             present = getattr(cls, "__members__", None) or layout_of(cls).fields
             self._fields[cls, name] = self.follow(name, present.__contains__, owners)

@@ -1,17 +1,12 @@
 """A world to a `Save`."""
 
 from collections.abc import Mapping, Sequence
-from itertools import chain, compress, repeat
-from operator import itemgetter
 from typing import Any
 
-from mien.chart.chart import Chart
-from mien.chart.graph import Edge, Slot
-from mien.codec import Encoder, Refusal, columns_of, plain_rows
+from mien.chart.graph import Slot
+from mien.codec import Encoder, Refusal, columns_of, layout_of, plain_rows
 from mien.errors import MienError, report
-from mien.runtime.agent import NEVER, UNSET, Agent
-from mien.runtime.world import World
-from mien.saves.catalogue import Catalogue
+from mien.machines import NEVER, MachineState, Outline
 from mien.saves.consistency import misplaced_components
 from mien.saves.format import (
     RANDOM,
@@ -26,44 +21,43 @@ from mien.saves.format import (
     SavedTransition,
     Table,
 )
-from mien.store import components_of, fetch
+from mien.saves.registry import TypeRegistry
+from mien.world import Contents, World, core_of, engine_of
 
 
 class Writer:
-    def __init__(self, world: World, catalogue: Catalogue) -> None:
-        self._world, self._catalogue = world, catalogue
-        self.encoder = Encoder(catalogue.name, outside={RANDOM: world.random})
+    def __init__(self, world: World, registry: TypeRegistry) -> None:
+        self._world, self._registry = world, registry
+        self.encoder = Encoder(registry.name, outside={RANDOM: world.random})
         self._tables: list[Table] = []
         self._flat: list[tuple[Table, list[int], list[Any], list[Any]]] = []
 
     def write(self) -> Save:
-        core, release = self._world._core, self._world._release
-        entities = core.store.entities()
-        columns = self._columns(entities)
-        agents = [core.agents[entity] for entity in sorted(core.agents)]
-        if problems := misplaced_components(agents, columns, set(entities)):
+        core, schema = core_of(self._world), engine_of(self._world).schema
+        contents = Contents.of(core)
+        if problems := misplaced_components(contents):
             raise report("Cannot save a world whose states were edited through esper", problems)
-        named = {self._name(cls, column): (cls, column) for cls, column in columns.items()}
+        named = {self._name(*pair): pair for pair in contents.columns.items()}
         components = {name: self._table(*named[name]) for name in sorted(named)}
-        groups: dict[tuple[tuple[str, ...], bool], list[Agent]] = {}
-        for agent in agents:
-            groups.setdefault((agent.chart.names, agent.entity == core.resources), []).append(agent)
+        groups: dict[tuple[tuple[str, ...], bool], list[MachineState]] = {}
+        for entity, state in sorted(contents.states.items()):
+            groups.setdefault((state.chart.names, entity == contents.resources), []).append(state)
         behaviours = [self._behaviour(groups[key]) for key in sorted(groups)]
         self._fill_flat_tables()
-        migration, known = release.migration, self._catalogue.names
+        migration, known = schema.migration, self._registry.names
         return Save(
             format="mien",
             version=VERSION,
             game=Game(migration.version, sorted({*migration.renamed, *migration.removed})),
-            tick=core.tick,
+            tick=contents.tick,
             rate=float(core.rate),
-            next_entity=core.store.next_id(),
+            next_entity=contents.next_id,
             resources=Resources(
-                core.resources,
-                sorted(known[cls] for cls in core.resource_types if cls in known),
-                [start.machine.name for start in release.machines],
+                contents.resources,
+                sorted(known[cls] for cls in contents.resource_types if cls in known),
+                [start.machine.name for start in schema.machines],
             ),
-            entities=entities,
+            entities=sorted(contents.entities),
             components=components,
             behaviours=behaviours,
             random=self._random(),
@@ -73,47 +67,30 @@ class Writer:
     def _random(self) -> Any:
         # Its own encoder: the shared one writes it as a reference to this.
         source = self._world.random
-        return Encoder(self._catalogue.name).component(source, type(source))
-
-    def _columns(self, entities: list[int]) -> dict[type, dict[int, Any]]:
-        """Each type's components by entity, under the type that esper files them under."""
-        store = self._world._core.store
-        held = list(map(components_of, entities))
-        kinds = set(map(type, chain.from_iterable(held)))
-        columns = {cls: store.column(cls) for cls in kinds}
-        if sum(map(len, columns.values())) != sum(map(len, held)):  # esper's `type_alias`
-            aliases = {base for cls in kinds for base in cls.__mro__}
-            columns = {cls: store.column(cls) for cls in aliases}
-            for entity, components in zip(entities, held):
-                filed = list(map(fetch, repeat(entity), aliases))
-                if sum(found is not None for found in filed) != len(components):
-                    raise MienError(
-                        f"Cannot save entity {entity}: a component has an esper type_alias that "
-                        "is not one of its base classes. Make it one."
-                    )
-        return {cls: column for cls, column in columns.items() if column}
+        return Encoder(self._registry.name).component(source, type(source))
 
     def _name(self, cls: type, column: dict[int, Any]) -> str:
+        if not all(issubclass(kind, cls) for kind in set(map(type, column.values()))):
+            entity = next(e for e, component in column.items() if not isinstance(component, cls))
+            raise MienError(
+                f"Cannot save entity {entity}: a component has an esper type_alias that "
+                "is not one of its base classes. Make it one."
+            )
         try:
-            Encoder(self._catalogue.name).component(column[min(column)], cls)
-            return self._catalogue.name(cls)
+            layout_of(type(column[min(column)]))
+            return self._registry.name(cls)
         except Refusal as refusal:
-            refusal.path = refusal.path or cls.__name__
+            refusal.path = cls.__name__
             raise refusal.explain("save", f" of entity {min(column)}") from refusal.__cause__
 
     def _table(self, cls: type, column: dict[int, Any]) -> Table:
-        ids = sorted(column)
-        values, table = list(map(column.__getitem__, ids)), dict[int, Any]()
+        values, table = list(column.values()), dict[int, Any]()
         self._tables.append(table)
         fields = columns_of(values, cls)
         if fields and (rows := plain_rows(list(fields.values()), cls)):
-            self._flat.append((table, ids, values, rows))
-            return table
-        try:
-            table.update(zip(ids, self.encoder.components(values, cls)))
-        except Refusal as refusal:
-            culprit = next((e for e in ids if self._is_refused(column[e], cls)), ids[0])
-            raise refusal.explain("save", f" of entity {culprit}") from refusal.__cause__
+            self._flat.append((table, list(column), values, rows))
+        else:
+            table.update(zip(column, self.encoder.column(column, cls)))
         return table
 
     def _fill_flat_tables(self) -> None:
@@ -123,13 +100,6 @@ class Writer:
             shared = self.encoder.repeats(values, cls)
             table.update(zip(ids, self.encoder.components(values, cls) if shared else rows))
 
-    def _is_refused(self, value: object, cls: type) -> bool:
-        try:
-            Encoder(self._catalogue.name).component(value, cls)
-        except Refusal:
-            return True
-        return False
-
     def _stored(self, slot: Slot, column: Mapping[Any, bytes]) -> Table:
         fields = slot.packer.unpack_columns(column.values())
         if fields and (rows := plain_rows(fields, slot.type)):
@@ -137,78 +107,49 @@ class Writer:
         values = dict(zip(column, map(slot.packer.unpack, column.values())))
         return self._table(slot.type, values) if values else {}
 
-    def _behaviour(self, agents: Sequence[Agent]) -> Behaviour:
-        chart = agents[0].chart
-        states = [
-            SavedState(n.path, n.parent.path if n.parent else None, {}, {}) for n in chart.nodes
-        ]
-        timed = {
-            e: _transition(e) for e in chart.edges if e.delay is not None or e.hold is not None
-        }
+    def _behaviour(self, group: Sequence[MachineState]) -> Behaviour:
+        """Records go by entity, and a save by state, timer and declaration."""
+        chart = group[0].chart
+        outline = Outline.of(chart)
+        states = {path: SavedState(path, parent) for path, parent in outline.states}
+        timers = [SavedTransition(t.source or "", t.targets, t.trigger) for t in outline.timers]
+        # Their tables hold packed bytes until `_finish`.
+        declarations = [SavedDeclaration("", d.states, d.child) for d in outline.declarations]
         children: dict[str, dict[int, int]] = {name: {} for name in chart.children}
-        for agent in agents:
-            entity, clock, now = agent.entity, agent.clock, agent.now
-            for node in now.active:
-                states[node.index].since[entity] = clock[node.index]
-            for edge in now.delayed:
-                if (due := clock[edge.due_cell]) != UNSET:
-                    timed[edge].due[entity] = None if due == NEVER else due
-            for edge in now.holding:
-                if clock[edge.held_cell] != UNSET:
-                    timed[edge].held[entity] = clock[edge.held_cell]
-            if agent.children:
-                for name, host in agent.children.items():
-                    children[name][entity] = host
-            if agent.left:
-                _add_visits(agent, states, timed)
-        for saved in timed.values():
-            saved.interrupted = dict(sorted(saved.interrupted.items()))
-        declarations = self._declarations(chart, agents)
-        return Behaviour(list(chart.names), states, declarations, list(timed.values()), children)
+        for state in group:
+            entity, record = state.entity, state.record()
+            for path, tick in record.since.items():
+                states[path].since[entity] = tick
+            for index, tick in record.due.items():
+                timers[index].due[entity] = None if tick == NEVER else tick
+            for index, tick in record.held.items():
+                timers[index].held[entity] = tick
+            for index, data in record.parked.items():
+                declarations[index].parked[entity] = data
+            for index, data in record.starts.items():
+                declarations[index].starting[entity] = data
+            for name, host in record.children.items():
+                children[name][entity] = host
+            for path, past in record.history.items():
+                states[path].left[entity] = Left(list(past.leaves), past.elapsed)
+                for index, ticks in past.remaining.items():
+                    table = timers[index].interrupted.setdefault(path, {})
+                    table[entity] = None if ticks == NEVER else ticks
+                for index, data in past.fresh.items():
+                    declarations[index].interrupted.setdefault(path, {})[entity] = data
+        for timer in timers:
+            timer.interrupted = dict(sorted(timer.interrupted.items()))
+        for slot, declaration in zip(chart.slots, declarations):
+            self._finish(slot, declaration)
+        return Behaviour(list(chart.names), list(states.values()), declarations, timers, children)
 
-    def _declarations(self, chart: Chart, agents: Sequence[Agent]) -> list[SavedDeclaration]:
-        own_starts = [agent for agent in agents if agent.starts is not chart.templates]
-        fresh: dict[Slot, dict[str, dict[int, bytes]]] = {slot: {} for slot in chart.slots}
-        for agent in agents:
-            for node, visit in agent.left.items() if agent.left else ():
-                for slot, data in visit.fresh.items():
-                    fresh[slot].setdefault(node.path, {})[agent.entity] = data
-        entities, shelves = [a.entity for a in agents], [a.parked for a in agents]
-        declarations = []
-        for slot in chart.slots:
-            at = slot.index
-            try:
-                name = self._catalogue.name(slot.type)
-            except Refusal as refusal:
-                refusal.path = slot.type.__name__
-                raise refusal.explain("save", f" of {slot.nodes[0]}") from None
-            stored = list(map(itemgetter(at), shelves))
-            parked = dict(compress(zip(entities, stored), stored))
-            starting = {a.entity: a.starts[at] for a in own_starts if a.has_own_start(slot)}
-            declarations.append(
-                SavedDeclaration(
-                    name,
-                    sorted(node.path for node in slot.nodes),
-                    slot.child,
-                    self._stored(slot, parked),
-                    self._stored(slot, starting),
-                    {path: self._stored(slot, fresh[slot][path]) for path in sorted(fresh[slot])},
-                )
-            )
-        return declarations
-
-
-def _transition(edge: Edge) -> SavedTransition:
-    targets = sorted(target.node.path for target in edge.targets)
-    return SavedTransition(edge.source.path, targets, edge.transition.trigger, {}, {}, {})
-
-
-def _add_visits(agent: Agent, states: list[SavedState], timed: dict[Edge, SavedTransition]) -> None:
-    for node, visit in agent.left.items():
-        states[node.index].left[agent.entity] = Left(
-            [leaf.path for leaf in visit.leaves],
-            {inner.path: ticks for inner, ticks in visit.elapsed.items()},
-        )
-        for edge, ticks in visit.remaining.items():
-            table = timed[edge].interrupted.setdefault(node.path, {})
-            table[agent.entity] = None if ticks == NEVER else ticks
+    def _finish(self, slot: Slot, saved: SavedDeclaration) -> None:
+        try:
+            saved.type = self._registry.name(slot.type)
+        except Refusal as refusal:
+            refusal.path = slot.type.__name__
+            raise refusal.explain("save", f" of {slot.nodes[0]}") from None
+        saved.parked = self._stored(slot, saved.parked)
+        saved.starting = self._stored(slot, saved.starting)
+        interrupted = sorted(saved.interrupted.items())
+        saved.interrupted = {path: self._stored(slot, table) for path, table in interrupted}

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
-from mien.runtime.world import World
+from mien.world import World
 
 
 @dataclass

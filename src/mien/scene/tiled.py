@@ -10,7 +10,7 @@ from typing import Any
 
 from mien.entity import Entity
 from mien.errors import MienError, add_note, file_errors, report, suggest
-from mien.runtime.world import World
+from mien.world import World
 
 _FLIPS = 0xF0000000  # the top bits of a tile id
 

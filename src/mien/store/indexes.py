@@ -1,45 +1,74 @@
-"""Data derived from esper's components, patched an entity at a time."""
+"""Data derived from components, which the store keeps up to date an entity at a time."""
 
 from collections import Counter
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple, Protocol
 
 import esper
 from esper import has_component, try_component
 
-from mien.store.pages import Pages
-from mien.store.query import Shape
+from mien.store.chunks import Chunks
+from mien.store.query import QuerySignature
 
-MOST_CHANGES = 100_000
+Update = Callable[[int], None]
 
 
-class Table(Pages):
-    """The rows of one query."""
+class Patch(NamedTuple):
+    """The types that a write takes from an entity, and those that it adds or replaces."""
 
-    __slots__ = ("_columns", "_excluded", "_required", "shape")
+    removed: tuple[type, ...]
+    added: tuple[type, ...]
 
-    def __init__(self, shape: Shape) -> None:
-        self.shape = shape
-        self._columns, self._required, self._excluded = shape
-        self.rebuild()
+
+class Index(Protocol):
+    """What `Store.subscribe` takes."""
+
+    @property
+    def required(self) -> frozenset[type]:
+        """It holds nothing for an entity that lacks one of these."""
+
+    def update_for(self, patch: Patch) -> Update | None:
+        """What to call after each write of this kind, if anything. The store caches the answer."""
+
+    def drop(self, entity: int) -> None:
+        """The entity has been deleted."""
 
     def rebuild(self) -> None:
-        columns, required, excluded = self.shape
+        """Anything may have changed, as after a load or a direct write to esper."""
+
+
+class Table(Chunks):
+    """The rows of one query."""
+
+    __slots__ = ("_columns", "_excluded", "required")
+
+    def __init__(self, signature: QuerySignature) -> None:
+        self._columns, self.required, self._excluded = signature
+        self.rebuild()
+
+    def update_for(self, patch: Patch) -> Update | None:
+        if self.required.intersection(patch.removed) or self._excluded.intersection(patch.added):
+            return self.drop
+        touched = {*patch.removed, *patch.added}.intersection((*self._columns, *self._excluded))
+        return self._refresh if touched or not self.required else None
+
+    def rebuild(self) -> None:
+        columns = self._columns
         held: dict[type, dict[int, Any]] = {cls: dict(esper.get_component(cls)) for cls in columns}
-        sources = sorted((held[cls] for cls in required), key=len)
+        sources = sorted((held[cls] for cls in self.required), key=len)
         found = set(sources[0] if sources else esper.get_entities())
         for source in sources[1:]:
             found &= source.keys()
-        for cls in excluded:
+        for cls in self._excluded:
             found.difference_update(entity for entity, _ in esper.get_component(cls))
         ids = sorted(found)
         self.fill(ids, list(zip(ids, *(map(held[cls].get, ids) for cls in columns))))
 
-    def refresh(self, entity: int) -> None:
+    def _refresh(self, entity: int) -> None:
         row: tuple[Any, ...] = (entity,)
         for cls in self._columns:
             component = try_component(entity, cls)
-            if component is None and cls in self._required:
+            if component is None and cls in self.required:
                 return self.drop(entity)
             row += (component,)
         if self._excluded and any(has_component(entity, cls) for cls in self._excluded):
@@ -47,59 +76,59 @@ class Table(Pages):
         self.put(entity, row)
 
 
-class Journal:
-    """Which entities may have changed in the components of a shape, since it was last asked."""
+class Tracker:
+    """Follows the components of one type. A subclass says what to do as each comes and goes.
 
-    def __init__(self, shape: Shape) -> None:
-        self.shape = shape
-        self.changed: set[int] = set()
-        self._anything = True
-
-    def refresh(self, entity: int) -> None:
-        if not self._anything:
-            self.changed.add(entity)
-            if len(self.changed) > MOST_CHANGES:  # nobody is reading
-                self.changed.clear()
-                self._anything = True
-
-    drop = refresh
-
-    def rebuild(self) -> None:
-        self._anything = True
-
-    def take(self, known: Iterable[Iterable[int]]) -> list[int]:
-        """In descending order. `known` are the entities that the reader has something for."""
-        if self._anything:
-            self.changed.update(*known, dict(esper.get_component(self.shape.columns[0])))
-        entities = sorted(self.changed, reverse=True)
-        self.changed.clear()
-        self._anything = False
-        return entities
-
-
-class Identities:
-    """Which objects of one class are live components."""
+    `added` and `removed` run in the middle of a write, so they must not call the game's code.
+    """
 
     def __init__(self, cls: type) -> None:
-        self.shape = Shape.of([cls])
-        self.rebuild()
+        self._cls, self.required = cls, frozenset([cls])
+        self._held: dict[int, Any] = {}
 
-    def rebuild(self) -> None:
-        self._held: dict[int, Any] = dict(esper.get_component(self.shape.columns[0]))
-        self._uses = Counter(map(id, self._held.values()))
+    def added(self, entity: int, component: Any) -> None:
+        raise NotImplementedError
 
-    def refresh(self, entity: int) -> None:
-        self.drop(entity)
-        if (component := try_component(entity, self.shape.columns[0])) is not None:
-            self._held[entity] = component
-            self._uses[id(component)] += 1
+    def removed(self, entity: int, component: Any) -> None:
+        raise NotImplementedError
+
+    def update_for(self, patch: Patch) -> Update | None:
+        return self._refresh if self._cls in (*patch.removed, *patch.added) else None
 
     def drop(self, entity: int) -> None:
         if entity in self._held:
-            key = id(self._held.pop(entity))
-            self._uses[key] -= 1
-            if not self._uses[key]:
-                del self._uses[key]
+            self.removed(entity, self._held.pop(entity))
+
+    def rebuild(self) -> None:
+        live: dict[int, Any] = dict(esper.get_component(self._cls))
+        for entity in sorted(e for e, held in self._held.items() if live.get(e) is not held):
+            self.drop(entity)
+        for entity in sorted(live.keys() - self._held.keys()):
+            self._refresh(entity)
+
+    def _refresh(self, entity: int) -> None:
+        component: object = try_component(entity, self._cls)
+        if component is not self._held.get(entity):
+            self.drop(entity)
+            if component is not None:
+                self._held[entity] = component
+                self.added(entity, component)
+
+
+class Identities(Tracker):
+    """Which objects of one class are live components."""
+
+    def __init__(self, cls: type) -> None:
+        super().__init__(cls)
+        self._uses: Counter[int] = Counter()
+
+    def added(self, entity: int, component: Any) -> None:
+        self._uses[id(component)] += 1
+
+    def removed(self, entity: int, component: Any) -> None:
+        self._uses[id(component)] -= 1
+        if not self._uses[id(component)]:
+            del self._uses[id(component)]
 
     def __contains__(self, value: object) -> bool:
         return id(value) in self._uses

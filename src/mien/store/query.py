@@ -19,16 +19,16 @@ class Query(Generic[*Ts]):
     `Annotated[Query[Position], Without(Stunned)]` leaves out those that have `Stunned`.
     """
 
-    __slots__ = ("_pages",)
+    __slots__ = ("_chunks",)
 
-    def __init__(self, pages: list[list[Any]]) -> None:
-        self._pages = pages
+    def __init__(self, chunks: list[list[Any]]) -> None:
+        self._chunks = chunks
 
     def __iter__(self) -> Iterator[tuple[Entity, *Ts]]:
-        return chain.from_iterable(self._pages)
+        return chain.from_iterable(self._chunks)
 
     def __len__(self) -> int:
-        return sum(map(len, self._pages))
+        return sum(map(len, self._chunks))
 
 
 class Without:
@@ -38,13 +38,15 @@ class Without:
         self.types = types
 
 
-class Shape(NamedTuple):
+class QuerySignature(NamedTuple):
+    """The types in a query's rows, those that an entity must have, and those it must not."""
+
     columns: tuple[type, ...]
     required: frozenset[type]
     excluded: frozenset[type]
 
     @classmethod
-    def of(cls, wanted: Iterable[Any], without: Iterable[type] = ()) -> "Shape":
+    def of(cls, wanted: Iterable[Any], without: Iterable[type] = ()) -> "QuerySignature":
         columns, required = [], set()
         for want in wanted:
             union = typing.get_origin(want) in (typing.Union, types.UnionType)
@@ -68,7 +70,7 @@ class Shape(NamedTuple):
         return cls(tuple(columns), frozenset(required), frozenset(excluded))
 
     @classmethod
-    def from_annotation(cls, annotation: Any) -> "Shape":
+    def from_annotation(cls, annotation: Any) -> "QuerySignature":
         notes: list[Any] = []
         if typing.get_origin(annotation) is Annotated:
             annotation, *notes = typing.get_args(annotation)

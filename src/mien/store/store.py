@@ -1,5 +1,6 @@
-"""Writes to one esper world, keeping the indexes over it right."""
+"""Reads and writes one esper world, and keeps the indexes over it right."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
 from typing import Any
@@ -8,79 +9,92 @@ import esper
 from esper import add_component, entity_exists, get_component, try_remove_component
 
 from mien.entity import Entity
-from mien.store.indexes import Identities, Journal, Table
-from mien.store.lease import Lease
-from mien.store.query import Shape
+from mien.store.handle import WorldHandle
+from mien.store.indexes import Identities, Index, Patch, Table, Update
+from mien.store.query import QuerySignature
 
-MAX_PATCHES = 4096
+MAX_CACHED = 4096
+_NOTHING: Mapping[type, Any] = {}
+
+#: The worlds whose systems are running: a system of one may be stepping the next.
+_running: list[WorldHandle] = []
 
 
 class _Token:
-    """No entity has one. esper returns the same empty list for it until anything is written."""
+    """No entity has one. esper returns the same empty list for it until anything is written.
 
-
-class Patch:
-    """A change of component types, and the indexes that it affects."""
-
-    __slots__ = ("added", "indexes", "removed", "updates")
-
-    def __init__(self, removed: Iterable[type], added: Iterable[type]) -> None:
-        self.added = frozenset(added)
-        self.removed = tuple(cls for cls in removed if cls not in self.added)
-        self.indexes: object = None
-        self.updates: tuple[Callable[[int], None], ...] = ()
+    esper announces no changes, so that list is how a store notices a write that it did not make.
+    """
 
 
 class Store:
+    """esper has one current world, in globals. Each method here first makes its own current."""
+
     def __init__(self, adopt: bool) -> None:
-        self.lease = Lease(adopt)
-        self._tables: dict[Shape, Table] = {}
+        self._handle = WorldHandle(adopt)
+        self._tables: dict[QuerySignature, Table] = {}
         self._identities: dict[type, Identities] = {}
-        self._indexes: tuple[Table | Identities | Journal, ...] = ()
-        self._patches: dict[object, Patch] = {}
+        self._indexes: tuple[Index, ...] = ()
+        #: Which indexes to tell of each kind of write, and of deleting an entity with these types.
+        self._updates: dict[Patch, list[Update]] = {}
+        self._drops: dict[tuple[type, ...], list[Update]] = {}
         self._token: object = get_component(_Token)
-        self._stale = False
-        #: Counts the times that someone wrote to esper directly.
-        self.foreign_writes = int(adopt)
-
-    def activate(self) -> None:
-        if esper.current_world != self.lease.name:
-            self.lease.enter()
-
-    def exists(self, entity: int) -> bool:
-        """Also makes this world current."""
-        if esper.current_world != self.lease.name:
-            self.lease.enter()
-        return entity_exists(entity)
+        #: Whether someone has written to esper directly since the indexes were built.
+        self._stale = adopt
 
     def close(self) -> None:
-        self.lease.end()
-        self._tables, self._identities, self._indexes, self._token = {}, {}, (), None
+        self._handle.close()
+        self._tables, self._identities, self._token = {}, {}, None
+        self._set_indexes(())
 
-    def sync(self) -> None:
-        """Catch up with direct esper writes, deferred deletions included."""
-        self.activate()
-        esper.clear_dead_entities()
+    def run(self, step: Callable[[], None], times: int) -> None:
+        """Lets a game's processors call esper. One that steps another world goes on in its own."""
+        self._handle.enter()
+        depth = len(_running)
+        try:
+            _running.append(self._handle)
+            for _ in range(times):
+                step()
+        finally:
+            del _running[depth:]
+            if _running:
+                _running[-1].enter()
+
+    def exists(self, entity: int) -> bool:
+        if esper.current_world != self._handle.name:
+            self._handle.enter()
+        return entity_exists(entity)
+
+    def components(self, entity: int) -> Mapping[type, Any]:
+        """An entity's live components, by the type that each is filed under."""
+        if esper.current_world != self._handle.name:
+            self._handle.enter()
+        # esper has no public way to tell a component's `type_alias`.
+        return esper._entities.get(entity, _NOTHING)  # noqa: SLF001
+
+    def columns(self) -> tuple[list[int], dict[type, dict[int, Any]]]:
+        """Every entity, and each type's components by entity, all in ascending id."""
         self._notice()
-        if self._stale:
-            self._stale = False
-            for index in self._indexes:
-                index.rebuild()
+        entities = sorted(esper.get_entities())
+        columns: defaultdict[type, dict[int, Any]] = defaultdict(dict)
+        for entity in entities:
+            for cls, component in self.components(entity).items():
+                columns[cls][entity] = component
+        return entities, dict(columns)
 
-    def table(self, shape: Shape) -> Table:
-        """The live rows for a shape. Call `sync` first."""
-        if shape not in self._tables:
-            self._tables[shape] = Table(shape)
-            self._indexes += (self._tables[shape],)
-        return self._tables[shape]
+    def next_id(self) -> int:
+        self._notice()
+        upcoming = _swap_counter(1)
+        _swap_counter(upcoming)
+        return upcoming
 
-    def journal(self, shape: Shape) -> Journal:
-        journal = Journal(shape)
-        self._indexes += (journal,)
-        return journal
-
-    def forget(self, journal: Journal) -> None:
-        self._indexes = tuple(index for index in self._indexes if index is not journal)
+    def table(self, signature: QuerySignature) -> Table:
+        """The live rows of a query. Call `sync` first."""
+        if signature not in self._tables:
+            self._notice()
+            self._tables[signature] = Table(signature)
+            self._set_indexes((*self._indexes, self._tables[signature]))
+        return self._tables[signature]
 
     def is_live(self, value: object) -> bool:
         """Whether this very object is some entity's component."""
@@ -90,8 +104,27 @@ class Store:
             return any(component is value for _, component in get_component(cls))
         if cls not in self._identities:
             self._identities[cls] = Identities(cls)
-            self._indexes += (self._identities[cls],)
+            self.subscribe(self._identities[cls])
         return value in self._identities[cls]
+
+    def subscribe(self, index: Index) -> None:
+        """Build an index, and keep it up to date from now on."""
+        self._notice()
+        self._set_indexes((*self._indexes, index))
+        index.rebuild()
+
+    def unsubscribe(self, index: Index) -> None:
+        self._set_indexes(tuple(other for other in self._indexes if other is not index))
+
+    def sync(self) -> bool:
+        """Catch up with direct esper writes, deferred deletions too. True if there were any."""
+        self._handle.enter()
+        esper.clear_dead_entities()
+        self._notice()
+        stale, self._stale = self._stale, False
+        for index in self._indexes if stale else ():
+            index.rebuild()
+        return stale
 
     def create(self) -> Entity:
         """An entity with no components. No index has it until it is first changed."""
@@ -100,58 +133,47 @@ class Store:
         self._token = get_component(_Token)
         return Entity(entity)
 
-    def patch(self, removed: tuple[type, ...], added: tuple[type, ...]) -> Patch:
-        if (removed, added) not in self._patches:
-            if len(self._patches) >= MAX_PATCHES:
-                self._patches.clear()
-            self._patches[removed, added] = Patch(removed, added)
-        return self._patches[removed, added]
-
-    def change(self, entity: int, patch: Patch, components: Iterable[object]) -> None:
-        """Remove the patch's types from a living entity, and add or replace `components`."""
-        if get_component(_Token) is not self._token:
+    def change(self, entity: int, patch: Patch, components: Iterable[object] = ()) -> None:
+        """Take the patch's removed types from a living entity, and add or replace `components`."""
+        if esper.current_world != self._handle.name or get_component(_Token) is not self._token:
             self._notice()
         for cls in patch.removed:
             try_remove_component(entity, cls)
         for component in components:
             add_component(entity, component)
         self._token = get_component(_Token)
-        if patch.indexes is not self._indexes:
-            self._aim(patch)
-        for update in patch.updates:
+        updates = self._updates.get(patch)
+        if updates is None:
+            updates = [update for index in self._indexes if (update := index.update_for(patch))]
+            _cache(self._updates, patch, updates)
+        for update in updates:
             update(entity)
 
     def delete(self, entity: int) -> None:
         self._notice()
-        if esper.entity_exists(entity):
+        types = tuple(self.components(entity))
+        if entity_exists(entity):
             esper.delete_entity(entity, immediate=True)
         self._token = get_component(_Token)
-        for index in self._indexes:
-            index.drop(entity)
-
-    def entities(self) -> list[int]:
-        return sorted(esper.get_entities())
-
-    def column(self, cls: type) -> dict[int, Any]:
-        return dict(get_component(cls))
-
-    def next_id(self) -> int:
-        upcoming = _swap_counter(1)
-        _swap_counter(upcoming)
-        return upcoming
+        drops = self._drops.get(types)
+        if drops is None:
+            drops = [index.drop for index in self._indexes if index.required.issubset(types)]
+            _cache(self._drops, types, drops)
+        for drop in drops:
+            drop(entity)
 
     def replace_all(
         self,
         entities: Sequence[int],
-        columns: Iterable[tuple[type, Mapping[int, Any]]],
+        columns: Mapping[type, Mapping[int, Any]],
         next_id: int,
     ) -> None:
         """Make the world hold just these entities, given in ascending order, and components."""
-        self.activate()
+        self._notice()
         esper.clear_database()
         held: dict[int, list[Any]] = {entity: [] for entity in entities}
         aliased = []
-        for cls, column in columns:
+        for cls, column in columns.items():
             for entity, component in column.items():
                 if type(component) is cls:
                     held[entity].append(component)
@@ -165,29 +187,27 @@ class Store:
         for entity, component, cls in aliased:
             add_component(entity, component, cls)
         _swap_counter(next_id)
-        self._token, self._stale = get_component(_Token), True
         self.sync()
 
     def _notice(self) -> None:
-        self.activate()
+        """Make this world current, and see if it has been written to directly."""
+        if esper.current_world != self._handle.name:
+            self._handle.enter()
         if (token := get_component(_Token)) is not self._token:
             self._token, self._stale = token, True
-            self.foreign_writes += 1
 
-    def _aim(self, patch: Patch) -> None:
-        touched = patch.added.union(patch.removed)
-        updates: list[Callable[[int], None]] = []
-        for index in self._indexes:
-            columns, required, excluded = index.shape
-            if required.intersection(patch.removed) or excluded & patch.added:
-                updates.append(index.drop)
-            elif not required or touched.intersection((*columns, *excluded)):
-                updates.append(index.refresh)
-        patch.indexes, patch.updates = self._indexes, tuple(updates)
+    def _set_indexes(self, indexes: tuple[Index, ...]) -> None:
+        self._indexes, self._updates, self._drops = indexes, {}, {}
+
+
+def _cache(cache: dict[Any, list[Update]], key: object, updates: list[Update]) -> None:
+    if len(cache) >= MAX_CACHED:
+        cache.clear()
+    cache[key] = updates
 
 
 def _swap_counter(upcoming: int) -> int:
-    """Set the next entity id, and return what it was. esper has no public way to do either."""
-    previous = next(esper._entity_count)
-    esper._entity_count = count(upcoming)
+    """Set the next entity id, and return what it was."""
+    # esper has no public way to do either.
+    previous, esper._entity_count = next(esper._entity_count), count(upcoming)  # noqa: SLF001
     return previous

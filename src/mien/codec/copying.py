@@ -1,0 +1,160 @@
+"""All the components of a world, packed for a snapshot.
+
+They never leave the process, so a value that cannot change is kept as it is, and a list, set or
+dict of such values needs only a shallow copy. The rest is encoded as for a save.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Set as AbstractSet
+from contextlib import suppress
+from itertools import chain
+from random import Random
+from sys import getsizeof
+from typing import Any
+
+from mien.codec.columns import FEW, columns_of, from_columns
+from mien.codec.decoder import Decoder
+from mien.codec.encoder import Encoder
+from mien.codec.layout import layout_of
+from mien.codec.packing import NUMBERS, SCALARS, parse, write
+from mien.codec.refusal import LEAVE_OUT, Refusal
+
+#: How far into tuples and frozen classes to look, before encoding them after all.
+_REACH = 4
+_CONTAINERS = (list, set, dict)
+
+
+class PackedColumns:
+    """Each type's components by entity. A field that holds `random` gets the reader's own."""
+
+    def __init__(self, columns: Mapping[type, Mapping[int, Any]], random: Random) -> None:
+        self._types, self._entities = list(columns), write(list(map(list, columns.values())))
+        values = {cls: list(column.values()) for cls, column in columns.items()}
+        flat = {cls: data for cls in columns if (data := _pack_fields(values[cls], cls))}
+        encoder, trees = _Encoder(random), {}
+        # Flat ones hold no object, so by coming last they know whether any other holds them.
+        for cls in sorted(columns, key=flat.__contains__):
+            if cls not in flat or encoder.repeats(values[cls], cls):
+                flat.pop(cls, None)
+                trees[cls] = encoder.column(columns[cls], cls)
+        shared = encoder.share([trees])
+        self._flat, self._nested, self.kept = flat, list(trees), encoder.kept
+        self._trees = write([shared, *trees.values()])
+        if encoder.needs_verifying:
+            try:
+                self._unpack_trees(random)
+            except Exception as error:
+                refusal = Refusal(f"it would not come back: {error!r}", f"Fix that, {LEAVE_OUT}")
+                refusal.path = "a component"
+                raise refusal.explain("save") from error
+
+    def unpack(self, random: Random) -> dict[type, dict[int, Any]]:
+        values, entities = self._unpack_trees(random), dict(zip(self._types, parse(self._entities)))
+        for cls, data in self._flat.items():
+            values[cls] = from_columns(parse(data), cls, len(entities[cls]))
+        return {cls: dict(zip(ids, values[cls])) for cls, ids in entities.items()}
+
+    def size(self, beside: "PackedColumns") -> int:
+        """Roughly the bytes that it takes, without the kept values that another has too."""
+        shared = {id(value) for value in beside.kept if type(value) not in _CONTAINERS}
+        own = [value for value in self.kept if id(value) not in shared]
+        return sum(map(getsizeof, (self._trees, self._entities, *self._flat.values(), *own)))
+
+    def _unpack_trees(self, random: Random) -> dict[type, list[Any]]:
+        shared, *trees = parse(self._trees)
+        decoder = _Decoder(shared, self.kept, random)
+        return {cls: decoder.components(nodes, cls) for cls, nodes in zip(self._nested, trees)}
+
+
+def reorder_sets(components: Iterable[object], random: Random) -> None:
+    """Rebuild every set inside these, so that it iterates as it would after a save and a load."""
+    encoder = _Reorderer(NUMBERS.number, outside={"random": random})
+    for component in components:
+        encoder.value(component)
+
+
+class _Reorderer(Encoder):
+    def _ordered(self, members: AbstractSet[Any], listed: list[Any]) -> list[Any]:
+        if isinstance(members, set):
+            ordered = super()._ordered(members, listed)
+            set.clear(members)
+            set.update(members, ordered)
+        return listed
+
+
+def _pack_fields(values: list[Any], cls: type) -> bytes | None:
+    """A field at a time, if all are scalars."""
+    fields = columns_of(values, cls)
+    if fields is not None and all(SCALARS.issuperset(map(type, f)) for f in fields.values()):
+        with suppress(OverflowError, UnicodeError):  # a huge int or a lone surrogate
+            return write(list(fields.values()))
+    return None
+
+
+class _Encoder(Encoder):
+    """Writes `{"$kept": n}` for a value that it has put in `kept`."""
+
+    def __init__(self, random: Random) -> None:
+        super().__init__(NUMBERS.number, outside={"random": random})
+        self.kept: list[Any] = []
+        self._places: dict[int, int] = {}  # by the value's id
+
+    def _value(self, value: Any) -> Any:
+        cls = type(value)
+        if (cls in SCALARS and cls is not bytes) or id(value) in self._nodes:
+            return super()._value(value)
+        if cls in _CONTAINERS:
+            members = [*value, *value.values()] if cls is dict else value
+            if len(value) > FEW and _cannot_change(members, _REACH):
+                return self._remember(value, self._keep(value.copy()))
+        elif id(value) in self._places or _cannot_change([value], _REACH):
+            return self._keep(value)
+        return super()._value(value)
+
+    def _keep(self, value: Any) -> dict[str, int]:
+        if id(value) not in self._places:
+            self._places[id(value)] = len(self.kept)
+            self.kept.append(value)
+        return {"$kept": self._places[id(value)]}
+
+    def _ordered(self, members: AbstractSet[Any], listed: list[Any]) -> list[Any]:
+        return listed  # nobody compares two snapshots
+
+
+class _Decoder(Decoder):
+    def __init__(self, shared: list[Any], kept: list[Any], random: Random) -> None:
+        super().__init__(NUMBERS, shared, {"random": random})
+        self._kept = kept
+
+    def component(self, node: Any, declared: type) -> Any:
+        is_kept = type(node) is dict and "$kept" in node
+        return self.value(node) if is_kept else super().component(node, declared)
+
+    def _value(self, node: Any, number: int | None = None) -> Any:
+        if type(node) is not dict or "$kept" not in node:
+            return super()._value(node, number)
+        value = self._kept[node["$kept"]]
+        return value.copy() if type(value) in _CONTAINERS else value
+
+
+def _cannot_change(values: Collection[Any], reach: int) -> bool:
+    """Whether all are scalars, enums, or tuples, frozensets and frozen dataclasses of those."""
+    for cls in set(map(type, values)) - SCALARS:
+        try:
+            layout = layout_of(cls)
+        except Refusal:  # the encoder will say where it is
+            return False
+        if not reach or not layout.immutable:
+            return False
+        if layout.is_enum:
+            continue
+        alike: Iterable[Any] = {id(value): value for value in values if type(value) is cls}.values()
+        if layout.base in (tuple, frozenset) and not layout.has_dict:
+            parts = list(chain.from_iterable(alike))
+        elif layout.is_record:
+            parts = [part for value in alike for part in layout.attributes(value).values()]
+        else:
+            return False
+        if not _cannot_change(parts, reach - 1):
+            return False
+    return True

@@ -1,0 +1,142 @@
+"""Recording a game as its starting save and its outside input."""
+
+import gzip
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+import msgspec
+from msgspec import Raw
+
+from mien.chart.state import check_seconds, to_ticks
+from mien.codec import Encoder, Refusal, reorder_sets
+from mien.entity import Entity
+from mien.errors import file_errors
+from mien.history.log import HEADER, MOST_TICKS, Entry, Value
+from mien.runtime.changes import log
+from mien.saves.api import FilePath, check_path, compact_dumps, require_idle
+from mien.saves.format import RANDOM
+from mien.saves.registry import TypeRegistry, with_registry
+from mien.scene.input import Input
+from mien.world import Contents, Listener, World, core_of, engine_of
+
+
+class Recorder(Listener):
+    """Writes what happens to a world from now until `close`, for `Replay`.
+
+    It records the `Input` resource, events and state changes between ticks, and loads and
+    rewinds, with the whole world as a checkpoint every `checkpoint` seconds.
+    """
+
+    def __init__(self, world: World, path: FilePath, checkpoint: float = 1.0) -> None:
+        require_idle(world, "start a Recorder")
+        check_path(path, "record")
+        self._world, self._path = world, path
+        seconds = check_seconds(checkpoint, "Recorder's checkpoint")
+        self._interval = min(max(1, to_ticks(seconds, core_of(world).rate)), MOST_TICKS)
+        self._steps = self._since_checkpoint = 0
+        self._jumped = self._ticking = False
+        self._input = self._current_input()
+        start = compact_dumps(world)
+        with file_errors(f"record to {path}"):
+            Path(path).parent.mkdir(parents=True, exist_ok=True)
+            self._file = gzip.GzipFile(path, "wb", mtime=0)
+            self._file.write(HEADER + b"\n")
+        self._write(Entry(load=Raw(start)))
+        engine_of(world).listeners.append(self)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Write a last checkpoint, and stop."""
+        if self in engine_of(self._world).listeners:
+            require_idle(self._world, "close a Recorder")
+            engine_of(self._world).listeners.remove(self)
+            with self._file:
+                if not engine_of(self._world).interrupted:  # or it ends with the last whole tick
+                    self._catch_up()
+                    self._checkpoint()
+                self._write(Entry(end=True))
+
+    def before_tick(self) -> None:
+        self._catch_up()
+        self._ticking = True
+
+    def after_tick(self) -> None:
+        self._ticking = False
+        self._steps += 1
+        self._since_checkpoint += 1
+        self._input = self._current_input()
+        if self._since_checkpoint >= self._interval and not self._jumped:
+            self._checkpoint()
+
+    def before_send(self, entity: Entity, event: object) -> None:
+        self._catch_up()
+        self._write(Entry(send=(entity, self._encode(event))))
+        self._input = None  # the event's actions may write to it
+
+    def before_change_state(self, entity: Entity, path: str) -> None:
+        self._catch_up()
+        self._write(Entry(change_state=(entity, path)))
+        self._input = None
+
+    def after_load(self) -> None:
+        self._jumped = True  # written when play goes on: scrubbing makes many loads in a row
+        # Playback will load a save here, and a restore leaves sets in another order than that.
+        columns = Contents.of(core_of(self._world)).columns.values()
+        with suppress(Refusal):  # writing that save will say it
+            reorder_sets((c for column in columns for c in column.values()), self._world.random)
+
+    def before_reload(self) -> None:
+        """Playback has one version of each machine, so it could not follow."""
+        self.close()
+        log.warning("The recording %s ends here, because a machine was reloaded.", self._path)
+
+    def after_outside_write(self) -> None:
+        self._jumped = True  # playback must not run it, since it may read or write a file
+
+    def _catch_up(self) -> None:
+        if engine_of(self._world).interrupted:  # the world cannot be saved until a tick is done
+            self._jumped, self._ticking = True, False
+            return
+        if self._ticking:  # a system raised: playback runs into that too, unless it is fixed
+            self._steps += 1
+            self._jumped, self._ticking = True, False
+        now = self._current_input()
+        if self._jumped:
+            self._write(Entry(load=Raw(compact_dumps(self._world))))
+        elif now is not None and repr(now) != repr(self._input):  # since 0 == 0.0
+            self._write(Entry(input=now))
+        self._jumped, self._input = False, now
+
+    def _checkpoint(self) -> None:
+        self._since_checkpoint = 0
+        self._write(Entry(checkpoint=Raw(compact_dumps(self._world))))
+        with file_errors(f"record to {self._path}"):
+            self._file.flush()  # so that a crash leaves a replay of how it came about
+
+    def _current_input(self) -> Value | None:
+        current = core_of(self._world).resource(Input)
+        return None if current is None else self._encode(current)
+
+    def _encode(self, value: object) -> Value:
+        def encode(registry: TypeRegistry) -> Value:
+            encoder = Encoder(registry.name, outside={RANDOM: self._world.random})
+            try:
+                root = {"": encoder.value(value)}
+            except Refusal as refusal:
+                raise refusal.explain("record") from refusal.__cause__
+            shared = encoder.share([root])
+            return root[""], shared
+
+        return with_registry(self._world, encode)
+
+    def _write(self, entry: Entry) -> None:
+        entries = [Entry(step=self._steps), entry] if self._steps else [entry]
+        self._steps = 0
+        with file_errors(f"record to {self._path}"):
+            self._file.write(msgspec.json.Encoder().encode_lines(entries))

@@ -1,0 +1,116 @@
+"""Playing a recording back, and noticing when the world no longer follows it."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from mien.codec import Decoder
+from mien.entity import Entity
+from mien.errors import MienError, report
+from mien.history.log import Entry, entries
+from mien.saves.api import FilePath, check_path, loads, require_idle
+from mien.saves.difference import drift
+from mien.saves.format import RANDOM, parse
+from mien.saves.registry import registry_of
+from mien.saves.renames import Renames
+from mien.scene.input import Input
+from mien.world import World, core_of, engine_of
+
+
+class Replay:
+    """Plays a recording back into a world, which it loads at once.
+
+    It stops with a `MienError` at the first checkpoint that the world does not match.
+    """
+
+    def __init__(self, world: World, path: FilePath) -> None:
+        require_idle(world, "start a Replay")
+        check_path(path, "replay")
+        self._world, self._path = world, path
+        self._checkpoints = 0
+        self._migrated: set[str] = set()
+        self._ticks = self._run()
+        self._more = next(self._ticks, False)
+
+    def step(self) -> bool:
+        """Play one tick. False if the recording is over, or an error has stopped it."""
+        if not self._more:
+            return False
+        self._more = False
+        with self._no_callbacks():
+            self._world.step()
+            self._more = next(self._ticks, False)
+        return True
+
+    def play(self) -> None:
+        """Play to the end."""
+        while self.step():
+            pass
+
+    @contextmanager
+    def _no_callbacks(self) -> Iterator[None]:
+        """The recording has what they did, and a quick-save must not be overwritten."""
+        queue = core_of(self._world).queue
+        callbacks, queue.after_tick = queue.after_tick, deque(maxlen=0)
+        try:
+            yield
+        finally:
+            queue.after_tick = callbacks
+
+    def _run(self) -> Iterator[bool]:
+        """Applies the entries, and yields where the world must tick."""
+        world, migration = self._world, engine_of(self._world).schema.migration
+        for entry in self._entries():
+            with self._no_callbacks():
+                if entry.load:
+                    loads(world, bytes(entry.load))
+                    self._migrated = set(parse(bytes(entry.load), migration).game.migrated)
+                if entry.input:
+                    self._set_input(self._decode(*entry.input))
+                if entry.send:
+                    world.send(Entity(entry.send[0]), self._decode(*entry.send[1]))
+                if entry.change_state:
+                    world.change_state(Entity(entry.change_state[0]), entry.change_state[1])
+            if entry.checkpoint:
+                self._compare(bytes(entry.checkpoint))
+            for _ in range(entry.step):
+                yield True
+
+    def _entries(self) -> Iterator[Entry]:
+        try:
+            yield from entries(self._path)
+        except EOFError:
+            raise MienError(
+                f"{self._path} stops short at tick {self._world.tick}. Was its Recorder closed?"
+            ) from None
+
+    def _decode(self, tree: Any, shared: list[Any]) -> object:
+        names = Renames(
+            registry_of(self._world), engine_of(self._world).schema.migration, self._migrated
+        )
+        try:
+            value = Decoder(names, shared, {RANDOM: self._world.random}).value(tree)
+        except Exception as error:
+            raise MienError(f"{self._path} is damaged: {error!r}") from error
+        if names.problems:
+            raise report(f"Cannot play {self._path}", list(names.problems))
+        return value
+
+    def _set_input(self, value: object) -> None:
+        world = self._world
+        if type(value) is not Input:
+            raise MienError(f"{self._path} is damaged: its input is not an Input.")
+        if world.has(world.resources, Input):  # in place, as it was fed: others may hold it
+            vars(world.get(world.resources, Input)).update(vars(value))
+        else:
+            world.add(world.resources, value)
+
+    def _compare(self, recorded: bytes) -> None:
+        self._checkpoints += 1
+        if found := drift(self._world, recorded):
+            tick = parse(recorded, engine_of(self._world).schema.migration).tick
+            raise MienError(
+                f"The replay drifted by checkpoint {self._checkpoints} (tick {tick}): {found}. "
+                "The code has changed, or something else wrote to the world."
+            )

@@ -1,0 +1,132 @@
+"""Which states, declarations and timers of a chart stand for those of an older one."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from mien.chart.chart import Chart
+from mien.chart.configuration import Configuration
+from mien.chart.graph import Edge, Key, Node, Slot
+from mien.chart.machine import Start
+from mien.machines.outline import Declared, Outline
+from mien.machines.state import own_starts
+
+_TIMES = re.compile(r"\b(after|held) \S+")
+
+#: Ways to tell that two timers of one state are the same, surest first, from the targets and the
+#: trigger. With each is whether to pair off several that are alike, in order, or to give up.
+_LIKENESSES: list[tuple[Callable[[set[Node | None], str], object], bool]] = [
+    (lambda targets, trigger: (targets, trigger), True),
+    (lambda targets, trigger: (targets, _TIMES.sub("", trigger).split()), True),
+    (lambda targets, trigger: (targets, trigger.split()[:1]), False),
+    (lambda targets, trigger: trigger, False),
+]
+
+
+class Placement(NamedTuple):
+    """What becomes of the entities that were in one set of states."""
+
+    configuration: Configuration
+    #: The old declaration whose component was live, for each child and type.
+    was_live: dict[Key, int]
+    #: False if some of the states are still there, but can no longer be active together.
+    is_whole: bool
+    is_unchanged: bool
+
+
+class ChartMapping:
+    """It depends on the two charts alone, so one serves all their entities.
+
+    `renamed` has the new path of each old state whose path has changed, or None if it was
+    removed. `added` are the machines that the old chart did not have.
+    """
+
+    def __init__(
+        self,
+        old: Outline,
+        new: Chart,
+        renamed: Mapping[str, str | None] | None = None,
+        added: Sequence[Start] = (),
+    ) -> None:
+        self.old, self.new = old, new
+        self._parents, today = dict(old.states), Outline.of(new)
+        paths = {path: path for path in self._parents} | dict(renamed or {})
+        #: By old path, for the states that are still there.
+        self.states = {p: new.by_path[now] for p, now in paths.items() if now in new.by_path}
+        #: For every old state: itself, or else its nearest ancestor that is still there.
+        self.nearest: dict[str | None, Node | None] = {}
+        for path, parent in old.states:
+            self.nearest[path] = self.states.get(path) or self.nearest.get(parent)
+        #: By old declaration: several slots if it was split, and none if it is gone.
+        self.slots = [self._slots_for(declared) for declared in old.declarations]
+        #: The other way: several old declarations if they were merged.
+        self.sources: dict[Slot, list[int]] = {slot: [] for slot in new.slots}
+        for index, slots in enumerate(self.slots):
+            for slot in slots:
+                self.sources[slot].append(index)
+        #: Every child and type that the old chart declared, and that either does.
+        old_keys = [(d.child, d.type) for d in old.declarations if d.type]
+        self.old_keys, self.keys = set(old_keys), list(dict.fromkeys([*old_keys, *new.declared]))
+        #: By old timer.
+        self.timers = self._match_timers()
+        self.starts = own_starts(new, added)
+        self._first = [new.by_path[start.first] for start in added if start.first]
+        self.has_same_states = old.states == today.states and not renamed
+        self._is_same = self.has_same_states and old in (today, today._replace(templates=None))
+        self._placements: dict[tuple[str, ...], Placement] = {}
+
+    def place(self, active: tuple[str, ...]) -> Placement:
+        """The innermost states decide. Gaps that new and removed states leave are filled in."""
+        if active not in self._placements:
+            outer = {self._parents[path] for path in active}
+            wanted = [node for path in active if path not in outer and (node := self.nearest[path])]
+            configuration = self.new.completed([*wanted, *self._first])
+            self._placements[active] = Placement(
+                configuration,
+                self._was_live(active),
+                configuration.members.issuperset(wanted),
+                self._is_same and active == tuple(node.path for node in configuration.active),
+            )
+        return self._placements[active]
+
+    def _was_live(self, active: tuple[str, ...]) -> dict[Key, int]:
+        """Of several declarations of one type, the last active one was live."""
+        order = {path: place for place, path in enumerate(active)}
+        found = sorted(
+            (order[path], index, (declared.child, declared.type))
+            for index, declared in enumerate(self.old.declarations)
+            for path in declared.states
+            if declared.type and path in order
+        )
+        return {key: index for _, index, key in found}
+
+    def _slots_for(self, declared: Declared) -> list[Slot]:
+        """Those of the same child and type that have one of its states, or that it moved to."""
+        slots = self.new.declared.get((declared.child, declared.type), []) if declared.type else []
+        nodes = {self.states.get(path) for path in declared.states if path not in declared.dropped}
+        same = [slot for slot in slots if not nodes.isdisjoint(slot.nodes)]
+        if same or not slots or declared.dropped or nodes == {None}:
+            return same
+        alike = [other for other in self.old.declarations if other[:2] == declared[:2]]
+        taken = {self.states.get(path) for other in alike for path in other.states}
+        spare = [slot for slot in slots if taken.isdisjoint(slot.nodes)]
+        return spare if len(spare) == 1 else []
+
+    def _match_timers(self) -> dict[int, Edge]:
+        found: dict[int, Edge] = {}
+        spare = {node: [e for e in node.edges if e.index >= 0] for node in self.new.nodes}
+        for likeness, in_order in _LIKENESSES:
+            for index, (source, targets, trigger) in enumerate(self.old.timers):
+                if index in found or source not in self.states:
+                    continue
+                edges = spare[self.states[source]]
+                old = likeness(set(map(self.states.get, targets)), trigger)
+                alike = [
+                    edge
+                    for edge in edges
+                    if likeness({t.node for t in edge.targets}, edge.transition.trigger) == old
+                ]
+                if len(alike) == 1 or (alike and in_order):
+                    found[index] = alike[0]
+                    edges.remove(alike[0])
+        return found

@@ -1,0 +1,118 @@
+"""One entity's record and live components, carried over to a changed chart. Changes nothing."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from mien.chart.graph import Key, Node, Slot
+from mien.errors import MienError
+from mien.machines.mapping import ChartMapping
+from mien.machines.record import HistoryRecord, Record
+from mien.machines.templates import Edit, TemplateEdit
+
+
+class Migrated(NamedTuple):
+    #: Its `children` are the old ones, since only a world can make more.
+    record: Record
+    #: The components that are live now. Each may have fields to set when this is committed.
+    live: dict[Key, Edit]
+    #: The old declarations whose data gave way to another's, when the two were merged.
+    lost: list[int]
+
+
+def migrate(
+    mapping: ChartMapping,
+    record: Record,
+    live: Mapping[Key, object],
+    tick: int,
+    check: Callable[[Any], None] | None = None,
+) -> Migrated:
+    """`live` has the entity's components of the types that either chart declares.
+
+    `check` may refuse an object inside a component that has to be parked.
+    """
+    placement = mapping.place(tuple(record.since))
+    entered = {mapping.states.get(path): since for path, since in record.since.items()}
+    new = Record(
+        since={node.path: entered.get(node, tick) for node in placement.configuration.active},
+        due=_timers(mapping, record.due),
+        held=_timers(mapping, record.held),
+        starts=dict(mapping.starts),
+        history={
+            node.path: _history(mapping, record, node, past)
+            for path, past in record.history.items()
+            if (node := mapping.states.get(path)) and node.remembered
+        },
+        children=record.children,
+    )
+    # A component that no state accounts for stays as it is, unless a new declaration adopts it.
+    result = Migrated(new, {}, [])
+    for key in live.keys() & mapping.old_keys - placement.was_live.keys():
+        result.live[key] = Edit(live[key], {})
+
+    for slot, sources in mapping.sources.items():
+        key, was_live = slot.key, placement.was_live.get(slot.key)
+        live_slot = placement.configuration.live.get(key)
+        new.starts.update((slot.index, record.starts[s]) for s in sources if s in record.starts)
+        # Of merged declarations, the live one wins, and otherwise the first that has data.
+        holders = [s for s in sources if s == was_live and key in live]
+        holders += [s for s in sources if s in record.parked]
+        result.lost.extend(holders[1:])
+        adopts = key in live and key not in mapping.old_keys and live_slot in (slot, None)
+
+        source = holders[0] if holders else None
+        if adopts or (holders and source == was_live):
+            component, data = live[key], None
+        elif source is not None:
+            component, data = None, record.parked[source]
+        elif slot is live_slot and was_live not in sources:
+            component, data = None, new.starts.get(slot.index, mapping.new.templates[slot.index])
+        else:
+            continue
+
+        edit = _template_edit(mapping, record, source, slot)
+        if slot is not live_slot:
+            if slot.kept or slot in placement.configuration.slots:
+                data = data or slot.packer.pack(component, check)
+                new.parked[slot.index] = edit.packed(data)
+        elif key in result.live:
+            raise MienError(f"it has a {slot} that none of its states put there.")
+        else:
+            result.live[key] = edit.plan(slot.packer.unpack(data) if data else component)
+    return result
+
+
+def _template_edit(
+    mapping: ChartMapping, record: Record, source: int | None, slot: Slot
+) -> TemplateEdit:
+    """Data follows an edit to the template that it came from. Data from `using` came from none."""
+    old, after = mapping.old.templates, mapping.new.templates[slot.index]
+    if old is None or source is None or source in record.starts:
+        return TemplateEdit(slot.packer, after, after)
+    return TemplateEdit(slot.packer, old[source], after)
+
+
+def _timers(mapping: ChartMapping, ticks: Mapping[int, int]) -> dict[int, int]:
+    return {mapping.timers[old].index: n for old, n in ticks.items() if old in mapping.timers}
+
+
+def _history(
+    mapping: ChartMapping, record: Record, state: Node, past: HistoryRecord
+) -> HistoryRecord:
+    leaves = [n for path in past.leaves if (n := mapping.nearest[path]) and state.contains(n)]
+    inside = mapping.new.completed([state, *leaves]).within(state)
+    new = HistoryRecord([node.path for node in inside if not node.children])
+    if not state.resumable:
+        return new
+    elapsed = {mapping.states.get(path): ticks for path, ticks in past.elapsed.items()}
+    remaining = _timers(mapping, past.remaining)
+    for node in filter(elapsed.__contains__, inside):
+        new.elapsed[node.path] = elapsed[node]
+        for edge in node.edges:
+            if edge.delay is not None and edge.index in remaining:
+                new.remaining[edge.index] = remaining[edge.index]
+            elif isinstance(edge.delay, int):  # a new timer counts from the state's entry
+                new.remaining[edge.index] = edge.delay - elapsed[node]
+    for source, data in past.fresh.items():
+        for slot in mapping.slots[source]:
+            new.fresh[slot.index] = _template_edit(mapping, record, source, slot).packed(data)
+    return new

@@ -1,0 +1,263 @@
+"""One entity's place in its machines: states, timers, parked data, history and children."""
+
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
+from sys import getsizeof
+from typing import TypeAlias
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from mien.chart.chart import Chart
+from mien.chart.configuration import Configuration
+from mien.chart.graph import Edge, Node, Slot
+from mien.chart.machine import Start
+from mien.chart.plan import Plan
+from mien.entity import Entity
+from mien.machines.record import NEVER, HistoryRecord, Record
+
+#: In the clock, for a delay that has yet to be asked for, or a `held` that has not begun.
+_UNSET = -(2**62)
+#: An array, since copying a list would visit each of its ints, wherever they are in memory.
+Clock: TypeAlias = "array[int]"
+_BLANK = array("q", [_UNSET])
+_NO_HISTORY: Mapping[str, HistoryRecord] = {}
+_NO_CHILDREN: Mapping[str, Entity] = {}
+
+
+class MachineState(Struct, frozen=True, eq=False):
+    """It never changes: a method that would change it returns a new one.
+
+    So a transition that fails has nothing to undo, and a snapshot has nothing to copy.
+    """
+
+    entity: Entity
+    chart: Chart
+    configuration: Configuration
+    children: Mapping[str, Entity]
+    #: How many transitions it has been through since it was spawned or loaded.
+    transitions: int
+    #: The tick of its first timer.
+    next_due: int
+    #: Ticks, by `Node.index`, `Edge.due_cell` and `Edge.held_cell`. Stale where inactive.
+    _clock: Clock
+    #: By slot: stored data, or None if it is live or has yet to start.
+    _parked: list[bytes | None]
+    #: By slot: the starting value. The chart's own list, unless `using` gave others.
+    _starts: list[bytes]
+    _history: Mapping[str, HistoryRecord]
+
+    @classmethod
+    def from_record(
+        cls, entity: Entity, chart: Chart, configuration: Configuration, record: Record
+    ) -> "MachineState":
+        """What the record has for inactive states is ignored. Timers that it lacks start."""
+        clock = _BLANK * chart.clock_size
+        for node in configuration.active:
+            clock[node.index] = record.since[node.path]
+        for edge in configuration.delayed:
+            if edge.index in record.due:
+                clock[edge.due_cell] = record.due[edge.index]
+            elif isinstance(edge.delay, int):
+                clock[edge.due_cell] = clock[edge.source.index] + edge.delay
+        for edge in configuration.holding:
+            clock[edge.held_cell] = record.held.get(edge.index, _UNSET)
+        parked: list[bytes | None] = [None] * len(chart.slots)
+        for index, data in record.parked.items():
+            if chart.slots[index].kept or chart.slots[index] in configuration.slots:
+                parked[index] = data
+        starts = chart.templates.copy() if record.starts else chart.templates
+        for index, data in record.starts.items():
+            starts[index] = data
+        children, history = record.children or _NO_CHILDREN, record.history or _NO_HISTORY
+        due = _next_due(configuration, clock)
+        return cls(entity, chart, configuration, children, 0, due, clock, parked, starts, history)
+
+    def record(self) -> Record:
+        clock, configuration = self._clock, self.configuration
+        record = Record(history=self._history, children=self.children)
+        for node in configuration.active:
+            record.since[node.path] = clock[node.index]
+        for edge in configuration.delayed:
+            if clock[edge.due_cell] != _UNSET:
+                record.due[edge.index] = clock[edge.due_cell]
+        for edge in configuration.holding:
+            if clock[edge.held_cell] != _UNSET:
+                record.held[edge.index] = clock[edge.held_cell]
+        for index, data in enumerate(self._parked):
+            if data:
+                record.parked[index] = data
+        if self._starts is not self.chart.templates:
+            for index, (data, template) in enumerate(zip(self._starts, self.chart.templates)):
+                if data is not template:
+                    record.starts[index] = data
+        return record
+
+    def host(self, child: str | None) -> Entity:
+        """The entity that holds a child's components, or with no name, its own."""
+        return self.children[child] if child else self.entity
+
+    def is_live(self, slot: Slot) -> bool:
+        return self.configuration.live.get(slot.key) is slot
+
+    def since(self, node: Node) -> int:
+        """The tick when an active state was entered."""
+        return self._clock[node.index]
+
+    def due(self, edge: Edge) -> int | None:
+        """The tick when an active delay is over. None if its function has yet to be asked."""
+        tick = self._clock[edge.due_cell]
+        return None if tick == _UNSET else tick
+
+    def held_since(self, edge: Edge) -> int | None:
+        tick = self._clock[edge.held_cell]
+        return None if tick == _UNSET else tick
+
+    def recall(self, node: Node) -> Sequence[Node] | None:
+        """The leaves that were active inside a state when it was last left."""
+        past = self._history.get(node.path)
+        return [self.chart.by_path[path] for path in past.leaves] if past else None
+
+    def stored(self, slot: Slot, state: Node | None = None) -> bytes:
+        """What a slot that is not live would come back as: in `state`, if several declare it."""
+        if not slot.kept and slot not in self.configuration.slots:
+            holders = [state] if state else slot.nodes
+            for node in (outer for holder in holders for outer in holder.lineage()):
+                past = self._history.get(node.path)
+                if past and slot.index in past.fresh and node not in self.configuration.members:
+                    return past.fresh[slot.index]
+        return self._parked[slot.index] or self._starts[slot.index]
+
+    def size(self) -> int:
+        """Roughly the bytes that it takes."""
+        parts = self, self._clock, self._parked, *filter(None, self._parked)
+        return sum(map(getsizeof, parts))
+
+    def with_due(self, edge: Edge, tick: int) -> "MachineState":
+        return self._with_cell(edge.due_cell, tick)
+
+    def with_held_since(self, edge: Edge, tick: int | None) -> "MachineState":
+        return self._with_cell(edge.held_cell, _UNSET if tick is None else tick)
+
+    def with_parked(self, slot: Slot, data: bytes) -> "MachineState":
+        parked = self._parked.copy()
+        parked[slot.index] = data
+        return replace(self, _parked=parked)
+
+    def interrupted_since(self, earlier: "MachineState", slot: Slot) -> list[str]:
+        """The states that have been left since `earlier`, and kept a fresh slot for `resume()`."""
+        return [
+            path
+            for path, past in self._history.items()
+            if slot.index in past.fresh and past is not earlier.record().history.get(path)
+        ]
+
+    def with_interrupted(self, path: str, slot: Slot, data: bytes) -> "MachineState":
+        past = self._history[path]
+        past = replace(past, fresh={**past.fresh, slot.index: data})
+        return replace(self, _history={**self._history, path: past})
+
+    def after(
+        self, plan: Plan, tick: int, packed: Mapping[int, bytes]
+    ) -> tuple["MachineState", list[object]]:
+        """The state after a transition, and a new component for each of `plan.arriving`.
+
+        `packed` has, by slot, the live components that the plan parks or interrupts.
+        """
+        clock, parked, history = self._clock[:], self._parked.copy(), self._history
+        if plan.remembered:
+            left = {node.path: self._leave(node, plan, tick, packed) for node in plan.remembered}
+            history = {**history, **left}
+        for slot in plan.forgotten:
+            parked[slot.index] = None
+        for slot in plan.parking:
+            parked[slot.index] = packed.get(slot.index)
+        for cell, ticks in plan.stamps:
+            clock[cell] = tick + ticks
+        if plan.resets_clock:
+            _reset_clock(plan, clock)
+            for node in plan.resumed:
+                self._resume(history[node.path], plan, tick, clock, parked)
+        arriving = []
+        for slot in plan.arriving:
+            arriving.append(slot.packer.unpack(parked[slot.index] or self._starts[slot.index]))
+            parked[slot.index] = None
+        after = MachineState(
+            self.entity,
+            self.chart,
+            plan.after,
+            self.children,
+            self.transitions + 1,
+            _next_due(plan.after, clock) if plan.after.timers else NEVER,
+            clock,
+            parked,
+            self._starts,
+            history,
+        )
+        return after, arriving
+
+    def _with_cell(self, cell: int, tick: int) -> "MachineState":
+        clock = self._clock[:]
+        clock[cell] = tick
+        return replace(self, _clock=clock, next_due=_next_due(self.configuration, clock))
+
+    def _leave(
+        self, state: Node, plan: Plan, tick: int, packed: Mapping[int, bytes]
+    ) -> HistoryRecord:
+        inside = self.configuration.within(state)
+        past = HistoryRecord([node.path for node in inside if not node.children])
+        for node in inside if state.resumable else ():
+            past.elapsed[node.path] = tick - self.since(node)
+            for edge in node.edges:
+                if edge.delay is not None and (due := self.due(edge)) is not None:
+                    past.remaining[edge.index] = NEVER if due == NEVER else due - tick
+        for slot in plan.interrupted.get(state, ()):
+            if data := packed.get(slot.index) if self.is_live(slot) else self.stored(slot):
+                past.fresh[slot.index] = data
+        return past
+
+    def _resume(
+        self,
+        past: HistoryRecord,
+        plan: Plan,
+        tick: int,
+        clock: Clock,
+        parked: list[bytes | None],
+    ) -> None:
+        chart = self.chart
+        for path, ticks in past.elapsed.items():
+            clock[chart.by_path[path].index] = tick - ticks
+        for index, ticks in past.remaining.items():
+            edge = chart.timed[index]
+            clock[edge.due_cell] = NEVER if ticks == NEVER else tick + max(ticks, edge.is_timer)
+        for index, data in past.fresh.items():
+            if chart.slots[index] in plan.restarted:
+                parked[index] = data
+
+
+def own_starts(chart: Chart, starts: Iterable[Start]) -> dict[int, bytes]:
+    """The values that were given to `using`, by their slots in a chart of those machines."""
+    return {
+        slot.index: data
+        for start in starts
+        for index, data in start.values.items()
+        if (slot := chart.counterpart(start.machine.chart.slots[index]))
+    }
+
+
+def _next_due(configuration: Configuration, clock: Clock) -> int:
+    """A delay that has yet to be asked for counts as long overdue, which gets it asked."""
+    due = NEVER
+    for edge in configuration.timers:
+        if clock[edge.due_cell] < due:
+            due = clock[edge.due_cell]
+    return due
+
+
+def _reset_clock(plan: Plan, clock: Clock) -> None:
+    for edge in plan.spent:
+        clock[edge.due_cell] = NEVER
+    for edge in plan.asked:
+        clock[edge.due_cell] = _UNSET
+    for edge in plan.unheld:
+        clock[edge.held_cell] = _UNSET

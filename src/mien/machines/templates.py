@@ -1,0 +1,59 @@
+"""An edit to a template, applied to a component that came from it."""
+
+from typing import Any, NamedTuple
+
+from mien.codec import Packer, first_difference, layout_of
+
+
+class Edit(NamedTuple):
+    """Fields to set on a component. They wait, because it may be live and the reload may fail."""
+
+    component: Any
+    fields: dict[str, Any]
+
+    def apply(self) -> Any:
+        for name, value in self.fields.items():
+            layout_of(type(self.component)).assign(self.component, name, value)
+        return self.component
+
+
+class TemplateEdit(NamedTuple):
+    """Each field that still has its value from the template `before` takes that from `after`."""
+
+    packer: Packer
+    before: bytes
+    after: bytes
+
+    def plan(self, component: Any) -> Edit:
+        """An immutable component is replaced by another."""
+        packer, before, after = self
+        if before == after:
+            return Edit(component, {})
+        layout = layout_of(packer.cls)
+        old, new = packer.unpack(before), packer.unpack(after)
+        if layout.is_named_tuple:
+            parts = (n if _same(c, o) else c for c, o, n in zip(component, old, new))
+            return Edit(tuple.__new__(packer.cls, parts), {})
+        if layout.native or layout.codec or layout.is_enum:
+            return Edit(new if _same(component, old) else component, {})
+        was, held = layout.attributes(old), layout.attributes(component)
+        fields = {
+            name: value
+            for name, value in layout.attributes(new).items()
+            if name not in held or (name in was and _same(held[name], was[name]))
+        }
+        return Edit(
+            packer.unpack(packer.pack(component)) if layout.immutable else component, fields
+        )
+
+    def packed(self, data: bytes) -> bytes:
+        if self.before == self.after:
+            return data
+        return self.packer.pack(self.plan(self.packer.unpack(data)).apply())
+
+
+def _same(one: object, other: object) -> bool:
+    """60 in a file is the same as the 60.0 that sums have made of it."""
+    if type(one) in (int, float) and type(other) in (int, float):
+        return one == other
+    return first_difference(one, other) is None

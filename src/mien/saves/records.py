@@ -1,0 +1,218 @@
+"""One saved behaviour, checked and turned into a record for each entity and a chart mapping."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from mien.chart.chart import Chart
+from mien.chart.graph import Node
+from mien.chart.machine import Start
+from mien.entity import Entity
+from mien.errors import suggest
+from mien.machines import NEVER, ChartMapping, Declared, HistoryRecord, Outline, Record, Timed
+from mien.saves.format import Behaviour, SavedDeclaration, SavedTransition
+from mien.saves.renames import Renames
+from mien.saves.values import Values
+
+
+class RecordReader:
+    """Problems are noted only for what holds data: an unused state may vanish freely."""
+
+    def __init__(
+        self,
+        saved: Behaviour,
+        machines: dict[str, str | None],
+        chart: Chart,
+        added: list[Start],
+        names: Renames,
+    ) -> None:
+        """`machines` has each saved machine's name today, or None if it was removed."""
+        self._saved, self._names, self._mismatch = saved, names, names.mismatch
+        self._paths = {s.name: names.state_path(s.name, machines, chart) for s in saved.states}
+        self._unknown: set[str] = set()
+        outline = Outline(
+            [(state.name, state.parent) for state in saved.states],
+            list(map(self._declared, saved.declarations)),
+            [
+                Timed(None if names.is_removed(_label(t)) else t.source, t.targets, t.trigger)
+                for t in saved.transitions
+            ],
+        )
+        renamed = {old: new for old, new in self._paths.items() if old != new}
+        self.mapping = ChartMapping(outline, chart, renamed, added)
+        records: defaultdict[int, Record] = defaultdict(Record)
+        for state in saved.states:
+            for entity, since in state.since.items():
+                records[entity].since[state.name] = since
+        self.records = dict(records)
+
+    def read(self, values: Values, tick: int, next_id: int) -> None:
+        """Fill in `records`."""
+        self._read_children(next_id)
+        self._read_history(tick)
+        self._read_timers()
+        self._read_data(values)
+        self._check_states(tick)
+
+    def node(self, saved: str) -> Node | None:
+        """None if it was removed, or is unknown and so noted."""
+        node = self.mapping.states.get(saved)
+        if saved not in self._paths:
+            self._mismatch(f"the save uses a state {saved!r} that it does not list.")
+        elif not node and (path := self._paths[saved]) and saved not in self._unknown:
+            self._unknown.add(saved)
+            self._mismatch(
+                f"there is no state {path!r}.{suggest(path, self.mapping.new.by_path)} "
+                f"Declare {saved!r} as renamed or removed."
+            )
+        return node
+
+    def note_conflict(self, declaration: int) -> None:
+        saved, slot = self._saved.declarations[declaration], self.mapping.slots[declaration][0]
+        self._mismatch(
+            f"an entity has two saved values for its {slot}. If two declarations have become "
+            f"one, declare one of them as removed: '{saved.states[0]}.{saved.type}'."
+        )
+
+    def _declared(self, saved: SavedDeclaration) -> Declared:
+        dropped = tuple(s for s in saved.states if self._names.is_removed(f"{s}.{saved.type}"))
+        return Declared(saved.child, self._names.known_type(saved.type), saved.states, dropped)
+
+    def _is_removed(self, saved: str) -> bool:
+        return self._paths.get(saved, "") is None
+
+    def _each(self, table: Mapping[int, Any], what: str) -> Iterator[tuple[Record, Any]]:
+        if strangers := table.keys() - self.records.keys():
+            self._mismatch(
+                f"entity {min(strangers)} has {what}, but is in no state of that machine."
+            )
+            return iter(())
+        return zip(map(self.records.__getitem__, table), table.values())
+
+    def _check_states(self, tick: int) -> None:
+        mapping = self.mapping
+        for state in self._saved.states:
+            if state.since:
+                self.node(state.name)
+            if max(state.since.values(), default=0) > tick:
+                self._mismatch(f"an entity entered {state.name} after the save's own tick.")
+        groups: dict[tuple[str, ...], list[int]] = {}
+        for entity, record in self.records.items():
+            groups.setdefault(tuple(record.since), []).append(entity)
+        parents = dict(mapping.old.states)
+        for active, entities in groups.items():
+            placement = mapping.place(active)
+            # The active states that have children must be just the parents of the others.
+            outer = set(active).intersection(parents.values())
+            has_gap = mapping.has_same_states and outer != {parents[s] for s in active} - {None}
+            if has_gap or not placement.is_whole:
+                self._mismatch(
+                    f"entity {min(entities)} is in {', '.join(active[:20])}, which is not a "
+                    "possible combination of states."
+                )
+            for index in placement.was_live.values():
+                parked = self._saved.declarations[index].parked
+                if mapping.slots[index] and not parked.keys().isdisjoint(entities):
+                    self.note_conflict(index)
+
+    def _read_children(self, next_id: int) -> None:
+        for entity, record in self.records.items() if self._saved.children else ():
+            children = record.children = {}
+            for name, table in sorted(self._saved.children.items()):
+                if 0 < table.get(entity, 0) < next_id:
+                    children[name] = Entity(table[entity])
+                elif name in self.mapping.new.children:
+                    self._mismatch(f"entity {entity} has no valid child {name!r}.")
+
+    def _read_history(self, tick: int) -> None:
+        for state in self._saved.states:
+            node = self.node(state.name) if state.left else None
+            if not node or not node.remembered:
+                continue
+            for record, left in self._each(state.left, f"a history of {state.name}"):
+                record.history = {
+                    **record.history,
+                    state.name: HistoryRecord(left.leaves, left.elapsed),
+                }
+            for entity, left in state.left.items():
+                leaves = [leaf for name in left.leaves if (leaf := self.node(name))]
+                inside = self.mapping.new.completed([node, *leaves]).within(node)
+                if self.mapping.has_same_states and not set(inside).issuperset(leaves):
+                    self._mismatch(f"entity {entity}'s history of {node} is not a possible one.")
+                if any(self.node(name) and ticks > tick for name, ticks in left.elapsed.items()):
+                    self._mismatch(
+                        f"entity {entity} spent longer in {node} than the world has run."
+                    )
+
+    def _interrupted(
+        self, path: str, table: Mapping[int, Any]
+    ) -> Iterator[tuple[HistoryRecord, Any]]:
+        self.node(path)
+        for record, value in self._each(table, f"a visit to {path}"):
+            if path in record.history:
+                yield record.history[path], value
+
+    def _read_timers(self) -> None:
+        for index, saved in enumerate(self._saved.transitions):
+            if index not in self.mapping.timers:
+                self._check_lost_timer(saved)
+                continue
+            for entity in saved.due.keys() | saved.held.keys():
+                if entity not in self.records or saved.source not in self.records[entity].since:
+                    self._mismatch(
+                        f"entity {entity} has a timer of {saved.source}, but is not in it."
+                    )
+            for record, tick in self._each(saved.due, "a timer"):
+                record.due[index] = NEVER if tick is None else tick
+            for record, tick in self._each(saved.held, "a timer"):
+                record.held[index] = tick
+            for path, table in saved.interrupted.items():
+                for past, ticks in self._interrupted(path, table):
+                    past.remaining[index] = NEVER if ticks is None else ticks
+
+    def _check_lost_timer(self, saved: SavedTransition) -> None:
+        tables: list[Any] = [saved.due, saved.held, *saved.interrupted.values()]
+        running = any(ticks is not None for table in tables for ticks in table.values())
+        declared = self._names.is_removed(_label(saved)) or any(
+            map(self._is_removed, saved.targets)
+        )
+        if running and saved.source in self.mapping.states and not declared:
+            self._mismatch(
+                f"the save has a timer for a transition ({saved.trigger}) that is gone. "
+                f"Declare {_label(saved)!r} as removed."
+            )
+
+    def _read_data(self, values: Values) -> None:
+        occupied = {state.name for state in self._saved.states if state.since}
+        for index, saved in enumerate(self._saved.declarations):
+            if not (slots := self.mapping.slots[index]):
+                if (
+                    saved.parked
+                    or saved.starting
+                    or saved.interrupted
+                    or occupied & {*saved.states}
+                ):
+                    self._check_lost_data(saved)
+                continue
+            for record, data in self._each(values.packed(saved.parked, slots[0]), "parked data"):
+                record.parked[index] = data
+            starting = values.packed(saved.starting, slots[0])
+            for record, data in self._each(starting, f"a starting {saved.type}"):
+                record.starts[index] = data
+            for path, table in saved.interrupted.items():
+                for past, data in self._interrupted(path, values.packed(table, slots[0])):
+                    past.fresh[index] = data
+
+    def _check_lost_data(self, saved: SavedDeclaration) -> None:
+        if not self._names.component_type(saved.type) or self._declared(saved).dropped:
+            return
+        nodes = [self.node(state) for state in saved.states if not self._is_removed(state)]
+        if nodes and all(nodes):  # otherwise the state's own mismatch says it all
+            self._mismatch(
+                f"{saved.states[0]} no longer declares {saved.type}, which the save has data for. "
+                f"Declare '{saved.states[0]}.{saved.type}' as removed."
+            )
+
+
+def _label(transition: SavedTransition) -> str:
+    return f"{transition.source} -> {', '.join(transition.targets)}"

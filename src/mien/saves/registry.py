@@ -1,0 +1,172 @@
+"""The classes that a save may hold, by name. Loading builds these and nothing else."""
+
+import sys
+import typing
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from enum import Enum
+from pathlib import Path
+from types import ModuleType, SimpleNamespace
+from typing import Any, TypeVar
+
+from mien.codec import CODECS, NATIVES, Encoder, Refusal, layout_of
+from mien.errors import MienError
+from mien.runtime.owners import Owner
+from mien.world import World, core_of, engine_of
+
+T = TypeVar("T")
+
+_CONTAINERS = ("Counter", "ChainMap", "UserDict", "UserList", "UserString")
+#: Modules of plain values that games use everywhere. Looked in if the game has imported them.
+_VALUES = ("pyglet.math", "arcade.types", "mien.scene")
+_PREFIXED = {"mien", "arcade", "pyglet", *sys.stdlib_module_names} - {"builtins", "__main__"}
+
+
+class TypeRegistry:
+    def __init__(self, world: World) -> None:
+        self._aliases: dict[type, str] = {}
+        named, modules = self._named(world)
+        scanned = [cls for names in modules for cls in _classes_of(names)]
+        always = [*NATIVES, *CODECS, bool, Owner, SimpleNamespace]
+        always += [getattr(sys.modules["collections"], name) for name in _CONTAINERS]
+        for name in _VALUES:
+            always += _classes_of(vars(sys.modules[name])) if name in sys.modules else ()
+        #: A class that the game names outranks one that only shares a module with it.
+        self._by_name: dict[str, list[type]] = {}
+        seen: set[type] = set()
+        for rank in (named, scanned, always):
+            found: dict[str, list[type]] = {}
+            for cls in _with_field_types(rank, seen):
+                found.setdefault(self._name_of(cls), []).append(cls)
+            self._by_name = found | self._by_name
+        self.names = {found[0]: name for name, found in self._by_name.items() if len(found) == 1}
+
+    def name(self, cls: type) -> str:
+        if cls in self.names:
+            return self.names[cls]
+        name = self._name_of(cls)
+        if rivals := self._by_name.get(name):
+            raise Refusal(*_clash(name, {cls, *rivals}))
+        raise Refusal(
+            f"a new process would not know the class {cls.__module__}.{cls.__qualname__}",
+            "Add it, or its module, to World(types=[...]).",
+        )
+
+    def find(self, name: str) -> type | None:
+        found = self._by_name.get(name, ())
+        if len(found) > 1:
+            raise MienError(". ".join(_clash(name, found)))
+        return found[0] if found else None
+
+    def _name_of(self, cls: type) -> str:
+        """No module in it, so that a class can move. A library's classes stay out of the way."""
+        if cls in self._aliases:
+            return self._aliases[cls]
+        name = "Path" if cls is type(Path()) else cls.__qualname__.rpartition("<locals>.")[2]
+        package = cls.__module__.partition(".")[0]
+        is_library = package in _PREFIXED and _is_in_its_module(cls)
+        return f"{package}.{name}" if is_library else name
+
+    def _named(self, world: World) -> tuple[list[type], list[dict[str, Any]]]:
+        """The classes that the game's code names, and the modules that the code is in."""
+        named: list[type] = [*engine_of(world).schema.resource_types]
+        code: list[Any] = []
+        values = list(engine_of(world).schema.components)
+        for machine in core_of(world).charts.machines.values():
+            templates = machine.definition.templates.values()
+            values += [packer.unpack(data) for packer, data in templates]
+            named += [event for t in machine.transitions for event in t.events]
+            for signature in machine.definition.signatures.values():
+                code.append(signature.function)
+                named += [cls for parameter in signature.parameters for cls in parameter.types]
+        for system in engine_of(world).systems:
+            code.append(system.source)
+            named += [cls for parameter in system.resources for cls in parameter.types]
+            named += [c for s in system.queries.values() for c in (*s.columns, *s.excluded)]
+        for value in values:
+            Encoder(named.append).value(value)
+        homes = {getattr(getattr(f, "func", f), "__module__", "") for f in code}
+        homes.update(type(value).__module__ for value in values)
+        modules = [vars(sys.modules[n]) for n in sorted(homes & sys.modules.keys()) if _is_games(n)]
+        for extra in engine_of(world).schema.types:
+            if isinstance(extra, ModuleType):
+                modules.append(vars(extra))
+            elif isinstance(extra, Mapping):
+                self._aliases.update({cls: name for name, cls in extra.items()})
+                named += extra.values()
+            else:
+                named.append(extra)
+        return named, modules
+
+
+def registry_of(world: World, afresh: bool = False) -> TypeRegistry:
+    schema = engine_of(world).schema
+    if afresh or schema.registry is None:
+        schema.registry = TypeRegistry(world)
+    registry: TypeRegistry = schema.registry
+    return registry
+
+
+def with_registry(world: World, work: Callable[[TypeRegistry], T]) -> T:
+    """The game may have defined more classes since the registry was made."""
+    registry = registry_of(world)
+    try:
+        return work(registry)
+    except MienError:
+        newer = registry_of(world, afresh=True)
+        if newer.names == registry.names:
+            raise
+    return work(newer)
+
+
+def _clash(name: str, classes: Iterable[type]) -> tuple[str, str]:
+    both = " and ".join(sorted(f"{cls.__module__}.{cls.__qualname__}" for cls in classes))
+    return (
+        f"two types are called {name}: {both}",
+        'Rename one, or give it another name in saves: World(types=[{"OtherName": cls}]).',
+    )
+
+
+def _is_games(module: str) -> bool:
+    """A game's own module can be called `random` or `turtle`, so look at where it is."""
+    package = module.partition(".")[0]
+    if package not in sys.stdlib_module_names or package == "__main__":
+        return package not in {"mien", "arcade", "pyglet", "esper"}
+    file = getattr(sys.modules.get(package), "__file__", None)
+    return file is not None and not Path(file).is_relative_to(Path(typing.__file__).parent)
+
+
+def _is_in_its_module(cls: type) -> bool:
+    """`make_dataclass` and its like claim a library's module for the user's class."""
+    module = sys.modules.get(cls.__module__)
+    return not _is_games(cls.__module__) and getattr(module, cls.__name__, None) is cls
+
+
+def _classes_of(names: Mapping[str, Any]) -> Iterator[type]:
+    """Those that a module defines, nested ones too, and the plain values that it imports."""
+    home = names.get("__name__", "")
+    pending = [value for value in names.values() if isinstance(value, type)]
+    for cls in pending:
+        if f"{cls.__module__}.".startswith(f"{home}."):
+            yield cls
+            prefix = f"{cls.__qualname__}."
+            inner = (value for value in vars(cls).values() if isinstance(value, type))
+            pending += [value for value in inner if value.__qualname__.startswith(prefix)]
+        elif issubclass(cls, tuple | Enum):
+            yield cls
+
+
+def _with_field_types(classes: Iterable[type], seen: set[type]) -> Iterator[type]:
+    """Those that can be saved at all, and the classes that their fields are annotated with."""
+    pending: list[Any] = list(classes)
+    for cls in pending:
+        if not isinstance(cls, type) or typing.get_origin(cls):
+            pending += typing.get_args(cls)
+        elif cls not in seen and cls is not Any:
+            seen.add(cls)
+            with suppress(Refusal):
+                if cls is not bool:
+                    layout_of(cls)
+                yield cls
+                with suppress(Exception):  # an annotation that cannot be resolved names nothing
+                    pending += typing.get_type_hints(cls).values()

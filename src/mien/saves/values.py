@@ -1,0 +1,52 @@
+"""A save's tables as components and as parked data, with a note of each that does not fit."""
+
+import random
+from collections.abc import Callable
+from typing import Any
+
+from mien.chart.graph import Slot
+from mien.codec import Decoder, Refusal
+from mien.errors import MienError
+from mien.saves.format import RANDOM, Save, Table
+from mien.saves.renames import Renames, TooManyProblems
+
+
+class Values:
+    def __init__(self, save: Save, names: Renames, own_random: random.Random) -> None:
+        self._names = names
+        self._decoder = Decoder(names, save.shared, {RANDOM: own_random})
+
+    def decoded(self, table: Table, cls: type) -> dict[int, Any]:
+        return self._decode(self._decoder.components, table, cls)
+
+    def packed(self, table: Table, slot: Slot) -> dict[int, bytes]:
+        fields = self._decoder.columns(list(table.values()), slot.type)
+        if fields and (flat := slot.packer.pack_columns(fields)):
+            return dict(zip(table, flat))
+        packed = {}
+        for entity, value in self._decode(self._decoder.copies, table, slot.type).items():
+            if type(value) is not slot.type:
+                self._names.mismatch(f"entity {entity}'s parked {slot} is of another type.")
+                return {}
+            try:
+                packed[entity] = slot.packer.pack(value)
+            except Refusal as refusal:
+                self._names.mismatch(str(refusal.explain("park")))
+                return {}
+        return packed
+
+    def _decode(self, decode: Callable[..., list[Any]], table: Table, cls: type) -> dict[int, Any]:
+        try:
+            values = decode(list(table.values()), cls)
+        except TooManyProblems:
+            raise
+        except Exception as error:
+            cause = error if isinstance(error, MienError) else repr(error)
+            self._names.mismatch(f"a saved {cls.__name__} cannot be rebuilt: {cause}")
+            return {}
+        if set(map(type, values)) - {cls}:
+            for entity, value in zip(table, values):
+                if not isinstance(value, cls):  # a subclass is esper's `type_alias`
+                    self._names.mismatch(f"entity {entity}'s {cls.__name__} is of another type.")
+                    return {}
+        return dict(zip(table, values))

@@ -1,0 +1,22 @@
+"""The World: spawning, systems, the tick, and taking or replacing all that it holds.
+
+`world` is the public face, and `engine` puts things in order. The other packages of mien reach a
+World's parts through `engine_of` and `core_of`.
+"""
+
+from mien.world.contents import Contents
+from mien.world.listener import Listener
+from mien.world.migration import Migration
+from mien.world.snapshot import Snapshot
+from mien.world.world import World, core_of, despawn, engine_of
+
+__all__ = [
+    "Contents",
+    "Listener",
+    "Migration",
+    "Snapshot",
+    "World",
+    "core_of",
+    "despawn",
+    "engine_of",
+]

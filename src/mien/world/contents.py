@@ -1,0 +1,155 @@
+"""All that a world holds, outside it.
+
+A save and a snapshot are written from `Contents`. A load, a restore and a reload each build one,
+where anything may still fail, and then hand it to `Engine.install`, where nothing can.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from mien.chart.chart import Chart
+from mien.codec import Refusal
+from mien.entity import Entity
+from mien.errors import MienError
+from mien.machines import ChartMapping, Charts, MachineState, Outline, Record, migrate
+from mien.machines.templates import Edit
+from mien.runtime.core import Core
+from mien.runtime.owners import Owner, has_left
+
+Check = Callable[[Any], None] | None
+
+
+@dataclass
+class Contents:
+    tick: int
+    next_id: int
+    #: As `Random.getstate` gives it.
+    random: tuple[Any, ...]
+    entities: set[int]
+    #: Each type's live components, by entity.
+    columns: dict[type, dict[int, Any]]
+    states: dict[int, MachineState]
+    resources: Entity | None
+    resource_types: set[type]
+    #: Fields to set on live components, once it is certain that these contents will be used.
+    edits: list[Edit] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, core: Core) -> "Contents":
+        """It has the world's own component objects, not copies."""
+        entities, columns = core.store.columns()
+        return cls(
+            core.tick,
+            core.store.next_id(),
+            core.random.getstate(),
+            set(entities),
+            columns,
+            dict(core.states),
+            core.resources,
+            set(core.resource_types),
+        )
+
+    def new_entity(self) -> Entity:
+        self.entities.add(self.next_id)
+        self.next_id += 1
+        return Entity(self.next_id - 1)
+
+    def follow(self, charts: Charts, check: Check = None) -> None:
+        """Migrate every entity whose chart is not the one in `charts`."""
+        mappings: dict[Chart, ChartMapping] = {}
+        for chart in {state.chart for state in self.states.values()}:
+            if (new := charts.get(chart.names)) is not chart:
+                mappings[chart] = ChartMapping(Outline.of(chart), new)
+        if mappings:
+            states = (state for _, state in sorted(self.states.items()) if state.chart in mappings)
+            self.migrate([(s.entity, s.record(), mappings[s.chart]) for s in states], check)
+
+    def migrate(
+        self, records: Iterable[tuple[int, Record, ChartMapping]], check: Check = None
+    ) -> list[tuple[int, int]]:
+        """Give each entity its state in a mapping's new chart, and new children in this order.
+
+        Returns each entity and old declaration whose data gave way to another's in a merge.
+        """
+        lost: list[tuple[int, int]] = []
+        spare_children: list[int] = []
+        for number, record, mapping in records:
+            entity, chart = Entity(number), mapping.new
+            placement = mapping.place(tuple(record.since))
+            # The common case, a save that the same release wrote, needs no work.
+            if (
+                not placement.is_unchanged
+                or record.history
+                or (*record.children,) != chart.children
+            ):
+                old_children = record.children
+                record = self._migrate_one(entity, record, mapping, check, lost)
+                spare_children += (
+                    host
+                    for host in old_children.values()
+                    if host not in record.children.values()
+                    and self.columns.get(Owner, {}).get(host) == Owner(entity)
+                )
+            if chart.names:
+                state = MachineState.from_record(entity, chart, placement.configuration, record)
+                self.states[entity] = state
+        if self.resources in self.states:
+            declared = self.states[self.resources].chart.declared
+            self.resource_types.update(cls for child, cls in declared if not child)
+        self._remove_lapsed(spare_children)
+        return lost
+
+    def _migrate_one(
+        self,
+        entity: Entity,
+        record: Record,
+        mapping: ChartMapping,
+        check: Check,
+        lost: list[tuple[int, int]],
+    ) -> Record:
+        names = mapping.new.children
+        children = {name: record.children.get(name) or self._new_child(entity) for name in names}
+        hosts: dict[str | None, Any] = {None: entity}
+        hosts.update({**record.children, **children}.items())
+        live = {
+            (child, cls): self.columns[cls].pop(hosts[child])
+            for child, cls in mapping.keys
+            if hosts.get(child) in self.columns.get(cls, ())
+        }
+        try:
+            result = migrate(mapping, record, live, self.tick, check)
+        except Refusal as refusal:
+            raise refusal.explain("carry over", f" of entity {entity}") from refusal.__cause__
+        except MienError as error:
+            raise MienError(f"Cannot carry over entity {entity}: {error}") from error
+        for (child, cls), edit in result.live.items():
+            if hosts[child] in self.entities:
+                self.columns.setdefault(cls, {})[hosts[child]] = edit.component
+                self.edits += [edit] if edit.fields else []
+        lost += ((entity, index) for index in result.lost)
+        result.record.children = children
+        return result.record
+
+    def _new_child(self, owner: Entity) -> Entity:
+        child = self.new_entity()
+        self.columns.setdefault(Owner, {})[child] = Owner(owner)
+        return child
+
+    def _remove_lapsed(self, going: list[int]) -> None:
+        """These entities, those whose owner or its state is gone, and all that they own."""
+        owned: dict[int, list[int]] = {}
+        for entity, owner in self.columns.get(Owner, {}).items():
+            owned.setdefault(owner.entity, []).append(entity)
+            if owner.entity not in self.entities or has_left(owner, self.states.get(owner.entity)):
+                going.append(entity)
+        for entity in going:
+            going += owned.pop(entity, ())
+            self.entities.discard(entity)
+            for column in self.columns.values():
+                column.pop(entity, None)
+            if state := self.states.pop(entity, None):
+                for child, cls in state.configuration.live:  # what it lent to a bound child
+                    self.columns.get(cls, {}).pop(state.host(child), None)
+        if self.resources not in self.entities:
+            self.resources = None

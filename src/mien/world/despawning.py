@@ -1,0 +1,68 @@
+"""Despawning, and clearing up after entities that were deleted straight from esper."""
+
+from logging import DEBUG
+
+from mien.runtime.calls import call
+from mien.runtime.changes import Change, log
+from mien.runtime.core import Core
+from mien.store import Patch
+
+
+def despawn(core: Core, entity: int, regardless: bool = False) -> None:
+    """All exit hooks run before anything goes, so each can read its owner and its children.
+
+    An error in the entity's own hooks keeps it, unless it has to go `regardless`.
+    """
+    if not core.alive(entity):
+        return
+    family, seen = [entity], {entity}
+    for member in family:
+        _leave_states(core, member, strict=member == entity and not regardless)
+        for owned in sorted(core.owners.owned.get(member, ())):
+            if owned not in seen and core.alive(owned):
+                seen.add(owned)
+                family.append(owned)
+    for member in family:
+        delete(core, member)
+
+
+def _leave_states(core: Core, entity: int, strict: bool) -> None:
+    state = core.states.get(entity)
+    if state is None:
+        return
+    for node in reversed(state.configuration.active):
+        if node.on_exit:
+            try:
+                call(core, node.on_exit, entity, None, f"its despawn from {node}")
+            except Exception as error:
+                if strict:
+                    raise
+                core.queue.errors.append(error)
+    if core.observers or log.isEnabledFor(DEBUG):
+        left = tuple(node.name for node in state.configuration.leaves)
+        core.tell(Change(core.tick, state.entity, left, (), "despawn", state.chart.names))
+
+
+def delete(core: Core, entity: int, _: None = None) -> None:
+    core.store.delete(entity)
+    if entity == core.resources:
+        core.resources = None
+    if entity not in core.states:
+        return
+    state = core.states.delete(entity)
+    for name, host in state.children.items():
+        if core.store.exists(host):  # a bound child outlives its owner, without its components
+            lent = tuple(cls for child, cls in state.configuration.live if child == name)
+            core.store.change(host, Patch(lent, ()))
+
+
+def reconcile(core: Core) -> None:
+    """Catch up after direct esper writes. A deleted entity has no components left for hooks."""
+    exists, owned = core.store.exists, core.owners.owned
+    orphans = (entity for owner in owned if not exists(owner) for entity in owned[owner])
+    core.queue.pending_despawns.extend(sorted(orphans))
+    for entity in sorted(core.states):
+        if not exists(entity):
+            core.queue.writes.append((delete, entity, None, None))
+    if core.resources and not exists(core.resources):
+        core.resources = None

@@ -1,0 +1,91 @@
+"""`add` and `remove`: checked when they are called, and again when they take effect."""
+
+from typing import NamedTuple
+
+from mien.chart.graph import Slot
+from mien.codec import Refusal
+from mien.errors import MienError
+from mien.machines import MachineState
+from mien.runtime.core import Core
+from mien.store import Patch
+
+
+class Replaced(NamedTuple):
+    """The slot that was live when `add` was called, and the machine state at that time."""
+
+    slot: Slot
+    state: MachineState
+
+
+def check_add(core: Core, entity: int, cls: type) -> Replaced | None:
+    """The state's component that one of this type would replace, if any."""
+    found = core.states.declarer(entity, cls)
+    if found is None:
+        return None
+    state, slots = found
+    live = state.configuration.live.get(slots[0].key)
+    if live is None:
+        raise MienError(
+            f"Cannot add {cls.__name__} to entity {entity}: it belongs to {slots[0].nodes[0]}, and "
+            "is parked. Enter that state first, or give it a starting value with using()."
+        )
+    return Replaced(live, state)
+
+
+def add(core: Core, entity: int, change: tuple[object, Replaced | None]) -> None:
+    component, replaces = change
+    if not core.alive(entity):
+        return
+    cls = type(component)
+    found = core.states.declarer(entity, cls)
+    if found and replaces and found[0].transitions != replaces.state.transitions:
+        try:
+            if not _catch_up(core, found[0], component, replaces):
+                return
+        except Refusal as refusal:
+            raise refusal.explain("park", f" of entity {entity}") from refusal.__cause__
+    check_add(core, entity, cls)
+    core.store.change(entity, Patch((), (cls,)), (component,))
+    if entity == core.resources:
+        core.resource_types.add(cls)
+
+
+def _catch_up(core: Core, state: MachineState, component: object, replaces: Replaced) -> bool:
+    """An exit hook's `add` comes after the swap, which has stored the value from before it.
+
+    This stores the new value in its place. Returns whether the slot is still live, in that visit.
+    """
+    slot, earlier = replaces
+    interrupted = state.interrupted_since(earlier, slot)
+    for path in interrupted:
+        state = state.with_interrupted(path, slot, slot.packer.pack(component, core.check_nested))
+    plan = core.queue.cause.plan if core.queue.cause else None
+    restarted = (
+        plan and slot in plan.restarted and all(n.path not in interrupted for n in plan.resumed)
+    )
+    is_wanted = slot.kept or slot in state.configuration.slots
+    if is_wanted and not restarted and not state.is_live(slot):
+        state = state.with_parked(slot, slot.packer.pack(component, core.check_nested))
+    core.states.put(state)
+    return not restarted and state.is_live(slot)
+
+
+def check_remove(core: Core, entity: int, cls: type) -> None:
+    if found := core.states.declarer(entity, cls):
+        raise MienError(
+            f"Cannot remove {cls.__name__} from entity {entity}: it belongs to "
+            f"{found[1][0].nodes[0]}. Change to a state that does not declare it."
+        )
+
+
+def remove(core: Core, entity: int, change: tuple[type, bool]) -> None:
+    cls, had = change  # whether it was there at the call: two removals in a system are no mistake
+    if not core.alive(entity):
+        return
+    check_remove(core, entity, cls)
+    if cls in core.store.components(entity):
+        core.store.change(entity, Patch((cls,), ()))
+        if entity == core.resources:
+            core.resource_types.add(cls)
+    elif not had:
+        raise MienError(f"Entity {entity} has no {cls.__name__} to remove. Check with world.has().")

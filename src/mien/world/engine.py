@@ -1,0 +1,257 @@
+"""The order in which things happen: within a tick, and within a call between ticks."""
+
+from collections import deque
+from collections.abc import Callable
+from time import perf_counter
+from typing import Any
+
+from mien.errors import MienError, first_of
+from mien.machines import Charts, StateTable
+from mien.runtime.commands import Command, Work
+from mien.runtime.conditions import Conditions
+from mien.runtime.core import Core
+from mien.runtime.triggers import fire_timers, pass_through
+from mien.world.contents import Contents
+from mien.world.despawning import despawn, reconcile
+from mien.world.listener import Listener
+from mien.world.migration import SaveSchema
+from mien.world.systems import System
+
+
+class Engine:
+    def __init__(self, core: Core, schema: SaveSchema) -> None:
+        self.core, self.schema = core, schema
+        self.systems: list[System] = []
+        self.conditions = Conditions(core)
+        self.listeners: list[Listener] = []
+        #: Seconds that each system took at its last run, while something is looking.
+        self.costs: dict[System, float] | None = None
+        #: Whether watchers are being told of a load or a restore.
+        self.restoring = False
+        #: Whether something like Ctrl-C has cut a tick short, and whether it may have cut a write.
+        self.interrupted = self._torn = False
+
+    def submit(self, waiting: deque[Command], work: Work, entity: int, detail: Any = None) -> None:
+        """Do some work now, with all that it causes, or queue it if something is running."""
+        core = self.core
+        queue = core.queue
+        if queue.busy:
+            waiting.append((work, entity, detail, queue.cause))
+            return
+        try:
+            queue.busy = True
+            try:
+                work(core, entity, detail)
+            except Exception as error:
+                queue.errors.append(error)
+            if (
+                queue.cause
+                or queue.notifications
+                or queue.pending_despawns
+                or queue.writes
+                or queue.internal_events
+            ):
+                self.settle()
+        except BaseException as error:
+            self._note_interruption(error)
+            raise
+        finally:
+            queue.busy = False
+        if queue.errors or queue.after_tick:
+            self._finish()
+
+    def settle(self) -> None:
+        """Work through all that the last command caused, most urgent first."""
+        core = self.core
+        queue = core.queue
+        while True:
+            try:
+                if queue.notifications:
+                    queue.notify()
+                elif queue.pending_despawns:
+                    despawn(core, queue.pending_despawns.popleft(), regardless=True)
+                elif queue.passing and not queue.writes:
+                    entity, nodes, queue.cause = queue.passing.popleft()
+                    pass_through(core, entity, nodes)
+                elif waiting := queue.writes or queue.internal_events:
+                    work, entity, detail, queue.cause = waiting.popleft()
+                    work(core, entity, detail)
+                else:
+                    break
+            except Exception as error:
+                queue.errors.append(error)
+        if queue.cause is not None:
+            queue.end_chain()
+
+    def sync(self) -> None:
+        """Catch up with direct esper writes, so that the store's indexes can be trusted."""
+        core = self.core
+        while core.store.sync():
+            reconcile(core)
+            if not core.queue.busy:
+                self.work_off()
+
+    def work_off(self) -> None:
+        """Between ticks, do whatever is queued."""
+        self.submit(self.core.queue.writes, lambda *nothing: None, 0)
+
+    def require_idle(self, doing: str) -> None:
+        if self.core.queue.busy:
+            raise MienError(
+                f"Cannot {doing} in the middle of a tick or a transition, when the world is half "
+                "changed. Pass a function that does it to world.after_tick()."
+            )
+
+    def require_whole(self, doing: str) -> None:
+        """For whatever reads the whole world: no tick may be under way, or have been cut short."""
+        self.require_idle(doing)
+        if self.interrupted:
+            step = "" if self._torn else "Step it once more, or "
+            raise MienError(
+                f"Cannot {doing}: a tick was interrupted, and left the world half changed. "
+                + f"{step}load a save or restore a snapshot.".capitalize()
+            )
+        self.sync()
+
+    def load(self, contents: Contents) -> None:
+        """Become a save or a snapshot."""
+        try:
+            self._install(contents, restoring=True)
+        finally:  # an error from a watcher comes when the world has changed
+            for listener in tuple(self.listeners):
+                listener.after_load()
+
+    def reload(self, charts: Charts, contents: Contents, restoring: bool = False) -> None:
+        """Take on new versions of machines, and contents that have followed them."""
+        for listener in tuple(self.listeners):
+            listener.before_reload()
+        self.core.charts, self.schema.registry = charts, None
+        try:
+            self._install(contents, restoring)
+        finally:
+            for listener in tuple(self.listeners):
+                listener.after_reload()
+
+    def _install(self, contents: Contents, restoring: bool) -> None:
+        core = self.core
+        self.interrupted = self._torn = True  # should Ctrl-C come in the middle of this
+        core.queue.clear()
+        core.reserved.clear()
+        core.tick, core.resources = contents.tick, contents.resources
+        core.resource_types = contents.resource_types | self.schema.resource_types
+        core.random.setstate(contents.random)
+        if restoring:  # watchers hear that all went, even a frozen object that is coming back
+            core.store.replace_all([], {}, 1)
+        core.states = StateTable(contents.states.values(), contents.tick)
+        for edit in contents.edits:
+            edit.apply()
+        core.store.replace_all(sorted(contents.entities), contents.columns, contents.next_id)
+        self.conditions.reset()
+        self.interrupted = self._torn = False
+        try:
+            self.restoring = restoring
+            self.work_off()
+        finally:
+            self.restoring = False
+
+    def step(self) -> None:
+        core, queue = self.core, self.core.queue
+        if self._torn:
+            self.require_whole("step")
+        for listener in tuple(self.listeners):
+            listener.before_tick()
+        before = core.tick
+        try:
+            queue.busy = queue.ticking = self.interrupted = True
+            if self._run_systems():
+                core.tick += 1
+                self._change_states()
+            else:
+                self._deliver_external_events()
+            self.interrupted = False
+        except BaseException as error:
+            self._note_interruption(error)
+            raise
+        finally:
+            queue.busy = queue.ticking = False
+            queue.events = queue.internal_events
+            core.just_entered.clear()
+        self._finish(ticked=core.tick > before)
+
+    def _note_interruption(self, error: BaseException) -> None:
+        """An error gets a note as it leaves one of the game's functions, and those never run in
+        the middle of a write. So with a note, the next step can finish what is left.
+        """
+        self.interrupted = True
+        self._torn = self._torn or not hasattr(error, "__notes__")
+
+    def _run_systems(self) -> bool:
+        """False if one raised. The tick then does not count, but its calls so far are honoured."""
+        core, queue = self.core, self.core.queue
+        queue.events, completed = queue.external_events, True
+        for system in self.systems:
+            self._catch_up()
+            started = perf_counter() if self.costs is not None else 0.0
+            try:
+                system.run(core)
+            except (Exception, SystemExit) as error:  # so that a game can save on its way out
+                queue.errors.append(error)
+                completed = False
+                break
+            if self.costs is not None:
+                self.costs[system] = perf_counter() - started
+        self._catch_up()
+        queue.events = queue.internal_events
+        return completed
+
+    def _catch_up(self) -> None:
+        self.settle()
+        while self.core.store.sync():
+            reconcile(self.core)
+            self.settle()
+
+    def _change_states(self) -> None:
+        self.conditions.refresh()
+        self._deliver_external_events()
+        self.conditions.scan(self.settle)
+        self.settle()
+        self._fire_timers()
+
+    def _deliver_external_events(self) -> None:
+        queue = self.core.queue
+        while queue.external_events:
+            queue.internal_events.append(queue.external_events.popleft())
+            self.settle()
+
+    def _fire_timers(self) -> None:
+        core = self.core
+        for entity in core.states.timers.due_by(core.tick):
+            try:
+                while fire_timers(core, entity):
+                    self.settle()
+            except Exception as error:
+                core.queue.errors.append(error)
+                self.settle()
+
+    def _finish(self, ticked: bool = False) -> None:
+        """Run the `after_tick` functions, and raise the first error. One error stops nothing else.
+
+        Both lists are taken out of the queue first, as a function may load or step this world.
+        """
+        queue = self.core.queue
+        errors, queue.errors = queue.errors, []
+        calls: list[Callable[[], object]] = [each.after_tick for each in self.listeners if ticked]
+        while queue.after_tick:
+            calls += queue.after_tick.popleft(), self.note_outside_write
+        calls += [each.at_rest for each in self.listeners if ticked]
+        for call in calls:
+            try:
+                call()
+            except Exception as error:
+                errors.append(error)
+        if errors:
+            raise first_of(errors)
+
+    def note_outside_write(self) -> None:
+        for listener in tuple(self.listeners):
+            listener.after_outside_write()

@@ -1,0 +1,32 @@
+"""Following a world from outside, as rewind and the recorder do."""
+
+from mien.entity import Entity
+
+
+class Listener:
+    def before_tick(self) -> None:
+        pass
+
+    def after_tick(self) -> None:
+        """The tick is over, and its `World.after_tick` functions have yet to run."""
+
+    def at_rest(self) -> None:
+        """Those have run too."""
+
+    def before_send(self, entity: Entity, event: object) -> None:
+        """An event is being sent between ticks."""
+
+    def before_change_state(self, entity: Entity, path: str) -> None:
+        """A state is being forced between ticks."""
+
+    def after_load(self) -> None:
+        """A save has been loaded, or a snapshot restored."""
+
+    def before_reload(self) -> None:
+        """A machine is about to be replaced by a new version."""
+
+    def after_reload(self) -> None:
+        pass
+
+    def after_outside_write(self) -> None:
+        """An `after_tick` function has run, or the inspector has edited a number."""

@@ -1,0 +1,81 @@
+"""A system, with its parameters worked out once."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from mien.chart.signature import Parameter, Signature
+from mien.errors import MienError, add_note, name_of
+from mien.runtime.changes import log
+from mien.runtime.core import Core
+from mien.store import Processor, Query, QuerySignature
+
+
+class System:
+    def __init__(self, system: Any, known: Mapping[str, type], core: Core) -> None:
+        self.source, self.name = system, name_of(system)
+        self.parameters: tuple[Parameter, ...] = ()
+        #: By parameter name.
+        self.queries: dict[str, QuerySignature] = {}
+        self.resources: list[Parameter] = []
+        self._warned = False
+        self._call: Callable[..., object]
+        if isinstance(system, Processor):
+            dt = 1 / core.rate
+            self._call = lambda: system.process(dt)
+            return
+        try:
+            if isinstance(system, type):
+                raise MienError(f"it is a class. Pass an instance: {self.name}().")
+            signature = Signature(system, known)
+            self._call, self.parameters = signature.call, signature.parameters
+            for parameter in self.parameters:
+                self._sort(parameter, core)
+        except MienError as error:
+            raise MienError(f"Cannot use the system {self.name}: {error}") from None
+
+    def _sort(self, parameter: Parameter, core: Core) -> None:
+        if parameter.types == (Query,):
+            self.queries[parameter.name] = QuerySignature.from_annotation(parameter.annotation)
+        elif len(parameter.types) != 1 or parameter.types[0] in (float, int, object):
+            raise MienError(
+                f"parameter {parameter.name!r} must be a Query[...], the World or a resource. "
+                "A query's rows have the entities, and world.dt has the time step."
+            )
+        elif not isinstance(core.world(), parameter.types):
+            (cls,) = parameter.types
+            machines = core.charts.machines.values()
+            if cls not in core.resource_types and any(
+                (None, cls) in m.chart.declared for m in machines
+            ):
+                raise MienError(
+                    f"it asks for {cls.__name__}, which is a state's component and no resource. "
+                    f"Write {parameter.name}: Query[{cls.__name__}]."
+                )
+            self.resources.append(parameter)
+
+    def missing(self, core: Core) -> list[Parameter]:
+        """The absent resources that keep it from running."""
+        return [p for p in self.resources if not p.optional and core.resource(p.types[0]) is None]
+
+    def run(self, core: Core) -> None:
+        if self.resources and (missing := self.missing(core)):
+            if not self._warned and (cls := missing[0].types[0]) not in core.resource_types:
+                self._warned = True
+                log.warning(
+                    f"The system {self.name} does not run: there is no {cls.__name__} resource. "
+                    f"List it in World(resources=...), or ask for Query[{cls.__name__}]."
+                )
+            return
+        try:
+            self._call(*[self._argument(parameter, core) for parameter in self.parameters])
+        except BaseException as error:
+            add_note(error, f"In the system {self.name}, at tick {core.tick}.")
+            raise
+
+    def _argument(self, parameter: Parameter, core: Core) -> object:
+        if query := self.queries.get(parameter.name):
+            return Query(core.store.table(query).row_lists)
+        if parameter not in self.resources:
+            return core.world()
+        resource = core.resource(parameter.types[0])
+        return parameter.default if resource is None else resource

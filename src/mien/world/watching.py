@@ -1,0 +1,76 @@
+"""What is behind `World.watch`."""
+
+from collections.abc import Callable
+from typing import Any
+
+from mien.errors import MienError, add_note, name_of
+from mien.runtime.commands import CommandQueue
+from mien.store import Tracker
+from mien.world.engine import Engine
+
+Callback = Callable[[Any, Any], object]
+
+
+def watch(
+    engine: Engine, kind: type, added: Callback | None, removed: Callback | None
+) -> Callable[[], None]:
+    if not isinstance(kind, type):
+        raise MienError(f"watch() takes a component's class, such as Health, not {kind!r:.80}.")
+    given = [function for function in (added, removed) if function is not None]
+    if not given or not all(map(callable, given)):
+        raise MienError(
+            f"watch({kind.__name__}) needs a function as added=, as removed=, or both. "
+            "Each is called with the entity and the component."
+        )
+    engine.sync()
+    store, queue = engine.core.store, engine.core.queue
+    watcher = Watcher(queue, kind, added, removed)
+
+    def stop() -> None:
+        watcher.stop()
+        store.unsubscribe(watcher)
+
+    store.subscribe(watcher)
+    try:
+        queue.notify() if queue.busy else engine.work_off()
+    except BaseException:  # the caller is not going to get `stop`
+        stop()
+        raise
+    return stop
+
+
+class Watcher(Tracker):
+    """Queues its calls, so that the game's functions never see a write that is half done."""
+
+    def __init__(
+        self, queue: CommandQueue, cls: type, added: Callback | None, removed: Callback | None
+    ) -> None:
+        super().__init__(cls)
+        self._notifications, self._added, self._removed = queue.notifications, added, removed
+
+    def added(self, entity: int, component: Any) -> None:
+        if self._added:
+            self._notifications.append((self._call_added, entity, component))
+
+    def removed(self, entity: int, component: Any) -> None:
+        if self._removed:
+            self._notifications.append((self._call_removed, entity, component))
+
+    def stop(self) -> None:
+        """Calls that are already waiting are dropped too."""
+        self._added = self._removed = None
+
+    def _call_added(self, entity: int, component: object) -> None:
+        _call(self._added, entity, component)
+
+    def _call_removed(self, entity: int, component: object) -> None:
+        _call(self._removed, entity, component)
+
+
+def _call(function: Callback | None, entity: int, component: object) -> None:
+    try:
+        if function:
+            function(entity, component)
+    except BaseException as error:
+        add_note(error, f"In {name_of(function)}, watching entity {entity}'s {name_of(component)}.")
+        raise
