@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field, make_dataclass
 from itertools import combinations
 
-#: Every component is one number. States declare the first three; the rest are plain.
-A, B, C, Senses, Tag = KINDS = [
+#: Every component is one number. States declare the first four, `Lent` only for a child.
+#: Every entity with a machine has `Senses`, and `Weather` is mostly a resource.
+A, B, C, Lent, Senses, Tag, Weather = KINDS = [
     make_dataclass(name, ["n"], namespace={"__module__": __name__})
-    for name in ("A", "B", "C", "Senses", "Tag")
+    for name in ("A", "B", "C", "Lent", "Senses", "Tag", "Weather")
 ]
 
 
@@ -25,11 +26,19 @@ class LoudPing(Ping):
 EVENTS = [Ping, Pong, LoudPing]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, frozen=True)
 class Declared:
     kind: type
     n: int
     child: str | None
+
+    @property
+    def key(self):
+        return self.child, self.kind
+
+    def __deepcopy__(self, memo):
+        """It stands for one template object, which each version of a machine shares."""
+        return self
 
 
 @dataclass(eq=False, repr=False)
@@ -45,6 +54,10 @@ class Node:
     #: Whether each is fresh.
     declares: dict[Declared, bool] = field(default_factory=dict)
     arrows: list["Arrow"] = field(default_factory=list)
+
+    @property
+    def path(self):
+        return f"{self.ancestors()[-1]}.{self}" if self.parent else self.name
 
     def ancestors(self):
         return [self.parent, *self.parent.ancestors()] if self.parent else []
@@ -65,6 +78,9 @@ class Aim:
     how: str = "plain"  # or "shallow", "deep", "resume"
     default: "Aim | None" = None
 
+    def chain(self):
+        return [self, *self.default.chain()] if self.default else [self]
+
 
 @dataclass(eq=False)
 class Arrow:
@@ -80,6 +96,7 @@ class Arrow:
     #: Whether `after` is given as a function.
     asks: bool = False
     held: int | None = None
+    every: int | None = None
     acts: bool = False
     reenter: bool = False
 
@@ -89,26 +106,38 @@ class Arrow:
         return "event" if self.event else "condition" if self.conditions else timer
 
 
+def declarations(nodes):
+    return list(dict.fromkeys(declared for node in nodes for declared in node.declares))
+
+
 def random_machines(random):
     """Machines that share some of their declarations."""
-    pool = [
-        Declared(random.choice([A, B, C]), 8 * n, random.choice([None, None, None, "eye", "ear"]))
-        for n in range(random.randint(1, 7))
-    ]
+    pool = [random_declared(random, 8 * n) for n in range(random.randint(1, 7))]
     freshness = {declared: random.choice([0, 0, 1, 1, 0.5]) for declared in pool}
     machines = [Node(name, None) for name in "mn"[: random.randint(1, 2)]]
     for machine in machines:
         _grow(random, machine)
         states = machine.descendants()
         for state in states:
-            drawn = {(d.kind, d.child): d for d in random.choices(pool, k=random.randint(0, 2))}
+            drawn = {d.key: d for d in random.choices(pool, k=random.randint(0, 2))}
             state.declares = {d: random.random() < freshness[d] for d in drawn.values()}
-        readable = [d.kind for state in states for d in state.declares if not d.child]
         for number in range(random.randint(1, 2 * len(states))):
-            source = machine if random.random() < 0.12 else random.choice(states)
-            arrow = Arrow(f"{machine}:{number}", source, _aims(random, source, states))
-            source.arrows.append(_add_trigger(random, arrow, readable))
+            add_random_arrow(random, machine, f"{machine}:{number}")
     return machines
+
+
+def random_declared(random, n):
+    child = random.choice([None, None, None, None, "eye", "eye", "ear"])
+    kind = Lent if child and random.random() < 0.6 else random.choice([A, B, C])
+    return Declared(kind, n + random.randrange(8), child)
+
+
+def add_random_arrow(random, machine, name):
+    states = machine.descendants()
+    source = machine if random.random() < 0.12 else random.choice(states)
+    readable = [d.kind for state in states for d in state.declares if not d.child]
+    arrow = Arrow(name, source, random_aims(random, source, states))
+    source.arrows.append(_add_trigger(random, arrow, readable))
 
 
 def _grow(random, node):
@@ -123,14 +152,14 @@ def _grow(random, node):
         node.initial = random.choice(node.descendants())
 
 
-def _aims(random, source, states):
+def random_aims(random, source, states):
     nodes = [random.choice(states)]
     if source.parent:
-        nodes += [n for n in random.choices(states, k=3) if _in_other_regions([*nodes, n])][:1]
+        nodes += [n for n in random.choices(states, k=3) if in_other_regions([*nodes, n])][:1]
     return [_aim(random, node) for node in nodes]
 
 
-def _in_other_regions(nodes):
+def in_other_regions(nodes):
     return all(
         a not in b.tree()
         and b not in a.tree()
@@ -157,12 +186,14 @@ def _add_trigger(random, arrow, readable):
         if not is_any and random.random() < 0.15:
             arrow.aims, arrow.acts, arrow.reenter = [], True, False
     for _ in range(random.choice({"event": [0, 0, 1], "condition": [1, 1, 2]}.get(trigger, [0]))):
-        kind = random.choice(readable) if readable and random.random() < 0.3 else Senses
+        kind = random.choice([Senses, Senses, Weather, Lent, random.choice(readable or [Senses])])
         arrow.conditions.append((kind, random.randrange(3)))
     if trigger == "timer" or (trigger != "none" and random.random() < 0.2):
         arrow.after, arrow.asks = random.randint(0, 4), random.random() < 0.3
     if trigger == "condition" and random.random() < 0.4:
         arrow.held = random.randint(1, 3)
+    if trigger == "condition" and random.random() < 0.2:
+        arrow.every = random.randint(1, 4)
     return arrow
 
 

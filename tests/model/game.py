@@ -4,8 +4,21 @@ from typing import Annotated
 
 import esper
 
-from mien import ANY, Entity, Machine, Query, State, Without, World, child, dumps, fresh, loads
-from model.charts import KINDS, A, B, C, Ping, Pong, Senses, Tag
+from mien import (
+    ANY,
+    Entity,
+    Machine,
+    Owner,
+    Query,
+    State,
+    Without,
+    World,
+    child,
+    dumps,
+    fresh,
+    loads,
+)
+from model.charts import KINDS, A, B, C, Ping, Pong, Senses, Tag, Weather, declarations
 from model.reference import Boom
 
 RATE = 10
@@ -14,24 +27,36 @@ SHAPES = [([A], [], []), ([B, Senses], [], []), ([Tag], [C], [A]), ([], [A, Tag]
 
 
 class Game:
-    """`user(what, entity, event)` is called by every hook, action and system."""
+    """`user(what, entity, event, weather)` is called by every hook, action and system."""
 
-    def __init__(self, machines, user):
+    def __init__(self, machines, user, world_wide):
         self.user, self.templates, self.states = user, {}, {}
-        self.machines = {
-            machine: Machine(
-                machine.name,
-                states=[self._state(node) for node in machine.children],
-                initial=self.states.get(machine.initial),
-                transitions=[self._transition(a) for node in machine.tree() for a in node.arrows],
-            )
-            for machine in machines
-        }
+        self.machines = {machine.name: self._machine(machine) for machine in machines}
+        self.world_wide = world_wide and world_wide.name
         self.world = self._new_world()
 
     def _new_world(self):
-        systems = [self._system("first system"), self._system("second system")]
-        return World(machines=self.machines.values(), systems=systems, types=KINDS, rate=RATE)
+        """The hooks that run as it is made are not told to `user`."""
+        shared = [Senses(0), self.machines[self.world_wide]] if self.world_wide else []
+        user, self.user = self.user, lambda *call: None
+        world = World(
+            machines=self.machines.values(),
+            systems=[self._system("first system"), self._system("second system")],
+            resources=[Weather, *shared],
+            types=KINDS,
+            rate=RATE,
+        )
+        self.user = user
+        return world
+
+    def _machine(self, machine):
+        own = {declared.kind for declared in declarations(machine.tree()) if not declared.child}
+        return Machine(
+            machine.name,
+            states=[self._state(node) for node in machine.children],
+            initial=self.states.get(machine.initial),
+            transitions=[self._transition(a, own) for node in machine.tree() for a in node.arrows],
+        )
 
     def _state(self, node):
         parts = []
@@ -50,16 +75,17 @@ class Game:
         )
         return self.states[node]
 
-    def _transition(self, arrow):
+    def _transition(self, arrow, own):
         source = self.states.get(arrow.source, ANY)
         made = source.to(*map(self._target, arrow.aims)) if arrow.aims else source
         made = made.on(arrow.event) if arrow.event else made
         for kind, bit in arrow.conditions:
-            made = made.when(_condition(kind, bit))
+            made = made.when(_condition(kind, bit, optional=kind not in {*own, Senses, Weather}))
         if arrow.after is not None:
             seconds = arrow.after / RATE
             made = made.after(self._hook(f"ask {arrow.name}", seconds) if arrow.asks else seconds)
         made = made.held(arrow.held / RATE) if arrow.held else made
+        made = made.every(arrow.every / RATE) if arrow.every else made
         made = made.do(self._hook(f"do {arrow.name}")) if arrow.acts else made
         return made.reenter() if arrow.reenter else made
 
@@ -70,8 +96,8 @@ class Game:
         return state.resume() if aim.how == "resume" else state
 
     def _hook(self, what, result=None):
-        def hook(entity: Entity, event: Ping | Pong | None):
-            self.user(what, entity, event and type(event))
+        def hook(entity: Entity, event: Ping | Pong | None, weather: Weather | None):
+            self.user(what, entity, event and type(event), weather and weather.n)
             return result
 
         return hook
@@ -98,12 +124,25 @@ class Game:
     def __getattr__(self, name):
         return getattr(self.world, name)
 
-    def spawn(self, senses, starts):
-        parts = [kind(n) for kind, n in senses.items()]
-        for machine, (first, values) in starts.items():
+    def spawn(self, plain, starts, owner=None):
+        parts = [kind(n) for kind, n in plain.items()]
+        for machine, (first, values, bound) in starts.items():
             own = [child(d.child, d.kind(n)) if d.child else d.kind(n) for d, n in values.items()]
-            parts.append(self.machines[machine].using(*own, start=self.states.get(first)))
-        self.world.spawn(*parts)
+            own += [child(name, entity) for name, entity in bound.items()]
+            parts.append(self.machines[machine.name].using(*own, start=self.states.get(first)))
+        self.world.spawn(*parts, *([self._owner(*owner)] if owner else []))
+
+    def make_resources(self):
+        assert self.world.resources
+
+    def set_owner(self, entity, owner):
+        if owner:
+            self.world.add(entity, self._owner(*owner))
+        else:
+            self.world.remove(entity, Owner)
+
+    def _owner(self, entity, state):
+        return Owner(entity, self.states.get(state))
 
     def add(self, entity, kind, n):
         self.world.add(entity, kind(n))
@@ -129,10 +168,14 @@ class Game:
     def esper_delete(self, entity, immediate):
         esper.delete_entity(entity, immediate)
 
+    def esper_delete_and_query(self, entity):
+        esper.delete_entity(entity, immediate=True)
+        self.world.query(Tag)
+
     def fail(self):
         raise Boom
 
-    def reload(self, elsewhere):
+    def save_and_load(self, elsewhere):
         data = dumps(self.world)
         if elsewhere:
             self.world.close()
@@ -141,10 +184,21 @@ class Game:
         assert dumps(self.world) == data
 
 
-def _condition(kind, bit):
-    def condition(component: kind):
-        return component.n >> bit & 1
+def _condition(kind, bit, optional):
+    """Each bit's function takes another number of parameters."""
+    wanted = kind | None if optional else kind
 
+    def one(component: wanted):
+        return component and component.n >> bit & 1
+
+    def two(entity: Entity, component: wanted):
+        return one(component)
+
+    def three(senses: Senses, component: wanted, entity: Entity):
+        return one(component)
+
+    condition = [one, two, three][bit]
+    condition.__name__ = f"{kind.__name__}_{bit}"
     return condition
 
 

@@ -1,0 +1,54 @@
+"""What a World shows between ticks, compared with the reference model."""
+
+import esper
+
+from mien import Owner
+from model.game import RATE, SHAPES, identities, scan
+
+
+def check(game, model):
+    check_esper(game, model)
+    check_owners(game.world, model)
+    for entity in model.machines.keys() & model.things:
+        check_states(game.world, entity, model.things[entity])
+        check_parked(game.world, entity, model)
+
+
+def check_owners(world, model):
+    owners = {entity: (owner.entity, owner.state) for entity, owner in world.query(Owner)}
+    expected = {entity: thing.owner for entity, thing in model.things.items() if thing.owner}
+    assert owners == {e: (by, state and state.path) for e, (by, state) in expected.items()}
+
+
+def check_esper(game, model):
+    for required, optional, excluded in SHAPES:
+        rows = game.query(*required, *(kind | None for kind in optional), without=excluded)
+        assert identities(rows) == scan(required, optional, excluded)
+    assert game.tick == model.tick
+    held = {entity: game.components(entity) for entity in esper.get_entities()}
+    assert held == {entity: model.components(entity) for entity in model.things}
+
+
+def check_states(world, entity, thing):
+    assert world.states(entity) == [leaf.name for leaf in thing.leaves()]
+    active = [node for node in thing.nodes if not node.parent or world.is_in(entity, node.name)]
+    assert active == thing.active()
+    for node in active:
+        inside = sum(child in active for child in node.children)
+        assert inside == (len(node.children) if node.parallel else bool(node.children))
+        if node.parent:
+            assert node.parent in active
+            assert world.time_in(entity, node.name) == thing.ages[node] / RATE
+
+
+def check_parked(world, entity, model):
+    thing = model.things[entity]
+    live = thing.live().values()
+    assert {name: world.child(entity, name) for name in thing.children} == thing.children
+    for node in thing.nodes:
+        for declared in node.declares:
+            unambiguous = sum(other.kind is declared.kind for other in node.declares) == 1
+            has_host = thing.children.get(declared.child, entity) in model.things
+            if unambiguous and has_host and declared not in live:
+                parked = world.parked(entity, node.name, declared.kind)
+                assert parked.n == thing.parked(node, declared), (entity, node, declared)
