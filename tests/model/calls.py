@@ -11,6 +11,7 @@ IN_HOOKS = CALLS | DIRECT | {"fail": 6, "weather": 12}
 IN_SYSTEMS = CALLS | DIRECT | {"esper_delete": 0.5, "fail": 0.5}
 BETWEEN_TICKS = CALLS | DIRECT | {"step": 35, "save_and_load": 2}
 BETWEEN_TICKS |= {"esper_delete": 0.5, "esper_delete_and_query": 0.3}
+BETWEEN_TICKS |= {"snapshot": 1.5, "restore": 2} if ALL_RULES else {}
 
 
 class Calls:
@@ -36,8 +37,10 @@ class Calls:
         agent = random.choice([*model.machines][-5:] or [0])
         # Otherwise, what is legal now may not be by the time that the call takes effect.
         is_next = not in_hook and not model.writes
+        if name.startswith("esper_delete") and entity == model.resources and not ALL_RULES:
+            return None  # the next save could not be loaded
         match name:
-            case "step" | "fail":
+            case "step" | "fail" | "snapshot" | "restore" | "reload" | "load_changed":
                 return (name,)
             case "save_and_load":
                 return name, either
@@ -77,10 +80,7 @@ class Calls:
                 return name, entity, Tag
             case "esper_delete" if entity and self._goes_quietly(entity):
                 # esper keeps the components of an entity that it is yet to delete.
-                if entity != model.resources:
-                    return name, entity, either
-                if ALL_RULES:
-                    return name, entity, True
+                return name, entity, either or entity == model.resources
             # Whether hooks still see what it had lent is not promised.
             case "esper_delete_and_query" if entity and not self._lends_and_owns_agents(entity):
                 return name, entity

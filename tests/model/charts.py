@@ -54,6 +54,8 @@ class Node:
     #: Whether each is fresh.
     declares: dict[Declared, bool] = field(default_factory=dict)
     arrows: list["Arrow"] = field(default_factory=list)
+    #: Its name in the version before, if it was there.
+    former_name: str | None = None
 
     @property
     def path(self):
@@ -95,10 +97,16 @@ class Arrow:
     after: int | None = None
     #: Whether `after` is given as a function.
     asks: bool = False
+    #: Whether it became new to a state that was active. When it asks is then not checked.
+    asks_late: bool = False
     held: int | None = None
     every: int | None = None
     acts: bool = False
     reenter: bool = False
+
+    @property
+    def is_timed(self):
+        return self.after is not None or bool(self.held)
 
     @property
     def trigger(self):

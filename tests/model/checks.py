@@ -3,12 +3,15 @@
 import esper
 
 from mien import Owner
-from model.game import RATE, SHAPES, identities, scan
+from model.builder import RATE
+from model.game import SHAPES, identities, scan
 
 
 def check(game, model):
     check_esper(game, model)
     check_owners(game.world, model)
+    for mirror in game.mirrors:
+        mirror.check()
     for entity in model.machines.keys() & model.things:
         check_states(game.world, entity, model.things[entity])
         check_parked(game.world, entity, model)

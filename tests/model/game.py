@@ -5,23 +5,21 @@ from typing import Annotated
 import esper
 
 from mien import (
-    ANY,
-    Entity,
-    Machine,
+    Migration,
     Owner,
     Query,
-    State,
     Without,
     World,
     child,
     dumps,
-    fresh,
     loads,
 )
-from model.charts import KINDS, A, B, C, Ping, Pong, Senses, Tag, Weather, declarations
+from mien.files import replace_machine
+from model.builder import RATE, Builder
+from model.charts import KINDS, A, B, C, Senses, Tag, Weather
+from model.mirror import Mirror
 from model.reference import Boom
 
-RATE = 10
 #: The systems' queries, each as its required, optional and excluded types.
 SHAPES = [([A], [], []), ([B, Senses], [], []), ([Tag], [C], [A]), ([], [A, Tag], [])]
 
@@ -29,78 +27,36 @@ SHAPES = [([A], [], []), ([B, Senses], [], []), ([Tag], [C], [A]), ([], [A, Tag]
 class Game:
     """`user(what, entity, event, weather)` is called by every hook, action and system."""
 
-    def __init__(self, machines, user, world_wide):
-        self.user, self.templates, self.states = user, {}, {}
-        self.machines = {machine.name: self._machine(machine) for machine in machines}
-        self.world_wide = world_wide and world_wide.name
-        self.world = self._new_world()
+    def __init__(self, machines, user, world_wide, watched):
+        self.user, self.builder = user, Builder(lambda *call: self.user(*call))
+        self.charts = {chart.name: chart for chart in machines}
+        self.machines = {chart.name: self.builder.machine(chart) for chart in machines}
+        self.world_wide, self.watched = world_wide and world_wide.name, watched
+        self.migration = Migration()
+        self._new_world()
 
     def _new_world(self):
         """The hooks that run as it is made are not told to `user`."""
         shared = [Senses(0), self.machines[self.world_wide]] if self.world_wide else []
         user, self.user = self.user, lambda *call: None
-        world = World(
+        self.world = World(
             machines=self.machines.values(),
             systems=[self._system("first system"), self._system("second system")],
             resources=[Weather, *shared],
             types=KINDS,
             rate=RATE,
+            migration=self.migration,
         )
         self.user = user
-        return world
+        #: By path, the State that calls are given. After a reload, it is still the old one.
+        self.states = {}
+        self._learn_states()
+        self.mirrors = [Mirror(self.world, kind) for kind in self.watched]
 
-    def _machine(self, machine):
-        own = {declared.kind for declared in declarations(machine.tree()) if not declared.child}
-        return Machine(
-            machine.name,
-            states=[self._state(node) for node in machine.children],
-            initial=self.states.get(machine.initial),
-            transitions=[self._transition(a, own) for node in machine.tree() for a in node.arrows],
-        )
-
-    def _state(self, node):
-        parts = []
-        for declared, is_fresh in node.declares.items():
-            part = self.templates.setdefault(declared, declared.kind(declared.n))
-            part = child(declared.child, part) if declared.child else part
-            parts.append(fresh(part) if is_fresh else part)
-        self.states[node] = State(
-            node.name,
-            *parts,
-            children=[self._state(inner) for inner in node.children],
-            parallel=node.parallel,
-            initial=self.states.get(node.initial),
-            on_enter=self._hook(f"enter {node}") if node.hooked else None,
-            on_exit=self._hook(f"exit {node}") if node.hooked else None,
-        )
-        return self.states[node]
-
-    def _transition(self, arrow, own):
-        source = self.states.get(arrow.source, ANY)
-        made = source.to(*map(self._target, arrow.aims)) if arrow.aims else source
-        made = made.on(arrow.event) if arrow.event else made
-        for kind, bit in arrow.conditions:
-            made = made.when(_condition(kind, bit, optional=kind not in {*own, Senses, Weather}))
-        if arrow.after is not None:
-            seconds = arrow.after / RATE
-            made = made.after(self._hook(f"ask {arrow.name}", seconds) if arrow.asks else seconds)
-        made = made.held(arrow.held / RATE) if arrow.held else made
-        made = made.every(arrow.every / RATE) if arrow.every else made
-        made = made.do(self._hook(f"do {arrow.name}")) if arrow.acts else made
-        return made.reenter() if arrow.reenter else made
-
-    def _target(self, aim):
-        state = self.states[aim.node]
-        if aim.how in ("shallow", "deep"):
-            return state.history(aim.how == "deep", aim.default and self._target(aim.default))
-        return state.resume() if aim.how == "resume" else state
-
-    def _hook(self, what, result=None):
-        def hook(entity: Entity, event: Ping | Pong | None, weather: Weather | None):
-            self.user(what, entity, event and type(event), weather and weather.n)
-            return result
-
-        return hook
+    def _learn_states(self):
+        for chart in self.charts.values():
+            for node in chart.descendants():
+                self.states.setdefault(node.path, self.builder.states[node])
 
     def _system(self, what):
         def system(
@@ -129,7 +85,7 @@ class Game:
         for machine, (first, values, bound) in starts.items():
             own = [child(d.child, d.kind(n)) if d.child else d.kind(n) for d, n in values.items()]
             own += [child(name, entity) for name, entity in bound.items()]
-            parts.append(self.machines[machine.name].using(*own, start=self.states.get(first)))
+            parts.append(self.machines[machine.name].using(*own, start=first and first.name))
         self.world.spawn(*parts, *([self._owner(*owner)] if owner else []))
 
     def make_resources(self):
@@ -142,7 +98,7 @@ class Game:
             self.world.remove(entity, Owner)
 
     def _owner(self, entity, state):
-        return Owner(entity, self.states.get(state))
+        return Owner(entity, state and self.states[state.path])
 
     def add(self, entity, kind, n):
         self.world.add(entity, kind(n))
@@ -151,7 +107,7 @@ class Game:
         self.world.send(entity, event())
 
     def change_state(self, entity, state):
-        self.world.change_state(entity, self.states[state])
+        self.world.change_state(entity, self.states[state.path])
 
     def mutate(self, entity, kind, n):
         self.world.get(entity, kind).n = n
@@ -179,27 +135,22 @@ class Game:
         data = dumps(self.world)
         if elsewhere:
             self.world.close()
-            self.world = self._new_world()
+            self._new_world()
         loads(self.world, data)
         assert dumps(self.world) == data
 
+    def reload(self, chart, machine):
+        replace_machine(self.world, machine)
+        self.charts[chart.name], self.machines[chart.name] = chart, machine
+        self._learn_states()
 
-def _condition(kind, bit, optional):
-    """Each bit's function takes another number of parameters."""
-    wanted = kind | None if optional else kind
-
-    def one(component: wanted):
-        return component and component.n >> bit & 1
-
-    def two(entity: Entity, component: wanted):
-        return one(component)
-
-    def three(senses: Senses, component: wanted, entity: Entity):
-        return one(component)
-
-    condition = [one, two, three][bit]
-    condition.__name__ = f"{kind.__name__}_{bit}"
-    return condition
+    def load_into(self, data, chart, machine, migration):
+        """Starts a later release of the game, and loads a save."""
+        self.charts[chart.name], self.machines[chart.name] = chart, machine
+        self.migration = migration
+        self.world.close()
+        self._new_world()
+        loads(self.world, data)
 
 
 def identities(rows):

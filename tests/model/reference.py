@@ -2,7 +2,7 @@
 
 from collections import deque
 from contextlib import contextmanager, nullcontext
-from itertools import count
+from copy import deepcopy
 
 from model.charts import Aim, Arrow, Senses, declarations
 from model.thing import Thing, defaults, stays_inside
@@ -24,7 +24,7 @@ class Model:
 
     def __init__(self, user, world_wide):
         self.things, self.tick, self.resources = {}, 0, None
-        self.ids = count(1)
+        self.next_id = 1
         #: By entity, from the call to `spawn` on.
         self.machines = {}
         self.doomed, self.writes, self.passing = deque(), deque(), deque()
@@ -36,6 +36,16 @@ class Model:
             self.resources = self.spawn({Senses: 0}, {world_wide: (None, {}, {})})
             self.settle()
         self.user = user
+
+    def copy(self):
+        """Between calls. The charts and `user` are shared."""
+        nodes = [node for ms in self.machines.values() for m in ms for node in m.tree()]
+        shared = [self.user, *nodes, *(arrow for node in nodes for arrow in node.arrows)]
+        return deepcopy(self, {id(part): part for part in shared})
+
+    def _new_id(self):
+        self.next_id += 1
+        return self.next_id - 1
 
     def holders(self, entity):
         """Each thing whose states may put components on an entity, and the child that it is."""
@@ -88,14 +98,14 @@ class Model:
     def make_children(self, entity):
         thing = self.things[entity]
         for name in sorted({d.child for d in declarations(thing.nodes)} - {None, *thing.children}):
-            thing.children[name] = next(self.ids)
+            thing.children[name] = self._new_id()
             self.things[thing.children[name]] = Thing({}, owner=(entity, None))
 
     # The calls that user code makes.
 
     def spawn(self, plain, starts, owner=None):
         """`starts` has, by machine, a first state, starting values and bound children."""
-        entity = next(self.ids)
+        entity = self._new_id()
         if starts:
             self.machines[entity] = list(starts)
         self.writes.append((self._be_born, entity, plain, starts, owner))
@@ -146,7 +156,7 @@ class Model:
             self.things[entity].plain[kind] = n
 
     def esper_create(self, components):
-        self.things[next(self.ids)] = Thing(dict(components))
+        self.things[self._new_id()] = Thing(dict(components))
 
     def esper_add(self, entity, kind, n):
         self.things[entity].plain[kind] = n
@@ -302,7 +312,8 @@ class Model:
             self.passing.append((self._pass, entity, passing))
         calls = [f"do {arrow.name}" for arrow in arrows if arrow.acts]
         calls += [f"enter {node}" for node in entered if node.hooked]
-        calls += [f"ask {a.name}" for n in entered if n not in resumed for a in n.arrows if a.asks]
+        asking = [a for node in entered if node not in resumed for a in node.arrows if a.asks]
+        calls += [f"ask {arrow.name}" for arrow in asking if not arrow.asks_late]
         for what in calls:
             with self._going_on():
                 self.user(what, entity, event)

@@ -8,13 +8,28 @@ import os
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from model.calls import BETWEEN_TICKS
 from model.play import random_play
 
-EXAMPLES = int(os.environ.get("MIEN_MODEL_EXAMPLES", 150))
+EXAMPLES = int(os.environ.get("MIEN_MODEL_EXAMPLES", 100))
 
 
 @settings(max_examples=EXAMPLES)
 @given(st.randoms(use_true_random=True))
 def test_world_does_what_the_model_does(random):
-    with random_play(random) as play:
+    with random_play(random, BETWEEN_TICKS) as play:
+        play.take_turns(50)
+
+
+@settings(max_examples=EXAMPLES)
+@given(st.randoms(use_true_random=True))
+def test_reload_does_what_the_model_does(random):
+    with random_play(random, BETWEEN_TICKS | {"reload": 12}) as play:
+        play.take_turns(50)
+
+
+@settings(max_examples=EXAMPLES)
+@given(st.randoms(use_true_random=True))
+def test_load_into_changed_machines_does_what_the_model_does(random):
+    with random_play(random, BETWEEN_TICKS | {"load_changed": 12}) as play:
         play.take_turns(50)

@@ -65,6 +65,9 @@ class Thing:
         holders = [node for node in self.nodes if declared in node.declares]
         return any(node in self.ages or not node.declares[declared] for node in holders)
 
+    def has_data(self, declared):
+        return declared in self.data and self.keeps(declared)
+
     def start_live_data(self):
         self.data |= {declared: self.value(declared) for declared in self.live().values()}
 
@@ -169,7 +172,8 @@ class Thing:
             if not holders or (holders <= exits and holders & enters):
                 kept = [visit for visit in visits if declared in visit.fresh]
                 self.data.pop(declared, None)
-                self.data |= {declared: visit.fresh[declared] for visit in kept}
+                if kept:
+                    self.data[declared] = kept[-1].fresh[declared]
                 self.restarts[declared] = kept
         self.start_live_data()
 
