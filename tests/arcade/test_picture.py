@@ -3,8 +3,9 @@ import gc
 import arcade
 import pytest
 
-from mien import MienError, Query, State, World, dumps, loads
+from mien import MienError, Query, State, World, dumps, loads, scene
 from mien.arcade import Clock, FollowCamera, Sounds, Sprites, WorldView
+from mien.files import Reloader, load_machine
 from mien.scene import Angle, Clip, Facing, Focus, Frames, Position, Sound, Sprite, TiledMap, Tint
 from mien_demo.terrain import MAP
 from parts import Back, Go, start
@@ -182,3 +183,28 @@ def test_art_that_looks_left_can_be_mirrored():
     sprites = Sprites(world, {"frog": {"sit": Frames([STAR], mirrored=True)}})
     right, left = (world.spawn(Position(), Sprite("frog"), Facing(side)) for side in (1, -1))
     assert (shown(sprites, right).scale, shown(sprites, left).scale) == ((-1, 1), (1, 1))
+
+
+def test_view_takes_back_an_edit_that_breaks_the_game_but_not_for_an_unrelated_error(
+    window, tmp_path
+):
+    def earn(world: World):
+        world.get(hero, Angle).degrees += 1
+        if world.tick == 700:
+            world.get(999, Position)
+
+    path = tmp_path / "hero.toml"
+    path.write_text("states.a.components.Angle = {}")
+    machine = load_machine(path, [scene])
+    world = World(machines=[machine], systems=[earn])
+    hero = world.spawn(machine)
+    world.step(50)
+    view = WorldView(world, reloaders=[reloader := Reloader(world, path, [scene])])
+    path.write_text("states.a = {}")
+    view.on_update(0.3)
+    assert "taken back" in reloader.error and world.get(hero, Angle) == Angle(50)
+    path.write_text("states.a.components.Angle.degrees = 2")
+    with pytest.raises(MienError, match="999 does not exist"):
+        for _ in range(700):
+            view.on_update(1 / 60)
+    assert reloader.error is None

@@ -17,8 +17,10 @@ PARTS = {
     "phases": phases.run,
     "events": single.events,
     "spawning": single.spawning,
+    "despawning": single.despawning,
     "memory": memory.run,
     "saves": saves.run,
+    "cells": saves.cells,
     "rewind": saves.rewind,
     "sprites": sprites.run,
 }

@@ -1,6 +1,7 @@
-"""Saving and loading beside pickle, and what rewind costs the demo."""
+"""Saves and snapshots beside pickle, and what rewind costs the demo."""
 
 import pickle
+from dataclasses import dataclass
 from functools import partial
 from time import perf_counter
 
@@ -23,6 +24,8 @@ def measure(count, label):
     jobs = {
         "pickle.dumps": partial(pickle.dumps, pickle.loads(pickled)),
         "pickle.loads": partial(pickle.loads, pickled),
+        "world.snapshot": world.snapshot,
+        "world.restore": partial(target.restore, target.snapshot()),
         "mien.dumps": partial(mien.dumps, world),
         "mien.loads": partial(mien.loads, target, data),
     }
@@ -46,6 +49,29 @@ def run(options):
             for job in times[sizes[0]]
         ]
         table([f"{label}: ms (against pickle.dumps)", *(f"{count:,}" for count in sizes)], rows)
+
+
+@dataclass
+class Level:
+    solid: set
+
+
+def cells(options):
+    level = Level({(x, y) for x in range(100) for y in range(100)})
+    world, pickled = mien.World(resources=[level]), pickle.dumps(level)
+    other = mien.World(resources=[pickle.loads(pickled)])
+    jobs = {
+        "pickle.dumps": partial(pickle.dumps, level),
+        "world.snapshot": world.snapshot,
+        "world.restore": partial(other.restore, other.snapshot()),
+        "mien.dumps": partial(mien.dumps, world),
+    }
+    times = race(jobs, rounds=21)
+    assert other.resource(Level) == level
+    rows = [
+        [job, f"{t * 1000:.1f}", f"{t / times['pickle.dumps']:.1f}x"] for job, t in times.items()
+    ]
+    table(["a set of 10,000 cells", "ms", "against pickle.dumps"], rows)
 
 
 def rewind(options):

@@ -1,4 +1,4 @@
-"""What one event and one spawn cost."""
+"""What one event, one spawn and one despawn cost."""
 
 from functools import partial
 from random import Random
@@ -65,3 +65,19 @@ def spawning(options):
 
     times = race({count: partial(spawn, count) for count in options.sizes}, rounds=3)
     table(["guards", "µs a spawn"], [[f"{n:,}", f"{t / n * 1e6:.1f}"] for n, t in times.items()])
+
+
+def despawning(options):
+    def world_with(queries):
+        world = World()
+        for kind in (c.Position, *(type(f"Other{n}", (), {}) for n in range(queries))):
+            world.query(kind)
+        return world
+
+    def churn(world):
+        for _ in range(COUNT):
+            world.despawn(world.spawn(c.Position()))
+
+    times = race({queries: partial(churn, world_with(queries)) for queries in (2, 200)}, rounds=7)
+    rows = [[str(n), f"{t / COUNT * 1e6:.1f}", f"{t / times[2]:.2f}x"] for n, t in times.items()]
+    table(["other queries", "µs to spawn and despawn a bullet", "against 2"], rows)

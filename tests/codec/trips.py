@@ -1,4 +1,4 @@
-"""The two journeys that a component makes, and a comparison that nothing slips past."""
+"""The journeys that a component makes, and a comparison that nothing slips past."""
 
 import array
 import random
@@ -47,7 +47,11 @@ def save_parked(world, entity):
     world.change_state(entity, "here")
 
 
-TRIPS = [park, save_live, save_parked]
+def restore(world, entity):
+    world.restore(world.snapshot())
+
+
+TRIPS = [park, save_live, save_parked, restore]
 
 
 def round_trip(trip, item, types=()):

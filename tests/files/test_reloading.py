@@ -1,9 +1,11 @@
+from dataclasses import dataclass
+
 import pytest
 
 import parts
 from mien import Machine, MienError, Owner, Rewind, State, World, child, dumps, fresh, loads
 from mien.files import Reloader, load_machine, replace_machine
-from parts import Back, Clip, Cone, Go, Hit, Position, Route, Swing, Walk, ticks_until
+from parts import Back, Clip, Cone, Go, Hit, Position, Route, Swing, Walk, start, ticks_until
 
 FILE = """
 [states.outer.states.patrol]
@@ -170,3 +172,71 @@ def test_declarations_that_become_shared_keep_the_live_data_and_a_dropped_child_
     eyes, world.get(e, Walk).speed, shared = world.child(e, "eyes"), 9, Walk(1)
     replace_machine(world, Machine("m", states=[State("a", shared), State("b", shared)]))
     assert world.get(e, Walk) == Walk(9) and not world.exists(eyes)
+
+
+@dataclass(frozen=True)
+class Ease:
+    speed: int = 1
+    curve: object = None
+
+
+def test_reload_that_cannot_copy_a_live_component_changes_nothing():
+    world, e = start([State("a", Walk(1), Route(), Ease(1))])
+    world.add(e, Ease(1, abs))
+    before = world.query(Walk, Route, Ease)
+    with pytest.raises(MienError, match=r"Ease\.curve \(a function\) of entity 1"):
+        replace_machine(world, Machine("m", states=[State("a", Walk(2), Route(), Ease(2))]))
+    assert world.query(Walk, Route, Ease) == before == [(e, Walk(1), Route(), Ease(1, abs))]
+
+
+def nap(world: World):
+    return world.random.uniform(1, 9)
+
+
+def napping(target):
+    states = {name: State(name) for name in "abc"}
+    return Machine(
+        "m", states=states.values(), transitions=[states["a"].to(states[target]).after(nap)]
+    )
+
+
+def walking(where):
+    return Machine("m", states=[State(name, *[Walk()] * (name in where)) for name in "abc"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [(napping("b"), napping("c")), (walking("ab"), walking("bc"))]
+)
+def test_one_edit_gives_the_same_world_by_reload_and_by_load(old, new):
+    world, loaded = World(machines=[old]), World(machines=[new])
+    e = world.spawn(old)
+    world.step(30)
+    for _, walk in world.query(Walk):
+        walk.speed = 9
+        world.change_state(e, "b")
+    loads(loaded, dumps(world))
+    replace_machine(world, new)
+    assert dumps(world) == dumps(loaded)
+
+
+def test_edit_that_is_taken_back_returns_the_data_that_it_dropped(game):
+    world, machine, edit, reloader = game
+    e = world.spawn(machine)
+    world.get(e, Route).index = 500
+    world.step(10)
+    before = dumps(world)
+    assert edit(("components.Route", "# components.Route")) and not world.has(e, Route)
+    world.step(5)
+    assert reloader.undo(MienError("It broke.")) and dumps(world) == before
+    assert reloader.error == "The last edit to guard.toml was taken back. It broke."
+    assert not reloader.undo(MienError("Again.")) and not reloader.poll()
+
+
+def test_edit_is_blamed_for_an_error_right_after_it_or_one_that_names_what_it_changed(game):
+    world, _, edit, reloader = game
+    unrelated = MienError("Entity 999 does not exist, at patrol speed 60.")
+    assert not reloader.blames(unrelated)
+    edit(('"walk"', '"wlak"'), ("60", "90"))
+    assert reloader.blames(unrelated)
+    world.step(600)
+    assert not reloader.blames(unrelated) and reloader.blames(MienError("No clip 'wlak'."))

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 import pytest
 
 from mien import Machine, MienError, State, World, dumps, loads
-from parts import Back, Go, start
+from parts import Back, Go, Health, start
 
 
 @dataclass
@@ -121,3 +121,15 @@ def test_resource_is_short_for_get():
         world.get(world.spawn(), Score)
     with pytest.raises(MienError, match="no Alarm resource"):
         world.resource(Alarm)
+
+
+def test_reading_the_resources_of_a_world_that_has_none_changes_nothing():
+    world = World(resources=[Health])
+    before, early = dumps(world), world.resources
+    assert world.exists(early) and not world.has(early, Health) and world.states(early) == []
+    with pytest.raises(MienError, match="no Health resource"):
+        world.get(early, Health)
+    assert dumps(world) == before
+    world.add(early, Health(5))
+    assert world.get(early, Health) is world.resource(Health) and world.has(early, Health)
+    assert world.query(Health) == [(world.resources, Health(5))]

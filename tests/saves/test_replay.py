@@ -4,8 +4,23 @@ from contextlib import suppress
 
 import pytest
 
-from mien import MienError, Recorder, Replay, Rewind, World, dumps, load, loads, save
+from mien import (
+    Machine,
+    MienError,
+    Query,
+    Recorder,
+    Replay,
+    Rewind,
+    State,
+    World,
+    dumps,
+    load,
+    loads,
+    save,
+)
+from mien.files import replace_machine
 from mien.scene import Input
+from parts import Position, Route, Walk, start
 from saves import game
 
 
@@ -195,3 +210,38 @@ def test_event_that_cannot_be_recorded_is_refused_before_it_is_sent(path):
     with Recorder(world := game.in_play(), path), refusal:
         world.send(10, game.Hit(print))
     assert dumps(played(path)) == dumps(world) == dumps(game.in_play())
+
+
+def test_recording_ends_at_a_hot_reload_and_still_plays(path, caplog):
+    def walk(rows: Query[Walk, Position]):
+        for _, walk, position in rows:
+            position.x += walk.speed
+
+    def build():
+        return start([State("a", Walk(1), Position())], systems=[walk])[0]
+
+    with Recorder(world := build(), path):
+        world.step(30)
+        at_the_reload = dumps(world)
+        replace_machine(world, Machine("m", states=[State("a", Walk(2), Position())]))
+        world.step(100)
+    assert "ends here, because a machine was reloaded" in caplog.text
+    assert dumps(played(path, build())) == at_the_reload
+
+
+def test_set_is_gone_through_in_the_same_order_after_a_rewind_and_in_its_playback(path):
+    def visit(route: Route, world: World):
+        if world.tick < 6:
+            route.stops.add(64 * (6 - world.tick))
+        else:
+            route.index = next(iter(route.stops))
+
+    def build():
+        return World(systems=[visit], resources=[Route(set())])
+
+    rewind = Rewind(world := build())
+    world.step(8)
+    with Recorder(world, path):
+        rewind.back()
+        world.step(3)
+    assert dumps(played(path, build())) == dumps(world)

@@ -1,6 +1,7 @@
 import pytest
 
-from mien import MienError, Rewind, World, dumps, loads
+from mien import MienError, Rewind, State, World, dumps, loads
+from parts import Route, start
 from saves import game
 
 
@@ -103,3 +104,40 @@ def test_mistakes_are_explained():
     for arguments in [(10,), (world, -1), (world, 1, "fast"), (world, 1, 1, None)]:
         with pytest.raises(MienError):
             Rewind(*arguments)
+
+
+def test_load_that_is_too_big_to_keep_succeeds_and_the_next_tick_says_so():
+    big = World(types=[Route])
+    big.spawn(Route([[n] for n in range(20_000)]))
+    Rewind(world := World(types=[Route]), max_bytes=20_000)
+    loads(world, dumps(big))
+    assert dumps(world) == dumps(big)
+    with pytest.raises(MienError, match="Raise Rewind's max_bytes"):
+        world.step()
+
+
+def test_going_back_to_the_tick_that_loaded_the_next_level_finds_it_loaded():
+    def next_level(world: World):
+        world.after_tick(lambda: loads(world, second))
+
+    play, won, arrived = State("play"), State("won", on_enter=next_level), State("arrived")
+    world, e = start([play, won, arrived], [play.to(won).after(1.0)])
+    first = dumps(world)
+    world.change_state(e, arrived)
+    second = dumps(world)
+    loads(world, first)
+    rewind = Rewind(world)
+    world.step(70)
+    rewind.go_to(60)
+    assert dumps(world) == second
+    assert rewind.back() and (world.tick, world.states(e)) == (54, ["play"])
+
+
+def test_snapshot_has_what_the_ticks_after_tick_functions_did():
+    def later(world: World):
+        world.after_tick(lambda: world.spawn(Route()))
+
+    rewind = Rewind(world := World(systems=[later]))
+    world.step(8)
+    rewind.back()
+    assert len(world.query(Route)) == world.tick == 6

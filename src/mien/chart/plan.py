@@ -56,8 +56,12 @@ class Plan:
         self._plan_components(exits, enters)
         self._plan_clock(exits)
         self._plan_calls()
-        #: The runtime keeps here what the plan does to each entity that it touches.
-        self.diffs: Any = None
+        #: Whether it only parks, restores and stamps the clock, as most transitions do.
+        self.is_simple = not any(
+            (self.remembered, self.resumed, self.forgotten, self.spent, self.asked, self.unheld)
+        )
+        #: The runtime keeps here its write to each entity, by the child's name.
+        self.diffs: dict[str | None, Any] = {}
 
     def _plan_components(self, exits: set[Node], enters: set[Node]) -> None:
         before, after = self.before, self.after
@@ -75,15 +79,11 @@ class Plan:
         was, will = before.live.values(), after.live.values()
         untouched = set(was).intersection(will) - self.restarted
         self.leaving = tuple(slot for slot in was if slot not in untouched)
-        #: The entity's own come first, and then each child's.
-        self.arriving = tuple(sorted((s for s in will if s not in untouched), key=_child))
+        self.arriving = tuple(slot for slot in will if slot not in untouched)
+        held = {slot.key for slot in self.leaving}
+        #: The children and types that arrive where nothing leaves, so nothing may be there yet.
+        self.vacant = tuple(slot.key for slot in self.arriving if slot.key not in held)
         self.parking = tuple(s for s in self.leaving if s not in ended and s not in self.restarted)
-        #: For each state that `resume()` may come back to, the fresh components inside it.
-        self.interrupted = {
-            state: [s for node in before.within(state) for s, fresh in node.slots.items() if fresh]
-            for state in self.remembered
-            if state.resumable
-        }
         #: Slots whose stored data is dropped. Only a covered one can have any.
         self.forgotten: tuple[Slot, ...] = tuple(
             slot
@@ -103,8 +103,6 @@ class Plan:
         self.spent = tuple(e for e in self.edges if e.is_timer and e.source not in exits)
         unblocked = set(self.after.polled) - set(self.before.polled)
         self.unheld = tuple(e for e in {*entered, *self.edges, *unblocked} if e.hold is not None)
-        #: Whether the clock needs more than its stamps, which most transitions do not.
-        self.resets_clock = bool(self.spent or self.asked or self.unheld or self.resumed)
 
     def _plan_calls(self) -> None:
         gone = {key[1] for key in self.before.live.keys() - self.after.live.keys() if not key[0]}
@@ -128,10 +126,6 @@ class Plan:
 
     def __repr__(self) -> str:
         return f"{leaf_paths(self.exits)} -> {leaf_paths(self.enters)}"
-
-
-def _child(slot: Slot) -> str:
-    return slot.child or ""
 
 
 def leaf_paths(nodes: Iterable[Node]) -> str:

@@ -31,7 +31,7 @@ class PackedColumns:
         self._types, self._entities = list(columns), write(list(map(list, columns.values())))
         values = {cls: list(column.values()) for cls, column in columns.items()}
         flat = {cls: data for cls in columns if (data := _pack_fields(values[cls], cls))}
-        encoder, trees = _Encoder(random), {}
+        encoder, trees = _Keeper(random), {}
         # Flat ones hold no object, so by coming last they know whether any other holds them.
         for cls in sorted(columns, key=flat.__contains__):
             if cls not in flat or encoder.repeats(values[cls], cls):
@@ -56,13 +56,14 @@ class PackedColumns:
 
     def size(self, beside: "PackedColumns") -> int:
         """Roughly the bytes that it takes, without the kept values that another has too."""
-        shared = {id(value) for value in beside.kept if type(value) not in _CONTAINERS}
-        own = [value for value in self.kept if id(value) not in shared]
+        shared = {id(value) for value in beside.kept.values() if type(value) not in _CONTAINERS}
+        own = [value for value in self.kept.values() if id(value) not in shared]
         return sum(map(getsizeof, (self._trees, self._entities, *self._flat.values(), *own)))
 
     def _unpack_trees(self, random: Random) -> dict[type, list[Any]]:
         shared, *trees = parse(self._trees)
-        decoder = _Decoder(shared, self.kept, random)
+        outside = {name: _shallow_copy(value) for name, value in self.kept.items()}
+        decoder = Decoder(NUMBERS, shared, {**outside, "random": random})
         return {cls: decoder.components(nodes, cls) for cls, nodes in zip(self._nested, trees)}
 
 
@@ -91,50 +92,33 @@ def _pack_fields(values: list[Any], cls: type) -> bytes | None:
     return None
 
 
-class _Encoder(Encoder):
-    """Writes `{"$kept": n}` for a value that it has put in `kept`."""
+class _Keeper(Encoder):
+    """Leaves out of its trees what needs no encoding, and keeps that by name."""
 
     def __init__(self, random: Random) -> None:
         super().__init__(NUMBERS.number, outside={"random": random})
-        self.kept: list[Any] = []
-        self._places: dict[int, int] = {}  # by the value's id
+        self.kept: dict[str, Any] = {}
 
-    def _value(self, value: Any) -> Any:
-        cls = type(value)
-        if (cls in SCALARS and cls is not bytes) or id(value) in self._nodes:
-            return super()._value(value)
-        if cls in _CONTAINERS:
-            members = [*value, *value.values()] if cls is dict else value
-            if len(value) > FEW and _cannot_change(members, _REACH):
-                return self._remember(value, self._keep(value.copy()))
-        elif id(value) in self._places or _cannot_change([value], _REACH):
-            return self._keep(value)
-        return super()._value(value)
-
-    def _keep(self, value: Any) -> dict[str, int]:
-        if id(value) not in self._places:
-            self._places[id(value)] = len(self.kept)
-            self.kept.append(value)
-        return {"$kept": self._places[id(value)]}
+    def _is_outside(self, value: Any) -> bool:
+        if id(value) in self._outside:
+            return True
+        if type(value) in _CONTAINERS:
+            members = [*value, *value.values()] if type(value) is dict else value
+            can_keep = len(value) > FEW and _cannot_change(members, _REACH)
+        else:
+            can_keep = self._depth > 1 and _cannot_change([value], _REACH)  # not a whole component
+        if can_keep:
+            name = self._outside[id(value)] = str(len(self.kept))
+            self.kept[name] = _shallow_copy(value)
+            self._values.append(value)
+        return can_keep
 
     def _ordered(self, members: AbstractSet[Any], listed: list[Any]) -> list[Any]:
         return listed  # nobody compares two snapshots
 
 
-class _Decoder(Decoder):
-    def __init__(self, shared: list[Any], kept: list[Any], random: Random) -> None:
-        super().__init__(NUMBERS, shared, {"random": random})
-        self._kept = kept
-
-    def component(self, node: Any, declared: type) -> Any:
-        is_kept = type(node) is dict and "$kept" in node
-        return self.value(node) if is_kept else super().component(node, declared)
-
-    def _value(self, node: Any, number: int | None = None) -> Any:
-        if type(node) is not dict or "$kept" not in node:
-            return super()._value(node, number)
-        value = self._kept[node["$kept"]]
-        return value.copy() if type(value) in _CONTAINERS else value
+def _shallow_copy(value: Any) -> Any:
+    return value.copy() if type(value) in _CONTAINERS else value
 
 
 def _cannot_change(values: Collection[Any], reach: int) -> bool:

@@ -71,14 +71,9 @@ class Encoder:
         """As `components`, with an error that names the entity whose component is refused."""
         try:
             return self.components(list(components.values()), declared)
-        except Refusal:
-            culprit = next(iter(components))
-            for entity, value in components.items():
-                try:
-                    Encoder(self._name).component(value, declared)
-                except Refusal as own:
-                    refusal, culprit = own, entity
-                    break
+        except Refusal as refusal:
+            refused = (e for e, value in components.items() if self._refuses(value, declared))
+            culprit = next(refused, next(iter(components)))
             raise refusal.explain("save", f" of entity {culprit}") from refusal.__cause__
 
     def repeats(self, values: Sequence[Any], cls: type) -> bool:
@@ -114,6 +109,13 @@ class Encoder:
                 visit(table)
         return shared
 
+    def _refuses(self, value: Any, declared: type) -> bool:
+        try:
+            Encoder(self._name).component(value, declared)
+        except Refusal:
+            return True
+        return False
+
     def _root(self, value: Any, path: str, depth: int) -> Any:
         self._depth = depth
         try:
@@ -143,7 +145,9 @@ class Encoder:
             raise _too_deep()
         self._depth += 1
         self._count += 1
-        if cls is list:
+        if self._outside and self._is_outside(value):
+            node = {"$ref": self._outside[id(value)]}
+        elif cls is list:
             self._count += len(value)
             node = self._remember(value, [])
             for index, item in enumerate(value):
@@ -162,12 +166,13 @@ class Encoder:
                     raise
         elif isinstance(value, type):
             node = {"$class": self._name(value)}
-        elif id(value) in self._outside:
-            node = {"$ref": self._outside[id(value)]}
         else:
             node = self._object(value, layout_of(cls))
         self._depth -= 1
         return node
+
+    def _is_outside(self, value: Any) -> bool:
+        return id(value) in self._outside
 
     def _remember(self, value: Any, node: Any) -> Any:
         self._nodes[id(value)] = node

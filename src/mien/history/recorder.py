@@ -57,8 +57,8 @@ class Recorder(Listener):
             require_idle(self._world, "close a Recorder")
             engine_of(self._world).listeners.remove(self)
             with self._file:
+                self._catch_up()
                 if not engine_of(self._world).interrupted:  # or it ends with the last whole tick
-                    self._catch_up()
                     self._checkpoint()
                 self._write(Entry(end=True))
 

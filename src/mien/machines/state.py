@@ -1,9 +1,8 @@
 """One entity's place in its machines: states, timers, parked data, history and children."""
 
-from array import array
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from sys import getsizeof
-from typing import TypeAlias
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -18,9 +17,8 @@ from mien.machines.record import NEVER, HistoryRecord, Record
 
 #: In the clock, for a delay that has yet to be asked for, or a `held` that has not begun.
 _UNSET = -(2**62)
-#: An array, since copying a list would visit each of its ints, wherever they are in memory.
-Clock: TypeAlias = "array[int]"
-_BLANK = array("q", [_UNSET])
+#: The live components of an entity, under None, and of each of its children.
+Live = Mapping[str | None, Mapping[type, object]]
 _NO_HISTORY: Mapping[str, HistoryRecord] = {}
 _NO_CHILDREN: Mapping[str, Entity] = {}
 
@@ -40,7 +38,7 @@ class MachineState(Struct, frozen=True, eq=False):
     #: The tick of its first timer.
     next_due: int
     #: Ticks, by `Node.index`, `Edge.due_cell` and `Edge.held_cell`. Stale where inactive.
-    _clock: Clock
+    _clock: list[int]
     #: By slot: stored data, or None if it is live or has yet to start.
     _parked: list[bytes | None]
     #: By slot: the starting value. The chart's own list, unless `using` gave others.
@@ -52,7 +50,7 @@ class MachineState(Struct, frozen=True, eq=False):
         cls, entity: Entity, chart: Chart, configuration: Configuration, record: Record
     ) -> "MachineState":
         """What the record has for inactive states is ignored. Timers that it lacks start."""
-        clock = _BLANK * chart.clock_size
+        clock = [_UNSET] * chart.clock_size
         for node in configuration.active:
             clock[node.index] = record.since[node.path]
         for edge in configuration.delayed:
@@ -158,24 +156,22 @@ class MachineState(Struct, frozen=True, eq=False):
         return replace(self, _history={**self._history, path: past})
 
     def after(
-        self, plan: Plan, tick: int, packed: Mapping[int, bytes]
+        self, plan: Plan, tick: int, live: Live, check: Callable[[Any], None]
     ) -> tuple["MachineState", list[object]]:
         """The state after a transition, and a new component for each of `plan.arriving`.
 
-        `packed` has, by slot, the live components that the plan parks or interrupts.
+        `check` may refuse an object inside a component that is being parked.
         """
-        clock, parked, history = self._clock[:], self._parked.copy(), self._history
-        if plan.remembered:
-            left = {node.path: self._leave(node, plan, tick, packed) for node in plan.remembered}
-            history = {**history, **left}
-        for slot in plan.forgotten:
-            parked[slot.index] = None
+        clock, parked, history = self._clock.copy(), self._parked.copy(), self._history
         for slot in plan.parking:
-            parked[slot.index] = packed.get(slot.index)
+            if slot.type in live[slot.child]:  # unless it was removed straight from esper
+                parked[slot.index] = slot.packer.pack(live[slot.child][slot.type], check)
         for cell, ticks in plan.stamps:
             clock[cell] = tick + ticks
-        if plan.resets_clock:
-            _reset_clock(plan, clock)
+        if not plan.is_simple:
+            for node in plan.remembered:
+                history = {**history, node.path: self._leave(node, tick, live, check)}
+            _reset(plan, clock, parked)
             for node in plan.resumed:
                 self._resume(history[node.path], plan, tick, clock, parked)
         arriving = []
@@ -197,12 +193,12 @@ class MachineState(Struct, frozen=True, eq=False):
         return after, arriving
 
     def _with_cell(self, cell: int, tick: int) -> "MachineState":
-        clock = self._clock[:]
+        clock = self._clock.copy()
         clock[cell] = tick
         return replace(self, _clock=clock, next_due=_next_due(self.configuration, clock))
 
     def _leave(
-        self, state: Node, plan: Plan, tick: int, packed: Mapping[int, bytes]
+        self, state: Node, tick: int, live: Live, check: Callable[[Any], None]
     ) -> HistoryRecord:
         inside = self.configuration.within(state)
         past = HistoryRecord([node.path for node in inside if not node.children])
@@ -211,9 +207,11 @@ class MachineState(Struct, frozen=True, eq=False):
             for edge in node.edges:
                 if edge.delay is not None and (due := self.due(edge)) is not None:
                     past.remaining[edge.index] = NEVER if due == NEVER else due - tick
-        for slot in plan.interrupted.get(state, ()):
-            if data := packed.get(slot.index) if self.is_live(slot) else self.stored(slot):
-                past.fresh[slot.index] = data
+            for slot in (slot for slot, is_fresh in node.slots.items() if is_fresh):
+                if not self.is_live(slot):
+                    past.fresh[slot.index] = self.stored(slot)
+                elif slot.type in live[slot.child]:
+                    past.fresh[slot.index] = slot.packer.pack(live[slot.child][slot.type], check)
         return past
 
     def _resume(
@@ -221,7 +219,7 @@ class MachineState(Struct, frozen=True, eq=False):
         past: HistoryRecord,
         plan: Plan,
         tick: int,
-        clock: Clock,
+        clock: list[int],
         parked: list[bytes | None],
     ) -> None:
         chart = self.chart
@@ -245,7 +243,7 @@ def own_starts(chart: Chart, starts: Iterable[Start]) -> dict[int, bytes]:
     }
 
 
-def _next_due(configuration: Configuration, clock: Clock) -> int:
+def _next_due(configuration: Configuration, clock: list[int]) -> int:
     """A delay that has yet to be asked for counts as long overdue, which gets it asked."""
     due = NEVER
     for edge in configuration.timers:
@@ -254,7 +252,9 @@ def _next_due(configuration: Configuration, clock: Clock) -> int:
     return due
 
 
-def _reset_clock(plan: Plan, clock: Clock) -> None:
+def _reset(plan: Plan, clock: list[int], parked: list[bytes | None]) -> None:
+    for slot in plan.forgotten:
+        parked[slot.index] = None
     for edge in plan.spent:
         clock[edge.due_cell] = NEVER
     for edge in plan.asked:

@@ -29,6 +29,8 @@ class TimerQueue:
             self._by_tick[new] = {entity}
 
     def due_by(self, tick: int) -> list[int]:
-        passed = (self._by_tick.pop(at, ()) for at in range(self._tick + 1, tick + 1))
-        self._due, self._tick = set().union(self._due, *passed), tick
+        self._due = self._due.copy()  # a set that was once large stays slow to go through
+        while self._tick < tick:
+            self._tick += 1
+            self._due.update(self._by_tick.pop(self._tick, ()))
         return sorted(self._due)

@@ -35,8 +35,8 @@ class CommandQueue:
         self.is_dry_run = is_dry_run
         #: Whether calls must wait, and whether a tick is under way.
         self.busy, self.ticking = is_dry_run, False
-        #: Calls to the functions given to `World.watch`, with their arguments.
-        self.notifications: deque[tuple[Callable[[int, Any], None], int, object]] = deque()
+        #: Calls to the functions given to `World.watch`.
+        self.notifications: deque[Callable[[], None]] = deque()
         #: Entities whose owner has left their state, or gone.
         self.pending_despawns: deque[int] = deque()
         #: spawn, despawn, add and remove.
@@ -65,9 +65,8 @@ class CommandQueue:
 
     def notify(self) -> None:
         while self.notifications:
-            function, entity, component = self.notifications.popleft()
             try:
-                function(entity, component)
+                self.notifications.popleft()()
             except Exception as error:
                 self.errors.append(error)
 

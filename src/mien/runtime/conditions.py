@@ -25,7 +25,7 @@ from mien.runtime.triggers import is_open, plan_for, select
 from mien.store import Chunks, Patch
 
 
-class Row(Struct, gc=False):
+class Row(Struct):
     #: Called with `first`, and with `second` too unless that is None.
     test: Callable[..., object]
     first: object
@@ -104,9 +104,8 @@ class Conditions:
         rows = chain.from_iterable(self._rows.row_lists)
         for row in rows:
             try:
-                if not (
-                    row.test(row.first) if row.second is None else row.test(row.first, row.second)
-                ):
+                test = row.test  # quicker than calling it as a method
+                if not (test(row.first) if row.second is None else test(row.first, row.second)):
                     continue
             except BaseException as error:
                 if row.edge and row.test != self._ask:  # which adds its own note

@@ -1,8 +1,9 @@
 """Entities that go when another does, or when it leaves a state."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
+from mien.chart.graph import Node
 from mien.chart.state import State
 from mien.entity import Entity
 from mien.machines import MachineState
@@ -43,3 +44,10 @@ class Owners(Tracker):
         del self.owned[component.entity][entity]
         if not self.owned[component.entity]:
             del self.owned[component.entity]
+
+    def ended(self, state: MachineState, exits: Collection[Node]) -> list[int]:
+        """The entities that lasted for one of the states that their owner has just left."""
+        owned, lookup = self.owned[state.entity], state.chart.lookup
+        return sorted(
+            e for e, owner in owned.items() if owner.state and lookup(owner.state) in exits
+        )

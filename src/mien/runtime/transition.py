@@ -1,45 +1,17 @@
 """Carrying out a plan: the only code that moves an entity from one state to another."""
 
+from collections.abc import Mapping
 from logging import DEBUG
 
 from mien.chart.plan import Plan, leaf_paths
 from mien.codec import Refusal
 from mien.errors import MienError, add_note
+from mien.machines import MachineState
 from mien.runtime.calls import call, due
 from mien.runtime.changes import change_from, log
 from mien.runtime.commands import Cause
 from mien.runtime.core import Core
-from mien.store import Patch
-
-
-class Diff:
-    """What a plan does to the components of one entity: the machine's own, or a child."""
-
-    __slots__ = ("arriving", "child", "packing", "patch", "vacant")
-
-    def __init__(self, plan: Plan, child: str | None) -> None:
-        self.child = child
-        interrupted = {slot for slots in plan.interrupted.values() for slot in slots}
-        self.packing = tuple(
-            (slot.index, slot.type, slot.packer.pack)
-            for slot in plan.before.live.values()
-            if slot.child == child and (slot in plan.parking or slot in interrupted)
-        )
-        places = [at for at, slot in enumerate(plan.arriving) if slot.child == child]
-        #: Its part of `plan.arriving`.
-        self.arriving = slice(places[0], places[-1] + 1) if places else slice(0)
-        added = tuple(slot.type for slot in plan.arriving[self.arriving])
-        leaving = [slot.type for slot in plan.leaving if slot.child == child]
-        #: The types that it must not have yet.
-        self.vacant = tuple(cls for cls in added if cls not in leaving)
-        self.patch = Patch(tuple(cls for cls in leaving if cls not in added), added)
-
-
-def _diffs(plan: Plan) -> list[Diff]:
-    """The entity's own is there even if it is empty: that write is how its conditions hear."""
-    interrupted = (slot for slots in plan.interrupted.values() for slot in slots)
-    children = {slot.child for slot in (*plan.leaving, *plan.arriving, *interrupted) if slot.child}
-    return [Diff(plan, child) for child in (None, *sorted(children))]
+from mien.store import Patch, Store
 
 
 def perform(core: Core, entity: int, plan: Plan, event: object = None) -> None:
@@ -54,30 +26,22 @@ def perform(core: Core, entity: int, plan: Plan, event: object = None) -> None:
             call(core, hook, entity, event, plan)
         if not core.alive(entity):
             return
-    if plan.diffs is None:
-        plan.diffs = _diffs(plan)
 
     # First all that can fail: packing what leaves, and unpacking what arrives.
     state = core.states[entity]
-    packed, writes = {}, []
+    live: dict[str | None, Mapping[type, object]] = {None: store.components(entity)}
+    if state.children:
+        for name, host in state.children.items():
+            live[name] = store.components(host) if store.exists(host) else {}
     try:
-        for diff in plan.diffs:
-            host = state.children[diff.child] if diff.child else entity
-            if diff.child and not store.exists(host):
-                continue
-            held = store.components(host)
-            for index, cls, pack in diff.packing:
-                if cls in held:  # unless it was removed straight from esper
-                    packed[index] = pack(held[cls], core.check_nested)
-            for cls in diff.vacant:
-                if cls in held:
-                    raise MienError(
-                        f"Entity {host} has a {cls.__name__} that was added straight to esper, "
-                        "and a state's own would overwrite it. Remove it, or change the state's "
-                        "instead."
-                    )
-            writes.append((host, diff))
-        state, arriving = state.after(plan, core.tick, packed)
+        for child, cls in plan.vacant:
+            if cls in live[child]:
+                raise MienError(
+                    f"Entity {state.host(child)} has a {cls.__name__} that was added straight to "
+                    "esper, and a state's own would overwrite it. Remove it, or change the "
+                    "state's instead."
+                )
+        state, arriving = state.after(plan, core.tick, live, core.check_nested)
     except Refusal as refusal:
         occasion = f" as entity {entity} leaves {leaf_paths(plan.exits or plan.before.leaves)}"
         raise refusal.explain("park", occasion) from refusal.__cause__
@@ -86,19 +50,36 @@ def perform(core: Core, entity: int, plan: Plan, event: object = None) -> None:
         raise
 
     core.states.put(state)
-    for host, diff in writes:
-        store.change(host, diff.patch, arriving[diff.arriving])
+    if len(plan.diffs) == 1:  # the usual case: no child is involved
+        store.change(entity, plan.diffs[None], arriving)
+    else:
+        _change_each(store, state, plan, arriving)
     if plan.resumed and queue.ticking:
-        resumed = (inner for node in plan.resumed for inner in plan.after.within(node))
-        core.just_entered.setdefault(entity, set()).update(resumed)
+        for node in plan.resumed:
+            core.just_entered.setdefault(entity, set()).update(plan.after.within(node))
     if entity in core.owners.owned:
-        owned, lookup = core.owners.owned[entity], state.chart.lookup
-        ended = (
-            e for e, owner in owned.items() if owner.state and lookup(owner.state) in plan.exits
-        )
-        queue.pending_despawns.extend(sorted(ended))
+        queue.pending_despawns.extend(core.owners.ended(state, plan.exits))
     if plan.follows_up or core.observers or queue.notifications or log.isEnabledFor(DEBUG):
         _follow_up(core, entity, plan, event, cause)
+
+
+def _diffs(plan: Plan) -> dict[str | None, Patch]:
+    """The entity's own is there even if it is empty: that write is how its conditions hear."""
+    children = {slot.child for slot in (*plan.leaving, *plan.arriving) if slot.child}
+    diffs = {}
+    for child in (None, *sorted(children)):
+        added = tuple(slot.type for slot in plan.arriving if slot.child == child)
+        removed = (s.type for s in plan.leaving if s.child == child and s.type not in added)
+        diffs[child] = Patch(tuple(removed), added)
+    return diffs
+
+
+def _change_each(store: Store, state: MachineState, plan: Plan, arriving: list[object]) -> None:
+    plan.diffs = plan.diffs or _diffs(plan)
+    for child, patch in plan.diffs.items():
+        if store.exists(state.host(child)):
+            own = [new for slot, new in zip(plan.arriving, arriving) if slot.child == child]
+            store.change(state.host(child), patch, own)
 
 
 def _follow_up(core: Core, entity: int, plan: Plan, event: object, cause: Cause | None) -> None:

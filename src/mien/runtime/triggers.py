@@ -86,11 +86,11 @@ def pass_through(core: Core, entity: int, nodes: frozenset[Node]) -> None:
 def fire_timers(core: Core, entity: int) -> bool:
     """Fire the timers that are due and can fire together. Returns whether there were any."""
     state = core.states.get(entity)
-    if state is None or state.next_due > core.tick or not core.store.exists(entity):
+    if state is None or state.next_due > core.tick:
         return False
     edges = []
     for edge in state.configuration.timers:
-        if due(core, entity, edge) <= core.tick:
+        if (state.due(edge) or due(core, entity, edge)) <= core.tick:
             edges.append(edge)
     if not edges or not core.store.exists(entity):
         return False

@@ -103,7 +103,8 @@ _decoder = msgspec.json.Decoder(Save)
 def parse(data: bytes | str, migration: Migration) -> Save:
     if not isinstance(data, bytes | bytearray | memoryview | str):
         raise MienError(
-            f"loads() takes the bytes from dumps(), not {data!r:.60}. For a file, load()."
+            f"loads() takes the bytes from dumps(), not {data!r:.60}. For a file, load(). "
+            "For a snapshot, world.restore()."
         )
     check_size(len(data))
     try:

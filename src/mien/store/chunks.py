@@ -1,14 +1,14 @@
 """Rows kept in ascending entity id, where one change costs the same at any size."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from typing import Any
 
-SHIFT = 10  # 1,024 ids a chunk
+#: A chunk has the rows for 256 ids in a row. It keeps the last byte of each id, in a bytearray,
+#: which is searched without visiting an int object for each.
+Chunk = tuple[bytearray, list[Any]]
 
 
 class Chunks:
-    """Each chunk is a list of ids and a list of rows, for one range of ids."""
-
     __slots__ = ("_by_number", "_limit", "_numbers", "row_lists")
 
     def __init__(self) -> None:
@@ -16,49 +16,46 @@ class Chunks:
 
     def fill(self, ids: list[int], rows: list[Any]) -> None:
         """Start again from sorted rows. Whoever is reading the old lists is not disturbed."""
-        self._by_number: dict[int, tuple[list[int], list[Any]]] = {}
+        self._by_number: dict[int, Chunk] = {}
         start = 0
         while start < len(ids):
-            number = ids[start] >> SHIFT
-            end = bisect_left(ids, (number + 1) << SHIFT, start)
-            self._by_number[number] = ids[start:end], rows[start:end]
+            number = ids[start] >> 8
+            end = bisect_left(ids, (number + 1) << 8, start)
+            self._by_number[number] = bytearray([i & 255 for i in ids[start:end]]), rows[start:end]
             start = end
         self._tidy()
 
     def put(self, entity: int, row: Any) -> None:
-        ids, rows = self._by_number.get(entity >> SHIFT) or self._open(entity >> SHIFT)
-        at = bisect_left(ids, entity)
-        if at < len(ids) and ids[at] == entity:
-            rows[at] = row
+        ids, rows = self._by_number.get(entity >> 8) or self._open(entity >> 8)
+        last_byte = entity & 255
+        if last_byte in ids:
+            rows[ids.find(last_byte)] = row
         else:
-            ids.insert(at, entity)
+            at = bisect_left(ids, last_byte)
+            ids.insert(at, last_byte)
             rows.insert(at, row)
 
     def drop(self, entity: int) -> None:
-        chunk = self._by_number.get(entity >> SHIFT)
-        if chunk is not None:
-            ids, rows = chunk
-            at = bisect_left(ids, entity)
-            if at < len(ids) and ids[at] == entity:
-                del ids[at], rows[at]
+        chunk = self._by_number.get(entity >> 8)
+        if chunk is not None and entity & 255 in chunk[0]:
+            at = chunk[0].find(entity & 255)
+            del chunk[0][at], chunk[1][at]
 
     def put_all(self, entity: int, new: list[Any]) -> None:
         """For tables where an entity has any number of rows."""
-        chunk = self._by_number.get(entity >> SHIFT)
-        if chunk is not None or new:
-            ids, rows = chunk or self._open(entity >> SHIFT)
-            start = bisect_left(ids, entity)
-            end = bisect_right(ids, entity, start)
-            rows[start:end] = new
-            if end - start != len(new):
-                ids[start:end] = [entity] * len(new)
+        ids, rows = self._by_number.get(entity >> 8) or self._open(entity >> 8)
+        last_byte = entity & 255
+        start = bisect_left(ids, last_byte)
+        end = start + ids.count(last_byte)
+        rows[start:end] = new
+        if end - start != len(new):
+            ids[start:end] = [last_byte] * len(new)
 
-    def _open(self, number: int) -> tuple[list[int], list[Any]]:
+    def _open(self, number: int) -> Chunk:
         if len(self._by_number) >= self._limit:
             self._tidy()
         at = bisect_left(self._numbers, number)
-        chunk: tuple[list[int], list[Any]] = [], []
-        self._by_number[number] = chunk
+        chunk = self._by_number[number] = bytearray(), list[Any]()
         self._numbers.insert(at, number)
         self.row_lists.insert(at, chunk[1])
         return chunk

@@ -1,19 +1,22 @@
 """Data derived from components, which the store keeps up to date an entity at a time."""
 
 from collections import Counter
-from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Callable, Mapping
+from typing import Any, Protocol
 
 import esper
-from esper import has_component, try_component
+from esper import try_component
+from msgspec import Struct
 
 from mien.store.chunks import Chunks
 from mien.store.query import QuerySignature
 
 Update = Callable[[int], None]
+#: Each entity's live components, by the type that each is filed under.
+Entities = Mapping[int, Mapping[type, Any]]
 
 
-class Patch(NamedTuple):
+class Patch(Struct, frozen=True, cache_hash=True):
     """The types that a write takes from an entity, and those that it adds or replaces."""
 
     removed: tuple[type, ...]
@@ -40,9 +43,10 @@ class Index(Protocol):
 class Table(Chunks):
     """The rows of one query."""
 
-    __slots__ = ("_columns", "_excluded", "required")
+    __slots__ = ("_columns", "_entities", "_excluded", "required")
 
-    def __init__(self, signature: QuerySignature) -> None:
+    def __init__(self, signature: QuerySignature, entities: Entities) -> None:
+        self._entities = entities
         self._columns, self.required, self._excluded = signature
         self.rebuild()
 
@@ -65,13 +69,16 @@ class Table(Chunks):
         self.fill(ids, list(zip(ids, *(map(held[cls].get, ids) for cls in columns))))
 
     def _refresh(self, entity: int) -> None:
+        held = self._entities[entity]
         row: tuple[Any, ...] = (entity,)
         for cls in self._columns:
-            component = try_component(entity, cls)
-            if component is None and cls in self.required:
+            if cls in held:
+                row += (held[cls],)
+            elif cls in self.required:
                 return self.drop(entity)
-            row += (component,)
-        if self._excluded and any(has_component(entity, cls) for cls in self._excluded):
+            else:
+                row += (None,)
+        if self._excluded and not self._excluded.isdisjoint(held):
             return self.drop(entity)
         self.put(entity, row)
 

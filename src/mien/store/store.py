@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import count
 from typing import Any
 
@@ -10,7 +11,7 @@ from esper import add_component, entity_exists, get_component, try_remove_compon
 
 from mien.entity import Entity
 from mien.store.handle import WorldHandle
-from mien.store.indexes import Identities, Index, Patch, Table, Update
+from mien.store.indexes import Entities, Identities, Index, Patch, Table, Update
 from mien.store.query import QuerySignature
 
 MAX_CACHED = 4096
@@ -31,28 +32,27 @@ class Store:
     """esper has one current world, in globals. Each method here first makes its own current."""
 
     def __init__(self, adopt: bool) -> None:
-        self._handle = WorldHandle(adopt)
+        self.handle = WorldHandle(adopt)
+        # Only ever read. esper has no public way to tell a component's `type_alias`.
+        self._entities: Entities = esper._entities  # noqa: SLF001
         self._tables: dict[QuerySignature, Table] = {}
         self._identities: dict[type, Identities] = {}
-        self._indexes: tuple[Index, ...] = ()
-        #: Which indexes to tell of each kind of write, and of deleting an entity with these types.
-        self._updates: dict[Patch, list[Update]] = {}
-        self._drops: dict[tuple[type, ...], list[Update]] = {}
+        self._set_indexes(())
         self._token: object = get_component(_Token)
         #: Whether someone has written to esper directly since the indexes were built.
         self._stale = adopt
 
     def close(self) -> None:
-        self._handle.close()
-        self._tables, self._identities, self._token = {}, {}, None
+        self.handle.close()
+        self._entities, self._tables, self._identities, self._token = {}, {}, {}, None
         self._set_indexes(())
 
     def run(self, step: Callable[[], None], times: int) -> None:
         """Lets a game's processors call esper. One that steps another world goes on in its own."""
-        self._handle.enter()
+        self.handle.enter()
         depth = len(_running)
         try:
-            _running.append(self._handle)
+            _running.append(self.handle)
             for _ in range(times):
                 step()
         finally:
@@ -61,16 +61,15 @@ class Store:
                 _running[-1].enter()
 
     def exists(self, entity: int) -> bool:
-        if esper.current_world != self._handle.name:
-            self._handle.enter()
+        if esper.current_world != self.handle.name:
+            self.handle.enter()
         return entity_exists(entity)
 
     def components(self, entity: int) -> Mapping[type, Any]:
         """An entity's live components, by the type that each is filed under."""
-        if esper.current_world != self._handle.name:
-            self._handle.enter()
-        # esper has no public way to tell a component's `type_alias`.
-        return esper._entities.get(entity, _NOTHING)  # noqa: SLF001
+        if esper.current_world != self.handle.name:
+            self.handle.enter()
+        return self._entities.get(entity, _NOTHING)
 
     def columns(self) -> tuple[list[int], dict[type, dict[int, Any]]]:
         """Every entity, and each type's components by entity, all in ascending id."""
@@ -78,7 +77,7 @@ class Store:
         entities = sorted(esper.get_entities())
         columns: defaultdict[type, dict[int, Any]] = defaultdict(dict)
         for entity in entities:
-            for cls, component in self.components(entity).items():
+            for cls, component in self._entities[entity].items():
                 columns[cls][entity] = component
         return entities, dict(columns)
 
@@ -92,7 +91,7 @@ class Store:
         """The live rows of a query. Call `sync` first."""
         if signature not in self._tables:
             self._notice()
-            self._tables[signature] = Table(signature)
+            self._tables[signature] = Table(signature, self._entities)
             self._set_indexes((*self._indexes, self._tables[signature]))
         return self._tables[signature]
 
@@ -118,13 +117,15 @@ class Store:
 
     def sync(self) -> bool:
         """Catch up with direct esper writes, deferred deletions too. True if there were any."""
-        self._handle.enter()
+        self.handle.enter()
         esper.clear_dead_entities()
         self._notice()
-        stale, self._stale = self._stale, False
-        for index in self._indexes if stale else ():
+        if not self._stale:
+            return False
+        for index in self._indexes:
             index.rebuild()
-        return stale
+        self._stale = False
+        return True
 
     def create(self) -> Entity:
         """An entity with no components. No index has it until it is first changed."""
@@ -135,18 +136,14 @@ class Store:
 
     def change(self, entity: int, patch: Patch, components: Iterable[object] = ()) -> None:
         """Take the patch's removed types from a living entity, and add or replace `components`."""
-        if esper.current_world != self._handle.name or get_component(_Token) is not self._token:
+        if esper.current_world != self.handle.name or get_component(_Token) is not self._token:
             self._notice()
         for cls in patch.removed:
             try_remove_component(entity, cls)
         for component in components:
             add_component(entity, component)
         self._token = get_component(_Token)
-        updates = self._updates.get(patch)
-        if updates is None:
-            updates = [update for index in self._indexes if (update := index.update_for(patch))]
-            _cache(self._updates, patch, updates)
-        for update in updates:
+        for update in self._updates(patch):
             update(entity)
 
     def delete(self, entity: int) -> None:
@@ -155,12 +152,8 @@ class Store:
         if entity_exists(entity):
             esper.delete_entity(entity, immediate=True)
         self._token = get_component(_Token)
-        drops = self._drops.get(types)
-        if drops is None:
-            drops = [index.drop for index in self._indexes if index.required.issubset(types)]
-            _cache(self._drops, types, drops)
-        for drop in drops:
-            drop(entity)
+        for index in self._holders(*types):
+            index.drop(entity)
 
     def replace_all(
         self,
@@ -189,21 +182,24 @@ class Store:
         _swap_counter(next_id)
         self.sync()
 
+    def _find_updates(self, patch: Patch) -> list[Update]:
+        return [update for index in self._indexes if (update := index.update_for(patch))]
+
+    def _find_holders(self, *types: type) -> list[Index]:
+        return [index for index in self._indexes if index.required.issubset(types)]
+
     def _notice(self) -> None:
         """Make this world current, and see if it has been written to directly."""
-        if esper.current_world != self._handle.name:
-            self._handle.enter()
+        if esper.current_world != self.handle.name:
+            self.handle.enter()
         if (token := get_component(_Token)) is not self._token:
             self._token, self._stale = token, True
 
     def _set_indexes(self, indexes: tuple[Index, ...]) -> None:
-        self._indexes, self._updates, self._drops = indexes, {}, {}
-
-
-def _cache(cache: dict[Any, list[Update]], key: object, updates: list[Update]) -> None:
-    if len(cache) >= MAX_CACHED:
-        cache.clear()
-    cache[key] = updates
+        self._indexes = indexes
+        #: Which indexes to tell of each kind of write, and of deleting an entity with some types.
+        self._updates = lru_cache(MAX_CACHED)(self._find_updates)
+        self._holders = lru_cache(MAX_CACHED)(self._find_holders)
 
 
 def _swap_counter(upcoming: int) -> int:

@@ -176,7 +176,8 @@ class Engine:
             queue.busy = queue.ticking = False
             queue.events = queue.internal_events
             core.just_entered.clear()
-        self._finish(ticked=core.tick > before)
+        if self.listeners or queue.errors or queue.after_tick:
+            self._finish(ticked=core.tick > before)
 
     def _note_interruption(self, error: BaseException) -> None:
         """An error gets a note as it leaves one of the game's functions, and those never run in

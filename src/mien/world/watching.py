@@ -1,6 +1,7 @@
 """What is behind `World.watch`."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from mien.errors import MienError, add_note, name_of
@@ -27,7 +28,7 @@ def watch(
     watcher = Watcher(queue, kind, added, removed)
 
     def stop() -> None:
-        watcher.stop()
+        watcher.stopped = True
         store.unsubscribe(watcher)
 
     store.subscribe(watcher)
@@ -47,30 +48,20 @@ class Watcher(Tracker):
     ) -> None:
         super().__init__(cls)
         self._notifications, self._added, self._removed = queue.notifications, added, removed
+        #: Once it is stopped, calls that are already waiting are dropped too.
+        self.stopped = False
 
     def added(self, entity: int, component: Any) -> None:
-        if self._added:
-            self._notifications.append((self._call_added, entity, component))
+        self._notifications.append(partial(self._call, self._added, entity, component))
 
     def removed(self, entity: int, component: Any) -> None:
-        if self._removed:
-            self._notifications.append((self._call_removed, entity, component))
+        self._notifications.append(partial(self._call, self._removed, entity, component))
 
-    def stop(self) -> None:
-        """Calls that are already waiting are dropped too."""
-        self._added = self._removed = None
-
-    def _call_added(self, entity: int, component: object) -> None:
-        _call(self._added, entity, component)
-
-    def _call_removed(self, entity: int, component: object) -> None:
-        _call(self._removed, entity, component)
-
-
-def _call(function: Callback | None, entity: int, component: object) -> None:
-    try:
-        if function:
-            function(entity, component)
-    except BaseException as error:
-        add_note(error, f"In {name_of(function)}, watching entity {entity}'s {name_of(component)}.")
-        raise
+    def _call(self, function: Callback | None, entity: int, component: object) -> None:
+        try:
+            if function and not self.stopped:
+                function(entity, component)
+        except BaseException as error:
+            name = type(component).__name__
+            add_note(error, f"In {name_of(function)}, watching entity {entity}'s {name}.")
+            raise

@@ -56,8 +56,8 @@ class World:
     ) -> None:
         given = Options.checked(machines, systems, resources, types, rate, migration)
         store = Store(adopt)
-        self._close = weakref.finalize(self, store.close)
-        self._close.atexit = False
+        # Not `store.close`: a store leads to the game's functions, and those may hold this World.
+        weakref.finalize(self, store.handle.close).atexit = False
         core = self._core = Core(weakref.ref(self), store, Charts(given.machines, rate), seed)
         core.resource_types = given.resource_types
         schema = SaveSchema.of(migration, given.types, given.resources, given.resource_types)
@@ -317,7 +317,7 @@ class World:
     def close(self) -> None:
         """Free the esper world now. Only needed if a component refers back to this World."""
         self._engine.require_idle("close a world")
-        self._close()
+        self._core.store.close()
 
 
 def engine_of(world: World) -> Engine:
