@@ -58,7 +58,10 @@ class Change:
                 lost += [d for d in match.sources(part) if thing.has_data(d)][1:]
             names |= match.losses().union(*map(match.names, lost))
             for declared in lost if not self.removed else ():
-                if thing.children.get(declared.child, entity) in self.before.things:
+                has_host = thing.children.get(declared.child, entity) in self.before.things
+                rivals = [d for part in match.parts[declared] for d in match.sources(part)]
+                # Whether data is lost if it lives on in another part of a split is left open.
+                if has_host and all(len(match.parts[rival]) == 1 for rival in rivals):
                     self.needed |= match.names(declared)
         return names
 

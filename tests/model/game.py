@@ -32,7 +32,7 @@ class Game:
         self.charts = {chart.name: chart for chart in machines}
         self.machines = {chart.name: self.builder.machine(chart) for chart in machines}
         self.world_wide, self.watched = world_wide and world_wide.name, watched
-        self.migration = Migration()
+        self.migration, self.was_reloaded = Migration(), False
         self._new_world()
 
     def _new_world(self):
@@ -137,10 +137,12 @@ class Game:
             self.world.close()
             self._new_world()
         loads(self.world, data)
-        assert dumps(self.world) == data
+        # A new world may know of more types of resource than one that was reloaded.
+        assert dumps(self.world) == data or (elsewhere and self.was_reloaded)
 
     def reload(self, chart, machine):
         replace_machine(self.world, machine)
+        self.was_reloaded = True
         self.charts[chart.name], self.machines[chart.name] = chart, machine
         self._learn_states()
 

@@ -9,7 +9,7 @@ ALL_RULES = False
 def is_held_back(change):
     """Whether a reload or a load needs one of those rules."""
     departures = _in_a_reload if change.is_reload else _in_a_load
-    return not ALL_RULES and any(departures(change))
+    return not ALL_RULES and (any(departures(change)) or _resumes_a_late_timer(change))
 
 
 def _in_a_reload(change):
@@ -61,6 +61,14 @@ def _in_a_load(change):
             yield trigger(old) != trigger(new) and len(alike) > 1
 
 
+def _resumes_a_late_timer(change):
+    """A timer whose function is first asked as its state is resumed may get no tick at all."""
+    nodes = change.new.tree()
+    aims = [aim for node in nodes for a in node.arrows for first in a.aims for aim in first.chain()]
+    resumed = [node for aim in aims if aim.how == "resume" for node in aim.node.tree()]
+    return any(a.asks_late and a.trigger == "timer" for node in resumed for a in node.arrows)
+
+
 def _has_moved_states(match):
     return any(match.states.get(old.parent) is not new.parent for old, new in match.states.items())
 
@@ -69,9 +77,13 @@ def _alike(nodes, declared):
     return [other for other in declarations(nodes) if other.key == declared.key]
 
 
+def _name(aim):
+    return aim.node, aim.how.replace("deep", "shallow")
+
+
 def _by_name(nodes):
     found = {}
     for arrow in (arrow for node in nodes for arrow in node.arrows):
-        name = repr((arrow.source.path, [aim.node for aim in arrow.aims], untimed(arrow)))
+        name = repr((arrow.source.path, [_name(aim) for aim in arrow.aims], untimed(arrow)))
         found[name, sum(other == name for other, _ in found)] = arrow
     return found

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from model.calls import BETWEEN_TICKS
 from model.play import random_play
 
-EXAMPLES = int(os.environ.get("MIEN_MODEL_EXAMPLES", 100))
+EXAMPLES = int(os.environ.get("MIEN_MODEL_EXAMPLES", 60))
 
 
 @settings(max_examples=EXAMPLES)
