@@ -1,7 +1,6 @@
 """Random calls that are legal in the reference model as it stands."""
 
 from model.charts import EVENTS, A, B, C, Lent, Senses, Tag, Weather, declarations
-from model.switch import ALL_RULES
 
 #: How often each call is made: anywhere, and in each place.
 CALLS = {"send": 12, "change_state": 4, "mutate": 8, "add": 3, "remove": 0.5, "weather": 6}
@@ -11,7 +10,7 @@ IN_HOOKS = CALLS | DIRECT | {"fail": 6, "weather": 12}
 IN_SYSTEMS = CALLS | DIRECT | {"esper_delete": 0.5, "fail": 0.5}
 BETWEEN_TICKS = CALLS | DIRECT | {"step": 35, "save_and_load": 2}
 BETWEEN_TICKS |= {"esper_delete": 0.5, "esper_delete_and_query": 0.3}
-BETWEEN_TICKS |= {"snapshot": 1.5, "restore": 2} if ALL_RULES else {}
+BETWEEN_TICKS |= {"snapshot": 1.5, "restore": 2}
 
 
 class Calls:
@@ -37,8 +36,6 @@ class Calls:
         agent = random.choice([*model.machines][-5:] or [0])
         # Otherwise, what is legal now may not be by the time that the call takes effect.
         is_next = not in_hook and not model.writes
-        if name.startswith("esper_delete") and entity == model.resources and not ALL_RULES:
-            return None  # the next save could not be loaded
         match name:
             case "step" | "fail" | "snapshot" | "restore" | "reload" | "load_changed":
                 return (name,)
@@ -88,7 +85,7 @@ class Calls:
     def _weather(self, n, is_next):
         model = self.model
         if model.resources not in model.things:
-            return ("make_resources",) if is_next else None
+            return ("make_resources", n) if is_next else None
         present = Weather in model.things[model.resources].plain
         name = self.random.choice(["add", "add", "mutate", "remove"]) if present else "add"
         return name, model.resources, Weather, *([] if name == "remove" else [n])

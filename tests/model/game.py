@@ -88,8 +88,8 @@ class Game:
             parts.append(self.machines[machine.name].using(*own, start=first and first.name))
         self.world.spawn(*parts, *([self._owner(*owner)] if owner else []))
 
-    def make_resources(self):
-        assert self.world.resources
+    def make_resources(self, n):
+        self.world.add(self.world.resources, Weather(n))
 
     def set_owner(self, entity, owner):
         if owner:

@@ -20,7 +20,6 @@ from model.edits import edited
 from model.game import Game
 from model.matching import Unclear
 from model.reference import Boom, Endless, Model
-from model.switch import ALL_RULES, is_held_back
 
 
 @contextmanager
@@ -43,7 +42,7 @@ class Play:
     def __init__(self, random, machines, weights):
         self.random, self.machines, self.weights = random, machines, weights
         world_wide = random.choice(machines) if random.random() < 0.3 else None
-        watched = random.sample([*KINDS, Owner], random.choice([0, 2, 8])) if ALL_RULES else []
+        watched = random.sample([*KINDS, Owner], random.choice([0, 2, 8]))
         note(f"{world_wide=} {watched=}")
         self.calls = Calls(random, Model(self.improvise, world_wide), machines)
         self.game = Game(machines, self.act_out, world_wide, watched)
@@ -138,7 +137,7 @@ class Play:
                 assert "cycle of untriggered" in str(error)
                 continue
             # A name in a Migration applies only to saves from before it was listed.
-            if change.removed.isdisjoint(self.game.migration.removed) and not is_held_back(change):
+            if change.removed.isdisjoint(self.game.migration.removed):
                 note(f"edited to:\n{describe([change.new])}\n{change.renamed=} {change.removed=}")
                 return change, machine
         return None, None

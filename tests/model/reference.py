@@ -4,7 +4,7 @@ from collections import deque
 from contextlib import contextmanager, nullcontext
 from copy import deepcopy
 
-from model.charts import Aim, Arrow, Senses, declarations
+from model.charts import Aim, Arrow, Senses, Weather, declarations
 from model.thing import Thing, defaults, stays_inside
 
 
@@ -111,8 +111,9 @@ class Model:
         self.writes.append((self._be_born, entity, plain, starts, owner))
         return entity
 
-    def make_resources(self):
+    def make_resources(self, n):
         self.resources = self.spawn({}, {})
+        self.writes.append((lambda e: self.things[e].plain.update({Weather: n}), self.resources))
 
     def despawn(self, entity):
         self.writes.append((self._die, entity))
