@@ -103,3 +103,38 @@ def test_bound_child_sees_the_component_that_its_owner_swaps_in():
     world.step(2)
     world.send(bob, Go())
     assert ticks_to(world, lamp, "bright") == 1
+
+
+def test_new_timer_of_a_resumed_state_lasts_at_least_a_tick():
+    def guard(timed):
+        work, done, stunned = State("work"), State("done"), State("stunned")
+        transitions = [work.to(stunned).on(Hit), stunned.to(work.resume()).on(Back)]
+        transitions += [work.to(done).after(lambda: 0.1)] if timed else []
+        return Machine("guard", states=[work, done, stunned], transitions=transitions)
+
+    def wake(world: World):
+        world.send(bob, Back()) if world.tick == 5 else None
+
+    machine = guard(timed=False)
+    world = World(machines=[machine], systems=[wake], rate=10)
+    bob = world.spawn(machine)
+    world.step(5)
+    world.send(bob, Hit())
+    replace_machine(world, guard(timed=True))
+    world.step()
+    assert world.states(bob) == ["work"]
+    assert ticks_to(world, bob, "done") == 1
+
+
+def test_bound_child_that_is_gone_does_not_stand_in_the_way():
+    def guard(*more):
+        calm = State("calm", child("lamp", Cone()), child("torch", Walk()), *more)
+        return Machine("guard", states=[calm])
+
+    machine = guard()
+    world = World(machines=[machine])
+    lamp = world.spawn()
+    bob = world.spawn(machine.using(child("lamp", lamp), child("torch", lamp)))
+    world.despawn(lamp)
+    replace_machine(world, guard(child("lamp", Walk()), Swing(2)))
+    assert world.get(bob, Swing) == Swing(2)

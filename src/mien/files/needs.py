@@ -31,7 +31,9 @@ def check_reload(core: Core, charts: Charts) -> None:
                 )
         for child, cls in new.declared.keys() - old.declared.keys():
             host = state.children.get(child) if child else entity
-            if host and (cls in core.store.components(host) or core.states.declarer(host, cls)):
+            if not host or not core.alive(host):
+                continue
+            if cls in core.store.components(host) or core.states.declarer(host, cls):
                 raise MienError(
                     f"A state now declares {cls.__name__}, but entity {host} has one of its own. "
                     "Restart the game, and pass it to using() rather than to spawn()."

@@ -85,7 +85,7 @@ def holds(core: Core, edge: Edge, entity: int, event: object) -> bool:
     return True
 
 
-def due(core: Core, entity: int, edge: Edge, event: object = None) -> int:
+def due(core: Core, entity: int, edge: Edge, event: object = None, entering: bool = False) -> int:
     """The tick when the edge's delay is over. A function is asked once for each visit."""
     state = core.states[entity]
     tick = state.due(edge)
@@ -93,6 +93,8 @@ def due(core: Core, entity: int, edge: Edge, event: object = None) -> int:
         assert isinstance(edge.delay, Signature)
         seconds = call(core, edge.delay, entity, event, edge)
         check_seconds(seconds, f"For entity {entity}, {edge}")
-        tick = state.since(edge.source) + max(to_ticks(seconds, core.rate), edge.is_timer)
+        since = state.since(edge.source)  # long ago, if the state is being resumed
+        earliest = (core.tick if entering else since) + edge.is_timer
+        tick = max(since + to_ticks(seconds, core.rate), earliest)
         core.states.put(state.with_due(edge, tick))
     return tick

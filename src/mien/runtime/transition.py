@@ -100,6 +100,6 @@ def _follow_up(core: Core, entity: int, plan: Plan, event: object, cause: Cause 
             queue.errors.append(error)
     for edge in plan.asked:
         try:
-            due(core, entity, edge, event)
+            due(core, entity, edge, event, entering=True)
         except Exception as error:
             queue.errors.append(error)
