@@ -1,12 +1,15 @@
 """The README, the manual and the examples run, and say what the code does."""
 
 import re
+import shutil
 import subprocess
 import sys
 from importlib import import_module
 from pathlib import Path
 
 import pytest
+
+from machine_needs import unavailable
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -37,9 +40,12 @@ def run(code, folder, request):
     if "import arcade" in code:
         request.getfixturevalue("window")
         runner = SHORT_RUN + runner
-    done = subprocess.run(
-        [sys.executable, "-c", runner], cwd=folder, capture_output=True, text=True
-    )
+    command = [sys.executable, "-c", runner]
+    if "import arcade.gui" in code and sys.platform == "linux":  # which needs a display
+        if not shutil.which("xvfb-run"):
+            unavailable("needs Xvfb")
+        command = ["xvfb-run", "-a", "env", "-u", "ARCADE_HEADLESS", *command]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return [line.rstrip() for line in done.stdout.splitlines()]
 

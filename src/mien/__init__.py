@@ -3,7 +3,7 @@
 from mien.chart.declaration import child, fresh
 from mien.chart.machine import Machine
 from mien.chart.state import ANY, State, Transition
-from mien.codec import register_codec
+from mien.codec import asset, register_codec
 from mien.entity import Entity
 from mien.errors import MienError
 from mien.history import Recorder, Replay, Rewind
@@ -30,6 +30,7 @@ __all__ = [
     "Transition",
     "Without",
     "World",
+    "asset",
     "child",
     "despawn",
     "dumps",

@@ -1,6 +1,9 @@
 """The id of an entity."""
 
-from typing import NewType
+from typing import TYPE_CHECKING, NewType
 
-Entity = NewType("Entity", int)
+if TYPE_CHECKING:  # so that esper's ids can be passed to a World
+    Entity = int
+else:
+    Entity = NewType("Entity", int)
 """An entity's id: the same `int` that esper uses. As a parameter's annotation, "this entity"."""

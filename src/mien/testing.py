@@ -16,10 +16,9 @@ from mien.history import Replay
 from mien.inspect import explain
 from mien.inspect.values import show_value
 from mien.runtime.changes import Change
-from mien.saves import loads
-from mien.saves.api import compact_dumps
-from mien.saves.difference import drift
-from mien.world import World, core_of
+from mien.saves import dumps, loads
+from mien.saves.difference import drift, set_order_hint
+from mien.world import World, core_of, engine_of
 
 __all__ = [
     "Coverage",
@@ -79,7 +78,7 @@ def assert_states_survive(
     """
     __tracebackhide__ = True
     core = core_of(world)
-    start = compact_dumps(world)
+    start = dumps(world)
     for node in [node for node in core.state_of(entity).chart.nodes if not node.children]:
         try:
             world.change_state(entity, node.path)
@@ -100,7 +99,9 @@ def _parking_problem(world: World, entity: Entity, ignore: Collection[str]) -> s
     state = core.states[entity]
     for child, cls in state.configuration.live:
         component = core.store.components(state.host(child)).get(cls)
-        if component is not None and (problem := _round_trip(component, ignore, core.check_nested)):
+        if component is not None and (
+            problem := _round_trip(component, ignore, core.sharing.check)
+        ):
             return problem
     return None
 
@@ -122,10 +123,10 @@ def assert_same_future(
     if every < 1 or horizon < 1 or ticks < 0:
         raise MienError("assert_same_future needs `every` and `horizon` of at least one tick.")
     original = build()
-    history = [compact_dumps(original)]
+    history = [dumps(original)]
     for _ in range(ticks + horizon):
         _step(original, drive)
-        history.append(compact_dumps(original))
+        history.append(dumps(original))
     for saved in range(0, ticks + 1, every):
         world = build()
         loads(world, history[saved])
@@ -135,8 +136,9 @@ def assert_same_future(
             if found := drift(world, expected):
                 raise AssertionError(
                     f"A save from tick {saved_at} has another future. "
-                    f"At tick {world.tick}, {found}."
+                    f"At tick {world.tick}, {found}.{set_order_hint(world)}"
                 )
+            engine_of(world).reorder_sets()  # as saving did to the original
 
 
 def _step(world: World, drive: Driver | None) -> None:

@@ -190,3 +190,13 @@ def test_edit_is_part_of_a_recording(opened, tmp_path):
         world.step(70)
     Replay(world, tmp_path / "replay").play()
     assert world.get(e, Health) == Health(7)
+
+
+def test_event_that_nothing_took_is_listed(window):
+    world, e = guard()
+    driver = Driver(window, WorldView(world))
+    driver.view.inspector.open(e)
+    world.step(3)
+    world.send(e, Health())
+    driver.view.on_draw()
+    assert "EVENTS THAT NOTHING TOOK\n3 Health" in driver.text

@@ -11,7 +11,7 @@ import attrs
 import msgspec
 import pytest
 
-from codec.trips import TRIPS, holding, portrait, round_trip
+from codec.trips import TRIPS, holding, portrait, restore, round_trip
 from mien import World, dumps, loads
 
 HERE = [sys.modules[__name__]]
@@ -226,7 +226,8 @@ def test_component_comes_back_exactly_and_none_of_its_code_runs_again(trip, cls)
         world, e = holding(original := cls(1, y), HERE)
         built.clear()
         trip(world, e)
-        assert built == [] and world.get(e, cls) is not original
+        may_be_kept = trip is restore and cls in (Frozen, FrozenSlotted, Named)
+        assert built == [] and (may_be_kept or world.get(e, cls) is not original)
         assert portrait(world.get(e, cls)) == portrait(original)
 
 

@@ -186,16 +186,18 @@ def test_vectors_and_colours_keep_their_classes_without_being_listed(trip):
 
 
 @every_trip
-def test_registered_codec_carries_a_numpy_array(trip):
-    register_codec(
-        np.ndarray,
-        lambda a: (a.dtype.str, a.shape, a.tobytes()),
-        lambda parts: np.frombuffer(parts[2], parts[0]).reshape(parts[1]).copy(),
-    )
-    grid = np.arange(6, dtype=np.float32).reshape(2, 3)
-    first, second = round_trip(trip, [grid, grid])
-    assert first is second and first is not grid
-    assert first.dtype == grid.dtype and np.array_equal(first, grid)
+def test_registered_codec_carries_a_foreign_class(trip):
+    register_codec(np.random.PCG64, lambda bits: bits.state, with_state)
+    bits = np.random.PCG64(5)
+    first, second = round_trip(trip, [bits, bits])
+    assert first is second and first is not bits
+    assert first.random_raw() == bits.random_raw()
+
+
+def with_state(state):
+    bits = np.random.PCG64()
+    bits.state = state
+    return bits
 
 
 @every_trip

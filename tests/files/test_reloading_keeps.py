@@ -138,3 +138,19 @@ def test_bound_child_that_is_gone_does_not_stand_in_the_way():
     world.despawn(lamp)
     replace_machine(world, guard(child("lamp", Walk()), Swing(2)))
     assert world.get(bob, Swing) == Swing(2)
+
+
+def test_timer_added_to_an_interrupted_state_counts_the_time_already_spent_in_it():
+    def guard(timed):
+        work, done, stunned = State("work"), State("done"), State("stunned")
+        transitions = [work.to(stunned).on(Hit), stunned.to(work.resume()).on(Back)]
+        transitions += [work.to(done).after(1)] if timed else []
+        return Machine("guard", states=[work, done, stunned], transitions=transitions)
+
+    world = World(machines=[machine := guard(timed=False)], rate=10)
+    bob = world.spawn(machine)
+    world.step(4)
+    world.send(bob, Hit())
+    replace_machine(world, guard(timed=True))
+    world.send(bob, Back())
+    assert ticks_to(world, bob, "done") == 6

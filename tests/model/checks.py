@@ -28,7 +28,11 @@ def check_esper(game, model):
         rows = game.query(*required, *(kind | None for kind in optional), without=excluded)
         assert identities(rows) == scan(required, optional, excluded)
     assert game.tick == model.tick
-    held = {entity: game.components(entity) for entity in esper.get_entities()}
+    held = {
+        entity: game.components(entity)
+        for entity in esper.get_entities()
+        if esper.entity_exists(entity)
+    }
     assert held == {entity: model.components(entity) for entity in model.things}
 
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager, nullcontext
 from copy import deepcopy
 
 from model.charts import Aim, Arrow, Senses, Weather, declarations
-from model.thing import Thing, defaults, stays_inside
+from model.thing import Thing, defaults, earlier_than, enters_once, stays_inside
 
 
 class Boom(Exception):
@@ -192,9 +192,7 @@ class Model:
             self.tick += 1
             for thing in self.things.values():
                 thing.ages = {node: age + 1 for node, age in thing.ages.items()}
-        while self.inbox:
-            self.caused.append(self.inbox.popleft())
-            self.settle()
+        self._empty_inbox()
         if finished:
             for entity in sorted(self.things):
                 self.caused.append((self._poll, entity))
@@ -205,6 +203,25 @@ class Model:
                         self._fire(entity, timers)
                         self.settle()
                 self.settle()
+
+    def _empty_inbox(self):
+        """A system's `change_state` never takes an entity out of where an event has just put it."""
+        by_events = set()
+        while self.inbox:
+            job, entity, detail = command = self.inbox.popleft()
+            if job == self._force and entity in self.things:
+                thing = self.things[entity]
+                around = next(node for node in (detail, *detail.ancestors()) if node in thing.ages)
+                if any((entity, node) in by_events for node in around.descendants()):
+                    continue
+            before = {entity: dict(thing.ages) for entity, thing in self.things.items()}
+            self.caused.append(command)
+            self.settle()
+            for other in (before.keys() & self.things) - (
+                {entity} if job == self._force else set()
+            ):
+                ages = self.things[other].ages.items()
+                by_events |= {(other, n) for n, age in ages if before[other].get(n) != age}
 
     def settle(self):
         for _ in range(50):
@@ -269,13 +286,18 @@ class Model:
                     thing.streaks.pop(arrow, None)
                     continue
                 since = thing.streaks.setdefault(arrow, self.tick - 1)
+                kept = filter(thing.skips, earlier_than(arrow))
+                yields = enters_once(arrow) or arrow.trigger == "none"
+                if yields and any(self._holds(entity, other) for other in kept):
+                    continue
                 if self.tick - since >= (arrow.held or 1) and thing.is_due(arrow):
                     enabled.append(arrow)
         self._fire(entity, enabled)
 
     def _pass(self, entity, states):
         thing = self.things[entity]
-        arrows = [a for a in thing.arrows("condition", "none") if a.source in states and not a.held]
+        arrows = thing.arrows("condition", "none", even_skipped=True)
+        arrows = [arrow for arrow in arrows if arrow.source in states and not arrow.held]
         if chosen := thing.select([arrow for arrow in arrows if self._is_open(entity, arrow)]):
             done = {node for arrow in chosen for node in (arrow.source, *thing.exit_set(arrow))}
             self._perform(entity, chosen)

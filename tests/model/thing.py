@@ -85,15 +85,15 @@ class Thing:
                 return visit.fresh[declared]
         return self.start(declared)
 
-    def arrows(self, *triggers):
-        """Those that could fire, which leaves out an `ANY` that is skipped."""
+    def arrows(self, *triggers, even_skipped=False):
         arrows = [a for node in self.active() for a in node.arrows if a.trigger in triggers]
-        return [arrow for arrow in arrows if arrow.source.parent or not self.skips(arrow)]
+        return [arrow for arrow in arrows if even_skipped or not self.skips(arrow)]
 
     def skips(self, arrow):
-        earlier = arrow.source.arrows[: arrow.source.arrows.index(arrow)]
+        if arrow.source.parent:
+            return enters_once(arrow) and all(aim.node in self.ages for aim in arrow.aims)
         return arrow.aims[0].node in self.ages or any(
-            other.aims[0].node in self.exit_set(arrow) for other in earlier
+            other.aims[0].node in self.exit_set(arrow) for other in earlier_than(arrow)
         )
 
     def is_due(self, arrow):
@@ -219,6 +219,15 @@ def entry_set(node, targets):
         if node.parallel or any(target in child.tree() for target in inside):
             entered |= {child, *entry_set(child, inside)}
     return entered
+
+
+def earlier_than(arrow):
+    return arrow.source.arrows[: arrow.source.arrows.index(arrow)]
+
+
+def enters_once(arrow):
+    is_inward = all(arrow.source in aim.node.ancestors() for aim in arrow.aims)
+    return arrow.trigger == "condition" and is_inward and arrow.source.parent and not arrow.reenter
 
 
 def stays_inside(arrow):

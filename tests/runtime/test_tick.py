@@ -52,7 +52,7 @@ def test_writes_in_a_system_take_effect_when_it_returns():
     world = World(systems=[write, read])
     world.spawn(Position())
     world.step()
-    assert seen == [(False, True, 1, 0), [(2, Position(9), Health())]]
+    assert seen == [(False, False, 1, 0), [(2, Position(9), Health())]]
 
 
 def test_events_come_before_conditions_and_conditions_before_timers():

@@ -1,6 +1,7 @@
 import gzip
 import random
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -245,3 +246,8 @@ def test_set_is_gone_through_in_the_same_order_after_a_rewind_and_in_its_playbac
         rewind.back()
         world.step(3)
     assert dumps(played(path, build())) == dumps(world)
+
+
+def test_version_1_replay_still_plays():
+    Replay(world := game.empty(), Path(__file__).parent / "fixtures" / "version-1.replay").play()
+    assert world.tick == 126

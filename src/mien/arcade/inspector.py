@@ -49,10 +49,12 @@ class Inspector:
         self._games_rewind, self._rewind = rewind, rewind
         self._labels = StateLabels(world, camera, sprites)
         self._changes: dict[int, deque[Change]] = {}
+        #: By entity: the last events that no transition took, with their ticks.
+        self._ignored: dict[int, deque[tuple[int, str]]] = {}
         self._undo: list[Callable[[], object]] = []
         self._typing: tuple[report.Field, str] | None = None
         self._notice = ""
-        self._refreshed = 0.0
+        self._refreshed, self._interval = 0.0, REFRESH_SECONDS
         #: The entity that the panels describe.
         self.selected: Entity | None = None
         with _handlers_renewed(view):
@@ -74,6 +76,8 @@ class Inspector:
         engine = engine_of(self._world)
         engine.costs = {}
         self._undo = [self._world.observe(self._record), lambda: setattr(engine, "costs", None)]
+        engine.core.on_ignored.append(self._record_ignored)
+        self._undo.append(partial(engine.core.on_ignored.remove, self._record_ignored))
         clock = self._clock
         self._undo.append(partial(vars(clock).update, paused=clock.paused, speed=clock.speed))
         if self._games_rewind is None:
@@ -84,6 +88,7 @@ class Inspector:
         while self._undo:
             self._undo.pop()()
         self._changes.clear()
+        self._ignored.clear()
         self._rewind, self._typing, self._notice = self._games_rewind, None, ""
 
     def _close_before(self, hide: Callable[[], object]) -> None:
@@ -100,8 +105,14 @@ class Inspector:
     def _record(self, change: Change) -> None:
         if change.cause == "despawn":
             self._changes.pop(change.entity, None)
+            self._ignored.pop(change.entity, None)
         else:
             self._changes.setdefault(change.entity, deque(maxlen=5)).append(change)
+
+    def _record_ignored(self, entity: int, event: object) -> None:
+        if self._world.exists(entity):
+            recent = self._ignored.setdefault(entity, deque(maxlen=3))
+            recent.append((self._world.tick, type(event).__name__))
 
     def _try(self, action: Callable[[], object]) -> None:
         self._notice, self._refreshed = "", 0.0
@@ -127,9 +138,11 @@ class Inspector:
         draw()
         if not self.is_open:
             return
-        if perf_counter() - self._refreshed >= REFRESH_SECONDS:
+        if (started := perf_counter()) - self._refreshed >= self._interval:
             self._refresh()
             self._refreshed = perf_counter()
+            # `explain` looks over the whole world, so a large one gets fewer refreshes.
+            self._interval = min(max(REFRESH_SECONDS, 10 * (self._refreshed - started)), 2)
         with self._view.window.default_camera.activate():
             self._labels.draw()
             if self.selected and (point := self._labels.locate(self.selected)):
@@ -148,6 +161,7 @@ class Inspector:
             about = explain(world, entity)
             changes = [c for c in self._changes.get(entity, ()) if c.tick <= world.tick]
             left += report.behaviour(about, changes, partial(self._force, entity))
+            left += report.ignored([e for e in self._ignored.get(entity, ()) if e[0] <= world.tick])
             right += report.live(about, self._begin_typing, self._typing)
             processing, parked = about.systems, list(report.parked(about))
         else:

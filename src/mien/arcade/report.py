@@ -57,6 +57,13 @@ def behaviour(
         yield Line("nothing since the inspector opened", DIM)
 
 
+def ignored(events: Sequence[tuple[int, str]]) -> Iterator[Line]:
+    if events:
+        yield from (Line("", DIM), Line("EVENTS THAT NOTHING TOOK", TITLE))
+    for tick, name in reversed(events):
+        yield from wrapped(f"{tick} {name}", TEXT)
+
+
 def live(
     about: Explanation, edit: Callable[[Field], object], typing: tuple[Field, str] | None
 ) -> Iterator[Line]:

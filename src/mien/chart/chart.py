@@ -157,7 +157,12 @@ class Chart:
             self.timed.append(edge)
         edge.period = max(1, to_ticks(transition.period or 0, self.rate))
         edge.guarded = bool(edge.conditions) or edge.delay is not None
-        if len(edge.conditions) == edge.period == 1 and edge.delay is edge.hold is None:
+        is_inward = all(source.contains(t.node) for t in edge.targets) and not transition.reenters
+        edge.enters_once = edge.is_condition and is_inward and not edge.is_any
+        if edge.enters_once or edge.is_untriggered:
+            edge.yields_to = tuple(earlier for earlier in source.edges if earlier.enters_once)
+        is_untimed = edge.delay is edge.hold is None
+        if len(edge.conditions) == edge.period == 1 and is_untimed and not edge.yields_to:
             edge.plain_condition = edge.conditions[0]
         source.edges.append(edge)
         self.edges.append(edge)

@@ -10,6 +10,7 @@ class Configuration:
         "__weakref__",
         "active",
         "by_event",
+        "by_priority",
         "delayed",
         "edges",
         "has_conditions",
@@ -32,10 +33,9 @@ class Configuration:
         #: Of several declarations of one type, the last is live.
         self.live: dict[Key, Slot] = {slot.key: slot for node in active for slot in node.slots}
         inner_first = sorted(active, key=lambda n: (n.parent is not None, n.end, -n.index))
-        #: The transitions that could fire, in order of priority.
-        self.edges = tuple(
-            edge for node in inner_first for edge in node.edges if not self.blocker(edge)
-        )
+        self.by_priority = tuple(edge for node in inner_first for edge in node.edges)
+        #: Those of the transitions that could fire.
+        self.edges = tuple(edge for edge in self.by_priority if not self.blocker(edge))
         self.timers = tuple(edge for edge in self.edges if edge.is_timer)
         # A pass-through that an error stopped is tried again, like a condition that is true.
         self.polled = tuple(
@@ -43,7 +43,7 @@ class Configuration:
             for edge in self.edges
             if edge.is_condition or (edge.is_untriggered and not _leads_inside(edge))
         )
-        #: Whether it has conditions, counting an `ANY` that is skipped for now.
+        #: Whether it has conditions, counting those that are skipped for now.
         self.has_conditions = bool(self.polled) or any(
             e.is_condition for n in active for e in n.edges
         )
@@ -69,9 +69,9 @@ class Configuration:
         return next(node for node in target.lineage() if node in self.members)
 
     def blocker(self, edge: Edge) -> Node | None:
-        """The active state that makes an `ANY` be skipped: its target, or an earlier one's."""
+        """The active state that has an edge skipped: its target, or an earlier `ANY`'s."""
         if not edge.is_any:
-            return None
+            return edge.targets[0].node if edge.has_arrived(self.members) else None
         target = edge.targets[0].node
         if target in self.members:
             return target

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from mien.codec import Refusal, check_defaults, is_asset
 from mien.errors import MienError
 
 
@@ -27,6 +28,12 @@ def declare(part: object, place: str) -> Declaration:
 
 
 def check_component(part: object, place: str) -> None:
+    try:
+        check_defaults(part)
+    except Refusal as refusal:
+        if not is_asset(part):
+            refusal.path = type(part).__name__ + refusal.path
+            raise refusal.explain("use", f" in {place}") from None
     if isinstance(part, type):
         raise MienError(
             f"{place} was given the class {part.__name__}, but needs an instance. "

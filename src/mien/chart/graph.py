@@ -114,6 +114,13 @@ class Edge:
     returns: bool = False
     #: Its one condition, if that alone decides whether it fires.
     plain_condition: Signature | None = None
+    #: Whether it is a condition whose targets are inside its source, and is skipped once there.
+    enters_once: bool = False
+    #: The earlier transitions of that kind, which would at once take back what this one did.
+    yields_to: tuple[Edge, ...] = ()
+
+    def has_arrived(self, active: frozenset[Node]) -> bool:
+        return self.enters_once and all(target.node in active for target in self.targets)
 
     @property
     def is_any(self) -> bool:

@@ -2,13 +2,13 @@
 
 import inspect
 import re
-import types
 import typing
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from functools import partial
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
+from mien.codec.hints import options_of, resolve, signature_of
 from mien.entity import Entity
 from mien.errors import MienError, name_of
 
@@ -41,7 +41,7 @@ class Signature:
         if inspect.iscoroutinefunction(function) or inspect.isgeneratorfunction(function):
             raise MienError(f"{self.name} is async or a generator, so its body would never run.")
         try:
-            declared = list(inspect.signature(function).parameters.values())
+            declared = list(signature_of(function).parameters.values())
         except ValueError:
             raise MienError(f"{self.name} has no signature. Wrap it in a def.") from None
         bound = function.keywords if isinstance(function, partial) else {}
@@ -97,9 +97,8 @@ class Signature:
                 names[name] = cell.cell_contents
         if local and isinstance(annotation, str):
             names |= _enclosing_names(inner, annotation)
-        holder = types.SimpleNamespace(__annotations__={"it": annotation})
         try:
-            return typing.get_type_hints(holder, module, names, include_extras=True)["it"]
+            return resolve(annotation, module, names)
         except Exception as error:
             raise MienError(
                 f"{place} is annotated {annotation!r}, which cannot be resolved ({error}). "
@@ -123,12 +122,8 @@ def _enclosing_names(function: Any, annotation: str) -> dict[str, Any]:
 
 
 def _options(annotation: Any) -> list[Any]:
-    origin = typing.get_origin(annotation)
-    if origin is Annotated:
-        return _options(typing.get_args(annotation)[0])
-    if origin in (typing.Union, types.UnionType):
-        return [option for member in typing.get_args(annotation) for option in _options(member)]
-    return [object if annotation is Any else origin or annotation]
+    options = (object if option is Any else option for option in options_of(annotation))
+    return [typing.get_origin(option) or option for option in options]
 
 
 def by_name(classes: Iterable[type]) -> dict[str, type]:

@@ -4,33 +4,54 @@ A value becomes a tree of JSON's types (`encoder`, `decoder`), going by its real
 (`layout`), never by an annotation. msgspec only writes and parses the bytes.
 """
 
+from mien.codec.assets import ASSET_TYPES, asset, find_asset, is_asset
 from mien.codec.columns import columns_of, no_collection, plain_rows
 from mien.codec.comparison import ABSENT, first_difference, parts_of
-from mien.codec.copying import PackedColumns, reorder_sets
-from mien.codec.decoder import Decoder, Names
+from mien.codec.copying import PackedColumns
+from mien.codec.decoder import Decoder, Names, as_removed, removed_name
 from mien.codec.encoder import Encoder
-from mien.codec.layout import layout_of, register_codec
+from mien.codec.fitting import FieldValues
+from mien.codec.graph import reachable, referents
+from mien.codec.layout import check_defaults, find_layout, layout_of, register_codec
+from mien.codec.libraries import LIBRARY_NAMES, learn_libraries
 from mien.codec.natives import CODECS, NATIVES
 from mien.codec.packing import Packer, copy_of
 from mien.codec.refusal import Refusal
+from mien.codec.sets import reorder_sets, unrepeatable_sets
+from mien.codec.undo import Undo
 
 __all__ = [
     "ABSENT",
+    "ASSET_TYPES",
     "CODECS",
+    "LIBRARY_NAMES",
     "NATIVES",
     "Decoder",
     "Encoder",
+    "FieldValues",
     "Names",
     "PackedColumns",
     "Packer",
     "Refusal",
+    "Undo",
+    "as_removed",
+    "asset",
+    "check_defaults",
     "columns_of",
     "copy_of",
+    "find_asset",
+    "find_layout",
     "first_difference",
+    "is_asset",
     "layout_of",
+    "learn_libraries",
     "no_collection",
     "parts_of",
     "plain_rows",
+    "reachable",
+    "referents",
     "register_codec",
+    "removed_name",
     "reorder_sets",
+    "unrepeatable_sets",
 ]

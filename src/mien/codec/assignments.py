@@ -6,22 +6,33 @@ from collections.abc import Iterator
 from types import FunctionType
 from typing import Any
 
+from mien.codec.hints import signature_of
+
 #: A starting value that only running the code would tell.
 UNKNOWN: Any = inspect.Parameter.empty
+BASE_INIT = "__init__"
 _SELF = object()
 _EMPTY = {"BUILD_LIST": list, "BUILD_MAP": dict}
 
 
-def assignments(init: FunctionType) -> dict[str, Any]:
-    """Each `self.name = ...`, with its value if that is a constant or a parameter's default."""
+def assignments(init: FunctionType, only_certain: bool = False) -> dict[str, Any]:
+    """Each `self.name = ...`, with its value if that is a constant or a parameter's default.
+
+    They are in order, with `BASE_INIT` where a base class's `__init__` is called. `only_certain`
+    stops at the first branch.
+    """
     steps = list(_steps(init))
-    parameters = inspect.signature(init).parameters
+    parameters = signature_of(init).parameters
     known = {name: parameter.default for name, parameter in parameters.items()}
     known.update({name: UNKNOWN for op, name in steps if op in ("STORE_FAST", "STORE_DEREF")})
     known.update(dict.fromkeys(list(parameters)[:1], _SELF))
     found: dict[str, Any] = {}
     stack: list[Any] = []  # the top of the interpreter's, as far down as it is known
     for op, argument in steps:
+        if only_certain and ("JUMP" in op or op in ("FOR_ITER", "PUSH_EXC_INFO")):
+            break
+        if op.startswith("LOAD") and op != "LOAD_CONST" and argument == BASE_INIT:
+            found[BASE_INIT] = UNKNOWN
         if op in ("LOAD_FAST", "LOAD_DEREF"):
             stack.append(known.get(argument, UNKNOWN))
         elif op in ("LOAD_CONST", "LOAD_SMALL_INT"):

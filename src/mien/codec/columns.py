@@ -12,6 +12,7 @@ from typing import Any
 
 import msgspec
 
+from mien.codec.assets import ASSET_TYPES, is_asset
 from mien.codec.layout import layout_of
 from mien.codec.refusal import Refusal
 
@@ -21,6 +22,8 @@ FEW = 8  # not worth it
 def columns_of(values: Sequence[Any], cls: type) -> dict[str, list[Any]] | None:
     """Each field's values, if all are of this very class and have just its declared fields."""
     if len(values) <= FEW or set(map(type, values)) != {cls}:
+        return None
+    if cls in ASSET_TYPES and any(map(is_asset, values)):
         return None
     try:
         layout = layout_of(cls)

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from mien.codec.layout import layout_of
-from mien.codec.refusal import Refusal
+from mien.codec.assets import is_asset
+from mien.codec.layout import find_layout
 
 #: In place of a part that only the other side has.
 ABSENT = object()
@@ -23,11 +23,8 @@ def parts_of(value: Any) -> dict[str, Any] | None:
     """An object's attributes and items. None for a value with no parts."""
     if type(value) in (int, float, str, bytes, bool, type(None)):
         return None
-    try:
-        layout = layout_of(type(value))
-    except Refusal:
-        return None
-    if layout.is_enum:
+    layout = find_layout(type(value))
+    if layout is None or layout.is_enum or is_asset(value):
         return None
     if layout.codec:
         return {"": layout.codec.encode(value)}
@@ -75,4 +72,6 @@ def first_difference(
 
 def _equal(one: Any, other: Any) -> bool:
     """Floats go by their text, where nan is nan, and -0.0 is not 0.0."""
+    if is_asset(one) or is_asset(other):
+        return one is other
     return repr(one) == repr(other) if type(one) is float else bool(one == other)

@@ -15,9 +15,9 @@ from typing import Any
 from mien.codec.columns import FEW, columns_of, from_columns
 from mien.codec.decoder import Decoder
 from mien.codec.encoder import Encoder
-from mien.codec.layout import layout_of
+from mien.codec.layout import find_layout, layout_of
 from mien.codec.packing import NUMBERS, SCALARS, parse, write
-from mien.codec.refusal import LEAVE_OUT, Refusal
+from mien.codec.refusal import OR_ELSE, Refusal
 
 #: How far into tuples and frozen classes to look, before encoding them after all.
 _REACH = 4
@@ -31,25 +31,32 @@ class PackedColumns:
         self._types, self._entities = list(columns), write(list(map(list, columns.values())))
         values = {cls: list(column.values()) for cls, column in columns.items()}
         flat = {cls: data for cls in columns if (data := _pack_fields(values[cls], cls))}
+        # Frozen ones are kept as they are, which is quicker still.
+        self._frozen = {cls: values[cls] for cls in flat if layout_of(cls).immutable}
         encoder, trees = _Keeper(random), {}
         # Flat ones hold no object, so by coming last they know whether any other holds them.
         for cls in sorted(columns, key=flat.__contains__):
-            if cls not in flat or encoder.repeats(values[cls], cls):
+            if cls in self._frozen:
+                del flat[cls]
+            elif cls not in flat or encoder.repeats(values[cls], cls):
                 flat.pop(cls, None)
                 trees[cls] = encoder.column(columns[cls], cls)
         shared = encoder.share([trees])
-        self._flat, self._nested, self.kept = flat, list(trees), encoder.kept
+        self._flat, self.kept = flat, encoder.kept
+        #: The types whose components may have other objects inside them.
+        self.nested = list(trees)
         self._trees = write([shared, *trees.values()])
         if encoder.needs_verifying:
             try:
                 self._unpack_trees(random)
             except Exception as error:
-                refusal = Refusal(f"it would not come back: {error!r}", f"Fix that, {LEAVE_OUT}")
+                refusal = Refusal(f"it would not come back: {error!r}", f"Fix that. {OR_ELSE}")
                 refusal.path = "a component"
                 raise refusal.explain("save") from error
 
     def unpack(self, random: Random) -> dict[type, dict[int, Any]]:
         values, entities = self._unpack_trees(random), dict(zip(self._types, parse(self._entities)))
+        values |= self._frozen
         for cls, data in self._flat.items():
             values[cls] = from_columns(parse(data), cls, len(entities[cls]))
         return {cls: dict(zip(ids, values[cls])) for cls, ids in entities.items()}
@@ -58,29 +65,14 @@ class PackedColumns:
         """Roughly the bytes that it takes, without the kept values that another has too."""
         shared = {id(value) for value in beside.kept.values() if type(value) not in _CONTAINERS}
         own = [value for value in self.kept.values() if id(value) not in shared]
-        return sum(map(getsizeof, (self._trees, self._entities, *self._flat.values(), *own)))
+        packed = self._trees, self._entities, *self._flat.values(), *self._frozen.values()
+        return sum(map(getsizeof, (*packed, *own)))
 
     def _unpack_trees(self, random: Random) -> dict[type, list[Any]]:
         shared, *trees = parse(self._trees)
         outside = {name: _shallow_copy(value) for name, value in self.kept.items()}
         decoder = Decoder(NUMBERS, shared, {**outside, "random": random})
-        return {cls: decoder.components(nodes, cls) for cls, nodes in zip(self._nested, trees)}
-
-
-def reorder_sets(components: Iterable[object], random: Random) -> None:
-    """Rebuild every set inside these, so that it iterates as it would after a save and a load."""
-    encoder = _Reorderer(NUMBERS.number, outside={"random": random})
-    for component in components:
-        encoder.value(component)
-
-
-class _Reorderer(Encoder):
-    def _ordered(self, members: AbstractSet[Any], listed: list[Any]) -> list[Any]:
-        if isinstance(members, set):
-            ordered = super()._ordered(members, listed)
-            set.clear(members)
-            set.update(members, ordered)
-        return listed
+        return {cls: decoder.components(nodes, cls) for cls, nodes in zip(self.nested, trees)}
 
 
 def _pack_fields(values: list[Any], cls: type) -> bytes | None:
@@ -106,7 +98,7 @@ class _Keeper(Encoder):
             members = [*value, *value.values()] if type(value) is dict else value
             can_keep = len(value) > FEW and _cannot_change(members, _REACH)
         else:
-            can_keep = self._depth > 1 and _cannot_change([value], _REACH)  # not a whole component
+            can_keep = _cannot_change([value], _REACH)
         if can_keep:
             name = self._outside[id(value)] = str(len(self.kept))
             self.kept[name] = _shallow_copy(value)
@@ -123,16 +115,18 @@ def _shallow_copy(value: Any) -> Any:
 
 def _cannot_change(values: Collection[Any], reach: int) -> bool:
     """Whether all are scalars, enums, or tuples, frozensets and frozen dataclasses of those."""
-    for cls in set(map(type, values)) - SCALARS:
-        try:
-            layout = layout_of(cls)
-        except Refusal:  # the encoder will say where it is
-            return False
-        if not reach or not layout.immutable:
+    kinds = set(map(type, values))
+    for cls in kinds - SCALARS:
+        layout = find_layout(cls)  # if it is refused, the encoder will say where it is
+        if not reach or layout is None or not layout.immutable:
             return False
         if layout.is_enum:
             continue
-        alike: Iterable[Any] = {id(value): value for value in values if type(value) is cls}.values()
+        alike: Iterable[Any] = (
+            values
+            if len(kinds) == 1 and reach == _REACH
+            else ({id(value): value for value in values if type(value) is cls}.values())
+        )
         if layout.base in (tuple, frozenset) and not layout.has_dict:
             parts = list(chain.from_iterable(alike))
         elif layout.is_record:

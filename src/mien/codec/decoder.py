@@ -7,17 +7,33 @@ from functools import partial, reduce
 from operator import itemgetter, or_
 from typing import Any
 
+from mien.codec.assets import find_asset
+from mien.codec.class_defaults import hashes_by_value
 from mien.codec.columns import from_columns
 from mien.codec.encoder import MAX_DEPTH
-from mien.codec.layout import Layout, hashes_by_value, layout_of
+from mien.codec.fitting import FieldValues
+from mien.codec.layout import Layout, find_layout, layout_of
 from mien.codec.natives import Native
 from mien.codec.refusal import Refusal
 from mien.errors import MienError, suggest
 
 #: Hashing follows every reference, so a few shared tuples could otherwise take for ever.
 MAX_PARTS = 20_000_000
-_MARKS = {"$type", "$value", "$state", "$attrs", "$unset"}
+_MARKS = {"$type", "$value", "$state", "$attrs", "$unset", "$order"}
+#: A tree that has one of these says what it is.
+_TYPED = ("$type", "$ref", "$class", "$asset")
 _NOT_DATA = {"__class__", "__dict__", "__weakref__"}
+
+
+def as_removed(name: str, version: int) -> str:
+    """What a migration leaves in place of a name that it removes, but cannot simply drop."""
+    return f"{name} (removed in version {version})"
+
+
+def removed_name(name: str) -> str | None:
+    """The reverse of `as_removed`. None for any other name."""
+    before, found, _ = name.partition(" (removed in version ")
+    return before if found else None
 
 
 class Names:
@@ -27,21 +43,25 @@ class Names:
         """The class; None, or an error, if there is none."""
         raise NotImplementedError
 
-    def field(self, cls: type, name: str) -> str | None:
-        """A field's or enum member's present name; None if it was removed."""
-        return name
-
     def mismatch(self, problem: str) -> None:
         """Note a problem. Decoding goes on if this returns, to find the others."""
         raise MienError(problem)
 
 
 class Decoder:
-    """Decodes the trees of one `Encoder`, given the list that its `share` returned."""
+    """Decodes the trees of one `Encoder`, given the list that its `share` returned.
+
+    `fields` is given the value of every field.
+    """
 
     def __init__(
-        self, names: Names, shared: Sequence[Any] = (), outside: Mapping[str, Any] | None = None
+        self,
+        names: Names,
+        shared: Sequence[Any] = (),
+        outside: Mapping[str, Any] | None = None,
+        fields: FieldValues | None = None,
     ) -> None:
+        self._field_values = fields
         self._names, self._shared, self._outside = names, shared, outside or {}
         self._made: dict[int, Any] = {}
         self._reported: set[tuple[type, str]] = set()
@@ -58,7 +78,7 @@ class Decoder:
         self._own: set[int] | None = None
 
     def component(self, node: Any, declared: type) -> Any:
-        marked = type(node) is not dict or not node.keys().isdisjoint(("$type", "$ref", "$class"))
+        marked = type(node) is not dict or not node.keys().isdisjoint(_TYPED)
         if marked or declared is dict:
             return self.value(node)
         self._depth = 1
@@ -94,16 +114,23 @@ class Decoder:
         for at, column in enumerate(columns):
             if not set(map(type, column)).isdisjoint((dict, list)):
                 columns[at] = [self._value(item) for item in column]
+        self.note_columns(columns, declared)
         return from_columns(columns, declared, len(nodes))
+
+    def note_columns(self, columns: Sequence[Sequence[Any]], cls: type) -> None:
+        if self._field_values is not None:
+            for name, column in zip(layout_of(cls).names, columns):
+                self._field_values[cls, name] += column
 
     def columns(self, nodes: Sequence[Any], cls: type) -> list[list[Any]] | None:
         """Each field's trees, if every node has just the fields that the class has today."""
-        layout = self._layout(cls)
+        layout = find_layout(cls)
         if (
-            not layout.is_record
+            layout is None
+            or not layout.is_record
+            or not layout.fields.keys() >= layout.derived.keys()
             or set(map(type, nodes)) != {dict}
             or set(map(len, nodes)) != {len(layout.names)}
-            or any(self._names.field(layout.cls, name) != name for name in layout.names)
         ):
             return None
         try:
@@ -135,6 +162,8 @@ class Decoder:
         elif "$type" in node:
             cls = self._names.find(node["$type"])
             value = None if cls is None else self._object(node, self._layout(cls), number)
+        elif "$asset" in node:
+            value = find_asset(node["$asset"])
         elif "$class" in node:
             value = self._names.find(node["$class"])
         else:
@@ -209,13 +238,18 @@ class Decoder:
         else:
             for name, item in state.items():
                 layout.assign(value, name, item)
+        if "$order" in node and layout.has_dict:
+            vars(value)  # so that the next save does not take the usual order for granted
         return value
 
     def _payload(self, node: dict[str, Any], layout: Layout) -> Any:
         """Text or a list, unless a user's codec wrote it: a forged `range` would never end."""
         if "$value" in node:
             payload = self._value(node["$value"])
-            if type(payload) in (str, list) or (layout.codec and not layout.codec.built_in):
+            is_listed = type(payload) is list or (
+                type(payload) is tuple and layout.is_library_value
+            )
+            if is_listed or type(payload) is str or (layout.codec and not layout.codec.built_in):
                 return payload
         raise MienError(f"a {layout.cls.__name__} has no valid '$value'.")
 
@@ -242,37 +276,42 @@ class Decoder:
         return value
 
     def _fields(self, node: dict[str, Any], layout: Layout) -> dict[str, Any]:
-        cls, names = layout.cls, self._names
+        cls = layout.cls
         state: dict[str, Any] = {}
         extra = node.get("$attrs", {})
-        misfits = []
+        unknown = []
         for source in (node, extra):
-            for saved, item in source.items():
-                if saved in _MARKS or (name := names.field(cls, saved)) is None:
+            for name, item in source.items():
+                if name in _MARKS:
                     continue
                 has_room = layout.has_dict or layout.setstate or name in layout.slots
                 is_data = name not in _NOT_DATA and name[:1] != "$"
-                undeclared = source is extra and has_room and is_data
                 if name in state:
-                    names.mismatch(f"two saved fields both become {cls.__name__}.{name}.")
-                elif name in layout.fields or undeclared:
+                    self._names.mismatch(f"two saved fields both become {cls.__name__}.{name}.")
+                elif name in layout.fields or (source is extra and has_room and is_data):
                     state[name] = self._value(item)
+                    if self._field_values is not None:
+                        self._field_values[cls, name].append(state[name])
                 else:
-                    misfits.append(saved)
-        for saved in misfits:
-            self._gone(cls, saved, "field", layout.fields.keys() - state.keys())
-        unset = {names.field(cls, name) for name in node.get("$unset", ())}
-        for name, default in layout.fields.items():
-            if name in state or name in unset:
+                    unknown.append(name)
+        for name in unknown:
+            self._gone(cls, name, "field", layout.fields.keys() - state.keys())
+        for name, default in (layout.derived | layout.fields).items():
+            if name in state or name in node.get("$unset", ()):
                 continue
-            if default:
+            if default := default or layout.derived.get(name):
                 state[name] = default()
             elif not layout.setstate:  # which may well make that field itself
-                names.mismatch(
+                self._names.mismatch(
                     f"{cls.__name__}.{name} is not in the save, and has no default. "
                     "Give it one, or add it in the Migration's upgrade function."
                 )
-        return state
+        order = (
+            *node.get("$order", ()),
+            *layout.names,
+            *(state if layout.setstate else sorted(state)),
+        )
+        return {name: state[name] for name in order if name in state}
 
     def _member(self, cls: Any, payload: Any) -> Any:
         is_flag = issubclass(cls, Flag)
@@ -283,13 +322,13 @@ class Decoder:
         for saved in listed:
             if is_flag and type(saved) is int:
                 members.append(cls(saved))
-            elif (name := self._names.field(cls, saved)) in cls.__members__:
-                members.append(cls[name])
-            elif name is not None:
+            elif saved in cls.__members__:
+                members.append(cls[saved])
+            elif (name := removed_name(str(saved))) is None:
                 self._gone(cls, str(saved), "member", cls.__members__)
-            elif not is_flag:
+            else:
                 self._names.mismatch(
-                    f"a value is {cls.__name__}.{saved}, which was removed. "
+                    f"a value is {cls.__name__}.{name}, which was removed. "
                     "Declare it as renamed to the member that takes its place."
                 )
         if is_flag:

@@ -1,5 +1,6 @@
 """Values to trees of JSON's types. docs/save-format.md describes the trees."""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from enum import Flag
@@ -7,13 +8,16 @@ from itertools import repeat
 from math import isfinite
 from typing import Any
 
+from mien.codec.assets import ASSET_NAMES
 from mien.codec.columns import all_plain, columns_of, is_text
-from mien.codec.layout import Layout, layout_of
+from mien.codec.fitting import FieldValues
+from mien.codec.layout import Layout, check_defaults, layout_of
+from mien.codec.libraries import is_array
 from mien.codec.order import canonical
 from mien.codec.refusal import Refusal, ask
 
 MAX_DEPTH = 200
-#: A repeated immutable value is written out again unless it has more parts than this.
+#: A repeated tuple or other plain value is written out again unless it has more parts than this.
 LARGE = 256
 
 
@@ -22,6 +26,7 @@ class Encoder:
 
     `name` gives a class's name in the tree, and `check` may refuse a nested object. `outside`
     are objects that the reader has its own of, and which are written as just their names.
+    `fields` is given the value of every field.
     """
 
     def __init__(
@@ -29,8 +34,10 @@ class Encoder:
         name: Callable[[type], Any],
         check: Callable[[Any], None] | None = None,
         outside: Mapping[str, Any] | None = None,
+        fields: FieldValues | None = None,
     ) -> None:
-        self._name, self._check = name, check
+        self._name, self._check, self._fields = name, check, fields
+        self._arrays: dict[int, list[Any]] = {}  # by the id of what owns their memory
         self._nodes: dict[int, Any] = {}  # by the value's id
         self._values: list[Any] = []  # kept alive, so that no id is reused
         self._shared: dict[int, type] = {}  # by the node's id
@@ -56,10 +63,12 @@ class Encoder:
         if columns is None or self.repeats(values, declared):
             return [self.component(value, declared) for value in values]
         nodes: list[dict[str, Any]] = [{} for _ in values]
-        if not layout_of(declared).immutable:
+        if layout_of(declared).has_identity:
             self._nodes.update(zip(map(id, values), nodes))
             self._values.append(values)
         for name, column in columns.items():
+            if self._fields is not None:
+                self._fields[declared, name] += column
             if not all_plain(column):
                 path = f"{declared.__name__}.{name}"
                 column = [self._root(item, path, depth=1) for item in column]
@@ -77,8 +86,8 @@ class Encoder:
             raise refusal.explain("save", f" of entity {culprit}") from refusal.__cause__
 
     def repeats(self, values: Sequence[Any], cls: type) -> bool:
-        """Whether a mutable one of these is among them twice, or has been reached already."""
-        if layout_of(cls).immutable:
+        """Whether one of these is among them twice, or has been reached already."""
+        if not layout_of(cls).has_identity:
             return False
         ids = set(map(id, values))
         return len(ids) < len(values) or not ids.isdisjoint(self._nodes)
@@ -136,6 +145,8 @@ class Encoder:
             or (cls is str and is_text(value))
         ):
             return value
+        if id(value) in ASSET_NAMES:
+            return {"$asset": ASSET_NAMES[id(value)]}
         node = self._nodes.get(id(value))
         if node is not None:
             self._shared[id(node)] = cls
@@ -145,6 +156,8 @@ class Encoder:
             raise _too_deep()
         self._depth += 1
         self._count += 1
+        if self._check and self._depth > 1:
+            self._check(value)
         if self._outside and self._is_outside(value):
             node = {"$ref": self._outside[id(value)]}
         elif cls is list:
@@ -180,12 +193,12 @@ class Encoder:
         return node
 
     def _object(self, value: Any, layout: Layout) -> dict[str, Any]:
-        if self._check and self._depth > 1 and not layout.is_enum and layout.base is not tuple:
-            self._check(value)
         node: dict[str, Any] = {"$type": self._name(layout.cls)}
         before = self._count
-        if not layout.immutable:
+        if not layout.immutable or layout.is_record:
             self._remember(value, node)
+        if is_array(value):
+            self._check_overlap(value)
         if layout.is_enum:
             node["$value"] = _member(value)
         elif layout.codec:
@@ -194,16 +207,29 @@ class Encoder:
         else:
             if layout.is_named_tuple:
                 for name, item in zip(layout.names, value):
-                    node[name] = self._field(item, name)
+                    node[name] = self._field(item, name, layout)
             elif layout.native:
                 payload = ask(layout.native.split, value)
                 self._count += len(payload) if type(payload) is str else 0
                 is_set = isinstance(value, set | frozenset)
                 node["$value"] = self._value(self._ordered(value, payload) if is_set else payload)
             self._state(value, layout, node)
-        if layout.immutable and self._count - before > LARGE:
+        # A tuple is rebuilt from its items, so they cannot refer back to it.
+        if layout.immutable and (layout.has_identity or self._count - before > LARGE):
             self._remember(value, node)
         return node
+
+    def _check_overlap(self, array: Any) -> None:
+        others = self._arrays.setdefault(id(array if array.base is None else array.base), [])
+        overlaps = sys.modules["numpy"].shares_memory
+        if any(
+            overlaps(array, it) and (array.flags.writeable or it.flags.writeable) for it in others
+        ):
+            raise Refusal(
+                "an array that shares its memory with another, which a copy would not",
+                "Hold the whole array, and slice it where it is used. Or hold a .copy().",
+            )
+        others.append(array)
 
     def _ordered(self, members: AbstractSet[Any], listed: list[Any]) -> list[Any]:
         return canonical(listed)
@@ -215,6 +241,7 @@ class Encoder:
         state = ask(getstate, value) if custom else layout.attributes(value)
         if not layout.setstate:
             state = _as_attributes(state)
+        check_defaults(value)
         if type(state) is not dict or not all(type(k) is str and _is_key(k) for k in state):
             if not layout.setstate:
                 raise Refusal("its state is not a dict of attributes", "Give it a __setstate__.")
@@ -223,15 +250,21 @@ class Encoder:
         names = () if layout.is_named_tuple else layout.names
         for name in names:
             if name in state:
-                node[name] = self._field(state[name], name)
-        if unset := [name for name in names if name not in state]:
+                node[name] = self._field(state[name], name, layout)
+        if unset := [
+            name for name in dict.fromkeys((*names, *layout.derived)) if name not in state
+        ]:
             node["$unset"] = unset
-        if extra := [name for name in state if name not in names]:
-            attributes = node["$attrs"] = {}
-            for name in extra if layout.getstate else sorted(extra):  # a state's order may matter
-                attributes[name] = self._field(state[name], name)
+        if extra := sorted(name for name in state if name not in names):
+            node["$attrs"] = {name: self._field(state[name], name, layout) for name in extra}
+        order = [name for name in state if layout.setstate or name not in layout.slots]
+        listed = set(order)
+        if order != [name for name in (*names, *extra) if name in listed]:
+            node["$order"] = order
 
-    def _field(self, value: Any, name: str) -> Any:
+    def _field(self, value: Any, name: str, layout: Layout) -> Any:
+        if self._fields is not None:
+            self._fields[layout.cls, name].append(value)
         try:
             return self._value(value)
         except Refusal as refusal:

@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from mien.codec.assignments import UNKNOWN, assignments
+from mien.codec.assignments import BASE_INIT, UNKNOWN, assignments
 
 Default = Callable[[], Any] | None
 
@@ -34,10 +34,9 @@ def slots_of(cls: type) -> tuple[str, ...]:
 def fields_of(cls: Any) -> dict[str, Default]:
     """Each declared field, with a function that makes its default if it has one."""
     if dataclasses.is_dataclass(cls):
-        return {
-            f.name: _default(f.default, f.default_factory, dataclasses.MISSING)
-            for f in dataclasses.fields(cls)
-        }
+        return _dataclass_fields(cls)
+    if is_pydantic(cls):
+        return {name: _pydantic_default(field) for name, field in cls.model_fields.items()}
     if issubclass(cls, msgspec.Struct):
         return _struct_fields(cls)
     if hasattr(cls, "__attrs_attrs__"):
@@ -50,6 +49,28 @@ def fields_of(cls: Any) -> dict[str, Default]:
     return _plain_fields(cls)
 
 
+def derived_of(cls: type) -> dict[str, Default]:
+    """The attributes that a dataclass's `__post_init__` is sure to set."""
+    post_init = inspect.getattr_static(cls, "__post_init__", None)
+    if not dataclasses.is_dataclass(cls) or not inspect.isfunction(post_init):
+        return {}
+    return _with_defaults(cls, assignments(post_init, only_certain=True))
+
+
+def is_pydantic(cls: type) -> bool:
+    return hasattr(cls, "__pydantic_fields_set__")
+
+
+def is_frozen(cls: Any) -> bool:
+    """Whether the class forbids setting its attributes, in any of the libraries' ways."""
+    config = getattr(cls, "__dataclass_params__", None) or getattr(cls, "__struct_config__", None)
+    return bool(
+        getattr(config, "frozen", False)
+        or (is_pydantic(cls) and cls.model_config.get("frozen"))
+        or getattr(cls.__setattr__, "__name__", "") == "_frozen_setattrs"  # attrs
+    )
+
+
 def is_named_tuple(cls: type) -> bool:
     return issubclass(cls, tuple) and hasattr(cls, "_fields")
 
@@ -58,6 +79,24 @@ def _default(value: Any, factory: Any, missing: object) -> Default:
     if factory is not missing:
         return partial(factory)
     return None if value is missing else partial(deepcopy, value)
+
+
+def _dataclass_fields(cls: Any) -> dict[str, Default]:
+    """In the order in which they are set: those that `__init__` leaves out come last."""
+    later = {name: at for at, name in enumerate(derived_of(cls), 1)}
+
+    def turn(field: Any) -> int:
+        is_in_init = field.init or field.default_factory is not dataclasses.MISSING
+        return 0 if is_in_init else later.get(field.name, len(later) + 1)
+
+    return {
+        field.name: _default(field.default, field.default_factory, dataclasses.MISSING)
+        for field in sorted(dataclasses.fields(cls), key=turn)
+    }
+
+
+def _pydantic_default(field: Any) -> Default:
+    return None if field.is_required() else partial(field.get_default, call_default_factory=True)
 
 
 def _struct_fields(cls: type[msgspec.Struct]) -> dict[str, Default]:
@@ -77,13 +116,19 @@ def _attrs_default(value: Any) -> Default:
 
 def _plain_fields(cls: Any) -> dict[str, Default]:
     """Slots, and the attributes that the `__init__` of the class and of its bases set."""
-    slots = slots_of(cls)
-    values = dict.fromkeys(slots, UNKNOWN)
+    values: dict[str, Any] = {}
     for base in reversed(cls.__mro__):
         init = vars(base).get("__init__")
         if inspect.isfunction(init) and inspect.isfunction(init := inspect.unwrap(init)):
-            values.update(assignments(init))
-    fields = {}
+            own = assignments(init)
+            first = list(own)[: list(own).index(BASE_INIT)] if BASE_INIT in own else []
+            values = dict.fromkeys(first) | values | own
+    return _with_defaults(cls, dict.fromkeys(slots_of(cls), UNKNOWN) | values)
+
+
+def _with_defaults(cls: type, values: dict[str, Any]) -> dict[str, Default]:
+    slots, fields = slots_of(cls), {}
+    values.pop(BASE_INIT, None)
     for name, value in values.items():
         member = inspect.getattr_static(cls, name, UNKNOWN)
         if name in slots or not inspect.isdatadescriptor(member):

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Collection, Sequence
 from enum import Enum
-from functools import partial
+from functools import cache, partial
 from gc import get_referents
 from operator import attrgetter
 from types import BuiltinFunctionType, FunctionType, MethodType, SimpleNamespace
@@ -11,9 +11,19 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from mien.codec.fields import ATTRS_HASH, fields_of, is_named_tuple, slots_of
+from mien.codec.class_defaults import class_defaults
+from mien.codec.fields import (
+    ATTRS_HASH,
+    derived_of,
+    fields_of,
+    is_frozen,
+    is_named_tuple,
+    is_pydantic,
+    slots_of,
+)
+from mien.codec.libraries import LIBRARY_NAMES, learn_libraries
 from mien.codec.natives import CODECS, NATIVES, Codec
-from mien.codec.refusal import LEAVE_OUT, Refusal
+from mien.codec.refusal import OR_ELSE, Refusal
 from mien.errors import MienError
 
 T = TypeVar("T")
@@ -49,16 +59,28 @@ class Layout:
             self._refuse_if_opaque()
         self.fields = {} if whole or cls in NATIVES else fields_of(cls)
         self.names = tuple(self.fields)
+        #: The other attributes that every instance has, with their defaults.
+        self.derived = {} if whole or self.getstate or self.setstate else derived_of(cls)
         self.slots = slots_of(cls)
         self.has_dict = cls.__dictoffset__ != 0
         self.immutable = self._is_immutable()
+        #: Whether nothing that matters can be inside one.
+        self.is_atom = self.is_enum or cls in (int, float, str, bytes, type(None))
+        #: Whether its own attributes or items can be set, which `immutable` is cautious about.
+        self.can_change = not (self.is_atom or self.immutable or is_frozen(cls))
+        self.is_library_value = cls in LIBRARY_NAMES or self.base in LIBRARY_NAMES
+        #: Whether a program may ask if two are the same object. Not so for a plain tuple.
+        self.has_identity = not self.immutable or not (
+            whole or (self.native and not self.is_named_tuple) or _package(cls) in _ENGINES
+        )
         self.blank = self._blank_maker()
         self.assign = self._assigner()
         #: Nothing but attributes, so instances can be handled in bulk.
         self.is_record = not (whole or self.native or self.getstate or self.setstate)
         self._expect(self.names)
         #: Reads the declared fields as a tuple, if `getattr` can be trusted to.
-        self.read_fields = self.read if self.is_record else None
+        is_complete = self.is_record and class_defaults(cls).keys() <= self.fields.keys()
+        self.read_fields = self.read if is_complete else None
 
     def attributes(self, value: Any) -> dict[str, Any]:
         """Everything that `value` holds, declared or not."""
@@ -71,8 +93,11 @@ class Layout:
                 found[name] = object.__getattribute__(value, name)
             except AttributeError:
                 continue
-        if self.is_record:
-            self._expect(tuple(found))
+        # With two attributes that were added later, only each instance knows which came first.
+        if self.is_record and len(found.keys() - self.fields.keys() - self.derived.keys()) <= 1:
+            declared = [name for name in found if name in self.fields and name not in self.slots]
+            if declared == [name for name in self.names if name in declared]:
+                self._expect(tuple(found))
         return found
 
     def expected_values(self, value: Any) -> tuple[Any, ...] | None:
@@ -95,15 +120,15 @@ class Layout:
         return None
 
     def hold_only_fields(self, values: Sequence[Any]) -> bool:
-        """Whether instances that have all the declared fields have no other attribute."""
+        """Whether instances that have all the declared fields have just those, in order."""
         if not self.has_dict:
             return True
         held = get_referents(*values)
         if len(held) == len(values) * (len(self.names) + 1) and dict not in set(map(type, held)):
             return True
-        if len(held) == 2 * len(values) and set(map(type, held[::2])) == {dict}:  # all have theirs
-            return all(vars(value).keys() == self.fields.keys() for value in values)
-        return all(self.attributes(value).keys() == self.fields.keys() for value in values)
+        all_have_dicts = len(held) == 2 * len(values) and set(map(type, held[::2])) == {dict}
+        read: Callable[[Any], Any] = vars if all_have_dicts else self.attributes
+        return set(map(tuple, map(read, values))) == {self.names}
 
     def _expect(self, names: tuple[str, ...]) -> None:
         self.expected = names
@@ -152,12 +177,12 @@ class Layout:
         cls = self.cls
         computed = {n for b in cls.__mro__[:-1] for n in vars(b) if self._is_computed(n)}
         struct = issubclass(cls, msgspec.Struct)
-        if not struct and computed <= {"__dict__", "__weakref__"}:
+        if not struct and not is_pydantic(cls) and computed <= {"__dict__", "__weakref__"}:
             return object.__setattr__ if _overrides(cls, "__setattr__") else setattr
         store = msgspec.structs.force_setattr if struct else object.__setattr__
 
         def assign(value: Any, name: str, item: Any) -> None:
-            if name in computed or (struct and name not in self.slots):
+            if name in computed or ((struct or is_pydantic(cls)) and name not in self.slots):
                 vars(value)[name] = item
             else:
                 store(value, name, item)
@@ -170,25 +195,20 @@ class Layout:
         name = cls.__name__ if package in {"builtins", "__main__"} else f"{package}.{cls.__name__}"
         what = f"{'an' if name.lstrip('_').lower().startswith(tuple('aeiou')) else 'a'} {name}"
         if issubclass(cls, FunctionType | MethodType | BuiltinFunctionType | partial):
-            raise Refusal("a function", f"Hold a name or an enum that stands for it, {LEAVE_OUT}")
+            raise Refusal("a function", "Register it with mien.asset(name, function).")
         if cls is object:
-            raise Refusal("a bare object()", f"Its copy would differ: use an enum, {LEAVE_OUT}")
+            raise Refusal("a bare object()", "Use an enum, or register it with mien.asset().")
         bases = cls.__mro__[:-1]
         for base in bases:
             if remedy := _OWN_REMEDIES.get(f"{_package(base)}.{base.__name__}"):
-                raise Refusal(what, f"{remedy}, {LEAVE_OUT}")
+                raise Refusal(what, f"{remedy}.")
         engine = any(_package(base) in _ENGINES for base in bases)
         if engine and self.base is not tuple and (package in _ENGINES or not self.getstate):
-            thing = "sprite" if "Sprite" in repr(bases) else "owner"
-            raise Refusal(what, f"Hold the {thing}'s Entity instead, {LEAVE_OUT}")
+            raise Refusal(what, OR_ELSE)
         special = any(_overrides(cls, m) for m in ("__reduce__", "__reduce_ex__", "__del__"))
         hidden = any(_hides_data(base) for base in bases if base not in self.base.__mro__)
         if hidden or (special and not self.getstate):
-            raise Refusal(what, f"Hold plain data, call mien.register_codec for it, {LEAVE_OUT}")
-
-
-def hashes_by_value(cls: Any) -> bool:
-    return cls.__hash__ not in (None, object.__hash__)
+            raise Refusal(what, f"Hold plain data, or call mien.register_codec for it. {OR_ELSE}")
 
 
 def _package(cls: type) -> str:
@@ -200,7 +220,7 @@ def _overrides(cls: type, method: str, unless: Collection[str] = ()) -> bool:
     owner = next((base for base in cls.__mro__ if method in vars(base)), object)
     return not (
         owner in (object, SimpleNamespace, *NATIVES)
-        or owner.__module__ in {"collections", "msgspec._core"}
+        or owner.__module__ in {"collections", "msgspec._core", "pydantic.main"}
         or getattr(vars(owner)[method], "__name__", "") in unless
     )
 
@@ -244,22 +264,54 @@ def _blank_struct_maker(cls: Any) -> Callable[[], Any]:
 
 
 _layouts: dict[type, Layout] = {}
+_refused: set[type] = set()
 
 
 def layout_of(cls: type) -> Layout:
     if cls not in _layouts:
+        learn_libraries()
         _layouts[cls] = Layout(cls)
     return _layouts[cls]
 
 
+def find_layout(cls: type) -> Layout | None:
+    """As `layout_of`, but None for a class that is refused."""
+    try:
+        return None if cls in _refused else layout_of(cls)
+    except Refusal:
+        _refused.add(cls)
+        return None
+
+
+@cache
+def shared_defaults(cls: type) -> tuple[str, ...]:
+    """The defaults in the class body that can change, and so would change for every instance."""
+    kinds = {n: type(value) for n, value in class_defaults(cls).items() if n not in fields_of(cls)}
+    return tuple(n for n, kind in kinds.items() if (it := find_layout(kind)) and it.can_change)
+
+
+def check_defaults(value: object) -> None:
+    """Refuse an object that goes by such a default, having none of its own."""
+    cls: type = type(value)
+    for name in shared_defaults(cls):
+        if name not in getattr(value, "__dict__", ()):
+            raise Refusal(
+                "one object in the class body, which every instance shares and no save would have",
+                f"Set self.{name} in __init__, or use a dataclass and field(default_factory=...). "
+                "If it is a constant, annotate it ClassVar.",
+                f".{name}",
+            )
+
+
 def register_codec(cls: type[T], encode: Callable[[T], Any], decode: Callable[[Any], T]) -> None:
-    """Teach mien a foreign class, such as a numpy array, before building machines that hold it.
+    """Teach mien a foreign class, before building machines that hold it.
 
     `encode` returns any value that mien can already serialise, and `decode` is given that value.
     """
-    if not isinstance(cls, type) or cls in NATIVES or cls in (bool, type(None)):
+    if not isinstance(cls, type) or cls in {*NATIVES, bool, type(None)} - LIBRARY_NAMES.keys():
         raise MienError(f"register_codec needs a class that is not built in, not {cls!r}.")
     if not callable(encode) or not callable(decode):
         raise MienError(f"register_codec needs two functions for {cls.__name__}: encode, decode.")
     CODECS[cls] = Codec(encode, decode, immutable=False, built_in=False)
     _layouts.pop(cls, None)
+    _refused.discard(cls)

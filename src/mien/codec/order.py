@@ -3,7 +3,9 @@
 from hashlib import blake2b
 from typing import Any
 
-from mien.codec.layout import hashes_by_value, layout_of
+from mien.codec.assets import ASSET_NAMES
+from mien.codec.class_defaults import hashes_by_value
+from mien.codec.layout import layout_of
 from mien.codec.refusal import ask
 
 #: How many objects deep to look. Members that differ only further down count as equal.
@@ -22,6 +24,8 @@ def _describe(value: Any, reach: int, seen: dict[object, tuple[Any, str]]) -> st
         return repr(value)
     if cls is int:
         return hex(value)
+    if id(value) in ASSET_NAMES:
+        return ASSET_NAMES[id(value)]
     if isinstance(value, type):
         return value.__qualname__
     layout = layout_of(cls)

@@ -8,10 +8,11 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from mien.codec.assets import ASSET_NAMES
 from mien.codec.decoder import Decoder, Names
 from mien.codec.encoder import Encoder
-from mien.codec.layout import layout_of
-from mien.codec.refusal import LEAVE_OUT, Refusal
+from mien.codec.layout import find_layout, layout_of
+from mien.codec.refusal import OR_ELSE, Refusal
 
 T = TypeVar("T")
 
@@ -43,20 +44,17 @@ class Packer:
     __slots__ = ("_assign", "_blank", "_places", "_read", "_referents", "cls")
 
     def __init__(self, cls: type) -> None:
-        try:
-            layout = layout_of(cls)
-        except Refusal as refusal:
-            refusal.path = cls.__name__
-            raise
+        # A class that is refused can still have assets. Like an int, they are packed as trees.
+        layout = find_layout(cls) or layout_of(int)
         self.cls = cls
         self._read, self._places = layout.read_fields, tuple(enumerate(layout.names))
         self._blank, self._assign = layout.blank, layout.assign
         self._referents = layout.has_dict
 
     def pack(self, value: Any, check: Callable[[Any], None] | None = None) -> bytes:
-        """The bytes, or a `Refusal`. `check` sees each nested object, and may refuse it."""
+        """The bytes, or a `Refusal`. `check` may refuse a value that has objects inside it."""
         read = self._read
-        if read is not None and type(value) is self.cls:
+        if read is not None and type(value) is self.cls and id(value) not in ASSET_NAMES:
             try:
                 values = read(value)
                 for item in values:
@@ -94,8 +92,10 @@ class Packer:
             return None
 
     def _pack_tree(self, value: Any, check: Callable[[Any], None] | None) -> bytes:
-        encoder = Encoder(NUMBERS.number, check)
+        encoder = Encoder(NUMBERS.number)
         try:
+            if check:
+                check(value)
             tree = {"root": encoder.component(value, self.cls)}
             if shared := encoder.share([tree]):
                 tree["shared"] = shared
@@ -106,7 +106,7 @@ class Packer:
             raise
         except Exception as error:
             what = f"it would not come back: {error!r}"
-            raise Refusal(what, f"Fix that, {LEAVE_OUT}", self.cls.__name__) from error
+            raise Refusal(what, f"Fix that. {OR_ELSE}", self.cls.__name__) from error
         return data
 
 

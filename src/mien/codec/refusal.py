@@ -5,7 +5,11 @@ from typing import Any
 
 from mien.errors import MienError
 
-LEAVE_OUT = "or leave the field out in __getstate__."
+#: The two ways to have something that is no data, which end most remedies.
+OR_ELSE = (
+    "If it never changes, register it with mien.asset(name, value). "
+    "If it does, keep it beside the world, with world.watch()."
+)
 
 
 class Refusal(MienError):
@@ -28,4 +32,4 @@ def ask(function: Callable[[Any], Any], value: Any) -> Any:
         raise
     except Exception as error:
         what = f"serialising this {type(value).__name__} raised {error!r}"
-        raise Refusal(what, f"Fix that, {LEAVE_OUT}") from error
+        raise Refusal(what, f"Fix that. {OR_ELSE}") from error

@@ -1,6 +1,7 @@
 """A TOML file to a Machine. docs/machine-files.md describes the file."""
 
 import os
+import re
 import tomllib
 import unicodedata
 from collections.abc import Iterator
@@ -18,6 +19,14 @@ from mien.files.values import Misfit, convert, table, wrong
 from mien.files.vocabulary import Modules, Vocabulary
 
 MAX_BYTES = 4 * 2**20
+MAX_KEY_WORK = 20_000_000
+
+# The closing quotes are optional, so that text which lacks them is still passed over only once.
+_TEXT_AND_COMMENTS = re.compile(
+    r'''"""(?:\\.|[^\\])*?(?:"{3,5}|\\?\Z)|"(?:\\.|[^"\\\n])*"?|#[^\n]*'''
+    r"""|'''.*?(?:'{3,5}|\Z)|'[^'\n]*'?""",
+    re.DOTALL,
+)
 
 _BUNDLE = ("components", "fresh", "child")
 _STATE = (*_BUNDLE, "shared", "states", "parallel", "initial", "on_enter", "on_exit")
@@ -42,7 +51,9 @@ def read_bytes(path: Path) -> bytes:
 
 def read_machine(path: Path, data: bytes, vocabulary: Vocabulary) -> Machine:
     try:
-        document = tomllib.loads(data.decode("utf-8-sig"))
+        text = data.decode("utf-8-sig")
+        _check_keys(text, path)
+        document = tomllib.loads(text)
     except UnicodeError:
         raise MienError(f"{path} is not UTF-8 text, as TOML must be. Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:
@@ -52,6 +63,14 @@ def read_machine(path: Path, data: bytes, vocabulary: Vocabulary) -> Machine:
     if machine is None:
         raise report(f"Cannot load {path}", reader.problems)
     return machine
+
+
+def _check_keys(text: str, path: Path) -> None:
+    """tomllib's time and memory go with the number of keys times the length of the longest."""
+    bare = _TEXT_AND_COMMENTS.sub("", text)
+    longest = 1 + max(key.count(".") for key in re.split(r"[=,\n]", bare))
+    if longest * (bare.count(".") + bare.count("=")) > MAX_KEY_WORK:
+        raise MienError(f"{path} has keys of up to {longest:,} dotted parts, which is too many.")
 
 
 class _Reader:

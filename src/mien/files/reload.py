@@ -32,7 +32,7 @@ def replace_machine(world: World, machine: Machine) -> None:
         raise MienError(f"This world has no machine {machine.name!r} to replace.{hint}")
     charts, contents, before = core.charts.replacing(machine), Contents.of(core), core.states
     check_reload(core, charts)
-    contents.follow(charts, core.check_nested)
+    contents.follow(charts, core.sharing.check)
     for entity, state in contents.states.items():
         now = state.configuration
         active = {node.path for node in now.active}

@@ -1,6 +1,5 @@
 """TOML's values as the types that a component's annotations ask for."""
 
-import inspect
 import types
 import typing
 from collections import abc, deque
@@ -10,8 +9,9 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
-from mien.codec import Refusal, layout_of
-from mien.errors import name_of, suggest
+from mien.codec import Refusal, find_asset, find_layout, layout_of
+from mien.codec.hints import hints_of, signature_of, unalias
+from mien.errors import MienError, name_of, suggest
 
 _LISTS: dict[object, type] = {
     **{kind: kind for kind in (list, set, frozenset, deque, tuple)},
@@ -46,13 +46,15 @@ def table(value: Any, path: str, keys: abc.Collection[str] | None = None) -> dic
 
 def build(cls: type, value: Any, path: str) -> Any:
     """An instance, from a table of its constructor's arguments."""
+    if _names_asset(value, cls):
+        return _asset(value, cls, path)
     try:
         layout_of(cls)
-        parameters = inspect.signature(cls).parameters
+        parameters = signature_of(cls).parameters
     except (Refusal, ValueError):
         raise Misfit(path, f"a {cls.__name__} cannot be built from a file.") from None
     named = {n: p for n, p in parameters.items() if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)}
-    given, hints = table(value, path, named), _hints(cls)
+    given, hints = table(value, path, named), hints_of(cls)
     if missing := [n for n, p in named.items() if p.default is p.empty and n not in given]:
         raise Misfit(path, f"{cls.__name__} needs a value for {', '.join(missing)}.")
     arguments = {
@@ -65,12 +67,23 @@ def build(cls: type, value: Any, path: str) -> Any:
         raise Misfit(path, f"{cls.__name__} refuses these values: {error!r}") from error
 
 
-def _hints(cls: Any) -> dict[str, Any]:
-    hints: dict[str, Any] = {}
-    for source in (cls.__init__, cls):
-        with suppress(Exception):  # without annotations, values stay as TOML has them
-            hints |= typing.get_type_hints(source)
-    return hints
+def _names_asset(value: Any, hint: Any) -> bool:
+    """`{ asset = "name" }`, unless that could be the value itself."""
+    if type(value) is not dict or [*value] != ["asset"] or hint in (dict, abc.Mapping):
+        return False
+    layout = find_layout(hint) if isinstance(hint, type) else None
+    return not (layout and "asset" in layout.fields)
+
+
+def _asset(value: Any, hint: Any, path: str) -> Any:
+    try:
+        found = find_asset(value["asset"])
+    except MienError as error:
+        raise Misfit(path, str(error)) from None
+    with suppress(TypeError):  # not every annotation can be tested
+        if not isinstance(found, hint):
+            raise Misfit(path, f"the asset {value['asset']!r} is no {name_of(hint)}.")
+    return found
 
 
 def _hint_from(default: object) -> Any:
@@ -84,8 +97,10 @@ def _hint_from(default: object) -> Any:
 
 
 def convert(value: Any, hint: Any, path: str) -> Any:
-    hint = getattr(hint, "__supertype__", hint)  # a NewType, such as Entity
+    hint = unalias(getattr(hint, "__supertype__", hint))  # a NewType, such as Entity
     origin, inner = typing.get_origin(hint) or hint, typing.get_args(hint)
+    if _names_asset(value, origin) and origin not in (Annotated, typing.Union, types.UnionType):
+        return _asset(value, origin, path)
     if hint is Any or hint is object:
         return value
     if origin is Annotated:
@@ -108,7 +123,7 @@ def convert(value: Any, hint: Any, path: str) -> Any:
         if issubclass(origin, Enum):
             return _member(value, origin, path)
         if issubclass(origin, tuple) and isinstance(value, list):  # such as Vec2 and Color
-            names = list(inspect.signature(origin).parameters)
+            names = list(signature_of(origin).parameters)
             if len(value) > len(names):
                 raise wrong(path, f"at most {len(names)} values", len(value))
             return build(origin, dict(zip(names, value)), path)

@@ -1,6 +1,7 @@
 """A recording's file: gzipped JSON, an entry a line. docs/save-format.md describes it."""
 
 import gzip
+import os
 import zlib
 from collections.abc import Iterator
 from typing import Annotated, Any
@@ -9,11 +10,15 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from mien.errors import MienError, file_errors
-from mien.saves.api import FilePath
+from mien.saves.files import FilePath
 from mien.saves.format import MAX_BYTES
 
-HEADER = b'{"format":"mien-replay","version":1}'
+#: Version 2 has only added to version 1.
+HEADERS = [b'{"format":"mien-replay","version":%d}' % version for version in (1, 2)]
 MOST_TICKS = 100_000  # in one entry
+#: An entry may have this many commas and brackets, and this many more for each byte of the file.
+#: A value takes far more memory than text, so a tiny file could otherwise unpack to gigabytes.
+MOST_MARKS, MARKS_A_BYTE = 10_000_000, 20
 
 #: A tree and its shared parts.
 Value = tuple[Any, list[Any]]
@@ -28,19 +33,22 @@ class Entry(Struct, forbid_unknown_fields=True, omit_defaults=True):
     input: Value | None = None
     send: tuple[int, Value] | None = None
     change_state: tuple[int, str] | None = None
+    reorder: bool = False
     end: bool = False
 
 
 def entries(path: FilePath) -> Iterator[Entry]:
     """Raises EOFError where a file that was never finished stops."""
-    decode = msgspec.json.Decoder(Entry).decode
+    decode, nothing = msgspec.json.Decoder(Entry).decode, Entry()
     try:
         with file_errors(f"play {path}"), gzip.open(path) as file:
-            if file.readline(100).strip() != HEADER:
+            if file.readline(100).strip() not in HEADERS:
                 raise MienError(f"{path} is not a replay that this mien can play.")
             started = False
-            while line := file.readline(MAX_BYTES + 100):
+            while line := _read_line(file, path):
                 entry = decode(line)
+                if entry == nothing:
+                    raise MienError(f"{path} is damaged: it has an empty entry.")
                 if not (started or entry.load):
                     raise MienError(f"{path} is damaged: it does not start with a save.")
                 if entry.end:
@@ -49,5 +57,27 @@ def entries(path: FilePath) -> Iterator[Entry]:
                 started = True
                 yield entry
         raise EOFError
+    except MemoryError:
+        raise MienError(f"There is not enough memory to play {path}.") from None
     except (msgspec.DecodeError, UnicodeError, zlib.error, RecursionError) as error:
         raise MienError(f"{path} is damaged: {error}") from None
+
+
+def count_marks(text: bytes) -> int:
+    return sum(map(text.count, (b",", b"[", b"{")))
+
+
+def check_entry(size: int, marks: int, path: FilePath) -> None:
+    if size > MAX_BYTES + 100:
+        raise MienError(f"{path} has an entry over the limit of {MAX_BYTES // 2**20} MiB.")
+    if marks > MOST_MARKS and marks > (most := MOST_MARKS + MARKS_A_BYTE * os.path.getsize(path)):
+        raise MienError(f"{path} has an entry of over {most:,} values, the limit for its size.")
+
+
+def _read_line(file: gzip.GzipFile, path: FilePath) -> bytearray:
+    line, marks = bytearray(), 0
+    while not line.endswith(b"\n") and (chunk := file.readline(2**20)):
+        line += chunk
+        marks += count_marks(chunk)
+        check_entry(len(line), marks, path)
+    return line

@@ -1,7 +1,6 @@
 """Recording a game as its starting save and its outside input."""
 
 import gzip
-from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -9,16 +8,17 @@ import msgspec
 from msgspec import Raw
 
 from mien.chart.state import check_seconds, to_ticks
-from mien.codec import Encoder, Refusal, reorder_sets
+from mien.codec import Encoder, Refusal
 from mien.entity import Entity
 from mien.errors import file_errors
-from mien.history.log import HEADER, MOST_TICKS, Entry, Value
+from mien.history.log import HEADERS, MOST_TICKS, Entry, Value, check_entry, count_marks
 from mien.runtime.changes import log
-from mien.saves.api import FilePath, check_path, compact_dumps, require_idle
+from mien.saves.api import check_path, compact_dumps, require_idle
+from mien.saves.files import FilePath
 from mien.saves.format import RANDOM
 from mien.saves.registry import TypeRegistry, with_registry
 from mien.scene.input import Input
-from mien.world import Contents, Listener, World, core_of, engine_of
+from mien.world import Listener, World, core_of, engine_of
 
 
 class Recorder(Listener):
@@ -38,10 +38,11 @@ class Recorder(Listener):
         self._jumped = self._ticking = False
         self._input = self._current_input()
         start = compact_dumps(world)
+        engine_of(world).reorder_sets()
         with file_errors(f"record to {path}"):
             Path(path).parent.mkdir(parents=True, exist_ok=True)
             self._file = gzip.GzipFile(path, "wb", mtime=0)
-            self._file.write(HEADER + b"\n")
+            self._file.write(HEADERS[-1] + b"\n")
         self._write(Entry(load=Raw(start)))
         engine_of(world).listeners.append(self)
 
@@ -86,10 +87,11 @@ class Recorder(Listener):
 
     def after_load(self) -> None:
         self._jumped = True  # written when play goes on: scrubbing makes many loads in a row
-        # Playback will load a save here, and a restore leaves sets in another order than that.
-        columns = Contents.of(core_of(self._world)).columns.values()
-        with suppress(Refusal):  # writing that save will say it
-            reorder_sets((c for column in columns for c in column.values()), self._world.random)
+
+    def after_reorder(self) -> None:
+        """Playback has to repeat that, unless it is about to load a save, which does the same."""
+        if not (self._jumped or self._ticking):
+            self._write(Entry(reorder=True))
 
     def before_reload(self) -> None:
         """Playback has one version of each machine, so it could not follow."""
@@ -109,6 +111,7 @@ class Recorder(Listener):
         now = self._current_input()
         if self._jumped:
             self._write(Entry(load=Raw(compact_dumps(self._world))))
+            engine_of(self._world).reorder_sets()
         elif now is not None and repr(now) != repr(self._input):  # since 0 == 0.0
             self._write(Entry(input=now))
         self._jumped, self._input = False, now
@@ -139,4 +142,6 @@ class Recorder(Listener):
         entries = [Entry(step=self._steps), entry] if self._steps else [entry]
         self._steps = 0
         with file_errors(f"record to {self._path}"):
-            self._file.write(msgspec.json.Encoder().encode_lines(entries))
+            lines = msgspec.json.Encoder().encode_lines(entries)
+            self._file.write(lines)
+            check_entry(len(lines), count_marks(lines), self._path)

@@ -9,16 +9,19 @@ from mien.codec import Decoder
 from mien.entity import Entity
 from mien.errors import MienError, report
 from mien.history.log import Entry, entries
-from mien.saves.api import FilePath, check_path, loads, require_idle
-from mien.saves.difference import drift
-from mien.saves.format import RANDOM, parse
+from mien.saves.api import check_path, loads, require_idle
+from mien.saves.difference import drift, set_order_hint
+from mien.saves.files import FilePath
+from mien.saves.format import RANDOM, Game, parse
+from mien.saves.migration import steps_after
+from mien.saves.names import SavedNames
 from mien.saves.registry import registry_of
-from mien.saves.renames import Renames
+from mien.saves.rewriting import Rewriter
 from mien.scene.input import Input
-from mien.world import World, core_of, engine_of
+from mien.world import Listener, World, core_of, engine_of
 
 
-class Replay:
+class Replay(Listener):
     """Plays a recording back into a world, which it loads at once.
 
     It stops with a `MienError` at the first checkpoint that the world does not match.
@@ -29,24 +32,43 @@ class Replay:
         check_path(path, "replay")
         self._world, self._path = world, path
         self._checkpoints = 0
-        self._migrated: set[str] = set()
+        self._is_stepping = False
+        self._game = Game(1)
         self._ticks = self._run()
         self._more = next(self._ticks, False)
+        self._set_playing(self._more)
 
     def step(self) -> bool:
         """Play one tick. False if the recording is over, or an error has stopped it."""
         if not self._more:
             return False
         self._more = False
-        with self._no_callbacks():
-            self._world.step()
-            self._more = next(self._ticks, False)
+        try:
+            self._is_stepping = True
+            self._set_playing(True)
+            with self._no_callbacks():
+                self._world.step()
+                self._more = next(self._ticks, False)
+        finally:
+            self._is_stepping = False
+            self._set_playing(self._more)
         return True
 
     def play(self) -> None:
         """Play to the end."""
         while self.step():
             pass
+
+    def before_tick(self) -> None:
+        if not self._is_stepping:  # the game has taken over
+            self._set_playing(False)
+
+    def _set_playing(self, is_playing: bool) -> None:
+        engine = engine_of(self._world)
+        engine.replaying = is_playing
+        engine.listeners[:] = [it for it in engine.listeners if it is not self] + [
+            self
+        ] * is_playing
 
     @contextmanager
     def _no_callbacks(self) -> Iterator[None]:
@@ -60,12 +82,14 @@ class Replay:
 
     def _run(self) -> Iterator[bool]:
         """Applies the entries, and yields where the world must tick."""
-        world, migration = self._world, engine_of(self._world).schema.migration
+        world = self._world
         for entry in self._entries():
             with self._no_callbacks():
                 if entry.load:
                     loads(world, bytes(entry.load))
-                    self._migrated = set(parse(bytes(entry.load), migration).game.migrated)
+                    self._game = parse(bytes(entry.load)).game
+                if entry.reorder:
+                    engine_of(world).reorder_sets(as_recorded=True)
                 if entry.input:
                     self._set_input(self._decode(*entry.input))
                 if entry.send:
@@ -86,10 +110,11 @@ class Replay:
             ) from None
 
     def _decode(self, tree: Any, shared: list[Any]) -> object:
-        names = Renames(
-            registry_of(self._world), engine_of(self._world).schema.migration, self._migrated
-        )
+        registry = registry_of(self._world)
+        names = SavedNames(registry)
         try:
+            for step in filter(None, steps_after(self._game, self._world, registry)):
+                tree, shared = Rewriter(step).value([tree, shared])
             value = Decoder(names, shared, {RANDOM: self._world.random}).value(tree)
         except Exception as error:
             raise MienError(f"{self._path} is damaged: {error!r}") from error
@@ -109,8 +134,9 @@ class Replay:
     def _compare(self, recorded: bytes) -> None:
         self._checkpoints += 1
         if found := drift(self._world, recorded):
-            tick = parse(recorded, engine_of(self._world).schema.migration).tick
+            tick = parse(recorded).tick
             raise MienError(
                 f"The replay drifted by checkpoint {self._checkpoints} (tick {tick}): {found}. "
                 "The code has changed, or something else wrote to the world."
+                + set_order_hint(self._world)
             )

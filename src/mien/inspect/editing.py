@@ -1,10 +1,10 @@
 """The one change to data that the inspector makes."""
 
 import math
-from inspect import get_annotations
 from typing import Any
 
-from mien.codec import Refusal, copy_of, layout_of
+from mien.codec import Refusal, copy_of, is_asset, layout_of
+from mien.codec.hints import hints_of
 from mien.entity import Entity
 from mien.errors import MienError
 from mien.world import World, engine_of
@@ -13,11 +13,13 @@ from mien.world import World, engine_of
 def set_number(world: World, entity: Entity, kind: type, name: str, text: str) -> None:
     """Set a field of a live component, frozen or not, to a number as someone typed it."""
     component: Any = world.get(entity, kind)
+    if is_asset(component):
+        raise MienError(f"This {kind.__name__} is an asset, which never changes.")
     try:
         number = float(text)
     except ValueError:
         number = math.nan
-    whole = any(get_annotations(base).get(name) in (int, "int") for base in kind.__mro__)
+    whole = hints_of(kind).get(name) is int
     if not math.isfinite(number) or (whole and not number.is_integer()):
         wanted = "a whole number" if whole else "a number"
         raise MienError(f"{text!r} is not {wanted}, so {kind.__name__}.{name} is unchanged.")

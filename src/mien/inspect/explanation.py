@@ -82,7 +82,8 @@ def explain(world: World, entity: Entity) -> Explanation:
     if state is None:
         return Explanation(entity, core.tick, [], live, [], [], systems)
     states, parked = _states(core, state), _parked(state)
-    return Explanation(entity, core.tick, states, live, parked, reasons(core, state), systems)
+    why_not = reasons(engine_of(world), state)
+    return Explanation(entity, core.tick, states, live, parked, why_not, systems)
 
 
 def _states(core: Core, state: MachineState) -> list[StateLine]:

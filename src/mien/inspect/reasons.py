@@ -1,20 +1,19 @@
 """Why each transition out of an entity's states has not fired."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import nullcontext
 from typing import Literal, NamedTuple
 
 from mien.chart.choice import choose, conflict, resolve_targets
 from mien.chart.graph import Edge
 from mien.chart.signature import Signature
 from mien.chart.state import Transition
-from mien.codec import Refusal, copy_of, first_difference
 from mien.errors import name_of
+from mien.inspect.dry_run import dry_run
 from mien.inspect.values import show
 from mien.machines import NEVER, MachineState
 from mien.runtime.calls import Absent, arguments
-from mien.runtime.commands import CommandQueue
 from mien.runtime.core import Core
+from mien.world.engine import Engine
 
 Status = Literal["event", "time", "false", "held", "outranked", "skipped", "error", "ready"]
 
@@ -31,31 +30,19 @@ class Reason(NamedTuple):
         return f"{self.transition.route}: {self.text}"
 
 
-def reasons(core: Core, state: MachineState) -> list[Reason]:
-    configuration = state.configuration
+def reasons(engine: Engine, state: MachineState) -> list[Reason]:
+    core, configuration = engine.core, state.configuration
     found: dict[Edge, Reason] = {}
-    with _dry_run(core):
+    with dry_run(engine) if any(e.conditions for e in configuration.edges) else nullcontext():
         for edge in configuration.edges:
-            found[edge] = _reason(core, state, edge)
+            found[edge] = core.store.visit(_reason, core, state, edge)
     for edge in configuration.edges:
         if found[edge].status in ("ready", "event") and (rival := _rival(state, edge, found)):
             found[edge] = Reason(edge.transition, "outranked", f"outranked by {rival.transition}")
-    for edge in (edge for root in state.chart.roots for edge in root.edges):
+    for edge in (edge for node in configuration.active for edge in node.edges):
         if blocker := configuration.blocker(edge):
             found[edge] = Reason(edge.transition, "skipped", f"skipped while in {blocker.name}")
     return list(found.values())
-
-
-@contextmanager
-def _dry_run(core: Core) -> Iterator[None]:
-    """Whatever a condition sends, or draws from `world.random`, is undone."""
-    queue, chance = core.queue, core.random.getstate()
-    core.queue = CommandQueue(is_dry_run=True)
-    try:
-        yield
-    finally:
-        core.queue = queue
-        core.random.setstate(chance)
 
 
 def _reason(core: Core, state: MachineState, edge: Edge) -> Reason:
@@ -81,6 +68,10 @@ def _reason(core: Core, state: MachineState, edge: Edge) -> Reason:
             )
     if transition.event:
         return Reason(transition, "event", waiting)
+    for earlier in edge.yields_to:
+        is_there = earlier.has_arrived(state.configuration.members)
+        if is_there and not any(_objection(core, state, c) for c in earlier.conditions):
+            return Reason(transition, "outranked", f"outranked by {earlier.transition}")
     began = state.held_since(edge) if edge.hold else None
     if edge.hold and (ticks := edge.hold - (0 if began is None else core.tick - began)) > 0:
         left = ticks / core.rate
@@ -96,30 +87,14 @@ def _objection(core: Core, state: MachineState, condition: Signature) -> tuple[S
     try:
         values = arguments(core, condition, state.entity, None)
         data = [v for v in values if v is not core.world() and type(v) is not int and v is not None]
-        if _try(core, condition, values):
+        on = f" for {', '.join(map(show, data))}" if data else ""  # before it can write to them
+        if condition.call(*values):
             return None
     except Absent as absent:
         return "false", str(absent).partition(". ")[0]
     except Exception as error:
         return "error", f"{condition.name} raises {error!r}"
-    on = f" for {', '.join(map(show, data))}" if data else ""
     return "false", f"{condition.name} is false{on}"
-
-
-def _try(core: Core, condition: Signature, values: list[object]) -> object:
-    """First on copies, in case it writes to them. If it does not, `is` needs the originals."""
-    copies, chance = list(map(_copy, values)), core.random.getstate()
-    answer = condition.call(*copies)
-    if any(map(first_difference, values, copies)):
-        return answer
-    core.random.setstate(chance)
-    return condition.call(*values)
-
-
-def _copy(value: object) -> object:
-    with suppress(Refusal):
-        return copy_of(value)
-    return value
 
 
 def _rival(state: MachineState, edge: Edge, found: dict[Edge, Reason]) -> Edge | None:

@@ -1,7 +1,7 @@
 """Which states, declarations and timers of a chart stand for those of an older one."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from mien.chart.chart import Chart
@@ -37,22 +37,19 @@ class Placement(NamedTuple):
 class ChartMapping:
     """It depends on the two charts alone, so one serves all their entities.
 
-    `renamed` has the new path of each old state whose path has changed, or None if it was
-    removed. `added` are the machines that the old chart did not have.
+    States go by their paths. `added` are the machines that the old chart did not have.
     """
 
     def __init__(
         self,
         old: Outline,
         new: Chart,
-        renamed: Mapping[str, str | None] | None = None,
         added: Sequence[Start] = (),
     ) -> None:
         self.old, self.new = old, new
         self._parents, today = dict(old.states), Outline.of(new)
-        paths = {path: path for path in self._parents} | dict(renamed or {})
         #: By old path, for the states that are still there.
-        self.states = {p: new.by_path[now] for p, now in paths.items() if now in new.by_path}
+        self.states = {path: new.by_path[path] for path in self._parents if path in new.by_path}
         #: For every old state: itself, or else its nearest ancestor that is still there.
         self.nearest: dict[str | None, Node | None] = {}
         for path, parent in old.states:
@@ -71,7 +68,7 @@ class ChartMapping:
         self.timers = self._match_timers()
         self.starts = own_starts(new, added)
         self._first = [new.by_path[start.first] for start in added if start.first]
-        self.has_same_states = old.states == today.states and not renamed
+        self.has_same_states = old.states == today.states
         self._is_same = self.has_same_states and old in (today, today._replace(templates=None))
         self._placements: dict[tuple[str, ...], Placement] = {}
 

@@ -31,9 +31,9 @@ def migrate(
     `check` may refuse an object inside a component that has to be parked.
     """
     placement = mapping.place(tuple(record.since))
-    entered = {mapping.states.get(path): since for path, since in record.since.items()}
+    entry_ticks = {mapping.states.get(path): since for path, since in record.since.items()}
     new = Record(
-        since={node.path: entered.get(node, tick) for node in placement.configuration.active},
+        since={node.path: entry_ticks.get(node, tick) for node in placement.configuration.active},
         due=_timers(mapping, record.due),
         held=_timers(mapping, record.held),
         starts=dict(mapping.starts),

@@ -49,7 +49,7 @@ class MachineState(Struct, frozen=True, eq=False):
     def from_record(
         cls, entity: Entity, chart: Chart, configuration: Configuration, record: Record
     ) -> "MachineState":
-        """What the record has for inactive states is ignored. Timers that it lacks start."""
+        """Timers that the record lacks start. Those of inactive states are ignored."""
         clock = [_UNSET] * chart.clock_size
         for node in configuration.active:
             clock[node.index] = record.since[node.path]

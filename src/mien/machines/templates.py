@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from mien.codec import Packer, first_difference, layout_of
+from mien.codec import Packer, first_difference, is_asset, layout_of
 
 
 class Edit(NamedTuple):
@@ -29,8 +29,10 @@ class TemplateEdit(NamedTuple):
         packer, before, after = self
         if before == after:
             return Edit(component, {})
-        layout = layout_of(packer.cls)
         old, new = packer.unpack(before), packer.unpack(after)
+        if any(map(is_asset, (component, old, new))):
+            return Edit(new if _same(component, old) else component, {})
+        layout = layout_of(packer.cls)
         if layout.is_named_tuple:
             parts = (n if _same(c, o) else c for c, o, n in zip(component, old, new))
             return Edit(tuple.__new__(packer.cls, parts), {})

@@ -41,6 +41,8 @@ class CommandQueue:
         self.pending_despawns: deque[int] = deque()
         #: spawn, despawn, add and remove.
         self.writes: deque[Command] = deque()
+        #: The entities whose despawn is among those.
+        self.despawning: set[int] = set()
         #: Entities that have just entered pass-through states, with those states.
         self.passing: deque[tuple[int, frozenset[Node], Cause | None]] = deque()
         #: send and change_state: from hooks and actions, and from systems.
@@ -57,11 +59,15 @@ class CommandQueue:
 
     def clear(self) -> None:
         """Forget what an interrupted tick left. Watchers must still hear of what did happen."""
-        events = self.internal_events, self.external_events
-        for waiting in (self.pending_despawns, self.writes, self.passing, *events, self.after_tick):
-            waiting.clear()
+        self.drop_commands()
+        self.after_tick.clear()
         self.errors.clear()
         self.end_chain()
+
+    def drop_commands(self) -> None:
+        events = self.internal_events, self.external_events
+        for waiting in (self.pending_despawns, self.writes, self.despawning, self.passing, *events):
+            waiting.clear()
 
     def notify(self) -> None:
         while self.notifications:

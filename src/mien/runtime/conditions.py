@@ -21,7 +21,7 @@ from mien.runtime.calls import due, holds, note
 from mien.runtime.core import Core
 from mien.runtime.flicker import Flicker
 from mien.runtime.transition import perform
-from mien.runtime.triggers import is_open, plan_for, select
+from mien.runtime.triggers import is_open, is_outranked, plan_for, select
 from mien.store import Chunks, Patch
 
 
@@ -183,21 +183,21 @@ class Conditions:
             return False
         if not core.alive(entity):
             return False
+        is_free = not (edge.yields_to and is_outranked(core, entity, edge))
         if edge.hold is None:
-            return is_open(core, entity, edge)
+            return is_free and is_open(core, entity, edge)
         is_true, state = holds(core, edge, entity, None), core.states[entity]
         since = state.held_since(edge)
         if is_true == (since is None):  # it has just become true, or false
             since = core.tick - 1 if is_true else None  # true for the tick that just ran
             core.states.put(state.with_held_since(edge, since))
-        long_enough = since is not None and core.tick - since >= edge.hold
+        long_enough = is_free and since is not None and core.tick - since >= edge.hold
         return long_enough and (edge.delay is None or due(core, entity, edge) <= core.tick)
 
     def _decide(self, row: Row) -> None:
         """Fire what should, given the entity's first row that is true."""
         core, edge = self._core, row.edge
-        state = core.states.get(row.entity)
-        if state is None or not core.store.exists(row.entity):
+        if not core.store.exists(row.entity) or (state := core.states.get(row.entity)) is None:
             return
         configuration = state.configuration
         try:

@@ -2,17 +2,19 @@
 
 import random
 from collections.abc import Callable
+from logging import DEBUG
 from typing import Any
 
 from mien.chart.chart import Chart
 from mien.chart.graph import Node
-from mien.codec import Refusal
+from mien.chart.plan import leaf_paths
 from mien.entity import Entity
-from mien.errors import MienError, add_note
+from mien.errors import MienError, add_note, name_of
 from mien.machines import Charts, MachineState, StateTable
 from mien.runtime.changes import Change, log
 from mien.runtime.commands import CommandQueue
 from mien.runtime.owners import Owner, Owners, has_left
+from mien.runtime.sharing import Sharing
 from mien.store import Store
 
 
@@ -38,6 +40,9 @@ class Core:
         #: States that began after this tick's systems did, where the clock does not show it.
         self.just_entered: dict[int, set[Node]] = {}
         self.observers: list[Callable[[Change], object]] = []
+        #: Told of each event that no transition takes.
+        self.on_ignored: list[Callable[[int, object], object]] = []
+        self.sharing = Sharing(store, self.random)
         self.owners = Owners(self._check_owner)
         store.subscribe(self.owners)
 
@@ -47,6 +52,17 @@ class Core:
 
     def alive(self, entity: int) -> bool:
         return self.store.exists(entity) and entity not in self.reserved
+
+    def is_despawning(self, entity: int) -> bool:
+        """Whether its despawn is waiting, or that of an entity that owns it."""
+        seen = set()
+        while entity not in self.queue.despawning:
+            seen.add(entity)
+            owner = self.store.components(entity).get(Owner)
+            if owner is None or owner.entity in seen:
+                return False
+            entity = owner.entity
+        return True
 
     def require(self, entity: Any, waiting_ok: bool = False) -> None:
         check_entity(entity)
@@ -77,16 +93,16 @@ class Core:
                 add_note(error, f"In an observer, at {change}.")
                 self.queue.errors.append(error)
 
-    def check_nested(self, value: object) -> None:
-        """Refuse an object inside a component that is being parked, if a copy would not do."""
-        if value is self.random:
-            raise Refusal("world.random", "Parked data is a copy. Take the World as a parameter.")
-        if self.store.is_live(value):
-            name = type(value).__name__
-            raise Refusal(
-                f"a live {name} component",
-                f"Parked data is a copy. Hold the Entity that has the {name}, or a copy of it.",
+    def note_ignored(self, entity: int, event: object) -> None:
+        for listener in tuple(self.on_ignored):
+            listener(entity, event)
+        if log.isEnabledFor(DEBUG):
+            state = self.states.get(entity) if self.alive(entity) else None
+            reason = "it has no machine" if self.alive(entity) else "it is gone"
+            where = (
+                f"nothing in {leaf_paths(state.configuration.leaves)} takes it" if state else reason
             )
+            log.debug(f"tick {self.tick}: entity {entity} ignores {name_of(event)}: {where}")
 
     def _check_owner(self, entity: int, owner: Owner) -> None:
         """Its owner may have moved on while the write was waiting."""

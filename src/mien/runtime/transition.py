@@ -1,16 +1,20 @@
 """Carrying out a plan: the only code that moves an entity from one state to another."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from functools import partial
 from logging import DEBUG
+from sys import getrefcount
 
 from mien.chart.plan import Plan, leaf_paths
 from mien.codec import Refusal
 from mien.errors import MienError, add_note
 from mien.machines import MachineState
+from mien.machines.state import Live
 from mien.runtime.calls import call, due
 from mien.runtime.changes import change_from, log
 from mien.runtime.commands import Cause
 from mien.runtime.core import Core
+from mien.runtime.sharing import Shared
 from mien.store import Patch, Store
 
 
@@ -24,7 +28,7 @@ def perform(core: Core, entity: int, plan: Plan, event: object = None) -> None:
         queue.cause = Cause(cause.length + 1 if cause else 1, plan, cause)
         for hook in plan.calls_before:
             call(core, hook, entity, event, plan)
-        if not core.alive(entity):
+        if not core.alive(entity) or entity not in core.states:
             return
 
     # First all that can fail: packing what leaves, and unpacking what arrives.
@@ -41,7 +45,11 @@ def perform(core: Core, entity: int, plan: Plan, event: object = None) -> None:
                     "esper, and a state's own would overwrite it. Remove it, or change the "
                     "state's instead."
                 )
-        state, arriving = state.after(plan, core.tick, live, core.check_nested)
+        try:
+            state, arriving = _after(core, state, plan, live, ())
+        except Shared:  # which is harmless if the other holder is being dropped
+            dropped = [live[s.child].get(s.type) for s in plan.leaving if s not in plan.parking]
+            state, arriving = _after(core, state, plan, live, dropped)
     except Refusal as refusal:
         occasion = f" as entity {entity} leaves {leaf_paths(plan.exits or plan.before.leaves)}"
         raise refusal.explain("park", occasion) from refusal.__cause__
@@ -61,6 +69,22 @@ def perform(core: Core, entity: int, plan: Plan, event: object = None) -> None:
         queue.pending_despawns.extend(core.owners.ended(state, plan.exits))
     if plan.follows_up or core.observers or queue.notifications or log.isEnabledFor(DEBUG):
         _follow_up(core, entity, plan, event, cause)
+
+
+def _after(
+    core: Core, state: MachineState, plan: Plan, live: Live, dropped: Collection[object]
+) -> tuple[MachineState, list[object]]:
+    sharing = core.sharing
+    for slot in plan.parking:
+        # Query rows and condition rows refer to a component, so its count varies with those.
+        component = live[slot.child].get(slot.type)
+        usage = slot.type, len(plan.before.polled), getrefcount(component)
+        if usage not in sharing.usual:
+            sharing.check_whole(component, dropped)
+            if not dropped:
+                sharing.usual.add(usage)
+    check = partial(sharing.check, going=dropped) if dropped else sharing.check
+    return state.after(plan, core.tick, live, check)
 
 
 def _diffs(plan: Plan) -> dict[str | None, Patch]:

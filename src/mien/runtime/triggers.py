@@ -41,12 +41,18 @@ def is_open(core: Core, entity: int, edge: Edge, event: object = None) -> bool:
     return on_time and holds(core, edge, entity, event)
 
 
+def is_outranked(core: Core, entity: int, edge: Edge) -> bool:
+    """Whether an earlier transition, though skipped, is still true, and so keeps its target."""
+    members = core.states[entity].configuration.members
+    return any(e.has_arrived(members) and holds(core, e, entity, None) for e in edge.yields_to)
+
+
 def deliver(core: Core, entity: int, event: object) -> None:
-    state = core.states.get(entity)
-    if core.store.exists(entity) and state is not None:
+    if core.store.exists(entity) and (state := core.states.get(entity)) is not None:
         plan = state.configuration.plans.get(type(event)) or _answer(core, state, event)
         if plan is not None:
-            perform(core, entity, plan, event)
+            return perform(core, entity, plan, event)
+    core.note_ignored(entity, event)
 
 
 def _answer(core: Core, state: MachineState, event: object) -> Plan | None:
@@ -60,8 +66,8 @@ def _answer(core: Core, state: MachineState, event: object) -> Plan | None:
 
 
 def force(core: Core, entity: int, target: Node) -> None:
-    state = core.states.get(entity)
-    if state and core.alive(entity) and target not in state.configuration.members:
+    state = core.states.get(entity) if core.alive(entity) else None
+    if state and target not in state.configuration.members:
         move = Move(None, state.configuration.anchor(target), (target,))
         perform(core, entity, state.chart.plan(state.configuration, (move,)))
 
@@ -73,7 +79,7 @@ def pass_through(core: Core, entity: int, nodes: frozenset[Node]) -> None:
     state = core.states[entity]
     edges = [
         edge
-        for edge in state.configuration.edges
+        for edge in state.configuration.by_priority
         if edge.source in nodes and (edge.is_untriggered or edge.is_condition) and not edge.hold
     ]
     plan = select(state, edges, lambda edge: is_open(core, entity, edge))
@@ -85,14 +91,14 @@ def pass_through(core: Core, entity: int, nodes: frozenset[Node]) -> None:
 
 def fire_timers(core: Core, entity: int) -> bool:
     """Fire the timers that are due and can fire together. Returns whether there were any."""
-    state = core.states.get(entity)
+    state = core.states.get(entity) if core.store.exists(entity) else None
     if state is None or state.next_due > core.tick:
         return False
     edges = []
     for edge in state.configuration.timers:
         if (state.due(edge) or due(core, entity, edge)) <= core.tick:
             edges.append(edge)
-    if not edges or not core.store.exists(entity):
+    if not edges or not core.store.exists(entity):  # a delay's function may have deleted it
         return False
     plan = plan_for(state, edges[0]) if len(edges) == 1 else select(state, edges, lambda _: True)
     assert plan

@@ -1,33 +1,29 @@
 """Saving and loading, as users call them."""
 
 import os
-import secrets
-import shutil
-from contextlib import suppress
-from pathlib import Path
 
 import msgspec
 
-from mien.codec import no_collection
+from mien.codec import no_collection, reorder_sets
 from mien.errors import MienError, file_errors
+from mien.saves.files import FilePath, read_up_to, write_whole
 from mien.saves.format import MAX_BYTES, check_size, parse
 from mien.saves.reader import Reader
 from mien.saves.registry import TypeRegistry, with_registry
 from mien.saves.writer import Writer
 from mien.world import Contents, World, engine_of
 
-FilePath = str | os.PathLike[str]
-
 
 def dumps(world: World) -> bytes:
     """The whole world as JSON. A world that loads it has exactly the same future."""
     data = msgspec.json.format(compact_dumps(world), indent=1) + b"\n"
     check_size(len(data))
+    engine_of(world).reorder_sets()
     return data
 
 
 def compact_dumps(world: World) -> bytes:
-    """As `dumps`, on one line."""
+    """As `dumps`, on one line, and only to look at: the world's sets keep their order."""
 
     def write(registry: TypeRegistry) -> bytes:
         writer = Writer(world, registry)
@@ -38,7 +34,7 @@ def compact_dumps(world: World) -> bytes:
         check_size(len(data))
         if writer.encoder.needs_verifying:
             try:
-                Reader(world, parse(data, engine_of(world).schema.migration), registry).read()
+                Reader(world, parse(data), registry).read()
             except MienError as error:
                 raise MienError(f"Cannot save what would not load again. {error}") from error
         return data
@@ -53,7 +49,9 @@ def loads(world: World, data: bytes | str) -> None:
     """Replace the world's contents with a save. On any error the world stays as it was."""
 
     def read(registry: TypeRegistry) -> Contents:
-        return Reader(world, parse(data, engine_of(world).schema.migration), registry).read()
+        contents = Reader(world, parse(data), registry).read()
+        reorder_sets(contents.components())
+        return contents
 
     require_idle(world, "load")
     with no_collection():
@@ -65,20 +63,7 @@ def save(world: World, path: FilePath) -> None:
     data = dumps(world)
     check_path(path, "save")
     with file_errors(f"save to {path}"):
-        target = Path(path).resolve()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        temporary = target.with_name(f".mien-{secrets.token_hex(8)}.tmp")
-        try:
-            with temporary.open("xb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            with suppress(FileNotFoundError):
-                shutil.copymode(target, temporary)
-            os.replace(temporary, target)
-        finally:
-            temporary.unlink(missing_ok=True)
-    _sync_folder(target.parent)
+        write_whole(path, data)
 
 
 def load(world: World, path: FilePath) -> None:
@@ -87,7 +72,7 @@ def load(world: World, path: FilePath) -> None:
     check_path(path, "load")
     with file_errors(f"load {path}"), open(path, "rb") as file:
         check_size(os.fstat(file.fileno()).st_size)
-        data = file.read(MAX_BYTES + 1)
+        data = read_up_to(file, MAX_BYTES)
     try:
         loads(world, data)
     except MienError as error:
@@ -103,13 +88,3 @@ def require_idle(world: World, doing: str) -> None:
     if not isinstance(world, World):
         raise MienError(f"To {doing}, pass the World first, not {world!r:.60}.")
     engine_of(world).require_idle(doing)
-
-
-def _sync_folder(folder: Path) -> None:
-    """Make the rename outlast a power cut, on the systems that can."""
-    with suppress(OSError):
-        handle = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(handle)
-        finally:
-            os.close(handle)

@@ -5,21 +5,24 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from mien.codec import ABSENT, first_difference, parts_of
+from mien.codec import ABSENT, first_difference, parts_of, unrepeatable_sets
 from mien.saves.api import compact_dumps
 from mien.saves.format import Save, parse
-from mien.world import World, engine_of
+from mien.saves.migration import migrated
+from mien.saves.registry import registry_of
+from mien.scene.input import Input
+from mien.world import Contents, World, core_of
 
 #: Steps through a tree that are no steps through the value that it stands for.
-_MARKS = re.compile(r"\.\$(value|attrs|state|ref(?!$))")
+_MARKS = re.compile(r"\.\$(value|attrs|state)")
 
 
 def drift(world: World, recorded: bytes) -> str | None:
     """How the world differs from a save, if it does."""
-    now, migration = compact_dumps(world), engine_of(world).schema.migration
+    now = compact_dumps(world)
     if now == recorded:
         return None
-    expected, actual = parse(recorded, migration), parse(now, migration)
+    expected, actual = migrated(parse(recorded), world, registry_of(world))[0], parse(now)
     one, other = dict(_facts(expected)), dict(_facts(actual))
     split = partial(_parts, expected.shared), partial(_parts, actual.shared)
     for entity, label in sorted(one.keys() | other.keys(), key=lambda k: (k[0] == 0, k[0], k[1])):
@@ -32,11 +35,26 @@ def drift(world: World, recorded: bytes) -> str | None:
 
 
 def _parts(shared: list[Any], tree: Any) -> dict[str, Any] | None:
+    """A shared value counts as a copy of it: after a load, a constant is two equal objects."""
+    if type(tree) is dict and type(at := tree.get("$ref")) is int and 0 <= at < len(shared):
+        tree = shared[at]
     if type(tree) is not dict:
         return parts_of(tree)
-    if type(number := tree.get("$ref")) is int and 0 <= number < len(shared):
-        return {".$ref": shared[number]}
-    return {f".{key}": item for key, item in tree.items()}
+    return {f".{key}": item for key, item in tree.items() if key != "$order"}
+
+
+def set_order_hint(world: World) -> str:
+    """A sentence, with its leading space, on the sets that may go in another order in each run."""
+    columns = Contents.of(core_of(world)).columns
+    names = [
+        c.__name__ for c in columns if c is not Input and unrepeatable_sets(columns[c].values())
+    ]
+    if not names:
+        return ""
+    return (
+        f" There is a set of text, enums or objects in {', '.join(sorted(names))}, and Python goes "
+        "through such a set in another order in each run. Loop over sorted(...), or use a dict."
+    )
 
 
 def _show(tree: Any) -> str:

@@ -6,9 +6,9 @@ import msgspec
 from msgspec import Meta, Struct
 
 from mien.errors import MienError
-from mien.world import Migration
 
-VERSION = 1
+#: Each version has only added to the one before, so one reader serves them all.
+VERSION = 2
 MAX_BYTES = 256 * 2**20
 #: The `$ref` of a field that holds `world.random` itself.
 RANDOM = "random"
@@ -43,6 +43,8 @@ class SavedDeclaration(Part):
     parked: Table = {}
     starting: Table = {}
     interrupted: dict[str, Table] = {}
+    #: Those of `states` that a Migration has said no longer declare it. Never in a file.
+    dropped: list[str] = []
 
 
 class SavedTransition(Part):
@@ -90,6 +92,8 @@ class Save(Part):
     behaviours: list[Behaviour]
     shared: list[Any]
     random: Any
+    #: By "Type.field": the kinds of value that it held against its annotation.
+    misfits: dict[str, list[str]] = {}
 
 
 class _Header(Struct):
@@ -100,7 +104,7 @@ class _Header(Struct):
 _decoder = msgspec.json.Decoder(Save)
 
 
-def parse(data: bytes | str, migration: Migration) -> Save:
+def parse(data: bytes | str) -> Save:
     if not isinstance(data, bytes | bytearray | memoryview | str):
         raise MienError(
             f"loads() takes the bytes from dumps(), not {data!r:.60}. For a file, load(). "
@@ -117,11 +121,18 @@ def parse(data: bytes | str, migration: Migration) -> Save:
         _check_header(save)
     except UnicodeError:
         raise MienError("This is not a mien save: it is not UTF-8 text.") from None
+    except MemoryError:
+        raise MienError("There is not enough memory to read this save.") from None
     except RecursionError:
         raise MienError("This save is nested too deep to be one that mien wrote.") from None
     except msgspec.DecodeError as error:
         raise MienError(f"This save is damaged, or is not a mien save: {error}.") from None
-    return _upgraded(save, text, migration)
+    return save
+
+
+def timer_name(timer: SavedTransition) -> str:
+    """As a Migration has it."""
+    return f"{timer.source} -> {', '.join(timer.targets)}"
 
 
 def check_size(size: int) -> None:
@@ -132,25 +143,8 @@ def check_size(size: int) -> None:
 def _check_header(header: _Header | Save) -> None:
     if header.format != "mien":
         raise MienError('This is not a mien save: it does not have "format": "mien".')
-    if header.version != VERSION:
+    if header.version not in range(1, VERSION + 1):
         raise MienError(
-            f"This save has format version {header.version!r:.20}, and this mien reads version "
-            f"{VERSION}. If a newer mien wrote it, upgrade."
+            f"This save has format version {header.version!r:.20}, and this mien reads versions "
+            f"up to {VERSION}. If a newer mien wrote it, upgrade."
         )
-
-
-def _upgraded(save: Save, text: str, migration: Migration) -> Save:
-    version = save.game.version
-    if version > migration.version:
-        raise MienError(
-            f"This save is from version {version} of the game, which is newer than this one "
-            f"({migration.version})."
-        )
-    if version == migration.version or migration.upgrade is None:
-        return save
-    try:
-        document = msgspec.json.decode(text)
-        migration.upgrade(document, version)
-        return _decoder.decode(msgspec.json.encode(document))
-    except Exception as error:
-        raise MienError(f"Upgrading this save from version {version} failed: {error!r}") from error

@@ -4,28 +4,29 @@ import random
 from contextlib import suppress
 
 from mien.chart.machine import Start
-from mien.codec import copy_of
+from mien.codec import copy_of, removed_name
+from mien.codec.hints import hints_of
 from mien.entity import Entity
 from mien.errors import MienError, report, suggest
 from mien.machines import Record
 from mien.runtime.owners import Owner
 from mien.saves.consistency import contested_hosts, misplaced_components
 from mien.saves.format import Behaviour, Save
+from mien.saves.migration import migrated
+from mien.saves.names import SavedNames, TooManyProblems
 from mien.saves.records import RecordReader
 from mien.saves.registry import TypeRegistry
-from mien.saves.renames import Renames, TooManyProblems
 from mien.saves.values import Values
 from mien.world import Contents, World, core_of, engine_of
+
+_KIND_WORDS = {"str": "text", "int": "an int", "object": "an object", "None": "None"}
 
 
 class Reader:
     def __init__(self, world: World, save: Save, registry: TypeRegistry) -> None:
-        self._charts, self._schema, self._save = (
-            core_of(world).charts,
-            engine_of(world).schema,
-            save,
-        )
-        self._names = Renames(registry, self._schema.migration, set(save.game.migrated))
+        self._charts, self._schema = core_of(world).charts, engine_of(world).schema
+        save, self._was_migrated = migrated(save, world, registry)
+        self._save, self._registry, self._names = save, registry, SavedNames(registry)
         self._values = Values(save, self._names, world.random)
         resources = None if save.resources.entity is None else Entity(save.resources.entity)
         self._contents = Contents(
@@ -41,6 +42,7 @@ class Reader:
             self._read_components()
             self._read_behaviours(self._read_resources())
             self._read_owners()
+            self._check_fields()
             if not problems:  # otherwise what follows would only echo them
                 self._migrate()
             if not problems:
@@ -68,7 +70,7 @@ class Reader:
     def _read_components(self) -> None:
         contents, mismatch = self._contents, self._names.mismatch
         for name, table in self._save.components.items():
-            if cls := self._names.component_type(name):
+            if cls := self._names.find(name):
                 column = contents.columns.setdefault(cls, {})
                 if unlisted := table.keys() - contents.entities:
                     mismatch(f"entity {min(unlisted)} has a {name}, but is not listed.")
@@ -82,7 +84,7 @@ class Reader:
         saved, contents, schema = self._save.resources, self._contents, self._schema
         known = {cls for name in saved.types if (cls := self._names.known_type(name))}
         contents.resource_types = known
-        machines = {self._machine(name) for name in saved.machines}
+        machines = set(saved.machines)
         new_machines = [start for start in schema.machines if start.machine.name not in machines]
         new_components = [value for value in schema.components if type(value) not in known]
         if contents.resources is None and (new_components or new_machines):
@@ -91,9 +93,6 @@ class Reader:
             column = contents.columns.setdefault(type(value), {})
             column.setdefault(contents.resources or 0, copy_of(value))
         return new_machines
-
-    def _machine(self, saved: str) -> str | None:
-        return self._names.follow(saved, self._charts.machines.__contains__)
 
     def _read_behaviours(self, new_machines: list[Start]) -> None:
         resources = self._contents.resources
@@ -106,8 +105,7 @@ class Reader:
     def _read_behaviour(self, saved: Behaviour, added: list[Start], also: int = 0) -> None:
         """`also` gets the added machines, though the save has none for it."""
         known, mismatch = self._charts.machines, self._names.mismatch
-        machines = {name: self._machine(name) for name in saved.machines}
-        today = [name for name in machines.values() if name is not None]
+        today = [name for name in saved.machines if not removed_name(name)]
         today += [start.machine.name for start in added]
         if unknown := [name for name in today if name not in known]:
             for name in unknown:
@@ -116,13 +114,15 @@ class Reader:
                     "Give it to World(), or declare it as renamed or removed."
                 )
             return
-        if len(set(today)) < len(today) or len(machines) < len(saved.machines):
+        if len(set(today)) < len(today):
             mismatch(f"an entity has the same machine twice: {', '.join(saved.machines[:20])}.")
             return
         if len({state.name for state in saved.states}) < len(saved.states):
             mismatch(f"it lists a state of {', '.join(saved.machines)} twice.")
             return
-        reader = RecordReader(saved, machines, self._charts.get(today), added, self._names)
+        reader = RecordReader(
+            saved, self._charts.get(today), added, self._names, self._was_migrated
+        )
         reader.read(self._values, self._save.tick, self._save.next_entity)
         if also:
             reader.records[also] = Record()
@@ -140,6 +140,23 @@ class Reader:
                 self._names.mismatch(f"entity {entity}'s Owner is not an entity and a state.")
             elif state and by in self._readers and (node := self._readers[by].node(state)):
                 column[entity] = Owner(Entity(by), node.path)
+
+    def _check_fields(self) -> None:
+        """A value that goes against its annotation was put there by hand, unless it is noted."""
+        noted = self._save.misfits
+        if self._save.version == 1:  # which had no such notes
+            return
+        # A migration may have moved a noted value to any field.
+        anywhere = {kind for kinds in noted.values() for kind in kinds if self._was_migrated}
+        for cls, name, kinds in self._values.fields.misfits():
+            field = f"{self._registry.names.get(cls, cls.__name__)}.{name}"
+            if kinds := kinds.difference(anywhere, noted.get(field, ())):
+                hint = hints_of(cls)[name]
+                self._names.mismatch(
+                    f"{field} holds {_KIND_WORDS.get(min(kinds), f'a {min(kinds)}')}, but is "
+                    f"annotated {hint.__name__ if isinstance(hint, type) else hint}. If the game has "
+                    "changed, convert it in a Migration's upgrade function."
+                )
 
     def _migrate(self) -> None:
         readers = sorted(self._readers.items())

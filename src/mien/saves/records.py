@@ -7,11 +7,12 @@ from typing import Any
 from mien.chart.chart import Chart
 from mien.chart.graph import Node
 from mien.chart.machine import Start
+from mien.codec import removed_name
 from mien.entity import Entity
 from mien.errors import suggest
 from mien.machines import NEVER, ChartMapping, Declared, HistoryRecord, Outline, Record, Timed
-from mien.saves.format import Behaviour, SavedDeclaration, SavedTransition
-from mien.saves.renames import Renames
+from mien.saves.format import Behaviour, SavedDeclaration, SavedTransition, timer_name
+from mien.saves.names import SavedNames
 from mien.saves.values import Values
 
 
@@ -21,25 +22,25 @@ class RecordReader:
     def __init__(
         self,
         saved: Behaviour,
-        machines: dict[str, str | None],
         chart: Chart,
         added: list[Start],
-        names: Renames,
+        names: SavedNames,
+        was_migrated: bool,
     ) -> None:
-        """`machines` has each saved machine's name today, or None if it was removed."""
         self._saved, self._names, self._mismatch = saved, names, names.mismatch
-        self._paths = {s.name: names.state_path(s.name, machines, chart) for s in saved.states}
+        self._paths = {state.name for state in saved.states}
         self._unknown: set[str] = set()
         outline = Outline(
             [(state.name, state.parent) for state in saved.states],
             list(map(self._declared, saved.declarations)),
             [
-                Timed(None if names.is_removed(_label(t)) else t.source, t.targets, t.trigger)
+                Timed(None if removed_name(t.trigger) else t.source, t.targets, t.trigger)
                 for t in saved.transitions
             ],
         )
-        renamed = {old: new for old, new in self._paths.items() if old != new}
-        self.mapping = ChartMapping(outline, chart, renamed, added)
+        self.mapping = ChartMapping(outline, chart, added)
+        #: Whether its entities' states must fit the chart as they are, with no gap to fill in.
+        self._is_strict = self.mapping.has_same_states and not was_migrated
         records: defaultdict[int, Record] = defaultdict(Record)
         for state in saved.states:
             for entity, since in state.since.items():
@@ -59,10 +60,10 @@ class RecordReader:
         node = self.mapping.states.get(saved)
         if saved not in self._paths:
             self._mismatch(f"the save uses a state {saved!r} that it does not list.")
-        elif not node and (path := self._paths[saved]) and saved not in self._unknown:
+        elif not node and not removed_name(saved) and saved not in self._unknown:
             self._unknown.add(saved)
             self._mismatch(
-                f"there is no state {path!r}.{suggest(path, self.mapping.new.by_path)} "
+                f"there is no state {saved!r}.{suggest(saved, self.mapping.new.by_path)} "
                 f"Declare {saved!r} as renamed or removed."
             )
         return node
@@ -75,11 +76,8 @@ class RecordReader:
         )
 
     def _declared(self, saved: SavedDeclaration) -> Declared:
-        dropped = tuple(s for s in saved.states if self._names.is_removed(f"{s}.{saved.type}"))
-        return Declared(saved.child, self._names.known_type(saved.type), saved.states, dropped)
-
-    def _is_removed(self, saved: str) -> bool:
-        return self._paths.get(saved, "") is None
+        cls = self._names.known_type(saved.type)
+        return Declared(saved.child, cls, saved.states, tuple(saved.dropped))
 
     def _each(self, table: Mapping[int, Any], what: str) -> Iterator[tuple[Record, Any]]:
         if strangers := table.keys() - self.records.keys():
@@ -104,7 +102,7 @@ class RecordReader:
             placement = mapping.place(active)
             # The active states that have children must be just the parents of the others.
             outer = set(active).intersection(parents.values())
-            has_gap = mapping.has_same_states and outer != {parents[s] for s in active} - {None}
+            has_gap = self._is_strict and outer != {parents[s] for s in active} - {None}
             if has_gap or not placement.is_whole:
                 self._mismatch(
                     f"entity {min(entities)} is in {', '.join(active[:20])}, which is not a "
@@ -137,7 +135,7 @@ class RecordReader:
             for entity, left in state.left.items():
                 leaves = [leaf for name in left.leaves if (leaf := self.node(name))]
                 inside = self.mapping.new.completed([node, *leaves]).within(node)
-                if self.mapping.has_same_states and not set(inside).issuperset(leaves):
+                if self._is_strict and not set(inside).issuperset(leaves):
                     self._mismatch(f"entity {entity}'s history of {node} is not a possible one.")
                 if any(self.node(name) and ticks > tick for name, ticks in left.elapsed.items()):
                     self._mismatch(
@@ -173,13 +171,11 @@ class RecordReader:
     def _check_lost_timer(self, saved: SavedTransition) -> None:
         tables: list[Any] = [saved.due, saved.held, *saved.interrupted.values()]
         running = any(ticks is not None for table in tables for ticks in table.values())
-        declared = self._names.is_removed(_label(saved)) or any(
-            map(self._is_removed, saved.targets)
-        )
+        declared = any(map(removed_name, (saved.trigger, *saved.targets)))
         if running and saved.source in self.mapping.states and not declared:
             self._mismatch(
                 f"the save has a timer for a transition ({saved.trigger}) that is gone. "
-                f"Declare {_label(saved)!r} as removed."
+                f"Declare {timer_name(saved)!r} as removed."
             )
 
     def _read_data(self, values: Values) -> None:
@@ -204,15 +200,11 @@ class RecordReader:
                     past.fresh[index] = data
 
     def _check_lost_data(self, saved: SavedDeclaration) -> None:
-        if not self._names.component_type(saved.type) or self._declared(saved).dropped:
+        if not self._names.find(saved.type) or saved.dropped:
             return
-        nodes = [self.node(state) for state in saved.states if not self._is_removed(state)]
+        nodes = [self.node(state) for state in saved.states if not removed_name(state)]
         if nodes and all(nodes):  # otherwise the state's own mismatch says it all
             self._mismatch(
                 f"{saved.states[0]} no longer declares {saved.type}, which the save has data for. "
                 f"Declare '{saved.states[0]}.{saved.type}' as removed."
             )
-
-
-def _label(transition: SavedTransition) -> str:
-    return f"{transition.source} -> {', '.join(transition.targets)}"

@@ -9,17 +9,32 @@ from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any, TypeVar
 
-from mien.codec import CODECS, NATIVES, Encoder, Refusal, layout_of
+from mien.codec import (
+    ASSET_TYPES,
+    CODECS,
+    LIBRARY_NAMES,
+    NATIVES,
+    Encoder,
+    Refusal,
+    find_layout,
+    learn_libraries,
+)
+from mien.codec.hints import hints_of, unalias
 from mien.errors import MienError
 from mien.runtime.owners import Owner
+from mien.store import registered_processors
 from mien.world import World, core_of, engine_of
 
 T = TypeVar("T")
 
 _CONTAINERS = ("Counter", "ChainMap", "UserDict", "UserList", "UserString")
 #: Modules of plain values that games use everywhere. Looked in if the game has imported them.
-_VALUES = ("pyglet.math", "arcade.types", "mien.scene")
+_VALUES = ("pyglet.math", "arcade.types", "pymunk", "mien.scene")
 _PREFIXED = {"mien", "arcade", "pyglet", *sys.stdlib_module_names} - {"builtins", "__main__"}
+
+
+class UnknownType(Refusal):
+    pass
 
 
 class TypeRegistry:
@@ -27,7 +42,8 @@ class TypeRegistry:
         self._aliases: dict[type, str] = {}
         named, modules = self._named(world)
         scanned = [cls for names in modules for cls in _classes_of(names)]
-        always = [*NATIVES, *CODECS, bool, Owner, SimpleNamespace]
+        learn_libraries()
+        always = [*NATIVES, *CODECS, *ASSET_TYPES, bool, Owner, SimpleNamespace]
         always += [getattr(sys.modules["collections"], name) for name in _CONTAINERS]
         for name in _VALUES:
             always += _classes_of(vars(sys.modules[name])) if name in sys.modules else ()
@@ -40,17 +56,22 @@ class TypeRegistry:
                 found.setdefault(self._name_of(cls), []).append(cls)
             self._by_name = found | self._by_name
         self.names = {found[0]: name for name, found in self._by_name.items() if len(found) == 1}
+        # Where a game has had a codec of its own for one of these, its saves have the bare name.
+        self._by_name = {cls.__name__: [cls] for cls in LIBRARY_NAMES} | self._by_name
 
     def name(self, cls: type) -> str:
         if cls in self.names:
             return self.names[cls]
         name = self._name_of(cls)
-        if rivals := self._by_name.get(name):
+        if rivals := [rival for rival in self._by_name.get(name, ()) if rival not in LIBRARY_NAMES]:
             raise Refusal(*_clash(name, {cls, *rivals}))
-        raise Refusal(
+        raise UnknownType(
             f"a new process would not know the class {cls.__module__}.{cls.__qualname__}",
             "Add it, or its module, to World(types=[...]).",
         )
+
+    def has(self, name: str) -> bool:
+        return name in self._by_name
 
     def find(self, name: str) -> type | None:
         found = self._by_name.get(name, ())
@@ -62,6 +83,8 @@ class TypeRegistry:
         """No module in it, so that a class can move. A library's classes stay out of the way."""
         if cls in self._aliases:
             return self._aliases[cls]
+        if cls in LIBRARY_NAMES and (cls not in CODECS or CODECS[cls].built_in):
+            return LIBRARY_NAMES[cls]
         name = "Path" if cls is type(Path()) else cls.__qualname__.rpartition("<locals>.")[2]
         package = cls.__module__.partition(".")[0]
         is_library = package in _PREFIXED and _is_in_its_module(cls)
@@ -79,6 +102,7 @@ class TypeRegistry:
             for signature in machine.definition.signatures.values():
                 code.append(signature.function)
                 named += [cls for parameter in signature.parameters for cls in parameter.types]
+        code += core_of(world).store.visit(registered_processors)
         for system in engine_of(world).systems:
             code.append(system.source)
             named += [cls for parameter in system.resources for cls in parameter.types]
@@ -90,7 +114,10 @@ class TypeRegistry:
         modules = [vars(sys.modules[n]) for n in sorted(homes & sys.modules.keys()) if _is_games(n)]
         for extra in engine_of(world).schema.types:
             if isinstance(extra, ModuleType):
-                modules.append(vars(extra))
+                inside = (
+                    m for n, m in list(sys.modules.items()) if n.startswith(f"{extra.__name__}.")
+                )
+                modules += map(vars, (extra, *filter(None, inside)))
             elif isinstance(extra, Mapping):
                 self._aliases.update({cls: name for name, cls in extra.items()})
                 named += extra.values()
@@ -159,14 +186,17 @@ def _classes_of(names: Mapping[str, Any]) -> Iterator[type]:
 def _with_field_types(classes: Iterable[type], seen: set[type]) -> Iterator[type]:
     """Those that can be saved at all, and the classes that their fields are annotated with."""
     pending: list[Any] = list(classes)
+    unfolded: dict[int, Any] = {}
     for cls in pending:
         if not isinstance(cls, type) or typing.get_origin(cls):
-            pending += typing.get_args(cls)
+            if id(cls) not in unfolded:  # an alias may name itself
+                unfolded[id(cls)] = cls
+                with suppress(NameError):
+                    pending += [unalias(cls), *typing.get_args(cls)]
         elif cls not in seen and cls is not Any:
             seen.add(cls)
-            with suppress(Refusal):
-                if cls is not bool:
-                    layout_of(cls)
+            if cls is bool or find_layout(cls):
                 yield cls
-                with suppress(Exception):  # an annotation that cannot be resolved names nothing
-                    pending += typing.get_type_hints(cls).values()
+                pending += hints_of(cls).values()
+            elif cls in ASSET_TYPES:
+                yield cls

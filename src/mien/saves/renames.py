@@ -1,123 +1,155 @@
-"""A save's names in today's terms, and the list of all that does not fit."""
+"""What one `Migration` makes of each name in a save."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 
-from mien.chart.chart import Chart
-from mien.codec import Names, layout_of
-from mien.errors import MienError, suggest
+from mien.chart.machine import Machine
+from mien.codec import find_layout
+from mien.errors import MienError
+from mien.saves.format import Game
 from mien.saves.registry import TypeRegistry
 from mien.world import Migration
 
-#: Past this many, a file is foreign rather than old.
-MAX_PROBLEMS = 200
+#: Whether a name is in use once a migration has been applied.
+InUse = Callable[[str], bool]
 
 
-class TooManyProblems(Exception):
-    pass
+class Renames:
+    """Each method takes names from the release before, and gives None for one that is removed.
 
+    A game's first Migration may be a running list of several releases' changes. `game` says which
+    of its lines a save has been through, and `later` and today's code say which names are in use.
+    """
 
-class Renames(Names):
-    def __init__(self, registry: TypeRegistry, migration: Migration, done: Collection[str]) -> None:
-        """`done` are the names that had been migrated already when the save was written."""
-        self._registry = registry
-        self._renamed = {old: new for old, new in migration.renamed.items() if old not in done}
-        self._removed = set(migration.removed).difference(done)
-        self.problems: dict[str, None] = {}
-        self._fields: dict[tuple[type, str], str | None] = {}
-        self._types: dict[str, type | None] = {}
-        self._former: dict[str, list[str]] = {}
-        for old in self._renamed:
-            if new := self.follow(old, lambda name: registry.find(name) is not None):
-                self._former.setdefault(new, []).append(old)
+    def __init__(
+        self,
+        migration: Migration,
+        game: Game | None,
+        later: "Renames | None",
+        registry: TypeRegistry,
+        machines: Mapping[str, Machine],
+    ) -> None:
+        """`game` is the save's, if this Migration may have lines that it has been through."""
+        self.migration, self._later = migration, later
+        self._registry, self._machines = registry, machines
+        self._lines: dict[str, str | None] = {
+            **migration.renamed,
+            **dict.fromkeys(migration.removed),
+        }
+        self._done = set(game.migrated if game else ())
+        #: Whether it is not known that its lines all come from one release.
+        self.may_span_releases = bool(game and migration.version != game.version + 1)
+        if game and game.version == migration.version:
+            self._lines = {old: new for old, new in self._lines.items() if old not in self._done}
+        self.type, self.field = cache(self._type), cache(self._field)
 
-    def mismatch(self, problem: str) -> None:
-        self.problems[problem[:1000]] = None
-        if len(self.problems) >= MAX_PROBLEMS:
-            raise TooManyProblems
+    def __bool__(self) -> bool:
+        return bool(self._lines)
 
-    def follow(
-        self, name: str, exists: Callable[[str], bool], owners: Collection[str] = ()
-    ) -> str | None:
-        """The name today, or None if it was removed. `owners` are what may stand before its dot."""
-        prefixes = [f"{owner}." for owner in owners] or [""]
-        for _ in range(len(self._renamed) + 1):
-            keys = [prefix + name for prefix in prefixes]
-            if self._removed.intersection(keys):
-                return None
-            new = next((self._renamed[key] for key in keys if key in self._renamed), None)
-            if new is None:
-                break
-            name = next((new.removeprefix(p) for p in prefixes if new.startswith(p)), new)
-            if exists(name):
-                break
-        return name
+    def is_removed(self, *names: str) -> bool:
+        """For a declaration or a timer, under any of the names that a line may give it."""
+        return any(self._lines.get(name, "") is None and name not in self._done for name in names)
 
-    def state_path(
-        self, saved: str, machines: Mapping[str, str | None], chart: Chart
-    ) -> str | None:
-        """As `follow`, for a state. `machines` has each saved machine's name today."""
-        owners = [m for m in machines if saved == m or saved.startswith(f"{m}.")]
-        if not owners:
-            return saved
-        old = max(owners, key=len)
-        new = machines[old]
-        if new is None or saved == old:
-            return new
-        name = self.follow(
-            saved[len(old) + 1 :], lambda n: f"{new}.{n}" in chart.by_path, [new, old]
-        )
-        return None if name is None else f"{new}.{name}"
+    def machine(self, name: str) -> str | None:
+        return self._follow(name, [""], self._has_machine)
 
-    def is_removed(self, name: str) -> bool:
-        return name in self._removed
-
-    def component_type(self, name: str) -> type | None:
-        """None if it was removed, or is unknown and so noted."""
-        if name not in self._types:
-            self._types[name] = self._look_up(name)
-        return self._types[name]
-
-    def _today(self, name: str) -> tuple[str | None, type | None]:
-        find = self._registry.find
-        today = self.follow(name, lambda name: find(name) is not None)
-        return today, None if today is None else find(today)
-
-    def _look_up(self, name: str) -> type | None:
-        registry = self._registry
-        try:
-            today, cls = self._today(name)
-        except MienError as error:
-            self.mismatch(str(error))
+    def state(self, machine: str, name: str) -> str | None:
+        if (new := self.machine(machine)) is None:
             return None
-        if today is not None and cls is None:
-            self.mismatch(
-                f"the type {today!r} is unknown.{suggest(today, registry.names.values(), False)} "
-                "Add it to World(types=[...]), or declare it as renamed or removed."
-            )
-        return cls
+        return self._follow(name, [f"{new}.", f"{machine}."], lambda n: self._has_state(new, n))
 
-    def known_type(self, name: str) -> type | None:
-        """As `component_type`, for a name that holds no data, and so is never a problem."""
+    def class_today(self, name: str) -> type | None:
         with suppress(MienError):
-            return self._today(name)[1]
+            return self._registry.find(self._type_today(name) or "")
         return None
 
-    def find(self, name: object) -> type | None:
-        if not isinstance(name, str):
-            raise MienError(f"a type's name must be text, not {name!r:.40}.")
-        cls = self.component_type(name)
-        if cls is None and self.follow(name, lambda name: False) is None:
-            self.mismatch(f"a field holds a {name}, which was removed. Remove that field too.")
-        return cls
+    def _type(self, name: str) -> str | None:
+        return self._follow(name, [""], self._has_type)
 
-    def field(self, cls: type, name: str) -> str | None:
-        if not (self._renamed or self._removed):
-            return name
-        if (cls, name) not in self._fields:
-            # A line about a base class's field covers its subclasses too.
-            today = [self._registry.names.get(base, base.__name__) for base in cls.__mro__[:-1]]
-            owners = [owner for new in today for owner in (new, *self._former.get(new, ()))]
-            present = getattr(cls, "__members__", None) or layout_of(cls).fields
-            self._fields[cls, name] = self.follow(name, present.__contains__, owners)
-        return self._fields[cls, name]
+    def _field(self, owner: str, name: str) -> str | None:
+        """Or an enum's member. A line about a base class's field covers its subclasses too."""
+        new, cls = self.type(owner), self.class_today(owner)
+        bases = [self._registry.names.get(b, b.__name__) for b in cls.__mro__[:-1]] if cls else []
+        listed = dict.fromkeys(line.rpartition(".")[0] for line in self._lines)
+        owners = [owner, new or owner]
+        for base in bases:  # by their names before this release, or after it
+            owners += (o for o in listed if base in (self._type_today(o), self._after(o)))
+        prefixes = [f"{each}." for each in dict.fromkeys(owners)]
+        return self._follow(name, prefixes, lambda n: self._has_field(new or owner, n))
+
+    def _follow(self, name: str, prefixes: Sequence[str], in_use: InUse) -> str | None:
+        """`prefixes` are what a line may have before the name."""
+        chain = [name]
+        while line := self._line(chain[-1], prefixes, in_use):
+            new = self._lines[line]
+            if new is not None:
+                new = next((new.removeprefix(p) for p in prefixes if new.startswith(p)), new)
+            if new in chain:  # a swap, which can only be meant all at once
+                return chain[1] if len(chain) > 1 else name
+            if new is None and len(chain) == 1:
+                return None
+            chain.append(new or "")
+        # With a -> b and b -> c, an `a` goes on to be a `c` if the game has no `b` any more.
+        end = next((link for link in chain[1:-1] if in_use(link)), chain[-1])
+        if end != chain[-1] and self.may_span_releases:
+            raise self._ambiguous(prefixes[0], chain, end)
+        return end or None
+
+    def _line(self, name: str, prefixes: Collection[str], in_use: InUse) -> str | None:
+        """A line that the save has been through stays in a running list, for older saves."""
+        lines = (prefix + name for prefix in prefixes if prefix + name in self._lines and name)
+        return next((line for line in lines if not (line in self._done and in_use(name))), None)
+
+    def _ambiguous(self, prefix: str, chain: list[str], end: str) -> MienError:
+        then = f"renamed to {chain[-1]!r}" if chain[-1] else "removed"
+        return MienError(
+            f"Migration {self.migration.version} could mean two things. {prefix + chain[0]!r} is "
+            f"renamed to {end!r}, and {prefix + end!r} is {then}: at once, or one after the other? "
+            "Give each step a Migration with its own version, in World(migration=[...])."
+        )
+
+    def _type_today(self, name: str) -> str | None:
+        return self._after(self.type(name))
+
+    def _after(self, name: str | None) -> str | None:
+        """Today's name for a type that has this name after this migration."""
+        later = self._later
+        while name is not None and later is not None:
+            name, later = later.type(name), later.next
+        return name
+
+    @property
+    def next(self) -> "Renames | None":
+        return self._later
+
+    def _has_type(self, name: str) -> bool:
+        today = self._after(name)
+        return today is None or self._registry.has(today)
+
+    def _has_machine(self, name: str | None) -> bool:
+        later = self._later
+        while name is not None and later is not None:
+            name, later = later.machine(name), later.next
+        return name is None or name in self._machines
+
+    def _has_state(self, machine: str, name: str) -> bool:
+        later = self._later
+        while later is not None:
+            new_machine, new = later.machine(machine), later.state(machine, name)
+            if new_machine is None or new is None:
+                return True
+            machine, name, later = new_machine, new, later.next
+        today = self._machines.get(machine)
+        return today is not None and f"{machine}.{name}" in today.chart.by_path
+
+    def _has_field(self, owner: str, name: str) -> bool:
+        later = self._later
+        while later is not None:
+            new_owner, new = later.type(owner), later.field(owner, name)
+            if new_owner is None or new is None:
+                return True
+            owner, name, later = new_owner, new, later.next
+        cls = self._registry.find(owner)
+        layout = cls and find_layout(cls)
+        return name in (getattr(cls, "__members__", None) or (layout.fields if layout else ()))

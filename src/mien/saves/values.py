@@ -5,16 +5,17 @@ from collections.abc import Callable
 from typing import Any
 
 from mien.chart.graph import Slot
-from mien.codec import Decoder, Refusal
+from mien.codec import Decoder, FieldValues, Refusal
 from mien.errors import MienError
 from mien.saves.format import RANDOM, Save, Table
-from mien.saves.renames import Renames, TooManyProblems
+from mien.saves.names import SavedNames, TooManyProblems
 
 
 class Values:
-    def __init__(self, save: Save, names: Renames, own_random: random.Random) -> None:
+    def __init__(self, save: Save, names: SavedNames, own_random: random.Random) -> None:
         self._names = names
-        self._decoder = Decoder(names, save.shared, {RANDOM: own_random})
+        self.fields = FieldValues()
+        self._decoder = Decoder(names, save.shared, {RANDOM: own_random}, self.fields)
 
     def decoded(self, table: Table, cls: type) -> dict[int, Any]:
         return self._decode(self._decoder.components, table, cls)
@@ -22,6 +23,7 @@ class Values:
     def packed(self, table: Table, slot: Slot) -> dict[int, bytes]:
         fields = self._decoder.columns(list(table.values()), slot.type)
         if fields and (flat := slot.packer.pack_columns(fields)):
+            self._decoder.note_columns(fields, slot.type)
             return dict(zip(table, flat))
         packed = {}
         for entity, value in self._decode(self._decoder.copies, table, slot.type).items():

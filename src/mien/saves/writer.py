@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mien.chart.graph import Slot
-from mien.codec import Encoder, Refusal, columns_of, layout_of, plain_rows
+from mien.codec import Encoder, FieldValues, Refusal, columns_of, is_asset, layout_of, plain_rows
 from mien.errors import MienError, report
 from mien.machines import NEVER, MachineState, Outline
 from mien.saves.consistency import misplaced_components
@@ -12,7 +12,6 @@ from mien.saves.format import (
     RANDOM,
     VERSION,
     Behaviour,
-    Game,
     Left,
     Resources,
     Save,
@@ -21,14 +20,18 @@ from mien.saves.format import (
     SavedTransition,
     Table,
 )
-from mien.saves.registry import TypeRegistry
+from mien.saves.migration import game_of
+from mien.saves.registry import TypeRegistry, UnknownType
 from mien.world import Contents, World, core_of, engine_of
 
 
 class Writer:
-    def __init__(self, world: World, registry: TypeRegistry) -> None:
-        self._world, self._registry = world, registry
-        self.encoder = Encoder(registry.name, outside={RANDOM: world.random})
+    def __init__(self, world: World, registry: TypeRegistry, is_strict: bool = False) -> None:
+        """Unless it `is_strict`, it goes on past classes that are unknown, to list them all."""
+        self._world, self._registry, self._is_strict = world, registry, is_strict
+        self._unknown: set[type] = set()
+        self._fields = FieldValues()
+        self.encoder = Encoder(self._type_name, outside={RANDOM: world.random}, fields=self._fields)
         self._tables: list[Table] = []
         self._flat: list[tuple[Table, list[int], list[Any], list[Any]]] = []
 
@@ -44,11 +47,13 @@ class Writer:
             groups.setdefault((state.chart.names, entity == contents.resources), []).append(state)
         behaviours = [self._behaviour(groups[key]) for key in sorted(groups)]
         self._fill_flat_tables()
-        migration, known = schema.migration, self._registry.names
+        shared, known = self.encoder.share(self._tables), self._registry.names
+        self._refuse_unknown()
+        misfits = {f"{known[cls]}.{name}": sorted(k) for cls, name, k in self._fields.misfits()}
         return Save(
             format="mien",
             version=VERSION,
-            game=Game(migration.version, sorted({*migration.renamed, *migration.removed})),
+            game=game_of(schema.migrations[-1]),
             tick=contents.tick,
             rate=float(core.rate),
             next_entity=contents.next_id,
@@ -61,8 +66,36 @@ class Writer:
             components=components,
             behaviours=behaviours,
             random=self._random(),
-            shared=self.encoder.share(self._tables),
+            shared=shared,
+            misfits=dict(sorted(misfits.items())),
         )
+
+    def _type_name(self, cls: type) -> str:
+        try:
+            return self._registry.name(cls)
+        except UnknownType:
+            if self._is_strict:
+                raise
+            self._unknown.add(cls)
+            return f"{cls.__module__}.{cls.__qualname__}"
+
+    def _refuse_unknown(self) -> None:
+        if len(self._unknown) == 1:  # this time, the error will say where it is
+            Writer(self._world, self._registry, is_strict=True).write()
+        if self._unknown:
+            names = sorted(f"{cls.__module__}.{cls.__qualname__}" for cls in self._unknown)
+            raise MienError(
+                f"Cannot save: a new process would not know these {len(names)} classes. Add them, "
+                "their modules or their package to World(types=[...]).\n- " + "\n- ".join(names)
+            )
+
+    def _rows(self, fields: Sequence[Sequence[Any]] | None, cls: type) -> list[Any] | None:
+        """The quick way to write components whose fields are all plain."""
+        if not fields or not (rows := plain_rows(fields, cls)):
+            return None
+        for name, column in zip(layout_of(cls).names, fields):
+            self._fields[cls, name] += column
+        return rows
 
     def _random(self) -> Any:
         # Its own encoder: the shared one writes it as a reference to this.
@@ -77,8 +110,9 @@ class Writer:
                 "is not one of its base classes. Make it one."
             )
         try:
-            layout_of(type(column[min(column)]))
-            return self._registry.name(cls)
+            if not is_asset(first := column[min(column)]):
+                layout_of(type(first))
+            return self._type_name(cls)
         except Refusal as refusal:
             refusal.path = cls.__name__
             raise refusal.explain("save", f" of entity {min(column)}") from refusal.__cause__
@@ -87,7 +121,7 @@ class Writer:
         values, table = list(column.values()), dict[int, Any]()
         self._tables.append(table)
         fields = columns_of(values, cls)
-        if fields and (rows := plain_rows(list(fields.values()), cls)):
+        if fields and (rows := self._rows(list(fields.values()), cls)):
             self._flat.append((table, list(column), values, rows))
         else:
             table.update(zip(column, self.encoder.column(column, cls)))
@@ -101,8 +135,7 @@ class Writer:
             table.update(zip(ids, self.encoder.components(values, cls) if shared else rows))
 
     def _stored(self, slot: Slot, column: Mapping[Any, bytes]) -> Table:
-        fields = slot.packer.unpack_columns(column.values())
-        if fields and (rows := plain_rows(fields, slot.type)):
+        if rows := self._rows(slot.packer.unpack_columns(column.values()), slot.type):
             return dict(zip(column, rows))
         values = dict(zip(column, map(slot.packer.unpack, column.values())))
         return self._table(slot.type, values) if values else {}
@@ -145,7 +178,7 @@ class Writer:
 
     def _finish(self, slot: Slot, saved: SavedDeclaration) -> None:
         try:
-            saved.type = self._registry.name(slot.type)
+            saved.type = self._type_name(slot.type)
         except Refusal as refusal:
             refusal.path = slot.type.__name__
             raise refusal.explain("save", f" of {slot.nodes[0]}") from None

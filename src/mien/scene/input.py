@@ -1,19 +1,60 @@
 """The player's input as plain data, which a save and a replay can hold."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 from mien.world import World
+
+
+class Actions(frozenset[str]):
+    """A set of names that is gone through in alphabetical order, the same in every run."""
+
+    __slots__ = ()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(sorted(super().__iter__(), key=str))
+
+    def __repr__(self) -> str:
+        return f"{{{', '.join(map(repr, self))}}}"
+
+
+def _in_order(method: Callable[..., Any]) -> Callable[..., Any]:
+    def ordered(*sets: Any) -> Any:
+        result = method(*sets)
+        return result if result is NotImplemented else Actions(result)
+
+    return ordered
+
+
+for _name in (
+    *("copy", "difference", "intersection", "symmetric_difference", "union"),
+    *(f"__{side}{operator}__" for side in ("", "r") for operator in ("and", "or", "sub", "xor")),
+):
+    setattr(Actions, _name, _in_order(getattr(frozenset, _name)))
+
+
+class _ActionsField:
+    """Holds a plain frozenset, which is what saves have, and hands it out as `Actions`."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, keys: object, owner: type) -> frozenset[str]:
+        return frozenset() if keys is None else Actions(vars(keys)[self._name])
+
+    def __set__(self, keys: object, actions: Collection[str]) -> None:
+        vars(keys)[self._name] = frozenset(actions)
 
 
 @dataclass
 class Input:
     """A resource with the named actions of this tick. A view, a bot or a test feeds it."""
 
-    held: frozenset[str] = frozenset()
+    held: _ActionsField = _ActionsField()
     #: Those that went down, and up, between the last two feeds.
-    pressed: frozenset[str] = frozenset()
-    released: frozenset[str] = frozenset()
+    pressed: _ActionsField = _ActionsField()
+    released: _ActionsField = _ActionsField()
     #: The mouse, in world coordinates.
     pointer: tuple[float, float] = (0.0, 0.0)
     #: How many ticks a press waits to be taken, and how many each has left.

@@ -1,9 +1,9 @@
 """Components, and live indexes over them. The only package that knows esper is underneath."""
 
-from esper import Processor
-
 from mien.store.chunks import Chunks
+from mien.store.handle import switch_to
 from mien.store.indexes import Index, Patch, Tracker
+from mien.store.processors import as_processor, process_method, registered_processors
 from mien.store.query import Query, QuerySignature, Without
 from mien.store.store import Store
 
@@ -11,10 +11,13 @@ __all__ = [
     "Chunks",
     "Index",
     "Patch",
-    "Processor",
     "Query",
     "QuerySignature",
     "Store",
     "Tracker",
     "Without",
+    "as_processor",
+    "process_method",
+    "registered_processors",
+    "switch_to",
 ]

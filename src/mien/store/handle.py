@@ -1,10 +1,17 @@
-"""Who owns which of esper's worlds, which otherwise live for ever in a module-level map."""
+"""Who owns which of esper's worlds, and which of them is current.
 
+esper has one current world, in globals, and keeps the others for ever in a module-level map.
+"""
+
+from collections.abc import Callable
 from itertools import count
+from typing import Any, TypeVar
 
 import esper
 
 from mien.errors import MienError
+
+T = TypeVar("T")
 
 _serials = count(1)
 _handles: dict[str, "WorldHandle"] = {}
@@ -18,6 +25,9 @@ class WorldHandle:
         self.home: str = previous.home if previous else current
         #: A game's own world is left to the game; one that mien made is deleted.
         self.made: bool = not adopt or bool(previous and previous.made)
+        self.adopted = adopt
+        #: Whether one of this world's systems or hooks is running.
+        self.is_busy: Callable[[], bool] = bool
         if adopt and previous:
             previous.name = ""
         elif not previous and not adopt and current == "default" and _has_entities():
@@ -28,13 +38,40 @@ class WorldHandle:
         #: Empty once it is closed.
         self.name: str = current if adopt else f"mien-{next(_serials)}"
         _handles[self.name] = self
-        esper.switch_world(self.name)
 
-    def enter(self) -> None:
+    def is_current(self) -> bool:
+        return esper.current_world == self.name
+
+    def visit(self, work: Callable[..., T], *arguments: Any) -> T:
+        """Do some work with this world current.
+
+        It then stays current, so that the game's own esper calls see it. But the world that was
+        current comes back if the game chose it, or if one of its systems is running.
+        """
         if not self.name:
             raise MienError("This World was closed, or another adopted its entities.")
-        if esper.current_world != self.name:
-            esper.switch_world(self.name)
+        name = esper.current_world
+        if name == self.name:
+            return work(*arguments)
+        other = _handles.get(name)
+        goes_back = (
+            (other.adopted or other.is_busy()) if other else (self.adopted or self.is_busy())
+        )
+        esper.switch_world(self.name)
+        try:
+            return work(*arguments)
+        finally:
+            is_handled = esper.current_world in _handles  # or else the game has just switched
+            if goes_back and is_handled and name in esper.list_worlds():
+                esper.switch_world(name)
+
+    def reclaim(self) -> str | None:
+        """Make this world current again. Returns the one that a system switched to, if it did."""
+        name = esper.current_world
+        if name == self.name or not self.name:
+            return None
+        esper.switch_world(self.name)
+        return name
 
     def close(self) -> None:
         name, self.name = self.name, ""
@@ -42,6 +79,11 @@ class WorldHandle:
             if esper.current_world == name:
                 esper.switch_world(self.home if self.home in esper.list_worlds() else "default")
             esper.delete_world(name)
+
+
+def switch_to(name: str) -> None:
+    if name in esper.list_worlds():
+        esper.switch_world(name)
 
 
 def _has_entities() -> bool:

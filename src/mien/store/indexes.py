@@ -1,11 +1,10 @@
 """Data derived from components, which the store keeps up to date an entity at a time."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
 import esper
-from esper import try_component
+from esper import entity_exists, try_component
 from msgspec import Struct
 
 from mien.store.chunks import Chunks
@@ -65,7 +64,7 @@ class Table(Chunks):
             found &= source.keys()
         for cls in self._excluded:
             found.difference_update(entity for entity, _ in esper.get_component(cls))
-        ids = sorted(found)
+        ids = sorted(filter(entity_exists, found))
         self.fill(ids, list(zip(ids, *(map(held[cls].get, ids) for cls in columns))))
 
     def _refresh(self, entity: int) -> None:
@@ -107,7 +106,8 @@ class Tracker:
             self.removed(entity, self._held.pop(entity))
 
     def rebuild(self) -> None:
-        live: dict[int, Any] = dict(esper.get_component(self._cls))
+        held: list[tuple[int, Any]] = esper.get_component(self._cls)
+        live = {entity: component for entity, component in held if entity_exists(entity)}
         for entity in sorted(e for e, held in self._held.items() if live.get(e) is not held):
             self.drop(entity)
         for entity in sorted(live.keys() - self._held.keys()):
@@ -120,22 +120,3 @@ class Tracker:
             if component is not None:
                 self._held[entity] = component
                 self.added(entity, component)
-
-
-class Identities(Tracker):
-    """Which objects of one class are live components."""
-
-    def __init__(self, cls: type) -> None:
-        super().__init__(cls)
-        self._uses: Counter[int] = Counter()
-
-    def added(self, entity: int, component: Any) -> None:
-        self._uses[id(component)] += 1
-
-    def removed(self, entity: int, component: Any) -> None:
-        self._uses[id(component)] -= 1
-        if not self._uses[id(component)]:
-            del self._uses[id(component)]
-
-    def __contains__(self, value: object) -> bool:
-        return id(value) in self._uses

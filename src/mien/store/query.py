@@ -1,11 +1,11 @@
 """What a system asks for, and the rows that it is given."""
 
-import types
 import typing
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Annotated, Any, Generic, NamedTuple, TypeVarTuple
 
+from mien.codec.hints import options_of, unalias
 from mien.entity import Entity
 from mien.errors import MienError
 
@@ -49,8 +49,7 @@ class QuerySignature(NamedTuple):
     def of(cls, wanted: Iterable[Any], without: Iterable[type] = ()) -> "QuerySignature":
         columns, required = [], set()
         for want in wanted:
-            union = typing.get_origin(want) in (typing.Union, types.UnionType)
-            options = typing.get_args(want) if union else (want,)
+            options = options_of(want)
             present = [typing.get_origin(o) or o for o in options if o is not type(None)]
             if len(present) != 1 or not isinstance(present[0], type):
                 hint = " Every row starts with the entity anyway." if want is Entity else ""
@@ -60,7 +59,7 @@ class QuerySignature(NamedTuple):
             if present[0] is Without:
                 raise MienError("To exclude a type, write Annotated[Query[...], Without(T)].")
             columns += present
-            if not union:
+            if len(options) == 1:
                 required.update(present)
         excluded = tuple(without)
         if not all(isinstance(kind, type) for kind in excluded):
@@ -75,4 +74,4 @@ class QuerySignature(NamedTuple):
         if typing.get_origin(annotation) is Annotated:
             annotation, *notes = typing.get_args(annotation)
         without = [kind for note in notes if isinstance(note, Without) for kind in note.types]
-        return cls.of(typing.get_args(annotation), without)
+        return cls.of(typing.get_args(unalias(annotation)), without)

@@ -4,21 +4,20 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 import esper
 from esper import add_component, entity_exists, get_component, try_remove_component
 
 from mien.entity import Entity
 from mien.store.handle import WorldHandle
-from mien.store.indexes import Entities, Identities, Index, Patch, Table, Update
+from mien.store.indexes import Entities, Index, Patch, Table, Update
 from mien.store.query import QuerySignature
+
+T = TypeVar("T")
 
 MAX_CACHED = 4096
 _NOTHING: Mapping[type, Any] = {}
-
-#: The worlds whose systems are running: a system of one may be stepping the next.
-_running: list[WorldHandle] = []
 
 
 class _Token:
@@ -29,115 +28,125 @@ class _Token:
 
 
 class Store:
-    """esper has one current world, in globals. Each method here first makes its own current."""
+    """Each method that needs esper's functions has the handle make this world current for them."""
 
     def __init__(self, adopt: bool) -> None:
         self.handle = WorldHandle(adopt)
-        # Only ever read. esper has no public way to tell a component's `type_alias`.
-        self._entities: Entities = esper._entities  # noqa: SLF001
+        #: Called when `esper.clear_database` has been, which gives old ids to new entities.
+        self.on_cleared: Callable[[], object] = bool
         self._tables: dict[QuerySignature, Table] = {}
-        self._identities: dict[type, Identities] = {}
         self._set_indexes(())
-        self._token: object = get_component(_Token)
         #: Whether someone has written to esper directly since the indexes were built.
         self._stale = adopt
+        #: The entities that `esper.delete_entity` has marked, and the indexes have let go of.
+        self._dropped: set[int] = set()
+        #: How often `sync` has had to catch up.
+        self.syncs = 0
+        self.handle.visit(self._attach)
+
+    def _attach(self) -> None:
+        # Only ever read. esper has no public way to tell a component's `type_alias`, or to list
+        # the entities that it is yet to delete.
+        self._entities: Entities = esper._entities  # noqa: SLF001
+        self._dead: set[int] = esper._dead_entities  # noqa: SLF001
+        self._token: object = get_component(_Token)
+        self._set_next_id(None)
 
     def close(self) -> None:
         self.handle.close()
-        self._entities, self._tables, self._identities, self._token = {}, {}, {}, None
+        self._entities, self._tables, self._token = {}, {}, None
+        self._counter = count()  # which is no world's
         self._set_indexes(())
 
-    def run(self, step: Callable[[], None], times: int) -> None:
-        """Lets a game's processors call esper. One that steps another world goes on in its own."""
-        self.handle.enter()
-        depth = len(_running)
-        try:
-            _running.append(self.handle)
-            for _ in range(times):
-                step()
-        finally:
-            del _running[depth:]
-            if _running:
-                _running[-1].enter()
+    def is_current(self) -> bool:
+        """Whether esper's functions go to this world, and its ids still mean what they did."""
+        # Each world has its own counter, and `clear_database` makes a new one.
+        return esper._entity_count is self._counter  # noqa: SLF001
+
+    def visit(self, work: Callable[..., T], *arguments: Any) -> T:
+        """Do some work that may call esper, itself or through the game's functions."""
+        result: T = self.handle.visit(self._noticing, work, arguments)
+        return result
 
     def exists(self, entity: int) -> bool:
-        if esper.current_world != self.handle.name:
-            self.handle.enter()
+        if esper._entity_count is not self._counter:  # noqa: SLF001 (`is_current`, inlined)
+            return self.visit(entity_exists, entity)
         return entity_exists(entity)
 
     def components(self, entity: int) -> Mapping[type, Any]:
         """An entity's live components, by the type that each is filed under."""
-        if esper.current_world != self.handle.name:
-            self.handle.enter()
         return self._entities.get(entity, _NOTHING)
 
     def columns(self) -> tuple[list[int], dict[type, dict[int, Any]]]:
         """Every entity, and each type's components by entity, all in ascending id."""
-        self._notice()
-        entities = sorted(esper.get_entities())
+        entities = sorted(self._entities.keys() - self._dead)
         columns: defaultdict[type, dict[int, Any]] = defaultdict(dict)
         for entity in entities:
             for cls, component in self._entities[entity].items():
                 columns[cls][entity] = component
         return entities, dict(columns)
 
+    def holders(self, cls: type) -> list[int]:
+        """The entities that have a type, with no index kept of it."""
+        return sorted(entity for entity, _ in self.visit(get_component, cls))
+
     def next_id(self) -> int:
-        self._notice()
-        upcoming = _swap_counter(1)
-        _swap_counter(upcoming)
-        return upcoming
+        return self.visit(self._set_next_id, None)
 
     def table(self, signature: QuerySignature) -> Table:
         """The live rows of a query. Call `sync` first."""
         if signature not in self._tables:
-            self._notice()
-            self._tables[signature] = Table(signature, self._entities)
+            self._tables[signature] = self.visit(Table, signature, self._entities)
             self._set_indexes((*self._indexes, self._tables[signature]))
         return self._tables[signature]
 
-    def is_live(self, value: object) -> bool:
-        """Whether this very object is some entity's component."""
-        cls = type(value)
-        self._notice()
-        if self._stale:
-            return any(component is value for _, component in get_component(cls))
-        if cls not in self._identities:
-            self._identities[cls] = Identities(cls)
-            self.subscribe(self._identities[cls])
-        return value in self._identities[cls]
-
     def subscribe(self, index: Index) -> None:
         """Build an index, and keep it up to date from now on."""
-        self._notice()
         self._set_indexes((*self._indexes, index))
-        index.rebuild()
+        self.visit(index.rebuild)
 
     def unsubscribe(self, index: Index) -> None:
         self._set_indexes(tuple(other for other in self._indexes if other is not index))
 
     def sync(self) -> bool:
         """Catch up with direct esper writes, deferred deletions too. True if there were any."""
-        self.handle.enter()
-        esper.clear_dead_entities()
-        self._notice()
-        if not self._stale:
-            return False
-        for index in self._indexes:
-            index.rebuild()
-        self._stale = False
-        return True
+        if get_component(_Token) is not self._token:
+            return self.visit(self.sync)
+        is_behind = self._stale or self._dead != self._dropped
+        if self._stale:
+            for index in self._indexes:
+                index.rebuild()
+        elif is_behind:
+            for entity in sorted(self._dead - self._dropped):
+                self._drop(entity, tuple(self.components(entity)))
+        if is_behind:
+            self._stale, self._dropped = False, set(self._dead)
+            self.syncs += 1
+        return is_behind
+
+    def clear_dead(self) -> None:
+        """Have esper delete the entities that it has marked. Until then they can still be read."""
+        if self._dead and self._dead == self._dropped:
+            self.visit(self._write, esper.clear_dead_entities)
+            self._dropped.clear()
+
+    def reorder(self) -> None:
+        """Put `esper.get_components` in the order that it would have after a load."""
+        self.clear_dead()
+        self.visit(self._write, _reorder)
 
     def create(self) -> Entity:
         """An entity with no components. No index has it until it is first changed."""
-        self._notice()
+        if get_component(_Token) is not self._token:
+            return self.visit(self.create)
         entity = esper.create_entity()
         self._token = get_component(_Token)
         return Entity(entity)
 
     def change(self, entity: int, patch: Patch, components: Iterable[object] = ()) -> None:
         """Take the patch's removed types from a living entity, and add or replace `components`."""
-        if esper.current_world != self.handle.name or get_component(_Token) is not self._token:
-            self._notice()
+        if get_component(_Token) is not self._token:
+            return self.visit(self.change, entity, patch, components)
         for cls in patch.removed:
             try_remove_component(entity, cls)
         for component in components:
@@ -147,13 +156,13 @@ class Store:
             update(entity)
 
     def delete(self, entity: int) -> None:
-        self._notice()
+        if get_component(_Token) is not self._token:
+            return self.visit(self.delete, entity)
         types = tuple(self.components(entity))
         if entity_exists(entity):
             esper.delete_entity(entity, immediate=True)
         self._token = get_component(_Token)
-        for index in self._holders(*types):
-            index.drop(entity)
+        self._drop(entity, types)
 
     def replace_all(
         self,
@@ -162,8 +171,10 @@ class Store:
         next_id: int,
     ) -> None:
         """Make the world hold just these entities, given in ascending order, and components."""
-        self._notice()
+        if not self.is_current():
+            return self.visit(self.replace_all, entities, columns, next_id)
         esper.clear_database()
+        self._set_next_id(1)
         held: dict[int, list[Any]] = {entity: [] for entity in entities}
         aliased = []
         for cls, column in columns.items():
@@ -172,15 +183,32 @@ class Store:
                     held[entity].append(component)
                 else:
                     aliased.append((entity, component, cls))
-        expected = 0
+        expected = 1
         for entity, components in held.items():
             if entity != expected:
-                _swap_counter(entity)
+                self._set_next_id(entity)
             expected = esper.create_entity(*components) + 1
         for entity, component, cls in aliased:
             add_component(entity, component, cls)
-        _swap_counter(next_id)
+        if aliased:
+            _reorder()
+        self._set_next_id(next_id)
         self.sync()
+
+    def _drop(self, entity: int, types: tuple[type, ...]) -> None:
+        for index in self._holders(*types):
+            index.drop(entity)
+
+    def _write(self, work: Callable[[], None]) -> None:
+        """For a write that no index has to hear of."""
+        work()
+        self._token = get_component(_Token)
+
+    def _set_next_id(self, upcoming: int | None) -> int:
+        """Returns what it was, and with None leaves it so. esper has no public way to do this."""
+        previous: int = next(esper._entity_count)  # noqa: SLF001
+        self._counter = esper._entity_count = count(upcoming or previous)  # noqa: SLF001
+        return previous
 
     def _find_updates(self, patch: Patch) -> list[Update]:
         return [update for index in self._indexes if (update := index.update_for(patch))]
@@ -188,12 +216,14 @@ class Store:
     def _find_holders(self, *types: type) -> list[Index]:
         return [index for index in self._indexes if index.required.issubset(types)]
 
-    def _notice(self) -> None:
-        """Make this world current, and see if it has been written to directly."""
-        if esper.current_world != self.handle.name:
-            self.handle.enter()
+    def _noticing(self, work: Callable[..., T], arguments: tuple[Any, ...]) -> T:
+        """First see if this world, which is current, has been written to directly."""
         if (token := get_component(_Token)) is not self._token:
             self._token, self._stale = token, True
+        if not self.is_current():
+            self._set_next_id(None)
+            self.on_cleared()
+        return work(*arguments)
 
     def _set_indexes(self, indexes: tuple[Index, ...]) -> None:
         self._indexes = indexes
@@ -202,8 +232,10 @@ class Store:
         self._holders = lru_cache(MAX_CACHED)(self._find_holders)
 
 
-def _swap_counter(upcoming: int) -> int:
-    """Set the next entity id, and return what it was."""
-    # esper has no public way to do either.
-    previous, esper._entity_count = next(esper._entity_count), count(upcoming)  # noqa: SLF001
-    return previous
+def _reorder() -> None:
+    """esper keeps each type's entities in a set, whose order depends on its past."""
+    for entities in esper._components.values():  # noqa: SLF001
+        ascending = sorted(entities)
+        entities.clear()
+        entities.update(ascending)
+    esper.clear_cache()

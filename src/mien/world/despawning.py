@@ -2,6 +2,10 @@
 
 from logging import DEBUG
 
+from mien.chart.machine import Machine, Start
+from mien.chart.state import State
+from mien.errors import MienError
+from mien.machines import StateTable
 from mien.runtime.calls import call
 from mien.runtime.changes import Change, log
 from mien.runtime.core import Core
@@ -24,6 +28,11 @@ def despawn(core: Core, entity: int, regardless: bool = False) -> None:
                 family.append(owned)
     for member in family:
         delete(core, member)
+
+
+def despawn_as_asked(core: Core, entity: int, _: None) -> None:
+    core.queue.despawning.discard(entity)
+    despawn(core, entity)
 
 
 def _leave_states(core: Core, entity: int, strict: bool) -> None:
@@ -66,3 +75,25 @@ def reconcile(core: Core) -> None:
             core.queue.writes.append((delete, entity, None, None))
     if core.resources and not exists(core.resources):
         core.resources = None
+    for cls in (Machine, Start, State):
+        for entity in core.store.holders(cls):
+            core.store.change(entity, Patch((cls,), ()))
+            core.queue.errors.append(
+                MienError(
+                    f"Entity {entity} was given a machine or a state as a component, through "
+                    "esper, where it would do nothing. Call world.attach(entity, machine), or "
+                    "make the entity with world.spawn()."
+                )
+            )
+
+
+def forget_all(core: Core) -> None:
+    """After `esper.clear_database`, whose new entities must inherit nothing with their ids."""
+    if core.resources is not None:
+        log.warning(
+            "esper.clear_database() has deleted the world's resources too. "
+            "To restart a game with them, use world.snapshot() and world.restore()."
+        )
+    core.states, core.resources = StateTable((), core.tick), None
+    core.reserved.clear()
+    core.queue.drop_commands()

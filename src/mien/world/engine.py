@@ -1,18 +1,23 @@
 """The order in which things happen: within a tick, and within a call between ticks."""
 
+import weakref
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from time import perf_counter
 from typing import Any
 
+from mien.codec import reorder_sets
 from mien.errors import MienError, first_of
 from mien.machines import Charts, StateTable
 from mien.runtime.commands import Command, Work
 from mien.runtime.conditions import Conditions
 from mien.runtime.core import Core
-from mien.runtime.triggers import fire_timers, pass_through
+from mien.runtime.overtaken import Overtaken
+from mien.runtime.triggers import fire_timers, force, pass_through
+from mien.store import switch_to
 from mien.world.contents import Contents
-from mien.world.despawning import despawn, reconcile
+from mien.world.despawning import despawn, forget_all, reconcile
 from mien.world.listener import Listener
 from mien.world.migration import SaveSchema
 from mien.world.systems import System
@@ -30,11 +35,21 @@ class Engine:
         self.restoring = False
         #: Whether something like Ctrl-C has cut a tick short, and whether it may have cut a write.
         self.interrupted = self._torn = False
+        #: Whether a recording is being played, which alone then says when sets are put in order.
+        self.replaying = False
+        #: The esper world that a system has switched to, which takes effect after the tick.
+        self._next_world: str | None = None
+        # The handle outlives a discarded World, so it must not lead to the game's functions.
+        queue = weakref.ref(core.queue)
+        core.store.handle.is_busy = lambda: bool(getattr(queue(), "busy", False))
+        core.store.on_cleared = partial(forget_all, core)
 
     def submit(self, waiting: deque[Command], work: Work, entity: int, detail: Any = None) -> None:
         """Do some work now, with all that it causes, or queue it if something is running."""
         core = self.core
         queue = core.queue
+        if not core.store.is_current():
+            return core.store.visit(self.submit, waiting, work, entity, detail)
         if queue.busy:
             waiting.append((work, entity, detail, queue.cause))
             return
@@ -86,7 +101,7 @@ class Engine:
     def sync(self) -> None:
         """Catch up with direct esper writes, so that the store's indexes can be trusted."""
         core = self.core
-        while core.store.sync():
+        while core.store.sync() and not core.queue.is_dry_run:
             reconcile(core)
             if not core.queue.busy:
                 self.work_off()
@@ -112,6 +127,20 @@ class Engine:
                 + f"{step}load a save or restore a snapshot.".capitalize()
             )
         self.sync()
+
+    def reorder_sets(
+        self, components: Iterable[object] | None = None, as_recorded: bool = False
+    ) -> None:
+        """Give the world's sets the order that they would have if it were loaded now.
+
+        `components` are those that may hold any, if that is known.
+        """
+        if self.replaying and not as_recorded:
+            return
+        reorder_sets(Contents.of(self.core).components() if components is None else components)
+        self.core.store.reorder()
+        for listener in tuple(self.listeners):
+            listener.after_reorder()
 
     def load(self, contents: Contents) -> None:
         """Become a save or a snapshot."""
@@ -154,7 +183,22 @@ class Engine:
         finally:
             self.restoring = False
 
-    def step(self) -> None:
+    def step(self, ticks: int) -> None:
+        try:
+            for _ in range(ticks):
+                self._reclaim()
+                self._tick()
+        finally:
+            if name := self._next_world:
+                self._next_world = None
+                switch_to(name)
+
+    def _reclaim(self) -> None:
+        if not self.core.store.is_current():
+            self._next_world = self.core.store.handle.reclaim() or self._next_world
+            self.core.store.visit(bool)  # which notices `esper.clear_database`
+
+    def _tick(self) -> None:
         core, queue = self.core, self.core.queue
         if self._torn:
             self.require_whole("step")
@@ -168,6 +212,7 @@ class Engine:
                 self._change_states()
             else:
                 self._deliver_external_events()
+            core.store.clear_dead()
             self.interrupted = False
         except BaseException as error:
             self._note_interruption(error)
@@ -190,6 +235,7 @@ class Engine:
         """False if one raised. The tick then does not count, but its calls so far are honoured."""
         core, queue = self.core, self.core.queue
         queue.events, completed = queue.external_events, True
+        core.sharing.forget()
         for system in self.systems:
             self._catch_up()
             started = perf_counter() if self.costs is not None else 0.0
@@ -206,6 +252,7 @@ class Engine:
         return completed
 
     def _catch_up(self) -> None:
+        self._reclaim()
         self.settle()
         while self.core.store.sync():
             reconcile(self.core)
@@ -220,9 +267,17 @@ class Engine:
 
     def _deliver_external_events(self) -> None:
         queue = self.core.queue
+        if not queue.external_events:
+            return
+        overtaken = Overtaken(self.core, (e for w, e, _, _ in queue.external_events if w is force))
         while queue.external_events:
-            queue.internal_events.append(queue.external_events.popleft())
+            work, entity, detail, _ = command = queue.external_events.popleft()
+            if work is force and overtaken.would_undo_event(entity, detail):
+                continue
+            queue.internal_events.append(command)
             self.settle()
+            if work is force:
+                overtaken.look_again(entity)
 
     def _fire_timers(self) -> None:
         core = self.core

@@ -22,6 +22,9 @@ class Listener:
     def after_load(self) -> None:
         """A save has been loaded, or a snapshot restored."""
 
+    def after_reorder(self) -> None:
+        """A save or a snapshot has put the world's sets in order."""
+
     def before_reload(self) -> None:
         """A machine is about to be replaced by a new version."""
 

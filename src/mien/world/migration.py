@@ -12,10 +12,10 @@ from mien.errors import MienError
 
 @dataclass(frozen=True, kw_only=True)
 class Migration:
-    """What has changed since a game's earlier releases, for `World(migration=...)`.
+    """What one release of a game changed, for `World(migration=[...])`.
 
     Names are written "Type", "Type.field", "machine" or "machine.state". `upgrade(save, version)`
-    edits the JSON of a save from an earlier `version`, before renames and removals apply.
+    edits the JSON of a save from the release before, ahead of this one's renames and removals.
     """
 
     version: int = 1
@@ -29,13 +29,16 @@ class Migration:
         names = [*self.renamed, *self.renamed.values(), *self.removed]
         if isinstance(self.removed, str) or not all(isinstance(name, str) for name in names):
             raise MienError('Migration takes names: renamed={"old": "new"}, removed=["old"].')
+        if not (self.upgrade is None or callable(self.upgrade)):
+            raise MienError(f"Migration's upgrade must be a function, not {self.upgrade!r:.60}.")
 
 
 @dataclass
 class SaveSchema:
     """What a World was told about the game as it is today, for `mien.saves` to go by."""
 
-    migration: Migration
+    #: Oldest first, and at least one.
+    migrations: list[Migration]
     types: list[Any]
     #: The resources that a save from before their time starts with.
     components: list[object]
@@ -45,9 +48,9 @@ class SaveSchema:
 
     @classmethod
     def of(
-        cls, migration: Migration | None, types: list[Any], parts: list[Any], kinds: set[type]
+        cls, migrations: list[Migration], types: list[Any], parts: list[Any], kinds: set[type]
     ) -> "SaveSchema":
-        schema = cls(migration or Migration(), types, [], [], frozenset(kinds))
+        schema = cls(migrations, types, [], [], frozenset(kinds))
         for part in parts:
             if isinstance(part, Machine | Start):
                 schema.machines.append(part if isinstance(part, Start) else part.using())

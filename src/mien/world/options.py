@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -21,6 +22,8 @@ class Options(NamedTuple):
     types: list[Any]
     #: By name, for postponed annotations.
     classes: dict[str, type]
+    #: Oldest first, and at least one.
+    migrations: list[Migration]
 
     @classmethod
     def checked(
@@ -28,8 +31,13 @@ class Options(NamedTuple):
     ) -> "Options":
         if isinstance(rate, bool) or not isinstance(rate, int | float) or not 0 < rate < math.inf:
             raise MienError(f"A World's rate is a positive number of ticks a second, not {rate!r}.")
-        if not isinstance(migration, Migration | None):
-            raise MienError(f"World(migration=...) takes a Migration, not {migration!r:.80}.")
+        steps = [migration] if isinstance(migration, Migration) else migration or [Migration()]
+        steps = sorted(_listed(steps, "migration", Migration), key=lambda step: step.version)
+        for one, other in pairwise(steps):
+            if one.version == other.version:
+                raise MienError(
+                    f"Two Migrations have version {one.version}. Give each release its own number."
+                )
         shared = _listed(resources, "resources", object)
         world_wide = [p.machine if isinstance(p, Start) else p for p in shared if _is_machine(p)]
         named = _by_machine_name([*_listed(machines, "machines", Machine), *world_wide])
@@ -39,7 +47,7 @@ class Options(NamedTuple):
         declared = [slot.type for machine in named.values() for slot in machine.chart.slots]
         classes = by_name([*declared, *kinds, *(kind for kind in extra if isinstance(kind, type))])
         parts = [part for part in shared if not isinstance(part, type)]
-        return cls(named, _listed(systems, "systems", object), parts, kinds, extra, classes)
+        return cls(named, _listed(systems, "systems", object), parts, kinds, extra, classes, steps)
 
 
 def _is_machine(part: object) -> bool:

@@ -5,20 +5,22 @@ from dataclasses import replace
 from random import Random
 from sys import getsizeof
 
-from mien.codec import PackedColumns, no_collection
+from mien.codec import PackedColumns, no_collection, reorder_sets
 from mien.errors import MienError
 from mien.machines import Charts
-from mien.runtime.core import Core
 from mien.world.contents import Contents
+from mien.world.engine import Engine
 
 
 class Snapshot:
     """What `World.snapshot` returns. It never changes, and can be restored any number of times."""
 
-    def __init__(self, core: Core) -> None:
+    def __init__(self, engine: Engine) -> None:
+        core = engine.core
         with no_collection():
             contents = Contents.of(core)
             self._columns = PackedColumns(contents.columns, core.random)
+            engine.reorder_sets(contents.components(self._columns.nested))
         #: The world's tick when it was taken.
         self.tick = core.tick
         self._rate = core.rate
@@ -54,6 +56,7 @@ class Snapshot:
             rest.resources,
             set(rest.resource_types),
         )
+        reorder_sets(contents.components(self._columns.nested))
         contents.follow(charts)
         return contents
 

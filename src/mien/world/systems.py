@@ -7,7 +7,7 @@ from mien.chart.signature import Parameter, Signature
 from mien.errors import MienError, add_note, name_of
 from mien.runtime.changes import log
 from mien.runtime.core import Core
-from mien.store import Processor, Query, QuerySignature
+from mien.store import Query, QuerySignature, as_processor, process_method
 
 
 class System:
@@ -19,14 +19,13 @@ class System:
         self.resources: list[Parameter] = []
         self._warned = False
         self._call: Callable[..., object]
-        if isinstance(system, Processor):
-            dt = 1 / core.rate
-            self._call = lambda: system.process(dt)
+        if run := as_processor(system, 1 / core.rate):
+            self._call = run
             return
         try:
             if isinstance(system, type):
                 raise MienError(f"it is a class. Pass an instance: {self.name}().")
-            signature = Signature(system, known)
+            signature = Signature(process_method(system), known)
             self._call, self.parameters = signature.call, signature.parameters
             for parameter in self.parameters:
                 self._sort(parameter, core)

@@ -17,7 +17,7 @@ from mien.runtime import triggers
 from mien.runtime.changes import Change
 from mien.runtime.core import Core, check_entity
 from mien.runtime.owners import Owner
-from mien.store import Processor, QuerySignature, Store
+from mien.store import QuerySignature, Store
 from mien.world import despawning, edits, spawning, watching
 from mien.world.engine import Engine
 from mien.world.migration import Migration, SaveSchema
@@ -46,13 +46,13 @@ class World:
         self,
         *,
         machines: Iterable[Machine] = (),
-        systems: Iterable[Callable[..., object] | Processor] = (),
+        systems: Iterable[object] = (),
         resources: Iterable[object] = (),
         types: Iterable[type | ModuleType | Mapping[str, type]] = (),
         rate: float = 60,
         seed: int | str | bytes = 0,
         adopt: bool = False,
-        migration: Migration | None = None,
+        migration: Migration | Iterable[Migration] | None = None,
     ) -> None:
         given = Options.checked(machines, systems, resources, types, rate, migration)
         store = Store(adopt)
@@ -60,7 +60,7 @@ class World:
         weakref.finalize(self, store.handle.close).atexit = False
         core = self._core = Core(weakref.ref(self), store, Charts(given.machines, rate), seed)
         core.resource_types = given.resource_types
-        schema = SaveSchema.of(migration, given.types, given.resources, given.resource_types)
+        schema = SaveSchema.of(given.migrations, given.types, given.resources, given.resource_types)
         self._engine = Engine(core, schema)
         try:
             self._engine.systems = [System(each, given.classes, core) for each in given.systems]
@@ -100,7 +100,7 @@ class World:
         if type(ticks) is not int or ticks < 0:
             raise MienError(f"step() takes a whole number of ticks, not {ticks!r}.")
         self._engine.require_idle("step a world")
-        self._core.store.run(self._engine.step, ticks)
+        self._core.store.visit(self._engine.step, ticks)
 
     def spawn(self, *parts: object) -> Entity:
         """Make an entity from components and machines. Several machines act as regions."""
@@ -121,12 +121,15 @@ class World:
     def despawn(self, entity: Entity) -> None:
         """Run an entity's exit hooks, and remove it with all that it owns."""
         check_entity(entity)
-        core = self._core
-        self._engine.submit(core.queue.writes, despawning.despawn, resolve(core, entity), False)
+        core, entity = self._core, resolve(self._core, entity)
+        core.queue.despawning.add(entity)
+        self._engine.submit(core.queue.writes, despawning.despawn_as_asked, entity)
 
     def exists(self, entity: Entity) -> bool:
-        """Whether the entity has been spawned, and not yet despawned."""
-        return self._core.alive(entity) or entity == RESOURCES
+        """Whether the entity has been spawned, and `despawn` has not been called for it."""
+        core = self._core
+        is_going = core.queue.despawning and core.is_despawning(entity)
+        return (core.alive(entity) and not is_going) or entity == RESOURCES
 
     def add(self, entity: Entity, component: object) -> None:
         """Give an entity a component, or replace the live one of that type."""
@@ -155,6 +158,9 @@ class World:
             return component
         if entity == RESOURCES:
             return self.resource(kind)
+        if kind in core.store.components(entity):  # `esper.delete_entity` has only marked it
+            component = core.store.components(entity)[kind]
+            return component
         core.require(entity)
         if found := core.states.declarer(entity, kind):
             raise MienError(
@@ -294,7 +300,7 @@ class World:
     def snapshot(self) -> Snapshot:
         """The whole world, in memory, for `restore`. It is much quicker than a save."""
         self._engine.require_whole("take a snapshot")
-        return Snapshot(self._core)
+        return Snapshot(self._engine)
 
     def restore(self, snapshot: Snapshot) -> None:
         """Go back to a snapshot. As after a load, hold on to entities rather than components."""

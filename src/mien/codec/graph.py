@@ -1,0 +1,90 @@
+"""The objects inside components, and changing them in place.
+
+The walk asks the garbage collector, a whole level at a time, which is far quicker than encoding.
+"""
+
+from collections import deque
+from collections.abc import Collection, Iterable
+from gc import get_referents
+from itertools import chain, compress
+from operator import is_
+from typing import Any, NamedTuple
+
+from mien.codec.assets import ASSET_NAMES
+from mien.codec.layout import find_layout, layout_of
+from mien.codec.libraries import is_array
+
+_HAS_REFERENTS = 1 << 14
+
+
+def reachable(roots: Iterable[Any]) -> dict[int, Any]:
+    """By id, these and all the data inside them. Scalars, enums and assets are left out."""
+    found: dict[int, Any] = {}
+    level = list(roots)
+    while kinds := set(filter(_is_data, set(map(type, level)))):
+        level = list(compress(level, map(kinds.__contains__, map(type, level))))
+        new = dict(zip(map(id, level), level))
+        for key in (found.keys() & new.keys()) | (ASSET_NAMES.keys() & new.keys()):
+            del new[key]
+        found |= new
+        level = referents(new.values(), kinds)
+    return found
+
+
+def referents(values: Collection[Any], kinds: Iterable[type]) -> list[Any]:
+    """What these values, of these classes, hold directly: once for each reference."""
+    found = get_referents(*values)
+    if opaque := {cls for cls in kinds if not cls.__flags__ & _HAS_REFERENTS}:
+        for value in (value for value in values if type(value) in opaque):
+            if is_array(value):
+                found += [value.base, *(value.flat if value.dtype == object else ())]
+            else:
+                found += layout_of(type(value)).attributes(value).values()
+    return found
+
+
+def _is_data(cls: type) -> bool:
+    layout = find_layout(cls)
+    return layout is not None and not layout.is_atom
+
+
+class Shallow(NamedTuple):
+    """What one mutable object holds directly."""
+
+    #: A dict's keys and values alternate.
+    items: list[Any]
+    attributes: dict[str, Any]
+
+    @classmethod
+    def of(cls, value: Any) -> "Shallow":
+        layout = layout_of(type(value))
+        items: list[Any] = []
+        if isinstance(value, dict):
+            items = [part for pair in layout.base.items(value) for part in pair]
+        elif isinstance(value, list | set | deque):
+            items = list(layout.base.__iter__(value))
+        return cls(items, layout.attributes(value))
+
+    def is_like(self, other: "Shallow") -> bool:
+        """Whether both have the very same objects."""
+        mine, theirs = (chain(each.items, each.attributes.values()) for each in (self, other))
+        is_alike = len(self.items) == len(other.items) and [*self.attributes] == [*other.attributes]
+        return is_alike and all(map(is_, mine, theirs))
+
+    def put_in(self, value: Any) -> None:
+        """Make the object hold this, running none of its class's own code."""
+        layout = layout_of(type(value))
+        if isinstance(value, dict):
+            layout.base.clear(value)
+            for key, item in zip(self.items[::2], self.items[1::2]):
+                layout.base.__setitem__(value, key, item)
+        elif isinstance(value, list | set | deque):
+            layout.base.clear(value)
+            getattr(layout.base, "update" if isinstance(value, set) else "extend")(
+                value, self.items
+            )
+        present = list(layout.attributes(value))
+        for name in present if present != list(self.attributes) else ():
+            object.__delattr__(value, name) if name in layout.slots else vars(value).pop(name)
+        for name, item in self.attributes.items():
+            layout.assign(value, name, item)

@@ -1,0 +1,86 @@
+"""The values of numpy and pygame. mien imports neither: it learns them once the game has."""
+
+import sys
+from functools import partial
+from typing import Any
+
+from mien.codec.natives import CODECS, NATIVES, Codec, Native
+
+#: The classes learnt so far, with their names in saves.
+LIBRARY_NAMES: dict[type, str] = {}
+_unlearnt = {"numpy", "pygame"}
+
+
+def learn_libraries() -> None:
+    for name in _unlearnt.intersection(sys.modules):
+        _unlearnt.discard(name)
+        for cls in {"numpy": _learn_numpy, "pygame": _learn_pygame}[name](sys.modules[name]):
+            LIBRARY_NAMES[cls] = f"{name}.{cls.__name__}"
+
+
+def is_array(value: object) -> bool:
+    return LIBRARY_NAMES.get(type(value)) == "numpy.ndarray"
+
+
+def _learn_pygame(pygame: Any) -> list[type]:
+    names = "Vector2", "Vector3", "Rect", "FRect", "Color"
+    classes = [getattr(pygame, name) for name in names if hasattr(pygame, name)]
+    for cls in classes:
+        NATIVES[cls] = Native(partial(_numbers, cls), fill=partial(_fill, cls))
+    return classes
+
+
+def _numbers(cls: Any, value: Any) -> list[Any]:
+    return [cls.__getitem__(value, at) for at in range(cls.__len__(value))]
+
+
+def _fill(cls: Any, blank: Any, numbers: Any) -> None:
+    cls.__init__(blank, *numbers)
+
+
+def _learn_numpy(np: Any) -> list[type]:
+    codecs = {np.ndarray: Codec(partial(_split_array, np), partial(_make_array, np), False)}
+    for cls in {np.dtype(code).type for code in np.typecodes["All"]} - {np.object_}:
+        if np.dtype(cls).kind in "biuf" and cls is not np.longdouble:
+            codecs[cls] = Codec(lambda number: [number.item()], partial(_make_number, cls))
+        else:  # such as a date, or one row of a structured array
+            codecs[cls] = Codec(
+                lambda value: _split_array(np, np.array(value)),
+                lambda parts: _make_array(np, parts)[()],
+                immutable=cls is not np.void,
+            )
+    for cls, codec in codecs.items():
+        CODECS.setdefault(cls, codec)  # the game's own comes first
+    return list(codecs)
+
+
+def _make_number(cls: Any, parts: Any) -> Any:
+    if type(parts[0]) not in (bool, int, float):
+        raise TypeError(f"expected a number, not {parts[0]!r:.40}")
+    return cls(parts[0])
+
+
+def _split_array(np: Any, array: Any) -> list[Any]:
+    """The type, the shape, the items in row order, and the two flags that a copy would lose."""
+    if array.dtype.hasobject and array.dtype != object:
+        raise TypeError("its dtype mixes Python objects with other data")
+    source = array
+    if array.dtype.names:  # the padding between fields holds whatever was in memory
+        source = np.zeros(array.shape, array.dtype)
+        source[...] = array
+    items = source.ravel().tolist() if source.dtype.hasobject else source.tobytes()
+    is_by_column = array.flags.f_contiguous and not array.flags.c_contiguous
+    flags = "F" * is_by_column + "R" * (not array.flags.writeable)
+    return [np.lib.format.dtype_to_descr(array.dtype), list(array.shape), items, flags]
+
+
+def _make_array(np: Any, parts: Any) -> Any:
+    description, shape, items, *rest = parts
+    dtype, flags = np.lib.format.descr_to_dtype(description), "".join(rest)
+    if type(items) is list and dtype == np.dtype(object):
+        flat = np.fromiter(items, object, len(items))
+    else:
+        flat = np.frombuffer(items, dtype)
+    array = flat.reshape(shape).copy("F" if "F" in flags else "C")
+    array.flags.writeable = "R" not in flags
+    return array

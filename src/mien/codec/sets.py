@@ -1,0 +1,92 @@
+"""Giving a set the same order in a world that was saved and in one that loads it.
+
+Python goes through a set in an order that depends on all that was ever added to it, which cannot
+be read or saved. So both worlds rebuild each set by the same steps, and go on alike from there.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import compress
+from operator import is_
+from typing import Any
+from weakref import WeakValueDictionary
+
+from mien.codec.class_defaults import hashes_by_value
+from mien.codec.graph import Shallow, reachable, referents
+from mien.codec.layout import layout_of
+from mien.codec.order import canonical
+
+#: The frozensets that are known to need no rebuilding, by id.
+_settled = WeakValueDictionary[int, frozenset[Any]]()
+
+
+def reorder_sets(components: Iterable[object]) -> None:
+    """Rebuild every set inside these. Doing it twice is the same as doing it once."""
+    objects = list(reachable(components).values())
+    replacements = {}
+    for members in _instances(objects, frozenset):
+        if type(members) is frozenset and members and id(members) not in _settled:
+            new = replacements[id(members)] = frozenset(_by_hash(members))
+            _settled[id(new)] = new
+    if replacements:
+        _replace(objects, replacements)
+    for members in _instances(objects, set):
+        ordered = _by_hash(members)
+        # `pop` starts where it last stopped, which `clear` does not forget. This resets that.
+        set.clear(members)
+        set.add(members, 7)
+        set.pop(members)
+        set.clear(members)
+        set.update(members, ordered)
+
+
+def unrepeatable_sets(components: Iterable[object]) -> bool:
+    """Whether a set inside these has members whose hashes differ from one run to the next."""
+    sets = _instances(list(reachable(components).values()), set | frozenset)
+    sets = [members for members in sets if type(members) in (set, frozenset)]
+    return any(len(members) > 1 and not all(map(_hash_repeats, members)) for members in sets)
+
+
+def _hash_repeats(value: Any) -> bool:
+    if isinstance(value, int | float):
+        return True
+    if isinstance(value, tuple | frozenset):
+        return all(map(_hash_repeats, value))
+    is_frozen = hashes_by_value(type(value)) and hasattr(value, "__dataclass_fields__")
+    return is_frozen and all(map(_hash_repeats, layout_of(type(value)).attributes(value).values()))
+
+
+def _instances(objects: list[Any], base: Any) -> list[Any]:
+    kinds = {cls for cls in set(map(type, objects)) if issubclass(cls, base)}
+    return list(compress(objects, map(kinds.__contains__, map(type, objects)))) if kinds else []
+
+
+def _by_hash(members: Any) -> list[Any]:
+    listed = list(members)
+    hashes = list(map(hash, listed))
+    if len(set(hashes)) == len(hashes):
+        return sorted(listed, key=hash)
+    uses = Counter(hashes)  # even -1 and -2 have one hash
+    tied = canonical([member for member, key in zip(listed, hashes) if uses[key] > 1])
+    return sorted(tied + [m for m, key in zip(listed, hashes) if uses[key] == 1], key=hash)
+
+
+def _replace(objects: list[Any], replacements: dict[int, Any]) -> None:
+    """A frozenset cannot be rebuilt in place, so whatever holds it is given the new one."""
+
+    def replaced(value: Any) -> Any:
+        if isinstance(value, tuple) and id(value) not in replacements:
+            items = list(map(replaced, value))
+            is_same = all(map(is_, items, value))
+            replacements[id(value)] = value if is_same else tuple.__new__(type(value), items)
+        return replacements.get(id(value), value)
+
+    wanted = set(replacements)
+    while wanted:  # a tuple that holds one is replaced in its turn
+        holders = [o for o in objects if not wanted.isdisjoint(map(id, referents([o], [type(o)])))]
+        wanted = {id(holder) for holder in holders if isinstance(holder, tuple)}
+        for holder in holders:
+            if not isinstance(holder, tuple | frozenset):
+                old = Shallow.of(holder)
+                attributes = {name: replaced(item) for name, item in old.attributes.items()}
+                Shallow(list(map(replaced, old.items)), attributes).put_in(holder)

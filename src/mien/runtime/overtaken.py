@@ -1,0 +1,39 @@
+"""Dropping a system's `change_state` if an event has changed that region since the system looked.
+
+A guard whose attack ends in the tick that kills it must stay dead.
+"""
+
+from collections.abc import Iterable
+
+from mien.chart.graph import Node
+from mien.runtime.changes import log
+from mien.runtime.core import Core
+
+
+class Overtaken:
+    def __init__(self, core: Core, entities: Iterable[int]) -> None:
+        """`entities` are those with a `change_state` waiting. No event has been delivered yet."""
+        self._core = core
+        self._before = {entity: core.states.get(entity) for entity in entities}
+        #: The states that events have entered.
+        self._entered: dict[int, set[Node]] = {}
+
+    def would_undo_event(self, entity: int, target: Node) -> bool:
+        before, now = self._before[entity], self._core.states.get(entity)
+        if before is None or now is None:
+            return False
+        entered = self._entered.setdefault(entity, set())
+        was, active = before.configuration.members, now.configuration.members
+        if now.transitions != before.transitions:
+            entered.update(n for n in active if n not in was or now.since(n) != before.since(n))
+        if target in active or not any(map(now.configuration.anchor(target).contains, entered)):
+            return False
+        log.debug(
+            f"tick {self._core.tick}: entity {entity} does not change to {target}: "
+            "an event has changed its state since the system asked"
+        )
+        return True
+
+    def look_again(self, entity: int) -> None:
+        """What a `change_state` has just done stops no later one."""
+        self._before[entity] = self._core.states.get(entity)

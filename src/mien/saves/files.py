@@ -1,0 +1,69 @@
+"""Writing a file so that it is never left half written, and reading one up to a limit."""
+
+import os
+import secrets
+import shutil
+import sys
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import IO
+
+if sys.platform != "win32":
+    import fcntl
+
+FilePath = str | os.PathLike[str]
+
+
+def write_whole(path: FilePath, data: bytes) -> None:
+    """A crash or a full disk leaves the previous file as it was."""
+    target = Path(os.path.realpath(path))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    _clear_leftovers(target.parent)
+    temporary = target.with_name(f".mien-{secrets.token_hex(8)}.tmp")
+    with ExitStack() as afterwards:
+        afterwards.callback(temporary.unlink, missing_ok=True)
+        with temporary.open("xb") as file:
+            with suppress(OSError):  # not every file system has locks
+                _lock(file, afterwards)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        with suppress(FileNotFoundError):
+            shutil.copymode(target, temporary)
+        os.replace(temporary, target)
+    _sync_folder(target.parent)
+
+
+def read_up_to(file: IO[bytes], limit: int) -> bytes:
+    """At most a little over `limit`. `file.read(limit)` would set aside that much memory first."""
+    data = bytearray()
+    while len(data) <= limit and (chunk := file.read(2**20)):
+        data += chunk
+    return bytes(data)
+
+
+def _clear_leftovers(folder: Path) -> None:
+    """Those of a game that was killed while it saved. One that is saving now holds a lock."""
+    for leftover in folder.glob(f".mien-{'[0-9a-f]' * 16}.tmp"):
+        with suppress(OSError), ExitStack() as afterwards:
+            with leftover.open("rb") as file:
+                _lock(file, afterwards)
+            leftover.unlink()
+
+
+def _lock(file: IO[bytes], until: ExitStack) -> None:
+    """Windows needs none, since it deletes no file that is open."""
+    if sys.platform != "win32":
+        handle = os.dup(file.fileno())
+        until.callback(os.close, handle)
+        fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Make the rename outlast a power cut, on the systems that can."""
+    with suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)

@@ -1,0 +1,103 @@
+"""Taking a save through each release that came after it, as if the player had skipped none."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from copy import deepcopy
+from typing import Any
+
+import msgspec
+
+from mien.errors import MienError
+from mien.saves.format import Game, Save
+from mien.saves.registry import TypeRegistry
+from mien.saves.renames import Renames
+from mien.saves.rewriting import Rewriter
+from mien.world import Migration, World, core_of, engine_of
+
+
+def game_of(migration: Migration) -> Game:
+    """What a save says of the release that wrote it."""
+    return Game(migration.version, sorted({*migration.renamed, *migration.removed}))
+
+
+def steps_after(game: Game, world: World, registry: TypeRegistry) -> list[Renames]:
+    """Oldest first. The save's own release counts, since lines may have been added to it since."""
+    migrations, machines = engine_of(world).schema.migrations, core_of(world).charts.machines
+    if game.version > migrations[-1].version:
+        raise MienError(
+            f"This save is from version {game.version} of the game, which is newer than this one "
+            f"({migrations[-1].version})."
+        )
+    steps: list[Renames] = []
+    for migration in reversed(migrations):
+        if migration.version >= game.version:
+            may_overlap = migration is migrations[0] or migration.version == game.version
+            later = steps[-1] if steps else None
+            steps.append(
+                Renames(migration, game if may_overlap else None, later, registry, machines)
+            )
+    return steps[::-1]
+
+
+def migrated(save: Save, world: World, registry: TypeRegistry) -> tuple[Save, bool]:
+    """The save in today's names, and whether any migration had something to do."""
+    has_changed = False
+    for step in steps_after(save.game, world, registry):
+        migration = step.migration
+        upgrades = migration.upgrade is not None and migration.version > save.game.version
+        before = deepcopy(save) if upgrades and step and step.may_span_releases else None
+        save = _renamed(_upgraded(save, migration) if upgrades else save, step)
+        if before is not None:
+            _check_upgrade(_renamed(before, step), save, migration)
+        save.game, has_changed = game_of(migration), has_changed or upgrades or bool(step)
+    return save, has_changed
+
+
+def _upgraded(save: Save, migration: Migration) -> Save:
+    version = save.game.version
+    assert migration.upgrade
+    try:
+        document = msgspec.json.decode(msgspec.json.encode(save))
+        migration.upgrade(document, version)
+        return msgspec.json.decode(msgspec.json.encode(document), type=Save)
+    except Exception as error:
+        raise MienError(f"Upgrading this save from version {version} failed: {error!r}") from error
+
+
+def _renamed(save: Save, step: Renames) -> Save:
+    try:
+        if step:
+            Rewriter(step).save(save)
+    except RecursionError:
+        raise MienError("This save is nested too deep to be one that mien wrote.") from None
+    except MienError as error:
+        raise MienError(f"Cannot load this save: {error}") from None
+    return save
+
+
+def _check_upgrade(only_renamed: Save, result: Save, migration: Migration) -> None:
+    """Refuse an `upgrade` that passed over data, but would have edited it under its new name."""
+    base, done = dict(_leaves(only_renamed)), dict(_leaves(result))
+    other = base
+    with suppress(MienError):
+        other = dict(_leaves(_upgraded(only_renamed, migration)))
+    old_names = {name.rpartition(".")[2] for name in (*migration.renamed, *migration.removed)}
+    for path in base | other:
+        is_missed = other.get(path, ...) != base.get(path, ...) == done.get(path, ...)
+        if is_missed and (path in base or old_names.isdisjoint(path)):
+            raise MienError(
+                f"Migration {migration.version} could mean two things for a save of version "
+                f"{only_renamed.game.version}. Its upgrade edits {'.'.join(map(str, path))}, but "
+                "only if the renames come first. Give each release a Migration with its own "
+                "version, in World(migration=[...])."
+            )
+
+
+def _leaves(node: Any, path: tuple[Any, ...] = ()) -> Iterator[tuple[tuple[Any, ...], Any]]:
+    if isinstance(node, Save):
+        node = msgspec.to_builtins(node)
+    if type(node) not in (dict, list):
+        yield path, node
+        return
+    for key, item in node.items() if type(node) is dict else enumerate(node):
+        yield from _leaves(item, (*path, key))

@@ -1,0 +1,61 @@
+"""esper's processors, in all the shapes that esper itself runs."""
+
+import inspect
+import re
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import Any
+
+import esper
+
+from mien.codec.hints import signature_of
+
+
+def as_processor(system: Any, dt: float) -> Callable[[], object] | None:
+    """A function that runs it, with the time step if it takes one.
+
+    None if it is no processor, or if its parameters are annotated as a system's are.
+    """
+    if system in (esper.process, esper.timed_process):
+        return partial(_run_all, dt)
+    method = process_method(system)
+    if method is system and not (inspect.ismethod(method) and method.__name__ == "process"):
+        return None
+    signature = signature_of(method)
+    arguments = [dt] if _takes_argument(method) else []
+    try:
+        filled = [signature.parameters[name] for name in signature.bind(*arguments).arguments]
+    except TypeError:
+        return None
+    wants = " ".join(str(p.annotation) for p in filled if p.kind is not p.VAR_POSITIONAL)
+    return None if re.search(r"\b(Query|World)\b", wants) else partial(method, *arguments)
+
+
+def process_method(system: Any) -> Any:
+    """An object's `process` method. Anything else is returned as it is."""
+    is_object = isinstance(system, esper.Processor) or not callable(system)
+    has_method = not inspect.isclass(system) and callable(getattr(system, "process", None))
+    return system.process if is_object and has_method else system
+
+
+def registered_processors() -> list[Any]:
+    """Those given to `esper.add_processor`, which has no public way to list them."""
+    return list(esper._processors)  # noqa: SLF001
+
+
+def _run_all(dt: float) -> None:
+    """As `esper.process`, which needs all its processors to take the same arguments."""
+    for processor in registered_processors():
+        processor.process(dt) if _takes_argument(processor.process) else processor.process()
+
+
+def _takes_argument(method: Any) -> bool:
+    if inspect.ismethod(method):
+        return _count_positional(method.__func__) > 1
+    return _count_positional(method) > 0
+
+
+@lru_cache(1024)
+def _count_positional(function: Callable[..., object]) -> int:
+    parameters = signature_of(function).parameters.values()
+    return sum(2 if p.kind is p.VAR_POSITIONAL else p.kind < p.KEYWORD_ONLY for p in parameters)

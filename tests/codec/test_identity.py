@@ -1,0 +1,254 @@
+"""Which objects are one, and the order of their attributes, come back too, or it is refused."""
+
+import sys
+from collections import deque
+from dataclasses import dataclass, field
+from types import SimpleNamespace
+from typing import ClassVar, Final, NamedTuple
+
+import attrs
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from codec.trips import TRIPS, Box, boxed, holding, park, restore, round_trip, save_live
+from mien import Machine, MienError, State, World, asset, dumps, fresh
+from parts import Route, Walk, start
+
+HERE = [sys.modules[__name__]]
+every_trip = pytest.mark.parametrize("trip", TRIPS)
+
+
+@dataclass(frozen=True)
+class Item:
+    name: object
+
+
+class Named(NamedTuple):
+    name: object
+
+
+@attrs.frozen
+class Sealed:
+    name: object
+
+
+@every_trip
+@pytest.mark.parametrize("cls", [Item, Named, Sealed])
+@pytest.mark.parametrize("count", [2, 20])
+def test_frozen_object_reached_twice_is_one_and_its_equal_is_another(trip, cls, count):
+    items = [cls("potion") for _ in range(count)]
+    items, equipped = round_trip(trip, (items, items[1]), HERE)
+    assert [at for at, item in enumerate(items) if item is equipped] == [1]
+
+
+@pytest.mark.parametrize("trip", [save_live, restore])
+@pytest.mark.parametrize("count", [2, 20])
+def test_frozen_component_that_several_hold_is_one(trip, count):
+    world = World(types=[Item, Box])
+    red, other = Item("red"), Item("red")
+    for item in [other] + [red] * count:
+        world.spawn(item)
+    holder = world.spawn(Box([red] * count))
+    trip(world, holder)
+    other, *reds = (item for _, item in world.query(Item))
+    assert {id(item) for item in reds + world.get(holder, Box).item} == {id(reds[0])} != {id(other)}
+
+
+WRAPS = [lambda x: [x], lambda x: (x,), lambda x: {1: x}, Item, Named, Box, lambda x: deque([x])]
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(st.sampled_from(WRAPS), max_size=3),
+    st.lists(st.sampled_from(WRAPS), max_size=3),
+    st.booleans(),
+)
+def test_parking_is_refused_just_when_a_live_component_shares_a_list(mine, theirs, is_shared):
+    def wrapped(value, wraps):
+        for wrap in wraps:
+            value = wrap(value)
+        return value
+
+    seen = ["player"]
+    world, e = boxed(wrapped(seen, mine))
+    world.spawn(Route(wrapped(seen if is_shared else ["player"], theirs)))
+    if is_shared:
+        with pytest.raises(
+            MienError, match=r"Cannot park Box\.item.*same list as in entity 2's Route"
+        ):
+            park(world, e)
+        assert world.states(e) == ["here"]
+    else:
+        park(world, e)
+        assert world.get(e, Box).item == wrapped(seen, mine)
+
+
+@pytest.mark.parametrize(
+    "make", [set, dict, Walk, bytearray, lambda: np.zeros(2), lambda: Item([])]
+)
+def test_anything_that_can_change_is_refused_when_shared(make):
+    world, e = boxed(make())
+    world.add(world.resources, Route([world.get(e, Box).item]))
+    with pytest.raises(MienError, match=r"the same (?s:.*)mien\.asset"):
+        park(world, e)
+
+
+def test_view_of_a_live_array_is_refused():
+    world, e = boxed((array := np.zeros(4))[:2])
+    world.spawn(Route([array]))
+    with pytest.raises(MienError, match="the same ndarray as in entity 2's Route"):
+        park(world, e)
+
+
+@pytest.mark.parametrize("value", [(1, 2), Item("a"), Sealed("a"), asset("test stops", [1, 2])])
+def test_what_cannot_change_may_be_shared(value):
+    world, e = boxed(value)
+    world.spawn(Route([value]))
+    park(world, e)
+    assert world.get(e, Box).item == value
+
+
+def test_sharing_that_begins_after_an_innocent_look_is_refused():
+    world, e = boxed(outside := [1])
+    other = world.spawn(Route())
+    park(world, e)
+    world.get(e, Box).item = world.get(other, Route).stops = outside
+    with pytest.raises(MienError, match="the same list"):
+        park(world, e)
+
+
+def test_component_that_another_holds_is_refused():
+    world, e = start([State("here", Walk()), State("away")])
+    park(world, e)
+    other = world.spawn(Box(world.get(e, Walk)))
+    with pytest.raises(
+        MienError, match=r"Cannot park Walk \(held by entity 2's Box\)(?s:.*)Entity"
+    ):
+        park(world, e)
+    world.despawn(other)
+    world.spawn(world.get(e, Walk))
+    with pytest.raises(MienError, match="one object on entities 1 and 3"):
+        park(world, e)
+
+
+def test_sharing_with_a_component_that_ends_in_the_same_transition_is_harmless():
+    world, e = start([State("here", Route([1]), fresh(Box())), State("away")])
+    world.get(e, Box).item = [world.get(e, Route), world.get(e, Route).stops]
+    park(world, e)
+    assert world.get(e, Route) == Route([1])
+
+
+class Stats:
+    def __init__(self, **stats):
+        for name, value in stats.items():
+            setattr(self, name, value)
+
+
+class Base:
+    def __init__(self):
+        self.b = 0
+
+
+class BaseLast(Base):
+    def __init__(self):
+        self.z = 0
+        super().__init__()
+        self.a = 0
+
+
+@dataclass
+class Late:
+    late: int = field(init=False)
+    early: int = 0
+
+    def __post_init__(self):
+        self.z = 0
+        self.late = 0
+        self.a = 0
+
+
+@dataclass
+class Pair:
+    a: int = 0
+    b: int = 0
+
+
+def moved():
+    pair = Pair()
+    del vars(pair)["a"]
+    pair.a = 0
+    return pair
+
+
+ORDERS = {
+    "z a m": lambda: Stats(z=0, a=0, m=0),
+    "m z a": lambda: Stats(m=0, z=0, a=0),
+    "y x": lambda: SimpleNamespace(y=0, x=0),
+    "z b a": BaseLast,
+    "early z late a": Late,
+    "b a": moved,
+}
+
+
+@every_trip
+@pytest.mark.parametrize("order", ORDERS)
+def test_attributes_keep_their_order(trip, order):
+    world, e = holding(component := ORDERS[order](), HERE)
+    for _ in range(12):
+        last = world.spawn(ORDERS[order]())
+    trip(world, e)
+    assert [*vars(world.get(e, type(component)))] == order.split()
+    assert [*vars(world.get(last, type(component)))] == order.split()
+
+
+class Annotated:
+    items: list[str] = []  # noqa: RUF012
+
+
+class Bare:
+    items = {"a": 1}  # noqa: RUF012
+
+
+class Inherited(Annotated):
+    pass
+
+
+class Nested:
+    items: Walk = Walk()
+
+
+@pytest.mark.parametrize("cls", [Annotated, Bare, Inherited, Nested])
+def test_default_in_the_class_body_that_can_change_is_refused_with_the_remedy(cls):
+    world = World(types=HERE)
+    uses = [
+        lambda: State("a", cls()),
+        lambda: world.spawn(cls()),
+        lambda: world.add(world.spawn(), cls()),
+    ]
+    for use in [*uses, lambda: Machine("m", states=[State("a", Box(cls()))])]:
+        with pytest.raises(MienError, match=r"\.items \(one object(?s:.*)__init__.*ClassVar"):
+            use()
+    world.spawn(Box([cls() for _ in range(20)]))
+    with pytest.raises(MienError, match=r"Box\.item\[0\]\.items"):
+        dumps(world)
+
+
+class Fine:
+    known: ClassVar[list] = []
+    quoted: "ClassVar[list]" = []  # noqa: RUF012
+    final: Final = []
+    SPEEDS = {"walk": 1}  # noqa: RUF012
+    size: tuple = (1, 2)
+    item: Item = Item("a")
+    target: int | None = None
+    own: list = []  # noqa: RUF012
+
+    def __init__(self):
+        self.own = [1]
+
+
+@every_trip
+def test_constants_and_defaults_that_init_replaces_are_fine(trip):
+    assert round_trip(trip, Fine(), HERE).own == [1]
