@@ -1,7 +1,6 @@
 """The README, the manual and the examples run, and say what the code does."""
 
 import re
-import shutil
 import subprocess
 import sys
 from importlib import import_module
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from machine_needs import unavailable
+from machine_needs import need
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -42,8 +41,7 @@ def run(code, folder, request):
         runner = SHORT_RUN + runner
     command = [sys.executable, "-c", runner]
     if "import arcade.gui" in code and sys.platform == "linux":  # which needs a display
-        if not shutil.which("xvfb-run"):
-            unavailable("needs Xvfb")
+        need("xvfb-run")
         command = ["xvfb-run", "-a", "env", "-u", "ARCADE_HEADLESS", *command]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -59,10 +59,16 @@ class Level:
 def cells(options):
     level = Level({(x, y) for x in range(100) for y in range(100)})
     world, pickled = mien.World(resources=[level]), pickle.dumps(level)
-    other = mien.World(resources=[pickle.loads(pickled)])
+    other, mine = (mien.World(resources=[pickle.loads(pickled)]) for _ in range(2))
+
+    def dig_and_snapshot():
+        mine.resource(Level).solid.pop()
+        mine.snapshot()
+
     jobs = {
         "pickle.dumps": partial(pickle.dumps, level),
         "world.snapshot": world.snapshot,
+        "world.snapshot, when the set has changed": dig_and_snapshot,
         "world.restore": partial(other.restore, other.snapshot()),
         "mien.dumps": partial(mien.dumps, world),
     }

@@ -78,6 +78,18 @@ def test_saver_loader_and_restorer_have_one_future(tick, order):
         assert future(world) == expected
 
 
+def test_large_set_that_changes_now_and_then_has_one_future_too():
+    world, other = build(), build()
+    world.get(1, Tower).ids.update(range(0, 90_000, 37))
+    for _ in range(3):
+        world.snapshot()
+        snapshot, data = world.snapshot(), dumps(world)
+        expected = future(world)
+        loads(other, data)
+        world.restore(snapshot)
+        assert future(world) == future(other) == expected
+
+
 def test_rewind_plays_out_as_it_did():
     world = build()
     rewind = Rewind(world)

@@ -4,13 +4,14 @@ They never leave the process, so a value that cannot change is kept as it is, an
 dict of such values needs only a shallow copy. The rest is encoded as for a save.
 """
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from contextlib import suppress
+from gc import get_referents
 from itertools import chain
 from random import Random
 from sys import getsizeof
-from typing import Any
+from typing import Any, NamedTuple
 
 from mien.codec.columns import FEW, columns_of, from_columns
 from mien.codec.decoder import Decoder
@@ -18,6 +19,7 @@ from mien.codec.encoder import Encoder
 from mien.codec.layout import find_layout, layout_of
 from mien.codec.packing import NUMBERS, SCALARS, parse, write
 from mien.codec.refusal import OR_ELSE, Refusal
+from mien.codec.sets import in_order, refill
 
 #: How far into tuples and frozen classes to look, before encoding them after all.
 _REACH = 4
@@ -63,8 +65,12 @@ class PackedColumns:
 
     def size(self, beside: "PackedColumns") -> int:
         """Roughly the bytes that it takes, without the kept values that another has too."""
-        shared = {id(value) for value in beside.kept.values() if type(value) not in _CONTAINERS}
-        own = [value for value in self.kept.values() if id(value) not in shared]
+        mine, theirs = (
+            [value.ordered if type(value) is _Members else value for value in each.kept.values()]
+            for each in (self, beside)
+        )
+        shared = set(map(id, theirs)) if beside is not self else set()
+        own = [value for value in mine if id(value) not in shared]
         packed = self._trees, self._entities, *self._flat.values(), *self._frozen.values()
         return sum(map(getsizeof, (*packed, *own)))
 
@@ -101,7 +107,9 @@ class _Keeper(Encoder):
             can_keep = _cannot_change([value], _REACH)
         if can_keep:
             name = self._outside[id(value)] = str(len(self.kept))
-            self.kept[name] = _shallow_copy(value)
+            self.kept[name] = (
+                _Members(in_order(value)) if type(value) is set else _shallow_copy(value)
+            )
             self._values.append(value)
         return can_keep
 
@@ -109,7 +117,15 @@ class _Keeper(Encoder):
         return listed  # nobody compares two snapshots
 
 
+class _Members(NamedTuple):
+    """Stands for a set. Snapshots share the list for as long as the set stays the same."""
+
+    ordered: Sequence[Any]
+
+
 def _shallow_copy(value: Any) -> Any:
+    if type(value) is _Members:
+        return refill(set(), value.ordered)
     return value.copy() if type(value) in _CONTAINERS else value
 
 
@@ -128,7 +144,7 @@ def _cannot_change(values: Collection[Any], reach: int) -> bool:
             else ({id(value): value for value in values if type(value) is cls}.values())
         )
         if layout.base in (tuple, frozenset) and not layout.has_dict:
-            parts = list(chain.from_iterable(alike))
+            parts = get_referents(*alike) if cls is tuple else list(chain.from_iterable(alike))
         elif layout.is_record:
             parts = [part for value in alike for part in layout.attributes(value).values()]
         else:

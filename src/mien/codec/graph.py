@@ -18,11 +18,17 @@ _HAS_REFERENTS = 1 << 14
 
 
 def reachable(roots: Iterable[Any]) -> dict[int, Any]:
-    """By id, these and all the data inside them. Scalars, enums and assets are left out."""
+    """By id, these and all the data inside them.
+
+    Scalars, enums and assets are left out, and tuples of scalars may be.
+    """
     found: dict[int, Any] = {}
     level = list(roots)
-    while kinds := set(filter(_is_data, set(map(type, level)))):
-        level = list(compress(level, map(kinds.__contains__, map(type, level))))
+    while kinds := set(filter(_is_data, every_kind := set(map(type, level)))):
+        if len(kinds) < len(every_kind):
+            level = list(compress(level, map(kinds.__contains__, map(type, level))))
+        if kinds == {tuple} and not any(map(_is_data, set(map(type, get_referents(*level))))):
+            break  # such as the cells of a map, which may be very many
         new = dict(zip(map(id, level), level))
         for key in (found.keys() & new.keys()) | (ASSET_NAMES.keys() & new.keys()):
             del new[key]

@@ -5,11 +5,11 @@ be read or saved. So both worlds rebuild each set by the same steps, and go on a
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import compress
 from operator import is_
 from typing import Any
-from weakref import WeakValueDictionary
+from weakref import WeakValueDictionary, ref
 
 from mien.codec.class_defaults import hashes_by_value
 from mien.codec.graph import Shallow, reachable, referents
@@ -18,6 +18,9 @@ from mien.codec.order import canonical
 
 #: The frozensets that are known to need no rebuilding, by id.
 _settled = WeakValueDictionary[int, frozenset[Any]]()
+#: By a large set's id: what forgets it when it goes, its members as it gave them, and in order.
+_orders: dict[int, tuple[object, Sequence[Any], Sequence[Any]]] = {}
+_LARGE = 256
 
 
 def reorder_sets(components: Iterable[object]) -> None:
@@ -31,13 +34,36 @@ def reorder_sets(components: Iterable[object]) -> None:
     if replacements:
         _replace(objects, replacements)
     for members in _instances(objects, set):
+        refill(members, in_order(members))
+
+
+def in_order(members: set[Any]) -> Sequence[Any]:
+    """The order in which to add them. A large set is not sorted again until it changes."""
+    _, listed, ordered = _orders.get(id(members), (None, (), ()))
+    if len(listed) != len(members) or not all(map(is_, set.__iter__(members), listed)):
         ordered = _by_hash(members)
-        # `pop` starts where it last stopped, which `clear` does not forget. This resets that.
-        set.clear(members)
-        set.add(members, 7)
-        set.pop(members)
-        set.clear(members)
-        set.update(members, ordered)
+        _remember(members, ordered)
+    return ordered
+
+
+def refill(members: set[Any], ordered: Sequence[Any]) -> set[Any]:
+    # `pop` starts where it last stopped, which `clear` does not forget. This resets that.
+    set.clear(members)
+    set.add(members, 7)
+    set.pop(members)
+    set.clear(members)
+    set.update(members, ordered)
+    _remember(members, ordered)
+    return members
+
+
+def _remember(members: set[Any], ordered: Sequence[Any]) -> None:
+    key = id(members)
+    if len(members) >= _LARGE:
+        forget = ref(members, lambda _: _orders.pop(key, None))
+        _orders[key] = forget, list(set.__iter__(members)), ordered
+    else:
+        _orders.pop(key, None)
 
 
 def unrepeatable_sets(components: Iterable[object]) -> bool:

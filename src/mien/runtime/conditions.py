@@ -87,7 +87,11 @@ class Conditions:
         states, first_rows = self._core.states, self._first_rows
         for entity in self._stale | self._changed:
             state = states.get(entity)
-            if state and state.configuration.has_conditions:
+            row = first_rows.get(entity)
+            if row and not row.later and state and len(state.configuration.polled) == 1:
+                row.edge = edge = state.configuration.polled[0]  # one row for another, in place
+                row.test, row.first, row.second = self._bind(entity, edge)
+            elif state and state.configuration.has_conditions:
                 rows = self._rows_of(state)
                 first_rows[entity] = rows[0]
                 self._rows.put_all(entity, rows)

@@ -6,11 +6,13 @@ else refers to cannot be shared.
 
 from collections import Counter
 from collections.abc import Collection
+from itertools import repeat
+from operator import is_
 from random import Random
 from sys import getrefcount
 from typing import Any
 
-from mien.codec import Encoder, Refusal, find_layout, is_asset, reachable, referents
+from mien.codec import Encoder, Refusal, find_layout, is_asset, parts_of, reachable, referents
 from mien.codec.libraries import is_array
 from mien.store import Store
 
@@ -33,7 +35,12 @@ class Sharing:
 
     def check_whole(self, component: object, going: Collection[object] = ()) -> None:
         """Refuse a component that is itself inside another, or on two entities."""
-        if not _can_change(component) or not referents([component], [type(component)])[:-1]:
+        is_marker = parts_of(component) == {}
+        if is_marker or not _can_change(component):
+            return
+        live = self._store.all_components()
+        inside = reachable(referents(live, filter(find_layout, set(map(type, live)))))
+        if id(component) not in inside and sum(map(is_, live, repeat(component))) == 1:
             return
         holders = self._live(without=going)
         name = type(component).__name__
@@ -77,7 +84,7 @@ class Sharing:
         """Whether no component accounts for these references. One look serves a whole tick."""
         for is_afresh in (self._outside is None, True):
             if is_afresh:
-                self._outside = _extra_references([held for _, held in self._live()])
+                self._outside = _extra_references(self._store.all_components())
             if self._outside and all(self._outside.get(k) == n for k, n in extra.items()):
                 return True
             if is_afresh:

@@ -1,6 +1,6 @@
 """Carrying out a plan: the only code that moves an entity from one state to another."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from functools import partial
 from logging import DEBUG
 from sys import getrefcount
@@ -46,10 +46,17 @@ def perform(core: Core, entity: int, plan: Plan, event: object = None) -> None:
                     "state's instead."
                 )
         try:
-            state, arriving = _after(core, state, plan, live, ())
-        except Shared:  # which is harmless if the other holder is being dropped
-            dropped = [live[s.child].get(s.type) for s in plan.leaving if s not in plan.parking]
-            state, arriving = _after(core, state, plan, live, dropped)
+            sharing = core.sharing
+            for slot in plan.parking:
+                # Condition rows refer to a component too, so its usual count varies with them.
+                component = live[slot.child].get(slot.type)
+                usage = slot.type, len(plan.before.polled), getrefcount(component)
+                if usage not in sharing.usual:
+                    sharing.check_whole(component)
+                    sharing.usual.add(usage)
+            state, arriving = state.after(plan, core.tick, live, sharing.check)
+        except Shared:
+            state, arriving = _after(core, state, plan, live)
     except Refusal as refusal:
         occasion = f" as entity {entity} leaves {leaf_paths(plan.exits or plan.before.leaves)}"
         raise refusal.explain("park", occasion) from refusal.__cause__
@@ -72,19 +79,13 @@ def perform(core: Core, entity: int, plan: Plan, event: object = None) -> None:
 
 
 def _after(
-    core: Core, state: MachineState, plan: Plan, live: Live, dropped: Collection[object]
+    core: Core, state: MachineState, plan: Plan, live: Live
 ) -> tuple[MachineState, list[object]]:
-    sharing = core.sharing
+    """As `MachineState.after`, where a component that this transition drops may share anything."""
+    dropped = [live[s.child].get(s.type) for s in plan.leaving if s not in plan.parking]
     for slot in plan.parking:
-        # Query rows and condition rows refer to a component, so its count varies with those.
-        component = live[slot.child].get(slot.type)
-        usage = slot.type, len(plan.before.polled), getrefcount(component)
-        if usage not in sharing.usual:
-            sharing.check_whole(component, dropped)
-            if not dropped:
-                sharing.usual.add(usage)
-    check = partial(sharing.check, going=dropped) if dropped else sharing.check
-    return state.after(plan, core.tick, live, check)
+        core.sharing.check_whole(live[slot.child].get(slot.type), dropped)
+    return state.after(plan, core.tick, live, partial(core.sharing.check, going=dropped))
 
 
 def _diffs(plan: Plan) -> dict[str | None, Patch]:

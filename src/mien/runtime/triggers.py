@@ -91,14 +91,14 @@ def pass_through(core: Core, entity: int, nodes: frozenset[Node]) -> None:
 
 def fire_timers(core: Core, entity: int) -> bool:
     """Fire the timers that are due and can fire together. Returns whether there were any."""
-    state = core.states.get(entity) if core.store.exists(entity) else None
+    state = core.states.get(entity)
     if state is None or state.next_due > core.tick:
         return False
     edges = []
     for edge in state.configuration.timers:
         if (state.due(edge) or due(core, entity, edge)) <= core.tick:
             edges.append(edge)
-    if not edges or not core.store.exists(entity):  # a delay's function may have deleted it
+    if not edges or not core.store.exists(entity) or entity not in core.states:
         return False
     plan = plan_for(state, edges[0]) if len(edges) == 1 else select(state, edges, lambda _: True)
     assert plan

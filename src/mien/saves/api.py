@@ -16,16 +16,20 @@ from mien.world import Contents, World, engine_of
 
 def dumps(world: World) -> bytes:
     """The whole world as JSON. A world that loads it has exactly the same future."""
-    data = msgspec.json.format(compact_dumps(world), indent=1) + b"\n"
+    compact, nested = _dump(world)
+    data = msgspec.json.format(compact, indent=1) + b"\n"
     check_size(len(data))
-    engine_of(world).reorder_sets()
+    engine_of(world).reorder_sets(nested)
     return data
 
 
 def compact_dumps(world: World) -> bytes:
     """As `dumps`, on one line, and only to look at: the world's sets keep their order."""
+    return _dump(world)[0]
 
-    def write(registry: TypeRegistry) -> bytes:
+
+def _dump(world: World) -> tuple[bytes, list[object]]:
+    def write(registry: TypeRegistry) -> tuple[bytes, list[object]]:
         writer = Writer(world, registry)
         try:
             data = msgspec.json.encode(writer.write())
@@ -37,7 +41,7 @@ def compact_dumps(world: World) -> bytes:
                 Reader(world, parse(data), registry).read()
             except MienError as error:
                 raise MienError(f"Cannot save what would not load again. {error}") from error
-        return data
+        return data, writer.nested
 
     require_idle(world, "save")
     engine_of(world).require_whole("save")

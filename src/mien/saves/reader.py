@@ -154,8 +154,8 @@ class Reader:
                 hint = hints_of(cls)[name]
                 self._names.mismatch(
                     f"{field} holds {_KIND_WORDS.get(min(kinds), f'a {min(kinds)}')}, but is "
-                    f"annotated {hint.__name__ if isinstance(hint, type) else hint}. If the game has "
-                    "changed, convert it in a Migration's upgrade function."
+                    f"annotated {hint.__name__ if isinstance(hint, type) else hint}. "
+                    "If the game has changed, convert it in a Migration's upgrade function."
                 )
 
     def _migrate(self) -> None:

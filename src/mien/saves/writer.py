@@ -32,6 +32,8 @@ class Writer:
         self._unknown: set[type] = set()
         self._fields = FieldValues()
         self.encoder = Encoder(self._type_name, outside={RANDOM: world.random}, fields=self._fields)
+        #: The components that may have other objects inside them.
+        self.nested: list[object] = []
         self._tables: list[Table] = []
         self._flat: list[tuple[Table, list[int], list[Any], list[Any]]] = []
 
@@ -125,6 +127,7 @@ class Writer:
             self._flat.append((table, list(column), values, rows))
         else:
             table.update(zip(column, self.encoder.column(column, cls)))
+            self.nested += values
         return table
 
     def _fill_flat_tables(self) -> None:

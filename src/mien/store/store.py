@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import count
+from itertools import chain, count
 from typing import Any, TypeVar
 
 import esper
@@ -71,7 +71,7 @@ class Store:
     def exists(self, entity: int) -> bool:
         if esper._entity_count is not self._counter:  # noqa: SLF001 (`is_current`, inlined)
             return self.visit(entity_exists, entity)
-        return entity_exists(entity)
+        return entity in self._entities and entity not in self._dead
 
     def components(self, entity: int) -> Mapping[type, Any]:
         """An entity's live components, by the type that each is filed under."""
@@ -85,6 +85,13 @@ class Store:
             for cls, component in self._entities[entity].items():
                 columns[cls][entity] = component
         return entities, dict(columns)
+
+    def all_components(self) -> list[Any]:
+        """In no particular order."""
+        living: Iterable[Any] = self._entities.values()
+        if self._dead:
+            living = (held for entity, held in self._entities.items() if entity not in self._dead)
+        return list(chain.from_iterable(map(dict.values, living)))
 
     def holders(self, cls: type) -> list[int]:
         """The entities that have a type, with no index kept of it."""
