@@ -1,13 +1,14 @@
 """Statecharts for 2D games on esper and arcade, where a state is a set of components."""
 
 from mien.chart.declaration import child, fresh
+from mien.chart.events import Change, Done
 from mien.chart.machine import Machine
+from mien.chart.sequence import sequence, step
 from mien.chart.state import ANY, State, Transition
 from mien.codec import asset, register_codec
 from mien.entity import Entity
 from mien.errors import MienError
 from mien.history import Recorder, Replay, Rewind
-from mien.runtime.changes import Change
 from mien.runtime.owners import Owner
 from mien.saves import dumps, load, loads, save
 from mien.store import Query, Without
@@ -16,6 +17,7 @@ from mien.world import Migration, Snapshot, World, despawn
 __all__ = [
     "ANY",
     "Change",
+    "Done",
     "Entity",
     "Machine",
     "MienError",
@@ -39,4 +41,6 @@ __all__ = [
     "loads",
     "register_codec",
     "save",
+    "sequence",
+    "step",
 ]

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+from mien.chart.events import Change
 from mien.chart.machine import Machine
 from mien.chart.state import State
 from mien.codec import ABSENT, Packer, Refusal, first_difference, parts_of
@@ -15,7 +16,6 @@ from mien.errors import MienError
 from mien.history import Replay
 from mien.inspect import explain
 from mien.inspect.values import show_value
-from mien.runtime.changes import Change
 from mien.saves import dumps, loads
 from mien.saves.difference import drift, set_order_hint
 from mien.world import World, core_of, engine_of

@@ -17,12 +17,12 @@ from mien.arcade.clock import Clock
 from mien.arcade.labels import StateLabels
 from mien.arcade.panel import WIDTH, Line, Panel
 from mien.arcade.sprites import Sprites
+from mien.chart.events import Change
 from mien.entity import Entity
 from mien.errors import MienError
 from mien.history import Rewind
 from mien.inspect import explain
 from mien.inspect.editing import set_number
-from mien.runtime.changes import Change
 from mien.world import World, core_of, engine_of
 
 REFRESH_SECONDS, REACH = 0.1, 60

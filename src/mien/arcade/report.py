@@ -6,11 +6,11 @@ from functools import partial
 from typing import NamedTuple
 
 from mien.arcade.panel import COLUMNS, Color, Line, Link
+from mien.chart.events import Change
 from mien.entity import Entity
 from mien.inspect import Explanation
 from mien.inspect.explanation import Held
 from mien.inspect.values import fields_in, show_value
-from mien.runtime.changes import Change
 
 TITLE, TEXT, DIM = (255, 205, 90), (225, 230, 240), (140, 150, 172)
 LIT, TIME, BAD = (120, 240, 150), (130, 200, 255), (255, 135, 125)

@@ -4,8 +4,8 @@ import weakref
 from collections.abc import Callable
 
 from mien.arcade import assets
+from mien.chart.events import Change
 from mien.entity import Entity
-from mien.runtime.changes import Change
 from mien.scene import Sound
 from mien.world import World, core_of
 

@@ -6,7 +6,7 @@ from weakref import WeakValueDictionary
 
 from mien.chart.configuration import Configuration
 from mien.chart.definition import Definition
-from mien.chart.graph import Edge, Key, Node, Slot, Target
+from mien.chart.graph import Edge, Goal, Key, Node, Slot, Target
 from mien.chart.plan import Move, Plan, entry_below, exits_of
 from mien.chart.state import Return, State, Transition, to_ticks
 from mien.errors import MienError, suggest
@@ -21,9 +21,13 @@ class Chart:
         definitions: Sequence[Definition],
         rate: float,
         former: Mapping[State, Collection[str]] = MappingProxyType({}),
+        attached: frozenset[str] = frozenset(),
     ) -> None:
-        """`former` has the paths of states from before a reload, which still name them."""
-        self.rate, self._former = rate, former
+        """`former` has the paths of states from before a reload, which still name them.
+
+        `attached` are the machines that came after the spawn, which can cover its components.
+        """
+        self.rate, self._former, self.attached = rate, former, attached
         self.names = tuple(definition.root.name for definition in definitions)
         self.nodes: list[Node] = []
         self.edges: list[Edge] = []
@@ -36,11 +40,16 @@ class Chart:
         self.roots = [self._add_node(d.root, None, d) for d in definitions]
         self.by_path = {node.path: node for node in self.nodes}
         self.children = tuple(sorted({slot.child for slot in self.slots if slot.child}))
+        for (child, _), slots in self.declared.items() if attached else ():
+            if not child and attached.issuperset(n.machine for slot in slots for n in slot.nodes):
+                for slot in slots:
+                    slot.covers_own = True
         self.clock_size = len(self.nodes)
         for definition in definitions:
             for transition in definition.transitions:
                 self._add_edge(transition, definition)
         self._configurations = WeakValueDictionary[tuple[Node, ...], Configuration]()
+        self._by_paths: dict[tuple[str, ...], Configuration] = {}
         self._planned: list[Configuration] = []
         self.empty = self.configuration(())
 
@@ -52,6 +61,10 @@ class Chart:
         paths = [state] if isinstance(state, str) else self._former.get(state, ())
         nodes = [node for path in paths if (node := self.by_path.get(path)) and node.parent]
         return nodes[0] if len(nodes) == 1 else None
+
+    def has(self, state: State | str) -> bool:
+        """Even if the name fits several of its states."""
+        return state in self._nodes or self.lookup(state) is not None
 
     def find(self, state: State | str) -> Node:
         """As `lookup`, or an error that says why there is none."""
@@ -84,6 +97,22 @@ class Chart:
             found = self._configurations[nodes] = Configuration(nodes)
         return found
 
+    def configuration_of(self, paths: tuple[str, ...]) -> Configuration:
+        if paths not in self._by_paths:
+            if len(self._by_paths) >= MAX_PLANS:
+                self._by_paths.clear()
+            self._by_paths[paths] = self.configuration(map(self.by_path.__getitem__, paths))
+        return self._by_paths[paths]
+
+    def target_of(self, goal: Goal) -> Target | None:
+        """None if its machine is not one of these."""
+        (path, how), *defaults = goal
+        if path not in self.by_path:
+            return None
+        default = self.target_of(tuple(defaults)) if defaults else None
+        is_deep = how in ("deep", "resume")
+        return Target(self.by_path[path], how != "plain", is_deep, how == "resume", default)
+
     def completed(self, wanted: Iterable[Node]) -> Configuration:
         """A legal configuration with as many of the wanted states as can be active together."""
         targets = tuple(wanted)
@@ -94,10 +123,20 @@ class Chart:
         if plan is None:
             exits = {node for move in moves for node in exits_of(move, before)}
             enters = {n for m in moves if m.domain for n in entry_below(m.domain, m.targets)}
-            if not before.active:
-                enters.update(self.roots)
+            starting = [m.domain for m in moves if m.domain and m.domain not in before.members]
+            enters.update(starting)
             after = self.configuration(enters.union(set(before.active) - exits))
-            plan = self.keep(before, moves, Plan(before, after, moves, exits, enters))
+            cause = "attach" if self.attached else "spawn"
+            plan = Plan(before, after, moves, exits, enters, cause if starting else "change_state")
+            self.keep(before, moves, plan)
+        return plan
+
+    def plan_detaching(self, before: Configuration, machine: str) -> Plan:
+        plan: Plan | None = before.plans.get(machine)
+        if plan is None:
+            exits = {node for node in before.active if node.machine == machine}
+            after = self.configuration(before.members - exits)
+            plan = self.keep(before, machine, Plan(before, after, (), exits, set(), "detach"))
         return plan
 
     def keep(self, before: Configuration, key: object, plan: Plan) -> Plan:
@@ -115,6 +154,7 @@ class Chart:
         if parent:
             self._nodes.setdefault(state, []).append(node)
             self._nodes.setdefault(state.name, []).append(node)
+        node.remembered = node.resumable = state.remember
         node.on_enter = definition.signatures.get(id(state.on_enter))
         node.on_exit = definition.signatures.get(id(state.on_exit))
         for declaration in state.declarations:

@@ -80,6 +80,13 @@ def resolve_targets(edge: Edge, configuration: Configuration, history: Recall) -
     return Move(edge, domain, targets, resumed)
 
 
+def jump_to(target: Target, configuration: Configuration, history: Recall) -> Move:
+    """Where `change_state` leads, given a target that is not active."""
+    chosen = _or_default(target, history)
+    resumed = (chosen.node,) if chosen.resumes and history(chosen.node) else ()
+    return Move(None, configuration.anchor(target.node), tuple(_resolve(chosen, history)), resumed)
+
+
 def _domain(edge: Edge, configuration: Configuration, history: Recall) -> Node:
     """The state that the transition stays inside."""
     source = edge.source

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from mien.chart.events import Done
 from mien.chart.graph import Edge, Key, Node, Slot
 
 
@@ -9,12 +10,14 @@ class Configuration:
     __slots__ = (
         "__weakref__",
         "active",
+        "buffers",
         "by_event",
         "by_priority",
         "delayed",
         "edges",
         "has_conditions",
         "holding",
+        "inner_first",
         "leaves",
         "live",
         "members",
@@ -32,8 +35,9 @@ class Configuration:
         self.slots = {slot for node in active for slot in node.slots}
         #: Of several declarations of one type, the last is live.
         self.live: dict[Key, Slot] = {slot.key: slot for node in active for slot in node.slots}
-        inner_first = sorted(active, key=lambda n: (n.parent is not None, n.end, -n.index))
-        self.by_priority = tuple(edge for node in inner_first for edge in node.edges)
+        self.inner_first = sorted(active, key=lambda node: (node.end, -node.index))
+        roots_first = sorted(self.inner_first, key=lambda node: node.parent is not None)
+        self.by_priority = tuple(edge for node in roots_first for edge in node.edges)
         #: Those of the transitions that could fire.
         self.edges = tuple(edge for edge in self.by_priority if not self.blocker(edge))
         self.timers = tuple(edge for edge in self.edges if edge.is_timer)
@@ -49,6 +53,7 @@ class Configuration:
         )
         #: All that keep time, whether or not they could fire now.
         self.delayed = tuple(e for node in active for e in node.edges if e.delay is not None)
+        self.buffers = any(edge.transition.buffers for edge in self.delayed)
         self.holding = tuple(edge for edge in self.polled if edge.hold is not None)
         self.by_event: dict[type, tuple[Edge, ...]] = {}
         self.plans: dict[object, Any] = {}
@@ -56,9 +61,17 @@ class Configuration:
     def listeners(self, event: type) -> tuple[Edge, ...]:
         if event not in self.by_event:
             self.by_event[event] = tuple(
-                edge for edge in self.edges if issubclass(event, edge.transition.events)
+                edge
+                for edge in self.edges
+                if issubclass(event, edge.transition.events) and event is not Done
             )
         return self.by_event[event]
+
+    def has_finished(self, state: Node) -> bool:
+        """For an active state. A machine's root finishes as any state does."""
+        if state.parallel and state.children:
+            return all(child.state.final or self.has_finished(child) for child in state.children)
+        return any(child.state.final and child in self.members for child in state.children)
 
     def within(self, state: Node) -> list[Node]:
         """An active state and its active descendants."""

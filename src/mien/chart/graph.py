@@ -11,6 +11,9 @@ from mien.codec import Packer
 
 #: Where a declared component goes: the child's name, or None for the entity itself, and its type.
 Key = tuple[str | None, type]
+#: Where `change_state` leads, in any chart: a path, and how to enter it ("plain", "shallow", "deep"
+#: or "resume"). Further pairs are its default, and that one's.
+Goal = tuple[tuple[str, str], ...]
 
 
 @dataclass(eq=False, slots=True, repr=False)
@@ -73,6 +76,8 @@ class Slot:
     nodes: list[Node] = field(default_factory=list)
     #: Whether any state wants its data back at a later visit.
     kept: bool = False
+    #: Whether the entity may have its own of this type, which this one then covers.
+    covers_own: bool = False
 
     @property
     def key(self) -> Key:

@@ -1,6 +1,7 @@
 """A machine, and one entity's way of starting it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 from mien.chart.chart import Chart
@@ -56,12 +57,13 @@ class Machine(Immutable):
         return f"Machine({self.name!r})"
 
     def using(self, *components: object, start: State | str | None = None) -> "Start":
-        """This machine for `World.spawn`, with one entity's own starting values and first state.
+        """This machine with one entity's own starting values and first state.
 
         Each component replaces the template of its type; `child(name, component)` says which,
         if several children have one. `child(name, entity)` binds a child to an existing entity.
         """
         values: dict[int, bytes] = {}
+        own: dict[int, object] = {}
         bound: dict[str, Entity] = {}
         place = f"{self.name}.using()"
         for part in components:
@@ -81,8 +83,10 @@ class Machine(Immutable):
                 values[index] = self.chart.slots[index].packer.pack(given.component)
             except Refusal as refusal:
                 raise refusal.explain("park", f" given to {place}") from refusal.__cause__
+            if not self.chart.slots[index].child:
+                own[index] = given.component
         first = None if start is None else self.chart.find(start).path
-        return Start(self, values, bound, first)
+        return Start(self, values, bound, first, own)
 
     def _slot_for(self, cls: type, child: str | None) -> int:
         slots = [s for s in self.chart.slots if s.type is cls and child in (None, s.child)]
@@ -101,10 +105,12 @@ class Machine(Immutable):
 
 
 class Start(NamedTuple):
-    """What `Machine.using` returns, to pass to `World.spawn`."""
+    """What `Machine.using` returns, to pass to `World.spawn` or `World.attach`."""
 
     machine: Machine
     #: By the index of the slot in the machine's own chart.
     values: dict[int, bytes]
     bound: dict[str, Entity]
     first: str | None
+    #: The objects that `values` were made from, for `attach` to know an entity's own among them.
+    given: Mapping[int, object] = MappingProxyType({})

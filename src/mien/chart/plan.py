@@ -45,20 +45,35 @@ class Plan:
         moves: tuple[Move, ...],
         exits: set[Node],
         enters: set[Node],
+        cause: str,
     ) -> None:
-        self.before, self.after = before, after
+        """`cause` is the method of the World that is behind it, if it has no edges."""
+        self.before, self.after, self.cause = before, after, cause
+        #: The machine that it takes away, whose exit hooks have run, and whose data is dropped.
+        self.detached = next(iter(exits)).machine if cause == "detach" else None
         self.edges = tuple(move.edge for move in moves if move.edge)
         self.exits = tuple(node for node in reversed(before.active) if node in exits)
         self.enters = tuple(node for node in after.active if node in enters)
         self.resumed = tuple(node for move in moves for node in move.resumed)
-        self.remembered = tuple(node for node in self.exits if node.remembered)
-        self.passing = frozenset(n for n in enters if any(e.is_untriggered for e in n.edges))
+        self.remembered = tuple(
+            node for node in self.exits if node.remembered and not self.detached
+        )
+        #: The paths of the pass-through states that it enters, and of those that it finishes.
+        self.passing = frozenset(n.path for n in enters if any(e.is_untriggered for e in n.edges))
+        finals = [node for node in self.enters if node.state.final]
+        self.finished = tuple(
+            node.path
+            for node in (after.inner_first if finals else ())
+            if node.children and any(map(node.contains, finals)) and after.has_finished(node)
+            if node.parallel or any(final.parent is node for final in finals)
+        )
         self._plan_components(exits, enters)
         self._plan_clock(exits)
         self._plan_calls()
         #: Whether it only parks, restores and stamps the clock, as most transitions do.
+        resets = self.forgotten, self.spent, self.asked, self.unheld
         self.is_simple = not any(
-            (self.remembered, self.resumed, self.forgotten, self.spent, self.asked, self.unheld)
+            (self.remembered, self.resumed, self.covering, self.uncovering, *resets)
         )
         #: The runtime keeps here its write to each entity, by the child's name.
         self.diffs: dict[str | None, Any] = {}
@@ -76,13 +91,19 @@ class Plan:
             and (slot not in before.slots or not (exits & enters).isdisjoint(slot.nodes))
         }
         ended = {slot for slot in before.slots - after.slots if not slot.kept}
+        if self.detached:
+            ended |= {s for s in before.slots if {n.machine for n in s.nodes} == {self.detached}}
         was, will = before.live.values(), after.live.values()
         untouched = set(was).intersection(will) - self.restarted
         self.leaving = tuple(slot for slot in was if slot not in untouched)
         self.arriving = tuple(slot for slot in will if slot not in untouched)
         held = {slot.key for slot in self.leaving}
         #: The children and types that arrive where nothing leaves, so nothing may be there yet.
-        self.vacant = tuple(slot.key for slot in self.arriving if slot.key not in held)
+        new = [slot for slot in self.arriving if slot.key not in held]
+        self.vacant = tuple(slot.key for slot in new if not slot.covers_own)
+        #: The slots that may hide a component of the entity's own, and those that stop hiding one.
+        self.covering = tuple(slot for slot in new if slot.covers_own)
+        self.uncovering = tuple(s for s in self.leaving if s.covers_own and s.key not in after.live)
         self.parking = tuple(s for s in self.leaving if s not in ended and s not in self.restarted)
         #: Slots whose stored data is dropped. Only a covered one can have any.
         self.forgotten: tuple[Slot, ...] = tuple(
@@ -115,14 +136,14 @@ class Plan:
         ]
         self.calls_before = (
             *(action for edge in early for action in edge.actions),
-            *(node.on_exit for node in self.exits if node.on_exit),
+            *(node.on_exit for node in self.exits if node.on_exit and not self.detached),
         )
         self.calls_after = (
             *(action for edge in self.edges if edge not in early for action in edge.actions),
             *(node.on_enter for node in self.enters if node.on_enter),
         )
         #: Whether anything is left to do after the swap.
-        self.follows_up = bool(self.calls_after or self.asked or self.passing)
+        self.follows_up = bool(self.calls_after or self.asked or self.passing or self.finished)
 
     def __repr__(self) -> str:
         return f"{leaf_paths(self.exits)} -> {leaf_paths(self.enters)}"

@@ -39,6 +39,9 @@ class State(Immutable):
 
     With `children`, one of them is active at a time, starting at `initial` (any descendant) or
     the first; with `parallel=True`, all are. Hooks get their parameters by annotation.
+
+    Entering a `final` state finishes its parent, or at the top level, detaches the machine. With
+    `remember=True`, `World.change_state` can go back to its `history()` or `resume()`.
     """
 
     name: str
@@ -48,6 +51,8 @@ class State(Immutable):
     initial: State | None
     on_enter: Function | None
     on_exit: Function | None
+    final: bool
+    remember: bool
     height: int
 
     def __init__(
@@ -59,6 +64,8 @@ class State(Immutable):
         initial: State | None = None,
         on_enter: Function | None = None,
         on_exit: Function | None = None,
+        final: bool = False,
+        remember: bool = False,
     ) -> None:
         if not isinstance(name, str) or not name:
             raise MienError(f'A State needs a name first, as in State("idle", ...), not {name!r}.')
@@ -66,6 +73,10 @@ class State(Immutable):
         if any(isinstance(part, State) for part in components):
             raise MienError(f"{place} has a State among its components. Use children=[...].")
         inner = states_in(children, f"The children of {name!r}")
+        if final and inner:
+            raise MienError(
+                f"{place} is final, so it cannot have children. Make one of them final."
+            )
         height = 1 + max((state.height for state in inner), default=0)
         if height > MAX_NESTING:
             raise MienError(f"{place} nests states over {MAX_NESTING} deep, which is the limit.")
@@ -77,6 +88,8 @@ class State(Immutable):
             initial=initial,
             on_enter=on_enter,
             on_exit=on_exit,
+            final=final,
+            remember=remember,
             height=height,
         )
 
@@ -144,6 +157,7 @@ class Transition:
     period: float | None = None
     actions: tuple[Function, ...] = ()
     reenters: bool = False
+    buffers: bool = False
 
     def on(self, event: type | UnionType) -> Transition:
         """Fire when the entity is sent an instance of `event`."""
@@ -178,6 +192,10 @@ class Transition:
     def reenter(self) -> Transition:
         """Leave and re-enter the source, even though the target is inside it."""
         return replace(self, reenters=True)
+
+    def buffered(self) -> Transition:
+        """With `.on` and `.after`: an event that comes too soon waits until the time is up."""
+        return replace(self, buffers=True)
 
     def _once(self, method: str, **change: Any) -> Transition:
         if any(getattr(self, field) is not None for field in change):

@@ -8,6 +8,7 @@ from itertools import combinations, permutations
 from mien.chart.chart import Chart
 from mien.chart.choice import no_history, resolve_targets
 from mien.chart.definition import Definition, Template, descendants, functions_of
+from mien.chart.events import Change, Done
 from mien.chart.graph import Edge, Node
 from mien.chart.plan import entry_below
 from mien.chart.signature import Signature, by_name
@@ -136,6 +137,8 @@ def _transition_problems(transition: Transition, states: dict[State, None]) -> I
     for method, value in (("held", transition.hold), ("every", transition.period)):
         if value is not None and not polled:
             yield f"{transition}: .{method}() goes with .when(), and without .on()."
+    if transition.buffers and (not transition.event or transition.delay is None):
+        yield f"{transition}: .buffered() goes with both .on() and .after()."
     if transition.source is None:
         if not (transition.event or transition.conditions) and transition.delay is None:
             yield f"{transition} has no trigger. Add .on(), .when() or .after()."
@@ -143,7 +146,31 @@ def _transition_problems(transition: Transition, states: dict[State, None]) -> I
             yield f"{transition} is skipped while its target is active. To restart a, use a.to(a)."
 
 
+def _can_finish(node: Node) -> bool:
+    if node.parallel and node.children:
+        return all(child.state.final or _can_finish(child) for child in node.children)
+    return any(child.state.final for child in node.children)
+
+
+def _ending_problems(edge: Edge) -> Iterator[str]:
+    source, transition = edge.source, edge.transition
+    if source.state.final and source.parent and not source.parent.parent:
+        yield (
+            f"{transition}: {source.name!r} is final and at the top level, so entering it detaches "
+            "the machine. Take away final=True, or put the states in a parent and use .on(Done)."
+        )
+    if Done in transition.events and edge.is_any:
+        yield f"{transition}: Done goes only to the state that has finished. Start from that state."
+    elif Done in transition.events and not _can_finish(source):
+        where = "each of its regions" if source.parallel else "it"
+        yield f"{transition}: {source.name!r} can never finish. Give {where} a final child."
+
+
 def _edge_problems(edge: Edge, chart: Chart) -> Iterator[str]:
+    yield from _ending_problems(edge)
+    for function in (*edge.conditions, edge.delay):
+        if isinstance(function, Signature) and any(Change in p.types for p in function.parameters):
+            yield f"{edge.transition}: only a hook or action gets the Change, not {function.name}."
     for outer, inner in permutations(edge.targets, 2):
         if outer.returns and outer.node.contains(inner.node):
             yield (

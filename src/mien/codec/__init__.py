@@ -15,13 +15,14 @@ from mien.codec.graph import reachable, referents
 from mien.codec.layout import check_defaults, find_layout, layout_of, register_codec
 from mien.codec.libraries import LIBRARY_NAMES, learn_libraries
 from mien.codec.natives import CODECS, NATIVES
-from mien.codec.packing import Packer, copy_of
+from mien.codec.packing import ANY_PACKER, Packer, copy_of
 from mien.codec.refusal import Refusal
 from mien.codec.sets import reorder_sets, unrepeatable_sets
 from mien.codec.undo import Undo
 
 __all__ = [
     "ABSENT",
+    "ANY_PACKER",
     "ASSET_TYPES",
     "CODECS",
     "LIBRARY_NAMES",

@@ -29,7 +29,10 @@ _CONTAINERS = (list, set, dict)
 class PackedColumns:
     """Each type's components by entity. A field that holds `random` gets the reader's own."""
 
-    def __init__(self, columns: Mapping[type, Mapping[int, Any]], random: Random) -> None:
+    def __init__(
+        self, columns: Mapping[type, Mapping[int, Any]], random: Random, verb: str = "save"
+    ) -> None:
+        """`verb` is for the error, if a value is refused."""
         self._types, self._entities = list(columns), write(list(map(list, columns.values())))
         values = {cls: list(column.values()) for cls, column in columns.items()}
         flat = {cls: data for cls in columns if (data := _pack_fields(values[cls], cls))}
@@ -42,7 +45,7 @@ class PackedColumns:
                 del flat[cls]
             elif cls not in flat or encoder.repeats(values[cls], cls):
                 flat.pop(cls, None)
-                trees[cls] = encoder.column(columns[cls], cls)
+                trees[cls] = encoder.column(columns[cls], cls, verb)
         shared = encoder.share([trees])
         self._flat, self.kept = flat, encoder.kept
         #: The types whose components may have other objects inside them.
@@ -54,7 +57,7 @@ class PackedColumns:
             except Exception as error:
                 refusal = Refusal(f"it would not come back: {error!r}", f"Fix that. {OR_ELSE}")
                 refusal.path = "a component"
-                raise refusal.explain("save") from error
+                raise refusal.explain(verb) from error
 
     def unpack(self, random: Random) -> dict[type, dict[int, Any]]:
         values, entities = self._unpack_trees(random), dict(zip(self._types, parse(self._entities)))

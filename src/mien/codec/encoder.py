@@ -76,14 +76,16 @@ class Encoder:
                 node[name] = item
         return nodes
 
-    def column(self, components: Mapping[int, Any], declared: type) -> list[Any]:
+    def column(
+        self, components: Mapping[int, Any], declared: type, verb: str = "save"
+    ) -> list[Any]:
         """As `components`, with an error that names the entity whose component is refused."""
         try:
             return self.components(list(components.values()), declared)
         except Refusal as refusal:
             refused = (e for e, value in components.items() if self._refuses(value, declared))
             culprit = next(refused, next(iter(components)))
-            raise refusal.explain("save", f" of entity {culprit}") from refusal.__cause__
+            raise refusal.explain(verb, f" of entity {culprit}") from refusal.__cause__
 
     def repeats(self, values: Sequence[Any], cls: type) -> bool:
         """Whether one of these is among them twice, or has been reached already."""

@@ -110,6 +110,10 @@ class Packer:
         return data
 
 
+#: For a value of any class, which the bytes then say.
+ANY_PACKER = Packer(object)
+
+
 def copy_of(value: T) -> T:
     """A copy that shares nothing mutable, made as parking would make it."""
     packer = Packer(type(value))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from mien.chart.chart import Chart
+from mien.chart.events import Change
 from mien.chart.graph import Node
 from mien.chart.signature import Parameter, Signature
 from mien.chart.validation import can_coexist
@@ -17,7 +18,7 @@ def check_reload(core: Core, charts: Charts) -> None:
     """Refuse new charts that would leave a function short, or overwrite an entity's component."""
     needs: dict[Chart, list[Need]] = {}
     for entity, state in sorted(core.states.items()):
-        old, new = state.chart, charts.get(state.chart.names)
+        old, new = state.chart, charts.latest(state.chart)
         if old is new:
             continue
         if old not in needs:
@@ -31,7 +32,7 @@ def check_reload(core: Core, charts: Charts) -> None:
                 )
         for child, cls in new.declared.keys() - old.declared.keys():
             host = state.children.get(child) if child else entity
-            if not host or not core.alive(host):
+            if not host or not core.alive(host) or new.declared[child, cls][0].covers_own:
                 continue
             if cls in core.store.components(host) or core.states.declarer(host, cls):
                 raise MienError(
@@ -72,6 +73,7 @@ def _is_met(parameter: Parameter, events: tuple[type, ...], core: Core) -> bool:
     return (
         parameter.optional
         or not types
+        or Change in types
         or isinstance(core.world(), types)
         or not core.resource_types.isdisjoint(types)
         or parameter.takes_any(events)

@@ -13,6 +13,7 @@ from typing import Any
 
 from mien.chart.declaration import Declaration, child, fresh
 from mien.chart.machine import Machine
+from mien.chart.sequence import sequence, step
 from mien.chart.state import ANY, MAX_NESTING, Return, State, Transition
 from mien.errors import MienError, file_errors, report, suggest
 from mien.files.values import Misfit, convert, table, wrong
@@ -29,8 +30,10 @@ _TEXT_AND_COMMENTS = re.compile(
 )
 
 _BUNDLE = ("components", "fresh", "child")
-_STATE = (*_BUNDLE, "shared", "states", "parallel", "initial", "on_enter", "on_exit")
-_TRANSITION = ("from", "to", "on", "when", "after", "held", "every", "do", "reenter")
+_FLAGS = ("parallel", "final", "remember")
+_STATE = (*_BUNDLE, "shared", "states", "initial", "on_enter", "on_exit", *_FLAGS)
+_STEP = (*_BUNDLE, "shared", "name", "until", "seconds", "on_enter", "on_exit")
+_TRANSITION = ("from", "to", "on", "when", "after", "held", "every", "do", "reenter", "buffered")
 
 
 def load_machine(path: str | os.PathLike[str], modules: Modules) -> Machine:
@@ -93,10 +96,14 @@ class _Reader:
 
     def machine(self, document: dict[str, Any], stem: str) -> Machine | None:
         with self._at(""):
-            table(document, "", ("name", "initial", "shared", "states", "transitions"))
+            parts = ["steps"] if "steps" in document else ["initial", "states", "transitions"]
+            table(document, "", ("name", "shared", *parts))
             for name, bundle in table(document.get("shared", {}), "shared").items():
                 path = f"shared.{name}"
                 self._shared[_same(name)] = self._bundle(table(bundle, path, _BUNDLE), path)
+            name = _same(convert(document.get("name", stem), str, "name"))
+            if "steps" in document:
+                return self._sequence(name, convert(document["steps"], list, "steps"))
             states = self._children(document, "", 0)
             transitions = []
             for at, entry in enumerate(
@@ -105,10 +112,34 @@ class _Reader:
                 with self._at(f"transitions[{at}]"):
                     transitions.append(self._transition(entry, f"transitions[{at}]"))
             initial = self._state(document["initial"], "initial") if "initial" in document else None
-            name = _same(convert(document.get("name", stem), str, "name"))
             if not self.problems:
                 return Machine(name, states=states, transitions=transitions, initial=initial)
         return None
+
+    def _sequence(self, name: str, entries: list[Any]) -> Machine | None:
+        steps = []
+        for at, body in enumerate(entries):
+            with self._at(path := f"steps[{at}]"):
+                components = self._bundle(table(body, path, _STEP), path)
+                options = self._hooks(body, path)
+                if "name" in body:
+                    options["name"] = _same(convert(body["name"], str, f"{path}.name"))
+                if "until" in body:
+                    options["until"] = self._vocabulary.event_or_function(
+                        body["until"], f"{path}.until"
+                    )
+                if "seconds" in body:
+                    options["seconds"] = self._delay(body["seconds"], f"{path}.seconds")
+                steps.append(step(*components, *self._shared_by(body, path), **options))
+        return None if self.problems else sequence(name, *steps)
+
+    def _hooks(self, body: dict[str, Any], path: str) -> dict[str, Any]:
+        keys = [key for key in ("on_enter", "on_exit") if key in body]
+        return {key: self._vocabulary.function(body[key], f"{path}.{key}") for key in keys}
+
+    def _delay(self, value: Any, path: str) -> Any:
+        is_named = isinstance(value, str) and value.isidentifier()
+        return self._vocabulary.function(value, path) if is_named else convert(value, float, path)
 
     def _children(self, parent: dict[str, Any], prefix: str, depth: int) -> list[State]:
         if depth > MAX_NESTING:
@@ -123,9 +154,9 @@ class _Reader:
             options: dict[str, Any] = {}
             with self._at(path):
                 components += self._shared_by(body, path)
-                options["parallel"] = convert(body.get("parallel", False), bool, f"{path}.parallel")
-                for key in body.keys() & {"on_enter", "on_exit"}:
-                    options[key] = self._vocabulary.function(body[key], f"{path}.{key}")
+                for key in _FLAGS:
+                    options[key] = convert(body.get(key, False), bool, f"{path}.{key}")
+                options |= self._hooks(body, path)
                 if "initial" in body:
                     options["initial"] = self._state(body["initial"], f"{path}.initial")
             states.append(State(_same(name), *components, children=children, **options))
@@ -197,11 +228,12 @@ class _Reader:
         for key in ("after", "held", "every"):
             if key in entry:
                 value, place = entry[key], f"{path}.{key}"
-                named = key == "after" and isinstance(value, str) and value.isidentifier()
-                time = vocabulary.function(value, place) if named else convert(value, float, place)
+                time = self._delay(value, place) if key == "after" else convert(value, float, place)
                 transition = getattr(transition, key)(time)
-        reenters = convert(entry.get("reenter", False), bool, f"{path}.reenter")
-        return transition.reenter() if reenters else transition
+        for key in ("reenter", "buffered"):
+            if convert(entry.get(key, False), bool, f"{path}.{key}"):
+                transition = getattr(transition, key)()
+        return transition
 
 
 def _listed(value: Any) -> list[Any]:

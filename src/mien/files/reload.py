@@ -32,9 +32,9 @@ def replace_machine(world: World, machine: Machine) -> None:
         raise MienError(f"This world has no machine {machine.name!r} to replace.{hint}")
     charts, contents, before = core.charts.replacing(machine), Contents.of(core), core.states
     check_reload(core, charts)
-    contents.follow(charts, core.sharing.check)
-    for entity, state in contents.states.items():
-        now = state.configuration
+    contents.follow(charts, world.random, core.sharing.check)
+    for entity in filter(before.__contains__, contents.states):
+        now = contents.states[entity].configuration
         active = {node.path for node in now.active}
         if gone := [n for n in before[entity].configuration.leaves if n.path not in active]:
             was, leaves = leaf_paths(gone), leaf_paths(now.leaves)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from types import ModuleType
 from typing import Any
 
+from mien.chart.events import Done
 from mien.errors import MienError, suggest
 from mien.files.values import Misfit, build, table, wrong
 from mien.world import despawn
@@ -27,12 +28,16 @@ class Vocabulary:
                 if value not in self._names.setdefault(name, []):
                     self._names[name].append(value)
         self._names.setdefault("despawn", [despawn])
+        self._names.setdefault("Done", [Done])
 
     def component(self, name: str, values: Any, path: str) -> Any:
         return build(self._find(name, path, "component", inspect.isclass), values, path)
 
     def event(self, name: Any, path: str) -> Any:
         return self._find(name, path, "event", inspect.isclass)
+
+    def event_or_function(self, name: Any, path: str) -> Any:
+        return self._find(name, path, "condition or event", callable)
 
     def function(self, name: Any, path: str) -> Any:
         return self._find(name, path, "function", lambda v: callable(v) and not inspect.isclass(v))
@@ -74,6 +79,9 @@ class StandIns(Vocabulary):
         if isinstance(name, str) and name not in self._names:
             self._names[name] = [type(name, (), {})]
         return super().event(name, path)
+
+    def event_or_function(self, name: Any, path: str) -> Any:
+        return (self.event if str(name)[:1].isupper() else self.function)(name, path)
 
     def function(self, name: Any, path: str) -> Any:
         def stand_in() -> None:

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Raw, Struct
 
+from mien.chart.graph import Goal
 from mien.errors import MienError, file_errors
 from mien.saves.files import FilePath
 from mien.saves.format import MAX_BYTES
@@ -32,7 +33,7 @@ class Entry(Struct, forbid_unknown_fields=True, omit_defaults=True):
     step: Annotated[int, Meta(ge=0, le=MOST_TICKS)] = 0
     input: Value | None = None
     send: tuple[int, Value] | None = None
-    change_state: tuple[int, str] | None = None
+    change_state: tuple[int, str | Goal] | None = None
     reorder: bool = False
     end: bool = False
 

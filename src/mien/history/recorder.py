@@ -7,6 +7,7 @@ from typing import Self
 import msgspec
 from msgspec import Raw
 
+from mien.chart.graph import Goal
 from mien.chart.state import check_seconds, to_ticks
 from mien.codec import Encoder, Refusal
 from mien.entity import Entity
@@ -80,9 +81,10 @@ class Recorder(Listener):
         self._write(Entry(send=(entity, self._encode(event))))
         self._input = None  # the event's actions may write to it
 
-    def before_change_state(self, entity: Entity, path: str) -> None:
+    def before_change_state(self, entity: Entity, goal: Goal) -> None:
         self._catch_up()
-        self._write(Entry(change_state=(entity, path)))
+        (path, how), *_ = goal
+        self._write(Entry(change_state=(entity, path if how == "plain" else goal)))
         self._input = None
 
     def after_load(self) -> None:

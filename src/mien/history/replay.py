@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from mien.chart.graph import Goal
 from mien.codec import Decoder
 from mien.entity import Entity
 from mien.errors import MienError, report
@@ -19,6 +20,7 @@ from mien.saves.registry import registry_of
 from mien.saves.rewriting import Rewriter
 from mien.scene.input import Input
 from mien.world import Listener, World, core_of, engine_of
+from mien.world.forcing import change_state
 
 
 class Replay(Listener):
@@ -95,7 +97,7 @@ class Replay(Listener):
                 if entry.send:
                     world.send(Entity(entry.send[0]), self._decode(*entry.send[1]))
                 if entry.change_state:
-                    world.change_state(Entity(entry.change_state[0]), entry.change_state[1])
+                    self._change_state(*entry.change_state)
             if entry.checkpoint:
                 self._compare(bytes(entry.checkpoint))
             for _ in range(entry.step):
@@ -121,6 +123,12 @@ class Replay(Listener):
         if names.problems:
             raise report(f"Cannot play {self._path}", list(names.problems))
         return value
+
+    def _change_state(self, entity: int, goal: str | Goal) -> None:
+        if isinstance(goal, str):
+            self._world.change_state(Entity(entity), goal)
+        elif goal:
+            change_state(engine_of(self._world), Entity(entity), goal)
 
     def _set_input(self, value: object) -> None:
         world = self._world

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from mien.chart.chart import Chart
 from mien.chart.choice import no_history, resolve_targets
 from mien.chart.configuration import Configuration
+from mien.chart.events import Done
 from mien.chart.graph import Edge, Node
 from mien.chart.machine import Machine
 from mien.chart.plan import entry_below
@@ -98,6 +99,7 @@ def _beats(other: Edge, edge: Edge, is_ahead: bool, now: Configuration) -> bool:
         is_ahead
         and not (edge.is_timer or edge.is_untriggered)
         and bool(mine.events) == bool(theirs.events)
+        and (same_source or Done not in mine.events)
         and all(issubclass(event, theirs.events) for event in mine.events)
         and all(condition in mine.conditions for condition in theirs.conditions)
         and (other.delay is None or (same_source and _no_later(other.delay, edge.delay)))
@@ -115,7 +117,12 @@ def _is_dead_end(leaf: Node, now: Configuration, chart: Chart) -> bool:
         node.parent and not node.parent.parallel and len(node.parent.children) > 1
         for node in leaf.lineage()
     )
-    if not has_alternative or any(node.state.on_enter is despawn for node in leaf.lineage()):
+    is_end = leaf.state.final and not (leaf.parent and leaf.parent.parent)
+    if (
+        is_end
+        or not has_alternative
+        or any(node.state.on_enter is despawn for node in leaf.lineage())
+    ):
         return False
     edges = [e for e in chart.edges if can_coexist(e.source, leaf) and not now.blocker(e)]
     domains = (resolve_targets(edge, now, no_history).domain for edge in edges)

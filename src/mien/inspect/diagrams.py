@@ -30,6 +30,7 @@ def _details(node: Node) -> list[str]:
 def _label(edge: Edge, target: Target | None) -> str:
     transition = edge.transition
     words = [transition.trigger]
+    words += ["(buffered)"] * transition.buffers
     if transition.actions:
         words.append("/ " + ", ".join(map(name_of, transition.actions)))
     if target and target.returns:
@@ -73,6 +74,8 @@ def _mermaid(machine: Machine) -> Iterator[str]:
                 yield f"{indent}end"
                 if parent.parallel:
                     yield f"{indent}style s{node.index} stroke-dasharray: 6 4"
+            elif node.state.final:
+                yield f"{indent}s{node.index}((({text(node.name, *_details(node))})))"
             else:
                 yield f"{indent}s{node.index}({text(node.name, *_details(node))})"
 
@@ -115,7 +118,8 @@ def _dot(machine: Machine) -> Iterator[str]:
                 yield from states(node, indent + "  ")
                 yield f"{indent}}}"
             else:
-                yield f"{indent}s{node.index} [label={text(node.name, _details(node))}]"
+                border = " peripheries=2" * node.state.final
+                yield f"{indent}s{node.index} [label={text(node.name, _details(node))}{border}]"
         if first:
             yield f"{indent}{point} -> s{first.index} [{clip('lhead', first, parent).strip()}]"
 

@@ -1,6 +1,6 @@
 """All there is to know about one entity, as data and as text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from mien.entity import Entity
@@ -44,6 +44,8 @@ class Explanation:
     reasons: list[Reason]
     #: The names of the systems that have the entity in a query, and would run.
     systems: list[str]
+    #: How many entities are parked for each of its states.
+    kept: dict[str, int] = field(default_factory=dict)
 
     def __str__(self) -> str:
         active = [
@@ -52,6 +54,7 @@ class Explanation:
         sections = {
             "live": [f"{show(held.component)} {held.place}".strip() for held in self.live],
             "parked": [f"{show(held.component)} {held.place}" for held in self.parked],
+            "kept": [f"{count} parked for {path}" for path, count in self.kept.items()],
             "why not": list(map(str, self.reasons)),
             "systems": [", ".join(self.systems)] if self.systems else [],
         }
@@ -83,7 +86,9 @@ def explain(world: World, entity: Entity) -> Explanation:
         return Explanation(entity, core.tick, [], live, [], [], systems)
     states, parked = _states(core, state), _parked(state)
     why_not = reasons(engine_of(world), state)
-    return Explanation(entity, core.tick, states, live, parked, why_not, systems)
+    rooms = sorted(core.rooms.batches.get(entity, ()))
+    kept = {path: core.rooms.count((entity, path)) for path in rooms}
+    return Explanation(entity, core.tick, states, live, parked, why_not, systems, kept)
 
 
 def _states(core: Core, state: MachineState) -> list[StateLine]:
@@ -107,6 +112,9 @@ def _parked(state: MachineState) -> list[Held]:
         if not state.is_live(slot) and (slot.index in record.parked or data != start):
             place = "in " + ", ".join(node.name for node in slot.nodes)
             parked.append(Held(slot.packer.unpack(data), place, state.host(slot.child)))
+    for cls, data in record.covered.items():
+        own = state.chart.declared[None, cls][0].packer.unpack(data)
+        parked.append(Held(own, "its own, covered", state.entity))
     return parked
 
 

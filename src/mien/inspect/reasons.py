@@ -4,9 +4,11 @@ from contextlib import nullcontext
 from typing import Literal, NamedTuple
 
 from mien.chart.choice import choose, conflict, resolve_targets
+from mien.chart.events import Done
 from mien.chart.graph import Edge
 from mien.chart.signature import Signature
 from mien.chart.state import Transition
+from mien.codec import ANY_PACKER
 from mien.errors import name_of
 from mien.inspect.dry_run import dry_run
 from mien.inspect.values import show
@@ -56,8 +58,12 @@ def _reason(core: Core, state: MachineState, edge: Edge) -> Reason:
         if due > core.tick:
             left = (due - core.tick) / core.rate
             then = "" if edge.is_timer else f", then {transition.trigger.rpartition(' after ')[0]}"
+            if event := state.buffered().get(edge):
+                then = f", and a {name_of(ANY_PACKER.unpack(event))} is waiting"
             return Reason(transition, "time", f"{left:.2f}s left{then}", left)
     waiting = f"waiting for {' or '.join(map(name_of, transition.events))}"
+    if transition.events == (Done,):
+        waiting = f"waiting for {edge.source.name} to finish"
     for condition in edge.conditions:
         if _takes_event(condition, transition):
             waiting += f", if {condition.name} accepts it"

@@ -5,7 +5,7 @@ Nothing here reads or writes a world, or calls the game's hooks.
 
 from mien.machines.charts import Charts
 from mien.machines.mapping import ChartMapping
-from mien.machines.migrate import migrate
+from mien.machines.migrate import migrate, renumber
 from mien.machines.outline import Declared, Outline, Timed
 from mien.machines.record import NEVER, HistoryRecord, Record
 from mien.machines.state import MachineState, own_starts
@@ -24,4 +24,5 @@ __all__ = [
     "Timed",
     "migrate",
     "own_starts",
+    "renumber",
 ]

@@ -1,39 +1,79 @@
 """The machines that a world was given, and a chart for each combination of them in use."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from weakref import WeakKeyDictionary, WeakSet
+from functools import lru_cache
+from typing import NamedTuple
+from weakref import WeakKeyDictionary, WeakSet, WeakValueDictionary
 
 from mien.chart.chart import Chart
 from mien.chart.machine import Machine
 from mien.chart.state import State
+from mien.machines.mapping import ChartMapping
+from mien.machines.outline import Outline
+
+#: How many charts and mappings to keep that no entity is using. Effects that come and go in any
+#: order make endless combinations.
+MAX_SPARE = 128
+#: Machines in order, and those of them that were attached.
+Combination = tuple[tuple[str, ...], frozenset[str]]
 
 
-@dataclass(frozen=True)
-class Charts:
-    machines: Mapping[str, Machine]
-    rate: float
-    _built: dict[tuple[str, ...], Chart] = field(default_factory=dict)
+class Past(NamedTuple):
+    """What carries over a reload."""
+
+    #: The charts that it left alone.
+    charts: dict[Combination, Chart]
     #: Earlier versions of reloaded machines, which the game's code may still spawn.
-    _superseded: WeakSet[Machine] = field(default_factory=WeakSet)
+    machines: WeakSet[Machine]
     #: Their states, which it may still name, as paths.
-    _former: WeakKeyDictionary[State, set[str]] = field(default_factory=WeakKeyDictionary)
+    states: WeakKeyDictionary[State, set[str]]
+
+
+class Charts:
+    def __init__(
+        self, machines: Mapping[str, Machine], rate: float, past: Past | None = None
+    ) -> None:
+        self.machines, self.rate = machines, rate
+        self._past = past or Past({}, WeakSet(), WeakKeyDictionary())
+        self._in_use = WeakValueDictionary[Combination, Chart](self._past.charts)
+        self._recent = lru_cache(MAX_SPARE)(self._find_or_build)
+        #: From one combination of these machines to another.
+        self.mapping = lru_cache(MAX_SPARE)(_mapping)
 
     def knows(self, machine: Machine) -> bool:
-        return self.machines.get(machine.name) is machine or machine in self._superseded
+        return self.machines.get(machine.name) is machine or machine in self._past.machines
 
-    def get(self, names: Sequence[str]) -> Chart:
-        key = tuple(names)
-        if key not in self._built:
-            definitions = [self.machines[name].definition for name in key]
-            self._built[key] = Chart(definitions, self.rate, self._former)
-        return self._built[key]
+    def has_state(self, state: State | str) -> bool:
+        """Whether any of the machines has it."""
+        is_former = isinstance(state, State) and state in self._past.states
+        return is_former or any(machine.chart.lookup(state) for machine in self.machines.values())
+
+    def get(self, names: Sequence[str], attached: frozenset[str] = frozenset()) -> Chart:
+        return self._recent(tuple(names), attached)
+
+    def latest(self, chart: Chart) -> Chart:
+        """The chart of today's versions of the same machines."""
+        return self.get(chart.names, chart.attached)
 
     def replacing(self, machine: Machine) -> "Charts":
         """A copy that has a new version of one machine."""
         old = self.machines[machine.name]
-        self._superseded.add(old)
+        self._past.machines.add(old)
         for node in old.chart.nodes:
-            self._former.setdefault(node.state, set()).add(node.path)
-        built = {names: chart for names, chart in self._built.items() if old.name not in names}
-        return replace(self, machines={**self.machines, old.name: machine}, _built=built)
+            self._past.states.setdefault(node.state, set()).add(node.path)
+        kept = {key: chart for key, chart in self._in_use.items() if old.name not in chart.names}
+        return Charts(
+            {**self.machines, old.name: machine}, self.rate, self._past._replace(charts=kept)
+        )
+
+    def _find_or_build(self, names: tuple[str, ...], attached: frozenset[str]) -> Chart:
+        chart = self._in_use.get((names, attached))
+        if chart is None:
+            definitions = [self.machines[name].definition for name in names]
+            chart = Chart(definitions, self.rate, self._past.states, attached)
+            self._in_use[names, attached] = chart
+        return chart
+
+
+def _mapping(old: Chart, new: Chart) -> ChartMapping:
+    return ChartMapping(Outline.of(old), new)

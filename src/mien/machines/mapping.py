@@ -32,6 +32,8 @@ class Placement(NamedTuple):
     #: False if some of the states are still there, but can no longer be active together.
     is_whole: bool
     is_unchanged: bool
+    #: The machines that are in a final state.
+    finished: list[str]
 
 
 class ChartMapping:
@@ -83,6 +85,7 @@ class ChartMapping:
                 self._was_live(active),
                 configuration.members.issuperset(wanted),
                 self._is_same and active == tuple(node.path for node in configuration.active),
+                [root.name for root in self.new.roots if configuration.has_finished(root)],
             )
         return self._placements[active]
 

@@ -1,13 +1,18 @@
 """One entity's record and live components, carried over to a changed chart. Changes nothing."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
+
+from msgspec.structs import replace
 
 from mien.chart.graph import Key, Node, Slot
+from mien.codec import Packer
 from mien.errors import MienError
-from mien.machines.mapping import ChartMapping
+from mien.machines.mapping import ChartMapping, Placement
 from mien.machines.record import HistoryRecord, Record
 from mien.machines.templates import Edit, TemplateEdit
+
+T = TypeVar("T")
 
 
 class Migrated(NamedTuple):
@@ -36,6 +41,7 @@ def migrate(
         since={node.path: entry_ticks.get(node, tick) for node in placement.configuration.active},
         due=_timers(mapping, record.due),
         held=_timers(mapping, record.held),
+        buffered=_timers(mapping, record.buffered),
         starts=dict(mapping.starts),
         history={
             node.path: _history(mapping, record, node, past)
@@ -46,6 +52,7 @@ def migrate(
     )
     # A component that no state accounts for stays as it is, unless a new declaration adopts it.
     result = Migrated(new, {}, [])
+    live = _carry_own(mapping, placement, record, dict(live), result, check)
     for key in live.keys() & mapping.old_keys - placement.was_live.keys():
         result.live[key] = Edit(live[key], {})
 
@@ -81,6 +88,57 @@ def migrate(
     return result
 
 
+def renumber(mapping: ChartMapping, record: Record) -> Record:
+    """For a chart that has lost a machine whose states have been left, and has no other change."""
+
+    def slots(data: Mapping[int, bytes]) -> dict[int, bytes]:
+        return {slot.index: value for old, value in data.items() for slot in mapping.slots[old]}
+
+    return Record(
+        since=record.since,
+        due=_timers(mapping, record.due),
+        held=_timers(mapping, record.held),
+        parked=slots(record.parked),
+        starts=slots(record.starts),
+        buffered=_timers(mapping, record.buffered),
+        covered=record.covered,
+        history={
+            path: replace(past, remaining=_timers(mapping, past.remaining), fresh=slots(past.fresh))
+            for path, past in record.history.items()
+            if path in mapping.states
+        },
+        children={name: record.children[name] for name in mapping.new.children},
+    )
+
+
+def _carry_own(
+    mapping: ChartMapping,
+    placement: Placement,
+    record: Record,
+    live: dict[Key, object],
+    result: Migrated,
+    check: Callable[[Any], None] | None,
+) -> dict[Key, object]:
+    """Cover or uncover the entity's own components. Returns the rest of `live`."""
+    covered, declared = {}, mapping.new.declared
+    for key in live.keys() - placement.was_live.keys():
+        if key in declared and declared[key][0].covers_own:
+            if slot := placement.configuration.live.get(key):
+                covered[slot.type] = slot.packer.pack(live.pop(key), check)
+            else:
+                result.live[key] = Edit(live.pop(key), {})
+    for cls, data in record.covered.items():
+        key = None, cls
+        if key in declared and not declared[key][0].covers_own:
+            raise MienError(f"it has its own {cls.__name__}, as well as a {declared[key][0]}.")
+        if key in placement.configuration.live:
+            covered[cls] = data
+        else:
+            result.live[key] = Edit(Packer(cls).unpack(data), {})
+    result.record.covered = covered
+    return live
+
+
 def _template_edit(
     mapping: ChartMapping, record: Record, source: int | None, slot: Slot
 ) -> TemplateEdit:
@@ -91,8 +149,10 @@ def _template_edit(
     return TemplateEdit(slot.packer, old[source], after)
 
 
-def _timers(mapping: ChartMapping, ticks: Mapping[int, int]) -> dict[int, int]:
-    return {mapping.timers[old].index: n for old, n in ticks.items() if old in mapping.timers}
+def _timers(mapping: ChartMapping, values: Mapping[int, T]) -> dict[int, T]:
+    return {
+        mapping.timers[old].index: value for old, value in values.items() if old in mapping.timers
+    }
 
 
 def _history(

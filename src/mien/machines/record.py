@@ -32,5 +32,9 @@ class Record(Struct, gc=False):
     #: By declaration: parked data, and starting values from `using`.
     parked: dict[int, bytes] = {}
     starts: dict[int, bytes] = {}
+    #: By timer: the event that came too soon, and waits for it.
+    buffered: Mapping[int, bytes] = {}
+    #: The entity's own components that an attached machine has covered.
+    covered: Mapping[type, bytes] = {}
     history: Mapping[str, HistoryRecord] = {}
     children: Mapping[str, Entity] = {}

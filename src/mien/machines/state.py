@@ -21,6 +21,7 @@ _UNSET = -(2**62)
 Live = Mapping[str | None, Mapping[type, object]]
 _NO_HISTORY: Mapping[str, HistoryRecord] = {}
 _NO_CHILDREN: Mapping[str, Entity] = {}
+_NO_DATA: Mapping[Any, bytes] = {}
 
 
 class MachineState(Struct, frozen=True, eq=False):
@@ -44,10 +45,18 @@ class MachineState(Struct, frozen=True, eq=False):
     #: By slot: the starting value. The chart's own list, unless `using` gave others.
     _starts: list[bytes]
     _history: Mapping[str, HistoryRecord]
+    #: As in a `Record`.
+    _buffered: Mapping[int, bytes]
+    _covered: Mapping[type, bytes]
 
     @classmethod
     def from_record(
-        cls, entity: Entity, chart: Chart, configuration: Configuration, record: Record
+        cls,
+        entity: Entity,
+        chart: Chart,
+        configuration: Configuration,
+        record: Record,
+        transitions: int = 0,
     ) -> "MachineState":
         """Timers that the record lacks start. Those of inactive states are ignored."""
         clock = [_UNSET] * chart.clock_size
@@ -68,12 +77,39 @@ class MachineState(Struct, frozen=True, eq=False):
         for index, data in record.starts.items():
             starts[index] = data
         children, history = record.children or _NO_CHILDREN, record.history or _NO_HISTORY
-        due = _next_due(configuration, clock)
-        return cls(entity, chart, configuration, children, 0, due, clock, parked, starts, history)
+        buffered, due = _NO_DATA, _next_due(configuration, clock)
+        if record.buffered:
+            buffered = {
+                i: event
+                for i, event in record.buffered.items()
+                if chart.timed[i].transition.buffers
+                and chart.timed[i].source in configuration.members
+            }
+            due = _next_due(configuration, clock, map(chart.timed.__getitem__, buffered))
+        covered = record.covered or _NO_DATA
+        return cls(
+            entity,
+            chart,
+            configuration,
+            children,
+            transitions,
+            due,
+            clock,
+            parked,
+            starts,
+            history,
+            buffered,
+            covered,
+        )
 
     def record(self) -> Record:
         clock, configuration = self._clock, self.configuration
-        record = Record(history=self._history, children=self.children)
+        record = Record(
+            buffered=self._buffered,
+            covered=self._covered,
+            history=self._history,
+            children=self.children,
+        )
         for node in configuration.active:
             record.since[node.path] = clock[node.index]
         for edge in configuration.delayed:
@@ -111,6 +147,13 @@ class MachineState(Struct, frozen=True, eq=False):
         tick = self._clock[edge.held_cell]
         return None if tick == _UNSET else tick
 
+    def buffered(self) -> dict[Edge, bytes]:
+        """The events that wait for a transition's delay to be over, packed."""
+        return {self.chart.timed[index]: event for index, event in sorted(self._buffered.items())}
+
+    def has_buffered_since(self, earlier: "MachineState") -> bool:
+        return self._buffered is not earlier.record().buffered
+
     def recall(self, node: Node) -> Sequence[Node] | None:
         """The leaves that were active inside a state when it was last left."""
         past = self._history.get(node.path)
@@ -137,6 +180,15 @@ class MachineState(Struct, frozen=True, eq=False):
     def with_held_since(self, edge: Edge, tick: int | None) -> "MachineState":
         return self._with_cell(edge.held_cell, _UNSET if tick is None else tick)
 
+    def with_buffered(self, edge: Edge, event: bytes | None) -> "MachineState":
+        buffered = {index: data for index, data in self._buffered.items() if index != edge.index}
+        return self._with(self._clock, {**buffered, edge.index: event} if event else buffered)
+
+    def later_by(self, ticks: int) -> "MachineState":
+        """The same, for an entity whose clock has stood still for this long."""
+        clock = [cell if cell in (_UNSET, NEVER) else cell + ticks for cell in self._clock]
+        return self._with(clock, self._buffered)
+
     def with_parked(self, slot: Slot, data: bytes) -> "MachineState":
         parked = self._parked.copy()
         parked[slot.index] = data
@@ -160,9 +212,11 @@ class MachineState(Struct, frozen=True, eq=False):
     ) -> tuple["MachineState", list[object]]:
         """The state after a transition, and a new component for each of `plan.arriving`.
 
+        Those of the entity's own components that it uncovers come after them.
         `check` may refuse an object inside a component that is being parked.
         """
         clock, parked, history = self._clock.copy(), self._parked.copy(), self._history
+        covered, uncovered = self._covered, None
         for slot in plan.parking:
             if slot.type in live[slot.child]:  # unless it was removed straight from esper
                 parked[slot.index] = slot.packer.pack(live[slot.child][slot.type], check)
@@ -174,6 +228,8 @@ class MachineState(Struct, frozen=True, eq=False):
             _reset(plan, clock, parked)
             for node in plan.resumed:
                 self._resume(history[node.path], plan, tick, clock, parked)
+            if plan.covering or plan.uncovering:
+                covered, uncovered = self._cover(plan, live[None], check)
         arriving = []
         for slot in plan.arriving:
             arriving.append(slot.packer.unpack(parked[slot.index] or self._starts[slot.index]))
@@ -189,13 +245,35 @@ class MachineState(Struct, frozen=True, eq=False):
             parked,
             self._starts,
             history,
+            _NO_DATA,
+            covered,
         )
-        return after, arriving
+        if self._buffered:
+            waiting = (
+                e for e in self.buffered() if e.source not in plan.exits and e not in plan.edges
+            )
+            for edge in waiting:
+                after = after.with_buffered(edge, self._buffered[edge.index])
+        return after, (arriving + uncovered if uncovered else arriving)
+
+    def _cover(
+        self, plan: Plan, live: Mapping[type, object], check: Callable[[Any], None]
+    ) -> tuple[Mapping[type, bytes], list[object]]:
+        covered = dict(self._covered)
+        for slot in plan.covering:
+            if slot.type in live:
+                covered[slot.type] = slot.packer.pack(live[slot.type], check)
+        back = [s.packer.unpack(covered.pop(s.type)) for s in plan.uncovering if s.type in covered]
+        return covered or _NO_DATA, back
+
+    def _with(self, clock: list[int], buffered: Mapping[int, bytes]) -> "MachineState":
+        due = _next_due(self.configuration, clock, map(self.chart.timed.__getitem__, buffered))
+        return replace(self, _clock=clock, _buffered=buffered or _NO_DATA, next_due=due)
 
     def _with_cell(self, cell: int, tick: int) -> "MachineState":
         clock = self._clock.copy()
         clock[cell] = tick
-        return replace(self, _clock=clock, next_due=_next_due(self.configuration, clock))
+        return self._with(clock, self._buffered)
 
     def _leave(
         self, state: Node, tick: int, live: Live, check: Callable[[Any], None]
@@ -243,10 +321,10 @@ def own_starts(chart: Chart, starts: Iterable[Start]) -> dict[int, bytes]:
     }
 
 
-def _next_due(configuration: Configuration, clock: list[int]) -> int:
+def _next_due(configuration: Configuration, clock: list[int], buffered: Iterable[Edge] = ()) -> int:
     """A delay that has yet to be asked for counts as long overdue, which gets it asked."""
     due = NEVER
-    for edge in configuration.timers:
+    for edge in (*configuration.timers, *buffered) if buffered else configuration.timers:
         if clock[edge.due_cell] < due:
             due = clock[edge.due_cell]
     return due

@@ -42,6 +42,14 @@ class StateTable(dict[int, MachineState]):
                 del self._bindings[host]
         return state
 
+    def is_child(self, entity: int) -> bool:
+        return entity in self._bindings
+
+    def bound_with(self, entity: int) -> list[int]:
+        """Its children, and the entities whose child it is."""
+        children = self[entity].children.values() if entity in self else ()
+        return [*children, *(owner for owner, _ in self._bindings.get(entity, ()))]
+
     def declarer(self, entity: int, cls: type) -> tuple[MachineState, list[Slot]] | None:
         """Whose states put this type on the entity, which may be its child, and by which slots."""
         own = [(entity, None)] if entity in self else []

@@ -1,11 +1,14 @@
 """Calling conditions, hooks and actions, with parameters filled by annotation."""
 
+from collections.abc import Iterable
 from typing import Any
 
+from mien.chart.events import Change
 from mien.chart.graph import Edge
 from mien.chart.signature import Parameter, Signature
 from mien.chart.state import check_seconds, to_ticks
 from mien.errors import MienError, add_note
+from mien.runtime.changes import change_from
 from mien.runtime.core import Core
 
 
@@ -13,9 +16,11 @@ class Absent(MienError):
     """A parameter's component is parked or its resource is away, which a condition takes as no."""
 
 
-def arguments(core: Core, signature: Signature, entity: int, event: object) -> list[Any]:
+def arguments(
+    core: Core, signature: Signature, entity: int, event: object, occasion: object = None
+) -> list[Any]:
     held = core.store.components(entity)
-    values = []
+    values: list[Any] = []
     for parameter in signature.parameters:
         value: object = None
         if not parameter.types:
@@ -27,9 +32,19 @@ def arguments(core: Core, signature: Signature, entity: int, event: object) -> l
                 if (value := held.get(cls)) is not None:
                     break
             else:
+                if Change in parameter.types:
+                    values.append(_change(core, entity, event, occasion))
+                    continue
                 value = _shared(core, signature, parameter, entity)
         values.append(value)
     return values
+
+
+def _change(core: Core, entity: int, event: object, occasion: object) -> Change:
+    if isinstance(occasion, Change):  # a despawn, which has no plan
+        return occasion
+    assert core.queue.cause
+    return change_from(core.queue.cause.plan, core.tick, entity, event)
 
 
 def _shared(core: Core, signature: Signature, parameter: Parameter, entity: int) -> Any:
@@ -59,19 +74,23 @@ def _shared(core: Core, signature: Signature, parameter: Parameter, entity: int)
 
 def call(core: Core, signature: Signature, entity: int, event: object, occasion: object) -> Any:
     try:
-        return signature.call(*arguments(core, signature, entity, event))
+        return signature.call(*arguments(core, signature, entity, event, occasion))
     except BaseException as error:
         note(error, signature, entity, occasion)
         raise
 
 
 def note(error: BaseException, signature: Signature, entity: int, occasion: object) -> None:
+    if isinstance(occasion, Change):
+        occasion = f"its despawn from {', '.join(occasion.left)}"
     add_note(error, f"In {signature.name}, for entity {entity} at {occasion}.")
 
 
-def holds(core: Core, edge: Edge, entity: int, event: object) -> bool:
-    """Whether all the edge's conditions are true."""
-    for condition in edge.conditions:
+def holds(
+    core: Core, edge: Edge, entity: int, event: object, only: Iterable[Signature] | None = None
+) -> bool:
+    """Whether all the edge's conditions are true, or `only` these."""
+    for condition in edge.conditions if only is None else only:
         try:
             try:
                 values = arguments(core, condition, entity, event)

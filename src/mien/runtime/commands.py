@@ -6,7 +6,7 @@ from collections import Counter, deque
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from mien.chart.graph import Node
+from mien.chart.machine import Machine
 from mien.chart.plan import Plan, leaf_paths
 from mien.errors import MienError
 
@@ -39,17 +39,22 @@ class CommandQueue:
         self.notifications: deque[Callable[[], None]] = deque()
         #: Entities whose owner has left their state, or gone.
         self.pending_despawns: deque[int] = deque()
-        #: spawn, despawn, add and remove.
+        #: spawn, despawn, add, remove, attach and detach.
         self.writes: deque[Command] = deque()
         #: The entities whose despawn is among those.
         self.despawning: set[int] = set()
-        #: Entities that have just entered pass-through states, with those states.
-        self.passing: deque[tuple[int, frozenset[Node], Cause | None]] = deque()
+        #: By entity, the machines whose `attach` is among those.
+        self.attaching: dict[int, list[Machine]] = {}
+        #: What follows an entity's transition at once: the paths of the pass-through states that
+        #: it has entered, or the path of one state that has finished.
+        self.passing: deque[tuple[int, frozenset[str] | str, Cause | None]] = deque()
         #: send and change_state: from hooks and actions, and from systems.
         self.internal_events: deque[Command] = deque()
         self.external_events: deque[Command] = deque()
         #: Whichever of those two a send goes to now.
         self.events = self.internal_events
+        #: Entities that are kept for a state that is not active.
+        self.pending_parks: deque[int] = deque()
         self.after_tick: deque[Callable[[], object]] = deque()
         #: The transition whose user code is running.
         self.cause: Cause | None = None
@@ -66,8 +71,21 @@ class CommandQueue:
 
     def drop_commands(self) -> None:
         events = self.internal_events, self.external_events
-        for waiting in (self.pending_despawns, self.writes, self.despawning, self.passing, *events):
+        for waiting in (
+            self.pending_despawns,
+            self.pending_parks,
+            self.writes,
+            self.passing,
+            *events,
+        ):
             waiting.clear()
+        self.despawning.clear()
+        self.attaching.clear()
+
+    def forget_attaching(self, entity: int, machine: Machine) -> None:
+        self.attaching[entity].remove(machine)
+        if not self.attaching[entity]:
+            del self.attaching[entity]
 
     def notify(self) -> None:
         while self.notifications:

@@ -222,7 +222,7 @@ class Conditions:
 
         def enabled(edge: Edge) -> bool:
             if edge not in answers:
-                seen = state.since(edge.source) < core.tick and edge.source not in just_entered
+                seen = state.since(edge.source) < core.tick and edge.source.path not in just_entered
                 answers[edge] = seen and self._ask(state.entity, edge)
             return answers[edge]
 

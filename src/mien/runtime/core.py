@@ -6,14 +6,17 @@ from logging import DEBUG
 from typing import Any
 
 from mien.chart.chart import Chart
+from mien.chart.events import Change
 from mien.chart.graph import Node
 from mien.chart.plan import leaf_paths
+from mien.chart.state import State
 from mien.entity import Entity
 from mien.errors import MienError, add_note, name_of
 from mien.machines import Charts, MachineState, StateTable
-from mien.runtime.changes import Change, log
+from mien.runtime.changes import log
 from mien.runtime.commands import CommandQueue
-from mien.runtime.owners import Owner, Owners, has_left
+from mien.runtime.owners import Owner, Owners, has_left, is_kept
+from mien.runtime.rooms import Rooms
 from mien.runtime.sharing import Sharing
 from mien.store import Store
 
@@ -37,12 +40,13 @@ class Core:
         self.resource_types: set[type] = set()
         #: Entities whose spawn is waiting, with their charts.
         self.reserved: dict[int, Chart | None] = {}
-        #: States that began after this tick's systems did, where the clock does not show it.
-        self.just_entered: dict[int, set[Node]] = {}
+        #: By path: states that began after this tick's systems did, unknown to the clock.
+        self.just_entered: dict[int, set[str]] = {}
         self.observers: list[Callable[[Change], object]] = []
         #: Told of each event that no transition takes.
         self.on_ignored: list[Callable[[int, object], object]] = []
         self.sharing = Sharing(store, self.random)
+        self.rooms = Rooms()
         self.owners = Owners(self._check_owner)
         store.subscribe(self.owners)
 
@@ -73,13 +77,27 @@ class Core:
                 f"Entity {entity} is not there yet: a spawn takes effect when the running "
                 "system or transition ends."
             )
+        if room := self.rooms.room_of(entity):
+            raise MienError(
+                f"Entity {entity} is parked until entity {room[0]} is in {room[1]}. "
+                "Check with world.exists() first."
+            )
         raise MienError(f"Entity {entity} does not exist. Check with world.exists() first.")
 
     def state_of(self, entity: int) -> MachineState:
         self.require(entity)
         if entity not in self.states:
-            raise MienError(f"Entity {entity} has no machine. Pass one to spawn().")
+            raise MienError(f"Entity {entity} has no machine. Pass one to spawn() or attach().")
         return self.states[entity]
+
+    def find_state(self, entity: int, state: State | str) -> Node:
+        """A state of the entity's machines, counting any whose spawn or `attach` is waiting."""
+        for machine in self.queue.attaching.get(entity, ()):
+            if isinstance(state, State | str) and (
+                node := self.charts.get([machine.name]).lookup(state)
+            ):
+                return node
+        return (self.reserved.get(entity) or self.state_of(entity).chart).find(state)
 
     def resource(self, cls: type) -> Any:
         return None if self.resources is None else self.store.components(self.resources).get(cls)
@@ -98,7 +116,8 @@ class Core:
             listener(entity, event)
         if log.isEnabledFor(DEBUG):
             state = self.states.get(entity) if self.alive(entity) else None
-            reason = "it has no machine" if self.alive(entity) else "it is gone"
+            reason = "it is parked" if self.rooms.room_of(entity) else "it is gone"
+            reason = "it has no machine" if self.alive(entity) else reason
             where = (
                 f"nothing in {leaf_paths(state.configuration.leaves)} takes it" if state else reason
             )
@@ -106,5 +125,8 @@ class Core:
 
     def _check_owner(self, entity: int, owner: Owner) -> None:
         """Its owner may have moved on while the write was waiting."""
-        if not self.alive(owner.entity) or has_left(owner, self.states.get(owner.entity)):
+        state = self.states.get(owner.entity) if self.alive(owner.entity) else None
+        if has_left(owner, state) and is_kept(owner, state):
+            self.queue.pending_parks.append(entity)
+        elif has_left(owner, state) or not self.alive(owner.entity):
             self.queue.pending_despawns.append(entity)

@@ -1,6 +1,6 @@
 """Entities that go when another does, or when it leaves a state."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
 from mien.chart.graph import Node
@@ -14,11 +14,13 @@ from mien.store import Tracker
 class Owner:
     """A component: this entity is despawned with `entity`, or when that leaves `state`.
 
-    Every child entity has one. Once added, `state` reads as "machine.state".
+    With `keep`, it is parked rather than despawned while `entity` is out of `state`, and comes
+    back as it was. Every child entity has an Owner. Once added, `state` reads as "machine.state".
     """
 
     entity: Entity
     state: State | str | None = None
+    keep: bool = False
 
 
 def has_left(owner: Owner, state: MachineState | None) -> bool:
@@ -28,6 +30,11 @@ def has_left(owner: Owner, state: MachineState | None) -> bool:
     return not state or state.chart.lookup(owner.state) not in state.configuration.members
 
 
+def is_kept(owner: Owner, state: MachineState | None) -> bool:
+    """Whether an entity outlasts its owner's leaving, since the state is there to come back to."""
+    return bool(owner.keep and owner.state and state and state.chart.lookup(owner.state))
+
+
 class Owners(Tracker):
     """Who owns whom, derived from `Owner` components."""
 
@@ -35,19 +42,32 @@ class Owners(Tracker):
         super().__init__(Owner)
         self._check = check
         self.owned: dict[int, dict[int, Owner]] = {}
+        #: The same for those that name a state, by that.
+        self.by_state: dict[int, dict[State | str, dict[int, Owner]]] = {}
 
     def added(self, entity: int, component: Owner) -> None:
         self.owned.setdefault(component.entity, {})[entity] = component
+        if component.state:
+            states = self.by_state.setdefault(component.entity, {})
+            states.setdefault(component.state, {})[entity] = component
         self._check(entity, component)
 
     def removed(self, entity: int, component: Owner) -> None:
         del self.owned[component.entity][entity]
         if not self.owned[component.entity]:
             del self.owned[component.entity]
+        if component.state:
+            states = self.by_state[component.entity]
+            del states[component.state][entity]
+            if not states[component.state]:
+                del states[component.state]
+            if not states:
+                del self.by_state[component.entity]
 
-    def ended(self, state: MachineState, exits: Collection[Node]) -> list[int]:
-        """The entities that lasted for one of the states that their owner has just left."""
-        owned, lookup = self.owned[state.entity], state.chart.lookup
-        return sorted(
-            e for e, owner in owned.items() if owner.state and lookup(owner.state) in exits
-        )
+    def lasting_for(
+        self, state: MachineState, nodes: Collection[Node]
+    ) -> Iterator[tuple[Node, dict[int, Owner]]]:
+        """Each of these states of an owner's, with the live entities that last for it."""
+        for name, owned in self.by_state.get(state.entity, {}).items():
+            if (node := state.chart.lookup(name)) and node in nodes:
+                yield node, owned

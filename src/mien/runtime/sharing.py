@@ -5,7 +5,7 @@ else refers to cannot be shared.
 """
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from itertools import repeat
 from operator import is_
 from random import Random
@@ -79,6 +79,31 @@ class Sharing:
                     raise _refusal(others, part)
 
         Encoder(id, refuse).value(component)
+
+    def check_group(self, columns: Mapping[type, Mapping[int, Any]], unusual: set[Any]) -> None:
+        """As both checks, for entities that are parked together, and so may share among them.
+
+        `unusual` are those of their components' reference counts that are not `usual`.
+        """
+        components = [component for column in columns.values() for component in column.values()]
+        extra = _extra_references(components)
+        if extra:
+            inside = reachable(components)
+            is_at_risk = any(map(_can_change, reachable(inside[key] for key in extra).values()))
+            del inside  # it would count as references
+            extra = extra if is_at_risk else {}
+        if not unusual and (not extra or self._are_outside(extra)):
+            return
+        members = {entity for column in columns.values() for entity in column}
+        others = [pair for pair in self._live() if pair[0] not in members]
+        held, inside = reachable(other for _, other in others), reachable(components)
+        for key in held.keys() & inside.keys() - {id(self._random)}:
+            if _can_change(value := inside[key]) and (key in extra or parts_of(value) != {}):
+                own = [pair for column in columns.values() for pair in column.items()]
+                refusal = _refusal(others, value)
+                refusal.path = _holder(own, value)
+                raise refusal.explain("park")
+        self.usual |= unusual
 
     def _are_outside(self, extra: dict[int, int]) -> bool:
         """Whether no component accounts for these references. One look serves a whole tick."""

@@ -10,6 +10,7 @@ from mien.codec import Refusal
 from mien.errors import MienError, add_note
 from mien.machines import MachineState
 from mien.machines.state import Live
+from mien.runtime import keeping
 from mien.runtime.calls import call, due
 from mien.runtime.changes import change_from, log
 from mien.runtime.commands import Cause
@@ -47,7 +48,7 @@ def perform(core: Core, entity: int, plan: Plan, event: object = None) -> None:
                 )
         try:
             sharing = core.sharing
-            for slot in plan.parking:
+            for slot in plan.parking + plan.covering if plan.covering else plan.parking:
                 # Condition rows refer to a component too, so its usual count varies with them.
                 component = live[slot.child].get(slot.type)
                 usage = slot.type, len(plan.before.polled), getrefcount(component)
@@ -57,6 +58,8 @@ def perform(core: Core, entity: int, plan: Plan, event: object = None) -> None:
             state, arriving = state.after(plan, core.tick, live, sharing.check)
         except Shared:
             state, arriving = _after(core, state, plan, live)
+        owns = entity in core.owners.by_state or entity in core.rooms.batches
+        handover = keeping.prepare(core, state, plan) if owns else None
     except Refusal as refusal:
         occasion = f" as entity {entity} leaves {leaf_paths(plan.exits or plan.before.leaves)}"
         raise refusal.explain("park", occasion) from refusal.__cause__
@@ -71,9 +74,11 @@ def perform(core: Core, entity: int, plan: Plan, event: object = None) -> None:
         _change_each(store, state, plan, arriving)
     if plan.resumed and queue.ticking:
         for node in plan.resumed:
-            core.just_entered.setdefault(entity, set()).update(plan.after.within(node))
-    if entity in core.owners.owned:
-        queue.pending_despawns.extend(core.owners.ended(state, plan.exits))
+            core.just_entered.setdefault(entity, set()).update(
+                n.path for n in plan.after.within(node)
+            )
+    if handover:
+        keeping.carry_out(core, handover)
     if plan.follows_up or core.observers or queue.notifications or log.isEnabledFor(DEBUG):
         _follow_up(core, entity, plan, event, cause)
 
@@ -83,28 +88,32 @@ def _after(
 ) -> tuple[MachineState, list[object]]:
     """As `MachineState.after`, where a component that this transition drops may share anything."""
     dropped = [live[s.child].get(s.type) for s in plan.leaving if s not in plan.parking]
-    for slot in plan.parking:
+    for slot in plan.parking + plan.covering:
         core.sharing.check_whole(live[slot.child].get(slot.type), dropped)
     return state.after(plan, core.tick, live, partial(core.sharing.check, going=dropped))
 
 
-def _diffs(plan: Plan) -> dict[str | None, Patch]:
+def _diffs(plan: Plan, uncovered: tuple[type, ...]) -> dict[str | None, Patch]:
     """The entity's own is there even if it is empty: that write is how its conditions hear."""
     children = {slot.child for slot in (*plan.leaving, *plan.arriving) if slot.child}
     diffs = {}
     for child in (None, *sorted(children)):
         added = tuple(slot.type for slot in plan.arriving if slot.child == child)
+        added += () if child else uncovered
         removed = (s.type for s in plan.leaving if s.child == child and s.type not in added)
         diffs[child] = Patch(tuple(removed), added)
     return diffs
 
 
 def _change_each(store: Store, state: MachineState, plan: Plan, arriving: list[object]) -> None:
-    plan.diffs = plan.diffs or _diffs(plan)
-    for child, patch in plan.diffs.items():
+    uncovered = arriving[len(plan.arriving) :]
+    diffs = plan.diffs or _diffs(plan, tuple(map(type, uncovered)))
+    if not plan.uncovering:  # or else they differ from one entity to the next
+        plan.diffs = diffs
+    for child, patch in diffs.items():
         if store.exists(state.host(child)):
             own = [new for slot, new in zip(plan.arriving, arriving) if slot.child == child]
-            store.change(state.host(child), patch, own)
+            store.change(state.host(child), patch, own if child else own + uncovered)
 
 
 def _follow_up(core: Core, entity: int, plan: Plan, event: object, cause: Cause | None) -> None:
@@ -114,6 +123,8 @@ def _follow_up(core: Core, entity: int, plan: Plan, event: object, cause: Cause 
     queue.cause = Cause(length, plan, cause)
     if plan.passing:
         queue.passing.append((entity, plan.passing, queue.cause))
+    for path in plan.finished:
+        queue.passing.append((entity, path, queue.cause))
     if queue.notifications:
         queue.notify()
     if core.observers or log.isEnabledFor(DEBUG):

@@ -18,7 +18,7 @@ def misplaced_components(contents: Contents) -> list[str]:
             if live := configuration.live.get((child, cls)):
                 if not holders >= hosts:
                     problems.append(f"entity {min(hosts - holders)} lacks its {live}.")
-            elif not holders.isdisjoint(hosts):
+            elif not (slots[0].covers_own or holders.isdisjoint(hosts)):
                 problems.append(f"entity {min(hosts & holders)} has a {slots[0]}, which is parked.")
     return problems
 

@@ -69,7 +69,11 @@ def _facts(save: Save) -> Iterator[tuple[tuple[int, str], Any]]:
     yield (0, "world.random"), save.random
     tables: list[tuple[str, Any]] = [("", dict.fromkeys(save.entities, "present"))]
     tables += save.components.items()
+    for owner in save.components.get("mien.Owner", {}).values() if save.version == 1 else ():
+        if type(owner) is dict:
+            owner["keep"] = False
     for behaviour in save.behaviours:
+        tables += [(f"its covered {name}", table) for name, table in behaviour.covered.items()]
         for state in behaviour.states:
             tables.append((f"the tick of entering {state.name}", state.since))
             visits = {e: [left.leaves, left.elapsed] for e, left in state.left.items()}
@@ -81,6 +85,7 @@ def _facts(save: Save) -> Iterator[tuple[tuple[int, str], Any]]:
         for t in behaviour.transitions:
             name = f"{t.source} -> {', '.join(t.targets)} {t.trigger}"
             tables += [(f"the timer of {name}", t.due), (f"the start of {name}", t.held)]
+            tables.append((f"the event that waits for {name}", t.buffered))
             tables += [(f"{at}'s interrupted {name}", table) for at, table in t.interrupted.items()]
         tables += [(f"the child {name!r}", table) for name, table in behaviour.children.items()]
     for label, table in tables:

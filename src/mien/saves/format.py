@@ -55,6 +55,7 @@ class SavedTransition(Part):
     due: dict[int, Ticks | None] = {}
     held: dict[int, Count] = {}
     interrupted: dict[str, dict[int, Ticks | None]] = {}
+    buffered: Table = {}
 
 
 class Behaviour(Part):
@@ -65,6 +66,10 @@ class Behaviour(Part):
     declarations: list[SavedDeclaration] = []
     transitions: list[SavedTransition] = []
     children: dict[str, dict[int, Count]] = {}
+    #: Those of `machines` that came after the spawn.
+    attached: list[str] = []
+    #: By type: the entities' own components that those machines have covered.
+    covered: dict[str, Table] = {}
 
 
 class Game(Part):

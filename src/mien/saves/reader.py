@@ -2,6 +2,7 @@
 
 import random
 from contextlib import suppress
+from dataclasses import replace
 
 from mien.chart.machine import Start
 from mien.codec import copy_of, removed_name
@@ -27,6 +28,7 @@ class Reader:
         self._charts, self._schema = core_of(world).charts, engine_of(world).schema
         save, self._was_migrated = migrated(save, world, registry)
         self._save, self._registry, self._names = save, registry, SavedNames(registry)
+        self._random = world.random
         self._values = Values(save, self._names, world.random)
         resources = None if save.resources.entity is None else Entity(save.resources.entity)
         self._contents = Contents(
@@ -50,6 +52,7 @@ class Reader:
                 problems.update(dict.fromkeys(found))
         if problems:
             raise report("Cannot load this save", list(problems))
+        self._contents.park(self._random)
         return self._contents
 
     def _read_world(self) -> None:
@@ -120,9 +123,8 @@ class Reader:
         if len({state.name for state in saved.states}) < len(saved.states):
             mismatch(f"it lists a state of {', '.join(saved.machines)} twice.")
             return
-        reader = RecordReader(
-            saved, self._charts.get(today), added, self._names, self._was_migrated
-        )
+        chart = self._charts.get(today, frozenset(saved.attached).intersection(today))
+        reader = RecordReader(saved, chart, added, self._names, self._was_migrated)
         reader.read(self._values, self._save.tick, self._save.next_entity)
         if also:
             reader.records[also] = Record()
@@ -136,10 +138,14 @@ class Reader:
         column = self._contents.columns.get(Owner, {})
         for entity, owner in column.items():
             by, state = getattr(owner, "entity", None), getattr(owner, "state", 0)
-            if type(by) is not int or not isinstance(state, str | None):
+            if (
+                type(by) is not int
+                or not hasattr(owner, "keep")
+                or not isinstance(state, str | None)
+            ):
                 self._names.mismatch(f"entity {entity}'s Owner is not an entity and a state.")
             elif state and by in self._readers and (node := self._readers[by].node(state)):
-                column[entity] = Owner(Entity(by), node.path)
+                column[entity] = replace(owner, state=node.path)
 
     def _check_fields(self) -> None:
         """A value that goes against its annotation was put there by hand, unless it is noted."""

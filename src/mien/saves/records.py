@@ -7,7 +7,7 @@ from typing import Any
 from mien.chart.chart import Chart
 from mien.chart.graph import Node
 from mien.chart.machine import Start
-from mien.codec import removed_name
+from mien.codec import ANY_PACKER, Packer, removed_name
 from mien.entity import Entity
 from mien.errors import suggest
 from mien.machines import NEVER, ChartMapping, Declared, HistoryRecord, Outline, Record, Timed
@@ -51,8 +51,9 @@ class RecordReader:
         """Fill in `records`."""
         self._read_children(next_id)
         self._read_history(tick)
-        self._read_timers()
+        self._read_timers(values)
         self._read_data(values)
+        self._read_covered(values)
         self._check_states(tick)
 
     def node(self, saved: str) -> Node | None:
@@ -150,7 +151,7 @@ class RecordReader:
             if path in record.history:
                 yield record.history[path], value
 
-    def _read_timers(self) -> None:
+    def _read_timers(self, values: Values) -> None:
         for index, saved in enumerate(self._saved.transitions):
             if index not in self.mapping.timers:
                 self._check_lost_timer(saved)
@@ -164,6 +165,8 @@ class RecordReader:
                 record.due[index] = NEVER if tick is None else tick
             for record, tick in self._each(saved.held, "a timer"):
                 record.held[index] = tick
+            for record, event in self._each(values.packed(saved.buffered, ANY_PACKER), "an event"):
+                record.buffered = {**record.buffered, index: event}
             for path, table in saved.interrupted.items():
                 for past, ticks in self._interrupted(path, table):
                     past.remaining[index] = NEVER if ticks is None else ticks
@@ -190,14 +193,24 @@ class RecordReader:
                 ):
                     self._check_lost_data(saved)
                 continue
-            for record, data in self._each(values.packed(saved.parked, slots[0]), "parked data"):
+            for record, data in self._each(
+                values.packed(saved.parked, slots[0].packer), "parked data"
+            ):
                 record.parked[index] = data
-            starting = values.packed(saved.starting, slots[0])
+            starting = values.packed(saved.starting, slots[0].packer)
             for record, data in self._each(starting, f"a starting {saved.type}"):
                 record.starts[index] = data
             for path, table in saved.interrupted.items():
-                for past, data in self._interrupted(path, values.packed(table, slots[0])):
+                for past, data in self._interrupted(path, values.packed(table, slots[0].packer)):
                     past.fresh[index] = data
+
+    def _read_covered(self, values: Values) -> None:
+        for name, table in self._saved.covered.items():
+            if cls := self._names.find(name):
+                for record, data in self._each(
+                    values.packed(table, Packer(cls)), f"its own {name}"
+                ):
+                    record.covered = {**record.covered, cls: data}
 
     def _check_lost_data(self, saved: SavedDeclaration) -> None:
         if not self._names.find(saved.type) or saved.dropped:

@@ -99,6 +99,9 @@ class Rewriter:
     def _behaviour(self, saved: Behaviour) -> None:
         renames, state = self._renames, self._state
         saved.machines = [self._kept(name, renames.machine(name)) for name in saved.machines]
+        saved.attached = sorted(filter(None, map(renames.machine, saved.attached)))
+        covered = ((renames.type(name), name, table) for name, table in saved.covered.items())
+        saved.covered = {new: self._table(table, was) for new, was, table in covered if new}
         states: dict[str, SavedState] = {}  # two may have been given one name
         for old in saved.states:
             name = state(old.name)
@@ -131,5 +134,6 @@ class Rewriter:
             was = timer_name(timer)
             timer.source, timer.targets = state(timer.source), sorted(map(state, timer.targets))
             timer.interrupted = {state(path): table for path, table in timer.interrupted.items()}
+            timer.buffered = {entity: self.value(event) for entity, event in timer.buffered.items()}
             if renames.is_removed(was, timer_name(timer)):
                 timer.trigger = self._kept(timer.trigger, None)

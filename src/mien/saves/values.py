@@ -4,8 +4,7 @@ import random
 from collections.abc import Callable
 from typing import Any
 
-from mien.chart.graph import Slot
-from mien.codec import Decoder, FieldValues, Refusal
+from mien.codec import Decoder, FieldValues, Packer, Refusal
 from mien.errors import MienError
 from mien.saves.format import RANDOM, Save, Table
 from mien.saves.names import SavedNames, TooManyProblems
@@ -20,18 +19,19 @@ class Values:
     def decoded(self, table: Table, cls: type) -> dict[int, Any]:
         return self._decode(self._decoder.components, table, cls)
 
-    def packed(self, table: Table, slot: Slot) -> dict[int, bytes]:
-        fields = self._decoder.columns(list(table.values()), slot.type)
-        if fields and (flat := slot.packer.pack_columns(fields)):
-            self._decoder.note_columns(fields, slot.type)
+    def packed(self, table: Table, packer: Packer) -> dict[int, bytes]:
+        cls = packer.cls
+        fields = self._decoder.columns(list(table.values()), cls)
+        if fields and (flat := packer.pack_columns(fields)):
+            self._decoder.note_columns(fields, cls)
             return dict(zip(table, flat))
         packed = {}
-        for entity, value in self._decode(self._decoder.copies, table, slot.type).items():
-            if type(value) is not slot.type:
-                self._names.mismatch(f"entity {entity}'s parked {slot} is of another type.")
+        for entity, value in self._decode(self._decoder.copies, table, cls).items():
+            if type(value) is not cls and cls is not object:
+                self._names.mismatch(f"entity {entity}'s parked {cls.__name__} is of another type.")
                 return {}
             try:
-                packed[entity] = slot.packer.pack(value)
+                packed[entity] = packer.pack(value)
             except Refusal as refusal:
                 self._names.mismatch(str(refusal.explain("park")))
                 return {}

@@ -4,7 +4,16 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from mien.chart.graph import Slot
-from mien.codec import Encoder, FieldValues, Refusal, columns_of, is_asset, layout_of, plain_rows
+from mien.codec import (
+    ANY_PACKER,
+    Encoder,
+    FieldValues,
+    Refusal,
+    columns_of,
+    is_asset,
+    layout_of,
+    plain_rows,
+)
 from mien.errors import MienError, report
 from mien.machines import NEVER, MachineState, Outline
 from mien.saves.consistency import misplaced_components
@@ -40,13 +49,15 @@ class Writer:
     def write(self) -> Save:
         core, schema = core_of(self._world), engine_of(self._world).schema
         contents = Contents.of(core)
+        contents.unpark(core.random)
         if problems := misplaced_components(contents):
             raise report("Cannot save a world whose states were edited through esper", problems)
         named = {self._name(*pair): pair for pair in contents.columns.items()}
         components = {name: self._table(*named[name]) for name in sorted(named)}
-        groups: dict[tuple[tuple[str, ...], bool], list[MachineState]] = {}
+        groups: dict[tuple[object, ...], list[MachineState]] = {}
         for entity, state in sorted(contents.states.items()):
-            groups.setdefault((state.chart.names, entity == contents.resources), []).append(state)
+            key = state.chart.names, entity == contents.resources, *sorted(state.chart.attached)
+            groups.setdefault(key, []).append(state)
         behaviours = [self._behaviour(groups[key]) for key in sorted(groups)]
         self._fill_flat_tables()
         shared, known = self.encoder.share(self._tables), self._registry.names
@@ -152,6 +163,7 @@ class Writer:
         # Their tables hold packed bytes until `_finish`.
         declarations = [SavedDeclaration("", d.states, d.child) for d in outline.declarations]
         children: dict[str, dict[int, int]] = {name: {} for name in chart.children}
+        covered: dict[type, dict[int, bytes]] = {}
         for state in group:
             entity, record = state.entity, state.record()
             for path, tick in record.since.items():
@@ -164,6 +176,10 @@ class Writer:
                 declarations[index].parked[entity] = data
             for index, data in record.starts.items():
                 declarations[index].starting[entity] = data
+            for index, data in record.buffered.items():
+                timers[index].buffered[entity] = ANY_PACKER.unpack(data)
+            for cls, data in record.covered.items():
+                covered.setdefault(cls, {})[entity] = data
             for name, host in record.children.items():
                 children[name][entity] = host
             for path, past in record.history.items():
@@ -174,10 +190,17 @@ class Writer:
                 for index, data in past.fresh.items():
                     declarations[index].interrupted.setdefault(path, {})[entity] = data
         for timer in timers:
+            if timer.buffered:
+                timer.buffered = self._table(object, timer.buffered)
             timer.interrupted = dict(sorted(timer.interrupted.items()))
         for slot, declaration in zip(chart.slots, declarations):
             self._finish(slot, declaration)
-        return Behaviour(list(chart.names), list(states.values()), declarations, timers, children)
+        behaviour = Behaviour(list(chart.names), [*states.values()], declarations, timers, children)
+        behaviour.attached = sorted(chart.attached)
+        for cls in sorted(covered, key=self._type_name):
+            slot = chart.declared[None, cls][0]
+            behaviour.covered[self._type_name(cls)] = self._stored(slot, covered[cls])
+        return behaviour
 
     def _finish(self, slot: Slot, saved: SavedDeclaration) -> None:
         try:

@@ -40,12 +40,13 @@ class Store:
         self._stale = adopt
         #: The entities that `esper.delete_entity` has marked, and the indexes have let go of.
         self._dropped: set[int] = set()
+        self._is_shuffled = False
         #: How often `sync` has had to catch up.
         self.syncs = 0
         self.handle.visit(self._attach)
 
     def _attach(self) -> None:
-        # Only ever read. esper has no public way to tell a component's `type_alias`, or to list
+        # esper has no public way to tell a component's `type_alias`, or to list
         # the entities that it is yet to delete.
         self._entities: Entities = esper._entities  # noqa: SLF001
         self._dead: set[int] = esper._dead_entities  # noqa: SLF001
@@ -141,6 +142,10 @@ class Store:
         """Put `esper.get_components` in the order that it would have after a load."""
         self.clear_dead()
         self.visit(self._write, _reorder)
+        if self._is_shuffled:  # and `esper.get_entities` too
+            entities: Any = self._entities
+            entities.update({entity: entities.pop(entity) for entity in sorted(entities)})
+            self._is_shuffled = False
 
     def create(self) -> Entity:
         """An entity with no components. No index has it until it is first changed."""
@@ -181,7 +186,25 @@ class Store:
         if not self.is_current():
             return self.visit(self.replace_all, entities, columns, next_id)
         esper.clear_database()
-        self._set_next_id(1)
+        self._create_all(entities, columns)
+        self._set_next_id(next_id)
+        self.sync()
+
+    def bring_in(self, entities: Sequence[int], columns: Mapping[type, Mapping[int, Any]]) -> None:
+        """Make entities again that had these ids before."""
+        if get_component(_Token) is not self._token:
+            return self.visit(self.bring_in, entities, columns)
+        next_id = self._set_next_id(None)
+        self._create_all(entities, columns)
+        self._set_next_id(next_id)
+        self._token, self._is_shuffled = get_component(_Token), True
+        for entity in entities:
+            for update in self._updates(Patch((), tuple(self._entities[entity]))):
+                update(entity)
+
+    def _create_all(
+        self, entities: Sequence[int], columns: Mapping[type, Mapping[int, Any]]
+    ) -> None:
         held: dict[int, list[Any]] = {entity: [] for entity in entities}
         aliased = []
         for cls, column in columns.items():
@@ -190,7 +213,7 @@ class Store:
                     held[entity].append(component)
                 else:
                     aliased.append((entity, component, cls))
-        expected = 1
+        expected = 0
         for entity, components in held.items():
             if entity != expected:
                 self._set_next_id(entity)
@@ -199,8 +222,6 @@ class Store:
             add_component(entity, component, cls)
         if aliased:
             _reorder()
-        self._set_next_id(next_id)
-        self.sync()
 
     def _drop(self, entity: int, types: tuple[type, ...]) -> None:
         for index in self._holders(*types):

@@ -4,9 +4,10 @@ A save and a snapshot are written from `Contents`. A load, a restore and a reloa
 where anything may still fail, and then hand it to `Engine.install`, where nothing can.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain
+from random import Random
 from typing import Any
 
 from mien.chart.chart import Chart
@@ -16,7 +17,8 @@ from mien.errors import MienError
 from mien.machines import ChartMapping, Charts, MachineState, Outline, Record, migrate
 from mien.machines.templates import Edit
 from mien.runtime.core import Core
-from mien.runtime.owners import Owner, has_left
+from mien.runtime.owners import Owner, has_left, is_kept
+from mien.runtime.rooms import Batch, Group, RoomKey, Rooms
 
 Check = Callable[[Any], None] | None
 
@@ -33,6 +35,10 @@ class Contents:
     states: dict[int, MachineState]
     resources: Entity | None
     resource_types: set[type]
+    #: The parked entities, which are in none of the above.
+    rooms: Rooms = field(default_factory=Rooms)
+    #: The entities and machines that a migration has put in a final state, which have to end.
+    finished: list[tuple[int, str]] = field(default_factory=list)
     #: Fields to set on live components, once it is certain that these contents will be used.
     edits: list[Edit] = field(default_factory=list)
 
@@ -49,6 +55,7 @@ class Contents:
             dict(core.states),
             core.resources,
             set(core.resource_types),
+            core.rooms.copy(core.random),
         )
 
     def components(self, types: Iterable[type] | None = None) -> Iterator[object]:
@@ -61,15 +68,68 @@ class Contents:
         self.next_id += 1
         return Entity(self.next_id - 1)
 
-    def follow(self, charts: Charts, check: Check = None) -> None:
+    def charts(self) -> set[Chart]:
+        live = {state.chart for state in self.states.values()}
+        return live.union(*(batch.charts for batch in self.rooms.all_batches()))
+
+    def unpark(self, random: Random) -> None:
+        """Put the parked entities among the others, to be saved or migrated as they are."""
+        rooms, self.rooms = self.rooms, Rooms()
+        for key in ((owner, path) for owner, paths in rooms.batches.items() for path in paths):
+            group = rooms.unpack(key, self.tick, random)
+            self.entities.update(group.entities)
+            self.states |= group.states
+            for cls, column in group.columns.items():
+                self.columns.setdefault(cls, {}).update(column)
+        if rooms.batches:
+            self.columns = {cls: dict(sorted(c.items())) for cls, c in self.columns.items() if c}
+
+    def park(self, random: Random) -> None:
+        """The reverse. Each entity's `Owner` says whether it belongs in a room, and in which."""
+        rooms: dict[RoomKey, list[int]] = {}
+        owned: dict[int, list[int]] = {}
+        for entity, owner in self.columns.get(Owner, {}).items():
+            state = self.states.get(owner.entity)
+            if state and is_kept(owner, state) and has_left(owner, state):
+                key = owner.entity, state.chart.find(owner.state).path
+                rooms.setdefault(key, []).append(entity)
+            else:
+                owned.setdefault(owner.entity, []).append(entity)
+        groups: dict[int, Group] = {}
+        for key, members in rooms.items():
+            for member in members:
+                members += owned.pop(member, ())
+            groups |= dict.fromkeys(members, Group(self.tick, sorted(members)))
+            if key[0] in members or self.resources in members:
+                raise MienError(
+                    f"Entity {key[0]} would be parked for good, or the resources would."
+                )
+        self._move_to(groups)
+        for key, members in rooms.items():
+            self.rooms.add(key, Batch(groups[members[0]], random))
+
+    def _move_to(self, groups: Mapping[int, Group]) -> None:
+        edits = {id(edit.component): edit for edit in self.edits}
+        for cls, column in self.columns.items() if groups else ():
+            for entity in sorted(column.keys() & groups.keys()):
+                component = groups[entity].columns.setdefault(cls, {})[entity] = column.pop(entity)
+                if id(component) in edits:
+                    edits[id(component)].apply()
+        for entity in self.states.keys() & groups.keys():
+            groups[entity].states[entity] = self.states.pop(entity)
+        self.entities -= groups.keys()
+
+    def follow(self, charts: Charts, random: Random, check: Check = None) -> None:
         """Migrate every entity whose chart is not the one in `charts`."""
         mappings: dict[Chart, ChartMapping] = {}
-        for chart in {state.chart for state in self.states.values()}:
-            if (new := charts.get(chart.names)) is not chart:
+        for chart in self.charts():
+            if (new := charts.latest(chart)) is not chart:
                 mappings[chart] = ChartMapping(Outline.of(chart), new)
         if mappings:
+            self.unpark(random)
             states = (state for _, state in sorted(self.states.items()) if state.chart in mappings)
             self.migrate([(s.entity, s.record(), mappings[s.chart]) for s in states], check)
+            self.park(random)
 
     def migrate(
         self, records: Iterable[tuple[int, Record, ChartMapping]], check: Check = None
@@ -87,6 +147,7 @@ class Contents:
             if (
                 not placement.is_unchanged
                 or record.history
+                or record.covered
                 or (*record.children,) != chart.children
             ):
                 old_children = record.children
@@ -100,6 +161,7 @@ class Contents:
             if chart.names:
                 state = MachineState.from_record(entity, chart, placement.configuration, record)
                 self.states[entity] = state
+                self.finished += ((entity, name) for name in placement.finished)
         if self.resources in self.states:
             declared = self.states[self.resources].chart.declared
             self.resource_types.update(cls for child, cls in declared if not child)
@@ -147,7 +209,9 @@ class Contents:
         owned: dict[int, list[int]] = {}
         for entity, owner in self.columns.get(Owner, {}).items():
             owned.setdefault(owner.entity, []).append(entity)
-            if owner.entity not in self.entities or has_left(owner, self.states.get(owner.entity)):
+            state = self.states.get(owner.entity)
+            is_over = has_left(owner, state) and not is_kept(owner, state)
+            if is_over or owner.entity not in self.entities:
                 going.append(entity)
         for entity in going:
             going += owned.pop(entity, ())

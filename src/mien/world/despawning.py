@@ -2,13 +2,15 @@
 
 from logging import DEBUG
 
+from mien.chart.events import Change
 from mien.chart.machine import Machine, Start
 from mien.chart.state import State
 from mien.errors import MienError
-from mien.machines import StateTable
+from mien.machines import MachineState, StateTable
 from mien.runtime.calls import call
-from mien.runtime.changes import Change, log
+from mien.runtime.changes import log
 from mien.runtime.core import Core
+from mien.runtime.rooms import Rooms
 from mien.store import Patch
 
 
@@ -18,6 +20,8 @@ def despawn(core: Core, entity: int, regardless: bool = False) -> None:
     An error in the entity's own hooks keeps it, unless it has to go `regardless`.
     """
     if not core.alive(entity):
+        if core.rooms.room_of(entity):  # it is out of the world, so it runs no hooks
+            core.rooms.despawn(entity, core.tick, core.random)
         return
     family, seen = [entity], {entity}
     for member in family:
@@ -42,14 +46,18 @@ def _leave_states(core: Core, entity: int, strict: bool) -> None:
     for node in reversed(state.configuration.active):
         if node.on_exit:
             try:
-                call(core, node.on_exit, entity, None, f"its despawn from {node}")
+                call(core, node.on_exit, entity, None, _change(core, state))
             except Exception as error:
                 if strict:
                     raise
                 core.queue.errors.append(error)
     if core.observers or log.isEnabledFor(DEBUG):
-        left = tuple(node.name for node in state.configuration.leaves)
-        core.tell(Change(core.tick, state.entity, left, (), "despawn", state.chart.names))
+        core.tell(_change(core, state))
+
+
+def _change(core: Core, state: MachineState) -> Change:
+    left = tuple(node.name for node in state.configuration.leaves)
+    return Change(core.tick, state.entity, left, (), "despawn", state.chart.names)
 
 
 def delete(core: Core, entity: int, _: None = None) -> None:
@@ -59,6 +67,8 @@ def delete(core: Core, entity: int, _: None = None) -> None:
     if entity not in core.states:
         return
     state = core.states.delete(entity)
+    if entity in core.rooms.batches:
+        core.rooms.end_rooms_of(entity)
     for name, host in state.children.items():
         if core.store.exists(host):  # a bound child outlives its owner, without its components
             lent = tuple(cls for child, cls in state.configuration.live if child == name)
@@ -94,6 +104,6 @@ def forget_all(core: Core) -> None:
             "esper.clear_database() has deleted the world's resources too. "
             "To restart a game with them, use world.snapshot() and world.restore()."
         )
-    core.states, core.resources = StateTable((), core.tick), None
+    core.states, core.rooms, core.resources = StateTable((), core.tick), Rooms(), None
     core.reserved.clear()
     core.queue.drop_commands()

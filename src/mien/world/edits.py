@@ -24,6 +24,8 @@ def check_add(core: Core, entity: int, cls: type) -> Replaced | None:
         return None
     state, slots = found
     live = state.configuration.live.get(slots[0].key)
+    if live is None and slots[0].covers_own:
+        return None
     if live is None:
         raise MienError(
             f"Cannot add {cls.__name__} to entity {entity}: it belongs to {slots[0].nodes[0]}, and "
@@ -38,6 +40,12 @@ def add(core: Core, entity: int, change: tuple[object, Replaced | None]) -> None
         return
     cls = type(component)
     found = core.states.declarer(entity, cls)
+    if replaces and (not found or found[0].chart is not replaces.state.chart):
+        slot = found[0].chart.counterpart(replaces.slot) if found else None
+        cause = core.queue.cause
+        if not slot and cause and replaces.slot in cause.plan.leaving:
+            return  # an exit hook wrote to a machine's component, and the machine has gone
+        replaces = replaces._replace(slot=slot) if slot else None
     if found and replaces and found[0].transitions != replaces.state.transitions:
         try:
             if not _catch_up(core, found[0], component, replaces):
@@ -71,7 +79,8 @@ def _catch_up(core: Core, state: MachineState, component: object, replaces: Repl
 
 
 def check_remove(core: Core, entity: int, cls: type) -> None:
-    if found := core.states.declarer(entity, cls):
+    found = core.states.declarer(entity, cls)
+    if found and (not found[1][0].covers_own or (None, cls) in found[0].configuration.live):
         raise MienError(
             f"Cannot remove {cls.__name__} from entity {entity}: it belongs to "
             f"{found[1][0].nodes[0]}. Change to a state that does not declare it."

@@ -13,9 +13,11 @@ from mien.machines import Charts, StateTable
 from mien.runtime.commands import Command, Work
 from mien.runtime.conditions import Conditions
 from mien.runtime.core import Core
+from mien.runtime.keeping import park
 from mien.runtime.overtaken import Overtaken
-from mien.runtime.triggers import fire_timers, force, pass_through
+from mien.runtime.triggers import finish, fire_timers, force, pass_through
 from mien.store import switch_to
+from mien.world.attaching import detach
 from mien.world.contents import Contents
 from mien.world.despawning import despawn, forget_all, reconcile
 from mien.world.listener import Listener
@@ -63,7 +65,9 @@ class Engine:
                 queue.cause
                 or queue.notifications
                 or queue.pending_despawns
+                or queue.pending_parks
                 or queue.writes
+                or queue.passing
                 or queue.internal_events
             ):
                 self.settle()
@@ -86,11 +90,16 @@ class Engine:
                 elif queue.pending_despawns:
                     despawn(core, queue.pending_despawns.popleft(), regardless=True)
                 elif queue.passing and not queue.writes:
-                    entity, nodes, queue.cause = queue.passing.popleft()
-                    pass_through(core, entity, nodes)
+                    entity, paths, queue.cause = queue.passing.popleft()
+                    if not isinstance(paths, str):
+                        pass_through(core, entity, paths)
+                    elif finish(core, entity, paths):
+                        detach(core, entity, paths, regardless=True)
                 elif waiting := queue.writes or queue.internal_events:
                     work, entity, detail, queue.cause = waiting.popleft()
                     work(core, entity, detail)
+                elif queue.pending_parks:
+                    park(core, queue.pending_parks.popleft())
                 else:
                     break
             except Exception as error:
@@ -172,6 +181,8 @@ class Engine:
         if restoring:  # watchers hear that all went, even a frozen object that is coming back
             core.store.replace_all([], {}, 1)
         core.states = StateTable(contents.states.values(), contents.tick)
+        core.rooms = contents.rooms
+        core.queue.passing.extend((entity, name, None) for entity, name in contents.finished)
         for edit in contents.edits:
             edit.apply()
         core.store.replace_all(sorted(contents.entities), contents.columns, contents.next_id)
@@ -204,6 +215,8 @@ class Engine:
             self.require_whole("step")
         for listener in tuple(self.listeners):
             listener.before_tick()
+        if core.rooms.loose:
+            core.rooms.pack_loose(core.random)
         before = core.tick
         try:
             queue.busy = queue.ticking = self.interrupted = True

@@ -1,5 +1,6 @@
 """Following a world from outside, as rewind and the recorder do."""
 
+from mien.chart.graph import Goal
 from mien.entity import Entity
 
 
@@ -16,7 +17,7 @@ class Listener:
     def before_send(self, entity: Entity, event: object) -> None:
         """An event is being sent between ticks."""
 
-    def before_change_state(self, entity: Entity, path: str) -> None:
+    def before_change_state(self, entity: Entity, goal: Goal) -> None:
         """A state is being forced between ticks."""
 
     def after_load(self) -> None:
@@ -32,4 +33,4 @@ class Listener:
         pass
 
     def after_outside_write(self) -> None:
-        """An `after_tick` function has run, or the inspector has edited a number."""
+        """An `after_tick` function has run, or something that no recording lists has been done."""

@@ -41,7 +41,7 @@ class Snapshot:
             raise MienError(
                 f"This snapshot has {self._rate:g} ticks a second, and this world {charts.rate:g}."
             )
-        used = {name for chart in {s.chart for s in rest.states.values()} for name in chart.names}
+        used = {name for chart in rest.charts() for name in chart.names}
         if unknown := used.difference(charts.machines):
             raise MienError(
                 f"This snapshot has the machine {min(unknown)!r}, which this world was not given."
@@ -55,17 +55,20 @@ class Snapshot:
             dict(rest.states),
             rest.resources,
             set(rest.resource_types),
+            rest.rooms.copy(random),
         )
         reorder_sets(contents.components(self._columns.nested))
-        contents.follow(charts)
+        contents.follow(charts, random)
         return contents
 
     def size(self, beside: "Snapshot") -> int:
         """Roughly the bytes that it takes, on top of what it shares with another."""
-        shared, columns = beside._rest.states, beside._columns  # noqa: SLF001
+        other, columns = beside._rest, beside._columns  # noqa: SLF001
+        shared = other.states
+        parked = set(self._rest.rooms.all_batches()).difference(other.rooms.all_batches())
         states = self._rest.states
         own = sum(
             state.size() for entity, state in states.items() if shared.get(entity) is not state
         )
         fixed = sum(map(getsizeof, (states, self._entities, *self._random)))
-        return own + fixed + self._columns.size(columns)
+        return own + fixed + sum(batch.size for batch in parked) + self._columns.size(columns)

@@ -59,7 +59,7 @@ def prepare(core: Core, parts: Sequence[object]) -> Spawn:
                 f"spawn() was given a {cls.__name__}, which {slots[0].nodes[0]} declares. "
                 f"For this entity's own starting value, pass {machine}.using({cls.__name__}(...))."
             )
-    _check_bound(core, chart, starts)
+    check_bound(core, chart, starts)
     return Spawn(components, chart, starts)
 
 
@@ -67,7 +67,7 @@ def check_plain(part: object, place: str) -> None:
     if isinstance(part, State | Declaration | Machine | Start):
         raise MienError(
             f"{place} was given {type(part).__name__}, which is not a component. A State goes in "
-            "a Machine, fresh() and child() go in a State, and a Machine goes to spawn()."
+            "a Machine, fresh() and child() go in a State, and a Machine goes to spawn() or attach()."
         )
     check_component(part, place)
 
@@ -77,47 +77,56 @@ def check_owner(core: Core, owner: Owner) -> Owner:
     entity = resolve(core, owner.entity, create=True)
     core.require(entity, waiting_ok=True)
     if owner.state is None:
+        if owner.keep:
+            raise MienError("keep=True needs a state to keep it for: Owner(e, state, keep=True).")
         return owner if entity == owner.entity else Owner(entity)
-    if chart := core.reserved.get(entity):
-        return Owner(entity, chart.find(owner.state).path)
-    state = core.state_of(entity)
-    node = state.chart.find(owner.state)
-    if node not in state.configuration.members:
+    node, state = core.find_state(entity, owner.state), core.states.get(entity)
+    is_waiting = state is None or state.chart.by_path.get(node.path) is not node
+    if state and not (owner.keep or is_waiting or node in state.configuration.members):
         raise MienError(
             f"Entity {entity} is not in {node}, so nothing can last until it leaves. "
-            "Spawn from that state's enter hook, or from a system that asks for its components."
+            "Spawn from that state's enter hook, or from a system that asks for its components. "
+            "To have it wait for that state, pass keep=True."
         )
-    return Owner(entity, node.path)
+    return Owner(entity, node.path, bool(owner.keep))
+
+
+def check_known(core: Core, machine: Machine) -> None:
+    if not core.charts.knows(machine):
+        raise MienError(
+            f"This world was not given the machine {machine.name!r}"
+            f"{', but another of that name' if machine.name in core.charts.machines else ''}. "
+            "List it in World(machines=[...])."
+        )
 
 
 def _chart(core: Core, machines: list[Machine]) -> Chart:
     for machine in machines:
-        if not core.charts.knows(machine):
-            raise MienError(
-                f"This world was not given the machine {machine.name!r}"
-                f"{', but another of that name' if machine.name in core.charts.machines else ''}. "
-                "List it in World(machines=[...])."
-            )
+        check_known(core, machine)
     names = [machine.name for machine in machines]
     if len(set(names)) < len(names):
         raise MienError(f"spawn() was given the same machine twice: {', '.join(names)}.")
     return core.charts.get(names)
 
 
-def _check_bound(core: Core, chart: Chart, starts: list[Start]) -> None:
-    hosts: dict[str, Entity] = {}
+def check_bound(core: Core, chart: Chart, starts: list[Start], living: int | None = None) -> None:
+    """Only one machine may put a type on an entity. `living` is having these machines attached."""
+    state = core.states.get(living or 0)
+    hosts: dict[str | None, int] = dict(state.children.items()) if state else {}
+    hosts.update({None: living} if living else {})
     for name, host in (pair for start in starts for pair in start.bound.items()):
         core.require(host, waiting_ok=True)
         if hosts.setdefault(name, host) != host:
             raise MienError(f"The child {name!r} is bound to entities {hosts[name]} and {host}.")
     taken = set()
     for child, cls in chart.declared if hosts else ():
-        if child in hosts:
+        if child in hosts and not (state and (child, cls) in state.chart.declared):
             host = hosts[child]
-            has_one = cls in core.store.components(host) or core.states.declarer(host, cls)
-            if has_one or (host, cls) in taken:
+            has_one = child and cls in core.store.components(host)
+            if has_one or core.states.declarer(host, cls) or (host, cls) in taken:
+                doing = f"bind the child {child!r} to" if child else "attach that machine to"
                 raise MienError(
-                    f"Cannot bind the child {child!r} to entity {host}, which already has or is "
+                    f"Cannot {doing} entity {host}, which already has or is "
                     f"given a {cls.__name__}. Remove that, or bind another entity."
                 )
             taken.add((host, cls))
@@ -131,7 +140,7 @@ def spawn(core: Core, entity: Entity, prepared: Spawn) -> None:
         return
     try:
         if chart:
-            _check_bound(core, chart, starts)  # earlier calls may have changed the answer
+            check_bound(core, chart, starts)  # earlier calls may have changed the answer
             if core.queue.cause:
                 core.queue.check_chain(entity, core.queue.cause, spawning=True)
     except MienError:
@@ -146,18 +155,18 @@ def _start(core: Core, entity: Entity, chart: Chart, starts: list[Start]) -> Non
     record = Record(starts=own_starts(chart, starts))
     if chart.children:
         bound = {name: host for start in starts for name, host in start.bound.items()}
-        record.children = {n: bound.get(n) or _make_child(core, entity) for n in chart.children}
+        record.children = {n: bound.get(n) or make_child(core, entity) for n in chart.children}
     core.states.add(MachineState.from_record(entity, chart, chart.empty, record))
     moves = []
     for root, start in zip(chart.roots, starts):
         first = chart.by_path.get(start.first or "")
         moves.append(Move(None, root, (first,) if first else ()))
     if core.queue.ticking:
-        core.just_entered[entity] = set(chart.nodes)
+        core.just_entered[entity] = set(chart.by_path)
     perform(core, entity, chart.plan(chart.empty, tuple(moves)))
 
 
-def _make_child(core: Core, owner: Entity) -> Entity:
+def make_child(core: Core, owner: Entity) -> Entity:
     entity = core.store.create()
     core.store.change(entity, Patch((), (Owner,)), [Owner(owner)])
     return entity

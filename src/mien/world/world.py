@@ -7,18 +7,20 @@ from itertools import chain
 from types import ModuleType
 from typing import Any, TypeVar, overload
 
-from mien.chart.machine import Machine
-from mien.chart.state import State
+from mien.chart.events import Change, Done
+from mien.chart.graph import Node
+from mien.chart.machine import Machine, Start
+from mien.chart.state import Return, State
 from mien.codec import no_collection
 from mien.entity import Entity
 from mien.errors import MienError, name_of, suggest
-from mien.machines import Charts
+from mien.machines import NEVER, Charts, MachineState
 from mien.runtime import triggers
-from mien.runtime.changes import Change
+from mien.runtime.commands import Work
 from mien.runtime.core import Core, check_entity
 from mien.runtime.owners import Owner
 from mien.store import QuerySignature, Store
-from mien.world import despawning, edits, spawning, watching
+from mien.world import attaching, despawning, edits, forcing, spawning, watching
 from mien.world.engine import Engine
 from mien.world.migration import Migration, SaveSchema
 from mien.world.options import Options
@@ -216,8 +218,10 @@ class World:
     def send(self, entity: Entity, event: object) -> None:
         """Offer an event to an entity's machines. It is dropped if no transition wants it."""
         core = self._core
-        if event is None or isinstance(event, type) or type(entity) is not int:
+        if event is None or isinstance(event, (type, Done)) or type(entity) is not int:
             check_entity(entity)
+            if event is Done or isinstance(event, Done):
+                raise MienError("Done cannot be sent. It comes when a state enters a final child.")
             hint = f"Write {event.__name__}(...)." if isinstance(event, type) else "Pass an object."
             raise MienError(f"send() needs an instance of an event, not {event!r}. {hint}")
         if self._engine.listeners and not core.queue.busy:
@@ -225,28 +229,90 @@ class World:
                 listener.before_send(entity, event)
         self._engine.submit(core.queue.events, triggers.deliver, entity, event)
 
-    def change_state(self, entity: Entity, state: State | str) -> None:
-        """Go to a state with no need of a transition. Does nothing if it is active."""
+    def change_state(self, entity: Entity, state: State | str | Return) -> None:
+        """Go to a state, or its `history()` or `resume()`, with no need of a transition.
+
+        Does nothing if it is active.
+        """
+        check_entity(entity)
+        core, entity = self._core, resolve(self._core, entity)
+        if core.alive(entity) or entity in core.reserved:
+            forcing.change_state(self._engine, entity, forcing.goal_of(core, entity, state))
+
+    def attach(self, entity: Entity, machine: Machine | Start) -> None:
+        """Give an entity a machine, or `machine.using(...)`. If it has it, that starts again.
+
+        The machine's components cover those of the same type, which come back afterwards.
+        """
+        start = Start(machine, {}, {}, None) if isinstance(machine, Machine) else machine
+        if not isinstance(start, Start):
+            raise MienError(
+                f"attach() takes a Machine, or machine.using(...), not {machine!r:.60}."
+            )
+        core = self._core
+        spawning.check_known(core, start.machine)
+        entity = resolve(core, entity, create=True)
+        core.require(entity, waiting_ok=True)
+        core.queue.attaching.setdefault(entity, []).append(start.machine)
+        self._submit_unrecorded(attaching.attach, entity, start)
+
+    def detach(self, entity: Entity, machine: Machine | str) -> None:
+        """Take a machine away, with its data and what it owns. Does nothing if it is not there."""
         core = self._core
         check_entity(entity)
-        if core.alive(entity) or entity in core.reserved:
-            node = (core.reserved.get(entity) or core.state_of(entity).chart).find(state)
-            for listener in () if core.queue.busy else tuple(self._engine.listeners):
-                listener.before_change_state(entity, node.path)
-            self._engine.submit(core.queue.events, triggers.force, entity, node)
+        if isinstance(machine, Machine):
+            spawning.check_known(core, machine)
+        elif not isinstance(machine, str) or machine not in core.charts.machines:
+            hint = suggest(str(machine), core.charts.machines)
+            raise MienError(
+                f"detach() takes one of the world's machines, not {machine!r:.60}.{hint}"
+            )
+        name = machine if isinstance(machine, str) else machine.name
+        self._submit_unrecorded(attaching.detach, resolve(core, entity), name)
+
+    def _submit_unrecorded(self, work: Work, entity: Entity, detail: object) -> None:
+        if self._engine.listeners and not self._core.queue.busy:
+            self._engine.note_outside_write()
+        self._engine.submit(self._core.queue.writes, work, entity, detail)
+
+    def machines(self, entity: Entity) -> list[str]:
+        """The names of an entity's machines, in the order of their regions."""
+        current = self._machine_state(entity)
+        return list(current.chart.names) if current else []
 
     def states(self, entity: Entity) -> list[str]:
         """The names of the active leaf states, in declaration order."""
-        core, entity = self._core, resolve(self._core, entity)
-        if entity != RESOURCES:
-            core.require(entity)
-        current = core.states.get(entity)
+        current = self._machine_state(entity)
         return [node.name for node in current.configuration.leaves] if current else []
 
     def is_in(self, entity: Entity, state: State | str) -> bool:
         """Whether a state is active, itself or through a child."""
-        current = self._core.state_of(entity)
-        return current.chart.find(state) in current.configuration.members
+        return self._active(entity, state) is not None
+
+    def time_left(self, entity: Entity, state: State | str) -> float | None:
+        """Seconds until an active state's first timer. None if it has none, or is not active."""
+        if (node := self._active(entity, state)) is None:
+            return None
+        current = self._core.states[resolve(self._core, entity)]
+        ticks = (current.due(e) for e in current.configuration.timers if e.source is node)
+        due = min((tick for tick in ticks if tick is not None), default=NEVER)
+        return None if due == NEVER else max(due - self.tick, 0) / self._core.rate
+
+    def _machine_state(self, entity: Entity) -> MachineState | None:
+        core, entity = self._core, resolve(self._core, entity)
+        if entity != RESOURCES:
+            core.require(entity)
+        return core.states.get(entity)
+
+    def _active(self, entity: Entity, state: State | str) -> Node | None:
+        """A state of a machine that is not attached is no mistake. It is just not active."""
+        current, is_name = self._machine_state(entity), isinstance(state, State | str)
+        is_its_own = is_name and current and current.chart.has(state)
+        if is_name and not is_its_own and self._core.charts.has_state(state):
+            return None
+        current = current or self._core.state_of(entity)
+        node = current.chart.find(state)
+        return node if node in current.configuration.members else None
 
     def time_in(self, entity: Entity, state: State | str) -> float:
         """Seconds since an active state was entered, not counting time away before a `resume()`."""

@@ -1,0 +1,74 @@
+"""A machine that does one thing after another, such as a cutscene."""
+
+from collections.abc import Callable
+from types import UnionType
+from typing import NamedTuple
+
+from mien.chart.declaration import Declaration, declare
+from mien.chart.machine import Machine
+from mien.chart.state import Function, State, Transition, check_seconds
+from mien.errors import MienError
+
+Until = Callable[..., object] | type | UnionType
+
+
+class Step(NamedTuple):
+    """What `step` returns."""
+
+    declarations: list[Declaration]
+    until: Until | None
+    seconds: float | Function | None
+    name: str | None
+    on_enter: Function | None
+    on_exit: Function | None
+
+
+def step(
+    *components: object,
+    until: Until | None = None,
+    seconds: float | Function | None = None,
+    name: str | None = None,
+    on_enter: Function | None = None,
+    on_exit: Function | None = None,
+) -> Step:
+    """One part of a `sequence`: a state with these components, and what ends it.
+
+    `until` is a condition or an event class. With `seconds` too, whichever comes first ends it,
+    and with neither it ends at once. Saves go by `name`, which is "step 1" and so on by default.
+    """
+    if not (until is None or callable(until) or isinstance(until, UnionType)):
+        raise MienError(f"step(until=...) takes a condition or an event class, not {until!r:.60}.")
+    if seconds is not None and not callable(seconds):
+        check_seconds(seconds, "step(seconds=...)")
+    if components and (until, seconds, on_enter, on_exit) == (None,) * 4:
+        raise MienError(
+            "This step would end before any system saw its components. Give it until= or seconds=."
+        )
+    declarations = [declare(part, "step()") for part in components]
+    return Step(declarations, until, seconds, name, on_enter, on_exit)
+
+
+def sequence(name: str, *steps: Step) -> Machine:
+    """A machine that does the steps in order, and then detaches itself."""
+    if not isinstance(name, str) or not steps or not all(type(each) is Step for each in steps):
+        raise MienError(
+            'sequence() takes a name and then steps: sequence("intro", step(...), step(...)).'
+        )
+    states = [
+        State(s.name or f"step {n}", *s.declarations, on_enter=s.on_enter, on_exit=s.on_exit)
+        for n, s in enumerate(steps, 1)
+    ]
+    states.append(State("done", final=True))
+    ways = [way for s, a, b in zip(steps, states, states[1:]) for way in _ways_on(s, a.to(b))]
+    return Machine(name, states=states, transitions=ways)
+
+
+def _ways_on(step: Step, way: Transition) -> list[Transition]:
+    ways = []
+    if isinstance(step.until, type | UnionType):
+        ways.append(way.on(step.until))
+    elif step.until is not None:
+        ways.append(way.when(step.until))
+    if step.seconds is not None:
+        ways.append(way.after(step.seconds))
+    return ways or [way]

@@ -1,0 +1,123 @@
+"""Parking the entities that are kept for a state as it is left, and bringing them back."""
+
+from collections.abc import Iterable
+from sys import getrefcount
+from typing import NamedTuple
+
+from mien.chart.plan import Plan
+from mien.codec import Packer, Refusal, no_collection
+from mien.errors import MienError
+from mien.machines import MachineState
+from mien.runtime.core import Core
+from mien.runtime.owners import Owner, has_left
+from mien.runtime.rooms import Batch, Group, RoomKey
+
+
+class Handover(NamedTuple):
+    """What a transition does to the entities that its entity owns. Making one changes nothing."""
+
+    ending: list[int]
+    #: Those that wait to be parked until the writes that exit hooks asked for are done.
+    waiting: list[int]
+    leaving: list[tuple[RoomKey, Batch]]
+    returning: list[tuple[RoomKey, Group]]
+
+
+def prepare(core: Core, state: MachineState, plan: Plan) -> Handover:
+    entity, handover = state.entity, Handover([], [], [], [])
+    written = {command[1] for command in core.queue.writes}
+    for node, owned in core.owners.lasting_for(state, plan.exits):
+        kept: list[int] = []
+        for member, owner in sorted(owned.items()):
+            if not owner.keep or plan.detached:
+                handover.ending.append(member)
+            elif node not in plan.after.members:
+                is_written = written and not written.isdisjoint(_family(core, [member]))
+                (handover.waiting if is_written else kept).append(member)
+        if kept:
+            with no_collection():
+                batch = Batch(_gather(core, entity, kept), core.random)
+            handover.leaving.append(((entity, node.path), batch))
+    for node in plan.enters if entity in core.rooms.batches else ():
+        if node.path in core.rooms.batches[entity]:
+            with no_collection():
+                group = core.rooms.unpack((entity, node.path), core.tick, core.random)
+            handover.returning.append(((entity, node.path), group))
+    return handover
+
+
+def carry_out(core: Core, handover: Handover) -> None:
+    core.queue.pending_despawns.extend(sorted(handover.ending))
+    core.queue.pending_parks.extend(handover.waiting)
+    for key, batch in handover.leaving:
+        _take_out(core, batch.owners)
+        core.rooms.add(key, batch)
+    for key, group in handover.returning:
+        core.rooms.remove(key)
+        for state in group.states.values():
+            core.states.add(state)
+            if core.queue.ticking:  # no system has seen it in this tick
+                core.just_entered[state.entity] = set(state.chart.by_path)
+        core.store.bring_in(sorted(group.entities), group.columns)
+
+
+def park(core: Core, entity: int) -> None:
+    """One entity, if it is kept for a state that is not active."""
+    owner = core.store.components(entity).get(Owner) if core.alive(entity) else None
+    state = core.states.get(owner.entity) if owner else None
+    node = state.chart.lookup(owner.state) if owner and state and owner.keep else None
+    if owner is None or node is None or not has_left(owner, state):
+        return
+    group = _gather(core, owner.entity, [entity])
+    for (
+        cls,
+        column,
+    ) in group.columns.items():  # they are packed later, so find out now if they can be
+        for member, component in column.items():
+            try:
+                Packer(cls).pack(component)
+            except Refusal as refusal:
+                raise refusal.explain("park", f" of entity {member}") from refusal.__cause__
+    _take_out(core, group.entities)
+    core.rooms.add_loose((owner.entity, node.path), group, core.random)
+
+
+def _family(core: Core, roots: list[int]) -> list[int]:
+    family, seen, owned = list(roots), set(roots), core.owners.owned
+    for member in family:
+        for other in owned.get(member, ()):
+            if other not in seen:
+                seen.add(other)
+                family.append(other)
+    return family
+
+
+def _gather(core: Core, owner: int, roots: list[int]) -> Group:
+    """These and all that they own, which must have no tie to any other entity."""
+    group, family = Group(core.tick), sorted(_family(core, roots))
+    members, unusual = set(family), set()
+    if owner in members or core.resources in members:
+        whom = "its own owner" if owner in members else "the world's resources"
+        raise MienError(f"Cannot park entity {roots[0]}: {whom} would be parked with it.")
+    for entity in family:
+        state, components = core.states.get(entity), core.store.components(entity)
+        for other in core.states.bound_with(entity):
+            if other not in members and core.alive(other):
+                raise MienError(
+                    f"Cannot park entity {entity} without entity {other}, since one is bound as "
+                    "the other's child. Give both the same Owner."
+                )
+        conditions = len(state.configuration.polled) if state else 0
+        for cls in components:
+            if (usage := (cls, conditions, getrefcount(components[cls]))) not in core.sharing.usual:
+                unusual.add(usage)
+        group.add(entity, components, state)
+    core.sharing.check_group(group.columns, unusual)
+    return group
+
+
+def _take_out(core: Core, entities: Iterable[int]) -> None:
+    for entity in entities:
+        core.store.delete(entity)
+        if entity in core.states:
+            core.states.delete(entity)
