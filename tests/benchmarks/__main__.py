@@ -3,6 +3,7 @@
 import argparse
 import platform
 
+import composing
 import memory
 import phases
 import single
@@ -18,6 +19,9 @@ PARTS = {
     "events": single.events,
     "spawning": single.spawning,
     "despawning": single.despawning,
+    "attaching": composing.attaching,
+    "parking": composing.parking,
+    "effects": composing.effects,
     "memory": memory.run,
     "saves": saves.run,
     "cells": saves.cells,
@@ -28,6 +32,7 @@ PARTS = {
 parser = argparse.ArgumentParser(description="Measure mien beside what one would use instead.")
 parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
 parser.add_argument("--sizes", nargs="+", type=int, default=[1_000, 10_000, 100_000])
+parser.add_argument("--attaches", type=int, default=100_000, help="how many for `effects`")
 parser.add_argument("--no-peers", action="store_true", help="leave out the two slow libraries")
 parser.add_argument("--plot", metavar="FILE", help="draw tick time against entity count")
 options = parser.parse_args()

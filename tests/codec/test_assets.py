@@ -3,7 +3,7 @@
 import json
 import sys
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field, make_dataclass
 
 import pytest
 
@@ -102,3 +102,11 @@ def test_machine_file_names_assets_and_a_reload_swaps_them_without_editing_eithe
     assert world.get(e, Weapon) is AXE and SWORD.damage == 3
     with pytest.raises(MienError, match="the asset 'test heal' is no Weapon"):
         machine("test heal")
+
+
+def test_new_field_whose_default_is_an_asset_gets_that_very_object():
+    old = make_dataclass("Hero", [])
+    new = make_dataclass("Hero", [("spells", tuple, field(default=(ASSETS[2], heal)))])
+    (world := World(types=[old])).spawn(old())
+    loads(later := World(types=[new]), dumps(world))
+    assert later.get(1, new).spells == (ASSETS[2], heal)

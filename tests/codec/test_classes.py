@@ -226,7 +226,14 @@ def test_component_comes_back_exactly_and_none_of_its_code_runs_again(trip, cls)
         world, e = holding(original := cls(1, y), HERE)
         built.clear()
         trip(world, e)
-        may_be_kept = trip is restore and cls in (Frozen, FrozenSlotted, Named)
+        may_be_kept = trip is restore and cls in (
+            Frozen,
+            FrozenSlotted,
+            Named,
+            Hashed,
+            HashedOpen,
+            Checked,
+        )
         assert built == [] and (may_be_kept or world.get(e, cls) is not original)
         assert portrait(world.get(e, cls)) == portrait(original)
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections import deque
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from types import SimpleNamespace
 from typing import ClassVar, Final, NamedTuple
@@ -12,8 +13,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from codec.trips import TRIPS, Box, boxed, holding, park, restore, round_trip, save_live
-from mien import Machine, MienError, State, World, asset, dumps, fresh
+from codec.trips import (
+    TRIPS,
+    Box,
+    boxed,
+    holding,
+    park,
+    restore,
+    round_trip,
+    save_live,
+    save_parked,
+)
+from mien import Entity, Machine, MienError, State, World, asset, dumps, fresh
 from parts import Route, Walk, start
 
 HERE = [sys.modules[__name__]]
@@ -252,3 +263,67 @@ class Fine:
 @every_trip
 def test_constants_and_defaults_that_init_replaces_are_fine(trip):
     assert round_trip(trip, Fine(), HERE).own == [1]
+
+
+@dataclass(frozen=True, eq=False)
+class Unique:
+    name: str
+
+
+@pytest.mark.parametrize("trip", [park, save_parked])
+@pytest.mark.parametrize("cls", [Item, Named, Sealed, Unique])
+def test_frozen_object_that_a_live_component_holds_too_is_one_after_parking(trip, cls):
+    items = [cls("potion"), cls("potion")]
+    world, e = boxed(items[1], [*HERE, Route])
+    bag = world.spawn(Route(items))
+    trip(world, e)
+    assert world.get(e, Box).item is world.get(bag, Route).stops[1]
+
+
+def test_variable_that_held_one_component_does_not_let_a_shared_one_through():
+    world, e = start([State("here", Walk()), State("away")])
+    held = world.get(e, Walk)
+    park(world, e)
+    world.spawn(Box(world.get(e, Walk)))
+    with pytest.raises(MienError, match="held by"):
+        park(world, e)
+    assert held == Walk()
+
+
+@pytest.mark.parametrize("is_shared", [False, True])
+def test_many_transitions_in_a_tick_share_their_looks_through_the_world(is_shared, monkeypatch):
+    def note(route: Route, entity: Entity):
+        (squad.item if is_shared and entity == 1000 else outside).append(route.stops)
+
+    a, b, outside, squad = State("a", Route(), on_exit=note), State("b"), [], Box([])
+    machine = Machine("m", states=[a, b], transitions=[a.to(b).after(0)])
+    world, looks = World(machines=[machine], resources=[squad]), []
+    for _ in range(1000):
+        world.spawn(machine)
+    store = world._core.store
+    monkeypatch.setattr(
+        store, "all_components", lambda f=store.all_components: looks.append(1) or f()
+    )
+    with pytest.raises(MienError, match="the same list") if is_shared else nullcontext():
+        world.step()
+    assert len(looks) < 100
+
+
+class Sometimes:
+    items: list = []  # noqa: RUF012
+
+    def __init__(self, items=None):
+        if items:
+            self.items = items
+
+
+class Unannotated:
+    items = Base()
+
+
+def test_default_that_init_only_sometimes_replaces_or_that_is_the_games_own_object_is_refused():
+    world = World()
+    world.spawn(Sometimes([1]))
+    for component in (Sometimes(), Unannotated()):
+        with pytest.raises(MienError, match=r"\.items \(one object"):
+            world.spawn(component)

@@ -154,3 +154,28 @@ def test_importing_mien_and_saving_imports_none_of_them():
     code = "import sys, mien; mien.dumps(mien.World()); print(*sys.modules)"
     imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"numpy", "pymunk", "pygame", "pydantic"}.isdisjoint(imported)
+
+
+class Deck(pydantic.RootModel):
+    root: list[int]
+
+
+@every_trip
+def test_pydantic_root_model_comes_back(trip):
+    assert round_trip(trip, Deck([1, 2]), [Deck]) == Deck([1, 2])
+
+
+def test_private_attribute_that_a_pydantic_model_has_gained_takes_its_default():
+    old = pydantic.create_model("Hero", hp=(int, 1), items=(list, []))
+    (world := World(types=[old])).spawn(old())
+    loads(later := World(types=[Hero]), dumps(world))
+    assert later.get(1, Hero)._luck == 1
+
+
+@every_trip
+def test_rows_or_columns_of_one_array_do_not_overlap_but_a_row_and_a_column_do(trip):
+    grid = np.arange(12).reshape(3, 4)
+    for views in (list(grid[::-1]), list(grid.T)):
+        assert np.array_equal(round_trip(trip, views), views)
+    with pytest.raises(MienError, match="shares its memory"):
+        round_trip(trip, [grid[0], grid[1], grid[::-1, 2]])

@@ -1,7 +1,7 @@
 """A real Machine, built from a chart."""
 
-from mien import ANY, Entity, Machine, State, child, fresh
-from model.charts import Ping, Pong, Senses, Weather, declarations
+from mien import ANY, Done, Entity, Machine, State, child, fresh
+from model.charts import Finished, Ping, Pong, Senses, Weather, declarations
 
 RATE = 10
 
@@ -32,6 +32,7 @@ class Builder:
             *parts,
             children=[self._state(inner) for inner in node.children],
             parallel=node.parallel,
+            final=node.final,
             initial=self.states.get(node.initial),
             on_enter=self._hook(f"enter {node}") if node.hooked else None,
             on_exit=self._hook(f"exit {node}") if node.hooked else None,
@@ -41,7 +42,7 @@ class Builder:
     def _transition(self, arrow, own):
         source = self.states.get(arrow.source, ANY)
         made = source.to(*map(self._target, arrow.aims)) if arrow.aims else source
-        made = made.on(arrow.event) if arrow.event else made
+        made = made.on(Done if arrow.event is Finished else arrow.event) if arrow.event else made
         for kind, bit in arrow.conditions:
             made = made.when(_condition(kind, bit, optional=kind not in {*own, Senses, Weather}))
         if arrow.after is not None:

@@ -11,16 +11,20 @@ IN_SYSTEMS = CALLS | DIRECT | {"esper_delete": 0.5, "fail": 0.5}
 BETWEEN_TICKS = CALLS | DIRECT | {"step": 35, "save_and_load": 2}
 BETWEEN_TICKS |= {"esper_delete": 0.5, "esper_delete_and_query": 0.3}
 BETWEEN_TICKS |= {"snapshot": 1.5, "restore": 2}
+#: Added in each place, for a play that composes. It binds no child, which no room could hold.
+COMPOSING = {"attach": 8, "detach": 3, "change_state": 10, "spawn": 3, "spawn_plain": 2}
 
 
 class Calls:
-    def __init__(self, random, model, machines):
+    def __init__(self, random, model, machines, composes):
+        self.composes = composes
         self.random, self.model, self.machines = random, model, machines
         #: The entities that some call has made an owner, given an owner or bound as a child.
         self.tied = set()
 
     def make_up(self, weights, in_hook=False):
         """A name and arguments."""
+        weights = weights | COMPOSING if self.composes and len(weights) > 1 else weights
         while True:
             (name,) = self.random.choices(list(weights), weights.values())
             if call := self._try(name, in_hook):
@@ -42,18 +46,30 @@ class Calls:
             case "save_and_load":
                 return name, either
             case "spawn":
-                owner = self._owner() if random.random() < 0.35 else None
-                return name, {Senses: n}, self._starts(may_bind=is_next), owner
+                owner = self._owner() if random.random() < 0.35 + 0.3 * self.composes else None
+                return (
+                    name,
+                    {Senses: n},
+                    self._starts(may_bind=is_next and not self.composes),
+                    owner,
+                )
             case "spawn_plain":
                 return "spawn", {Tag: n}, {}, self._owner()
             case "set_owner" if entity and not self._is_made_child(entity):
                 self.tied.add(entity)
                 if thing.owner and either:
                     return name, entity, None
-                return name, entity, self._owner()
+                owner = self._owner()
+                # A circle of owners, or owned resources, could not be parked.
+                if not self.composes or (owner[0] < entity != model.resources):
+                    return name, entity, owner
+            case "attach" if is_next and entity and self._has_room(entity):
+                return name, entity, *random.choice([*self._starts(may_bind=False).items()])
+            case "detach" if agent:
+                return name, agent, random.choice(self.machines)
             case "send" if agent:
                 return name, agent, random.choice(EVENTS)
-            case "change_state" if agent:
+            case "change_state" if agent and model.machines[agent]:
                 machine = random.choice(model.machines[agent])
                 return name, agent, random.choice(machine.descendants())
             case "despawn" if agent:
@@ -64,7 +80,13 @@ class Calls:
                 free = [k for k in (A, B, C, Lent) if k not in model.declared_on(entity)]
                 rare = [Weather, *(free if is_next else [])]
                 return name, entity, random.choice(rare if n < 200 else [*kinds, Tag]), n
-            case "remove" if entity and (plain := [k for k in thing.plain if k is not Senses]):
+            case "remove" if entity and (
+                plain := [
+                    k for k in thing.plain if k is not Senses and k not in model.live_on(entity)
+                ]
+            ):
+                if not is_next and self.composes:  # it may be covered by then
+                    return None
                 return name, entity, random.choice(plain)
             case "weather":
                 return self._weather(n, is_next)
@@ -100,9 +122,18 @@ class Calls:
         entity = random.choice(agents if agents and random.random() < 0.7 else entities)
         self.tied.add(entity)
         states = [s for machine in model.machines.get(entity, ()) for s in machine.descendants()]
+        if states and self.composes and random.random() < 0.6:
+            return entity, random.choice(states), True
         if entity in model.things:
             states = [state for state in states if state in model.things[entity].ages]
-        return entity, random.choice(states) if states and random.random() < 0.6 else None
+        return entity, random.choice(states) if states and random.random() < 0.6 else None, False
+
+    def _has_room(self, entity):
+        """Whether any machine could be attached: it is no child, and its own children are bare."""
+        things = self.model.things
+        children = [things[host] for host in things[entity].children.values() if host in things]
+        is_bare = not any(child.plain or child.nodes for child in children)
+        return is_bare and Senses in things[entity].plain and len(self.model.holders(entity)) == 1
 
     def _starts(self, may_bind):
         """By machine: a first state, values for types declared only once, and bound children."""

@@ -9,6 +9,9 @@ class Change:
     """Works it out on a copy, `after`. `old` and `new` are two versions of one machine."""
 
     def __init__(self, model, old, new, is_reload):
+        model = model.copy()
+        self._parked = set(model.parked)
+        model.unpark(self._parked)
         self.before, self.old, self.new, self.is_reload = model, old, new, is_reload
         #: What a load's Migration lists.
         self.renamed, self.removed = {}, set()
@@ -26,6 +29,7 @@ class Change:
         self._check_hosts()
 
         self.after = after = model.copy()
+        after.ever_used.append(new)
         for entity, machines in after.machines.items():
             after.machines[entity] = [new if machine is old else machine for machine in machines]
         for entity, match in self.matchings.items():
@@ -39,6 +43,10 @@ class Change:
                 raise Unclear("an entity that goes may use up ids for its children")
         for entity in self.gone:
             del after.things[entity]
+        for thing in after.things.values():
+            if any(thing.has_finished(node) for node in thing.nodes if not node.parent):
+                raise Unclear("it ends a machine, whose exit hooks would run in a load")
+        after.park_all()
 
     def _match(self):
         self.matchings = {}
@@ -69,12 +77,18 @@ class Change:
         """An entity holds one component of a type, so a new declaration needs room."""
         model, taken = self.before, set()
         for entity, match in self.matchings.items():
+            thing = model.things[entity]
+            is_own = any(d.kind in thing.plain for d in declarations(self.new.tree()))
+            if is_own and thing.attached and self.old.name not in thing.attached:
+                raise Unclear("a machine that it was spawned with may cover its own component")
             keys = {d.key for d in declarations(match.new)} - {d.key for d in match.parts}
             for child, kind in keys:
                 host = model.things[entity].children.get(child) if child else entity
                 if host not in model.things:
                     continue
                 is_plain = kind in model.things[host].plain
+                if is_plain and (model.things[entity].attached or entity in self._parked):
+                    raise Unclear("a new declaration may cover or adopt what is there")
                 if is_plain and self.is_reload:
                     self.is_refused = True
                 elif is_plain or kind in model.declared_on(host) or (host, kind) in taken:

@@ -23,6 +23,10 @@ class LoudPing(Ping):
     pass
 
 
+class Finished:
+    """Stands for mien's `Done`."""
+
+
 EVENTS = [Ping, Pong, LoudPing]
 
 
@@ -50,6 +54,7 @@ class Node:
     parallel: bool = False
     initial: "Node | None" = None
     hooked: bool = False
+    final: bool = False
     children: list["Node"] = field(default_factory=list)
     #: Whether each is fresh.
     declares: dict[Declared, bool] = field(default_factory=dict)
@@ -69,6 +74,11 @@ class Node:
 
     def tree(self):
         return [self, *self.descendants()]
+
+    def can_finish(self):
+        if self.parallel and self.children:
+            return all(child.final or child.can_finish() for child in self.children)
+        return any(child.final for child in self.children)
 
     def __repr__(self):
         return self.name
@@ -132,6 +142,30 @@ def random_machines(random):
         for number in range(random.randint(1, 2 * len(states))):
             add_random_arrow(random, machine, f"{machine}:{number}")
     return machines
+
+
+def add_endings(random, machine):
+    """Some final states, and arrows for what they finish."""
+    states = machine.descendants()
+    for state in states:
+        state.final = not state.children and random.random() < (
+            0.35 if state.parent.parent else 0.2
+        )
+    for number, state in enumerate(states * 2):
+        if random.random() < 0.6:
+            aims = random_aims(random, state, states)
+            state.arrows.append(Arrow(f"{machine}:done{number}", state, aims, Finished, acts=True))
+            state.arrows[-1].conditions += [(Senses, 1)] * (random.random() < 0.3)
+    mend_endings(machine)
+
+
+def mend_endings(machine):
+    for node in machine.tree():
+        node.final = node.final and not node.children
+    for node in machine.tree():
+        is_end = node.final and node.parent is machine
+        arrows = [] if is_end else node.arrows
+        node.arrows = [a for a in arrows if a.event is not Finished or node.can_finish()]
 
 
 def random_declared(random, n):
@@ -207,7 +241,7 @@ def _add_trigger(random, arrow, readable):
 
 def describe(machines):
     return "\n".join(
-        f"{node} {node.parallel=} {node.initial=} {node.hooked=} {node.declares}"
+        f"{node} {node.parallel=} {node.initial=} {node.hooked=} {node.final=} {node.declares}"
         + "".join(f"\n    {arrow}" for arrow in node.arrows)
         for machine in machines
         for node in machine.tree()

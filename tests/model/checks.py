@@ -18,9 +18,12 @@ def check(game, model):
 
 
 def check_owners(world, model):
-    owners = {entity: (owner.entity, owner.state) for entity, owner in world.query(Owner)}
+    owners = dict(world.query(Owner))
     expected = {entity: thing.owner for entity, thing in model.things.items() if thing.owner}
-    assert owners == {e: (by, state and state.path) for e, (by, state) in expected.items()}
+    assert owners == {
+        entity: Owner(by, state and state.path, model.things[entity].is_kept)
+        for entity, (by, state) in expected.items()
+    }
 
 
 def check_esper(game, model):
@@ -37,6 +40,7 @@ def check_esper(game, model):
 
 
 def check_states(world, entity, thing):
+    assert world.machines(entity) == [node.name for node in thing.nodes if not node.parent]
     assert world.states(entity) == [leaf.name for leaf in thing.leaves()]
     active = [node for node in thing.nodes if not node.parent or world.is_in(entity, node.name)]
     assert active == thing.active()

@@ -10,6 +10,7 @@ from model.charts import (
     add_random_arrow,
     declarations,
     in_other_regions,
+    mend_endings,
     random_aims,
     random_declared,
 )
@@ -175,3 +176,4 @@ def _mend(machine):
             for aim in [link for first in arrow.aims for link in first.chain()]:
                 if aim.default and aim.default.node not in aim.node.descendants():
                     aim.default = None
+    mend_endings(machine)

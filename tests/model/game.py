@@ -82,11 +82,20 @@ class Game:
 
     def spawn(self, plain, starts, owner=None):
         parts = [kind(n) for kind, n in plain.items()]
-        for machine, (first, values, bound) in starts.items():
-            own = [child(d.child, d.kind(n)) if d.child else d.kind(n) for d, n in values.items()]
-            own += [child(name, entity) for name, entity in bound.items()]
-            parts.append(self.machines[machine.name].using(*own, start=first and first.name))
+        for machine, start in starts.items():
+            parts.append(self._using(machine, *start))
         self.world.spawn(*parts, *([self._owner(*owner)] if owner else []))
+
+    def _using(self, machine, first, values, bound):
+        own = [child(d.child, d.kind(n)) if d.child else d.kind(n) for d, n in values.items()]
+        own += [child(name, entity) for name, entity in bound.items()]
+        return self.machines[machine.name].using(*own, start=first and first.name)
+
+    def attach(self, entity, machine, start):
+        self.world.attach(entity, self._using(machine, *start))
+
+    def detach(self, entity, machine):
+        self.world.detach(entity, self.machines[machine.name])
 
     def make_resources(self, n):
         self.world.add(self.world.resources, Weather(n))
@@ -97,8 +106,8 @@ class Game:
         else:
             self.world.remove(entity, Owner)
 
-    def _owner(self, entity, state):
-        return Owner(entity, state and self.states[state.path])
+    def _owner(self, entity, state, keep):
+        return Owner(entity, state and self.states[state.path], keep)
 
     def add(self, entity, kind, n):
         self.world.add(entity, kind(n))

@@ -14,7 +14,7 @@ from hypothesis import note, reject
 from mien import MienError, Migration, Owner, dumps
 from model.calls import DIRECT, IN_HOOKS, IN_SYSTEMS, Calls
 from model.change import Change
-from model.charts import KINDS, Weather, describe, random_machines
+from model.charts import KINDS, Weather, add_endings, describe, random_machines
 from model.checks import check
 from model.edits import edited
 from model.game import Game
@@ -23,12 +23,14 @@ from model.reference import Boom, Endless, Model
 
 
 @contextmanager
-def random_play(random, weights):
+def random_play(random, weights, composes=False):
     """`weights` is how often each call is made. Ends early if pass-throughs go in a circle."""
     machines = random_machines(random)
+    for machine in machines if composes else ():
+        add_endings(random, machine)
     note(describe(machines))
     try:
-        play = Play(random, machines, weights)
+        play = Play(random, machines, weights, composes)
     except Endless:
         reject()
     except MienError as error:
@@ -39,12 +41,12 @@ def random_play(random, weights):
 
 
 class Play:
-    def __init__(self, random, machines, weights):
+    def __init__(self, random, machines, weights, composes):
         self.random, self.machines, self.weights = random, machines, weights
         world_wide = random.choice(machines) if random.random() < 0.3 else None
         watched = random.sample([*KINDS, Owner], random.choice([0, 2, 8]))
         note(f"{world_wide=} {watched=}")
-        self.calls = Calls(random, Model(self.improvise, world_wide), machines)
+        self.calls = Calls(random, Model(self.improvise, world_wide), machines, composes)
         self.game = Game(machines, self.act_out, world_wide, watched)
         self.script, self.expected, self.actual = deque(), [], []
         #: Pairs of the World's snapshot and a copy of the model, since the last edit.
@@ -131,7 +133,9 @@ class Play:
             try:
                 change = Change(self.model, old, edited(self.random, old), is_reload)
                 machine = self.game.builder.machine(change.new)
-            except Unclear:
+                if old.name == self.game.world_wide:
+                    Model(None, change.new)  # a new World starts it
+            except (Unclear, Endless):
                 continue
             except MienError as error:
                 assert "cycle of untriggered" in str(error)

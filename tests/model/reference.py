@@ -4,7 +4,7 @@ from collections import deque
 from contextlib import contextmanager, nullcontext
 from copy import deepcopy
 
-from model.charts import Aim, Arrow, Senses, Weather, declarations
+from model.charts import Aim, Arrow, Finished, Senses, Weather, declarations
 from model.thing import Thing, defaults, earlier_than, enters_once, stays_inside
 
 
@@ -26,11 +26,15 @@ class Model:
         self.things, self.tick, self.resources = {}, 0, None
         self.next_id = 1
         #: By entity, from the call to `spawn` on.
-        self.machines = {}
+        self.machines, self.ever_used = {}, []
         self.doomed, self.writes, self.passing = deque(), deque(), deque()
-        self.caused, self.inbox = deque(), deque()
+        self.caused, self.inbox, self.parking = deque(), deque(), deque()
+        #: The things that are out of `things`, each with the tick when it left.
+        self.parked = {}
         self.outbox = self.caused
         self.failed = False
+        #: The thing whose machine's exit hooks are running as it is detached.
+        self.leaving = None
         self.user = lambda *call: None
         if world_wide:
             self.resources = self.spawn({Senses: 0}, {world_wide: (None, {}, {})})
@@ -39,7 +43,7 @@ class Model:
 
     def copy(self):
         """Between calls. The charts and `user` are shared."""
-        nodes = [node for ms in self.machines.values() for m in ms for node in m.tree()]
+        nodes = [node for m in self.ever_used for node in m.tree()]
         shared = [self.user, *nodes, *(arrow for node in nodes for arrow in node.arrows)]
         return deepcopy(self, {id(part): part for part in shared})
 
@@ -92,8 +96,46 @@ class Model:
 
     def has_lapsed(self, entity):
         """Whether its owner is gone, or is not in the state that it lasts for."""
-        owner, state = self.things[entity].owner or (entity, None)
-        return owner not in self.things or (state and state not in self.things[owner].ages)
+        thing = self.things[entity]
+        owner, state = thing.owner or (entity, None)
+        if owner not in self.things or not state:
+            return owner not in self.things
+        return state not in (self.things[owner].nodes if thing.is_kept else self.things[owner].ages)
+
+    def park_all(self):
+        for entity in sorted(self.things):
+            self._park(entity)
+
+    def unpark(self, entities):
+        for entity in entities:
+            thing, left_at = self.parked.pop(entity)
+            thing.streaks = {a: since + self.tick - left_at for a, since in thing.streaks.items()}
+            thing.seen, self.things[entity] = set(), thing
+
+    def _is_out(self, thing):
+        """Whether it is kept for a state that its owner is not in."""
+        owner, state = thing.owner or (None, None)
+        owner = self.things.get(owner) or self.parked.get(owner, [None])[0]
+        return thing.is_kept and owner and state in owner.nodes and state not in owner.ages
+
+    def _park(self, entity):
+        if entity in self.things and self._is_out(self.things[entity]):
+            for member in self.family(entity):
+                self.parked[member] = self.things.pop(member), self.tick
+
+    def _parked_family(self, family, even_in_rooms):
+        for member in family:
+            family += [
+                entity
+                for entity, (thing, _) in self.parked.items()
+                if thing.owner[0] == member and entity not in family
+                if even_in_rooms or not self._is_out(thing)
+            ]
+        return family
+
+    def _end_parked(self, entities):
+        for member in self._parked_family(list(entities), even_in_rooms=True):
+            self.parked.pop(member, None)
 
     def make_children(self, entity):
         thing = self.things[entity]
@@ -106,8 +148,10 @@ class Model:
     def spawn(self, plain, starts, owner=None):
         """`starts` has, by machine, a first state, starting values and bound children."""
         entity = self._new_id()
+        self._name_as_owner(owner)
         if starts:
             self.machines[entity] = list(starts)
+            self.ever_used += starts
         self.writes.append((self._be_born, entity, plain, starts, owner))
         return entity
 
@@ -118,13 +162,24 @@ class Model:
     def despawn(self, entity):
         self.writes.append((self._die, entity))
 
+    def attach(self, entity, machine, start):
+        self.ever_used.append(machine)
+        self.writes.append((self._attach, entity, machine, start))
+
+    def detach(self, entity, machine):
+        self.writes.append((self._detach, entity, machine))
+
     def add(self, entity, kind, n):
         holder, declared = self.live_on(entity).get(kind, (self.things[entity], None))
+        is_leaving = holder is self.leaving
         earlier, began = dict(holder.visits), holder.restarts.get(declared)
 
         def write(_):
-            if kind not in self.declared_on(entity):
-                self.things[entity].plain[kind] = n
+            is_gone = declared and declared not in declarations(holder.nodes)
+            if is_gone and is_leaving:
+                return
+            if not declared or is_gone:
+                self.mutate(entity, kind, n)
                 return
             ended = [v for node, v in holder.visits.items() if v is not earlier.get(node)]
             since = holder.restarts.get(declared)
@@ -141,13 +196,19 @@ class Model:
 
     def set_owner(self, entity, owner):
         """Adds an `Owner`, or with None removes it."""
+        self._name_as_owner(owner)
         self.writes.append((self._set_owner, entity, owner))
+
+    def _name_as_owner(self, owner):
+        """Which counts as a write to it, and so puts off its parking."""
+        self.writes += [(lambda _: None, owner[0])] if owner else []
 
     def send(self, entity, event):
         self.outbox.append((self._deliver, entity, event))
 
     def change_state(self, entity, state):
-        self.outbox.append((self._force, entity, state))
+        if entity not in self.parked:
+            self.outbox.append((self._force, entity, state))
 
     def mutate(self, entity, kind, n):
         holder, declared = self.live_on(entity).get(kind, (None, None))
@@ -169,9 +230,11 @@ class Model:
         """For an entity whose going runs no hooks, so that it is no matter when it is noticed."""
         for member in self.family(entity):
             del self.things[member]
+            self._end_parked([member])
 
     def esper_delete_and_query(self, entity):
         del self.things[entity]
+        self._end_parked([entity])
         self.doomed += [(self._die, owned, True) for owned in self.owned_by(entity)]
 
     def fail(self):
@@ -209,7 +272,7 @@ class Model:
         by_events = set()
         while self.inbox:
             job, entity, detail = command = self.inbox.popleft()
-            if job == self._force and entity in self.things:
+            if job == self._force and entity in self.things and detail in self.things[entity].nodes:
                 thing = self.things[entity]
                 around = next(node for node in (detail, *detail.ancestors()) if node in thing.ages)
                 if any((entity, node) in by_events for node in around.descendants()):
@@ -224,10 +287,14 @@ class Model:
                 by_events |= {(other, n) for n, age in ages if before[other].get(n) != age}
 
     def settle(self):
-        for _ in range(50):
-            if not (queue := self.doomed or self.writes or self.passing or self.caused):
+        for _ in range(80):
+            if not (
+                queue := self.doomed or self.writes or self.passing or self.caused or self.parking
+            ):
                 return
             job, entity, *arguments = queue.popleft()
+            if job == self._die and entity in self.parked:
+                self._end_parked([entity])
             if entity in self.things or job == self._be_born:
                 with self._going_on():
                     job(entity, *arguments)
@@ -253,9 +320,67 @@ class Model:
         self._perform(entity, [Arrow("", m, [Aim(first)]) for m, first in firsts.items()])
 
     def _set_owner(self, entity, owner):
-        self.things[entity].owner = owner
+        thing = self.things[entity]
+        thing.owner, thing.is_kept = owner and owner[:2], bool(owner and owner[2])
         if self.has_lapsed(entity):
             self.doomed.append((self._die, entity, True))
+        elif self._is_out(thing):
+            self.parking.append((self._park, entity))
+
+    def _attach(self, entity, machine, start):
+        self._detach(entity, machine)
+        if not (thing := self.things.get(entity)):
+            return
+        first, values, _ = start
+        thing.forget_unused()
+        thing.nodes = [*thing.nodes, *machine.tree()]
+        thing.starts |= values
+        thing.attached.add(machine.name)
+        self.machines[entity] = [*self.machines.get(entity, ()), machine]
+        self.make_children(entity)
+        self._perform(entity, [Arrow("", machine, [Aim(first or defaults(machine)[0])])])
+
+    def _detach(self, entity, machine, regardless=False):
+        thing = self.things[entity]
+        if machine not in thing.nodes:
+            return
+        gone = set(machine.tree())
+        for node in reversed(thing.active()):
+            self.leaving = thing
+            try:
+                with self._going_on() if regardless else nullcontext():
+                    self._run_exit_hooks(entity, gone & {node})
+            finally:
+                self.leaving = None
+        thing.ages = {node: age for node, age in thing.ages.items() if node not in gone}
+        thing.nodes = [node for node in thing.nodes if node not in gone]
+        thing.seen -= gone
+        thing.attached.discard(machine.name)
+        thing.start_live_data()
+        thing.forget_unused()
+        self.machines[entity] = [other for other in self.machines[entity] if other is not machine]
+        ended = {(entity, node) for node in gone}
+        self._end_parked(e for e, (other, _) in self.parked.items() if other.owner in ended)
+        names = {declared.child for declared in declarations(thing.nodes)}
+        going = [e for e in self.owned_by(entity) if self.things[e].owner in ended]
+        for name in sorted(thing.children.keys() - names):
+            host = thing.children.pop(name)
+            going += (
+                [host] if host in self.things and self.things[host].owner == (entity, None) else []
+            )
+            thing.bound.discard(name)
+        for member in going:
+            if member in self.things:
+                self._die(member, regardless=True)
+
+    def _finish(self, entity, node):
+        thing = self.things[entity]
+        if node in thing.ages and thing.has_finished(node):
+            arrows = [a for a in node.arrows if a.event is Finished and self._is_open(entity, a)]
+            if arrows:
+                self._perform(entity, arrows[:1])
+            if not node.parent:
+                self._detach(entity, node, regardless=True)
 
     def _die(self, entity, regardless=False):
         """Only an error in its own hooks can keep an entity, and not if its owner has let it go."""
@@ -266,9 +391,10 @@ class Model:
                     self._run_exit_hooks(member, [node])
         for member in family:
             del self.things[member]
+        self._end_parked(family)
 
     def _force(self, entity, state):
-        if state not in self.things[entity].ages:
+        if state in self.things[entity].nodes and state not in self.things[entity].ages:
             self._perform(entity, [Arrow("", state.ancestors()[-1], [Aim(state)])])
 
     def _deliver(self, entity, event):
@@ -323,16 +449,38 @@ class Model:
             if node in exits and node.hooked:
                 self.user(f"exit {node}", entity, event)
 
+    def _hand_over(self, entity, exits):
+        written = {other for _, other, *_ in self.writes}
+        for owned in self.owned_by(entity):
+            thing = self.things[owned]
+            if thing.owner[1] not in exits:
+                continue
+            if not thing.is_kept:
+                self.doomed.append((self._die, owned, True))
+            elif written.isdisjoint(self.family(owned)):
+                self._park(owned)
+            else:
+                self.parking.append((self._park, owned))
+        back = [
+            e for e, (t, _) in self.parked.items() if t.owner[0] == entity and not self._is_out(t)
+        ]
+        self.unpark(self._parked_family(back, even_in_rooms=False))
+
     def _perform(self, entity, arrows, event=None):
         thing = self.things[entity]
         exits = set().union(*map(thing.exit_set, arrows))
         self._run_exit_hooks(entity, exits, event)
         entered, resumed = thing.swap(arrows)
-        for owned in self.owned_by(entity):
-            if self.things[owned].owner[1] in exits:
-                self.doomed.append((self._die, owned, True))
+        self._hand_over(entity, exits)
         if passing := {n for n in entered if any(a.trigger == "none" for a in n.arrows)}:
             self.passing.append((self._pass, entity, passing))
+        finals = [node for node in entered if node.final]
+        for node in sorted(
+            thing.active(), key=lambda n: (thing.nodes.index(n.tree()[-1]), -thing.nodes.index(n))
+        ):
+            inside = node.descendants() if node.parallel else node.children
+            if any(final in inside for final in finals) and thing.has_finished(node):
+                self.passing.append((self._finish, entity, node))
         calls = [f"do {arrow.name}" for arrow in arrows if arrow.acts]
         calls += [f"enter {node}" for node in entered if node.hooked]
         asking = [a for node in entered if node not in resumed for a in node.arrows if a.asks]

@@ -33,3 +33,12 @@ def test_reload_does_what_the_model_does(random):
 def test_load_into_changed_machines_does_what_the_model_does(random):
     with random_play(random, BETWEEN_TICKS | {"load_changed": 12}) as play:
         play.take_turns(50)
+
+
+@settings(max_examples=2 * EXAMPLES)
+@given(
+    st.randoms(use_true_random=True), st.sampled_from(["save_and_load", "reload", "load_changed"])
+)
+def test_attaching_finishing_and_keeping_do_what_the_model_does(random, often):
+    with random_play(random, BETWEEN_TICKS | {often: 8}, composes=True) as play:
+        play.take_turns(50)

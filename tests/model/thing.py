@@ -24,6 +24,10 @@ class Thing:
     plain: dict
     #: An entity, and the state of it that this one lasts for or None.
     owner: tuple | None = None
+    #: Whether it is parked, rather than despawned, while its owner is out of that state.
+    is_kept: bool = False
+    #: The machines that came after its spawn.
+    attached: set = field(default_factory=set)
     #: Entities by name, and the names of those that were bound rather than made.
     children: dict = field(default_factory=dict)
     bound: set = field(default_factory=set)
@@ -46,6 +50,18 @@ class Thing:
 
     def active(self):
         return [node for node in self.nodes if node in self.ages]
+
+    def has_finished(self, node):
+        if node.parallel and node.children:
+            return all(child.final or self.has_finished(child) for child in node.children)
+        return any(child.final and child in self.ages for child in node.children)
+
+    def forget_unused(self):
+        """For when its machines change."""
+        declared = {d for node in self.nodes for d in node.declares}
+        self.data = {d: n for d, n in self.data.items() if self.keeps(d)}
+        self.starts = {d: n for d, n in self.starts.items() if d in declared}
+        self.visits = {node: visit for node, visit in self.visits.items() if node in self.nodes}
 
     def leaves(self):
         return [node for node in self.active() if not node.children]

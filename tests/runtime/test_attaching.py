@@ -309,7 +309,7 @@ def test_edit_covers_and_uncovers_the_entitys_own(how, parts, walk, health):
 def test_effect_that_a_release_removes_gives_the_own_component_back():
     world = world_with()
     world.attach(e := world.spawn(Walk(5)), haste)
-    later = World(types=[Walk], migration=Migration(version=2, removed=["haste"]))
+    later = World(types=[Walk], rate=10, migration=Migration(version=2, removed=["haste"]))
     loads(later, dumps(world))
     assert later.get(e, Walk) == Walk(5) and later.machines(e) == []
 

@@ -248,7 +248,7 @@ def combo(*conditions):
     follow_up = jab.to(cross).on(Hit).after(0.3).buffered().do(strike)
     ways = [jab.to(idle).after(0.3), follow_up.when(*conditions) if conditions else follow_up]
     ways += [jab.to(idle).on(Back), idle.to(jab).on(Go)]
-    return *start([jab, cross, idle], ways, Senses(), rate=10), landed
+    return *start([jab, cross, idle], ways, Senses(), rate=10, types=[Senses]), landed
 
 
 def test_early_event_waits_for_its_time_through_a_save_and_a_snapshot():

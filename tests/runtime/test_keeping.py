@@ -264,7 +264,7 @@ def test_room_that_cannot_be_parked_keeps_its_owner_where_it_is():
     ):
         go(world, "cellar")
     world.add(other, Route([world.get(e, Health)]))
-    with pytest.raises(MienError, match="a live Health component"):
+    with pytest.raises(MienError, match="the same Health as in entity 3"):
         go(world, "cellar")
     world.despawn(other)
     binder = world.spawn(guard.using(child("eyes", e)))

@@ -4,7 +4,7 @@ import enum
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field, make_dataclass
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import pytest
@@ -33,6 +33,7 @@ class Deep:
     stops: list[tuple[float, float]] = field(default_factory=list)
     names: dict[str, int] = field(default_factory=dict)
     spot: Spot = field(default_factory=Spot)
+    side: Literal[-1, 1] = 1
     anything: Any = None
     sequence: Sequence[int] = ()
     unknown: "Missing | None" = None  # noqa: F821
@@ -66,6 +67,7 @@ def edited(world, name, value):
         (Deep(), "target", "bob", "Deep.target holds text"),
         (Deep(), "mood", "CALM", "Deep.mood holds text, but is annotated Mood"),
         (Deep(), "stops", [{"$type": "tuple", "$value": [1, "2"]}], "Deep.stops holds text"),
+        (Deep(), "side", "left", "Deep.side holds text"),
         (Deep(), "names", {"a": "1"}, "Deep.names holds text"),
         (Deep(), "spot", {"$type": "Spot", "x": "1"}, "Spot.x holds text"),
     ],
@@ -132,9 +134,15 @@ def test_attribute_that_post_init_has_gained_takes_its_value_or_is_an_error():
     def computed(self):
         self.top = self.points * 2
 
+    def after_a_check(self):
+        if self.points < 0:
+            raise ValueError
+        self.top = 0
+
     world = World(types=[Flat])
     world.spawn(Flat()), world.spawn(Flat())
     loads(later := World(types=[new := flat(constant)]), dumps(world))
     assert later.get(1, new).trail == []
-    with pytest.raises(MienError, match=r"Flat\.top is not in the save, and has no default"):
-        loads(World(types=[flat(computed)]), dumps(world))
+    for post_init in (computed, after_a_check):
+        with pytest.raises(MienError, match=r"Flat\.top is not in the save, and has no default"):
+            loads(World(types=[flat(post_init)]), dumps(world))

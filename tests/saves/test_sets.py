@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import esper
 import pytest
@@ -197,3 +198,17 @@ def test_drift_error_does_not_blame_a_set_of_numbers(tmp_path):
         world.step(9)
     with pytest.raises(MienError, match=r"Tower.shots.*wrote to the world.$"):
         Replay(world, tmp_path / "run").play()
+
+
+class Zone(NamedTuple):
+    cells: frozenset
+
+
+def test_frozenset_in_a_component_that_is_a_tuple_has_one_order():
+    world, other = World(types=[Zone]), World(types=[Zone])
+    world.spawn(Zone(frozenset([24, 16, 8])))
+    snapshot = world.snapshot()
+    loads(other, dumps(world))
+    order = list(world.get(1, Zone).cells)
+    world.restore(snapshot)
+    assert list(world.get(1, Zone).cells) == list(other.get(1, Zone).cells) == order

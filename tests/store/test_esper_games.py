@@ -7,7 +7,7 @@ import sys
 import esper
 import pytest
 
-from mien import Machine, MienError, Query, State, World, dumps, loads
+from mien import Machine, MienError, Owner, Query, State, World, dumps, loads
 from parts import Health, Position, Walk
 
 pytestmark = pytest.mark.usefixtures("bare_esper")
@@ -156,3 +156,22 @@ def test_one_error_lists_every_unknown_class_and_a_package_covers_its_modules(
     (world := World(types=[sys.modules["many"]])).spawn(*parts)
     loads(world, dumps(world))
     assert world.has(1, type(parts[19]))
+
+
+def test_entity_made_after_clear_database_is_owned_by_nothing():
+    world = World(adopt=True)
+    world.spawn(Owner(world.spawn()))
+    esper.clear_database()
+    rock, hero = world.spawn(Position()), world.spawn(Health())
+    world.despawn(rock)
+    assert world.exists(hero)
+
+
+def test_method_called_process_can_ask_for_a_resource():
+    class Healing:
+        def process(self, health: Health):
+            health.points += 1
+
+    world = World(systems=[Healing().process, Healing()], resources=[Health(0)])
+    world.step()
+    assert world.resource(Health).points == 2

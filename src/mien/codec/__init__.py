@@ -15,7 +15,7 @@ from mien.codec.graph import reachable, referents
 from mien.codec.layout import check_defaults, find_layout, layout_of, register_codec
 from mien.codec.libraries import LIBRARY_NAMES, learn_libraries
 from mien.codec.natives import CODECS, NATIVES
-from mien.codec.packing import ANY_PACKER, Packer, copy_of
+from mien.codec.packing import ANY_PACKER, Packer, accept, copy_of
 from mien.codec.refusal import Refusal
 from mien.codec.sets import reorder_sets, unrepeatable_sets
 from mien.codec.undo import Undo
@@ -35,6 +35,7 @@ __all__ = [
     "Packer",
     "Refusal",
     "Undo",
+    "accept",
     "as_removed",
     "asset",
     "check_defaults",

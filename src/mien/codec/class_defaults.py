@@ -22,15 +22,17 @@ def class_defaults(cls: type) -> dict[str, Any]:
     annotations: dict[str, Any] = {}
     for base in () if issubclass(cls, Enum | tuple) or is_pydantic(cls) else reversed(cls.__mro__):
         annotations |= annotations_of(base)
-        package = str(base.__module__).partition(".")[0]
-        if package in _LIBRARIES or (package in sys.stdlib_module_names and _is_in(base)):
+        if _is_librarys(base):
             continue
         for name, value in vars(base).items():
             found.pop(name, None)
             if name in annotations:
                 is_field = not any(w in str(annotations[name]) for w in ("ClassVar", "Final"))
             else:
-                is_field = not name.isupper() and type(value).__hash__ is None
+                is_field = not name.isupper() and (
+                    type(value).__hash__ is None or not _is_librarys(type(value))
+                )
+                is_field &= not isinstance(value, type)
             may_change = not hashes_by_value(type(value)) and value is not None
             is_python = name.startswith("__") and name.endswith("__")
             is_other = is_python or hasattr(type(value), "__get__") or is_asset(value)
@@ -43,7 +45,8 @@ def hashes_by_value(cls: Any) -> bool:
     return cls.__hash__ not in (None, object.__hash__)
 
 
-def _is_in(cls: type) -> bool:
-    """Whether its module really has it. A class made by `make_dataclass` only claims so."""
-    is_there = getattr(sys.modules.get(cls.__module__), cls.__name__, None) is cls
-    return is_there and cls.__module__ != "__main__"
+def _is_librarys(cls: type) -> bool:
+    package = str(cls.__module__).partition(".")[0]
+    # A class made by `make_dataclass` only claims a module of the standard library.
+    is_made = hasattr(cls, "__dataclass_fields__") or package == "__main__"
+    return package in _LIBRARIES or (package in sys.stdlib_module_names and not is_made)

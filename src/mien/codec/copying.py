@@ -4,11 +4,9 @@ They never leave the process, so a value that cannot change is kept as it is, an
 dict of such values needs only a shallow copy. The rest is encoded as for a save.
 """
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from contextlib import suppress
-from gc import get_referents
-from itertools import chain
 from random import Random
 from sys import getsizeof
 from typing import Any, NamedTuple
@@ -16,13 +14,12 @@ from typing import Any, NamedTuple
 from mien.codec.columns import FEW, columns_of, from_columns
 from mien.codec.decoder import Decoder
 from mien.codec.encoder import Encoder
-from mien.codec.layout import find_layout, layout_of
-from mien.codec.packing import NUMBERS, SCALARS, parse, write
+from mien.codec.graph import SCALARS, cannot_change
+from mien.codec.layout import layout_of
+from mien.codec.packing import NUMBERS, parse, write
 from mien.codec.refusal import OR_ELSE, Refusal
-from mien.codec.sets import in_order, refill
+from mien.codec.sets import in_order, refill, reorder_sets
 
-#: How far into tuples and frozen classes to look, before encoding them after all.
-_REACH = 4
 _CONTAINERS = (list, set, dict)
 
 
@@ -64,7 +61,9 @@ class PackedColumns:
         values |= self._frozen
         for cls, data in self._flat.items():
             values[cls] = from_columns(parse(data), cls, len(entities[cls]))
-        return {cls: dict(zip(ids, values[cls])) for cls, ids in entities.items()}
+        columns = {cls: dict(zip(ids, values[cls])) for cls, ids in entities.items()}
+        reorder_sets({cls: columns[cls] for cls in self.nested})
+        return columns
 
     def size(self, beside: "PackedColumns") -> int:
         """Roughly the bytes that it takes, without the kept values that another has too."""
@@ -105,9 +104,9 @@ class _Keeper(Encoder):
             return True
         if type(value) in _CONTAINERS:
             members = [*value, *value.values()] if type(value) is dict else value
-            can_keep = len(value) > FEW and _cannot_change(members, _REACH)
+            can_keep = len(value) > FEW and cannot_change(members)
         else:
-            can_keep = _cannot_change([value], _REACH)
+            can_keep = cannot_change([value])
         if can_keep:
             name = self._outside[id(value)] = str(len(self.kept))
             self.kept[name] = (
@@ -130,28 +129,3 @@ def _shallow_copy(value: Any) -> Any:
     if type(value) is _Members:
         return refill(set(), value.ordered)
     return value.copy() if type(value) in _CONTAINERS else value
-
-
-def _cannot_change(values: Collection[Any], reach: int) -> bool:
-    """Whether all are scalars, enums, or tuples, frozensets and frozen dataclasses of those."""
-    kinds = set(map(type, values))
-    for cls in kinds - SCALARS:
-        layout = find_layout(cls)  # if it is refused, the encoder will say where it is
-        if not reach or layout is None or not layout.immutable:
-            return False
-        if layout.is_enum:
-            continue
-        alike: Iterable[Any] = (
-            values
-            if len(kinds) == 1 and reach == _REACH
-            else ({id(value): value for value in values if type(value) is cls}.values())
-        )
-        if layout.base in (tuple, frozenset) and not layout.has_dict:
-            parts = get_referents(*alike) if cls is tuple else list(chain.from_iterable(alike))
-        elif layout.is_record:
-            parts = [part for value in alike for part in layout.attributes(value).values()]
-        else:
-            return False
-        if not _cannot_change(parts, reach - 1):
-            return False
-    return True

@@ -11,7 +11,9 @@ from mien.codec.assets import find_asset
 from mien.codec.class_defaults import hashes_by_value
 from mien.codec.columns import from_columns
 from mien.codec.encoder import MAX_DEPTH
+from mien.codec.fields import add_private_defaults, is_pydantic
 from mien.codec.fitting import FieldValues
+from mien.codec.graph import cannot_change
 from mien.codec.layout import Layout, find_layout, layout_of
 from mien.codec.natives import Native
 from mien.codec.refusal import Refusal
@@ -51,7 +53,8 @@ class Names:
 class Decoder:
     """Decodes the trees of one `Encoder`, given the list that its `share` returned.
 
-    `fields` is given the value of every field.
+    `fields` is given the value of every field. `notes_unset` is whether the trees list every
+    attribute that `__post_init__` could have set and did not.
     """
 
     def __init__(
@@ -60,8 +63,9 @@ class Decoder:
         shared: Sequence[Any] = (),
         outside: Mapping[str, Any] | None = None,
         fields: FieldValues | None = None,
+        notes_unset: bool = False,
     ) -> None:
-        self._field_values = fields
+        self._field_values, self._notes_unset = fields, notes_unset
         self._names, self._shared, self._outside = names, shared, outside or {}
         self._made: dict[int, Any] = {}
         self._reported: set[tuple[type, str]] = set()
@@ -76,6 +80,8 @@ class Decoder:
         self._parts = self._hashing = self._hashed = 0
         #: The shared values that the component at hand made, if it may use no others.
         self._own: set[int] | None = None
+        #: Those that any may use, since packing keeps them as they are.
+        self._frozen: set[int] = set()
 
     def component(self, node: Any, declared: type) -> Any:
         marked = type(node) is not dict or not node.keys().isdisjoint(_TYPED)
@@ -198,8 +204,11 @@ class Decoder:
 
     def _again(self, number: int) -> Any:
         value, weight = self._made[number], self._weights.get(number, 0)
-        if self._own is not None and number not in self._own:
-            raise MienError(f"it is a copy, yet shares value {number} with something else.")
+        if self._own is not None and number not in self._own and number not in self._frozen:
+            layout = find_layout(type(value))
+            if not (layout and layout.has_identity and cannot_change([value], may_have_sets=False)):
+                raise MienError(f"it is a copy, yet shares value {number} with something else.")
+            self._frozen.add(number)
         self._premature += number in self._unfinished and hashes_by_value(type(value))
         self._parts += weight
         self._hashed += weight if self._hashing else 0
@@ -296,7 +305,8 @@ class Decoder:
                     unknown.append(name)
         for name in unknown:
             self._gone(cls, name, "field", layout.fields.keys() - state.keys())
-        for name, default in (layout.derived | layout.fields).items():
+        derived = layout.derived if self._notes_unset else layout.surely_derived
+        for name, default in (derived | layout.fields).items():
             if name in state or name in node.get("$unset", ()):
                 continue
             if default := default or layout.derived.get(name):
@@ -306,6 +316,8 @@ class Decoder:
                     f"{cls.__name__}.{name} is not in the save, and has no default. "
                     "Give it one, or add it in the Migration's upgrade function."
                 )
+        if is_pydantic(cls):
+            add_private_defaults(cls, state)
         order = (
             *node.get("$order", ()),
             *layout.names,

@@ -1,6 +1,5 @@
 """Values to trees of JSON's types. docs/save-format.md describes the trees."""
 
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from collections.abc import Set as AbstractSet
 from enum import Flag
@@ -12,7 +11,7 @@ from mien.codec.assets import ASSET_NAMES
 from mien.codec.columns import all_plain, columns_of, is_text
 from mien.codec.fitting import FieldValues
 from mien.codec.layout import Layout, check_defaults, layout_of
-from mien.codec.libraries import is_array
+from mien.codec.libraries import ArrayMemory, is_array
 from mien.codec.order import canonical
 from mien.codec.refusal import Refusal, ask
 
@@ -37,7 +36,7 @@ class Encoder:
         fields: FieldValues | None = None,
     ) -> None:
         self._name, self._check, self._fields = name, check, fields
-        self._arrays: dict[int, list[Any]] = {}  # by the id of what owns their memory
+        self._memory = ArrayMemory()
         self._nodes: dict[int, Any] = {}  # by the value's id
         self._values: list[Any] = []  # kept alive, so that no id is reused
         self._shared: dict[int, type] = {}  # by the node's id
@@ -160,7 +159,7 @@ class Encoder:
         self._count += 1
         if self._check and self._depth > 1:
             self._check(value)
-        if self._outside and self._is_outside(value):
+        if self._is_outside(value):
             node = {"$ref": self._outside[id(value)]}
         elif cls is list:
             self._count += len(value)
@@ -200,7 +199,7 @@ class Encoder:
         if not layout.immutable or layout.is_record:
             self._remember(value, node)
         if is_array(value):
-            self._check_overlap(value)
+            self._memory.claim(value)
         if layout.is_enum:
             node["$value"] = _member(value)
         elif layout.codec:
@@ -220,18 +219,6 @@ class Encoder:
         if layout.immutable and (layout.has_identity or self._count - before > LARGE):
             self._remember(value, node)
         return node
-
-    def _check_overlap(self, array: Any) -> None:
-        others = self._arrays.setdefault(id(array if array.base is None else array.base), [])
-        overlaps = sys.modules["numpy"].shares_memory
-        if any(
-            overlaps(array, it) and (array.flags.writeable or it.flags.writeable) for it in others
-        ):
-            raise Refusal(
-                "an array that shares its memory with another, which a copy would not",
-                "Hold the whole array, and slice it where it is used. Or hold a .copy().",
-            )
-        others.append(array)
 
     def _ordered(self, members: AbstractSet[Any], listed: list[Any]) -> list[Any]:
         return canonical(listed)

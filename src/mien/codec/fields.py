@@ -2,6 +2,7 @@
 
 import dataclasses
 import inspect
+import sys
 from collections.abc import Callable
 from copy import deepcopy
 from functools import partial
@@ -10,6 +11,7 @@ from typing import Any
 
 import msgspec
 
+from mien.codec.assets import ASSETS
 from mien.codec.assignments import BASE_INIT, UNKNOWN, assignments
 
 Default = Callable[[], Any] | None
@@ -49,12 +51,22 @@ def fields_of(cls: Any) -> dict[str, Default]:
     return _plain_fields(cls)
 
 
-def derived_of(cls: type) -> dict[str, Default]:
-    """The attributes that a dataclass's `__post_init__` is sure to set."""
-    post_init = inspect.getattr_static(cls, "__post_init__", None)
-    if not dataclasses.is_dataclass(cls) or not inspect.isfunction(post_init):
+def derived_of(cls: type, only_certain: bool = False) -> dict[str, Default]:
+    """The attributes that `__post_init__` may set. Only one that it is sure to has a default."""
+    name = "__post_init__" if dataclasses.is_dataclass(cls) else "__attrs_post_init__"
+    post_init = inspect.getattr_static(cls, name, None)
+    if not inspect.isfunction(post_init):
         return {}
-    return _with_defaults(cls, assignments(post_init, only_certain=True))
+    possible = [] if only_certain else _with_defaults(cls, assignments(post_init))
+    return dict.fromkeys(possible) | _with_defaults(cls, assignments(post_init, only_certain=True))
+
+
+def add_private_defaults(cls: Any, state: dict[str, Any]) -> None:
+    """For the private attributes that a pydantic model has gained."""
+    for name, private in cls.__private_attributes__.items():
+        held = state["__pydantic_private__"] = state.get("__pydantic_private__") or {}
+        if name not in held and (default := _pydantic_default(private)):
+            held[name] = default()
 
 
 def is_pydantic(cls: type) -> bool:
@@ -78,7 +90,13 @@ def is_named_tuple(cls: type) -> bool:
 def _default(value: Any, factory: Any, missing: object) -> Default:
     if factory is not missing:
         return partial(factory)
-    return None if value is missing else partial(deepcopy, value)
+    return None if value is missing else partial(_copy, value)
+
+
+def _copy(default: Any) -> Any:
+    if isinstance(default, int | float | str | None):
+        return default
+    return deepcopy(default, {id(each): each for each in ASSETS.values()})  # they stay as they are
 
 
 def _dataclass_fields(cls: Any) -> dict[str, Default]:
@@ -96,7 +114,8 @@ def _dataclass_fields(cls: Any) -> dict[str, Default]:
 
 
 def _pydantic_default(field: Any) -> Default:
-    return None if field.is_required() else partial(field.get_default, call_default_factory=True)
+    missing = sys.modules["pydantic_core"].PydanticUndefined
+    return _default(field.default, field.default_factory or missing, missing)
 
 
 def _struct_fields(cls: type[msgspec.Struct]) -> dict[str, Default]:
@@ -111,7 +130,7 @@ def _struct_fields(cls: type[msgspec.Struct]) -> dict[str, Default]:
 def _attrs_default(value: Any) -> Default:
     if hasattr(value, "takes_self"):
         return None if value.takes_self else partial(value.factory)
-    return None if type(value).__name__ == "_Nothing" else partial(deepcopy, value)
+    return None if type(value).__name__ == "_Nothing" else partial(_copy, value)
 
 
 def _plain_fields(cls: Any) -> dict[str, Default]:

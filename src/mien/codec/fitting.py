@@ -31,7 +31,7 @@ class FieldValues(defaultdict[tuple[type, str], list[Any]]):
 
 def _misfits(values: Collection[Any], hint: Any, reach: int) -> set[str]:
     options = [getattr(option, "__supertype__", option) for option in options_of(hint)]
-    options = [type(None) if option is None else option for option in options]
+    options = [kind for option in options for kind in _literal_kinds(option) or [option]]
     classes = [typing.get_origin(option) or option for option in options]
     if not all(map(_is_plain, classes)):
         return set()
@@ -48,6 +48,11 @@ def _misfits(values: Collection[Any], hint: Any, reach: int) -> set[str]:
             for items, item_hint in _insides(cls, alike, inner):
                 found |= _misfits(items, item_hint, reach - 1)
     return found
+
+
+def _literal_kinds(hint: Any) -> list[type]:
+    values = typing.get_args(hint) if typing.get_origin(hint) is typing.Literal else ()
+    return list(map(type, [None] if hint is None else values))
 
 
 def _is_plain(cls: Any) -> bool:

@@ -15,6 +15,9 @@ from mien.codec.layout import find_layout, layout_of
 from mien.codec.libraries import is_array
 
 _HAS_REFERENTS = 1 << 14
+SCALARS = frozenset({int, float, str, bool, bytes, type(None)})
+#: How far into tuples and frozen classes to look.
+_REACH = 4
 
 
 def reachable(roots: Iterable[Any]) -> dict[int, Any]:
@@ -47,6 +50,31 @@ def referents(values: Collection[Any], kinds: Iterable[type]) -> list[Any]:
             else:
                 found += layout_of(type(value)).attributes(value).values()
     return found
+
+
+def cannot_change(values: Collection[Any], may_have_sets: bool = True, reach: int = _REACH) -> bool:
+    """Whether all are scalars, enums, or tuples, frozensets and frozen classes of those."""
+    kinds = set(map(type, values))
+    for cls in kinds - SCALARS:
+        layout = find_layout(cls)
+        if not reach or layout is None or layout.can_change:
+            return False
+        if layout.is_enum:
+            continue
+        alike: Iterable[Any] = values
+        if len(kinds) > 1 or reach < _REACH:
+            alike = {id(value): value for value in values if type(value) is cls}.values()
+        if (
+            layout.base is tuple or (layout.base is frozenset and may_have_sets)
+        ) and not layout.has_dict:
+            parts = get_referents(*alike) if cls is tuple else list(chain.from_iterable(alike))
+        elif layout.is_record:
+            parts = [part for value in alike for part in layout.attributes(value).values()]
+        else:
+            return False
+        if not cannot_change(parts, may_have_sets, reach - 1):
+            return False
+    return True
 
 
 def _is_data(cls: type) -> bool:

@@ -59,8 +59,10 @@ class Layout:
             self._refuse_if_opaque()
         self.fields = {} if whole or cls in NATIVES else fields_of(cls)
         self.names = tuple(self.fields)
-        #: The other attributes that every instance has, with their defaults.
-        self.derived = {} if whole or self.getstate or self.setstate else derived_of(cls)
+        #: The attributes that `__post_init__` may set, and those that it is sure to.
+        is_custom = whole or self.getstate or self.setstate
+        self.derived = {} if is_custom else derived_of(cls)
+        self.surely_derived = {} if is_custom else derived_of(cls, only_certain=True)
         self.slots = slots_of(cls)
         self.has_dict = cls.__dictoffset__ != 0
         self.immutable = self._is_immutable()
@@ -220,7 +222,8 @@ def _overrides(cls: type, method: str, unless: Collection[str] = ()) -> bool:
     owner = next((base for base in cls.__mro__ if method in vars(base)), object)
     return not (
         owner in (object, SimpleNamespace, *NATIVES)
-        or owner.__module__ in {"collections", "msgspec._core", "pydantic.main"}
+        or owner.__module__
+        in {"collections", "msgspec._core", "pydantic.main", "pydantic.root_model"}
         or getattr(vars(owner)[method], "__name__", "") in unless
     )
 
@@ -286,7 +289,8 @@ def find_layout(cls: type) -> Layout | None:
 @cache
 def shared_defaults(cls: type) -> tuple[str, ...]:
     """The defaults in the class body that can change, and so would change for every instance."""
-    kinds = {n: type(value) for n, value in class_defaults(cls).items() if n not in fields_of(cls)}
+    own = getattr(cls, "__dataclass_fields__", ())  # each instance is given these
+    kinds = {name: type(value) for name, value in class_defaults(cls).items() if name not in own}
     return tuple(n for n, kind in kinds.items() if (it := find_layout(kind)) and it.can_change)
 
 
@@ -294,7 +298,7 @@ def check_defaults(value: object) -> None:
     """Refuse an object that goes by such a default, having none of its own."""
     cls: type = type(value)
     for name in shared_defaults(cls):
-        if name not in getattr(value, "__dict__", ()):
+        if getattr(value, name) is class_defaults(cls)[name]:
             raise Refusal(
                 "one object in the class body, which every instance shares and no save would have",
                 f"Set self.{name} in __init__, or use a dataclass and field(default_factory=...). "

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from mien.codec.natives import CODECS, NATIVES, Codec, Native
+from mien.codec.refusal import Refusal
 
 #: The classes learnt so far, with their names in saves.
 LIBRARY_NAMES: dict[type, str] = {}
@@ -20,6 +21,39 @@ def learn_libraries() -> None:
 
 def is_array(value: object) -> bool:
     return LIBRARY_NAMES.get(type(value)) == "numpy.ndarray"
+
+
+class ArrayMemory:
+    """Notices two arrays that overlap, such as a view and its base, whose copies would not."""
+
+    def __init__(self) -> None:
+        #: By the id of an array that owns memory: its first claim, and later a mark for each byte.
+        self._first: dict[int, Any] = {}
+        self._marks: dict[int, Any] = {}
+
+    def claim(self, array: Any) -> None:
+        owner = array.base if is_array(array.base) else array
+        first = self._first.setdefault(id(owner), array)
+        if first is array or not (owner.flags.c_contiguous or owner.flags.f_contiguous):
+            return
+        if id(owner) not in self._marks:
+            self._marks[id(owner)] = sys.modules["numpy"].zeros(owner.nbytes, "u1")
+            self._mark(first, owner)
+        self._mark(array, owner)
+
+    def _mark(self, array: Any, owner: Any) -> None:
+        if not array.size:
+            return
+        shape, strides = (*array.shape, array.itemsize), (*array.strides, 1)
+        offset = array.ctypes.data - owner.ctypes.data
+        marks = type(array)(shape, "u1", self._marks[id(owner)], offset, strides)
+        mark = 2 if array.flags.writeable else 1  # two that are read-only may overlap
+        if marks.max() + mark > 2:
+            raise Refusal(
+                "an array that shares its memory with another, which a copy would not",
+                "Hold the whole array, and slice it where it is used. Or hold a .copy().",
+            )
+        marks[...] = mark
 
 
 def _learn_pygame(pygame: Any) -> list[type]:

@@ -11,12 +11,12 @@ import msgspec
 from mien.codec.assets import ASSET_NAMES
 from mien.codec.decoder import Decoder, Names
 from mien.codec.encoder import Encoder
+from mien.codec.graph import SCALARS, cannot_change
 from mien.codec.layout import find_layout, layout_of
 from mien.codec.refusal import OR_ELSE, Refusal
 
 T = TypeVar("T")
 
-SCALARS = frozenset({int, float, str, bool, bytes, type(None)})
 write = msgspec.msgpack.Encoder().encode
 parse = msgspec.msgpack.Decoder().decode
 
@@ -38,6 +38,27 @@ class _Numbers(Names):
 NUMBERS = _Numbers()
 
 
+class _WithFrozen(bytes):
+    """Packed data that refers to frozen objects, so that the very same ones come back."""
+
+    frozen: dict[str, Any]
+
+
+class _Parker(Encoder):
+    def __init__(self) -> None:
+        super().__init__(NUMBERS.number)
+        self.frozen: dict[str, Any] = {}
+
+    def _is_outside(self, value: Any) -> bool:
+        if id(value) not in self._outside and self._depth > 1:
+            layout = find_layout(type(value))
+            # One that has a set inside is copied, which gives that set a known order.
+            if layout and layout.has_identity and cannot_change([value], may_have_sets=False):
+                name = self._outside[id(value)] = str(len(self.frozen))
+                self.frozen[name] = value
+        return id(value) in self._outside
+
+
 class Packer:
     """Packs one class: as a bare list if all its fields are scalars, otherwise as a tree."""
 
@@ -52,7 +73,11 @@ class Packer:
         self._referents = layout.has_dict
 
     def pack(self, value: Any, check: Callable[[Any], None] | None = None) -> bytes:
-        """The bytes, or a `Refusal`. `check` may refuse a value that has objects inside it."""
+        """The bytes, or a `Refusal`. `check` may refuse a value that has objects inside it.
+
+        With a `check`, the value is a live one, and the frozen objects inside it keep their
+        identity. Without, it is a template, of which each copy gets its own.
+        """
         read = self._read
         if read is not None and type(value) is self.cls and id(value) not in ASSET_NAMES:
             try:
@@ -70,7 +95,8 @@ class Packer:
     def unpack(self, data: bytes) -> Any:
         parsed = parse(data)
         if type(parsed) is not list:
-            return Decoder(NUMBERS, parsed.get("shared", ())).component(parsed["root"], self.cls)
+            decoder = Decoder(NUMBERS, parsed.get("shared", ()), getattr(data, "frozen", None))
+            return decoder.component(parsed["root"], self.cls)
         value, assign = self._blank(), self._assign
         for index, name in self._places:  # twice as fast as zip, for a few fields
             assign(value, name, parsed[index])
@@ -92,7 +118,7 @@ class Packer:
             return None
 
     def _pack_tree(self, value: Any, check: Callable[[Any], None] | None) -> bytes:
-        encoder = Encoder(NUMBERS.number)
+        encoder = _Parker() if check else Encoder(NUMBERS.number)
         try:
             if check:
                 check(value)
@@ -100,6 +126,9 @@ class Packer:
             if shared := encoder.share([tree]):
                 tree["shared"] = shared
             data = write(tree)
+            if isinstance(encoder, _Parker) and encoder.frozen:
+                data = _WithFrozen(data)
+                data.frozen = encoder.frozen
             if encoder.needs_verifying:
                 self.unpack(data)  # fail now, while the original still exists
         except Refusal:
@@ -112,6 +141,10 @@ class Packer:
 
 #: For a value of any class, which the bytes then say.
 ANY_PACKER = Packer(object)
+
+
+def accept(value: object) -> None:
+    """The `check` for a value that was live once, and has been checked."""
 
 
 def copy_of(value: T) -> T:

@@ -5,8 +5,9 @@ be read or saved. So both worlds rebuild each set by the same steps, and go on a
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import compress
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from itertools import chain, compress
 from operator import is_
 from typing import Any
 from weakref import WeakValueDictionary, ref
@@ -23,10 +24,13 @@ _orders: dict[int, tuple[object, Sequence[Any], Sequence[Any]]] = {}
 _LARGE = 256
 
 
-def reorder_sets(components: Iterable[object]) -> None:
-    """Rebuild every set inside these. Doing it twice is the same as doing it once."""
-    objects = list(reachable(components).values())
-    replacements = {}
+def reorder_sets(columns: Mapping[type, dict[int, Any]]) -> list[tuple[type, int]]:
+    """Rebuild every set inside these components. Doing it twice is the same as doing it once.
+
+    A component that is a tuple may have to be replaced. Returns the type and entity of each.
+    """
+    objects = list(reachable(chain.from_iterable(map(dict.values, columns.values()))).values())
+    replacements: dict[int, Any] = {}
     for members in _instances(objects, frozenset):
         if type(members) is frozenset and members and id(members) not in _settled:
             new = replacements[id(members)] = frozenset(_by_hash(members))
@@ -35,6 +39,12 @@ def reorder_sets(components: Iterable[object]) -> None:
         _replace(objects, replacements)
     for members in _instances(objects, set):
         refill(members, in_order(members))
+    replaced = []
+    for cls, column in columns.items() if replacements else ():
+        for entity, component in column.items() if issubclass(cls, tuple | frozenset) else ():
+            column[entity] = _replaced(component, replacements)
+            replaced += [] if column[entity] is component else [(cls, entity)]
+    return sorted(replaced, key=lambda pair: pair[1])
 
 
 def in_order(members: set[Any]) -> Sequence[Any]:
@@ -99,14 +109,7 @@ def _by_hash(members: Any) -> list[Any]:
 
 def _replace(objects: list[Any], replacements: dict[int, Any]) -> None:
     """A frozenset cannot be rebuilt in place, so whatever holds it is given the new one."""
-
-    def replaced(value: Any) -> Any:
-        if isinstance(value, tuple) and id(value) not in replacements:
-            items = list(map(replaced, value))
-            is_same = all(map(is_, items, value))
-            replacements[id(value)] = value if is_same else tuple.__new__(type(value), items)
-        return replacements.get(id(value), value)
-
+    replaced = partial(_replaced, replacements=replacements)
     wanted = set(replacements)
     while wanted:  # a tuple that holds one is replaced in its turn
         holders = [o for o in objects if not wanted.isdisjoint(map(id, referents([o], [type(o)])))]
@@ -116,3 +119,11 @@ def _replace(objects: list[Any], replacements: dict[int, Any]) -> None:
                 old = Shallow.of(holder)
                 attributes = {name: replaced(item) for name, item in old.attributes.items()}
                 Shallow(list(map(replaced, old.items)), attributes).put_in(holder)
+
+
+def _replaced(value: Any, replacements: dict[int, Any]) -> Any:
+    if isinstance(value, tuple) and id(value) not in replacements:
+        items = [_replaced(item, replacements) for item in value]
+        is_same = all(map(is_, items, value))
+        replacements[id(value)] = value if is_same else tuple.__new__(type(value), items)
+    return replacements.get(id(value), value)

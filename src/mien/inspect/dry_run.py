@@ -15,7 +15,7 @@ def dry_run(engine: Engine) -> Iterator[None]:
     core = engine.core
     with no_collection():
         queue, before, syncs = core.queue, Contents.of(core), core.store.syncs
-        undo = Undo(before.components())
+        undo = Undo(core.store.all_components())
     core.queue = CommandQueue(is_dry_run=True)
     try:
         yield

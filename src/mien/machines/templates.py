@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from mien.codec import Packer, first_difference, is_asset, layout_of
+from mien.codec import Packer, accept, first_difference, is_asset, layout_of
 
 
 class Edit(NamedTuple):
@@ -51,7 +51,7 @@ class TemplateEdit(NamedTuple):
     def packed(self, data: bytes) -> bytes:
         if self.before == self.after:
             return data
-        return self.packer.pack(self.plan(self.packer.unpack(data)).apply())
+        return self.packer.pack(self.plan(self.packer.unpack(data)).apply(), accept)
 
 
 def _same(one: object, other: object) -> bool:

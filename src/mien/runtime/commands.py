@@ -27,6 +27,10 @@ Work = Callable[[Any, Any, Any], None]
 Command = tuple[Work, int, Any, Cause | None]
 
 
+def nothing(core: Any, entity: int, detail: None) -> None:
+    """The work of a command that is only there to be worked off."""
+
+
 class CommandQueue:
     """What waits while a system or a transition is running, most urgent first."""
 
@@ -45,6 +49,8 @@ class CommandQueue:
         self.despawning: set[int] = set()
         #: By entity, the machines whose `attach` is among those.
         self.attaching: dict[int, list[Machine]] = {}
+        #: The entity whose exit hooks are running as one of its machines is detached.
+        self.detaching: int | None = None
         #: What follows an entity's transition at once: the paths of the pass-through states that
         #: it has entered, or the path of one state that has finished.
         self.passing: deque[tuple[int, frozenset[str] | str, Cause | None]] = deque()

@@ -26,7 +26,10 @@ class Handover(NamedTuple):
 def prepare(core: Core, state: MachineState, plan: Plan) -> Handover:
     entity, handover = state.entity, Handover([], [], [], [])
     written = {command[1] for command in core.queue.writes}
-    for node, owned in core.owners.lasting_for(state, plan.exits):
+    nodes = plan.exits
+    if plan.detached:  # also those that are about to be parked for its other states
+        nodes = tuple(node for node in state.chart.nodes if node.machine == plan.detached)
+    for node, owned in core.owners.lasting_for(state, nodes):
         kept: list[int] = []
         for member, owner in sorted(owned.items()):
             if not owner.keep or plan.detached:

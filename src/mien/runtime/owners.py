@@ -22,6 +22,12 @@ class Owner:
     state: State | str | None = None
     keep: bool = False
 
+    def __repr__(self) -> str:
+        keep = ", keep=True" if self.keep else ""
+        return f"Owner(entity={self.entity!r}, state={self.state!r}{keep})"
+
+    __str__ = __repr__
+
 
 def has_left(owner: Owner, state: MachineState | None) -> bool:
     """Whether an owner, whose machine state this is, is out of the state that it names."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
-from mien.codec import PackedColumns, reorder_sets
+from mien.codec import PackedColumns
 from mien.machines import MachineState
 from mien.runtime.owners import Owner
 
@@ -62,7 +62,6 @@ class Batch:
     def unpack(self, tick: int, random: Random) -> Group:
         """New components, and machine states whose clocks have stood still until `tick`."""
         columns, away = self._columns.unpack(random), tick - self._tick
-        reorder_sets(each for cls in self._columns.nested for each in columns[cls].values())
         states = {entity: state.later_by(away) for entity, state in self.states.items()}
         return Group(tick, list(self.owners), columns, states)
 

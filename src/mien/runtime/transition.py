@@ -1,6 +1,6 @@
 """Carrying out a plan: the only code that moves an entity from one state to another."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from logging import DEBUG
 from sys import getrefcount
@@ -9,14 +9,14 @@ from mien.chart.plan import Plan, leaf_paths
 from mien.codec import Refusal
 from mien.errors import MienError, add_note
 from mien.machines import MachineState
-from mien.machines.state import Live
 from mien.runtime import keeping
 from mien.runtime.calls import call, due
 from mien.runtime.changes import change_from, log
 from mien.runtime.commands import Cause
 from mien.runtime.core import Core
-from mien.runtime.sharing import Shared
 from mien.store import Patch, Store
+
+_NOTHING: Sequence[object] = ()
 
 
 def perform(core: Core, entity: int, plan: Plan, event: object = None) -> None:
@@ -46,18 +46,16 @@ def perform(core: Core, entity: int, plan: Plan, event: object = None) -> None:
                     "esper, and a state's own would overwrite it. Remove it, or change the "
                     "state's instead."
                 )
-        try:
-            sharing = core.sharing
-            for slot in plan.parking + plan.covering if plan.covering else plan.parking:
-                # Condition rows refer to a component too, so its usual count varies with them.
-                component = live[slot.child].get(slot.type)
-                usage = slot.type, len(plan.before.polled), getrefcount(component)
-                if usage not in sharing.usual:
-                    sharing.check_whole(component)
-                    sharing.usual.add(usage)
-            state, arriving = state.after(plan, core.tick, live, sharing.check)
-        except Shared:
-            state, arriving = _after(core, state, plan, live)
+        sharing, check, dropped = core.sharing, core.sharing.check, _NOTHING
+        if plan.dropping and plan.packing:
+            dropped = [live[slot.child].get(slot.type) for slot in plan.dropping]
+            check = partial(check, dropped=dropped)
+        for slot in plan.packing:
+            component = live[slot.child].get(slot.type)
+            usage = slot.type, len(plan.before.polled), getrefcount(component)
+            if usage not in sharing.usual and component is not None:
+                sharing.check_whole(component, usage, dropped)
+        state, arriving = state.after(plan, core.tick, live, check)
         owns = entity in core.owners.by_state or entity in core.rooms.batches
         handover = keeping.prepare(core, state, plan) if owns else None
     except Refusal as refusal:
@@ -81,16 +79,6 @@ def perform(core: Core, entity: int, plan: Plan, event: object = None) -> None:
         keeping.carry_out(core, handover)
     if plan.follows_up or core.observers or queue.notifications or log.isEnabledFor(DEBUG):
         _follow_up(core, entity, plan, event, cause)
-
-
-def _after(
-    core: Core, state: MachineState, plan: Plan, live: Live
-) -> tuple[MachineState, list[object]]:
-    """As `MachineState.after`, where a component that this transition drops may share anything."""
-    dropped = [live[s.child].get(s.type) for s in plan.leaving if s not in plan.parking]
-    for slot in plan.parking + plan.covering:
-        core.sharing.check_whole(live[slot.child].get(slot.type), dropped)
-    return state.after(plan, core.tick, live, partial(core.sharing.check, going=dropped))
 
 
 def _diffs(plan: Plan, uncovered: tuple[type, ...]) -> dict[str | None, Patch]:

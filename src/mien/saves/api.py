@@ -28,8 +28,8 @@ def compact_dumps(world: World) -> bytes:
     return _dump(world)[0]
 
 
-def _dump(world: World) -> tuple[bytes, list[object]]:
-    def write(registry: TypeRegistry) -> tuple[bytes, list[object]]:
+def _dump(world: World) -> tuple[bytes, set[type]]:
+    def write(registry: TypeRegistry) -> tuple[bytes, set[type]]:
         writer = Writer(world, registry)
         try:
             data = msgspec.json.encode(writer.write())
@@ -54,7 +54,7 @@ def loads(world: World, data: bytes | str) -> None:
 
     def read(registry: TypeRegistry) -> Contents:
         contents = Reader(world, parse(data), registry).read()
-        reorder_sets(contents.components())
+        reorder_sets(contents.columns)
         return contents
 
     require_idle(world, "load")

@@ -40,7 +40,7 @@ def _parts(shared: list[Any], tree: Any) -> dict[str, Any] | None:
         tree = shared[at]
     if type(tree) is not dict:
         return parts_of(tree)
-    return {f".{key}": item for key, item in tree.items() if key != "$order"}
+    return {f".{key}": item for key, item in tree.items() if key not in ("$order", "$unset")}
 
 
 def set_order_hint(world: World) -> str:

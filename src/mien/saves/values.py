@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 from typing import Any
 
-from mien.codec import Decoder, FieldValues, Packer, Refusal
+from mien.codec import Decoder, FieldValues, Packer, Refusal, accept
 from mien.errors import MienError
 from mien.saves.format import RANDOM, Save, Table
 from mien.saves.names import SavedNames, TooManyProblems
@@ -14,7 +14,9 @@ class Values:
     def __init__(self, save: Save, names: SavedNames, own_random: random.Random) -> None:
         self._names = names
         self.fields = FieldValues()
-        self._decoder = Decoder(names, save.shared, {RANDOM: own_random}, self.fields)
+        self._decoder = Decoder(
+            names, save.shared, {RANDOM: own_random}, self.fields, notes_unset=save.version > 1
+        )
 
     def decoded(self, table: Table, cls: type) -> dict[int, Any]:
         return self._decode(self._decoder.components, table, cls)
@@ -31,7 +33,7 @@ class Values:
                 self._names.mismatch(f"entity {entity}'s parked {cls.__name__} is of another type.")
                 return {}
             try:
-                packed[entity] = packer.pack(value)
+                packed[entity] = packer.pack(value, accept)
             except Refusal as refusal:
                 self._names.mismatch(str(refusal.explain("park")))
                 return {}

@@ -41,8 +41,8 @@ class Writer:
         self._unknown: set[type] = set()
         self._fields = FieldValues()
         self.encoder = Encoder(self._type_name, outside={RANDOM: world.random}, fields=self._fields)
-        #: The components that may have other objects inside them.
-        self.nested: list[object] = []
+        #: The types whose components may have other objects inside them.
+        self.nested: set[type] = set()
         self._tables: list[Table] = []
         self._flat: list[tuple[Table, list[int], list[Any], list[Any]]] = []
 
@@ -138,7 +138,7 @@ class Writer:
             self._flat.append((table, list(column), values, rows))
         else:
             table.update(zip(column, self.encoder.column(column, cls)))
-            self.nested += values
+            self.nested.add(cls)
         return table
 
     def _fill_flat_tables(self) -> None:

@@ -4,6 +4,7 @@ import inspect
 import re
 from collections.abc import Callable
 from functools import lru_cache, partial
+from time import process_time
 from typing import Any
 
 import esper
@@ -17,7 +18,7 @@ def as_processor(system: Any, dt: float) -> Callable[[], object] | None:
     None if it is no processor, or if its parameters are annotated as a system's are.
     """
     if system in (esper.process, esper.timed_process):
-        return partial(_run_all, dt)
+        return partial(_run_all, dt, system is esper.timed_process)
     method = process_method(system)
     if method is system and not (inspect.ismethod(method) and method.__name__ == "process"):
         return None
@@ -27,8 +28,15 @@ def as_processor(system: Any, dt: float) -> Callable[[], object] | None:
         filled = [signature.parameters[name] for name in signature.bind(*arguments).arguments]
     except TypeError:
         return None
-    wants = " ".join(str(p.annotation) for p in filled if p.kind is not p.VAR_POSITIONAL)
-    return None if re.search(r"\b(Query|World)\b", wants) else partial(method, *arguments)
+    hints = " ".join(str(p.annotation) for p in filled if p.annotation is not p.empty)
+    words = set(re.findall(r"\w+", hints)) - {"class", "typing", "Optional", "None", "Any"}
+    # A Processor's one parameter is the time, whatever it is called, unless it asks for mien's own.
+    is_system = (
+        words & {"Query", "World"}
+        if isinstance(system, esper.Processor)
+        else words - {"float", "int"}
+    )
+    return None if is_system else partial(method, *arguments)
 
 
 def process_method(system: Any) -> Any:
@@ -43,10 +51,13 @@ def registered_processors() -> list[Any]:
     return list(esper._processors)  # noqa: SLF001
 
 
-def _run_all(dt: float) -> None:
+def _run_all(dt: float, is_timed: bool) -> None:
     """As `esper.process`, which needs all its processors to take the same arguments."""
     for processor in registered_processors():
+        started = process_time() if is_timed else 0
         processor.process(dt) if _takes_argument(processor.process) else processor.process()
+        if is_timed:
+            esper.process_times[type(processor).__name__] = int((process_time() - started) * 1000)
 
 
 def _takes_argument(method: Any) -> bool:

@@ -94,9 +94,9 @@ class Store:
             living = (held for entity, held in self._entities.items() if entity not in self._dead)
         return list(chain.from_iterable(map(dict.values, living)))
 
-    def holders(self, cls: type) -> list[int]:
-        """The entities that have a type, with no index kept of it."""
-        return sorted(entity for entity, _ in self.visit(get_component, cls))
+    def column(self, cls: type) -> dict[int, Any]:
+        """One type's components by entity, in no particular order, with no index kept of it."""
+        return dict(self.visit(get_component, cls))
 
     def next_id(self) -> int:
         return self.visit(self._set_next_id, None)
@@ -251,6 +251,8 @@ class Store:
         if not self.is_current():
             self._set_next_id(None)
             self.on_cleared()
+            for index in self._indexes:
+                index.rebuild()
         return work(*arguments)
 
     def _set_indexes(self, indexes: tuple[Index, ...]) -> None:

@@ -48,7 +48,9 @@ def attach(core: Core, entity: Entity, start: Start) -> None:
     first = chart.by_path.get(start.first or "")
     plan = chart.plan(state.configuration, (Move(None, root, (first,) if first else ()),))
     if core.queue.ticking:
-        core.just_entered.setdefault(entity, set()).update(node.path for node in plan.enters)
+        core.just_entered.setdefault(entity, set()).update(
+            n.path for n in chart.nodes[root.index :]
+        )
     if entity == core.resources:
         core.resource_types.update(cls for child, cls in chart.declared if not child)
     try:
@@ -90,12 +92,15 @@ def detach(core: Core, entity: int, name: str, regardless: bool = False) -> None
     for node in plan.exits:
         if node.on_exit:
             queue.cause = Cause(cause.length + 1 if cause else 1, plan, cause)
+            queue.detaching = entity
             try:
                 call(core, node.on_exit, entity, None, f"detaching {name} in {node}")
             except Exception as error:
                 if not regardless:
                     raise
                 queue.errors.append(error)
+            finally:
+                queue.detaching = None
     queue.cause = cause
     if not core.alive(entity) or entity not in core.states:
         return

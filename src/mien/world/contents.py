@@ -4,9 +4,8 @@ A save and a snapshot are written from `Contents`. A load, a restore and a reloa
 where anything may still fail, and then hand it to `Engine.install`, where nothing can.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import chain
 from random import Random
 from typing import Any
 
@@ -57,11 +56,6 @@ class Contents:
             set(core.resource_types),
             core.rooms.copy(core.random),
         )
-
-    def components(self, types: Iterable[type] | None = None) -> Iterator[object]:
-        """The live components of these types, or of all."""
-        columns = self.columns.values() if types is None else map(self.columns.__getitem__, types)
-        return chain.from_iterable(column.values() for column in columns)
 
     def new_entity(self) -> Entity:
         self.entities.add(self.next_id)

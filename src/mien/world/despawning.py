@@ -86,7 +86,7 @@ def reconcile(core: Core) -> None:
     if core.resources and not exists(core.resources):
         core.resources = None
     for cls in (Machine, Start, State):
-        for entity in core.store.holders(cls):
+        for entity in sorted(core.store.column(cls)):
             core.store.change(entity, Patch((cls,), ()))
             core.queue.errors.append(
                 MienError(

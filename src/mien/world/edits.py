@@ -15,6 +15,8 @@ class Replaced(NamedTuple):
 
     slot: Slot
     state: MachineState
+    #: Whether the call came from an exit hook of a machine that is being detached.
+    is_detaching: bool
 
 
 def check_add(core: Core, entity: int, cls: type) -> Replaced | None:
@@ -31,7 +33,7 @@ def check_add(core: Core, entity: int, cls: type) -> Replaced | None:
             f"Cannot add {cls.__name__} to entity {entity}: it belongs to {slots[0].nodes[0]}, and "
             "is parked. Enter that state first, or give it a starting value with using()."
         )
-    return Replaced(live, state)
+    return Replaced(live, state, core.queue.detaching == state.entity)
 
 
 def add(core: Core, entity: int, change: tuple[object, Replaced | None]) -> None:
@@ -42,9 +44,8 @@ def add(core: Core, entity: int, change: tuple[object, Replaced | None]) -> None
     found = core.states.declarer(entity, cls)
     if replaces and (not found or found[0].chart is not replaces.state.chart):
         slot = found[0].chart.counterpart(replaces.slot) if found else None
-        cause = core.queue.cause
-        if not slot and cause and replaces.slot in cause.plan.leaving:
-            return  # an exit hook wrote to a machine's component, and the machine has gone
+        if not slot and replaces.is_detaching:
+            return  # it was for the machine's component, not for the one that this covered
         replaces = replaces._replace(slot=slot) if slot else None
     if found and replaces and found[0].transitions != replaces.state.transitions:
         try:
@@ -63,7 +64,7 @@ def _catch_up(core: Core, state: MachineState, component: object, replaces: Repl
 
     This stores the new value in its place. Returns whether the slot is still live, in that visit.
     """
-    slot, earlier = replaces
+    slot, earlier, _ = replaces
     interrupted = state.interrupted_since(earlier, slot)
     for path in interrupted:
         state = state.with_interrupted(path, slot, slot.packer.pack(component, core.sharing.check))

@@ -10,13 +10,13 @@ from typing import Any
 from mien.codec import reorder_sets
 from mien.errors import MienError, first_of
 from mien.machines import Charts, StateTable
-from mien.runtime.commands import Command, Work
+from mien.runtime.commands import Command, Work, nothing
 from mien.runtime.conditions import Conditions
 from mien.runtime.core import Core
 from mien.runtime.keeping import park
 from mien.runtime.overtaken import Overtaken
 from mien.runtime.triggers import finish, fire_timers, force, pass_through
-from mien.store import switch_to
+from mien.store import Patch, switch_to
 from mien.world.attaching import detach
 from mien.world.contents import Contents
 from mien.world.despawning import despawn, forget_all, reconcile
@@ -117,7 +117,7 @@ class Engine:
 
     def work_off(self) -> None:
         """Between ticks, do whatever is queued."""
-        self.submit(self.core.queue.writes, lambda *nothing: None, 0)
+        self.submit(self.core.queue.writes, nothing, 0)
 
     def require_idle(self, doing: str) -> None:
         if self.core.queue.busy:
@@ -137,16 +137,19 @@ class Engine:
             )
         self.sync()
 
-    def reorder_sets(
-        self, components: Iterable[object] | None = None, as_recorded: bool = False
-    ) -> None:
+    def reorder_sets(self, types: Iterable[type] | None = None, as_recorded: bool = False) -> None:
         """Give the world's sets the order that they would have if it were loaded now.
 
-        `components` are those that may hold any, if that is known.
+        `types` are those whose components may hold any, if that is known.
         """
         if self.replaying and not as_recorded:
             return
-        reorder_sets(Contents.of(self.core).components() if components is None else components)
+        store = self.core.store
+        columns = store.columns()[1] if types is None else {cls: store.column(cls) for cls in types}
+        if replaced := reorder_sets(columns):
+            for cls, entity in replaced:
+                store.change(entity, Patch((), (cls,)), [columns[cls][entity]])
+            self.work_off()
         self.core.store.reorder()
         for listener in tuple(self.listeners):
             listener.after_reorder()
@@ -226,6 +229,10 @@ class Engine:
             else:
                 self._deliver_external_events()
             core.store.clear_dead()
+            try:
+                core.sharing.end_tick()
+            except MienError as error:
+                queue.errors.append(error)
             self.interrupted = False
         except BaseException as error:
             self._note_interruption(error)
@@ -248,7 +255,6 @@ class Engine:
         """False if one raised. The tick then does not count, but its calls so far are honoured."""
         core, queue = self.core, self.core.queue
         queue.events, completed = queue.external_events, True
-        core.sharing.forget()
         for system in self.systems:
             self._catch_up()
             started = perf_counter() if self.costs is not None else 0.0

@@ -5,7 +5,7 @@ from dataclasses import replace
 from random import Random
 from sys import getsizeof
 
-from mien.codec import PackedColumns, no_collection, reorder_sets
+from mien.codec import PackedColumns, no_collection
 from mien.errors import MienError
 from mien.machines import Charts
 from mien.world.contents import Contents
@@ -20,7 +20,7 @@ class Snapshot:
         with no_collection():
             contents = Contents.of(core)
             self._columns = PackedColumns(contents.columns, core.random)
-            engine.reorder_sets(contents.components(self._columns.nested))
+            engine.reorder_sets(self._columns.nested)
         #: The world's tick when it was taken.
         self.tick = core.tick
         self._rate = core.rate
@@ -57,7 +57,6 @@ class Snapshot:
             set(rest.resource_types),
             rest.rooms.copy(random),
         )
-        reorder_sets(contents.components(self._columns.nested))
         contents.follow(charts, random)
         return contents
 

@@ -11,6 +11,7 @@ from mien.chart.state import State
 from mien.entity import Entity
 from mien.errors import MienError
 from mien.machines import MachineState, Record, own_starts
+from mien.runtime.commands import nothing
 from mien.runtime.core import Core
 from mien.runtime.owners import Owner
 from mien.runtime.transition import perform
@@ -67,7 +68,8 @@ def check_plain(part: object, place: str) -> None:
     if isinstance(part, State | Declaration | Machine | Start):
         raise MienError(
             f"{place} was given {type(part).__name__}, which is not a component. A State goes in "
-            "a Machine, fresh() and child() go in a State, and a Machine goes to spawn() or attach()."
+            "a Machine, fresh() and child() go in a State, and a Machine goes to spawn() or "
+            "attach()."
         )
     check_component(part, place)
 
@@ -76,9 +78,11 @@ def check_owner(core: Core, owner: Owner) -> Owner:
     """The same owner, with its state as a path that a save can hold."""
     entity = resolve(core, owner.entity, create=True)
     core.require(entity, waiting_ok=True)
+    if core.queue.busy:  # a room's entity that has a write waiting is not parked until after it
+        core.queue.writes.append((nothing, entity, None, core.queue.cause))
     if owner.state is None:
         if owner.keep:
-            raise MienError("keep=True needs a state to keep it for: Owner(e, state, keep=True).")
+            raise MienError("keep=True needs a state: Owner(e, state, keep=True).")
         return owner if entity == owner.entity else Owner(entity)
     node, state = core.find_state(entity, owner.state), core.states.get(entity)
     is_waiting = state is None or state.chart.by_path.get(node.path) is not node
