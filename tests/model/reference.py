@@ -450,7 +450,7 @@ class Model:
                 self.user(f"exit {node}", entity, event)
 
     def _hand_over(self, entity, exits):
-        written = {other for _, other, *_ in self.writes}
+        written = {other for _, other, *_ in (*self.writes, *self.parking)}
         for owned in self.owned_by(entity):
             thing = self.things[owned]
             if thing.owner[1] not in exits:

@@ -287,3 +287,15 @@ def test_mistakes_say_the_remedy():
         world.spawn(Owner(world.resources, "cellar"))
     with pytest.raises(MienError, match=r"Cannot park Health\.points"):
         world.spawn(Health(threading.Lock()), kept(world, "cellar"))
+
+
+def test_what_is_spawned_for_a_room_inside_a_parked_room_does_not_come_back_with_the_outer_one():
+    def fill(world: World, entity: Entity):
+        world.spawn(Health(), Owner(entity, "open", keep=True))
+
+    chest = Machine("chest", states=[State("shut", on_enter=fill), State("open")])
+    world, seen = house(chest), []
+    world.spawn(chest, kept(world, "cellar"))
+    world.watch(Health, added=lambda e, _: seen.append(e))
+    go(world, "cellar")
+    assert seen == []

@@ -6,9 +6,10 @@ import random
 from collections import Counter, defaultdict, deque
 from dataclasses import dataclass, field
 from pathlib import Path
+from types import SimpleNamespace
 from typing import NamedTuple
 
-from mien import ANY, Entity, Machine, Owner, Query, State, World, child, fresh
+from mien import ANY, Entity, Machine, Owner, Query, State, World, asset, child, fresh
 from mien.scene import Input
 
 
@@ -167,6 +168,27 @@ def empty(**options):
         resources=[Score(), Input(), alarm],
         **options,
     )
+
+
+rooms = Machine("rooms", states=[State("hall"), State("cellar")])
+jab, cross = State("jab", Walk(9.0)), State("cross", final=True)
+combo = Machine(
+    "combo", states=[jab, cross], transitions=[jab.to(cross).on(Hit).after(0.5).buffered()]
+)
+SEAL = asset("fixture seal", Seal(0))
+
+
+def composed():
+    """With what format version 2 added. fixtures/version-2.json is a save of it."""
+    world = World(machines=[guard, combo], systems=[roam], resources=[Score(2.5), Input(), rooms])
+    fighter = world.spawn(Position(), Walk(2.0), Bag([SEAL, SimpleNamespace(b=1, a=2)]))
+    world.spawn(Position(), guard.using(start="attack"), Owner(world.resources, "hall", keep=True))
+    world.attach(fighter, combo)
+    world.step(10)
+    world.send(fighter, Hit())
+    world.change_state(world.resources, "cellar")
+    world.step(5)
+    return world
 
 
 def treasures():

@@ -195,3 +195,18 @@ def test_version_1_save_still_loads():
     assert ticks_until(world, player, "up") == 20
     assert world.states(player) == ["running", "arms", "glow"]
     assert world.spawn() > 19
+
+
+def test_version_2_save_still_loads():
+    (world := game.composed()).step(100)
+    load(world, FIXTURE.with_name("version-2.json"))
+    fighter, sleeper = 2, 3
+    seal, namespace = world.get(fighter, game.Bag).items
+    assert seal is game.SEAL and [*vars(namespace)] == ["b", "a"]
+    assert world.resource(game.Score).points == 2.5 and not world.exists(sleeper)
+    world.step(14)
+    assert world.get(fighter, game.Walk).speed == 9
+    world.step()
+    assert world.machines(fighter) == [] and world.get(fighter, game.Walk).speed == 2
+    world.change_state(world.resources, "hall")
+    assert ticks_until(world, sleeper, "sleep") == 20

@@ -9,7 +9,7 @@ from mien.codec import Packer, Refusal, no_collection
 from mien.errors import MienError
 from mien.machines import MachineState
 from mien.runtime.core import Core
-from mien.runtime.owners import Owner, has_left
+from mien.runtime.owners import Owner, has_left, is_kept
 from mien.runtime.rooms import Batch, Group, RoomKey
 
 
@@ -17,7 +17,7 @@ class Handover(NamedTuple):
     """What a transition does to the entities that its entity owns. Making one changes nothing."""
 
     ending: list[int]
-    #: Those that wait to be parked until the writes that exit hooks asked for are done.
+    #: Those that are not parked until the writes that are waiting for them are done.
     waiting: list[int]
     leaving: list[tuple[RoomKey, Batch]]
     returning: list[tuple[RoomKey, Group]]
@@ -25,7 +25,7 @@ class Handover(NamedTuple):
 
 def prepare(core: Core, state: MachineState, plan: Plan) -> Handover:
     entity, handover = state.entity, Handover([], [], [], [])
-    written = {command[1] for command in core.queue.writes}
+    written = {command[1] for command in core.queue.writes}.union(core.queue.pending_parks)
     nodes = plan.exits
     if plan.detached:  # also those that are about to be parked for its other states
         nodes = tuple(node for node in state.chart.nodes if node.machine == plan.detached)
@@ -66,12 +66,22 @@ def carry_out(core: Core, handover: Handover) -> None:
 
 def park(core: Core, entity: int) -> None:
     """One entity, if it is kept for a state that is not active."""
+    if _room_for(core, entity):
+        for member in reversed(_family(core, [entity])):  # some may be due in rooms of their own
+            if key := _room_for(core, member):
+                _park_in(core, key, member)
+
+
+def _room_for(core: Core, entity: int) -> RoomKey | None:
     owner = core.store.components(entity).get(Owner) if core.alive(entity) else None
     state = core.states.get(owner.entity) if owner else None
-    node = state.chart.lookup(owner.state) if owner and state and owner.keep else None
-    if owner is None or node is None or not has_left(owner, state):
-        return
-    group = _gather(core, owner.entity, [entity])
+    if owner and state and is_kept(owner, state) and has_left(owner, state):
+        return owner.entity, state.chart.find(owner.state).path
+    return None
+
+
+def _park_in(core: Core, key: RoomKey, entity: int) -> None:
+    group = _gather(core, key[0], [entity])
     for (
         cls,
         column,
@@ -82,7 +92,7 @@ def park(core: Core, entity: int) -> None:
             except Refusal as refusal:
                 raise refusal.explain("park", f" of entity {member}") from refusal.__cause__
     _take_out(core, group.entities)
-    core.rooms.add_loose((owner.entity, node.path), group, core.random)
+    core.rooms.add_loose(key, group, core.random)
 
 
 def _family(core: Core, roots: list[int]) -> list[int]:
