@@ -81,7 +81,7 @@ def test_load_gives_one_sprite_at_the_same_frame_and_no_sound(played):
     loads(world, data)
     sounds.play()
     assert shown(sprites, e) is sprite and sprite.texture.file_path.name == "robot_walk3.png"
-    assert [s for s in sprite.sprite_lists[0] if s.visible] == [sprite] and not spare.visible
+    assert sprites.sprite(extra) is None and not spare.visible
     assert sorted(played) == [0.5, 1.0]
 
 
@@ -95,17 +95,6 @@ def test_sound_plays_at_each_entry_even_in_passing_but_not_when_it_is_uncovered(
         world.send(e, event)
         sounds.play()
     assert played == [1.0, 0.2, 1.0]
-
-
-def test_sprites_are_pooled():
-    world = World()
-    sprites = Sprites(world)
-    for _ in range(50):
-        e = world.spawn(Position(), Sprite(STAR))
-        sprite = shown(sprites, e)
-        world.despawn(e)
-        sprites.sync()
-    assert len(sprite.sprite_lists[0]) == 1 and not sprite.visible
 
 
 def test_higher_layer_is_in_front_whatever_the_order_of_spawning(window):
@@ -123,7 +112,7 @@ def test_higher_layer_is_in_front_whatever_the_order_of_spawning(window):
 @pytest.mark.parametrize(
     ("parts", "message"),
     [
-        ([Sprite("nowhere.png")], r"image 'nowhere\.png'"),
+        ([Sprite("nowhere.png")], r"image is missing: 'nowhere\.png'"),
         ([Sprite("robto")], "Did you mean 'robot'"),
         ([Sprite("robot"), Clip("wlak")], "no clip 'wlak'. Did you mean 'walk'"),
         ([Sound("nowhere.wav")], r"sound 'nowhere\.wav'"),

@@ -27,6 +27,7 @@ PARTS = {
     "cells": saves.cells,
     "rewind": saves.rewind,
     "sprites": sprites.run,
+    "maps": sprites.maps,
 }
 
 parser = argparse.ArgumentParser(description="Measure mien beside what one would use instead.")

@@ -5,6 +5,7 @@ from mien.arcade.clock import Clock
 from mien.arcade.controls import Controls
 from mien.arcade.inspector import Inspector
 from mien.arcade.labels import StateLabels
+from mien.arcade.scenery import Scenery
 from mien.arcade.sounds import Sounds
 from mien.arcade.sprites import Sprites
 from mien.arcade.view import WorldView
@@ -14,6 +15,7 @@ __all__ = [
     "Controls",
     "FollowCamera",
     "Inspector",
+    "Scenery",
     "Sounds",
     "Sprites",
     "StateLabels",

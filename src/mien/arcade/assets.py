@@ -1,46 +1,88 @@
-"""Images and sounds, each read once."""
+"""Images and sounds. Each file that a component names is read once."""
 
 import os
-from collections.abc import Callable, Mapping
-from functools import cache
-from typing import TypeVar
+from collections.abc import Callable
+from functools import cache, lru_cache
+from pathlib import Path
 
 import arcade
+import numpy as np
+from PIL import Image
 
-from mien.errors import MienError, suggest
-from mien.scene import Frames
+from mien.errors import MienError
+from mien.scene.images import Picture, opened, resource_path
 
-T = TypeVar("T")
+#: An image no longer than this is pixel art, and so is one with no more colours than this.
+SMALL, FEW_COLORS = 64, 256
 
-#: By a Sprite's `image`, then by a Clip's `name`. The first animation plays if there is no Clip.
-Art = Mapping[str, Mapping[str, Frames]]
+
+def texture(image: object) -> arcade.Texture:
+    """From a texture, a path, or what `Frames.sheet` lists."""
+    if isinstance(image, arcade.Texture):
+        return image
+    if not isinstance(image, str | os.PathLike | Picture):
+        raise MienError(f"Expected an image's path or an arcade.Texture, not {image!r:.60}.")
+    return _cached(image if isinstance(image, Picture) else Picture.named(os.fspath(image)))
 
 
 @cache
-def texture(file: str) -> arcade.Texture:
-    box = arcade.hitbox.algo_bounding_box  # tracing the outline is slow, and nothing here uses it
-    return _load("image", file, lambda: arcade.load_texture(file, hit_box_algorithm=box))
+def _cached(picture: Picture) -> arcade.Texture:
+    return cut(picture, _recent_image)
+
+
+def cut(picture: Picture, load: Callable[[Picture], Image.Image]) -> arcade.Texture:
+    """`load` is `read_image`, with a cache that spares reading a sheet for each of its cells."""
+    image = load(picture._replace(box=None))
+    if picture.box:
+        left, top, width, height = picture.box
+        if left >= image.width or top >= image.height or not (width and height):
+            raise MienError(f"The part at {left}, {top} is missing from {picture.source!r:.200}.")
+        image = image.crop(
+            (left, top, min(left + width, image.width), min(top + height, image.height))
+        )
+    # Tracing the outline is slow, and nothing here uses it.
+    made = arcade.Texture(image, hit_box_algorithm=arcade.hitbox.algo_bounding_box)
+    made.file_path = resource_path(picture.source) if isinstance(picture.source, str) else None
+    # A plain patch of a painted sheet has to scale as the rest of the sheet does.
+    made.properties["pixel art"] = (
+        max(image.size) <= SMALL or load(picture._replace(box=None)).info["pixel art"]
+    )
+    return made
+
+
+def read_image(picture: Picture) -> Image.Image:
+    with opened(picture.source) as file:
+        image = file.convert("RGBA")
+    if picture.clear:
+        pixels = np.array(image)
+        pixels[(pixels[..., :3] == picture.clear).all(axis=2)] = 0
+        image = Image.fromarray(pixels)
+    image.info["pixel art"] = _has_hard_edges(image)
+    return image
+
+
+_recent_image = lru_cache(4)(read_image)
+
+
+def is_pixel_art(texture: arcade.Texture) -> bool:
+    known = texture.properties.get("pixel art")
+    return (
+        (max(texture.size) <= SMALL or _has_hard_edges(texture.image)) if known is None else known
+    )
+
+
+def _has_hard_edges(image: Image.Image) -> bool:
+    """Painted art blends its edges, which takes many colours, or many degrees of opacity."""
+    return bool(image.getcolors(FEW_COLORS) and image.getchannel("A").getcolors(4))
+
+
+def name_of_texture(texture: arcade.Texture) -> str:
+    return repr(Path(texture.file_path).name) if texture.file_path else f"of size {texture.size}"
 
 
 @cache
 def sound(file: str) -> arcade.Sound:
-    return _load("sound", file, lambda: arcade.load_sound(file))
-
-
-def _load(kind: str, file: str, load: Callable[[], T]) -> T:
     try:
-        return load()
+        return arcade.load_sound(file)
     except Exception as error:
-        raise MienError(f"Cannot load the {kind} {file!r}: {error}") from error
-
-
-def frames(art: Art, image: str, clip: str | None) -> Frames:
-    image = os.fspath(image)
-    if image not in art:
-        if "." not in image:
-            hint = suggest(image, art) or " Pass art= to the view, or give an image file's path."
-            raise MienError(f"There is no art called {image!r}.{hint}")
-        return Frames([image])
-    if clip is not None and clip not in art[image]:
-        raise MienError(f"The art {image!r} has no clip {clip!r}.{suggest(clip, art[image])}")
-    return art[image][clip] if clip is not None else next(iter(art[image].values()))
+        raise MienError(f"Cannot load the sound {file!r}: {error}") from error

@@ -13,7 +13,7 @@ class FollowCamera(arcade.Camera2D):
         self, bounds: tuple[float, float] | None = None, height: float | None = None
     ) -> None:
         super().__init__()
-        self._bounds, self._shown_height = bounds, height
+        self.bounds, self._shown_height = bounds, height
         self._window_size: tuple[int, int] | None = None
         self.follow(None)
 
@@ -28,10 +28,14 @@ class FollowCamera(arcade.Camera2D):
             self.zoom = window.height / self._shown_height if self._shown_height else 1.0
             self.position = corner[0] + self.width / 2, corner[1] + self.height / 2
         x, y = point or self.position
-        if self._bounds:
-            x, y = _clamp(x, self.width, self._bounds[0]), _clamp(y, self.height, self._bounds[1])
-        # On whole screen pixels, or seams show between tiles.
-        self.position = round(x * self.zoom) / self.zoom, round(y * self.zoom) / self.zoom
+        if self.bounds:
+            x, y = _clamp(x, self.width, self.bounds[0]), _clamp(y, self.height, self.bounds[1])
+        # With its corner on a whole screen pixel, or the picture would blur and shimmer.
+        across, up, zoom = self.width / 2, self.height / 2, self.zoom
+        self.position = (
+            round((x - across) * zoom) / zoom + across,
+            round((y - up) * zoom) / zoom + up,
+        )
 
 
 def _clamp(centre: float, shown: float, size: float) -> float:

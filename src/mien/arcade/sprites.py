@@ -1,69 +1,60 @@
 """Sprites, derived from components. Nothing here is game state, so a load cannot upset it."""
 
-import inspect
+import logging
 import weakref
+from collections.abc import Mapping
 from typing import Any
 
 import arcade
+import numpy as np
 
-from mien.arcade import assets
-from mien.arcade.batch import Batch, Instance, Layer
+from mien.arcade.art import Animations, Art
+from mien.arcade.changes import Changes
 from mien.arcade.clock import Clock
+from mien.arcade.quads import Array, Quads, Textures
+from mien.arcade.rows import Fields, Rows
 from mien.entity import Entity
-from mien.scene import Angle, Clip, Facing, Focus, Position, Sprite, Tint
+from mien.errors import MienError
+from mien.runtime.owners import Owner
+from mien.scene import Angle, Clip, Facing, Focus, Heading, Position, Sprite, Tint
 from mien.world import World, core_of
 
-_DRAWN = Position, Sprite, Clip, Tint, Angle, Facing
+log = logging.getLogger("mien")
 _WHITE = Tint()
-_move = inspect.getattr_static(arcade.Sprite, "position").fset  # a call is quicker than assigning
-
-
-class _ChangeSet:
-    """The entities whose sprite is out of date."""
-
-    def __init__(self) -> None:
-        self.entities: set[Entity] = set()
-        #: Those that have a `Sprite` component, and those that are being drawn.
-        self._visible: set[Entity] = set()
-        self.drawn: set[Entity] = set()
-
-    def added(self, entity: Entity, component: object) -> None:
-        if isinstance(component, Sprite):
-            self._visible.add(entity)
-        self._mark(entity)
-
-    def removed(self, entity: Entity, component: object) -> None:
-        if isinstance(component, Sprite):
-            self._visible.discard(entity)
-        self._mark(entity)
-
-    def _mark(self, entity: Entity) -> None:
-        """Entities that come and go while nothing draws must not pile up here."""
-        if entity in self._visible or entity in self.drawn:
-            self.entities.add(entity)
-        else:
-            self.entities.discard(entity)
 
 
 class Sprites:
-    """Draws every entity that has a `Position` and a `Sprite`, between ticks if given a clock."""
+    """Draws every entity that has a `Position` and a `Sprite`, between ticks if given a clock.
+
+    Pixel art is kept sharp, and other art scales smoothly. `pixelated` says which all of it is.
+    """
 
     def __init__(
-        self, world: World, art: assets.Art | None = None, clock: Clock | None = None
+        self,
+        world: World,
+        art: Art | None = None,
+        clock: Clock | None = None,
+        pixelated: bool | None = None,
     ) -> None:
-        self._world, self._art, self._clock = world, art or {}, clock
-        for clips in self._art.values():  # so that a missing file is found at the start
-            for image in (image for frames in clips.values() for image in frames.images):
-                assets.texture(image)
-        self._layers: dict[int, Layer] = {}
-        #: Those that only ever move, and those that animate, turn or have an offset.
-        self._plain, self._fancy = Batch(), Batch()
-        self._changes = _ChangeSet()
-        for kind in _DRAWN:  # the world holds the change set, but not this
-            stop = world.watch(kind, self._changes.added, self._changes.removed)
-            weakref.finalize(self, stop)
+        self._world, self._clock = world, clock
+        self._textures = Textures(pixelated)
+        self._animations, self._quads = Animations(art or {}, self._textures), Quads(self._textures)
+        self._positions, self._angles = Fields(Position(), "x", "y"), Fields(Angle(), "degrees")
+        self._facings, self._headings = Fields(Facing(), "direction"), Fields(Heading(), "degrees")
+        self._rows = Rows(self._positions, self._angles, self._facings, self._headings)
+        self._changes = Changes(world)
+        weakref.finalize(self, self._changes.close)
+        #: What is to be drawn, as `Quads.write` takes it, and whether it has that yet.
+        self._places, self._sizes = np.zeros((0, 4), "f4"), np.zeros((0, 2), "f4")
+        self._numbers = self._order = self._by_layer = np.zeros(0, "i8")
+        self._is_written = True
+        #: What that was worked out from: the rows, the tick and the blend.
+        self._is_stale = self._is_gliding = self._is_animated = False
+        self._tick, self._blend = world.tick, 1.0
+        self._handed_out = weakref.WeakValueDictionary[int, arcade.Sprite]()
+        self._has_warned = False
         if clock:
-            clock.listeners += self._plain.remember, self._fancy.remember
+            clock.listeners.append(self._remember)
 
     def draw(self) -> None:
         """Call from `on_draw`, with the camera in use."""
@@ -71,89 +62,190 @@ class Sprites:
         self.draw_layers()
 
     def draw_layers(self) -> None:
-        for layer in self._layers.values():
-            layer.sprites.draw()
+        if not self._is_written:
+            colors = self._rows["color"]
+            self._quads.write(self._places, self._sizes, colors, self._numbers, self._order)
+            self._is_written = True
+        self._quads.draw()
 
     def sync(self) -> None:
         """Bring the sprites up to date, as `draw` does first."""
-        self._catch_up()
-        blend = self._clock.blend if self._clock else 1.0
-        plain = self._plain
-        for sprite, now, x, y in zip(plain.sprites, plain.positions, plain.xs, plain.ys):
-            _move(sprite, (x + (now.x - x) * blend, y + (now.y - y) * blend))
-        for entity, instance in self._fancy.instances.items():
-            self._pose(entity, instance, blend)
+        self._world.query(Focus)  # any query brings to light what was written straight to esper
+        try:
+            if self._changes.entities:
+                self._catch_up()
+        finally:  # a bad clip's name may be shown and taken back, and the rest is still drawn
+            self._update()
 
     def sprite(self, entity: Entity) -> arcade.Sprite | None:
-        """The sprite that draws an entity now. It may draw another entity later."""
-        batch = self._batch_of(entity)
-        return batch.instances[entity].sprite if batch else None
+        """How an entity is being drawn. It follows the entity; changing it changes nothing."""
+        if entity not in self._rows.by_entity:
+            return None
+        if (sprite := self._handed_out.get(entity)) is None:
+            sprite = self._handed_out[entity] = arcade.Sprite()
+            self._describe(entity, sprite)
+        return sprite
 
     def focus(self) -> tuple[float, float] | None:
         """Where the first entity with `Focus` is being drawn."""
         for entity, now, _ in self._world.query(Position, Focus):
-            batch, blend = self._batch_of(entity), self._clock.blend if self._clock else 1.0
-            return batch.between(batch.instances[entity], blend) if batch else (now.x, now.y)
+            row = self._rows.by_entity.get(entity)
+            if row is None or self._positions.components[row] is not now:
+                return now.x, now.y
+            x, y = float(self._rows["last_x"][row]), float(self._rows["last_y"][row])
+            blend = self._clock.blend if self._clock else 1.0
+            return x + (now.x - x) * blend, y + (now.y - y) * blend
         return None
 
-    def _batch_of(self, entity: int) -> Batch | None:
-        if entity in self._plain.instances:
-            return self._plain
-        return self._fancy if entity in self._fancy.instances else None
+    def _remember(self) -> None:
+        """Called before a frame's last tick."""
+        was_drawn = self._world.tick == self._tick and not self._is_stale
+        if len(self._rows) and ((not was_drawn and self._positions.read()) or self._is_gliding):
+            self._rows["last_x"][:], self._rows["last_y"][:] = self._positions.arrays
+            self._is_stale = True
 
     def _catch_up(self) -> None:
-        self._world.query(Focus)  # any query brings to light what was written straight to esper
+        self._is_stale, self._by_layer = True, self._by_layer[:0]
         for entity in sorted(self._changes.entities):
             self._bind(entity)
             self._changes.entities.remove(entity)
 
     def _bind(self, entity: Entity) -> None:
-        """Give an entity the sprite that its components call for, if any."""
-        world = self._world
-        held: list[Any] = [world.get(entity, c) if world.has(entity, c) else None for c in _DRAWN]
-        position, look, clip, tint, angle, facing = held
-        self._changes.drawn.discard(entity)
-        batch = self._batch_of(entity)
-        old, old_position, was = batch.pop(entity) if batch else (None, None, None)
-        if old:
-            self._layers[old.look.layer].give_back(old.sprite)
-        if position is None or look is None:
+        """Give an entity the row that its components call for, if any."""
+        core, rows = core_of(self._world), self._rows
+        held: Mapping[type, Any] = core.store.components(entity) if core.alive(entity) else {}
+        look, clip, tint = held.get(Sprite), held.get(Clip), held.get(Tint, _WHITE)
+        base, leaders = self._base_of(held) if look else ({}, [])
+        if look is None or Position not in base:
+            self._changes.follow(entity, leaders)
+            self._hide(entity, has_no_place=look is not None)
             return
-        frames = assets.frames(self._art, look.image, clip.name if clip else None)
-        texture, tint = assets.texture(frames.images[0]), tint or _WHITE
-        sprite = self._layer(look.layer).take()  # the one just given back, if the layer is the same
-        sprite.texture, sprite.color = texture, (tint.red, tint.green, tint.blue, tint.alpha)
-        sprite.scale, sprite.angle = look.scale, 0
-        if position is not old_position or was is None:  # a new object is a jump, with no gliding
-            was = position.x, position.y
-        fancy = angle or facing or any(look.offset) or len(frames.images) > 1 or frames.mirrored
-        instance = Instance(sprite, look, frames, clip, angle, facing)
-        (self._fancy if fancy else self._plain).add(entity, instance, position, was)
+        position, facing = base[Position], held.get(Facing) or base.get(Facing)
+        heading = held.get(Heading) or base.get(Heading)
+        animations = self._animations.choose(look.image, clip and clip.name, heading is not None)
+        kinds = self._animations.table[list(animations)]
+        start, leader = 0, None
+        if kinds["count"].max() > 1:
+            start, leader = self._changes.start_of(entity, clip, bool(kinds["loops"].all()))
+        self._changes.follow(entity, [*leaders, leader] if leader and leader != entity else leaders)
+        row = rows.by_entity.get(entity)
+        jumps = row is None or self._positions.components[row] is not position
+        try:
+            values = {
+                "layer": look.layer,
+                "is_sorted": look.y_sort,
+                "scale": float(look.scale),
+                "offset_x": float(look.offset[0]),
+                "offset_y": float(look.offset[1]),
+                "orbits": base is not held and heading is not None and facing is None,
+                "color": (tint.red, tint.green, tint.blue, tint.alpha),
+                **({"last_x": float(position.x), "last_y": float(position.y)} if jumps else {}),
+            }
+        except (TypeError, ValueError, IndexError):
+            raise MienError(
+                f"Cannot draw entity {entity}: {position} and {look} need numbers."
+            ) from None
+        parts = [position, held.get(Angle), facing, heading]
+        rows.put(entity, parts, animations=animations, start=start, **values)
         self._changes.drawn.add(entity)
 
-    def _layer(self, number: int) -> Layer:
-        if number not in self._layers:
-            self._layers = dict(sorted({**self._layers, number: Layer()}.items()))
-        return self._layers[number]
+    def _base_of(self, held: Mapping[type, Any]) -> tuple[Mapping[type, Any], list[Entity]]:
+        """Its own components if it has a Position, or else its nearest owner's that has one."""
+        leaders: list[Entity] = []
+        while Position not in held and Owner in held and held[Owner].entity not in leaders:
+            leaders.append(held[Owner].entity)
+            held = core_of(self._world).store.components(leaders[-1])
+        return held, leaders
 
-    def _pose(self, entity: int, instance: Instance, blend: float) -> None:
-        sprite, look = instance.sprite, instance.look
-        side = -1 if instance.facing and instance.facing.direction < 0 else 1
-        x, y = self._fancy.between(instance, blend)
-        if len(instance.frames.images) > 1:
-            seconds = (self._world.tick - self._clip_start(entity, instance.clip)) * self._world.dt
-            sprite.texture = assets.texture(instance.frames.at(seconds))
-        sprite.position = x + look.offset[0] * side, y + look.offset[1]
-        sprite.scale = look.scale * (-side if instance.frames.mirrored else side), look.scale
-        sprite.angle = instance.angle.degrees * side if instance.angle else 0
+    def _hide(self, entity: Entity, has_no_place: bool) -> None:
+        self._changes.drawn.discard(entity)
+        if entity in self._rows.by_entity:
+            self._rows.remove(entity)
+        if sprite := self._handed_out.pop(entity, None):
+            sprite.visible = False
+        if has_no_place and not self._has_warned:
+            self._has_warned = True
+            log.warning(
+                f"Entity {entity} has a Sprite but is not drawn, since neither it nor an owner has "
+                "a mien.scene.Position."
+            )
 
-    def _clip_start(self, entity: int, clip: Clip | None) -> int:
-        """From the state's own clock, which a save keeps and `resume()` carries on."""
-        if clip and clip.since is not None:
-            return clip.since
-        found = core_of(self._world).states.declarer(entity, Clip if clip else Sprite)
-        if found is None:
-            return 0
-        state, slots = found
-        nodes = [node for slot in slots if state.is_live(slot) for node in slot.nodes]
-        return min((state.since(n) for n in nodes if n in state.configuration.members), default=0)
+    def _update(self) -> None:
+        fields = self._positions, self._angles, self._facings, self._headings
+        self._is_stale |= any([each.read() for each in fields])  # noqa: C419 (all must be read)
+        tick, blend = self._world.tick, self._clock.blend if self._clock else 1.0
+        has_moved_on = (self._is_animated and tick != self._tick) or (
+            self._is_gliding and blend != self._blend
+        )
+        if self._is_stale or has_moved_on:
+            self._pose(tick, blend)
+            self._blend, self._is_stale, self._is_written = blend, False, False
+            for entity, sprite in self._handed_out.items():
+                self._describe(entity, sprite)
+        self._tick = tick
+
+    def _pose(self, tick: int, blend: float) -> None:
+        rows, table, count = self._rows, self._animations.table, len(self._rows)
+        places = self._places = np.zeros((count, 4), "f4")
+        if not count:
+            return
+        (now_x, now_y), last_x, last_y = self._positions.arrays, rows["last_x"], rows["last_y"]
+        self._is_gliding = not (np.array_equal(now_x, last_x) and np.array_equal(now_y, last_y))
+        x, y = now_x + (last_x - now_x) * (1 - blend), now_y + (last_y - now_y) * (1 - blend)
+        animations, offset_x, offset_y = (
+            rows["animations"][:, 0],
+            rows["offset_x"],
+            rows["offset_y"],
+        )
+        if self._headings.used:
+            degrees = np.nan_to_num(self._headings.arrays[0], posinf=0, neginf=0)
+            # Halves round to even, so a diagonal shows a side.
+            animations = rows["animations"][
+                np.arange(count), np.rint(degrees / 90 % 4).astype("i8") % 4
+            ]
+            if rows["orbits"].any():
+                turned = (offset_x + 1j * offset_y) * np.exp(
+                    1j * np.radians(degrees) * rows["orbits"]
+                )
+                offset_x, offset_y = turned.real, turned.imag
+        side: Any = np.where(self._facings.arrays[0] < 0, -1, 1) if self._facings.used else 1
+        numbers = self._animations.textures_at(animations, (tick - rows["start"]) * self._world.dt)
+        self._is_animated = bool(table["count"].take(animations).max() > 1)
+
+        places[:, 0], places[:, 1] = x + offset_x * side, y + offset_y
+        places[:, 2] = self._textures.flags.take(numbers)
+        if self._angles.used:
+            places[:, 3] = self._angles.arrays[0] * side
+        sizes = self._textures.sizes.take(numbers, axis=0)
+        mirror = np.where(table["turns"].take(animations), side, 1) * table["side"].take(animations)
+        sizes[:, 0] *= rows["scale"] * mirror
+        sizes[:, 1] *= rows["scale"]
+        self._sizes, self._numbers, self._order = sizes, numbers, self._sorted(y)
+
+    def _sorted(self, y: Array) -> Array:
+        """By layer, then those that are sorted by y over those that are not, then by entity."""
+        rows = self._rows
+        if len(self._by_layer) != len(rows):
+            self._by_layer = np.lexsort((rows["entity"], rows["is_sorted"], rows["layer"]))
+        order = self._by_layer
+        places = np.flatnonzero(rows["is_sorted"].take(order))
+        if len(places):
+            order, chosen = order.copy(), order.take(places)
+            chosen = chosen.take(np.argsort(-y.take(chosen), kind="stable"))
+            layers = rows["layer"].take(chosen)
+            if layers.min() != layers.max():
+                chosen = chosen.take(np.argsort(layers, kind="stable"))
+            order[places] = chosen
+        return order
+
+    def _describe(self, entity: int, sprite: arcade.Sprite) -> None:
+        row = self._rows.by_entity[entity]
+        x, y, _, angle = self._places[row].tolist()
+        sprite.texture = texture = self._textures.listed[self._numbers[row]]
+        width, height = self._sizes[row].tolist()
+        sprite.scale = round(width / texture.width, 6), round(height / texture.height, 6)
+        sprite.position, sprite.angle, sprite.color = (
+            (x, y),
+            angle,
+            self._rows["color"][row].tolist(),
+        )

@@ -5,11 +5,12 @@ from contextlib import contextmanager
 
 import arcade
 
-from mien.arcade.assets import Art
+from mien.arcade.art import Art
 from mien.arcade.camera import FollowCamera
 from mien.arcade.clock import Clock
 from mien.arcade.controls import Bindings, Controls
 from mien.arcade.inspector import Inspector
+from mien.arcade.scenery import Scenery
 from mien.arcade.sounds import Sounds
 from mien.arcade.sprites import Sprites
 from mien.errors import MienError
@@ -25,9 +26,10 @@ class WorldView(arcade.View):
     """Steps, draws and plays a world, feeds it `controls`, and has the inspector on F1.
 
     Given `screens`, an outer world that steps `world` when it should, it steps that instead.
-    `tiles` are drawn behind the sprites and bound the camera, which shows `height` units from
-    bottom to top. `reloaders` are polled, and their errors shown. The inspector scrubs `rewind`,
-    or one of its own. Override the `draw_` methods to add to the picture.
+    The sprites of `screens` are drawn in window coordinates. The world's `TiledMap` resource, or
+    else `tiles`, is drawn too and bounds the camera, which shows `height` units from bottom to top.
+    `pixelated` is as for `Sprites`. `reloaders` are polled, and their errors shown. The inspector
+    scrubs `rewind`, or one of its own. Override the `draw_` methods to add to the picture.
     """
 
     def __init__(
@@ -41,20 +43,23 @@ class WorldView(arcade.View):
         height: float | None = None,
         reloaders: Iterable[Reloader] = (),
         rewind: Rewind | None = None,
+        pixelated: bool | None = None,
     ) -> None:
         super().__init__()
         self.world, self.screens = world, screens
         self._worlds = [world, screens] if screens else [world]
         self.clock = Clock(world, self.on_tick)
+        self.scenery = Scenery(world, tiles, pixelated)
+        self._bounded_by = tiles = self.scenery.tiles
         self.camera = FollowCamera((tiles.width, tiles.height) if tiles else None, height)
         self.controls = Controls(self, controls or {}, self.camera)
-        self.sprites = Sprites(world, art, self.clock)
+        self.sprites = Sprites(world, art, self.clock, pixelated)
+        self._screen_sprites = screens and Sprites(screens, art, self.clock, pixelated)
         self._sounds = [Sounds(each) for each in self._worlds]
         self.inspector = Inspector(
             self, world, camera=self.camera, sprites=self.sprites, clock=self.clock, rewind=rewind
         )
         self._has_controls = controls is not None
-        self._scenery = _scenery(tiles) if tiles else arcade.Scene()
         self._reloaders, self._since_poll = list(reloaders), 0.0
         self._error = arcade.Text("", 0, 0, font_size=13, width=100, multiline=True, anchor_y="top")
 
@@ -90,12 +95,22 @@ class WorldView(arcade.View):
         self.clear()
         with self._undoing_bad_edits():
             self.sprites.sync()
+        if (tiles := self.scenery.tiles) is not self._bounded_by:
+            self._bounded_by = tiles
+            self.camera.bounds = (tiles.width, tiles.height) if tiles else None
+        if tiles and tiles.background and self.background_color is None:
+            with self.window.default_camera.activate():
+                arcade.draw_rect_filled(self.window.rect, tiles.background)
         self.camera.follow(self.sprites.focus())
         with self.camera.activate():
             self.draw_background()
-            self._scenery.draw(pixelated=True)
+            self.scenery.draw(self.camera)
             self.sprites.draw_layers()
+            self.scenery.draw(self.camera, front=True)
             self.draw_foreground()
+        if self._screen_sprites:
+            with self._undoing_bad_edits(), self.window.default_camera.activate():
+                self._screen_sprites.draw()
         self.draw_hud()
         self._draw_errors()
 
@@ -118,19 +133,3 @@ class WorldView(arcade.View):
         box = arcade.LRBT(24, self.width - 24, top - label.content_height - 14, top + 14)
         arcade.draw_rect_filled(box, (140, 20, 30, 240))
         label.draw()
-
-
-def _scenery(tiles: TiledMap) -> arcade.Scene:
-    box = arcade.hitbox.algo_bounding_box
-    for tileset in tiles.parsed.tilesets.values():
-        for image in (tileset.image, *(tile.image for tile in (tileset.tiles or {}).values())):
-            if image and not (tiles.path.parent / image).exists() and not image.exists():
-                raise MienError(
-                    f"The map {tiles.path.name} needs the image {image}, which is missing."
-                )
-    tilemap = arcade.TileMap(tiled_map=tiles.parsed, scaling=tiles.scale, hit_box_algorithm=box)
-    scene = arcade.Scene()
-    for name, sprites in tilemap.sprite_lists.items():
-        if name not in tiles.object_layers:  # their objects become entities
-            scene.add_sprite_list(name, sprite_list=sprites)
-    return scene

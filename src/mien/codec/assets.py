@@ -1,5 +1,9 @@
 """Objects that are parked and saved as just their names."""
 
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, TypeVar
 
 from mien.errors import MienError, suggest
@@ -10,6 +14,8 @@ T = TypeVar("T")
 ASSETS: dict[str, Any] = {}
 ASSET_NAMES: dict[int, str] = {}
 ASSET_TYPES: set[type] = set()
+#: Where those that are files are.
+_FILES: dict[str, Path] = {}
 
 
 def asset(name: str, value: T) -> T:
@@ -35,14 +41,35 @@ def asset(name: str, value: T) -> T:
     return value
 
 
+@contextmanager
+def register_file(value: object, given: Path, path: Path, scale: float) -> Iterator[str]:
+    """Gives the name for something that is read from a file, and registers it if that goes well.
+
+    The name has no more of the path than it needs, since saves go from one computer to another.
+    What is read from the same file again takes over the name.
+    """
+    suffix = "" if scale == 1 else f" x{scale:g}"
+    lengths = range(2 if given.is_absolute() else len(given.parts), len(path.parts) + 1)
+    names = ("/".join(path.parts[-length:]) + suffix for length in (*lengths, len(path.parts)))
+    name = next((n for n in names if n not in ASSETS or _FILES.get(n) == path), str(path))
+    yield name
+    ASSETS[name], ASSET_NAMES[id(value)], _FILES[name] = value, name, path
+    ASSET_TYPES.add(type(value))
+    weakref.finalize(value, ASSET_NAMES.pop, id(value), None)
+
+
 def is_asset(value: object) -> bool:
     return id(value) in ASSET_NAMES
 
 
 def find_asset(name: object) -> Any:
+    if isinstance(name, str) and name not in ASSETS:  # a file's folder or scale may have changed
+        file = name.rpartition("/")[2].partition(" x")[0]
+        alike = [other for other, path in _FILES.items() if path.name == file]
+        name = alike[0] if len(alike) == 1 else name
     if not isinstance(name, str) or name not in ASSETS:
         raise MienError(
             f"there is no asset {name!r:.80}.{suggest(str(name), ASSETS)} "
-            "Register it with mien.asset() first."
+            "Register it with mien.asset() first, or if it is a map, make its TiledMap."
         )
     return ASSETS[name]

@@ -15,6 +15,8 @@ from mien.world import Contents, World, core_of
 
 #: Steps through a tree that are no steps through the value that it stands for.
 _MARKS = re.compile(r"\.\$(value|attrs|state)")
+#: What mien's own components have gained since format 1, where a checkpoint lacks them.
+_NEW_FIELDS = ("keep", "y_sort")
 
 
 def drift(world: World, recorded: bytes) -> str | None:
@@ -40,7 +42,8 @@ def _parts(shared: list[Any], tree: Any) -> dict[str, Any] | None:
         tree = shared[at]
     if type(tree) is not dict:
         return parts_of(tree)
-    return {f".{key}": item for key, item in tree.items() if key not in ("$order", "$unset")}
+    kept = (pair for pair in tree.items() if pair[0] not in ("$order", "$unset"))
+    return {f".{key}": item for key, item in kept if not (key in _NEW_FIELDS and item is False)}
 
 
 def set_order_hint(world: World) -> str:
@@ -69,9 +72,6 @@ def _facts(save: Save) -> Iterator[tuple[tuple[int, str], Any]]:
     yield (0, "world.random"), save.random
     tables: list[tuple[str, Any]] = [("", dict.fromkeys(save.entities, "present"))]
     tables += save.components.items()
-    for owner in save.components.get("mien.Owner", {}).values() if save.version == 1 else ():
-        if type(owner) is dict:
-            owner["keep"] = False
     for behaviour in save.behaviours:
         tables += [(f"its covered {name}", table) for name, table in behaviour.covered.items()]
         for state in behaviour.states:

@@ -3,10 +3,14 @@
 The frozen ones change by a change of state, or by `world.add`.
 """
 
+import math
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from mien.errors import MienError
+from mien.scene.images import size_of
 
 
 @dataclass(slots=True)
@@ -31,15 +35,27 @@ class Facing:
     direction: int = 1
 
 
+@dataclass(slots=True)
+class Heading:
+    """Which way it looks in a top-down game, anticlockwise from the right.
+
+    `Clip("walk")` then shows "walk_up", "walk_down", "walk_left" or "walk_right" from its art.
+    """
+
+    degrees: float = 0.0
+
+
 @dataclass(frozen=True, slots=True)
 class Sprite:
-    """Draws an entity that has a Position. `image` is a file, or a name in the view's `art`."""
+    """Draws an entity at its Position, or its owner's. `image` is a file, or a name in `art`."""
 
     image: str
     scale: float = 1.0
     #: Higher layers are in front.
     layer: int = 0
     offset: tuple[float, float] = (0.0, 0.0)
+    #: Among such sprites of one layer, the one with the lowest Position is in front.
+    y_sort: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,17 +101,57 @@ class Focus:
 class Frames:
     """An animation in a view's `art`. One that does not loop stays on its last image."""
 
-    images: Sequence[str]
+    #: Paths, or arcade textures.
+    images: Sequence[Any]
     fps: float = 10
     loop: bool = True
     #: For images that look left, so that `Facing(1)` is to the right.
     mirrored: bool = False
 
     def __post_init__(self) -> None:
-        if isinstance(self.images, str) or not self.images:
+        if isinstance(self.images, str) or not isinstance(self.images, Sequence) or not self.images:
             raise MienError(f"Frames takes a list of image files, not {self.images!r}.")
+        if not isinstance(self.fps, int | float) or not 0 <= self.fps < math.inf:
+            raise MienError(f"Frames takes a number of images a second, not fps={self.fps!r}.")
 
-    def at(self, seconds: float) -> str:
+    @classmethod
+    def sheet(
+        cls,
+        file: str | os.PathLike[str],
+        size: int | tuple[int, int],
+        row: int = 0,
+        count: int | None = None,
+        fps: float = 10,
+        loop: bool = True,
+        *,
+        column: int = 0,
+        mirrored: bool = False,
+    ) -> "Frames":
+        """Cells of `size` pixels from one row of an image, where row 0 is the top.
+
+        It takes `count` of them from `column` on, or else the rest of the row.
+        """
+        file, sides = os.fspath(file), tuple(size) if isinstance(size, Sequence) else (size, size)
+        if len(sides) != 2 or not all(isinstance(side, int) and side > 0 for side in sides):
+            raise MienError(f"A sheet's size is a cell's, in pixels: 16 or (16, 24), not {size!r}.")
+        (width, height), whole = sides, size_of(file)
+        columns, rows = whole[0] // width, whole[1] // height
+        count = columns - column if count is None else count
+        if row not in range(rows) or column < 0 or count not in range(1, columns - column + 1):
+            raise MienError(
+                f"{file} has {rows} rows of {columns} cells of that size, so it has no "
+                f"{max(count, 1)} from column {column} of row {row}. Both are counted from 0."
+            )
+        lefts = range(column * width, (column + count) * width, width)
+        images = tuple(f"{file}#{left},{row * height},{width},{height}" for left in lefts)
+        return cls(images, fps, loop, mirrored)
+
+    @property
+    def seconds(self) -> float:
+        """How long it takes to play once, for `.after(...)`."""
+        return len(self.images) / self.fps if self.fps else math.inf
+
+    def at(self, seconds: float) -> Any:
         """The image to show this long after the start."""
         index = int(max(seconds, 0) * self.fps + 1e-6)
         last = len(self.images) - 1

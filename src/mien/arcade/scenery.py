@@ -1,0 +1,87 @@
+"""Drawing a Tiled map's layers."""
+
+import math
+from collections.abc import Callable
+from functools import cache, lru_cache
+
+import arcade
+
+from mien.arcade import assets
+from mien.arcade.layers import ImageLayer, Layer, Looks, ObjectLayer, TileLayer, View
+from mien.arcade.quads import Textures
+from mien.scene import MapLayer, SpawnedLayer, TiledMap
+from mien.world import World
+
+#: How many maps stay on the graphics card, so that going back through a door is quick.
+RECENT_MAPS = 4
+
+
+class Scenery:
+    """Draws the world's `TiledMap` resource, or `tiles` while it has none."""
+
+    def __init__(
+        self, world: World, tiles: TiledMap | None = None, pixelated: bool | None = None
+    ) -> None:
+        self._world, self._fixed = world, tiles
+        self._layers_of: Callable[[TiledMap], dict[MapLayer, Layer]] = lru_cache(RECENT_MAPS)(
+            lambda tiles: _prepare(tiles, pixelated)
+        )
+        if self.tiles:  # so that a missing image is found at the start
+            self._layers_of(self.tiles)
+
+    @property
+    def tiles(self) -> TiledMap | None:
+        """The map that is being drawn."""
+        world = self._world
+        return world.resource(TiledMap) if world.has(world.resources, TiledMap) else self._fixed
+
+    def draw(self, camera: arcade.Camera2D, front: bool = False) -> None:
+        """The layers that go behind the sprites, or those in front. `camera` must be in use."""
+        if (tiles := self.tiles) is None or (front and not tiles.front):
+            return
+        spawned = [
+            it.name for _, it in self._world.query(SpawnedLayer) if it.map.name == tiles.name
+        ]
+        milliseconds = self._world.tick * self._world.dt * 1000 + 1e-6
+        (x, y), zoom, scale = camera.position, camera.zoom, tiles.scale
+        across, up = camera.width / 2, camera.height / 2
+        if camera.angle:
+            across = up = (across**2 + up**2) ** 0.5
+        for source, layer in self._layers_of(tiles).items():
+            if (source in tiles.front) != front or any(map(source.is_called, spawned)):
+                continue
+            # Tiled's rule: a layer is in its own place when the camera is at the parallax origin.
+            right = source.offset[0] * scale + (1 - source.parallax[0]) * (
+                x - tiles.parallax_origin[0]
+            )
+            high = -source.offset[1] * scale + (1 - source.parallax[1]) * (
+                y - tiles.parallax_origin[1]
+            )
+            # On whole screen pixels, or it would blur and shimmer.
+            left = tiles.origin[0] + math.floor(right * zoom + 0.5) / zoom
+            top = tiles.origin[1] - math.floor(-high * zoom + 0.5) / zoom
+            view = View(
+                *(
+                    (edge / scale)
+                    for edge in (x - across - left, top - y - up, x + across - left, top - y + up)
+                )
+            )
+            with tiles.errors():
+                layer.update(view, milliseconds)
+            layer.quads.draw((left, top), scale, source.tint)
+
+
+def _prepare(tiles: TiledMap, pixelated: bool | None) -> dict[MapLayer, Layer]:
+    textures, read = Textures(pixelated), cache(assets.read_image)
+    looks = Looks(textures, cache(lambda picture: assets.cut(picture, read)))
+    layers: dict[MapLayer, Layer] = {}
+    with tiles.errors():
+        for layer in (each for each in tiles.layers if each.visible and each.tint[3]):
+            if layer.blocks:
+                layers[layer] = TileLayer(tiles, layer, looks)
+            elif layer.picture:
+                layers[layer] = ImageLayer(layer, looks)
+            elif any(found.visible and not found.type for found, _ in layer.tile_objects):
+                layers[layer] = ObjectLayer(tiles, layer, looks)
+    read.cache_clear()
+    return layers

@@ -1,0 +1,96 @@
+"""The GLSL that draws quads. It is text in a module, so that a frozen game needs no data file."""
+
+GEOMETRY = """#version 330
+#include :system:shaders/lib/sprite.glsl
+
+layout (points) in;
+layout (triangle_strip, max_vertices = 4) out;
+
+uniform WindowBlock { mat4 projection; mat4 view; } window;
+uniform sampler2D uv_texture;
+// The origin and the scale. Tiles come in whole pixels, so neighbours get the very same corners.
+uniform vec3 placement;
+
+in float v_angle[];
+in vec4 v_color[];
+in vec2 v_size[];
+in float v_texture[];
+
+out vec2 uv;
+flat out vec4 color;
+flat out vec4 region;
+flat out int is_sharp;
+
+void main() {
+    int flags = int(gl_in[0].gl_Position.z);
+    float angle = radians(v_angle[0]);
+    mat2 turn = angle == 0.0 ? mat2(1.0) : mat2(cos(angle), -sin(angle), sin(angle), cos(angle));
+    mat4 camera = window.projection * window.view;
+
+    // Top left, top right, bottom left, bottom right.
+    vec4 corners[4];
+    vec2 low = vec2(1e30), high = vec2(-1e30);
+    for (int i = 0; i < 4; i++) {
+        vec2 corner = turn * (vec2(float(i & 1) - 0.5, 0.5 - float(i >> 1)) * v_size[0]);
+        vec2 point = placement.xy + placement.z * (gl_in[0].gl_Position.xy + corner);
+        corners[i] = camera * vec4(point, 0.0, 1.0);
+        low = min(low, corners[i].xy);
+        high = max(high, corners[i].xy);
+    }
+    if (any(greaterThan(low, vec2(1.0))) || any(lessThan(high, vec2(-1.0)))) return;
+
+    vec2 uvs[4];
+    getSpriteUVs(uv_texture, int(v_texture[0]), uvs[0], uvs[1], uvs[2], uvs[3]);
+    for (int i = 0; i < 4; i++) {
+        int across = (i & 1) ^ (flags >> 3 & 1), down = (i >> 1) ^ (flags >> 2 & 1);
+        uv = uvs[(flags & 2) == 0 ? across + 2 * down : down + 2 * across];
+        color = v_color[0];
+        region = vec4(min(uvs[0], uvs[3]), max(uvs[0], uvs[3]));
+        is_sharp = flags & 1;
+        gl_Position = corners[i];
+        EmitVertex();
+    }
+    EndPrimitive();
+}
+"""
+
+FRAGMENT = """#version 330
+
+uniform sampler2D sprite_texture;
+uniform vec4 spritelist_color;
+
+in vec2 uv;
+flat in vec4 color;
+flat in vec4 region;
+flat in int is_sharp;
+
+out vec4 result;
+
+vec4 inside(vec2 at, vec2 size) {
+    vec2 edge = 0.5 / size;
+    return textureLod(sprite_texture, clamp(at, region.xy + edge, region.zw - edge), 0.0);
+}
+
+void main() {
+    vec2 size = vec2(textureSize(sprite_texture, 0));
+    vec2 across = dFdx(uv), up = dFdy(uv);
+    float texels_a_pixel = max(length(across * size), length(up * size));
+    vec4 found;
+    if (texels_a_pixel > 1.5) {
+        // Shrunk: average four places in the pixel, or fine detail would shimmer.
+        found = vec4(0.0);
+        for (int i = 0; i < 4; i++) {
+            vec2 shift = vec2(i & 1, i >> 1) * 0.5 - 0.25;
+            vec4 each = inside(uv + shift.x * across + shift.y * up, size);
+            found += vec4(each.rgb * each.a, each.a);
+        }
+        found = vec4(found.rgb / max(found.a, 1e-6), found.a / 4.0);
+    } else if (is_sharp == 1 && texels_a_pixel < 1.01) {
+        found = inside((floor(uv * size + 0.002) + 0.5) / size, size);
+    } else {
+        found = inside(uv, size);
+    }
+    result = found * color * spritelist_color;
+    if (result.a == 0.0) discard;
+}
+"""

@@ -1,0 +1,69 @@
+"""Image files, and parts of them, with no window."""
+
+import io
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from mien.errors import MienError
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_BOX = re.compile(r"(.*)#(\d+),(\d+),(\d+),(\d+)", re.DOTALL)
+
+
+class Picture(NamedTuple):
+    #: A path, or the contents of a file.
+    source: str | bytes
+    #: Left, top, width and height, or None for all of it.
+    box: tuple[int, int, int, int] | None = None
+    #: A colour that stands for nothing.
+    clear: tuple[int, ...] | None = None
+
+    @classmethod
+    def named(cls, name: str) -> "Picture":
+        """From a path, which for a cell of a sheet has "#left,top,width,height" after it."""
+        if not (match := _BOX.fullmatch(name)):
+            return cls(name)
+        left, top, width, height = map(int, match.groups()[1:])
+        return cls(match[1], (left, top, width, height))
+
+
+def resource_path(path: str | os.PathLike[str]) -> Path:
+    """Finds arcade's resources without importing arcade, which needs GL."""
+    text = os.fspath(path)
+    spec = find_spec("arcade") if text.startswith(":resources:") else None
+    if spec and spec.origin:
+        inside = text.removeprefix(":resources:").lstrip("/")
+        return Path(spec.origin).parent / "resources" / "assets" / inside
+    if text.startswith(":") and "arcade" in sys.modules:  # a handle that the game has added
+        with suppress(KeyError, OSError, ValueError):
+            return Path(sys.modules["arcade"].resources.resolve(text))
+    return Path(text)
+
+
+@contextmanager
+def opened(source: str | bytes) -> Iterator["Image"]:
+    import PIL.Image  # here, so that a game with no pictures never waits for it
+
+    name = repr(source) if isinstance(source, str) else "inside the file"
+    try:
+        with PIL.Image.open(
+            resource_path(source) if isinstance(source, str) else io.BytesIO(source)
+        ) as image:
+            yield image
+    except FileNotFoundError:
+        raise MienError(f"An image is missing: {name}.") from None
+    except (OSError, ValueError, PIL.Image.DecompressionBombError) as error:
+        raise MienError(f"Cannot load the image {name}: {error!s:.200}") from error
+
+
+def size_of(source: str | bytes) -> tuple[int, int]:
+    with opened(source) as image:
+        return image.size
