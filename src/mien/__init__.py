@@ -12,11 +12,12 @@ from mien.history import Recorder, Replay, Rewind
 from mien.runtime.owners import Owner
 from mien.saves import dumps, load, loads, save
 from mien.store import Query, Without
-from mien.world import Migration, Snapshot, World, despawn
+from mien.world import Derived, Migration, Snapshot, World, despawn, required_by
 
 __all__ = [
     "ANY",
     "Change",
+    "Derived",
     "Done",
     "Entity",
     "Machine",
@@ -40,6 +41,7 @@ __all__ = [
     "load",
     "loads",
     "register_codec",
+    "required_by",
     "save",
     "sequence",
     "step",

@@ -12,7 +12,7 @@ from PIL import Image
 from maps import BLACK, BLUE, GREEN, RED, WHITE, draw_sheet
 from mien import MienError, Owner, Rewind, State, World, child
 from mien.arcade import Clock, Sprites, WorldView
-from mien.scene import Clip, Facing, Frames, Heading, Position, Sprite, Tint
+from mien.scene import Clip, Facing, Focus, Frames, Heading, Position, Sprite, Tint
 from parts import Go, start
 
 BLOCK = arcade.Texture(Image.new("RGBA", (20, 20), WHITE))
@@ -83,8 +83,9 @@ def test_clip_that_does_not_loop_plays_from_its_spawn_also_after_a_rewind(cells)
     seen = []
     for _ in range(4):
         seen.append(color_of(sprites, e))
-        world.step(6)
-        world.add(e, Clip("go"))  # as a system might at every tick
+        for _ in range(6):
+            world.step()
+            world.add(e, Clip("go"))  # as a system might
     world.despawn(e)
     rewind.go_to(126)
     assert [*seen, color_of(sprites, e)] == [RED, GREEN, BLUE, BLUE, GREEN]
@@ -213,3 +214,72 @@ def test_image_too_large_for_the_graphics_card_is_named(window, tmp_path):
     (world := World()).spawn(Position(), Sprite(str(tmp_path / "wide.png")))
     with pytest.raises(MienError, match=r"'wide\.png' is over"):
         picture(window, world)
+
+
+def test_clip_that_does_not_loop_starts_again_if_added_again_but_not_at_every_tick(cells):
+    world = World()
+    sprites = Sprites(world, {"blast": {"on": Frames(cells, fps=6, loop=False)}})
+    start_of_game = world.snapshot()
+    for _ in range(2):  # the second has the id that the first had
+        world.restore(start_of_game)
+        world.step(100 + 100 * _)
+        blast = world.spawn(Position(), Sprite("blast"), Clip("on"))
+        assert color_of(sprites, blast) == RED
+    world.step(100)
+    world.add(blast, Clip("on"))
+    assert color_of(sprites, blast) == RED
+    for _ in range(10):
+        world.step()
+        world.add(blast, Clip("on"))
+    assert color_of(sprites, blast) == GREEN
+
+
+def test_camera_and_new_children_glide_with_an_owner_that_has_no_sprite(cells):
+    world = World()
+    hero = world.spawn(at := Position(), Focus())
+    clock = Clock(world, on_tick=lambda: (setattr(at, "x", at.x + 10), world.step()))
+    sprites = Sprites(world, clock=clock)
+    body = world.spawn(Sprite(cells[0]), Owner(hero))
+    sprites.sync()
+    clock.update(world.dt * 1.5)
+    sword = world.spawn(Sprite(cells[0]), Owner(hero))
+    sprites.sync()
+    places = sprites.focus(), sprites.sprite(body).position, sprites.sprite(sword).position
+    assert [round(x, 3) for x, _ in places] == [5, 5, 5]
+
+
+@pytest.mark.parametrize(("side", "at"), [(15, 32), (16, 32.5), (15, 32.25)])
+def test_pixel_art_is_drawn_whole_between_pixels(window, side, at):
+    pixels = np.random.default_rng(0).integers(1, 255, (side, side, 3), dtype="u1")
+    world = World()
+    world.spawn(Position(at, at), Sprite("art"))
+    seen = picture(
+        window, world, art={"art": arcade.Texture(Image.fromarray(pixels).convert("RGBA"))}
+    )
+    assert np.array_equal(seen[seen.any(axis=2)], pixels[::-1].reshape(-1, 3))
+
+
+@pytest.mark.parametrize("scale", [0.3, 0.8, 2])
+def test_smooth_art_has_no_dark_outline(window, scale):
+    cloud = Image.new("RGBA", (100, 100))
+    cloud.paste(WHITE, (31, 31, 70, 70))
+    world = World()
+    world.spawn(Position(100, 100), Sprite("white", 20))
+    world.spawn(Position(100, 100), Sprite("cloud", scale))
+    art = {"cloud": arcade.Texture(cloud), "white": BLOCK}
+    assert picture(window, world, art=art, pixelated=False).min() >= 254
+
+
+def test_sheet_can_be_a_texture_and_a_scale_a_pair(tmp_path):
+    frames = Frames.sheet(arcade.load_texture(draw_sheet(tmp_path / "t.png")), 16, column=1)
+    world = World()
+    sprites, wide = Sprites(world, {"a": frames}), world.spawn(Position(), Sprite("a", (3, 1)))
+    assert (color_of(sprites, wide), *sprites.sprite(wide).size) == (GREEN, 48, 16)
+
+
+@pytest.mark.parametrize("sprite", [Sprite(None), Sprite(["a.png"]), Sprite("a", layer="front")])
+def test_sprite_that_cannot_be_drawn_names_its_entity(sprite):
+    world = World()
+    world.spawn(Position(), sprite)
+    with pytest.raises(MienError, match="Cannot draw entity 1"):
+        Sprites(world, {"a": BLOCK}).sync()

@@ -14,6 +14,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
 from maps import DIAGONAL, FLIP_X, draw_sheet, layer, objects, read, tileset, tmx
 from mien import Machine, MienError, Owner, State, World, dumps, loads
@@ -351,3 +352,37 @@ print(*sys.modules)
 """
     imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"arcade", "pyglet"}.isdisjoint(imported)
+
+
+def test_save_never_gets_another_map_of_the_same_name(tmp_path):
+    for folder in ("castle", "forest"):
+        (tmp_path / folder).mkdir()
+    (tmp_path / "castle" / "level.tmx").write_text(tmx(""))
+    world = World(resources=[read(tmp_path / "forest", tmx(""), "level.tmx")])
+    with pytest.raises(MienError, match="no asset 'castle/level"):
+        loads(world, dumps(world).replace(b"forest/", b"castle/"))
+    loads(world, dumps(world).replace(b"forest/", b"moved/"))
+
+
+def test_one_file_can_be_two_rooms(tmp_path):
+    inside = read(tmp_path, tmx(layer("roof", "1,1")))
+    outside = TiledMap(inside.path, front=["roof"])
+    world = World(resources=[Machine("rooms", states=[State("in", inside), State("out", outside)])])
+    loads(world, dumps(world))
+    assert world.resource(TiledMap) is inside
+
+
+def test_maker_serves_a_class_and_a_tile_layer_and_is_told_of_a_stretch(tmp_path):
+    spike = '<object id="1" type="spikes" gid="1" width="48" height="16"/>'
+    tiles, scales = read(tmp_path, tmx(layer("spikes", "1,0") + objects(spike))), []
+    tiles.spawn(World(), {"spikes": lambda at: scales.append(at.scale) or [Position()]})
+    assert scales == [(3, 1), 1]
+    with pytest.raises(MienError, match="A maker returns a list of components, not None"):
+        tiles.spawn(World(), {"spikes": lambda at: None})
+
+
+def test_tile_has_the_size_of_its_image_rather_than_the_one_noted(tmp_path):
+    pictures = '<tile id="0"><image source="t.png" width="5" height="5"/></tile>'
+    sets = f'<tileset firstgid="1" name="c" tilewidth="5" tileheight="5">{pictures}</tileset>'
+    (tile,) = read(tmp_path, tmx(layer("a", "1,0"), sets)).cells("a")
+    assert (tile.width, tile.height) == Image.open(tmp_path / "t.png").size

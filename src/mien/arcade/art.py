@@ -4,6 +4,8 @@ import math
 import os
 import re
 from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
 
 import arcade
 import numpy as np
@@ -14,7 +16,7 @@ from mien.codec import find_asset
 from mien.errors import MienError, suggest
 from mien.scene import Frames, TiledMap
 
-Image = str | os.PathLike[str] | arcade.Texture
+Image = str | Path | arcade.Texture
 #: By a Sprite's `image`: one picture or animation, or several by a Clip's `name`. Of several, the
 #: first plays if there is no Clip.
 Art = Mapping[str, Image | Frames | Mapping[str, Image | Frames]]
@@ -37,8 +39,10 @@ _ANIMATION = np.dtype(
 class Animations:
     def __init__(self, art: Art, textures: Textures) -> None:
         self._textures = textures
-        self._art = {name: _clips(name, given) for name, given in art.items()}
-        self._chosen: dict[tuple[str, str | None, bool], tuple[int, ...]] = {}
+        self._art: dict[Any, dict[str, Frames]] = {
+            name: _clips(name, given) for name, given in art.items()
+        }
+        self._chosen: dict[tuple[Image, str | None, bool], tuple[int, ...]] = {}
         #: `side` is -1 if it is to be mirrored. `turns` is whether a `Facing` mirrors it.
         self.table, self._count = np.zeros(0, _ANIMATION), 0
         #: The texture numbers of all of them, one after another.
@@ -47,7 +51,7 @@ class Animations:
             for image in (image for frames in clips.values() for image in frames.images):
                 assets.texture(image)
 
-    def choose(self, image: str, clip: str | None, has_heading: bool) -> tuple[int, ...]:
+    def choose(self, image: Image, clip: str | None, has_heading: bool) -> tuple[int, ...]:
         """An animation for each of the four directions."""
         key = image, clip, has_heading
         if key not in self._chosen:
@@ -65,7 +69,7 @@ class Animations:
         numbers: Array = self._frames.take(table["first"].take(animations) + index)
         return numbers
 
-    def _choose(self, image: str, clip: str | None, has_heading: bool) -> tuple[int, ...]:
+    def _choose(self, image: Image, clip: str | None, has_heading: bool) -> tuple[int, ...]:
         clips = self._art.get(image) or {"": self._outside_art(image)}
         if "" in clips:  # one picture, whatever the clip
             return (self._add(clips[""]),) * 4

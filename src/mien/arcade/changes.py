@@ -26,9 +26,10 @@ class Changes:
         #: For a child, the owners that it takes its place or its clock from; and the reverse.
         self._leaders: dict[Entity, list[Entity]] = {}
         self._followers: dict[Entity, set[Entity]] = {}
-        #: By entity and type: the component, the tick when it came, and any when it went.
-        self._arrivals: dict[tuple[Entity, type], tuple[object, int]] = {}
-        self._departures = OrderedDict[tuple[Entity, type], tuple[object, int, int | None]]()
+        #: By entity and type: its name, the tick when it began, and when it was last added.
+        self._arrivals: dict[tuple[Entity, type], tuple[object, int, int]] = {}
+        #: The same, with the tick when it went unless a load took it.
+        self._departures = OrderedDict[tuple[Entity, type], tuple[object, int, int, int | None]]()
         self._stops: list[Callable[[], None]] = []
         self._is_observing = False
         self._stops += [world.watch(kind, self._added, self._removed) for kind in DRAWN]
@@ -47,6 +48,9 @@ class Changes:
         for leader in leaders:
             self._followers.setdefault(leader, set()).add(entity)
 
+    def followers(self, leader: Entity) -> set[Entity]:
+        return self._followers.get(leader, set())
+
     def start_of(self, entity: Entity, clip: Clip | None, loops: bool) -> tuple[int, Entity | None]:
         """The tick when its animation began, and the entity whose state says so, if any does."""
         if clip and clip.since is not None:
@@ -61,7 +65,7 @@ class Changes:
                     self._is_observing = True
                 return min(map(state.since, active)), state.entity
         # No save has the tick of its arrival, and a loop can do without it.
-        return 0 if loops else self._arrivals.get((entity, kind), (None, 0))[1], None
+        return 0 if loops else self._arrivals.get((entity, kind), (None, 0, 0))[1], None
 
     def _on_change(self, change: Change) -> None:
         self._mark(change.entity)
@@ -72,18 +76,19 @@ class Changes:
         if isinstance(component, Sprite | Clip):
             key, tick = (entity, type(component)), self._world.tick
             name = component.name if isinstance(component, Clip) else component.image
-            was, came, went = self._departures.pop(key, (None, 0, None))
-            goes_on = (
-                was == name and came <= tick and (went in (None, tick) or self._world.restoring)
-            )
-            self._arrivals[key] = name, came if goes_on else 0 if self._world.restoring else tick
+            was, came, added, went = self._departures.pop(key, (None, 0, 0, None))
+            # A system may add the same clip at every tick, which does not start it again.
+            is_renewed = went == tick and (added >= tick - 1 or isinstance(component, Sprite))
+            if was != name or came > tick or not (is_renewed or self._world.restoring):
+                came = 0 if self._world.restoring else tick
+            self._arrivals[key] = name, came, tick
         self._mark(entity)
 
     def _removed(self, entity: Entity, component: object) -> None:
         if isinstance(component, Sprite):
             self._visible.discard(entity)
         if (key := (entity, type(component))) in self._arrivals:
-            went = self._world.tick if self._world.exists(entity) else None
+            went = None if self._world.restoring else self._world.tick
             self._departures[key] = *self._arrivals.pop(key), went
             if len(self._departures) > MAX_GONE and not self._world.restoring:
                 self._departures.popitem(last=False)

@@ -104,11 +104,17 @@ class Quads:
         origin: tuple[float, float] = (0, 0),
         scale: float = 1,
         tint: tuple[float, ...] = (1, 1, 1, 1),
+        snap: bool = True,
     ) -> None:
-        """`origin` and `scale` say how the quads' own coordinates lie in the world."""
+        """`origin` and `scale` say how the quads' own coordinates lie in the world.
+
+        `snap` puts pixel art on whole screen pixels, which would part it from a smooth neighbour.
+        """
         if self._count:
             atlas = self._textures.upload()
             self._data.program["placement"] = *origin, scale
+            viewport = arcade.get_window().ctx.viewport
+            self._data.program["pixels"] = viewport[2:] if snap else (0, 0)
             smooth = atlas.ctx.LINEAR, atlas.ctx.LINEAR
             self._data.render(
                 atlas=atlas, count=self._count, color=tint, default_texture_filter=smooth

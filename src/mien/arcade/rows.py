@@ -13,7 +13,7 @@ _LOOK: list[tuple[Any, ...]] = [
     ("entity", "i8"),
     ("layer", "f8"),
     ("is_sorted", "?"),
-    ("scale", "f4"),
+    ("scale", "f4", 2),
     ("offset_x", "f8"),
     ("offset_y", "f8"),
     #: Whether its offset turns with its heading, as a child's does.

@@ -9,6 +9,7 @@ import arcade
 from mien.arcade import assets
 from mien.arcade.layers import ImageLayer, Layer, Looks, ObjectLayer, TileLayer, View
 from mien.arcade.quads import Textures
+from mien.errors import MienError
 from mien.scene import MapLayer, SpawnedLayer, TiledMap
 from mien.world import World
 
@@ -22,6 +23,8 @@ class Scenery:
     def __init__(
         self, world: World, tiles: TiledMap | None = None, pixelated: bool | None = None
     ) -> None:
+        if tiles is not None and not isinstance(tiles, TiledMap):
+            raise MienError(f"tiles= takes a TiledMap(path), not {tiles!r:.60}.")
         self._world, self._fixed = world, tiles
         self._layers_of: Callable[[TiledMap], dict[MapLayer, Layer]] = lru_cache(RECENT_MAPS)(
             lambda tiles: _prepare(tiles, pixelated)
@@ -48,7 +51,8 @@ class Scenery:
         if camera.angle:
             across = up = (across**2 + up**2) ** 0.5
         for source, layer in self._layers_of(tiles).items():
-            if (source in tiles.front) != front or any(map(source.is_called, spawned)):
+            is_spawned = source.kind != "image" and any(map(source.is_called, spawned))
+            if (source in tiles.front) != front or is_spawned:
                 continue
             # Tiled's rule: a layer is in its own place when the camera is at the parallax origin.
             right = source.offset[0] * scale + (1 - source.parallax[0]) * (
@@ -68,7 +72,7 @@ class Scenery:
             )
             with tiles.errors():
                 layer.update(view, milliseconds)
-            layer.quads.draw((left, top), scale, source.tint)
+            layer.quads.draw((left, top), scale, source.tint, snap=False)
 
 
 def _prepare(tiles: TiledMap, pixelated: bool | None) -> dict[MapLayer, Layer]:

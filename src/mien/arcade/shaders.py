@@ -10,6 +10,8 @@ uniform WindowBlock { mat4 projection; mat4 view; } window;
 uniform sampler2D uv_texture;
 // The origin and the scale. Tiles come in whole pixels, so neighbours get the very same corners.
 uniform vec3 placement;
+// The size of the viewport, or 0 for no snapping.
+uniform vec2 pixels;
 
 in float v_angle[];
 in vec4 v_color[];
@@ -38,6 +40,14 @@ void main() {
         high = max(high, corners[i].xy);
     }
     if (any(greaterThan(low, vec2(1.0))) || any(lessThan(high, vec2(-1.0)))) return;
+
+    bool is_upright = corners[0].x == corners[2].x && corners[0].y == corners[1].y;
+    vec2 extent = (high - low) * pixels / 2.0;
+    if ((flags & 1) == 1 && is_upright && min(extent.x, extent.y) >= 1.0) {
+        for (int i = 0; i < 4; i++) {
+            corners[i].xy = floor((corners[i].xy + 1.0) * pixels / 2.0 + 0.51) * 2.0 / pixels - 1.0;
+        }
+    }
 
     vec2 uvs[4];
     getSpriteUVs(uv_texture, int(v_texture[0]), uvs[0], uvs[1], uvs[2], uvs[3]);
@@ -71,6 +81,20 @@ vec4 inside(vec2 at, vec2 size) {
     return textureLod(sprite_texture, clamp(at, region.xy + edge, region.zw - edge), 0.0);
 }
 
+// Blending neighbours by their opacity keeps the colour of clear pixels from outlining the art.
+vec4 smoothly(vec2 at, vec2 size) {
+    vec4 found = inside(at, size);
+    if (found.a == 0.0 || found.a == 1.0) return found;
+    vec2 texel = at * size - 0.5, part = fract(texel);
+    found = vec4(0.0);
+    for (int i = 0; i < 4; i++) {
+        vec2 corner = vec2(i & 1, i >> 1), weight = mix(1.0 - part, part, corner);
+        vec4 each = inside((floor(texel) + corner + 0.5) / size, size);
+        found += vec4(each.rgb * each.a, each.a) * weight.x * weight.y;
+    }
+    return vec4(found.rgb / max(found.a, 1e-6), found.a);
+}
+
 void main() {
     vec2 size = vec2(textureSize(sprite_texture, 0));
     vec2 across = dFdx(uv), up = dFdy(uv);
@@ -81,14 +105,15 @@ void main() {
         found = vec4(0.0);
         for (int i = 0; i < 4; i++) {
             vec2 shift = vec2(i & 1, i >> 1) * 0.5 - 0.25;
-            vec4 each = inside(uv + shift.x * across + shift.y * up, size);
+            vec2 at = uv + shift.x * across + shift.y * up;
+            vec4 each = inside((floor(at * size) + 0.5) / size, size);
             found += vec4(each.rgb * each.a, each.a);
         }
         found = vec4(found.rgb / max(found.a, 1e-6), found.a / 4.0);
     } else if (is_sharp == 1 && texels_a_pixel < 1.01) {
         found = inside((floor(uv * size + 0.002) + 0.5) / size, size);
     } else {
-        found = inside(uv, size);
+        found = smoothly(uv, size);
     }
     result = found * color * spritelist_color;
     if (result.a == 0.0) discard;

@@ -44,10 +44,10 @@ class _Listener:
 
     def _added(self, entity: Entity, sound: Sound) -> None:
         if not core_of(self._world).states.declarer(entity, Sound):
-            self._due[sound] = None
+            if not self._world.restoring:
+                self._due[sound] = None
         elif not self._stop_observing:  # it slows every transition, so wait until it can matter
             self._stop_observing = self._world.observe(self._on_change)
-        self._removed(entity, sound)
 
     def _removed(self, entity: Entity, sound: Sound) -> None:
         if self._world.restoring:

@@ -8,7 +8,7 @@ from typing import Any
 import arcade
 import numpy as np
 
-from mien.arcade.art import Animations, Art
+from mien.arcade.art import Animations, Art, Image
 from mien.arcade.changes import Changes
 from mien.arcade.clock import Clock
 from mien.arcade.quads import Array, Quads, Textures
@@ -89,13 +89,19 @@ class Sprites:
     def focus(self) -> tuple[float, float] | None:
         """Where the first entity with `Focus` is being drawn."""
         for entity, now, _ in self._world.query(Position, Focus):
-            row = self._rows.by_entity.get(entity)
-            if row is None or self._positions.components[row] is not now:
-                return now.x, now.y
-            x, y = float(self._rows["last_x"][row]), float(self._rows["last_y"][row])
+            x, y = self._last_place(entity, now)
             blend = self._clock.blend if self._clock else 1.0
             return x + (now.x - x) * blend, y + (now.y - y) * blend
         return None
+
+    def _last_place(self, entity: Entity, position: Position) -> tuple[float, float]:
+        """Where a Position was before the last tick, if its entity or a child has been drawn."""
+        rows = self._rows
+        for each in (entity, *self._changes.followers(entity)):
+            row = rows.by_entity.get(each)
+            if row is not None and self._positions.components[row] is position:
+                return float(rows["last_x"][row]), float(rows["last_y"][row])
+        return float(position.x), float(position.y)
 
     def _remember(self) -> None:
         """Called before a frame's last tick."""
@@ -122,24 +128,30 @@ class Sprites:
             return
         position, facing = base[Position], held.get(Facing) or base.get(Facing)
         heading = held.get(Heading) or base.get(Heading)
+        if not isinstance(look.image, Image):
+            raise MienError(
+                f"Cannot draw entity {entity}: a Sprite's image is a file or a name in the view's "
+                f"art, not {look.image!r:.60}."
+            )
         animations = self._animations.choose(look.image, clip and clip.name, heading is not None)
         kinds = self._animations.table[list(animations)]
         start, leader = 0, None
         if kinds["count"].max() > 1:
             start, leader = self._changes.start_of(entity, clip, bool(kinds["loops"].all()))
         self._changes.follow(entity, [*leaders, leader] if leader and leader != entity else leaders)
-        row = rows.by_entity.get(entity)
-        jumps = row is None or self._positions.components[row] is not position
         try:
+            last_x, last_y = self._last_place(leaders[-1] if leaders else entity, position)
+            across, up = look.scale if isinstance(look.scale, tuple) else (look.scale,) * 2
             values = {
-                "layer": look.layer,
+                "layer": float(look.layer),
                 "is_sorted": look.y_sort,
-                "scale": float(look.scale),
+                "scale": (float(across), float(up)),
                 "offset_x": float(look.offset[0]),
                 "offset_y": float(look.offset[1]),
-                "orbits": base is not held and heading is not None and facing is None,
+                "orbits": base is not held and heading is not None,
                 "color": (tint.red, tint.green, tint.blue, tint.alpha),
-                **({"last_x": float(position.x), "last_y": float(position.y)} if jumps else {}),
+                "last_x": last_x,
+                "last_y": last_y,
             }
         except (TypeError, ValueError, IndexError):
             raise MienError(
@@ -212,14 +224,15 @@ class Sprites:
         numbers = self._animations.textures_at(animations, (tick - rows["start"]) * self._world.dt)
         self._is_animated = bool(table["count"].take(animations).max() > 1)
 
-        places[:, 0], places[:, 1] = x + offset_x * side, y + offset_y
+        offset_x = offset_x * (np.where(rows["orbits"], 1, side) if self._headings.used else side)
+        places[:, 0], places[:, 1] = x + offset_x, y + offset_y
         places[:, 2] = self._textures.flags.take(numbers)
         if self._angles.used:
             places[:, 3] = self._angles.arrays[0] * side
         sizes = self._textures.sizes.take(numbers, axis=0)
         mirror = np.where(table["turns"].take(animations), side, 1) * table["side"].take(animations)
-        sizes[:, 0] *= rows["scale"] * mirror
-        sizes[:, 1] *= rows["scale"]
+        sizes *= rows["scale"]
+        sizes[:, 0] *= mirror
         self._sizes, self._numbers, self._order = sizes, numbers, self._sorted(y)
 
     def _sorted(self, y: Array) -> Array:

@@ -1,5 +1,6 @@
 """Objects that are parked and saved as just their names."""
 
+import sys
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -42,14 +43,17 @@ def asset(name: str, value: T) -> T:
 
 
 @contextmanager
-def register_file(value: object, given: Path, path: Path, scale: float) -> Iterator[str]:
+def register_file(value: object, given: Path, path: Path, variant: str) -> Iterator[str]:
     """Gives the name for something that is read from a file, and registers it if that goes well.
 
     The name has no more of the path than it needs, since saves go from one computer to another.
-    What is read from the same file again takes over the name.
+    What is read from the same file again, as the same `variant`, takes over the name.
     """
-    suffix = "" if scale == 1 else f" x{scale:g}"
-    lengths = range(2 if given.is_absolute() else len(given.parts), len(path.parts) + 1)
+    suffix = "" if variant == "x1" else f" {variant}"
+    # The folder that the game is in may be called anything.
+    is_beside_game = path.parent == Path(sys.argv[0] if sys.argv else "").absolute().parent
+    shortest = len(given.parts) if not given.is_absolute() else 1 if is_beside_game else 2
+    lengths = range(shortest, len(path.parts) + 1)
     names = ("/".join(path.parts[-length:]) + suffix for length in (*lengths, len(path.parts)))
     name = next((n for n in names if n not in ASSETS or _FILES.get(n) == path), str(path))
     yield name
@@ -64,8 +68,7 @@ def is_asset(value: object) -> bool:
 
 def find_asset(name: object) -> Any:
     if isinstance(name, str) and name not in ASSETS:  # a file's folder or scale may have changed
-        file = name.rpartition("/")[2].partition(" x")[0]
-        alike = [other for other, path in _FILES.items() if path.name == file]
+        alike = [other for other, path in _FILES.items() if _may_be(name, path)]
         name = alike[0] if len(alike) == 1 else name
     if not isinstance(name, str) or name not in ASSETS:
         raise MienError(
@@ -73,3 +76,12 @@ def find_asset(name: object) -> Any:
             "Register it with mien.asset() first, or if it is a map, make its TiledMap."
         )
     return ASSETS[name]
+
+
+def _may_be(name: str, path: Path) -> bool:
+    """Whether a file has this name's last part, and no other file nearby has all of it."""
+    folder, _, last = name.rpartition("/")
+    if last != path.name and not last.startswith(f"{path.name} x"):
+        return False
+    others = (parent / folder / path.name for parent in path.parents if folder)
+    return all(other == path or not other.exists() for other in others)

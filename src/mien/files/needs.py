@@ -9,6 +9,7 @@ from mien.chart.signature import Parameter, Signature
 from mien.chart.validation import can_coexist
 from mien.errors import MienError
 from mien.machines import Charts
+from mien.runtime.calls import FromWorld
 from mien.runtime.core import Core
 
 Need = tuple[str, str, tuple[type, ...]]
@@ -75,6 +76,7 @@ def _is_met(parameter: Parameter, events: tuple[type, ...], core: Core) -> bool:
         or not types
         or Change in types
         or isinstance(core.world(), types)
+        or issubclass(types[0], FromWorld)
         or not core.resource_types.isdisjoint(types)
         or parameter.takes_any(events)
     )

@@ -101,7 +101,7 @@ def convert(value: Any, hint: Any, path: str) -> Any:
     origin, inner = typing.get_origin(hint) or hint, typing.get_args(hint)
     if _names_asset(value, origin) and origin not in (Annotated, typing.Union, types.UnionType):
         return _asset(value, origin, path)
-    if hint is Any or hint is object:
+    if hint is Any or hint is object or isinstance(value, type):
         return value
     if origin is Annotated:
         return convert(value, inner[0], path)

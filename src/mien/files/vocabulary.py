@@ -8,6 +8,7 @@ from types import ModuleType
 from typing import Any
 
 from mien.chart.events import Done
+from mien.codec.hints import hints_of
 from mien.errors import MienError, suggest
 from mien.files.values import Misfit, build, table, wrong
 from mien.world import despawn
@@ -31,7 +32,13 @@ class Vocabulary:
         self._names.setdefault("Done", [Done])
 
     def component(self, name: str, values: Any, path: str) -> Any:
-        return build(self._find(name, path, "component", inspect.isclass), values, path)
+        cls = self._find(name, path, "component", inspect.isclass)
+        classes = {  # as in `Sight = { senses = "Player" }`
+            key: self._find(value, f"{path}.{key}", "class", inspect.isclass)
+            for key, value in table(values, path).items()
+            if hints_of(cls).get(key) is type
+        }
+        return build(cls, values | classes, path)
 
     def event(self, name: Any, path: str) -> Any:
         return self._find(name, path, "event", inspect.isclass)

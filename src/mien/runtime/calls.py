@@ -16,6 +16,14 @@ class Absent(MienError):
     """A parameter's component is parked or its resource is away, which a condition takes as no."""
 
 
+class FromWorld:
+    """A class whose `of(world)` fills a parameter. Its one subclass is `Derived`."""
+
+    @classmethod
+    def of(cls, world: Any) -> Any:
+        raise NotImplementedError
+
+
 def arguments(
     core: Core, signature: Signature, entity: int, event: object, occasion: object = None
 ) -> list[Any]:
@@ -54,6 +62,8 @@ def _shared(core: Core, signature: Signature, parameter: Parameter, entity: int)
     world = core.world()
     if object not in parameter.types and isinstance(world, parameter.types):
         return world
+    if issubclass(parameter.types[0], FromWorld):
+        return parameter.types[0].of(world)
     if parameter.optional:
         return parameter.default
     name = " | ".join(cls.__name__ for cls in parameter.types)
@@ -73,6 +83,7 @@ def _shared(core: Core, signature: Signature, parameter: Parameter, entity: int)
 
 
 def call(core: Core, signature: Signature, entity: int, event: object, occasion: object) -> Any:
+    core.version += 1
     try:
         return signature.call(*arguments(core, signature, entity, event, occasion))
     except BaseException as error:

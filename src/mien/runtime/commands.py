@@ -41,6 +41,8 @@ class CommandQueue:
         self.busy, self.ticking = is_dry_run, False
         #: Calls to the functions given to `World.watch`.
         self.notifications: deque[Callable[[], None]] = deque()
+        #: Whether those are for components that come back as they were stored.
+        self.restoring = False
         #: Entities whose owner has left their state, or gone.
         self.pending_despawns: deque[int] = deque()
         #: spawn, despawn, add, remove, attach and detach.

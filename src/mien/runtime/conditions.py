@@ -166,6 +166,8 @@ class Conditions:
         for parameter in condition.parameters:
             types = parameter.types
             value = held.get(types[0]) if types else entity
+            if value is None and len(types) > 1:
+                value = next((held[cls] for cls in types if cls in held), None)
             if value is None and (value := self._resource(types)) is None:
                 return self._ask, entity, edge
             values.append(value)

@@ -45,6 +45,9 @@ class Core:
         self.observers: list[Callable[[Change], object]] = []
         #: Told of each event that no transition takes.
         self.on_ignored: list[Callable[[int, object], object]] = []
+        #: Each `Derived` by its class, and the number that tells them to look again.
+        self.derived: dict[type, Any] = {}
+        self.version = 0
         self.sharing = Sharing(store, self.random)
         self.rooms = Rooms()
         self.owners = Owners(self._check_owner)

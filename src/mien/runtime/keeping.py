@@ -1,6 +1,7 @@
 """Parking the entities that are kept for a state as it is left, and bringing them back."""
 
 from collections.abc import Iterable
+from functools import partial
 from sys import getrefcount
 from typing import NamedTuple
 
@@ -61,7 +62,9 @@ def carry_out(core: Core, handover: Handover) -> None:
             core.states.add(state)
             if core.queue.ticking:  # no system has seen it in this tick
                 core.just_entered[state.entity] = set(state.chart.by_path)
+        core.queue.notifications.append(partial(setattr, core.queue, "restoring", True))
         core.store.bring_in(sorted(group.entities), group.columns)
+        core.queue.notifications.append(partial(setattr, core.queue, "restoring", False))
 
 
 def park(core: Core, entity: int) -> None:

@@ -50,7 +50,8 @@ class Sprite:
     """Draws an entity at its Position, or its owner's. `image` is a file, or a name in `art`."""
 
     image: str
-    scale: float = 1.0
+    #: One number, or one for the width and one for the height.
+    scale: float | tuple[float, float] = 1.0
     #: Higher layers are in front.
     layer: int = 0
     offset: tuple[float, float] = (0.0, 0.0)
@@ -117,7 +118,7 @@ class Frames:
     @classmethod
     def sheet(
         cls,
-        file: str | os.PathLike[str],
+        file: Any,
         size: int | tuple[int, int],
         row: int = 0,
         count: int | None = None,
@@ -127,14 +128,19 @@ class Frames:
         column: int = 0,
         mirrored: bool = False,
     ) -> "Frames":
-        """Cells of `size` pixels from one row of an image, where row 0 is the top.
+        """Cells of `size` pixels from one row of a file or a texture, where row 0 is the top.
 
         It takes `count` of them from `column` on, or else the rest of the row.
         """
-        file, sides = os.fspath(file), tuple(size) if isinstance(size, Sequence) else (size, size)
+        is_file = isinstance(file, str | os.PathLike)
+        if not is_file and not hasattr(file, "crop"):
+            raise MienError(f"A sheet is an image's path or an arcade.Texture, not {file!r:.60}.")
+        if not all(isinstance(each, int) for each in (row, column, count or 0)):
+            raise MienError("A sheet's row, column and count are whole numbers.")
+        sides = tuple(size) if isinstance(size, Sequence) else (size, size)
         if len(sides) != 2 or not all(isinstance(side, int) and side > 0 for side in sides):
             raise MienError(f"A sheet's size is a cell's, in pixels: 16 or (16, 24), not {size!r}.")
-        (width, height), whole = sides, size_of(file)
+        (width, height), whole = sides, size_of(os.fspath(file)) if is_file else file.size
         columns, rows = whole[0] // width, whole[1] // height
         count = columns - column if count is None else count
         if row not in range(rows) or column < 0 or count not in range(1, columns - column + 1):
@@ -143,7 +149,11 @@ class Frames:
                 f"{max(count, 1)} from column {column} of row {row}. Both are counted from 0."
             )
         lefts = range(column * width, (column + count) * width, width)
-        images = tuple(f"{file}#{left},{row * height},{width},{height}" for left in lefts)
+        boxes = [(left, row * height, width, height) for left in lefts]
+        images = tuple(
+            f"{os.fspath(file)}#{','.join(map(str, box))}" if is_file else file.crop(*box)
+            for box in boxes
+        )
         return cls(images, fps, loop, mirrored)
 
     @property

@@ -5,13 +5,16 @@ World's parts through `engine_of` and `core_of`.
 """
 
 from mien.world.contents import Contents
+from mien.world.derived import Derived
 from mien.world.listener import Listener
 from mien.world.migration import Migration
+from mien.world.requirements import required_by
 from mien.world.snapshot import Snapshot
 from mien.world.world import World, core_of, despawn, engine_of
 
 __all__ = [
     "Contents",
+    "Derived",
     "Listener",
     "Migration",
     "Snapshot",
@@ -19,4 +22,5 @@ __all__ = [
     "core_of",
     "despawn",
     "engine_of",
+    "required_by",
 ]

@@ -22,6 +22,7 @@ from mien.world.contents import Contents
 from mien.world.despawning import despawn, forget_all, reconcile
 from mien.world.listener import Listener
 from mien.world.migration import SaveSchema
+from mien.world.requirements import Requirements
 from mien.world.systems import System
 
 
@@ -33,8 +34,7 @@ class Engine:
         self.listeners: list[Listener] = []
         #: Seconds that each system took at its last run, while something is looking.
         self.costs: dict[System, float] | None = None
-        #: Whether watchers are being told of a load or a restore.
-        self.restoring = False
+        self._requirements = Requirements()
         #: Whether something like Ctrl-C has cut a tick short, and whether it may have cut a write.
         self.interrupted = self._torn = False
         #: Whether a recording is being played, which alone then says when sets are put in order.
@@ -57,6 +57,7 @@ class Engine:
             return
         try:
             queue.busy = True
+            core.version += 1
             try:
                 work(core, entity, detail)
             except Exception as error:
@@ -84,6 +85,7 @@ class Engine:
         core = self.core
         queue = core.queue
         while True:
+            core.version += 1
             try:
                 if queue.notifications:
                     queue.notify()
@@ -192,10 +194,10 @@ class Engine:
         self.conditions.reset()
         self.interrupted = self._torn = False
         try:
-            self.restoring = restoring
+            core.queue.restoring = restoring
             self.work_off()
         finally:
-            self.restoring = False
+            core.queue.restoring = False
 
     def step(self, ticks: int) -> None:
         try:
@@ -216,6 +218,7 @@ class Engine:
         core, queue = self.core, self.core.queue
         if self._torn:
             self.require_whole("step")
+        self._requirements.check(core.store, self.systems)
         for listener in tuple(self.listeners):
             listener.before_tick()
         if core.rooms.loose:

@@ -5,6 +5,7 @@ from typing import Any
 
 from mien.chart.signature import Parameter, Signature
 from mien.errors import MienError, add_note, name_of
+from mien.runtime.calls import FromWorld
 from mien.runtime.changes import log
 from mien.runtime.core import Core
 from mien.store import Query, QuerySignature, as_processor, process_method
@@ -17,6 +18,7 @@ class System:
         #: By parameter name.
         self.queries: dict[str, QuerySignature] = {}
         self.resources: list[Parameter] = []
+        self._derived: dict[str, Any] = {}
         self._warned = False
         self._call: Callable[..., object]
         if run := as_processor(system, 1 / core.rate):
@@ -40,6 +42,8 @@ class System:
                 f"parameter {parameter.name!r} must be a Query[...], the World or a resource. "
                 "A query's rows have the entities, and world.dt has the time step."
             )
+        elif issubclass(parameter.types[0], FromWorld):
+            self._derived[parameter.name] = parameter.types[0].of(core.world())
         elif not isinstance(core.world(), parameter.types):
             (cls,) = parameter.types
             machines = core.charts.machines.values()
@@ -75,6 +79,6 @@ class System:
         if query := self.queries.get(parameter.name):
             return Query(core.store.table(query).row_lists)
         if parameter not in self.resources:
-            return core.world()
+            return self._derived.get(parameter.name, core.world())
         resource = core.resource(parameter.types[0])
         return parameter.default if resource is None else resource

@@ -37,6 +37,8 @@ def watch(
     except BaseException:  # the caller is not going to get `stop`
         stop()
         raise
+    if queue.is_dry_run:  # whatever such a run does is taken back
+        stop()
     return stop
 
 

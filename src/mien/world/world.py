@@ -94,8 +94,8 @@ class World:
 
     @property
     def restoring(self) -> bool:
-        """True inside a `watch` function that a load, a restore or a rewind has called."""
-        return self._engine.restoring
+        """True inside a `watch` function called by a load, restore, rewind or room's return."""
+        return self._core.queue.restoring
 
     def step(self, ticks: int = 1) -> None:
         """Run the systems, advance the clock and change states, this many times."""

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import compress, count
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -23,6 +24,9 @@ from mien.scene.tiled.objects import Found, Frame, MapObject, Templates, place
 from mien.scene.tiled.properties import color_of, properties_of
 from mien.scene.tiled.tilesets import FLIP_DIAGONAL, FLIP_X, FLIP_Y, ID_BITS, Tilesets, picture_of
 from mien.world import World
+
+if TYPE_CHECKING:
+    from mien.physics import Grid
 
 log = logging.getLogger("mien")
 Maker = Callable[[MapObject], Iterable[object]]
@@ -46,10 +50,11 @@ class TiledMap:
             self._read(format.read(self.path, format.Map))
             #: What saves call it.
             self.name: str
-            with register_file(self, Path(path), self.path, scale) as self.name:
+            names = [front] if isinstance(front, str) else sorted(front)
+            variant = " ".join([f"x{scale:g}", *names]).replace("#", "").replace("/", " ")
+            with register_file(self, Path(path), self.path, variant) as self.name:
                 self._read_objects()
-                names = [front] if isinstance(front, str) else front
-                self.front = {layer for name in names for layer in self._inside(name)}
+                self.front = {layer for name in names for layer in self.layers_in(name)}
 
     def __repr__(self) -> str:
         return f"TiledMap({self.name!r})"
@@ -75,6 +80,21 @@ class TiledMap:
             cell for each in self._called(layer, "tiles") for cell in self._objects_in(each, ids)
         ]
 
+    def alike(self, layer: str) -> Iterator[tuple[MapObject, list[tuple[int, int]]]]:
+        """Each different tile of those layers, as in its first cell, and all its cells."""
+        for each in self._called(layer, "tiles"):
+            places: dict[int, list[tuple[int, int]]] = {}
+            for column, row, gid in self._cells(each):
+                places.setdefault(gid, []).append((column, row))
+            for gid, cells in places.items():
+                yield self._in_cell(each, *cells[0], gid, 0), cells
+
+    def grid(self, *layers: str) -> "Grid":
+        """Walls for `mien.physics`, from the tiles and objects of these layers or groups."""
+        from mien.physics import Grid  # which is built on this module
+
+        return Grid((), self.tile_width, map=self, layers=layers)
+
     def spawn(
         self, world: World, makers: Mapping[str, Maker], owner: Owner | None = None
     ) -> dict[int, Entity]:
@@ -84,13 +104,15 @@ class TiledMap:
         each object that has no other maker, and the layer is no longer drawn. Every entity gets
         `owner`, unless its maker gave it one. Returns the entities by object id.
         """
+        if owner is not None and not isinstance(owner, Owner):
+            raise MienError(f"A map's owner= takes an Owner(entity, ...), not {owner!r:.60}.")
         classes = {found.type for found in self.objects.values()}
         by_layer = {
             layer: name
             for name in makers
             for layer in self.layers
-            if name and name not in classes and layer.is_called(name)
-            if layer.kind in ("tiles", "objects")
+            if name and layer.is_called(name)
+            if layer.kind == "tiles" or (layer.kind == "objects" and name not in classes)
         }
         jobs, problems, ids = [], [], count(max(self.objects, default=0) + 1)
         for layer in self.layers:
@@ -111,7 +133,9 @@ class TiledMap:
         entities, owners = {}, [owner] if owner else []
         for found, name in sorted(jobs, key=lambda job: job[0].id):
             try:
-                parts = list(makers[name](found))
+                if not isinstance(made := makers[name](found), Iterable):
+                    raise MienError(f"A maker returns a list of components, not {made!r:.60}.")
+                parts = list(made)
                 has_owner = any(type(part) is Owner for part in parts)
                 entities[found.id] = world.spawn(*parts, *(() if has_owner else owners))
             except Exception as error:
@@ -204,7 +228,8 @@ class TiledMap:
         hint = suggest(name, {layer.path if "/" in name else layer.name for layer in layers})
         raise MienError(f"{self.path.name} has no {'tile ' * bool(kind)}layer {name!r}.{hint}")
 
-    def _inside(self, name: str) -> list[MapLayer]:
+    def layers_in(self, name: str) -> list[MapLayer]:
+        """The layers of this name, and those in groups of this name."""
         self._called(name)
         return [layer for layer in self.layers if layer.is_in(name)]
 
@@ -219,13 +244,14 @@ class TiledMap:
 
     def _objects_in(self, layer: MapLayer, ids: Iterator[int]) -> Iterator[MapObject]:
         yield from layer.objects
-        frame, (width, height), (left, bottom) = self._frame(layer), self.grid_size, self._corner
+        for column, row, gid in self._cells(layer):
+            yield self._in_cell(layer, column, row, gid, next(ids))
+
+    def _in_cell(self, layer: MapLayer, column: int, row: int, gid: int, number: int) -> MapObject:
+        (width, height), (left, bottom) = self.grid_size, self._corner
         with self.errors():
-            for column, row, gid in self._cells(layer):
-                corner = (left + column) * width, (bottom - row) * height
-                yield place(
-                    self._as_object(gid, *corner), frame, layer.name, next(ids), in_cell=True
-                )
+            found = self._as_object(gid, (left + column) * width, (bottom - row) * height)
+            return place(found, self._frame(layer), layer.name, number, in_cell=True)
 
     def _as_object(self, gid: int, left: float, bottom: float) -> Found:
         """A tile of a tile layer, as the tile object that would look the same."""

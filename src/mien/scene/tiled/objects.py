@@ -58,7 +58,7 @@ class MapObject:
     visible: bool = True
     #: For a tile: `Sprite(image, scale)` draws it.
     image: str | None = None
-    scale: float = 1
+    scale: float | tuple[float, float] = 1
     #: Its tile's collision shapes.
     shapes: list[Shape] = field(default_factory=list)
     text: str = ""
@@ -164,9 +164,10 @@ def place(found: Found, frame: Frame, layer: str, number: int, in_cell: bool = F
                 centre[0] + (-dx if flips[0] else dx), centre[1] + (-dy if flips[1] else dy)
             )
 
+        scales = scale * width / natural[0], scale * height / natural[1]
         more = {
             "image": f"{frame.name}#{tileset.name}:{found.tile.number}",
-            "scale": scale * width / natural[0],
+            "scale": scales[0] if math.isclose(*scales) else scales,
             "shapes": list(_shapes(found.tile, from_tile)),
         }
     x, y = points[0] if points else in_world(*centre)

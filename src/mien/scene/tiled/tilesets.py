@@ -49,6 +49,7 @@ class Tileset:
             self._tiles[int(number)] = replace(tile, properties=values, propertytypes=types)
         self._sheet = picture_of(found, folder)
         self._sheet_size: tuple[int, int] | None = None
+        self._sizes: dict[int, tuple[int, int]] = {}
 
     def tile(self, number: int) -> format.Tile:
         return self._tiles.get(number) or format.Tile()
@@ -57,12 +58,20 @@ class Tileset:
         return properties_of(self.tile(number), self.relative)
 
     def size(self, number: int) -> tuple[int, int]:
-        """In the map's pixels. The image is opened only if the file does not say."""
+        """In the map's pixels. As in Tiled, an image counts for more than what the file says."""
         tile = self.tile(number)
         if self._sheet or not (picture := picture_of(tile, self._folder)):
             return self.found.tilewidth, self.found.tileheight
-        width, height = tile.width or tile.imagewidth, tile.height or tile.imageheight
-        return (width, height) if width and height else size_of(picture.source)
+        if number not in self._sizes:
+            noted = tile.imagewidth, tile.imageheight
+            is_missing = isinstance(picture.source, str) and not os.path.isfile(picture.source)
+            if tile.width and tile.height:
+                self._sizes[number] = tile.width, tile.height
+            else:
+                self._sizes[number] = (
+                    noted if is_missing and all(noted) else size_of(picture.source)
+                )
+        return self._sizes[number]
 
     def size_in_cell(self, number: int, cell: tuple[int, int]) -> tuple[float, float]:
         """As it is drawn on a tile layer."""

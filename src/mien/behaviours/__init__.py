@@ -1,0 +1,44 @@
+"""Components for states to compose: walking, seeing, and a player's controls.
+
+A behaviour moves its entity only while it is live, through `Body.move`. Falls and knock-back are
+the Body's own velocity, and go on. All of it is built on the public API of `mien.physics`.
+"""
+
+from mien.behaviours.controls import (
+    Climb,
+    Jump,
+    Steer,
+    climb,
+    grabs_ladder,
+    jump,
+    leaves_ladder,
+    steer,
+)
+from mien.behaviours.crowds import KeepApart, keep_apart
+from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander, arrived, unreachable, walk
+from mien.behaviours.sight import Sight, Target, look, lost_target, near_target, sees_target
+
+#: They go before `physics.systems`.
+systems = (look, walk, steer, climb, jump, keep_apart)
+
+__all__ = [
+    "Chase",
+    "Climb",
+    "Flee",
+    "Jump",
+    "KeepApart",
+    "MoveTo",
+    "Patrol",
+    "Sight",
+    "Steer",
+    "Target",
+    "Wander",
+    "arrived",
+    "grabs_ladder",
+    "leaves_ladder",
+    "lost_target",
+    "near_target",
+    "sees_target",
+    "systems",
+    "unreachable",
+]

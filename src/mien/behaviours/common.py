@@ -1,0 +1,55 @@
+"""What several behaviours share."""
+
+import math
+from numbers import Real
+from typing import Any
+
+from mien import Entity, MienError
+from mien.scene import Facing, Heading
+
+Point = tuple[float, float]
+SYSTEMS = "behaviours.systems"
+#: The limit of a speed, a distance or a coordinate.
+MOST = 1e12
+_REMEDIES = {"Position": "Position(x, y)", "Body": "Body(width, height)", "Target": "Target()"}
+
+
+def lacking(entity: Entity, behaviour: object, **parts: object) -> MienError:
+    """For a behaviour whose entity has None for one of these."""
+    name = next(name for name, part in parts.items() if part is None)
+    return MienError(
+        f"Entity {entity}'s {type(behaviour).__name__} needs a {name}. "
+        f"Add {_REMEDIES[name]} to what it is spawned with."
+    )
+
+
+def amount(entity: Entity, behaviour: object, name: str) -> Any:
+    """A field that has to be a speed or a distance."""
+    value = getattr(behaviour, name)
+    if (type(value) in (int, float) or isinstance(value, Real)) and 0 <= float(value) < MOST:
+        return value
+    raise MienError(
+        f"Entity {entity}'s {type(behaviour).__name__}.{name} is {value!r:.40}, "
+        "and must be a finite number, 0 or more."
+    )
+
+
+def point(entity: Entity, behaviour: object, value: Any) -> Point:
+    try:
+        x, y = value
+        if -MOST < x < MOST and -MOST < y < MOST:
+            return x, y
+    except (TypeError, ValueError):
+        pass
+    raise MienError(
+        f"Entity {entity}'s {type(behaviour).__name__} has {value!r:.60} for a point, "
+        "which is a tuple of two finite numbers."
+    )
+
+
+def turn(facing: Facing | None, heading: Heading | None, dx: float, dy: float) -> None:
+    """Look the way that it is going."""
+    if facing is not None and abs(dx) > 1e-6:
+        facing.direction = 1 if dx > 0 else -1
+    if heading is not None and abs(dx) + abs(dy) > 1e-6:
+        heading.degrees = math.degrees(math.atan2(dy, dx)) % 360

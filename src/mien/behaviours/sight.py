@@ -1,0 +1,144 @@
+"""Seeing."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from mien import Entity, MienError, Query, Without, World, required_by
+from mien.behaviours.common import SYSTEMS, Point, amount, lacking, point
+from mien.physics import Space
+from mien.scene import Facing, Heading, Position
+
+
+@dataclass(slots=True)
+class Sight:
+    """Finds the nearest entity with a `senses` component that is in reach and not behind a wall.
+
+    `angle` is the whole width of its cone, round the entity's Heading or Facing.
+    """
+
+    reach: float
+    senses: type
+    angle: float = 360
+
+
+@dataclass(slots=True)
+class Target:
+    """What Sight found. Spawn the entity with one, so that it outlasts the states."""
+
+    #: The last one that it saw, unless that is gone.
+    entity: Entity | None = None
+    visible: bool = False
+    last_seen: tuple[float, float] | None = None
+
+
+def sees_target(target: Target) -> bool:
+    return target.visible
+
+
+def lost_target(target: Target) -> bool:
+    return not target.visible
+
+
+def near_target(distance: float) -> Callable[[Position, Target], bool]:
+    """A condition: the target is in sight, and no further off than this."""
+
+    def condition(at: Position, target: Target) -> bool:
+        seen = target.last_seen if target.visible else None
+        return seen is not None and math.dist((at.x, at.y), seen) <= distance
+
+    condition.__name__ = f"near_target({distance})"
+    return condition
+
+
+@required_by(Sight, name=SYSTEMS)
+def look(
+    seers: Query[Sight, Position | None, Target | None, Facing | None, Heading | None],
+    blind: Annotated[Query[Target], Without(Sight)],
+    world: World,
+    space: Space,
+) -> None:
+    for _, unused in blind:  # it may have a child that sees
+        _lose(world, unused)
+    crowds: dict[tuple[type, float], _Crowd] = {}
+    for entity, sight, at, target, facing, heading in seers:
+        host, is_child = entity, at is None
+        if at is None:
+            host = space.host(entity)
+            at, target = world.get(host, Position), target or _part(world, host, Target)
+            facing = facing or _part(world, host, Facing)
+            heading = heading or _part(world, host, Heading)
+        if target is None:
+            raise lacking(host, sight, Target=target)
+        if (crowd := crowds.get((sight.senses, sight.reach))) is None:
+            crowd = crowds[sight.senses, sight.reach] = _crowd_for(world, entity, sight, crowds)
+        eye = at.x, at.y
+        ahead = None if sight.angle == 360 else _ahead(entity, sight, facing, heading)
+        for _, other, place in crowd.by_distance(eye, sight.reach):
+            if other == host or (ahead is not None and _aside(eye, place, ahead) > sight.angle / 2):
+                continue
+            if not space.raycast(eye, place, (host, other)):
+                target.entity, target.visible, target.last_seen = other, True, place
+                break
+        else:
+            if not is_child or world.has(entity, Target):
+                _lose(world, target)
+
+
+def _lose(world: World, target: Target) -> None:
+    target.visible = False
+    if target.entity is not None and not world.exists(target.entity):
+        target.entity = None
+
+
+def _part(world: World, entity: Entity, kind: type) -> Any:
+    return world.get(entity, kind) if world.has(entity, kind) else None
+
+
+def _ahead(entity: Entity, sight: Sight, facing: Facing | None, heading: Heading | None) -> float:
+    amount(entity, sight, "angle")
+    if heading is not None:
+        return heading.degrees
+    if facing is not None:
+        return 180 if facing.direction < 0 else 0
+    raise MienError(f"Entity {entity}'s Sight has an angle, so it needs a Heading() or a Facing().")
+
+
+def _aside(eye: Point, place: Point, ahead: float) -> float:
+    """The degrees between straight ahead and a place."""
+    degrees = math.degrees(math.atan2(place[1] - eye[1], place[0] - eye[0]))
+    return 0 if place == eye else round(abs((degrees - ahead + 180) % 360 - 180), 9)
+
+
+class _Crowd:
+    """Those that can be seen, in squares. Each is also listed in the eight round its own."""
+
+    def __init__(self, world: World, kind: type, size: float) -> None:
+        self._size, self._squares = size, dict[Point, list[tuple[Entity, Point]]]()
+        for entity, at, _ in world.query(Position, kind):
+            place = point(entity, at, (at.x, at.y))
+            column, row = at.x // size, at.y // size
+            for across in (column - 1, column, column + 1):
+                for up in (row - 1, row, row + 1):
+                    self._squares.setdefault((across, up), []).append((entity, place))
+
+    def by_distance(self, eye: Point, reach: float) -> list[tuple[float, Entity, Point]]:
+        found, (x, y) = [], eye
+        for entity, place in self._squares.get((x // self._size, y // self._size), ()):
+            if (distance := math.dist(eye, place)) <= reach:
+                found.append((distance, entity, place))
+        found.sort()
+        return found
+
+
+def _crowd_for(
+    world: World, entity: Entity, sight: Sight, crowds: dict[tuple[type, float], _Crowd]
+) -> _Crowd:
+    """Reaches that round up to one power of 2 share one."""
+    if not isinstance(sight.senses, type):
+        raise MienError(f"Entity {entity}'s Sight.senses is a class, not {sight.senses!r:.60}.")
+    size = 2.0 ** math.ceil(math.log2(max(amount(entity, sight, "reach"), 1)))
+    if (sight.senses, size) not in crowds:
+        crowds[sight.senses, size] = _Crowd(world, sight.senses, size)
+    return crowds[sight.senses, size]

@@ -1,0 +1,161 @@
+"""Getting to a goal: asking for a path, and following it."""
+
+import math
+from dataclasses import KW_ONLY, dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from mien import Entity, World
+from mien.behaviours.common import MOST, Point, amount, lacking, turn
+from mien.physics import Body, Budget, Gravity, Solid, Space
+from mien.scene import Facing, Heading, Position
+
+WALKING, ARRIVED, UNREACHABLE = "walking", "arrived", "unreachable"
+#: How often a walker looks at whether the walls have changed.
+GLANCE = 0.25
+#: The part of a step by which it can be pushed aside without needing a new path.
+SLACK = 0.6
+
+
+@dataclass(slots=True)
+class Walker:
+    """The state of a walk, which each behaviour that has a goal inherits."""
+
+    _: KW_ONLY
+    status: str = WALKING
+    #: The points that it has still to go through.
+    path: tuple[tuple[float, float], ...] = field(default=(), repr=False)
+    #: The goal that the path is for, and where its last step should have put it.
+    planned: tuple[float, float] | None = field(default=None, repr=False)
+    expected_x: float = field(default=0.0, repr=False)
+    expected_y: float = field(default=0.0, repr=False)
+    #: `Space.checksum` when the path was last known to be right.
+    checksum: int = field(default=0, repr=False)
+    #: While it waits for a path: the tick when it asked, and `Search.resume`.
+    asked: int | None = field(default=None, repr=False)
+    resume: int = field(default=0, repr=False)
+
+
+#: A row of a query for one of those behaviours.
+Row = tuple[
+    Entity, Any, Position, Body, Gravity | None, Solid | None, Facing | None, Heading | None
+]
+
+
+class Walks:
+    """One tick of all walkers. Call `go` for each, and then `finish`."""
+
+    def __init__(self, world: World, space: Space) -> None:
+        self._space, self._tick, self._dt = space, world.tick, world.dt
+        self._checksum, self._period = space.checksum, math.ceil(GLANCE / world.dt)
+        self._waiting: list[tuple[int, Entity, Row, Point]] = []
+        self._count = 0
+
+    def is_turn_of(self, entity: Entity) -> bool:
+        """True once in each `GLANCE`, at different ticks for different entities."""
+        return (self._tick + entity) % self._period == 0
+
+    def go(self, row: Row, goal: Point) -> None:
+        entity, walker, at, body, gravity, solid, _, _ = row
+        try:
+            step = walker.speed * self._dt
+            is_usable = 0 <= step < MOST and body.width > 0 and abs(at.x + at.y) < math.inf
+        except (TypeError, AttributeError):
+            is_usable = False
+        if not is_usable:
+            if at is None or body is None:
+                raise lacking(entity, walker, Position=at, Body=body)
+            amount(entity, walker, "speed")
+            return  # physics says what is wrong with the others
+        self._count += 1
+        if solid is not None:  # nothing stops it
+            walker.path, walker.planned = (goal,), goal
+        elif gravity is not None:
+            return self._along_floor(row, goal, step)
+        elif walker.asked is not None or self._needs_path(entity, walker, at, body, goal, step):
+            if walker.asked is None:
+                walker.asked, walker.resume, walker.planned = self._tick, 0, goal
+            self._waiting.append((walker.asked, entity, row, goal))
+            return
+        self._follow(row, step)
+
+    def finish(self) -> None:
+        """Those that have waited longest search first. The rest go on as they were, for now."""
+        budget = Budget(8000 + 10 * self._count)
+        for _, _, row, goal in sorted(self._waiting, key=lambda each: each[:2]):
+            walker, at, body = row[1:4]
+            if walker.resume <= 1:  # a search that has begun keeps its goal, or it might never end
+                walker.planned = goal
+            found = self._space.search((at.x, at.y), walker.planned, body, budget, walker.resume)
+            walker.resume = found.resume
+            if not found.resume:
+                points = tuple(found.path or ())
+                walker.path, walker.asked, walker.checksum = (
+                    points[1:] or points,
+                    None,
+                    self._checksum,
+                )
+            walker.status = WALKING if found.resume or found.path else UNREACHABLE
+            walker.expected_x, walker.expected_y = at.x, at.y
+            self._follow(row, walker.speed * self._dt)
+
+    def _needs_path(
+        self, entity: Entity, walker: Walker, at: Position, body: Body, goal: Point, step: float
+    ) -> bool:
+        planned, path, slack = walker.planned, walker.path, SLACK * step + 1e-6
+        if (
+            planned is None
+            or abs(at.x - walker.expected_x) > slack
+            or abs(at.y - walker.expected_y) > slack
+        ):
+            return True  # it has bumped into something, or has been moved
+        if goal != planned:
+            shift = math.dist(goal, planned)
+            if len(path) > 1:
+                if shift > max(body.width, math.dist(goal, (at.x, at.y)) / 4):
+                    return True
+            elif walker.status == UNREACHABLE:
+                return shift > body.width or self.is_turn_of(entity)
+            elif shift > body.width:
+                return True
+            else:  # on the last stretch, it heads for a goal that moves
+                walker.path, walker.planned = (goal,), goal
+        if walker.checksum == self._checksum or not self.is_turn_of(entity):
+            return False
+        walker.checksum, legs = self._checksum, pairwise([(at.x, at.y), *walker.path])
+        is_blocked = any(self._space.boxcast(a, b, body) for a, b in legs)
+        return is_blocked or walker.status == UNREACHABLE
+
+    def _follow(self, row: Row, step: float) -> None:
+        _, walker, at, body, _, _, facing, heading = row
+        if not (path := walker.path):
+            return
+        (x, y), walker.status = path[0], WALKING
+        dx, dy = x - at.x, y - at.y
+        if (distance := math.hypot(dx, dy)) > step + 1e-9:
+            dx, dy = dx * step / distance, dy * step / distance
+        else:
+            walker.path = path[1:]
+            if len(path) == 1 and walker.asked is None:
+                walker.status = ARRIVED
+        walker.expected_x, walker.expected_y = at.x + dx, at.y + dy
+        body.dx += dx
+        body.dy += dy
+        if dy < 0:
+            body.dropping = True  # no path goes round a one-way platform
+        if facing is not None or heading is not None:
+            turn(facing, heading, dx, dy)
+
+    def _along_floor(self, row: Row, goal: Point, step: float) -> None:
+        _, walker, at, body, _, _, facing, heading = row
+        ahead = goal[0] - at.x
+        dx, walker.planned, walker.path = min(max(ahead, -step), step), None, ()
+        turn(facing, heading, dx, 0)
+        if abs(ahead) < 1e-6:
+            walker.status = ARRIVED
+        elif body.on_floor and self._space.is_ledge(at, body, dx):
+            walker.status = UNREACHABLE
+        else:
+            body.move(dx, 0)  # also against a wall, to find out when that goes
+            is_last = abs(ahead) <= step
+            walker.status = UNREACHABLE if body.wall * dx > 0 else ARRIVED if is_last else WALKING

@@ -1,0 +1,36 @@
+"""Boxes that move and slide, areas that notice them, rays and paths. None of it needs a window.
+
+All state is in components, so saves, rewind and replay stay exact. Speeds are per second, y goes
+up, and a `Position` is the centre of its box.
+"""
+
+from mien.physics.areas import sense_bodies
+from mien.physics.components import Area, Body, Entered, Exited, Gravity, Solid, Squeezed
+from mien.physics.conditions import in_air, on_ceiling, on_floor, on_wall
+from mien.physics.grid import Grid
+from mien.physics.motion import move_bodies
+from mien.physics.paths import Budget, Search
+from mien.physics.space import Contact, Space
+from mien.physics.unused import warn_of_unused
+
+systems = (move_bodies, sense_bodies, warn_of_unused)
+
+__all__ = [
+    "Area",
+    "Body",
+    "Budget",
+    "Contact",
+    "Entered",
+    "Exited",
+    "Gravity",
+    "Grid",
+    "Search",
+    "Solid",
+    "Space",
+    "Squeezed",
+    "in_air",
+    "on_ceiling",
+    "on_floor",
+    "on_wall",
+    "systems",
+]

@@ -1,0 +1,167 @@
+"""The system that tells each Area what has come into it and left it."""
+
+import math
+from bisect import bisect_left
+from itertools import accumulate, pairwise
+from typing import Any
+
+from mien import Derived, Entity, MienError, Owner, Query, World, required_by
+from mien.physics.checks import HUGE, LARGEST, SMALLEST, bad_number
+from mien.physics.components import Area, Body, Entered, Exited
+from mien.physics.geometry import TOUCH, Piece, Point, sweep
+from mien.physics.space import Space
+from mien.physics.spatial_hash import SpatialHash
+from mien.scene import Facing, Heading, Position
+
+
+class Trails(Derived, dict[Entity, list[Point]]):
+    """Where each body that went far in this tick has been, which need not be a straight line."""
+
+
+class Swings(Derived):
+    """Empties an Area when its state begins again, so that the next swing hits the same enemy."""
+
+    def __init__(self, world: World) -> None:
+        super().__init__(world)
+        self._already = {id(area) for _, area in world.query(Area)}
+        world.watch(Area, self._empty)
+
+    def _empty(self, entity: Entity, area: Area) -> None:
+        if id(area) in self._already:
+            self._already.remove(id(area))
+        elif not self.world.restoring:
+            area.inside = []
+
+
+@required_by(Area, name="physics.systems")
+def sense_bodies(
+    areas: Query[Area, Position | None, Body | None, Facing | None, Heading | None],
+    world: World,
+    trails: Trails,
+    _: Swings,
+) -> None:
+    sensed: dict[type, SpatialHash] = {}
+    for entity, area, at, body, facing, heading in areas:
+        host = entity
+        if at is None:
+            host, at, body, *turned = _host_of(world, entity)
+            facing, heading = facing or turned[0], heading or turned[1]
+        x, y = _centre(entity, area, at, facing, heading)
+        hw, hh = area.width / 2, area.height / 2
+        if (bodies := sensed.get(area.senses)) is None:
+            bodies = sensed[area.senses] = _swept_bodies(world, entity, area.senses, trails)
+        near = bodies.meeting(*_swept_box(x, y, hw, hh, body, trails.get(host)))
+        if not near and not area.inside:
+            continue
+
+        inside, entering = [], []
+        before = set(area.inside)
+        for _left, _bottom, _right, _top, other, there, its in near:
+            if other in (entity, host):
+                continue
+            across, up = hw + its.width / 2, hh + its.height / 2
+            is_in = abs(there.x - x) < across - TOUCH and abs(there.y - y) < up - TOUCH
+            if is_in:
+                inside.append(other)
+            if other not in before:
+                box = Piece(x - across, y - up, x + across, y + up)
+                time = _meeting_time(box, there, (its, trails.get(other)), (body, trails.get(host)))
+                if is_in or time is not None:
+                    entering.append((1.0 if time is None else time, other))
+        if entering or inside != area.inside:
+            area.inside = inside
+            _tell(world, entity, before, [other for _, other in sorted(entering)], set(inside))
+
+
+def _tell(
+    world: World, entity: Entity, before: set[Entity], entering: list[Entity], now: set[Entity]
+) -> None:
+    while world.has(entity, Owner) and not world.machines(entity):
+        owner = world.get(entity, Owner)
+        if (owner.state and world.has(entity, Position)) or owner.entity == entity:
+            break  # it lasts for a state or a room, and is no child
+        entity = owner.entity
+    for other in sorted(before - now):
+        world.send(entity, Exited(other))
+    for other in entering:
+        world.send(entity, Entered(other))
+        if other not in now:
+            world.send(entity, Exited(other))
+
+
+def _host_of(world: World, entity: Entity) -> tuple[Any, ...]:
+    host = Space.of(world).host(entity)
+    kinds = Position, Body, Facing, Heading
+    return host, *(world.get(host, kind) if world.has(host, kind) else None for kind in kinds)
+
+
+def _centre(
+    entity: Entity, area: Area, at: Position, facing: Facing | None, heading: Heading | None
+) -> Point:
+    try:
+        dx, dy = area.offset
+        if heading is not None and (dx or dy):
+            cos, sin = (round(f(math.radians(heading.degrees)), 15) for f in (math.cos, math.sin))
+            dx, dy = dx * cos - dy * sin, dx * sin + dy * cos
+        elif facing is not None and facing.direction < 0:
+            dx = -dx
+        x, y = at.x + dx, at.y + dy
+        has_size = SMALLEST <= area.width <= LARGEST and SMALLEST <= area.height <= LARGEST
+        if has_size and -HUGE < x < HUGE and -HUGE < y < HUGE:
+            return x, y
+    except (TypeError, ValueError):
+        pass
+    raise bad_number(entity, area, at, heading)
+
+
+def _swept_bodies(world: World, entity: Entity, kind: type, trails: Trails) -> SpatialHash:
+    if not isinstance(kind, type):
+        raise MienError(f"Entity {entity}'s Area.senses is a component's class, not {kind!r:.60}.")
+    items = []
+    for other, at, body, *_ in world.query(Position, Body, kind):
+        box = _swept_box(at.x, at.y, body.width / 2, body.height / 2, body, trails.get(other))
+        items.append((*box, other, at, body))
+    return SpatialHash(items)
+
+
+def _swept_box(
+    x: float, y: float, hw: float, hh: float, body: Body | None, trail: list[Point] | None
+) -> tuple[float, float, float, float]:
+    """All that a box may have covered in this tick."""
+    if trail:
+        hw += max(abs(each - trail[-1][0]) for each, _ in trail)
+        hh += max(abs(each - trail[-1][1]) for _, each in trail)
+    elif body is not None:
+        hw, hh = hw + abs(body.moved_x), hh + abs(body.moved_y)
+    return x - hw, y - hh, x + hw, y + hh
+
+
+Motion = tuple[Body | None, list[Point] | None]
+
+
+def _meeting_time(box: Piece, at: Position, its: Motion, areas: Motion) -> float | None:
+    """When in this tick a point was first in a box. Both are given where they ended."""
+    own, other = _timed(*its), _timed(*areas)
+    times = sorted({*own[0], *other[0]})
+    places = [complex(at.x, at.y) + _place(*own, time) - _place(*other, time) for time in times]
+    for (start, end), (a, b) in zip(pairwise(times), pairwise(places)):
+        if hit := sweep(box, a.real, a.imag, -TOUCH, -TOUCH, (b - a).real, (b - a).imag):
+            return start + max(hit.time, 0) * (end - start)
+    return None
+
+
+def _timed(body: Body | None, trail: list[Point] | None) -> tuple[list[float], list[complex]]:
+    """Times from 0 to 1, and where it was at each, counted from where it ended."""
+    if not trail:
+        return [0, 1], [-complex(body.moved_x, body.moved_y) if body else 0, 0]
+    places = [complex(*point) - complex(*trail[-1]) for point in dict.fromkeys(trail[:-1])] + [0]
+    lengths = list(accumulate((abs(b - a) for a, b in pairwise(places)), initial=0.0))
+    return [length / lengths[-1] for length in lengths], places
+
+
+def _place(times: list[float], places: list[complex], time: float) -> complex:
+    at = bisect_left(times, time)
+    if times[at] == time:
+        return places[at]
+    part = (time - times[at - 1]) / (times[at] - times[at - 1])
+    return places[at - 1] + (places[at] - places[at - 1]) * part

@@ -1,0 +1,56 @@
+"""Errors for numbers that physics cannot use. The hot loops only notice that one is wrong."""
+
+from collections.abc import Iterator
+from numbers import Real
+from typing import Any
+
+from mien import MienError
+from mien.physics.components import Area, Body, Gravity
+from mien.scene import Heading, Position
+
+#: The limits of a size, and of any other number, which leaves room for a fall that never ends.
+SMALLEST, LARGEST, HUGE = 0.001, 1e9, 1e100
+
+_NUMBERS: dict[type, tuple[str, ...]] = {
+    Position: ("x", "y"),
+    Heading: ("degrees",),
+    Body: ("width", "height", "vx", "vy", "dx", "dy", "moved_x", "moved_y"),
+    Gravity: ("pull", "max_fall"),
+    Area: ("width", "height"),
+}
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, Real) and -HUGE < float(value) < HUGE
+
+
+def is_size(value: Any) -> bool:
+    return is_number(value) and SMALLEST <= value <= LARGEST
+
+
+def is_point(value: Any) -> bool:
+    try:
+        x, y = value
+    except (TypeError, ValueError):
+        return False
+    return is_number(x) and is_number(y)
+
+
+def bad_number(entity: int, *components: object) -> MienError:
+    problems = (problem for each in components for problem in _problems(each))
+    return MienError(f"Entity {entity}'s {next(problems, 'speed is too great')}.")
+
+
+def _problems(component: Any) -> Iterator[str]:
+    for name in _NUMBERS.get(type(component), ()):
+        value = getattr(component, name)
+        said = f"{type(component).__name__}.{name} is {value!r:.40}, and must be"
+        if name in ("width", "height") and not is_size(value):
+            yield f"{said} a number from {SMALLEST} to {LARGEST:,.0f}"
+        elif name == "max_fall":
+            if value is not None and not (is_number(value) and value >= 0):
+                yield f"{said} None or a speed of 0 or more"
+        elif not is_number(value):
+            yield f"{said} a finite number"
+    if isinstance(component, Area) and not is_point(component.offset):
+        yield f"Area.offset is {component.offset!r:.40}, and must be two finite numbers"

@@ -1,0 +1,91 @@
+"""The components and events of physics."""
+
+from dataclasses import dataclass, field
+
+from mien import Entity
+
+
+@dataclass(slots=True)
+class Body:
+    """A box that moves, and slides along what stops it. Bodies pass through each other."""
+
+    width: float
+    height: float
+    vx: float = 0.0
+    vy: float = 0.0
+    #: What stopped it in the last tick. `wall` is -1 for one on its left, and 1 for its right.
+    on_floor: bool = False
+    on_ceiling: bool = False
+    wall: int = 0
+    #: How far it went in the last tick.
+    moved_x: float = field(default=0.0, repr=False)
+    moved_y: float = field(default=0.0, repr=False)
+    #: What `move` and `drop` have asked for.
+    dx: float = field(default=0.0, repr=False)
+    dy: float = field(default=0.0, repr=False)
+    dropping: bool = field(default=False, repr=False)
+
+    @property
+    def on_wall(self) -> bool:
+        return self.wall != 0
+
+    def move(self, dx: float, dy: float) -> None:
+        """Go this far in this tick, on top of the velocity. It is how to walk."""
+        self.dx += dx
+        self.dy += dy
+
+    def drop(self) -> None:
+        """Pass through one-way platforms in this tick."""
+        self.dropping = True
+
+
+@dataclass(slots=True)
+class Gravity:
+    """Pulls a Body down, by this much speed a second, until it falls at `max_fall`."""
+
+    pull: float = 2000
+    max_fall: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Solid:
+    """Makes a Body block other bodies, sight and paths. Nothing stops it; it pushes and carries.
+
+    With `one_way`, it is only something to land on.
+    """
+
+    one_way: bool = False
+
+
+@dataclass(slots=True)
+class Area:
+    """A box that notices the other bodies that have a component of the class `senses`."""
+
+    width: float
+    height: float
+    senses: type = Body
+    #: From the entity's Position. It turns with a Heading, or else mirrors with a Facing.
+    offset: tuple[float, float] = (0.0, 0.0)
+    #: Those in it now, by id.
+    inside: list[Entity] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Entered:
+    """The event that a body has come into an Area."""
+
+    other: Entity
+
+
+@dataclass(frozen=True, slots=True)
+class Exited:
+    """The event that a body has left an Area, or is no longer sensed. It may be gone."""
+
+    other: Entity
+
+
+@dataclass(frozen=True, slots=True)
+class Squeezed:
+    """The event that a Solid is pushing this body into a wall. It comes at each such tick."""
+
+    by: Entity

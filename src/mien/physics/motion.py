@@ -1,0 +1,117 @@
+"""The system that moves bodies."""
+
+from typing import Annotated
+
+from mien import Entity, Query, Without, World, required_by
+from mien.physics.areas import Trails
+from mien.physics.checks import HUGE, LARGEST, SMALLEST, bad_number
+from mien.physics.components import Body, Gravity, Solid, Squeezed
+from mien.physics.geometry import TOUCH
+from mien.physics.mover import STEP, Mover
+from mien.physics.walls import Walls
+from mien.scene import Position
+
+
+@required_by(Body, Gravity, Solid, name="physics.systems")
+def move_bodies(
+    solids: Query[Position, Body, Gravity | None, Solid],
+    bodies: Annotated[Query[Position, Body, Gravity | None], Without(Solid)],
+    world: World,
+    walls: Walls,
+    trails: Trails,
+) -> None:
+    """Solids go first, and then each other body gets out of their way and makes its own move."""
+    trails.clear()
+    for entity, at, body, gravity, _ in solids:
+        body.vy, dx, dy = _intended(entity, at, body, gravity, world.dt)
+        at.x, at.y, body.moved_x, body.moved_y = at.x + dx, at.y + dy, dx, dy
+        body.dx = body.dy = 0.0
+    walls.refresh()
+    _move_all(bodies, world, walls, trails)
+
+
+def _intended(
+    entity: Entity, at: Position, body: Body, gravity: Gravity | None, dt: float
+) -> tuple[float, float, float]:
+    """Its new `vy`, and how far it means to go."""
+    try:
+        vy = body.vy
+        if gravity is not None:
+            vy -= gravity.pull * dt
+            if gravity.max_fall is not None and not 0 <= gravity.max_fall < HUGE:
+                raise bad_number(entity, gravity)
+            if gravity.max_fall is not None and -HUGE < vy < -gravity.max_fall:
+                vy = -gravity.max_fall
+        dx, dy = body.vx * dt + body.dx, vy * dt + body.dy
+        has_size = SMALLEST <= body.width <= LARGEST and SMALLEST <= body.height <= LARGEST
+        if has_size and -HUGE < at.x + dx < HUGE and -HUGE < at.y + dy < HUGE:
+            return vy, dx, dy
+    except (TypeError, OverflowError):
+        pass
+    raise bad_number(entity, at, body, gravity)
+
+
+def _move_all(
+    bodies: Query[Position, Body, Gravity | None], world: World, walls: Walls, trails: Trails
+) -> None:
+    """A short move among plain boxes is done here, several times as fast as a `Mover` does it."""
+    dt, remembered, has_solids = world.dt, walls.boxes, walls.has_solids
+    width, height = walls.terrain.cell_width, walls.terrain.cell_height
+    step = height * STEP
+    for entity, at, body, gravity in bodies:
+        vy, dx, dy = _intended(entity, at, body, gravity, dt)
+        x, y, hw, hh = at.x, at.y, body.width / 2, body.height / 2
+        across, up = hw + abs(dx), hh + abs(dy) + step
+        cells = (x - across) // width, (x + across) // width, (y - up) // height, (y + up) // height
+        boxes = remembered[cells] if cells in remembered else walls.boxes_in(cells)
+        to_x, to_y, wall, floor, ceiling = x + dx, y + dy, 0, False, False
+        is_plain = boxes is not None
+        if has_solids and walls.solids(x - across, y - up, x + across, y + up):
+            is_plain = False
+        elif boxes:
+            is_plain = not (dx and dy) or abs(dx) + abs(dy) <= (hw if hw < hh else hh)
+            feet, head = y - hh + TOUCH, y + hh - TOUCH
+            for left, bottom, right, top in boxes:
+                if top > feet and bottom < head:
+                    if x + hw - TOUCH <= left:
+                        if to_x + hw > left and dx > 0:
+                            to_x, wall, is_plain = left - hw, 1, is_plain and top > feet + step
+                    elif x - hw + TOUCH >= right:
+                        if to_x - hw < right and dx < 0:
+                            to_x, wall, is_plain = right + hw, -1, is_plain and top > feet + step
+                    else:  # it is inside
+                        is_plain = False
+            back, front = to_x - hw + TOUCH, to_x + hw - TOUCH
+            for left, bottom, right, top in boxes:
+                if right > back and left < front:
+                    if top <= feet:
+                        if to_y - hh < top and dy < 0:
+                            to_y, floor = top + hh, True
+                    elif to_y + hh > bottom and dy > 0:
+                        to_y, ceiling = bottom - hh, True
+            if body.on_floor and gravity is not None and not floor:  # it may be a step down
+                is_plain = False
+
+        landed = floor
+        if not is_plain:
+            mover = Mover(walls, x, y, hw, hh, gravity is not None)
+            mover.was_on_floor = body.on_floor and gravity is not None
+            mover.get_clear()
+            mover.is_dropping = body.dropping
+            mover.move(dx, dy)
+            (x, y), to_x, to_y = mover.trail[0], mover.x, mover.y
+            wall, floor, landed, ceiling = mover.wall, mover.floor, mover.landed, mover.ceiling
+            if abs(to_x - x) + abs(to_y - y) > min(hw, hh):
+                trails[entity] = mover.trail
+            if mover.squeezer:
+                world.send(entity, Squeezed(mover.squeezer))
+            if body.dropping and mover.carrier:  # or a lift that is going down would catch it
+                vy += min(mover.carrier.dy / dt, 0)
+
+        if wall and wall * body.vx > 0:
+            body.vx = 0.0
+        body.vy = 0.0 if (landed and vy < 0) or (ceiling and vy > 0) else vy
+        body.wall, body.on_floor, body.on_ceiling = wall, floor, ceiling
+        at.x, at.y = to_x, to_y
+        body.moved_x, body.moved_y = to_x - x, to_y - y
+        body.dx, body.dy, body.dropping = 0.0, 0.0, False

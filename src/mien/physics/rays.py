@@ -1,0 +1,90 @@
+"""The first wall on a line, or in the way of a box."""
+
+from collections.abc import Container, Iterable
+from math import inf
+
+from mien.physics.geometry import NOTHING, WALL, Hit, Piece, sweep
+from mien.physics.terrain import FULL, Terrain
+from mien.physics.walls import Walls
+
+
+def first_wall(
+    pieces: Iterable[Piece], x: float, y: float, hw: float, hh: float, dx: float, dy: float
+) -> Hit | None:
+    first = None
+    for piece in pieces:
+        if piece.kind == WALL and (hit := sweep(piece, x, y, hw, hh, dx, dy)):
+            first = hit if first is None or hit.time < first.time else first
+    return first
+
+
+def cast_ray(
+    walls: Walls, x: float, y: float, dx: float, dy: float, ignore: Container[int | None]
+) -> Hit | None:
+    hit = _walk_cells(walls.terrain, x, y, dx, dy)
+    if walls.has_solids:
+        left, right = (x, x + dx) if dx > 0 else (x + dx, x)
+        bottom, top = (y, y + dy) if dy > 0 else (y + dy, y)
+        if solids := walls.solids(left, bottom, right, top):
+            other = first_wall((s for s in solids if s.entity not in ignore), x, y, 0, 0, dx, dy)
+            return other if other and (not hit or other.time < hit.time) else hit
+    return hit
+
+
+def _walk_cells(terrain: Terrain, x: float, y: float, dx: float, dy: float) -> Hit | None:
+    """Amanatides and Woo's traversal. `next_x` and `next_y` say when it meets a grid line."""
+    width, height, stride = terrain.cell_width, terrain.cell_height, terrain.stride
+    time, end, from_x, from_y = 0.0, 1 - NOTHING, x, y
+    right, top = terrain.width, terrain.height
+    if not (0 < x < right and 0 < y < top and 0 < x + dx < right and 0 < y + dy < top):
+        for start, move, limit in ((x, dx, right), (y, dy, top)):
+            if move:
+                one, other = -start / move, (limit - start) / move
+                time, end = max(time, min(one, other)), min(end, max(one, other) - NOTHING)
+            elif not 0 <= start < limit:
+                return None
+        if time >= end:
+            return None
+        from_x, from_y = min(max(x + dx * time, 0), right), min(max(y + dy * time, 0), top)
+
+    # A ray that starts on a grid line is in the cell that it goes into.
+    if dx < 0:
+        column, across = -(-from_x // width) - 1, -1
+        next_x, each_x = (column * width - x) / dx, -width / dx
+    else:
+        column, across = from_x // width, 1
+        next_x, each_x = (((column + 1) * width - x) / dx, width / dx) if dx else (inf, 0)
+    if dy < 0:
+        row, up = -(-from_y // height) - 1, -stride
+        next_y, each_y = (row * height - y) / dy, -height / dy
+    else:
+        row, up = from_y // height, stride
+        next_y, each_y = (((row + 1) * height - y) / dy, height / dy) if dy else (inf, 0)
+
+    fill, index = terrain.fill, int((row + 1) * stride + column + 1)
+    while True:
+        if fill[index]:
+            # Through a corner, y goes first. Only two walls that meet there stop the ray.
+            is_corner = time > 0 and next_x - time < NOTHING and fill[index - up + across] != FULL
+            if not is_corner and (hit := _in_cell(terrain, index, time, x, y, dx, dy)):
+                return hit
+        if next_x < next_y - NOTHING:
+            time, index = next_x, index + across
+            next_x += each_x
+        else:
+            time, index = next_y, index + up
+            next_y += each_y
+        if time >= end:
+            return None
+
+
+def _in_cell(
+    terrain: Terrain, index: int, time: float, x: float, y: float, dx: float, dy: float
+) -> Hit | None:
+    if terrain.fill[index] != FULL:
+        return first_wall(terrain.pieces[index], x, y, 0, 0, dx, dy)
+    row, column = divmod(index, terrain.stride)
+    piece = Piece(*terrain.box(column - 1, row - 1))
+    if dx and abs(x + dx * time - (piece.left if dx > 0 else piece.right)) < NOTHING * 1000:
+        return Hit(time, -1.0 if dx > 0 else 1.0, 0.0, piece)
+    return Hit(time, 0.0, -1.0 if dy > 0 else 1.0, piece) if time else Hit(-1.0, 0.0, 0.0, piece)

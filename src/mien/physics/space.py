@@ -1,0 +1,214 @@
+"""Questions about where things are."""
+
+import math
+from collections.abc import Container, Sequence
+from typing import Any, NamedTuple
+
+from mien import Derived, Entity, MienError, Owner, World
+from mien.physics.checks import HUGE, bad_number, is_number, is_point, is_size
+from mien.physics.components import Body
+from mien.physics.geometry import LADDER, TOUCH, WALL, Hit, Point, overlaps
+from mien.physics.mover import Mover
+from mien.physics.paths import Budget, Paths, Search
+from mien.physics.rays import cast_ray, first_wall
+from mien.physics.spatial_hash import SpatialHash
+from mien.physics.walls import Walls
+from mien.scene import Position
+
+#: A Body, a width and height, one number for both, or None for a point.
+Size = Body | Sequence[float] | float | None
+#: The part of a cell by which the path of a point stays off walls.
+CLEARANCE = 0.001
+
+
+class Contact(NamedTuple):
+    """Where a ray or a box is stopped."""
+
+    point: Point
+    #: Out of the wall, with length 1. It is (0, 0) for one that starts inside.
+    normal: Point
+    #: The Solid, if it is one.
+    entity: Entity | None
+
+
+class Space(Derived):
+    """A world's walls and bodies. Get it with `Space.of(world)`, or as a parameter.
+
+    Within one call of a system or hook, entities are where they were at its first question.
+    """
+
+    def __init__(self, world: World) -> None:
+        super().__init__(world)
+        self._walls = Walls.of(world)
+        self._paths = Paths(self._walls)
+        #: By component type: the version when it was read, and the boxes of those that have one.
+        self._indexes: dict[type, tuple[int, SpatialHash]] = {}
+
+    @property
+    def checksum(self) -> int:
+        """A number that changes when the cells that block paths do. A load gives the same one."""
+        self._walls.refresh()
+        return self._walls.checksum
+
+    def raycast(self, a: Point, b: Point, ignore: Container[Any] = ()) -> Contact | None:
+        """The first wall or Solid from `a` to `b`, but for the entities in `ignore`."""
+        x, y, dx, dy = _line(a, b)
+        self._walls.refresh()
+        hit = cast_ray(self._walls, x, y, dx, dy, ignore)
+        return hit and _contact(hit, x, y, dx, dy)
+
+    def boxcast(self, a: Point, b: Point, size: Size) -> Contact | None:
+        """The same for a box. The `point` is where its centre stops."""
+        (x, y, dx, dy), half = _line(a, b), self._half(size)
+        move = x, y, *half, dx, dy
+        hit = first_wall(self._walls.along(*move), *move)
+        return hit and _contact(hit, x, y, dx, dy)
+
+    def path(self, a: Point, b: Point, size: Size = None) -> list[Point] | None:
+        """Points from `a` to `b` round the walls, or None if there is no way.
+
+        If a box of this `size` would be partly in a wall at `b`, it ends as near as it can.
+        """
+        return self._search(a, b, size, Budget(math.inf), 0, may_enter=False).path
+
+    def search(self, a: Point, b: Point, size: Size, budget: Budget, resume: int = 0) -> Search:
+        """As `path`, but it stops when the budget is spent, and can go on in a later tick."""
+        return self._search(a, b, size, budget, resume, may_enter=True)
+
+    def _search(
+        self, a: Point, b: Point, size: Size, budget: Budget, resume: int, may_enter: bool
+    ) -> Search:
+        _line(a, b)
+        a, b = (a[0], a[1]), (b[0], b[1])
+        found = self._paths.search(a, b, self._half(size), budget, resume, may_enter)
+        if size is None and found.path and found.path[-1] != b:
+            found.path.append(b)
+        return found
+
+    def in_box(self, centre: Point, size: Size, having: type = Body) -> list[Entity]:
+        """By id, those with such a component that overlap a box. One with no Body is a point."""
+        (x, y, _, _), (hw, hh) = _line(centre, centre), self._half(size)
+        left, bottom, right, top = (x - hw, y - hh, x + hw, y + hh) if size else (x, y, x, y)
+        near = self._index(having).meeting(left, bottom, right, top)
+        return [i[4] for i in near if i[0] < right and i[2] > left and i[1] < top and i[3] > bottom]
+
+    def in_circle(self, centre: Point, radius: float, having: type = Body) -> list[Entity]:
+        """The same for a circle."""
+        x, y, _, _ = _line(centre, centre)
+        near = self._within(x, y, radius, having)
+        return [
+            entity
+            for left, bottom, right, top, entity, _, _ in near
+            if math.hypot(max(left - x, 0, x - right), max(bottom - y, 0, y - top)) < radius
+        ]
+
+    def nearest(
+        self,
+        point: Point,
+        having: type = Body,
+        reach: float = math.inf,
+        ignore: Container[Any] = (),
+    ) -> Entity | None:
+        """Of those with such a component, whose Position is nearest. The lower id wins a tie."""
+        x, y, _, _ = _line(point, point)
+        index = self._index(having)
+        radius = index.size
+        while True:
+            near = self._within(x, y, min(reach, radius), having, index)
+            found = [(math.hypot(i[5] - x, i[6] - y), i[4]) for i in near if i[4] not in ignore]
+            distance, entity = min(found, default=(math.inf, None))
+            if distance <= radius or radius >= reach or len(near) == len(index.items):
+                return entity if distance <= reach else None
+            radius *= 4
+
+    def is_ledge(self, at: Position, body: Body, dx: float) -> bool:
+        """Whether the front of a body that walked this far would be over a drop."""
+        hw, hh = self._half(body)
+        _line((at.x, at.y), (dx, 0))
+        return not Mover(self._walls, at.x, at.y, hw, hh, falls=True).has_floor_at(dx)
+
+    def is_on_platform(self, at: Position, body: Body) -> bool:
+        """Whether a body stands only on what it could drop through."""
+        (x, y, _, _), (hw, hh) = _line((at.x, at.y), (0, 0)), self._half(body)
+        feet = x, y - hh, hw, 10 * TOUCH
+        under = self._walls.near(x - hw, y - hh - 10 * TOUCH, x + hw, y - hh)
+        kinds = {piece.kind for piece in under if overlaps(piece, *feet)} - {LADDER}
+        return bool(kinds) and WALL not in kinds
+
+    def ladder_top(self, a: Point, b: Point) -> float | None:
+        """The top of the highest part of a ladder that is in the box between two points, if any."""
+        x, y, dx, dy = _line(a, b)
+        self._walls.refresh()
+        box = x + dx / 2, y + dy / 2, abs(dx) / 2 + 2 * TOUCH, abs(dy) / 2
+        near = self._walls.along(x, y, 2 * TOUCH, 0, dx, dy)
+        return max((p.top for p in near if p.kind == LADDER and overlaps(p, *box)), default=None)
+
+    def host(self, entity: Entity) -> Entity:
+        """The entity whose Position says where this one is: itself, or else its nearest owner."""
+        world, chain = self.world, [entity]
+        while not world.has(chain[-1], Position):
+            if not world.has(chain[-1], Owner) or world.get(chain[-1], Owner).entity in chain:
+                raise MienError(f"Entity {entity} needs a Position, or an Owner that has one.")
+            chain.append(world.get(chain[-1], Owner).entity)
+        return chain[-1]
+
+    def _half(self, size: Any) -> Point:
+        self._walls.refresh()
+        if size is None:
+            terrain = self._walls.terrain
+            return terrain.cell_width * CLEARANCE, terrain.cell_height * CLEARANCE
+        sides = (size.width, size.height) if isinstance(size, Body) else size
+        sides = (size, size) if is_number(size) else sides
+        if not is_point(sides) or not all(map(is_size, sides)):
+            for entity, body in self.world.query(Body):
+                if body is size:
+                    raise bad_number(entity, body)
+            raise MienError(f"A size is a Body, or a width and height above 0, not {size!r:.80}.")
+        return sides[0] / 2, sides[1] / 2
+
+    def _within(
+        self, x: float, y: float, radius: float, having: type, index: SpatialHash | None = None
+    ) -> list[Any]:
+        if not (is_number(radius) and radius >= 0):
+            raise MienError(f"A distance is a finite number, 0 or more, not {radius!r:.40}.")
+        return (index or self._index(having)).meeting(
+            x - radius, y - radius, x + radius, y + radius
+        )
+
+    def _index(self, having: type) -> SpatialHash:
+        version, index = self._indexes.get(having) or (-1, SpatialHash([]))
+        if version != (now := self.version):
+            rows = self.world.query(Position, Body | None, having)
+            items = [_item(entity, at, body) for entity, at, body, _ in rows]
+            index = index if items == index.items else SpatialHash(items)
+            self._indexes[having] = now, index
+        return index
+
+
+def _item(entity: Entity, at: Position, body: Body | None) -> tuple[Any, ...]:
+    try:
+        x, y = at.x, at.y
+        hw, hh = (0, 0) if body is None else (body.width / 2, body.height / 2)
+        if 0 <= hw < HUGE and 0 <= hh < HUGE and -HUGE < x < HUGE and -HUGE < y < HUGE:
+            return x - hw, y - hh, x + hw, y + hh, entity, x, y
+    except TypeError:
+        pass
+    raise bad_number(entity, at, body)
+
+
+def _line(a: Point, b: Point) -> tuple[float, float, float, float]:
+    """Its start, and how far it goes."""
+    try:
+        (x, y), (to_x, to_y) = a, b
+        if -HUGE < x < HUGE and -HUGE < y < HUGE and -HUGE < to_x < HUGE and -HUGE < to_y < HUGE:
+            return x, y, to_x - x, to_y - y
+    except (TypeError, ValueError):
+        pass
+    wrong = b if is_point(a) else a
+    hint = " Write (at.x, at.y)." if isinstance(wrong, Position) else ""
+    raise MienError(f"A point is a tuple of two finite numbers, not {wrong!r:.60}.{hint}")
+
+
+def _contact(hit: Hit, x: float, y: float, dx: float, dy: float) -> Contact:
+    time = max(hit.time, 0)
+    return Contact((x + dx * time, y + dy * time), (hit.nx, hit.ny), hit.piece.entity)

@@ -1,0 +1,31 @@
+"""Saying so when a component does nothing for want of another."""
+
+import logging
+from typing import Annotated
+
+from mien import Derived, Query, Without, World
+from mien.physics.components import Body, Gravity, Solid
+from mien.scene import Position
+
+log = logging.getLogger("mien")
+
+
+class Warned(Derived):
+    def __init__(self, world: World) -> None:
+        super().__init__(world)
+        self.about: set[type] = set()
+
+
+def warn_of_unused(
+    unplaced: Annotated[Query[Body], Without(Position)],
+    weightless: Annotated[Query[Gravity], Without(Body)],
+    shapeless: Annotated[Query[Solid], Without(Body)],
+    warned: Warned,
+) -> None:
+    """Not an error, since the other may only be parked for now."""
+    for rows, missing in ((unplaced, "Position"), (weightless, "Body"), (shapeless, "Body")):
+        for entity, component in rows:
+            if (kind := type(component)) not in warned.about:
+                warned.about.add(kind)
+                log.warning(f"Entity {entity}'s {kind.__name__} does nothing without a {missing}.")
+            break

@@ -1,0 +1,158 @@
+"""Rays, queries and paths, and getting at them."""
+
+import gc
+import math
+import weakref
+
+import pytest
+
+from levels import SYSTEMS, Player, box, level
+from mien import Entity, Machine, MienError, State, World, dumps, loads
+from mien.inspect import explain
+from mien.physics import Budget, Grid, Solid, Space
+from mien.scene import Position
+
+ROOMS = [
+    "#########",
+    "#...#...#",
+    "#.......#",
+    "#...#####",
+    "#...#...#",
+    "#########",
+]
+
+
+def maze(side):
+    """One corridor that winds over the whole grid."""
+    walls = "." + "#" * (side - 1), "#" * (side - 1) + "."
+    return [walls[row // 2 % 2] if row % 2 else "." * side for row in range(side)]
+
+
+def test_ray_says_where_it_is_stopped_and_by_what():
+    world = level(ROOMS)
+    space, (crate, _, _) = Space.of(world), box(world, 200, 112, Solid())
+    assert space.raycast((48, 144), (250, 144)) == ((128, 144), (-1, 0), None)
+    assert space.raycast((48, 112), (250, 112)) == ((188, 112), (-1, 0), crate)
+    assert space.raycast((48, 112), (250, 112), ignore=[crate]) is None
+    assert space.raycast((5, 5), (48, 48)) == ((5, 5), (0, 0), None)
+    assert space.raycast((128, 144), (48, 144)) is space.raycast((48, 144), (128, 144)) is None
+    assert space.raycast((-1e9, 48), (1e9, 48)).point == pytest.approx((0, 48), abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("rows", "is_blocked"), [(["#.", ".#"], 1), (["#.", ".."], 0), (["..", ".#"], 0)]
+)
+def test_ray_through_a_corner_is_stopped_only_between_two_walls(rows, is_blocked):
+    space = Space.of(level(rows))
+    assert (
+        bool(space.raycast((16, 16), (48, 48)))
+        == bool(space.raycast((48, 48), (16, 16)))
+        == is_blocked
+    )
+
+
+def test_path_to_a_wall_to_the_start_to_a_sealed_room_or_outside():
+    space, start = Space.of(level(ROOMS)), (48, 48)
+    assert space.path(start, start) == [start, start]
+    assert [space.path(start, end) for end in [(144, 48), (200, 48), (-5, 48)]] == [None] * 3
+    assert space.path((200, 48), start) is space.path((-5, 48), start) is None
+    assert Space.of(level([".#.", ".#."])).path((16, 16), (80, 16)) is None
+
+
+def test_path_allows_for_size_and_ends_as_near_as_the_box_fits():
+    space = Space.of(level(ROOMS))
+    assert space.path((64, 64), (255, 159), 32)[-1] == (240, 144)
+    assert space.path((64, 64), (255, 159))[-1] == (255, 159)
+    assert space.path((64, 64), (208, 128), (20, 33)) is None
+    assert space.path((64, 64), (208, 128), 1e9) is None
+
+
+def test_path_follows_solids_and_edits():
+    world = level(ROOMS)
+    space, (door, _, _) = Space.of(world), box(world, 144, 112, Solid(), size=(6, 32))
+    ends, shut = ((48, 48), (240, 144)), space.checksum
+    assert space.path(*ends) is None
+    world.resource(Grid).set(4, 4, ".")
+    assert space.path(*ends)
+    assert space.checksum != shut
+    world.resource(Grid).set(4, 4, "#")
+    assert space.path(*ends) is None
+    world.add(door, Solid(one_way=True))
+    assert space.path(*ends)
+
+
+def test_path_goes_round_solids_with_no_grid():
+    world = level()
+    box(world, 0, 0, Solid(), size=(20, 300))
+    path = Space.of(world).path((-100, 0), (100, 0), 24)
+    assert max(abs(y) for _, y in path) >= 162
+
+
+def test_long_search_is_spread_over_ticks_and_a_cache_changes_nothing():
+    def search(space):
+        resume, ticks = 0, 0
+        while resume or not ticks:
+            (path, resume), ticks = space.search(*ends, 24, Budget(), resume), ticks + 1
+        return path, ticks
+
+    space, ends = Space.of(level(maze(251))), ((16, 16), (16, 250.5 * 32))
+    path, ticks = search(space)
+    assert 4 <= ticks <= 12
+    assert sum(map(math.dist, path, path[1:])) > 124 * 249 * 32
+    assert search(space) == (path, ticks)
+    assert space.path(*ends, 24) == path
+
+
+def test_system_hook_and_condition_can_ask_for_the_space_and_see_what_has_moved():
+    seen = []
+
+    def move(world: World):
+        world.get(hero, Position).x += 50
+
+    def system(space: Space):
+        seen.append(space.in_circle((100, 0), 5, Player))
+
+    def is_near(at: Position, space: Space):
+        return space.nearest((at.x, at.y), Player, reach=5) is not None
+
+    def hook(space: Space, entity: Entity):
+        seen.append(space.nearest((100, 0), Position, ignore=[entity]))
+
+    a, b = State("a"), State("b", on_enter=hook)
+    machine = Machine("m", states=[a, b], transitions=[a.to(b).when(is_near)])
+    world = World(machines=[machine], systems=[system, move, system, *SYSTEMS])
+    hero, e = world.spawn(Position(), Player()), world.spawn(Position(100, 0), machine)
+    assert "is_near" in str(explain(world, e))
+    world.step(2)
+    assert seen == [[], [], [], [hero], hero]
+
+
+def test_space_is_right_after_a_load_and_goes_with_its_world():
+    world, other = level(ROOMS), level(["."])
+    space = Space.of(other)
+    crate, _, _ = box(world, 80, 48, Solid())
+    world.resource(Grid).set(1, 2, "#")
+    assert space.raycast((48, 48), (100, 48)) is None
+    loads(other, dumps(world))
+    assert space.raycast((48, 48), (100, 48)).entity == crate
+    assert space.checksum == Space.of(world).checksum
+    gone = weakref.ref(world)
+    del world
+    gc.collect()
+    assert gone() is None
+
+
+@pytest.mark.parametrize(
+    ("ask", "message"),
+    [
+        (lambda space: space.raycast((0, math.nan), (1, 1)), r"two finite numbers, not \(0, nan\)"),
+        (lambda space: space.path((0, 0), Position()), r"Write \(at.x, at.y\)"),
+        (lambda space: space.path((0, 0), (1, 1), -3), "A size is"),
+        (lambda space: space.in_circle((0, 0), math.inf), "A distance is"),
+        (lambda space: space.nearest((0, 0), reach=math.nan), "A distance is"),
+        (lambda space: space.in_box((0, 0), 5, "Player"), "component classes"),
+    ],
+)
+def test_wrong_question_is_refused(ask, message):
+    with pytest.raises(MienError, match=message):
+        ask(Space.of(level(ROOMS)))
