@@ -13,7 +13,16 @@ from machine_needs import need
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = sorted((ROOT / "demo" / "examples").glob("*.py"))
-PUBLIC = ["mien", "mien.scene", "mien.arcade", "mien.files", "mien.inspect", "mien.testing"]
+PUBLIC = [
+    "mien",
+    "mien.scene",
+    "mien.physics",
+    "mien.behaviours",
+    "mien.arcade",
+    "mien.files",
+    "mien.inspect",
+    "mien.testing",
+]
 
 # In place of the event loop: a second of frames, with the inspector open for the last.
 SHORT_RUN = """

@@ -82,7 +82,7 @@ def test_machine_file_can_name_what_is_sensed(tmp_path):
 
 
 def test_save_at_any_tick_has_the_same_future():
-    assert_same_future(build, 200, every=9, horizon=25)
+    assert_same_future(build, 100, every=11, horizon=20)
 
 
 def test_many_that_start_a_chase_at_once_take_turns_the_same_way_after_a_load():

@@ -3,6 +3,7 @@
 import argparse
 import platform
 
+import bodies
 import composing
 import memory
 import phases
@@ -28,6 +29,8 @@ PARTS = {
     "rewind": saves.rewind,
     "sprites": sprites.run,
     "maps": sprites.maps,
+    "physics": bodies.beside_arcade,
+    "guards": bodies.guards,
 }
 
 parser = argparse.ArgumentParser(description="Measure mien beside what one would use instead.")

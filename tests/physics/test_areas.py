@@ -100,7 +100,7 @@ def test_offset_follows_the_owner(turned, place):
 def test_area_in_a_room_remembers_who_was_in_it():
     rooms = Machine("rooms", states=[State("hall"), State("cellar")])
     world = level(machines=[rooms])
-    house, (hero, at, _) = world.spawn(rooms), box(world, 0, 0)
+    house, (hero, _, _) = world.spawn(rooms), box(world, 0, 0)
     plate = trigger(world, 0, 0, Owner(house, "hall", keep=True))
     for room in ("hall", "cellar", "hall"):
         world.change_state(house, room)
@@ -115,5 +115,5 @@ def test_area_with_no_place_or_no_class_says_so():
         world.step()
     world.add(e, Position())
     world.add(e, Area(1, 1, Player()))
-    with pytest.raises(MienError, match="Area.senses is a component's class"):
+    with pytest.raises(MienError, match=r"Area\.senses is a component's class"):
         world.step()

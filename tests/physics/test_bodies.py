@@ -99,7 +99,7 @@ def test_walking_off_a_ledge_is_a_fall_and_no_jump_down():
 
 def test_head_that_clips_a_ledge_does_not_warp_onto_it():
     world = level([".....", "..###", ".....", ".....", "#####"])
-    _, at, body = faller(world, 53, 44, vy=700)
+    _, at, _ = faller(world, 53, 44, vy=700)
     highest = max((world.step(), at.y)[1] for _ in range(50))
     assert (highest, at.x, at.y) == (84, 53, 44)
 
@@ -242,3 +242,18 @@ def test_component_that_lacks_its_partner_is_warned_of_once(caplog):
         "Entity 3's Gravity",
         "Entity 2's Solid",
     ]
+
+
+@pytest.mark.parametrize("door", [False, True])
+def test_body_stays_on_what_stopped_it_until_that_goes(door):
+    world = level(["..", ".."] if door else [".#", "#."])
+    gates = [box(world, x, y, Solid(), size=(32, 32))[0] for x, y in [(48, 48), (16, 16)] if door]
+    _, at, body = box(world, 16, 50, vx=100, vy=-100)
+    world.step(20)
+    assert (at.x, at.y, body.wall, body.on_floor) == (20, 44, 1, True)
+    for cell in (1, 1), (0, 0):
+        world.resource(Grid).set(*cell, ".")
+    for gate in gates:
+        world.despawn(gate)
+    world.step()
+    assert (at.x, at.y, body.wall, body.on_floor) == (20, 44, 0, False)

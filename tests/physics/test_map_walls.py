@@ -106,7 +106,7 @@ def test_save_has_only_the_edits_and_follows_the_map(tmp_path):
 
 def test_layer_that_is_not_there_is_named(tmp_path):
     tiles = row_of(tmp_path, [0])
-    with pytest.raises(MienError, match="no layer 'wals'. Did you mean 'walls'"):
+    with pytest.raises(MienError, match=r"no layer 'wals'\. Did you mean 'walls'"):
         tiles.grid("wals")
     with pytest.raises(MienError, match="Name the layers"):
         tiles.grid()

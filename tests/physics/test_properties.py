@@ -63,13 +63,13 @@ def test_no_body_ends_in_a_wall_or_passes_through_one(seed):
         bodies.append((at, body, region(rows, x, y)))
     solids = [box(world, 200, 200, Solid(n == 0), size=(50, 20))[1:] for n in range(seed % 3)]
     for _ in range(150):
-        for at, body, *_ in (*bodies, *solids):
+        for _, body, *_ in (*bodies, *solids):
             if random.random() < 0.2:
                 speed = random.choice([1e-7, 50, 300, 2000, 20_000])
                 body.vx, body.vy = (
                     random.choice([0, 1, -1, random.uniform(-1, 1)]) * speed for _ in "xy"
                 )
-        for at, body in solids:
+        for at, _ in solids:
             at.x, at.y = at.x % 448, at.y % 448
         world.step()
         for at, body, cells in bodies:
@@ -96,11 +96,11 @@ def test_areas_and_queries_equal_a_scan(seed):
 
         def scan(kind, test):
             rows = world.query(Position, Body, kind)
-            return [e for e, at, body, _ in rows if test(at, body.width / 2, body.height / 2)]
+            return [e for e, place, its, _ in rows if test(place, its.width / 2, its.height / 2)]
 
         def in_box(x, y, width, height):
-            return lambda at, hw, hh: (
-                abs(at.x - x) < hw + width / 2 and abs(at.y - y) < hh + height / 2
+            return lambda place, hw, hh: (
+                abs(place.x - x) < hw + width / 2 and abs(place.y - y) < hh + height / 2
             )
 
         for e, at, area in world.query(Position, Area):

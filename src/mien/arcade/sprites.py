@@ -128,7 +128,7 @@ class Sprites:
             return
         position, facing = base[Position], held.get(Facing) or base.get(Facing)
         heading = held.get(Heading) or base.get(Heading)
-        if not isinstance(look.image, Image):
+        if not look.image or not isinstance(look.image, Image):
             raise MienError(
                 f"Cannot draw entity {entity}: a Sprite's image is a file or a name in the view's "
                 f"art, not {look.image!r:.60}."

@@ -12,7 +12,9 @@ from mien.behaviours.controls import (
     grabs_ladder,
     jump,
     leaves_ladder,
+    stands,
     steer,
+    steers,
 )
 from mien.behaviours.crowds import KeepApart, keep_apart
 from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander, arrived, unreachable, walk
@@ -39,6 +41,8 @@ __all__ = [
     "lost_target",
     "near_target",
     "sees_target",
+    "stands",
+    "steers",
     "systems",
     "unreachable",
 ]

@@ -48,6 +48,17 @@ class Jump:
     rising: bool = field(default=False, repr=False)
 
 
+def steers(steering: Steer, keys: Input, gravity: Gravity | None) -> bool:
+    """The player is holding a direction that it can walk in."""
+    left, right, down, up = steering.actions
+    return bool(keys.axis(left, right) or (gravity is None and keys.axis(down, up)))
+
+
+def stands(steering: Steer, keys: Input, gravity: Gravity | None) -> bool:
+    """The player is holding no such direction."""
+    return not steers(steering, keys, gravity)
+
+
 def grabs_ladder(at: Position, body: Body, keys: Input, space: Space) -> bool:
     """Up is held in front of a ladder, or down is held over one."""
     feet, way = at.y - body.height / 2, keys.axis("down", "up")

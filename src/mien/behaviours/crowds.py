@@ -93,8 +93,8 @@ def _give_way(
     """`count` are at the goal already, and each takes up about a circle of width `room`."""
     if (towards := -(body.dx * away.real + body.dy * away.imag)) <= 0 or not walker.planned:
         return
+    is_near = math.dist((at.x, at.y), walker.planned) <= room * (math.sqrt(count) + 1) / 2
     if ahead.status == WALKING:
         body.move(away.real * towards, away.imag * towards)
-    elif ahead.status == ARRIVED and len(walker.path) <= 1 and walker.asked is None:
-        if math.dist((at.x, at.y), walker.planned) <= room * (math.sqrt(count) + 1) / 2:
-            walker.status, walker.path, body.dx, body.dy = ARRIVED, (), 0.0, 0.0
+    elif ahead.status == ARRIVED and is_near and len(walker.path) <= 1 and walker.asked is None:
+        walker.status, walker.path, body.dx, body.dy = ARRIVED, (), 0.0, 0.0

@@ -1,8 +1,11 @@
 """Seeing."""
 
 import math
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import dist, floor
 from typing import Annotated, Any
 
 from mien import Entity, MienError, Query, Without, World, required_by
@@ -34,10 +37,12 @@ class Target:
 
 
 def sees_target(target: Target) -> bool:
+    """Its Sight found something in this tick."""
     return target.visible
 
 
 def lost_target(target: Target) -> bool:
+    """It sees nothing now."""
     return not target.visible
 
 
@@ -46,7 +51,7 @@ def near_target(distance: float) -> Callable[[Position, Target], bool]:
 
     def condition(at: Position, target: Target) -> bool:
         seen = target.last_seen if target.visible else None
-        return seen is not None and math.dist((at.x, at.y), seen) <= distance
+        return seen is not None and dist((at.x, at.y), seen) <= distance
 
     condition.__name__ = f"near_target({distance})"
     return condition
@@ -73,7 +78,7 @@ def look(
             raise lacking(host, sight, Target=target)
         if (crowd := crowds.get((sight.senses, sight.reach))) is None:
             crowd = crowds[sight.senses, sight.reach] = _crowd_for(world, entity, sight, crowds)
-        eye = at.x, at.y
+        eye = point(entity, at, (at.x, at.y))
         ahead = None if sight.angle == 360 else _ahead(entity, sight, facing, heading)
         for _, other, place in crowd.by_distance(eye, sight.reach):
             if other == host or (ahead is not None and _aside(eye, place, ahead) > sight.angle / 2):
@@ -112,21 +117,26 @@ def _aside(eye: Point, place: Point, ahead: float) -> float:
 
 
 class _Crowd:
-    """Those that can be seen, in squares. Each is also listed in the eight round its own."""
+    """Those that can be seen, in upright strips. Each is also in the two beside its own."""
 
     def __init__(self, world: World, kind: type, size: float) -> None:
-        self._size, self._squares = size, dict[Point, list[tuple[Entity, Point]]]()
-        for entity, at, _ in world.query(Position, kind):
-            place = point(entity, at, (at.x, at.y))
-            column, row = at.x // size, at.y // size
-            for across in (column - 1, column, column + 1):
-                for up in (row - 1, row, row + 1):
-                    self._squares.setdefault((across, up), []).append((entity, place))
+        self._size = size
+        #: From bottom to top, their heights, and themselves.
+        self._strips = defaultdict[int, tuple[list[float], list[tuple[Entity, Point]]]](
+            lambda: ([], [])
+        )
+        seen = [(e, point(e, at, (at.x, at.y))) for e, at, _ in world.query(Position, kind)]
+        for each in sorted(seen, key=lambda each: each[1][1]):
+            x, y = each[1]
+            for strip in range(floor(x / size) - 1, floor(x / size) + 2):
+                self._strips[strip][0].append(y)
+                self._strips[strip][1].append(each)
 
     def by_distance(self, eye: Point, reach: float) -> list[tuple[float, Entity, Point]]:
-        found, (x, y) = [], eye
-        for entity, place in self._squares.get((x // self._size, y // self._size), ()):
-            if (distance := math.dist(eye, place)) <= reach:
+        found, (heights, seen) = [], self._strips[floor(eye[0] / self._size)]
+        low, high = bisect_left(heights, eye[1] - reach), bisect_right(heights, eye[1] + reach)
+        for entity, place in seen[low:high]:
+            if (distance := dist(eye, place)) <= reach:
                 found.append((distance, entity, place))
         found.sort()
         return found
@@ -135,10 +145,10 @@ class _Crowd:
 def _crowd_for(
     world: World, entity: Entity, sight: Sight, crowds: dict[tuple[type, float], _Crowd]
 ) -> _Crowd:
-    """Reaches that round up to one power of 2 share one."""
+    """Reaches that are about the same share one."""
     if not isinstance(sight.senses, type):
         raise MienError(f"Entity {entity}'s Sight.senses is a class, not {sight.senses!r:.60}.")
-    size = 2.0 ** math.ceil(math.log2(max(amount(entity, sight, "reach"), 1)))
+    size = 1.3 ** (floor(math.log(max(amount(entity, sight, "reach"), 1), 1.3)) + 1)
     if (sight.senses, size) not in crowds:
         crowds[sight.senses, size] = _Crowd(world, sight.senses, size)
     return crowds[sight.senses, size]

@@ -201,8 +201,7 @@ class Chart:
         edge.enters_once = edge.is_condition and is_inward and not edge.is_any
         if edge.enters_once or edge.is_untriggered:
             edge.yields_to = tuple(earlier for earlier in source.edges if earlier.enters_once)
-        is_untimed = edge.delay is edge.hold is None
-        if len(edge.conditions) == edge.period == 1 and is_untimed and not edge.yields_to:
+        if len(edge.conditions) == edge.period == 1 and edge.delay is None and not edge.yields_to:
             edge.plain_condition = edge.conditions[0]
         source.edges.append(edge)
         self.edges.append(edge)

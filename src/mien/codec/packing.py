@@ -90,6 +90,7 @@ class Packer:
                         return write(values)
             except (AttributeError, OverflowError, UnicodeError):
                 pass  # an unset field, a huge int or a lone surrogate: the tree can hold those
+            values = item = ()  # or `check` would count these references, and search the world
         return self._pack_tree(value, check)
 
     def unpack(self, data: bytes) -> Any:

@@ -50,7 +50,8 @@ def sense_bodies(
         hw, hh = area.width / 2, area.height / 2
         if (bodies := sensed.get(area.senses)) is None:
             bodies = sensed[area.senses] = _swept_bodies(world, entity, area.senses, trails)
-        near = bodies.meeting(*_swept_box(x, y, hw, hh, body, trails.get(host)))
+        across, up = (0, 0) if body is None else _sweep_of(body, trails.get(host))
+        near = bodies.meeting(x - hw - across, y - hh - up, x + hw + across, y + hh + up)
         if not near and not area.inside:
             continue
 
@@ -118,22 +119,19 @@ def _swept_bodies(world: World, entity: Entity, kind: type, trails: Trails) -> S
     if not isinstance(kind, type):
         raise MienError(f"Entity {entity}'s Area.senses is a component's class, not {kind!r:.60}.")
     items = []
-    for other, at, body, *_ in world.query(Position, Body, kind):
-        box = _swept_box(at.x, at.y, body.width / 2, body.height / 2, body, trails.get(other))
-        items.append((*box, other, at, body))
+    for other, at, body, _ in world.query(Position, Body, kind):
+        across, up = _sweep_of(body, trails.get(other))
+        x, y, across, up = at.x, at.y, body.width / 2 + across, body.height / 2 + up
+        items.append((x - across, y - up, x + across, y + up, other, at, body))
     return SpatialHash(items)
 
 
-def _swept_box(
-    x: float, y: float, hw: float, hh: float, body: Body | None, trail: list[Point] | None
-) -> tuple[float, float, float, float]:
-    """All that a box may have covered in this tick."""
-    if trail:
-        hw += max(abs(each - trail[-1][0]) for each, _ in trail)
-        hh += max(abs(each - trail[-1][1]) for _, each in trail)
-    elif body is not None:
-        hw, hh = hw + abs(body.moved_x), hh + abs(body.moved_y)
-    return x - hw, y - hh, x + hw, y + hh
+def _sweep_of(body: Body, trail: list[Point] | None) -> Point:
+    """How far across, and how far up or down, it has been in this tick from where it is now."""
+    if not trail:
+        return abs(body.moved_x), abs(body.moved_y)
+    x, y = trail[-1]
+    return max(abs(each[0] - x) for each in trail), max(abs(each[1] - y) for each in trail)
 
 
 Motion = tuple[Body | None, list[Point] | None]
@@ -141,6 +139,11 @@ Motion = tuple[Body | None, list[Point] | None]
 
 def _meeting_time(box: Piece, at: Position, its: Motion, areas: Motion) -> float | None:
     """When in this tick a point was first in a box. Both are given where they ended."""
+    if not its[1] and not areas[1]:  # both went straight
+        dx, dy = (its[0].moved_x, its[0].moved_y) if its[0] else (0, 0)
+        dx, dy = (dx - areas[0].moved_x, dy - areas[0].moved_y) if areas[0] else (dx, dy)
+        hit = sweep(box, at.x - dx, at.y - dy, -TOUCH, -TOUCH, dx, dy)
+        return max(hit.time, 0) if hit else None
     own, other = _timed(*its), _timed(*areas)
     times = sorted({*own[0], *other[0]})
     places = [complex(at.x, at.y) + _place(*own, time) - _place(*other, time) for time in times]

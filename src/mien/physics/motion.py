@@ -1,5 +1,6 @@
 """The system that moves bodies."""
 
+from math import floor
 from typing import Annotated
 
 from mien import Entity, Query, Without, World, required_by
@@ -7,7 +8,7 @@ from mien.physics.areas import Trails
 from mien.physics.checks import HUGE, LARGEST, SMALLEST, bad_number
 from mien.physics.components import Body, Gravity, Solid, Squeezed
 from mien.physics.geometry import TOUCH
-from mien.physics.mover import STEP, Mover
+from mien.physics.mover import FEEL, STEP, Mover
 from mien.physics.walls import Walls
 from mien.scene import Position
 
@@ -55,52 +56,58 @@ def _move_all(
     bodies: Query[Position, Body, Gravity | None], world: World, walls: Walls, trails: Trails
 ) -> None:
     """A short move among plain boxes is done here, several times as fast as a `Mover` does it."""
-    dt, remembered, has_solids = world.dt, walls.boxes, walls.has_solids
+    dt, boxes_in, has_solids = world.dt, walls.patterns.boxes, walls.has_solids
     width, height = walls.terrain.cell_width, walls.terrain.cell_height
     step = height * STEP
     for entity, at, body, gravity in bodies:
         vy, dx, dy = _intended(entity, at, body, gravity, dt)
         x, y, hw, hh = at.x, at.y, body.width / 2, body.height / 2
-        across, up = hw + abs(dx), hh + abs(dy) + step
-        cells = (x - across) // width, (x + across) // width, (y - up) // height, (y + up) // height
-        boxes = remembered[cells] if cells in remembered else walls.boxes_in(cells)
-        to_x, to_y, wall, floor, ceiling = x + dx, y + dy, 0, False, False
+        across, up = hw + abs(dx) + FEEL, hh + abs(dy) + step
+        column, row = floor((x - across) / width), floor((y - up) / height)
+        boxes = boxes_in(column, floor((x + across) / width), row, floor((y + up) / height))
+        to_x, to_y, wall, ground, ceiling = x + dx, y + dy, 0, False, False
+        # One that has come to rest feels for what stopped it.
+        lean_x = 0.0 if dx else body.wall * FEEL
+        lean_y = 0.0 if dy else (body.on_ceiling - body.on_floor) * FEEL
         is_plain = boxes is not None
         if has_solids and walls.solids(x - across, y - up, x + across, y + up):
             is_plain = False
         elif boxes:
             is_plain = not (dx and dy) or abs(dx) + abs(dy) <= (hw if hw < hh else hh)
-            feet, head = y - hh + TOUCH, y + hh - TOUCH
+            zero_x, zero_y = column * width, row * height  # which the boxes are counted from
+            feet, head = y - zero_y - hh + TOUCH, y - zero_y + hh - TOUCH
             for left, bottom, right, top in boxes:
                 if top > feet and bottom < head:
-                    if x + hw - TOUCH <= left:
-                        if to_x + hw > left and dx > 0:
-                            to_x, wall, is_plain = left - hw, 1, is_plain and top > feet + step
-                    elif x - hw + TOUCH >= right:
-                        if to_x - hw < right and dx < 0:
-                            to_x, wall, is_plain = right + hw, -1, is_plain and top > feet + step
+                    left, right = zero_x + left - hw, zero_x + right + hw
+                    if x - TOUCH <= left:
+                        if to_x + lean_x > left and dx + lean_x > 0:
+                            to_x, wall, is_plain = left, 1, is_plain and top > feet + step
+                    elif x + TOUCH >= right:
+                        if to_x + lean_x < right and dx + lean_x < 0:
+                            to_x, wall, is_plain = right, -1, is_plain and top > feet + step
                     else:  # it is inside
                         is_plain = False
-            back, front = to_x - hw + TOUCH, to_x + hw - TOUCH
+            back, front = to_x - zero_x - hw + TOUCH, to_x - zero_x + hw - TOUCH
             for left, bottom, right, top in boxes:
                 if right > back and left < front:
                     if top <= feet:
-                        if to_y - hh < top and dy < 0:
-                            to_y, floor = top + hh, True
-                    elif to_y + hh > bottom and dy > 0:
-                        to_y, ceiling = bottom - hh, True
-            if body.on_floor and gravity is not None and not floor:  # it may be a step down
+                        if to_y + lean_y < zero_y + top + hh and dy + lean_y < 0:
+                            to_y, ground = zero_y + top + hh, True
+                    elif to_y + lean_y > zero_y + bottom - hh and dy + lean_y > 0:
+                        to_y, ceiling = zero_y + bottom - hh, True
+            if body.on_floor and gravity is not None and not ground:  # it may be a step down
                 is_plain = False
 
-        landed = floor
+        landed = ground
         if not is_plain:
             mover = Mover(walls, x, y, hw, hh, gravity is not None)
             mover.was_on_floor = body.on_floor and gravity is not None
             mover.get_clear()
             mover.is_dropping = body.dropping
             mover.move(dx, dy)
+            mover.feel(lean_x, lean_y)
             (x, y), to_x, to_y = mover.trail[0], mover.x, mover.y
-            wall, floor, landed, ceiling = mover.wall, mover.floor, mover.landed, mover.ceiling
+            wall, ground, landed, ceiling = mover.wall, mover.floor, mover.landed, mover.ceiling
             if abs(to_x - x) + abs(to_y - y) > min(hw, hh):
                 trails[entity] = mover.trail
             if mover.squeezer:
@@ -111,7 +118,7 @@ def _move_all(
         if wall and wall * body.vx > 0:
             body.vx = 0.0
         body.vy = 0.0 if (landed and vy < 0) or (ceiling and vy > 0) else vy
-        body.wall, body.on_floor, body.on_ceiling = wall, floor, ceiling
+        body.wall, body.on_floor, body.on_ceiling = wall, ground, ceiling
         at.x, at.y = to_x, to_y
         body.moved_x, body.moved_y = to_x - x, to_y - y
         body.dx, body.dy, body.dropping = 0.0, 0.0, False

@@ -22,6 +22,8 @@ from mien.physics.walls import Walls
 STEEPEST = 8
 #: The part of a cell's height that a walker steps over, since collision shapes are drawn by hand.
 STEP = 1 / 16
+#: A move that is just long enough to meet what a body is touching.
+FEEL = 10 * TOUCH
 #: How many times one move can be turned aside.
 MAX_TURNS = 500
 
@@ -74,9 +76,16 @@ class Mover:
         else:
             dx = dy = 0
         self._move_across(dx)
-        self._move_up(dy or -10 * TOUCH * self.landed)
+        self._move_up(dy or -FEEL * self.landed)
         if self.was_on_floor and sinks and not self.floor:
             self._follow_slope(from_x)
+
+    def feel(self, dx: float, dy: float) -> None:
+        """Note what it is touching in these directions, without moving."""
+        if dx and (hit := self._first_hit(dx, 0)) and abs(hit.nx) > STEEPEST * hit.ny:
+            self.wall = 1 if dx > 0 else -1
+        if dy and self._first_hit(0, dy):
+            self.floor, self.ceiling = dy < 0, dy > 0
 
     def has_floor_at(self, dx: float) -> bool:
         """Whether there would be floor under its front edge if it walked this far."""
@@ -155,7 +164,7 @@ class Mover:
         if not (dx and self.was_on_floor) or hit.ny:
             return False
         lift = min(self._step, hit.piece.top - (self.y - self._hh))  # a slope may have a lip
-        ahead = self.x + math.copysign(10 * TOUCH, dx), self.y + lift
+        ahead = self.x + math.copysign(FEEL, dx), self.y + lift
         if self._first_hit(0, lift) or stuck_in(self._walls, *ahead, self._hw, self._hh):
             return False
         return not self._shift(0, lift)

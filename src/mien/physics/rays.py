@@ -1,7 +1,7 @@
 """The first wall on a line, or in the way of a box."""
 
 from collections.abc import Container, Iterable
-from math import inf
+from math import ceil, floor, inf
 
 from mien.physics.geometry import NOTHING, WALL, Hit, Piece, sweep
 from mien.physics.terrain import FULL, Terrain
@@ -49,19 +49,19 @@ def _walk_cells(terrain: Terrain, x: float, y: float, dx: float, dy: float) -> H
 
     # A ray that starts on a grid line is in the cell that it goes into.
     if dx < 0:
-        column, across = -(-from_x // width) - 1, -1
+        column, across = ceil(from_x / width) - 1, -1
         next_x, each_x = (column * width - x) / dx, -width / dx
     else:
-        column, across = from_x // width, 1
+        column, across = floor(from_x / width), 1
         next_x, each_x = (((column + 1) * width - x) / dx, width / dx) if dx else (inf, 0)
     if dy < 0:
-        row, up = -(-from_y // height) - 1, -stride
+        row, up = ceil(from_y / height) - 1, -stride
         next_y, each_y = (row * height - y) / dy, -height / dy
     else:
-        row, up = from_y // height, stride
+        row, up = floor(from_y / height), stride
         next_y, each_y = (((row + 1) * height - y) / dy, height / dy) if dy else (inf, 0)
 
-    fill, index = terrain.fill, int((row + 1) * stride + column + 1)
+    fill, index = terrain.fill, (row + 1) * stride + column + 1
     while True:
         if fill[index]:
             # Through a corner, y goes first. Only two walls that meet there stop the ray.

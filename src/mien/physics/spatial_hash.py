@@ -1,74 +1,68 @@
 """Finding, among many boxes, those that meet another."""
 
 from collections.abc import Sequence
-from statistics import median
+from math import floor
+from operator import itemgetter
+from statistics import median_low
 from typing import Any
 
+#: Left, bottom, right and top; a number to sort by; and whatever else.
+Item = tuple[Any, ...]
 #: Up to this many boxes are quicker to go through than to look up.
 FEW = 6
-#: A box that covers more buckets than this is tried at every look-up instead.
-MANY_BUCKETS = 64
+_BY_NUMBER = itemgetter(4)
 
 
 class SpatialHash:
-    """Never changes. Each item is a tuple that starts with its left, bottom, right and top."""
+    """A loose grid, which never changes. Each box is in the one bucket of its bottom left corner.
 
-    def __init__(self, items: Sequence[tuple[Any, ...]]) -> None:
-        self.items = items
-        self._buckets: dict[tuple[float, float], list[int]] = {}
-        self._large: list[int] = []
-        self.size = 64.0
+    Boxes that are much larger than most have a grid of their own.
+    """
+
+    def __init__(self, items: Sequence[Item]) -> None:
+        self.items, self.size = items, 64.0
+        self._buckets: dict[tuple[int, int], list[Item]] = {}
+        self._larger: SpatialHash | None = None
+        #: The longest side of any box in a bucket.
+        self._longest = 0.0
         if len(items) > FEW:
             sample = items[:: len(items) // 16 + 1]
-            self.size = 2 * median(i[2] - i[0] + i[3] - i[1] for i in sample) or self.size
+            self.size = 5 * median_low(max(i[2] - i[0], i[3] - i[1]) for i in sample) or self.size
             self._fill()
 
     def _fill(self) -> None:
-        size, buckets = self.size, self._buckets
-        for number, item in enumerate(self.items):
-            low, high = (item[0] // size, item[1] // size), (item[2] // size, item[3] // size)
-            for key in (low,) if low == high else _keys(low, high, MANY_BUCKETS):
-                if key in buckets:
-                    buckets[key].append(number)
-                else:
-                    buckets[key] = [number]
-            if low != high and _count(low, high) > MANY_BUCKETS:
-                self._large.append(number)
+        size, buckets, longest, larger = self.size, self._buckets, 0.0, []
+        for item in self.items:
+            left, bottom = item[0], item[1]
+            if item[2] - left > longest or item[3] - bottom > longest:
+                if (side := max(item[2] - left, item[3] - bottom)) > size:
+                    larger.append(item)
+                    continue
+                longest = side
+            if (key := (floor(left / size), floor(bottom / size))) in buckets:
+                buckets[key].append(item)
+            else:
+                buckets[key] = [item]
+        self._longest, self._larger = longest * 1.001, SpatialHash(larger) if larger else None
 
-    def meeting(self, left: float, bottom: float, right: float, top: float) -> list[Any]:
-        """The items that overlap or touch this box, in the order that they were given."""
-        items, size, buckets = self.items, self.size, self._buckets
+    def meeting(self, left: float, bottom: float, right: float, top: float) -> list[Item]:
+        """The items that overlap or touch this box, by their numbers."""
+        near, buckets, size = self.items, self._buckets, self.size
         if buckets:
-            low, high = (left // size, bottom // size), (right // size, top // size)
-            if low == high and not self._large:
-                return [
-                    item
-                    for number in buckets.get(low, ())
-                    if (item := items[number])[0] <= right
-                    and item[2] >= left
-                    and item[1] <= top
-                    and item[3] >= bottom
-                ]
-            if keys := _keys(low, high, len(items)):
-                numbers = set(self._large)
-                for key in keys:
-                    if key in buckets:
-                        numbers.update(buckets[key])
-                items = [items[number] for number in sorted(numbers)]
-        return [
-            i for i in items if i[0] <= right and i[2] >= left and i[1] <= top and i[3] >= bottom
-        ]
-
-
-def _count(low: tuple[float, float], high: tuple[float, float]) -> float:
-    return (high[0] - low[0] + 1) * (high[1] - low[1] + 1)
-
-
-def _keys(low: Any, high: Any, most: int) -> Sequence[tuple[float, float]]:
-    """The buckets from one to another, or none if there are too many."""
-    (left, bottom), (right, top) = low, high
-    count = (right - left + 1) * (top - bottom + 1)
-    if count <= 2:
-        return low, high
-    columns, rows = range(int(left), int(right) + 1), range(int(bottom), int(top) + 1)
-    return [(column, row) for column in columns for row in rows] if count <= most else ()
+            first, last = floor((left - self._longest) / size), floor(right / size)
+            low, high = floor((bottom - self._longest) / size), floor(top / size)
+            if (last - first + 1) * (high - low + 1) <= len(near):
+                near = self._larger.meeting(left, bottom, right, top) if self._larger else []
+                while first <= last:  # a range takes longer to make than most of these loops run
+                    row = low
+                    while row <= high:
+                        near += buckets.get((first, row), ())
+                        row += 1
+                    first += 1
+        found = []
+        for item in near:
+            if item[0] <= right and item[2] >= left and item[1] <= top and item[3] >= bottom:
+                found.append(item)
+        if len(found) > 1:
+            found.sort(key=_BY_NUMBER)
+        return found

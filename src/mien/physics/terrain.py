@@ -36,8 +36,8 @@ class Terrain:
         if columns * rows > MAX_CELLS:
             raise MienError(f"A Grid has at most {MAX_CELLS:,} cells, not {columns} by {rows}.")
         self.columns, self.rows, self.stride = columns, rows, columns + 2
-        self.cell_width, self.cell_height = cell_width, cell_height
-        self.width, self.height = columns * cell_width, rows * cell_height
+        self.cell_width, self.cell_height = float(cell_width), float(cell_height)
+        self.width, self.height = columns * self.cell_width, rows * self.cell_height
         self.fill = bytearray(self.stride * (rows + 2))
         #: For the cells that have anything but a full wall.
         self.pieces: dict[int, tuple[Piece, ...]] = {}

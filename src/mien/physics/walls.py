@@ -3,23 +3,26 @@
 import logging
 from collections.abc import Collection
 from itertools import islice
+from math import floor
+from operator import itemgetter
 from typing import Any
 from zlib import crc32
 
 from mien import Derived, Entity, World
 from mien.physics.checks import HUGE, LARGEST, SMALLEST, bad_number
 from mien.physics.components import Body, Solid
-from mien.physics.geometry import LADDER, LADDER_TOP, ONE_WAY, TOUCH, WALL, Box, Piece
+from mien.physics.geometry import LADDER, LADDER_TOP, ONE_WAY, TOUCH, WALL, Piece
 from mien.physics.grid import Grid, terrain_of
-from mien.physics.spatial_hash import SpatialHash
+from mien.physics.patterns import Patterns
+from mien.physics.spatial_hash import Item, SpatialHash
 from mien.physics.terrain import FULL, THIN, Terrain
 from mien.scene import Position
 
 log = logging.getLogger("mien")
 #: First and last column, and first and last row.
-Cells = tuple[float, float, float, float]
+Cells = tuple[int, int, int, int]
 #: The most blocks of cells to remember the pieces of, and the most cells in one.
-MAX_REMEMBERED, MAX_BLOCK = 100_000, 100
+MAX_REMEMBERED, MAX_BLOCK = 20_000, 100
 _NO_GRID = Terrain(0, 0, 32, 32)
 
 
@@ -31,9 +34,8 @@ class Walls(Derived):
         #: The Grid as it was last read, and the edits that `terrain` has.
         self._read: tuple[Any, ...] = ()
         self._revision, self._edits = 0, dict[tuple[int, int], str]()
-        #: By block of cells: its pieces, and the same as boxes if they are all plain walls.
         self._pieces: dict[Cells, list[Piece]] = {}
-        self.boxes: dict[Cells, list[Box] | None] = {}
+        self.patterns = Patterns(_NO_GRID)
         self._solid_count, self._version = 0, -1
         self._resting = self._moving = SpatialHash([])
         self.has_solids = False
@@ -78,12 +80,12 @@ class Walls(Derived):
 
     def _start(self, original: Terrain) -> None:
         self.terrain = self._original = original
+        self.patterns = Patterns(original)
         self._edits, self._sums[0] = {}, crc32(original.fill)
         self._forget()
 
     def _forget(self) -> None:
         self._pieces.clear()
-        self.boxes.clear()
         self.changes += 1
 
     def _read_grid(self, grid: Grid) -> None:
@@ -99,7 +101,9 @@ class Walls(Derived):
                 self._start(original)
         self._read, self._revision = source, grid.revision
         if changed := edits.items() - self._edits.items():
-            self.terrain = self.terrain.copy() if self.terrain is self._original else self.terrain
+            if self.terrain is self._original:
+                self.terrain = self.terrain.copy()
+                self.patterns = Patterns(self.terrain)
             for cell, symbol in changed:
                 self._edit(*cell, symbol)
             self._forget()
@@ -111,18 +115,20 @@ class Walls(Derived):
         self._sums[0] += hash((column, row, ord(symbol)))
         if column < self.terrain.columns and row < self.terrain.rows:  # the map may have shrunk
             self.terrain.set(column, row, symbol)
+            self.patterns.forget(row)
 
     def read_solids(self) -> None:
-        resting: list[tuple[Any, ...]] = [(*piece[:4], piece) for piece in self.terrain.beyond]
-        moving: list[tuple[Any, ...]] = []
+        beyond = enumerate(self.terrain.beyond, -len(self.terrain.beyond))
+        resting: list[Item] = [(*piece[:4], number, piece) for number, piece in beyond]
+        moving: list[Item] = []
         for entity, at, body, solid in self.world.query(Position, Body, Solid):
             piece = _piece_of(entity, at, body, solid)
             left, bottom, right, top, _, _, _, dx, dy = piece
             if dx or dy:  # it is also found where it was, by what it has to push or carry
                 low = left - max(dx, 0), bottom - max(dy, 0)
-                moving.append((*low, right - min(dx, 0), top - min(dy, 0), piece))
+                moving.append((*low, right - min(dx, 0), top - min(dy, 0), entity, piece))
             else:
-                resting.append((left, bottom, right, top, piece))
+                resting.append((left, bottom, right, top, entity, piece))
         before = self._sums[1:]
         if resting != self._resting.items or self._summed is not self._original:
             self._resting, self._sums[1] = SpatialHash(resting), self._sum(resting)
@@ -131,8 +137,8 @@ class Walls(Derived):
         self.has_solids, self._summed = bool(resting or moving), self._original
         self.changes += sum(before) != sum(self._sums[1:])
 
-    def _sum(self, solids: list[tuple[Any, ...]]) -> int:
-        blocks = (self.terrain.cells_under(item[4][:4]) for item in solids if item[4].kind == WALL)
+    def _sum(self, solids: list[Item]) -> int:
+        blocks = (self.terrain.cells_under(item[5][:4]) for item in solids if item[5].kind == WALL)
         # Halves, since Python gives -1 and -2 one hash.
         return sum(
             hash((c.start + 0.5, c.stop + 0.5, r.start + 0.5, r.stop + 0.5)) for c, r in blocks
@@ -142,13 +148,26 @@ class Walls(Derived):
         """Those that meet a box, or did before they moved, in order of id."""
         found = self._resting.meeting(left, bottom, right, top)
         if self._moving.items and (moving := self._moving.meeting(left, bottom, right, top)):
-            found = sorted(found + moving, key=lambda item: item[4].entity or 0)
-        return [item[4] for item in found] if found else found
+            found = sorted(found + moving, key=itemgetter(4))
+        return [item[5] for item in found] if found else []
 
     def near(self, left: float, bottom: float, right: float, top: float) -> list[Piece]:
         """The pieces that may meet a box."""
         width, height = self.terrain.cell_width, self.terrain.cell_height
-        found = self.in_cells((left // width, right // width, bottom // height, top // height))
+        cells = (
+            floor(left / width),
+            floor(right / width),
+            floor(bottom / height),
+            floor(top / height),
+        )
+        if (found := self._pieces.get(cells)) is None:
+            found, (first, last, low, high) = [], cells
+            for row in range(max(low, 0), min(high + 1, self.terrain.rows)):
+                self._add_row(found, row, first, last)
+            if len(self._pieces) >= MAX_REMEMBERED:
+                self._pieces.clear()
+            if (last - first + 1) * (high - low + 1) <= MAX_BLOCK:
+                self._pieces[cells] = found
         return found + self.solids(left, bottom, right, top) if self.has_solids else found
 
     def along(self, x: float, y: float, hw: float, hh: float, dx: float, dy: float) -> list[Piece]:
@@ -164,42 +183,19 @@ class Walls(Derived):
             one = x + (row * height - hh - y) * slope
             other = one + (height + 2 * hh) * slope
             low, high = (one - hw, other + hw) if one < other else (other - hw, one + hw)
-            self._add_row(found, row, max(low, left) // width, min(high, right) // width)
+            self._add_row(
+                found, row, floor(max(low, left) / width), floor(min(high, right) / width)
+            )
         return found
 
-    def in_cells(self, cells: Cells) -> list[Piece]:
-        if (found := self._pieces.get(cells)) is not None:
-            return found
-        first, last, low, high = cells
-        found, terrain = [], self.terrain
-        if last < 0 or high < 0 or first >= terrain.columns or low >= terrain.rows:
-            return found
-        for row in range(max(int(low), 0), min(int(high) + 1, terrain.rows)):
-            self._add_row(found, row, first, last)
-        if (last - first + 1) * (high - low + 1) <= MAX_BLOCK:
-            if len(self._pieces) >= MAX_REMEMBERED:
-                self._pieces.clear()
-                self.boxes.clear()
-            self._pieces[cells] = found
-        return found
-
-    def boxes_in(self, cells: Cells) -> list[Box] | None:
-        """What `boxes` has, or will have."""
-        pieces = self.in_cells(cells)
-        is_plain = all(piece.kind == WALL and not piece.slants for piece in pieces)
-        boxes = [piece[:4] for piece in pieces] if is_plain else None
-        if cells in self._pieces:
-            self.boxes[cells] = boxes
-        return boxes
-
-    def _add_row(self, found: list[Piece], row: int, first: float, last: float) -> None:
+    def _add_row(self, found: list[Piece], row: int, first: int, last: int) -> None:
         """Full cells that are side by side make one piece."""
         terrain = self.terrain
         if last < 0 or first >= terrain.columns:
             return
         fill, width, height = terrain.fill, terrain.cell_width, terrain.cell_height
         zero = (row + 1) * terrain.stride + 1
-        start, end = zero + max(int(first), 0), zero + min(int(last) + 1, terrain.columns)
+        start, end = zero + max(first, 0), zero + min(last + 1, terrain.columns)
         stop = start
         while (at := fill.find(FULL, stop, end)) >= 0:
             stop = at + 1

@@ -171,6 +171,8 @@ class Conditions:
             if value is None and (value := self._resource(types)) is None:
                 return self._ask, entity, edge
             values.append(value)
+        if edge.hold is not None:
+            return self._ask_held, partial(condition.call, *values), (entity, edge)
         if len(values) == 1:
             return condition.call, values[0], None
         if len(values) == 2:
@@ -192,13 +194,20 @@ class Conditions:
         is_free = not (edge.yields_to and is_outranked(core, entity, edge))
         if edge.hold is None:
             return is_free and is_open(core, entity, edge)
-        is_true, state = holds(core, edge, entity, None), core.states[entity]
+        long_enough = self._has_held(entity, edge, holds(core, edge, entity, None)) and is_free
+        return long_enough and (edge.delay is None or due(core, entity, edge) <= core.tick)
+
+    def _ask_held(self, condition: Callable[[], object], place: tuple[int, Edge]) -> bool:
+        return self._has_held(place[0], place[1], bool(condition()))
+
+    def _has_held(self, entity: int, edge: Edge, is_true: bool) -> bool:
+        core = self._core
+        state = core.states[entity]
         since = state.held_since(edge)
         if is_true == (since is None):  # it has just become true, or false
             since = core.tick - 1 if is_true else None  # true for the tick that just ran
             core.states.put(state.with_held_since(edge, since))
-        long_enough = is_free and since is not None and core.tick - since >= edge.hold
-        return long_enough and (edge.delay is None or due(core, entity, edge) <= core.tick)
+        return since is not None and core.tick - since >= (edge.hold or 0)
 
     def _decide(self, row: Row) -> None:
         """Fire what should, given the entity's first row that is true."""

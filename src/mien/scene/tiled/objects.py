@@ -57,7 +57,7 @@ class MapObject:
     flipped_y: bool = False
     visible: bool = True
     #: For a tile: `Sprite(image, scale)` draws it.
-    image: str | None = None
+    image: str = ""
     scale: float | tuple[float, float] = 1
     #: Its tile's collision shapes.
     shapes: list[Shape] = field(default_factory=list)

@@ -1,0 +1,68 @@
+"""The walls round a body, found by how its cells are filled rather than by where they are.
+
+A level has few different patterns, so there is little to remember however large it is.
+"""
+
+from mien.physics.geometry import Box
+from mien.physics.terrain import FULL, Terrain
+
+#: The most cells along one side of a pattern, and the most patterns to remember.
+MAX_SIDE, MAX_PATTERNS = 12, 20_000
+_DIGITS = bytes(ord("0" if not code else "1" if code == FULL else "2") for code in range(256))
+
+
+class Patterns:
+    def __init__(self, terrain: Terrain) -> None:
+        self._terrain = terrain
+        #: Each row as a number in base 4: 1 for a full cell, and 2 for one with pieces.
+        self._rows: list[int] = [0] * terrain.rows
+        self._boxes: dict[tuple[int, int], tuple[Box, ...] | None] = {}
+
+    def forget(self, row: int) -> None:
+        self._rows[row] = 0
+
+    def boxes(self, first: int, last: int, low: int, high: int) -> tuple[Box, ...] | None:
+        """The walls in these columns and rows, from their corner. None if any has pieces."""
+        rows, columns = self._rows, last - first + 1
+        if last < 0 or high < 0 or first >= self._terrain.columns or low >= len(rows):
+            return ()
+        if columns > MAX_SIDE or high - low >= MAX_SIDE:
+            return None
+        pattern, shift, mask = 0, 2 * (first + MAX_SIDE), (1 << 2 * columns) - 1
+        while high >= low:
+            pattern <<= 2 * columns
+            if 0 <= high < len(rows):
+                pattern |= (rows[high] or self._read(high)) >> shift & mask
+            high -= 1
+        if not pattern:
+            return ()
+        try:
+            return self._boxes[columns, pattern]
+        except KeyError:
+            if len(self._boxes) >= MAX_PATTERNS:
+                self._boxes.clear()
+            boxes = self._boxes[columns, pattern] = self._boxes_of(columns, pattern)
+            return boxes
+
+    def _read(self, row: int) -> int:
+        """With room for a pattern that starts left of the grid. The 1 marks it as read."""
+        terrain, start = self._terrain, self._terrain.index(0, row)
+        digits = terrain.fill[start : start + terrain.columns].translate(_DIGITS)
+        for column in range(terrain.columns) if terrain.pieces else ():
+            if start + column in terrain.pieces:
+                digits[column] = ord("2")
+        number = self._rows[row] = int(digits[::-1], 4) << 2 * MAX_SIDE | 1
+        return number
+
+    def _boxes_of(self, columns: int, pattern: int) -> tuple[Box, ...] | None:
+        width, height = self._terrain.cell_width, self._terrain.cell_height
+        boxes: list[Box] = []
+        for cell in range((pattern.bit_length() + 1) // 2):
+            row, column = divmod(cell, columns)
+            left, bottom, digit = column * width, row * height, pattern >> 2 * cell & 3
+            if digit == 2:
+                return None
+            if digit and boxes and boxes[-1][1:3] == (bottom, left):  # it goes on from the last
+                left = boxes.pop()[0]
+            boxes += [(left, bottom, (column + 1) * width, (row + 1) * height)] * digit
+        return tuple(boxes)
