@@ -357,9 +357,9 @@ print(*sys.modules)
 def test_save_never_gets_another_map_of_the_same_name(tmp_path):
     for folder in ("castle", "forest"):
         (tmp_path / folder).mkdir()
-    (tmp_path / "castle" / "level.tmx").write_text(tmx(""))
-    world = World(resources=[read(tmp_path / "forest", tmx(""), "level.tmx")])
-    with pytest.raises(MienError, match="no asset 'castle/level"):
+    (tmp_path / "castle" / "keep.tmx").write_text(tmx(""))
+    world = World(resources=[read(tmp_path / "forest", tmx(""), "keep.tmx")])
+    with pytest.raises(MienError, match="no asset 'castle/keep"):
         loads(world, dumps(world).replace(b"forest/", b"castle/"))
     loads(world, dumps(world).replace(b"forest/", b"moved/"))
 

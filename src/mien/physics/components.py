@@ -13,7 +13,7 @@ class Body:
     height: float
     vx: float = 0.0
     vy: float = 0.0
-    #: What has stopped it, and it is still against. `wall` is -1 for one on its left, and 1 for its right.
+    #: What has stopped it, and it is still against. `wall` is -1 on its left, and 1 on its right.
     on_floor: bool = False
     on_ceiling: bool = False
     wall: int = 0
