@@ -1,9 +1,9 @@
 """The README, the manual and the examples run, and say what the code does."""
 
 import re
+import runpy
 import subprocess
 import sys
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -13,16 +13,6 @@ from machine_needs import need
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLES = sorted((ROOT / "demo" / "examples").glob("*.py"))
-PUBLIC = [
-    "mien",
-    "mien.scene",
-    "mien.physics",
-    "mien.behaviours",
-    "mien.arcade",
-    "mien.files",
-    "mien.inspect",
-    "mien.testing",
-]
 
 # In place of the event loop: a second of frames, with the inspector open for the last.
 SHORT_RUN = """
@@ -105,10 +95,6 @@ def test_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
 
 
-@pytest.mark.parametrize("name", PUBLIC)
-def test_every_public_name_is_in_the_reference_and_has_a_docstring(name, request):
-    if name == "mien.arcade":
-        request.getfixturevalue("window")
-    module, reference = import_module(name), (ROOT / "docs" / "reference.md").read_text("utf-8")
-    assert [n for n in module.__all__ if not re.search(rf"`{n}\b", reference)] == []
-    assert [n for n in module.__all__ if not getattr(module, n).__doc__] == []
+def test_reference_is_current(window):
+    made = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))
+    assert made["PAGE"].read_text("utf-8") == made["reference"](), "Run docs/make_reference.py."

@@ -29,7 +29,7 @@ def rests(keys: Input) -> bool:
 
 def steer(walkers: Query[Position, Facing, Walking], keys: Input, world: World) -> None:
     for _, position, facing, _ in walkers:
-        facing.direction = keys.axis("left", "right") or facing.direction
+        facing.direction = round(keys.axis("left", "right")) or facing.direction
         position.x += facing.direction * 200 * world.dt
 
 

@@ -173,7 +173,7 @@ grace = make_grace("grace", "player", 1.3, Tint(255, 170, 170, 170))
 def steer(steered: Query[Body, Facing, Steer], keys: Input) -> None:
     if direction := keys.axis("left", "right"):
         for _, body, facing, pace in steered:
-            facing.direction, body.vx = direction, direction * pace.speed
+            facing.direction, body.vx = round(direction), direction * pace.speed
 
 
 def cut_jump(jumpers: Query[Body, Rising], keys: Input) -> None:

@@ -1,4 +1,4 @@
-"""The id of an entity."""
+"""An entity's id: the same `int` that esper uses. As a parameter's annotation, "this entity"."""
 
 from typing import TYPE_CHECKING, NewType
 
@@ -6,4 +6,3 @@ if TYPE_CHECKING:  # so that esper's ids can be passed to a World
     Entity = int
 else:
     Entity = NewType("Entity", int)
-"""An entity's id: the same `int` that esper uses. As a parameter's annotation, "this entity"."""

@@ -1,10 +1,11 @@
 import arcade
+import pyglet
 import pytest
 from arcade import key
 
-from mien import Recorder, Replay, World, dumps, loads
+from mien import Machine, MienError, Recorder, Replay, State, World, dumps, loads
 from mien.arcade import WorldView
-from mien.scene import Input
+from mien.scene import Input, pressed
 
 
 def send(window, event, *arguments):
@@ -20,7 +21,7 @@ def game(window):
         seen.append((set(keys.pressed), set(keys.held)))
 
     world = World(systems=[watch], resources=[Input()])
-    view = WorldView(world, controls={"jump": [key.SPACE, key.W], "fire": arcade.MOUSE_BUTTON_LEFT})
+    view = WorldView(world, controls={"jump": [key.SPACE, key.W], "fire": "mouse left"})
     window.show_view(view)
     return view, seen
 
@@ -80,3 +81,222 @@ def test_key_held_across_a_load_is_no_new_press(window, game):
     loads(view.world, data)
     view.on_update(1 / 60)
     assert seen == [({"jump"}, {"jump"}), (set(), {"jump"})]
+
+
+class Pad(pyglet.event.EventDispatcher):
+    """It has the events of pyglet's Controller."""
+
+    name = "simulated"
+    event_types = (
+        *("on_button_press", "on_button_release"),
+        *("on_stick_motion", "on_dpad_motion", "on_trigger_motion"),
+    )
+
+    def open(self):
+        pass
+
+    def do(self, event, *details):
+        self.dispatch_event(f"on_{event}", self, *details)
+
+
+def showing(window, controls, world=None, **options):
+    view = WorldView(world or World(resources=[Input()]), controls=controls, **options)
+    window.show_view(view)
+    return view
+
+
+def tick(view):
+    view.on_tick()
+    return view.world.resource(Input)
+
+
+@pytest.fixture
+def padded(window):
+    controls = {
+        "left": ["a", "pad leftstick left", "pad dpad left"],
+        "right": ["d", "pad leftstick right"],
+        "jump": ["space", "pad a"],
+        "fire": "pad2 righttrigger",
+    }
+    view, pads = showing(window, controls), (Pad(), Pad())
+    for pad in pads:
+        view.controls.gamepads.on_connect(pad)
+    yield view, *pads
+    for pad in pads:
+        view.controls.gamepads.on_disconnect(pad)
+
+
+def test_stick_is_analogue_past_its_dead_zone(padded):
+    view, pad, _ = padded
+    seen = []
+    for vector in [(0.15, 0.1), (0.4, 0), (1, 0), (0.59, 0), (0.64, 0), (-0.6, 0), (0, 0)]:
+        pad.do("stick_motion", "leftstick", vector)
+        keys = tick(view)
+        seen.append((keys.axis("left", "right"), *keys.pressed))
+    assert seen == [(0,), (0.25,), (1, "right"), (0.49,), (0.55,), (-0.5, "left"), (0,)]
+
+
+def test_pad_that_is_pulled_out_lets_go_and_the_next_takes_its_number(padded):
+    view, first, second = padded
+    first.do("trigger_motion", "righttrigger", 1)
+    first.do("dpad_motion", (-1, 0))
+    assert tick(view).held == {"left"}
+    second.do("trigger_motion", "righttrigger", 1)
+    second.do("button_press", "a")
+    assert tick(view).held == {"left", "fire", "jump"}
+    view.controls.gamepads.on_disconnect(second)
+    assert tick(view).released == {"fire", "jump"}
+    view.controls.gamepads.on_connect(second)
+    second.do("trigger_motion", "righttrigger", 1)
+    assert tick(view).pressed == {"fire"}
+
+
+def test_saves_and_replays_hold_analogue_values(padded, tmp_path):
+    view, pad, _ = padded
+    with Recorder(view.world, tmp_path / "replay"):
+        pad.do("stick_motion", "leftstick", (0.4, 0))
+        tick(view)
+    for load in (
+        lambda w: loads(w, dumps(view.world)),
+        lambda w: Replay(w, tmp_path / "replay").play(),
+    ):
+        load(other := World(resources=[Input()]))
+        assert other.resource(Input).strength("right") == 0.25
+
+
+def test_captured_press_is_bound_and_does_nothing_else(window, padded, tmp_path):
+    view, pad, _ = padded
+    told = []
+    for press in (
+        lambda: send(window, "on_key_press", key.ESCAPE, 0),
+        lambda: send(window, "on_key_press", key.D, 0),
+        lambda: pad.do("button_press", "x"),
+    ):
+        view.controls.capture("jump", told.append)
+        assert view.controls.capturing == "jump"
+        press()
+        assert not tick(view).held and view.controls.capturing is None
+    assert (told, view.controls.bindings["jump"]) == ([None, "d", "pad x"], ("d", "pad x"))
+    view.controls.bind("right", key.RIGHT, "Mouse Left")
+    view.controls.save(tmp_path / "keys.json")
+    later = showing(window, {"jump": "space", "right": "d", "left": [], "fire": [], "new": "n"})
+    later.controls.load(tmp_path / "keys.json")
+    assert later.controls.bindings == view.controls.bindings | {"new": ("n",)}
+    send(window, "on_key_press", key.RIGHT, 0)
+    assert tick(later).pressed == {"right"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_bindings_file_can_be_typed_by_hand(window, tmp_path, encoding):
+    (tmp_path / "keys").write_text('{\r\n"jump": "Return"}', encoding)
+    view = showing(window, {"jump": "space"})
+    view.controls.load(tmp_path / "keys")
+    assert view.controls.bindings == {"jump": ("enter",)}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"dash": "x", "jump": "spce"}', "Did you mean 'space'"),
+        ('{"jump": "x", "jump": "y"}', "'jump' is in it twice"),
+        ('{"jump": null}', "not None"),
+        ("[]", "should be like"),
+        ("", "line 1"),
+        ("[" * 2**21, "over the limit"),
+    ],
+    ids=range(6),
+)
+def test_bad_bindings_file_changes_nothing(window, tmp_path, text, message):
+    (tmp_path / "keys").write_text(text)
+    view = showing(window, {"dash": "k", "jump": "space"})
+    with pytest.raises(MienError, match=message):
+        view.controls.load(tmp_path / "keys")
+    assert view.controls.bindings == {"dash": ("k",), "jump": ("space",)}
+
+
+@pytest.mark.parametrize("code", [key.MOD_SHIFT, key.MOD_CTRL, key.MOD_ALT, key.MOD_CAPSLOCK])
+def test_modifier_cannot_be_taken_for_a_mouse_button(window, code):
+    with pytest.raises(MienError, match="'run' to"):
+        showing(window, {"run": code})
+
+
+def test_press_that_resumes_does_not_attack(window):
+    class Running:
+        pass
+
+    def fight(keys: Input):
+        swings.append(keys.take("attack") or "attack" in keys.held)
+
+    def play(running: Running):
+        level.step()
+
+    swings, level = [], World(systems=[fight], resources=[Input()])
+    paused, playing = State("paused"), State("playing", Running())
+    ways = [paused.to(playing).when(pressed("confirm"))]
+    machine = Machine("screens", states=[paused, playing], transitions=ways)
+    screens = World(systems=[play], resources=[machine, Input()])
+    view = showing(window, {"confirm": "space", "attack": "space"}, level, screens=screens)
+    for event in ("press", None, None, "release", "press"):
+        if event:
+            send(window, f"on_key_{event}", key.SPACE, 0)
+        tick(view)
+    assert swings == [False, False, False, True]
+
+
+def test_press_that_brings_the_view_back_does_not_count(window, game):
+    class Menu(arcade.View):
+        def on_key_press(self, symbol, modifiers):
+            window.show_view(view)
+
+    view, seen = game
+    window.show_view(Menu())
+    send(window, "on_key_press", key.SPACE, 0)
+    tick(view)
+    assert seen == [(set(), set())]
+
+
+def test_key_released_under_a_view_that_handles_that_is_up(window, game):
+    class Menu(arcade.View):
+        def on_key_release(self, symbol, modifiers):
+            return True
+
+        def on_mouse_release(self, *details):
+            return True
+
+    view, _ = game
+    send(window, "on_key_press", key.SPACE, 0)
+    send(window, "on_mouse_press", 1, 1, arcade.MOUSE_BUTTON_LEFT, 0)
+    assert tick(view).held == {"jump", "fire"}
+    window.show_view(Menu())
+    send(window, "on_key_release", key.SPACE, 0)
+    send(window, "on_mouse_release", 1, 1, arcade.MOUSE_BUTTON_LEFT, 0)
+    window.show_view(view)
+    assert not tick(view).held
+
+
+@pytest.mark.parametrize("repeats", [False, True])
+def test_key_that_comes_up_as_its_shifted_symbol_is_up(window, repeats):
+    view = showing(window, {"sword": "1", "right": "d"})
+    for symbol in (key.KEY_1, key.D, key.LSHIFT):
+        send(window, "on_key_press", symbol, 0)
+    if repeats:
+        send(window, "on_key_press", key.EXCLAMATION, key.MOD_SHIFT)
+    assert tick(view).held == {"sword", "right"}
+    send(window, "on_key_release", key.EXCLAMATION, key.MOD_SHIFT)
+    assert tick(view).held == {"right"}
+
+
+def test_action_that_nothing_binds_gets_one_warning(window, caplog):
+    def read(keys: Input):
+        keys.axis("lefft", "right")
+
+    a, b = State("a"), State("b")
+    machine = Machine("m", states=[a, b], transitions=[a.to(b).when(pressed("confrim"))])
+    world = World(systems=[read], resources=[machine, Input()])
+    view = showing(window, {"confirm": "enter", "left": "a", "right": []}, world)
+    for _ in range(5):
+        tick(view)
+    assert [message.split("'")[1::2] for message in caplog.messages] == [
+        ["confrim", "confirm"],
+        ["lefft", "left"],
+    ]

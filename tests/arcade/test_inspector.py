@@ -1,13 +1,34 @@
+import gc
+import sys
 import threading
+import weakref
+from dataclasses import dataclass
+from itertools import combinations, product
 
 import arcade
 import pytest
 from arcade import key
 
-from mien import Recorder, Replay, Rewind, State, World, dumps, scene
-from mien.arcade import Inspector, WorldView
+from mien import (
+    Machine,
+    Owner,
+    Query,
+    Recorder,
+    Replay,
+    Rewind,
+    State,
+    World,
+    behaviours,
+    dumps,
+    physics,
+    scene,
+)
+from mien.arcade import Inspector, WorldView, outlines
 from mien.arcade.panel import CHARACTER, LINE, MARGIN
+from mien.behaviours import MoveTo, Sight, Target
 from mien.files import Reloader, load_machine
+from mien.history import background
+from mien.physics import Area, Body, Grid
 from mien.scene import Tint
 from mien_demo.art import ART
 from parts import Health, Position, Route, Senses, near, start
@@ -23,7 +44,8 @@ class Driver:
     def send(self, event, *arguments):
         self.window.dispatch_event(event, *arguments)
         self.window.dispatch_events()
-        self.view.on_draw()
+        self.window.dispatch_event("on_draw")
+        self.window.dispatch_events()
 
     def press(self, symbol):
         self.send("on_key_press", symbol, 0)
@@ -113,12 +135,10 @@ def test_buttons_pause_step_and_scrub(opened):
     assert ticks == [1, 5, 5, 6, 0, 0, 6, 10]
 
 
-def test_closed_inspector_does_no_work(opened):
+def test_closed_inspector_neither_observes_nor_times(opened):
     ui, world, _ = opened
     ui.press(key.F1)
-    core = world._core
-    assert (core.observers, world._engine.costs) == ([], None)
-    assert not any(isinstance(each, Rewind) for each in world._engine.listeners)
+    assert (world._core.observers, world._engine.costs) == ([], None)
 
 
 def test_world_that_cannot_be_saved_can_still_be_inspected(opened):
@@ -200,3 +220,168 @@ def test_event_that_nothing_took_is_listed(window):
     world.send(e, Health())
     driver.view.on_draw()
     assert "EVENTS THAT NOTHING TOOK\n3 Health" in driver.text
+
+
+def play(ui, ticks):
+    for _ in range(ticks):
+        ui.view.on_update(1 / 60)
+
+
+def test_last_ten_seconds_are_there_before_it_is_opened(window, monkeypatch):
+    monkeypatch.setattr(background, "perf_counter", lambda: 0.0)
+    world, _ = guard()
+    ui = Driver(window, WorldView(world))
+    play(ui, 900)
+    ui.press(key.F1)
+    for _ in range(20):
+        ui.click_button("Back")
+    assert world.tick == 780
+    for _ in range(90):
+        ui.view.inspector._scrub(-1)
+    assert world.tick == 300
+
+
+def test_snapshots_of_a_large_world_take_under_a_twentieth_of_the_time(window, monkeypatch):
+    now, taken, real = [0.0], [], background.Snapshot
+
+    def slow(*arguments, **options):
+        now[0] += 0.05
+        taken.append(0.05)
+        return real(*arguments, **options)
+
+    monkeypatch.setattr(background, "perf_counter", lambda: now[0])
+    monkeypatch.setattr(background, "Snapshot", slow)
+    ui = Driver(window, WorldView(guard()[0]))
+    for _ in range(1200):
+        now[0] += 1 / 60
+        play(ui, 1)
+    assert 1 / 30 < sum(taken) / now[0] <= 1 / 20
+
+
+def test_its_snapshots_do_not_change_the_game(window):
+    @dataclass
+    class Seen:
+        numbers: set[int]
+
+    def shuffle(rows: Query[Seen], world: World):
+        for _, seen in rows:
+            seen.numbers ^= {world.random.randrange(0, 4000, 64)}
+            orders[-1].append(list(seen.numbers))
+
+    orders = []
+    for inspector in (True, False):
+        orders.append([])
+        world = World(systems=[shuffle])
+        world.spawn(Seen(set()))
+        play(Driver(window, WorldView(world, inspector=inspector)), 100)
+    assert orders[0] == orders[1]
+
+
+def test_it_can_be_made_as_the_view_is_shown_and_leaves_the_view_alone(window):
+    class Own(arcade.View):
+        def on_show_view(self):
+            self.world, before = guard()[0], {*vars(self), "world"}
+            made.append(weakref.ref(Inspector(self, self.world)))
+            assert set(vars(self)) == before
+
+    made = []
+    ui = Driver(window, Own())
+    gc.collect()
+    ui.press(key.F1)
+    ui.send("on_draw")
+    assert made[0]().is_open and arcade.get_pixel(1275, 715)[:3] != (0, 0, 0)
+    window.show_view(arcade.View())
+    ui.send("on_update", 0.1)
+    assert not made[0]().is_open
+
+
+def test_view_that_is_dropped_stops_taking_snapshots(window):
+    world, _ = guard()
+    view = weakref.ref(Driver(window, WorldView(world)).view)
+    window.dispatch_event("on_update", 0.1)
+    window.dispatch_events()
+    window.hide_view()
+    gc.collect()
+    assert view() is None and not any(isinstance(it, Rewind) for it in world._engine.listeners)
+
+
+@pytest.mark.parametrize(
+    ("frozen", "given", "opens"), [(False, False, False), (True, None, False), (True, True, True)]
+)
+def test_shipped_game_has_it_off(window, monkeypatch, frozen, given, opens):
+    monkeypatch.setattr(sys, "frozen", frozen, raising=False)
+    world, _ = guard()
+    ui = Driver(window, WorldView(world, inspector=given))
+    ui.press(key.F1)
+    assert ui.view.inspector.is_open == opens
+    assert any(isinstance(each, Rewind) for each in world._engine.listeners) == opens
+
+
+def test_what_cannot_be_clicked_is_listed(window):
+    rooms = Machine("rooms", states=[State("hall"), State("cellar")])
+    world = World(resources=[rooms, Senses()])
+    world.spawn(Health(4))
+    world.spawn(Position(1, 2), Health(8), Owner(world.resources, "cellar", keep=True))
+    screens = World(resources=[Machine("screens", states=[State("title"), State("playing")])])
+    ui = Driver(window, WorldView(world, screens=screens))
+    ui.press(key.F1)
+    for clicks, expected in [
+        (["hall: Senses"], "○ cellar"),
+        (["2 Health"], "Health points=4"),
+        (["rooms.cellar of 1: 1", "3 Health, Position"], "Health points=8"),
+        (["title:", "○ playing"], "● playing"),
+    ]:
+        for text in clicks:
+            ui.click_text(text)
+        assert expected in ui.text
+        ui.click_text("< all")
+    assert screens.states(screens.resources) == ["playing"]
+
+
+@pytest.mark.parametrize("kept", ["as a component", "in a component", "in a dict"])
+def test_games_own_sprite_can_be_picked(window, kept):
+    @dataclass
+    class Look:
+        sprite: arcade.Sprite
+
+    sprite, world = arcade.SpriteSolidColor(300, 40, 640, 300), World()
+    part = {"as a component": sprite, "in a component": Look(sprite), "in a dict": Health()}[kept]
+    e, view = world.spawn(part), arcade.View()
+    view.inspector = Inspector(view, world, sprites={e: sprite} if kept == "in a dict" else None)
+    ui = Driver(window, view)
+    ui.press(key.F1)
+    ui.click(780, 300)
+    assert view.inspector.selected == e
+
+
+@pytest.mark.parametrize("size", [(640, 480), (768, 480), (800, 600), (1024, 576), (1280, 720)])
+def test_panels_cover_neither_the_selection_nor_each_other(window, monkeypatch, size):
+    monkeypatch.setattr(type(window), "get_size", lambda _: size)
+    monkeypatch.setattr(type(window), "width", size[0])
+    monkeypatch.setattr(type(window), "height", size[1])
+    world, e = guard()
+    inspector = Inspector(arcade.View(), world)
+    inspector.open(e)
+    for across, up in product([0.02, 0.3, 0.5, 0.7, 0.98], [0.02, 0.3, 0.5, 0.8, 0.98]):
+        world.add(e, at := Position(across * size[0], up * size[1]))
+        inspector.draw()
+        panels = [panel.rect for panel in inspector._panels]
+        rects = [*panels, *inspector._toolbar.buttons.values(), arcade.XYWH(at.x, at.y, 70, 70)]
+        assert not any(a.overlaps(b) for a, b in combinations(rects, 2))
+        assert all(it.height > 80 and it.bottom >= 0 and it.right <= size[0] for it in panels)
+
+
+def test_bodies_areas_cones_and_paths_are_drawn(window):
+    world = World(
+        systems=[*behaviours.systems, *physics.systems], resources=[Grid(["." * 40] * 20)]
+    )
+    parts = Body(40, 40), Area(20, 20, offset=(0, -60)), Sight(90, Health, 60), Target()
+    world.spawn(scene.Position(500, 200), *parts, scene.Heading(), MoveTo((500, 500), 0.001))
+    world.step()
+    ui = Driver(window, WorldView(world))
+    points = (480, 200), (560, 210), (500, 400), (515, 270)
+    ui.view.on_draw()
+    assert {arcade.get_pixel(*point) for point in points} == {(0, 0, 0)}
+    ui.press(key.F1)
+    body, area, path, cone = (arcade.get_pixel(*point) for point in points)
+    assert (body, area, path) == (outlines.BODY, outlines.AREA, outlines.PATH) and cone[0] > 30

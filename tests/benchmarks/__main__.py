@@ -5,6 +5,7 @@ import platform
 
 import bodies
 import composing
+import effects
 import memory
 import phases
 import single
@@ -28,6 +29,8 @@ PARTS = {
     "cells": saves.cells,
     "rewind": saves.rewind,
     "sprites": sprites.run,
+    "particles": effects.particles,
+    "texts": effects.texts,
     "maps": sprites.maps,
     "physics": bodies.beside_arcade,
     "guards": bodies.guards,

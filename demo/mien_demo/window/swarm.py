@@ -12,7 +12,7 @@ from mien_demo.window.base import INK, SessionView
 
 class SwarmView(SessionView):
     def __init__(self, session: Session) -> None:
-        super().__init__(session, controls={"call": arcade.MOUSE_BUTTON_LEFT})
+        super().__init__(session, controls={"call": "mouse left"})
         self.background_color = (10, 12, 22)
         self._draw_cost, self._draws = 0.0, 0
 

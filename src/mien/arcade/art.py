@@ -58,6 +58,10 @@ class Animations:
             self._chosen[key] = self._choose(*key)
         return self._chosen[key]
 
+    def first_textures(self, animations: Array) -> Array:
+        numbers: Array = self._frames.take(self.table["first"]).take(animations)
+        return numbers
+
     def textures_at(self, animations: Array, seconds: Array) -> Array:
         """As `Frames.at`, for many."""
         table = self.table

@@ -76,6 +76,11 @@ def _has_hard_edges(image: Image.Image) -> bool:
     return bool(image.getcolors(FEW_COLORS) and image.getchannel("A").getcolors(4))
 
 
+@cache
+def square() -> arcade.Texture:
+    return arcade.Texture(Image.new("RGBA", (4, 4), "white"))
+
+
 def name_of_texture(texture: arcade.Texture) -> str:
     return repr(Path(texture.file_path).name) if texture.file_path else f"of size {texture.size}"
 

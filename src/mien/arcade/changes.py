@@ -3,11 +3,12 @@
 from collections import OrderedDict
 from collections.abc import Callable
 
+from mien.arcade.timing import entered_at
 from mien.chart.events import Change
 from mien.entity import Entity
 from mien.runtime.owners import Owner
 from mien.scene import Angle, Clip, Facing, Heading, Position, Sprite, Tint
-from mien.world import World, core_of
+from mien.world import World
 
 DRAWN = Position, Sprite, Clip, Tint, Angle, Facing, Heading, Owner
 #: How many entities that have gone to remember the clips of, should a rewind bring them back.
@@ -56,14 +57,11 @@ class Changes:
         if clip and clip.since is not None:
             return clip.since, None
         kind = Clip if clip else Sprite
-        if found := core_of(self._world).states.declarer(entity, kind):
-            state, slots = found
-            nodes = {node for slot in slots if state.is_live(slot) for node in slot.nodes}
-            if active := nodes & state.configuration.members:
-                if not self._is_observing:  # it slows every transition, so wait until it can matter
-                    self._stops.append(self._world.observe(self._on_change))
-                    self._is_observing = True
-                return min(map(state.since, active)), state.entity
+        if entered := entered_at(self._world, entity, kind):
+            if not self._is_observing:  # it slows every transition, so wait until it can matter
+                self._stops.append(self._world.observe(self._on_change))
+                self._is_observing = True
+            return entered
         # No save has the tick of its arrival, and a loop can do without it.
         return 0 if loops else self._arrivals.get((entity, kind), (None, 0, 0))[1], None
 

@@ -23,6 +23,8 @@ class Clock:
         self.cost = 0.0
         #: Called before the last tick of each frame.
         self.listeners: list[Callable[[], object]] = []
+        #: The `Inspector` that drives it, which lives as long as it does.
+        self.inspector: object = None
 
     @property
     def blend(self) -> float:

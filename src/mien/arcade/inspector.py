@@ -1,38 +1,45 @@
 """The live inspector: what an entity's machines are doing, and why."""
 
 import math
-from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+import sys
+import weakref
+from collections.abc import Callable
 from functools import cached_property, partial
 from time import perf_counter
-from types import MethodType
 from typing import Any
 
 import arcade
 from arcade import key
 
-from mien.arcade import report, toolbar
+from mien.arcade import contents, report, toolbar
 from mien.arcade.clock import Clock
+from mien.arcade.contents import Choice
+from mien.arcade.events import add_filter
 from mien.arcade.labels import StateLabels
-from mien.arcade.panel import WIDTH, Line, Panel
-from mien.arcade.sprites import Sprites
-from mien.chart.events import Change
+from mien.arcade.layout import lay_out
+from mien.arcade.locating import AnySprites, Locator
+from mien.arcade.outlines import draw_outlines
+from mien.arcade.panel import Line, Panel
 from mien.entity import Entity
 from mien.errors import MienError
 from mien.history import Rewind
+from mien.history.background import BackgroundRewind
 from mien.inspect import explain
 from mien.inspect.editing import set_number
+from mien.inspect.recent import Recent
 from mien.world import World, core_of, engine_of
 
-REFRESH_SECONDS, REACH = 0.1, 60
+REFRESH_SECONDS = 0.1
+#: By view, since a view need not hold its inspector.
+_KEPT = weakref.WeakKeyDictionary[arcade.View, "Inspector"]()
 
 
 class Inspector:
-    """Adds the inspector to a view, on F1: `Inspector(self, world)` in its `__init__`.
+    """Adds the inspector to a view, on F1: `Inspector(self, world)`.
 
-    Give it whichever of `camera`, `sprites` and `clock` the view has. Without the game's own
-    `rewind`, it keeps one while it is open. Closed, it does nothing at all.
+    Give it whichever of `screens`, `camera`, `sprites` and `clock` the view has. `sprites` may be
+    a dict of the game's own arcade sprites by entity. Without the game's `rewind`, it keeps one.
+    With `enabled=False`, which is the default in a frozen build, it does nothing at all.
     """
 
     def __init__(
@@ -40,86 +47,93 @@ class Inspector:
         view: arcade.View,
         world: World,
         *,
+        screens: World | None = None,
         camera: arcade.Camera2D | None = None,
-        sprites: Sprites | None = None,
+        sprites: AnySprites | None = None,
         clock: Clock | None = None,
         rewind: Rewind | None = None,
+        enabled: bool | None = None,
     ) -> None:
-        self._view, self._world = view, world
-        self._games_rewind, self._rewind = rewind, rewind
+        self._view, self._window = weakref.ref(view), view.window
+        self._world, self._screens, self._rewind = world, screens, rewind
+        self._camera, self._sprites = camera, sprites
+        #: For a view that steps the world itself, pausing is holding back its `on_update`.
+        self._clock = clock or Clock(world, partial(_update, self._view, world.dt))
+        self._holds_updates = clock is None
         self._labels = StateLabels(world, camera, sprites)
-        self._changes: dict[int, deque[Change]] = {}
-        #: By entity: the last events that no transition took, with their ticks.
-        self._ignored: dict[int, deque[tuple[int, str]]] = {}
-        self._undo: list[Callable[[], object]] = []
+        self._choice, self._recent = Choice(world), dict[World, Recent]()
+        #: While it is open: whether the clock was paused before, and its speed.
+        self._clock_was: tuple[bool, float] | None = None
         self._typing: tuple[report.Field, str] | None = None
-        self._notice = ""
+        self._notice, self._has_drawn = "", False
         self._refreshed, self._interval = 0.0, REFRESH_SECONDS
-        #: The entity that the panels describe.
-        self.selected: Entity | None = None
-        with _handlers_renewed(view):
-            self._clock = clock or _clock_for(view, world)
-            for event in ("on_key_press", "on_text", "on_mouse_press", "on_mouse_scroll"):
-                _wrap(view, event, partial(_first_that_handles, getattr(self, f"_{event}")))
-            _wrap(view, "on_draw", self._draw_after)
-            _wrap(view, "on_hide_view", self._close_before)
+        self._is_enabled = not _is_frozen() if enabled is None else enabled
+        if self._is_enabled:
+            if clock:  # it leads to the view, so in `_KEPT` it would keep that for ever
+                clock.inspector = self
+            else:
+                _KEPT[view] = self
+            add_filter(self._window, self._filter)
+            if rewind is None:
+                self._rewind = BackgroundRewind(world, partial(_may_be_showing, self._view))
+                weakref.finalize(self, self._rewind.close)
+            weakref.finalize(self, _close_all, self._recent)
 
     @property
     def is_open(self) -> bool:
-        return bool(self._undo)
+        """Whether it is showing."""
+        return self._clock_was is not None
+
+    @property
+    def selected(self) -> Entity | None:
+        """The entity that the panels describe."""
+        return self._choice.entity
+
+    @selected.setter
+    def selected(self, entity: Entity | None) -> None:
+        self._choose(Choice(self._world, entity))
 
     def open(self, entity: Entity | None = None) -> None:
         """Open it, on an entity if one is given."""
-        self.selected, self._refreshed = entity or self.selected, 0.0
-        if self.is_open:
-            return
-        engine = engine_of(self._world)
-        engine.costs = {}
-        self._undo = [self._world.observe(self._record), lambda: setattr(engine, "costs", None)]
-        engine.core.on_ignored.append(self._record_ignored)
-        self._undo.append(partial(engine.core.on_ignored.remove, self._record_ignored))
-        clock = self._clock
-        self._undo.append(partial(vars(clock).update, paused=clock.paused, speed=clock.speed))
-        if self._games_rewind is None:
-            self._try(self._start_rewind)
+        self._choose(Choice(self._world, entity) if entity else self._choice)
+        if self._is_enabled and not self.is_open:
+            self._clock_was = self._clock.paused, self._clock.speed
+            self._recent.update({it: Recent(it) for it in (self._world, self._screens) if it})
 
     def close(self) -> None:
         """Close it, and put the clock back as it was."""
-        while self._undo:
-            self._undo.pop()()
-        self._changes.clear()
-        self._ignored.clear()
-        self._rewind, self._typing, self._notice = self._games_rewind, None, ""
+        if self._clock_was:
+            self._clock.paused, self._clock.speed = self._clock_was
+        _close_all(self._recent)
+        self._clock_was, self._typing, self._notice = None, None, ""
 
-    def _close_before(self, hide: Callable[[], object]) -> None:
-        if self.is_open:
-            self.close()
-        hide()
+    def draw(self) -> None:
+        """It draws itself after the window's `on_draw` event, unless the view has called this."""
+        self._has_drawn = True
+        if not self.is_open:
+            return
+        locator, choice = self._locator(), self._choice
+        if (started := perf_counter()) - self._refreshed >= self._interval:
+            self._refresh(locator)
+            self._refreshed = perf_counter()
+            # `explain` looks over the whole world, so a large one gets fewer refreshes.
+            self._interval = min(max(REFRESH_SECONDS, 10 * (self._refreshed - started)), 2)
+        ring = None
+        if choice.entity and choice.world is self._world:
+            point, size = locator.point(choice.entity), 2 * locator.radius(choice.entity)
+            ring = None if point is None else arcade.XYWH(point.real, point.imag, size, size)
+        layout = lay_out(self._window.width, self._window.height, ring)
+        with self._window.default_camera.activate():
+            draw_outlines(self._world, self._camera)
+            self._labels.draw()
+            if ring:
+                arcade.draw_circle_outline(ring.x, ring.y, ring.width / 2, report.TITLE, 2)
+            for panel, room in zip(self._panels, layout.panels):
+                panel.draw(room)
+            self._toolbar.draw(layout.toolbar)
 
-    def _start_rewind(self) -> None:
-        # A snapshot of a large world takes long, so take them further apart.
-        interval = max(0.1, len(core_of(self._world).states) / 1000)
-        self._rewind = _QuietRewind(self._world, seconds=max(10, 5 * interval), interval=interval)
-        self._undo.append(self._rewind.close)
-
-    def _record(self, change: Change) -> None:
-        if change.cause == "despawn":
-            self._changes.pop(change.entity, None)
-            self._ignored.pop(change.entity, None)
-        else:
-            self._changes.setdefault(change.entity, deque(maxlen=5)).append(change)
-
-    def _record_ignored(self, entity: int, event: object) -> None:
-        if self._world.exists(entity):
-            recent = self._ignored.setdefault(entity, deque(maxlen=3))
-            recent.append((self._world.tick, type(event).__name__))
-
-    def _try(self, action: Callable[[], object]) -> None:
-        self._notice, self._refreshed = "", 0.0
-        try:
-            action()
-        except MienError as error:
-            self._notice = str(error)
+    def _locator(self) -> Locator:
+        return Locator(self._world, self._camera, self._sprites)
 
     @cached_property
     def _panels(self) -> tuple[Panel, Panel]:
@@ -130,131 +144,116 @@ class Inspector:
     def _toolbar(self) -> toolbar.Toolbar:
         return toolbar.Toolbar(self._clock, self._scrub)
 
+    def _refresh(self, locator: Locator) -> None:
+        world, entity, room = self._choice
+        left, right = report.wrapped(self._notice, report.BAD), list[Line]()
+        processing, parked = list[str](), list[Line]()
+        back = partial(self._choose, Choice(self._world))
+        if room and room[1] in core_of(world).rooms.batches.get(room[0], ()):
+            entities, parked = contents.parked_room(self._choice, self._choose)
+            left += [report.title("PARKED ROOM", "", back), *entities]
+        elif entity and world.exists(entity):
+            about, recent = explain(world, entity), self._recent[world]
+            force = partial(self._try, world.change_state, entity)
+            left.append(report.title(f"ENTITY {entity}", "click a state to force", back))
+            left += report.behaviour(about, recent.changes(entity), force)
+            left += report.ignored(recent.ignored(entity))
+            right += report.live(about, self._begin_typing, self._typing)
+            processing, parked = about.systems, list(report.parked(about))
+        else:
+            left += contents.everything(self._world, self._screens, locator.place, self._choose)
+        costs = {system.name: cost for system, cost in (engine_of(world).costs or {}).items()}
+        right += report.systems(costs, processing)
+        right += [Line(f"tick {world.tick}", report.DIM), *parked]
+        self._panels[0].lines, self._panels[1].lines = left, right
+
+    def _try(self, action: Callable[..., object], *arguments: object) -> None:
+        self._notice, self._refreshed = "", 0.0
+        try:
+            action(*arguments)
+        except MienError as error:
+            self._notice = str(error)
+
+    def _choose(self, choice: Choice) -> None:
+        self._choice, self._refreshed = choice, 0.0
+
     def _scrub(self, snapshots: int) -> None:
         if self._rewind:
             self._try(self._rewind.back if snapshots < 0 else self._rewind.forward)
 
-    def _draw_after(self, draw: Callable[[], object]) -> None:
-        draw()
-        if not self.is_open:
-            return
-        if (started := perf_counter()) - self._refreshed >= self._interval:
-            self._refresh()
-            self._refreshed = perf_counter()
-            # `explain` looks over the whole world, so a large one gets fewer refreshes.
-            self._interval = min(max(REFRESH_SECONDS, 10 * (self._refreshed - started)), 2)
-        with self._view.window.default_camera.activate():
-            self._labels.draw()
-            if self.selected and (point := self._labels.locate(self.selected)):
-                arcade.draw_circle_outline(*point, 36, report.TITLE, 2)
-            for panel in self._panels:
-                panel.draw()
-            self._toolbar.draw()
-
-    def _refresh(self) -> None:
-        world, entity = self._world, self.selected
-        left = report.wrapped(self._notice, report.BAD)
-        right: list[Line] = []
-        processing: list[str] = []
-        parked: list[Line] = []
-        if entity and world.exists(entity):
-            about = explain(world, entity)
-            changes = [c for c in self._changes.get(entity, ()) if c.tick <= world.tick]
-            left += report.behaviour(about, changes, partial(self._force, entity))
-            left += report.ignored([e for e in self._ignored.get(entity, ()) if e[0] <= world.tick])
-            right += report.live(about, self._begin_typing, self._typing)
-            processing, parked = about.systems, list(report.parked(about))
-        else:
-            left.append(Line("Click an entity to inspect it.", report.TEXT))
-        costs = {system.name: cost for system, cost in (engine_of(world).costs or {}).items()}
-        right += report.systems(costs, processing)
-        right += [Line(f"tick {world.tick}", report.DIM), *parked]
-        width, height = self._view.window.size
-        top = height - (toolbar.HEIGHT if width < 2 * WIDTH + toolbar.WIDTH else 0)
-        self._panels[0].show(left, 0, top)
-        self._panels[1].show(right, width - WIDTH, top)
-        self._toolbar.refresh(width, height)
-
-    def _force(self, entity: Entity, path: str) -> None:
-        self._try(partial(self._world.change_state, entity, path))
-
     def _begin_typing(self, field: report.Field) -> None:
         self._typing, self._refreshed = (field, ""), 0.0
 
-    def _on_key_press(self, symbol: int, modifiers: int) -> bool:
-        if symbol == key.F1:
+    def _filter(self, pass_on: Callable[..., None], event: str, *details: Any) -> None:
+        view = self._view()
+        if view is None or self._window.current_view is not view:
+            if self.is_open and self._window.current_view:
+                self.close()
+            return pass_on(event, *details)
+        if view in _KEPT and any(held is _KEPT[view] for held in vars(view).values()):
+            del _KEPT[view]  # the world, too, may lead to the view
+        if event == "on_draw":
+            self._has_drawn = False
+            pass_on(event)
+            if not self._has_drawn and self._window.context:
+                self.draw()
+        elif event in ("on_update", "on_fixed_update") and self._holds_updates:
+            if not self._clock.paused:
+                pass_on(event, details[0] * self._clock.speed)
+        elif not self._takes(event, *details):
+            pass_on(event, *details)
+
+    def _takes(self, event: str, *details: Any) -> bool:
+        if event == "on_key_press" and details[0] == key.F1:
             self.close() if self.is_open else self.open()
-            return True
-        if self._typing is None:
+        elif event == "on_key_press" and self._typing:
+            self._type_key(*self._typing, details[0])
+        elif event == "on_text" and self._typing:
+            field, text = self._typing
+            self._typing = field, (text + details[0] * details[0].isprintable())[:20]
+        elif event == "on_mouse_press" and self.is_open:
+            self._click(*details[:2])
+        elif event == "on_mouse_scroll" and (panel := self._panel_at(*details[:2])):
+            panel.first -= 3 * int(math.copysign(1, details[3])) if details[3] else 0
+        else:
             return False
-        field, text = self._typing
+        self._refreshed = 0.0
+        return True
+
+    def _type_key(self, field: report.Field, text: str, symbol: int) -> None:
         if symbol in (key.ENTER, key.NUM_ENTER):
-            self._try(partial(set_number, self._world, *field, text))
+            self._try(set_number, self._choice.world, *field, text)
         if symbol in (key.ENTER, key.NUM_ENTER, key.ESCAPE):
             self._typing = None
         elif symbol == key.BACKSPACE:
             self._typing = field, text[:-1]
-        self._refreshed = 0.0
-        return True
 
-    def _on_text(self, text: str) -> bool:
-        if self._typing and text.isprintable():
-            self._typing, self._refreshed = (self._typing[0], (self._typing[1] + text)[:20]), 0.0
-        return self._typing is not None
-
-    def _on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> bool:
-        if not self.is_open:
-            return False
-        self._typing, self._refreshed = None, 0.0
+    def _click(self, x: int, y: int) -> None:
+        self._typing = None
         if panel := self._panel_at(x, y):
             panel.click(x, y)
-        elif not self._toolbar.click(x, y):
-            near = [(math.dist((x, y), at), entity) for entity, *at in self._labels.on_screen()]
-            if near and min(near)[0] <= REACH:
-                self.selected = min(near)[1]
-        return True
-
-    def _on_mouse_scroll(self, x: int, y: int, across: float, up: float) -> bool:
-        if self.is_open and (panel := self._panel_at(x, y)):
-            panel.scroll(-3 * int(math.copysign(1, up)) if up else 0)
-            return True
-        return False
+        elif not self._toolbar.click(x, y) and (entity := self._locator().pick(complex(x, y))):
+            self.selected = entity
 
     def _panel_at(self, x: int, y: int) -> Panel | None:
-        return next((panel for panel in self._panels if panel.rect.point_in_rect((x, y))), None)
+        panels = self._panels if self.is_open else ()
+        return next((panel for panel in panels if panel.rect.point_in_rect((x, y))), None)
 
 
-@contextmanager
-def _handlers_renewed(view: arcade.View) -> Iterator[None]:
-    """arcade looks up a view's handlers only as it shows it."""
-    showing = view.window.current_view is view
-    if showing:
-        view.window.hide_view()
-    yield
-    if showing:
-        view.window.show_view(view)
+def _is_frozen() -> bool:
+    """PyInstaller, cx_Freeze and py2exe set the first, and Nuitka the second."""
+    return bool(getattr(sys, "frozen", False)) or "__compiled__" in globals()
 
 
-def _wrap(view: arcade.View, event: str, wrapper: Callable[..., Any]) -> None:
-    """Call `wrapper(the view's own handler, *arguments)` in its place."""
-    own = getattr(view, event, lambda *arguments: None)
-    setattr(view, event, MethodType(lambda _, *arguments: wrapper(own, *arguments), view))
+def _may_be_showing(view: Callable[[], arcade.View | None]) -> bool:
+    return (found := view()) is not None and found.window.current_view in (found, None)
 
 
-def _clock_for(view: arcade.View, world: World) -> Clock:
-    """For a view that steps the world itself: pausing is holding back its `on_update`."""
-    clock = Clock(world, partial(view.on_update, world.dt))
-    _wrap(view, "on_update", lambda own, dt: None if clock.paused else own(dt * clock.speed))
-    return clock
+def _update(view: Callable[[], arcade.View | None], delta_time: float) -> None:
+    if found := view():
+        found.on_update(delta_time)
 
 
-def _first_that_handles(ours: Callable[..., bool], theirs: Callable[..., Any], *event: Any) -> Any:
-    return ours(*event) or theirs(*event)
-
-
-class _QuietRewind(Rewind):
-    """Looking at a game must not crash it, even if it comes to hold what cannot be saved."""
-
-    def at_rest(self) -> None:
-        with suppress(MienError):  # `back` meets the same error, and shows it
-            super().at_rest()
+def _close_all(recent: dict[World, Recent]) -> None:
+    while recent:
+        recent.popitem()[1].close()

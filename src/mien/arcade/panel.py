@@ -30,7 +30,8 @@ class Panel:
     def __init__(self) -> None:
         self.lines: list[Line] = []
         self.rect = arcade.LBWH(0, 0, WIDTH, 0)
-        self._first = 0
+        #: The line at the top, which scrolling changes.
+        self.first = 0
         self._batch = Batch()
         self._labels: list[arcade.Text] = []
 
@@ -38,14 +39,11 @@ class Panel:
     def _room(self) -> int:
         return max(0, int((self.rect.height - 2 * MARGIN) // LINE))
 
-    def show(self, lines: list[Line], left: float, top: float) -> None:
-        height = min(top, len(lines) * LINE + 2 * MARGIN) if lines else 0
-        self.lines, self.rect = lines, arcade.LBWH(left, top - height, WIDTH, max(height, 0))
-        self.scroll(0)
-
-    def scroll(self, lines: int) -> None:
-        self._first = max(0, min(self._first + lines, len(self.lines) - self._room))
-        shown = self.lines[self._first : self._first + self._room]
+    def _lay_out(self, room: arcade.Rect) -> None:
+        height = min(room.height, len(self.lines) * LINE + 2 * MARGIN) if self.lines else 0
+        self.rect = arcade.LBWH(room.left, room.top - height, WIDTH, height)
+        self.first = max(0, min(self.first, len(self.lines) - self._room))
+        shown = self.lines[self.first : self.first + self._room]
         while len(self._labels) < len(shown):
             label = arcade.Text("", 0, 0, font_name=FONT, font_size=FONT_SIZE, batch=self._batch)
             self._labels.append(label)
@@ -59,13 +57,15 @@ class Panel:
             if (label.x, label.y) != position:
                 label.position = position
 
-    def draw(self) -> None:
+    def draw(self, room: arcade.Rect) -> None:
+        """From the top of `room` down."""
+        self._lay_out(room)
         if not self.lines:
             return
         arcade.draw_rect_filled(self.rect, (14, 17, 26, 244))
         if len(self.lines) > self._room:
             each = self.rect.height / len(self.lines)
-            top, right = self.rect.top - self._first * each, self.rect.right
+            top, right = self.rect.top - self.first * each, self.rect.right
             arcade.draw_lrbt_rectangle_filled(
                 right - 4, right, top - self._room * each, top, (130, 140, 165)
             )
@@ -74,8 +74,8 @@ class Panel:
     def click(self, x: float, y: float) -> None:
         row = int((self.rect.top - MARGIN - y) // LINE)
         column = (x - self.rect.left - MARGIN) // CHARACTER
-        if 0 <= row < self._room and self._first + row < len(self.lines):
-            for link in self.lines[self._first + row].links:
+        if 0 <= row < self._room and self.first + row < len(self.lines):
+            for link in self.lines[self.first + row].links:
                 if link.start <= column < link.end:
                     link.action()
 

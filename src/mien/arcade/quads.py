@@ -14,7 +14,8 @@ from mien.errors import MienError
 
 Array = np.ndarray[Any, Any]
 #: Added up, in place of a quad's depth. The diagonal flip comes before the other two.
-SHARP, FLIP_DIAGONAL, FLIP_Y, FLIP_X = 1, 2, 4, 8
+#: A solid one has only its outline from its texture.
+SHARP, FLIP_DIAGONAL, FLIP_Y, FLIP_X, SOLID = 1, 2, 4, 8, 16
 MAX_TEXTURES = 65_536
 
 

@@ -29,10 +29,14 @@ def wrapped(text: str, color: Color) -> list[Line]:
     return [Line(line, color) for line in textwrap.wrap(text, COLUMNS, subsequent_indent="    ")]
 
 
+def title(name: str, hint: str, back: Callable[[], object]) -> Line:
+    text = f"< all  {name}".ljust(COLUMNS - len(hint)) + hint
+    return Line(text[:COLUMNS], TITLE, [Link(0, 6, back)])
+
+
 def behaviour(
     about: Explanation, changes: Sequence[Change], force: Callable[[str], object]
 ) -> Iterator[Line]:
-    yield Line(f"ENTITY {about.entity}".ljust(COLUMNS - 22) + "click a state to force", TITLE)
     for path, name, depth, seconds, parallel in about.states:
         mark = "" if depth == 0 else "○ " if seconds is None else "● "
         text = f"{'  ' * min(depth, 10)}{mark}{name}{' (parallel)' * parallel}"[: COLUMNS - 9]
@@ -75,7 +79,11 @@ def live(
 
 def parked(about: Explanation) -> Iterator[Line]:
     yield from (Line("", DIM), Line("PARKED" if about.parked else "PARKED: nothing yet", TITLE))
-    for held in about.parked:
+    yield from stored(about.parked)
+
+
+def stored(components: Sequence[Held]) -> Iterator[Line]:
+    for held in components:
         yield from _component(held, DIM, None, None)
 
 

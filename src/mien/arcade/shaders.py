@@ -22,6 +22,7 @@ out vec2 uv;
 flat out vec4 color;
 flat out vec4 region;
 flat out int is_sharp;
+flat out int is_solid;
 
 void main() {
     int flags = int(gl_in[0].gl_Position.z);
@@ -57,6 +58,7 @@ void main() {
         color = v_color[0];
         region = vec4(min(uvs[0], uvs[3]), max(uvs[0], uvs[3]));
         is_sharp = flags & 1;
+        is_solid = flags >> 4 & 1;
         gl_Position = corners[i];
         EmitVertex();
     }
@@ -73,6 +75,7 @@ in vec2 uv;
 flat in vec4 color;
 flat in vec4 region;
 flat in int is_sharp;
+flat in int is_solid;
 
 out vec4 result;
 
@@ -115,6 +118,7 @@ void main() {
     } else {
         found = smoothly(uv, size);
     }
+    if (is_solid == 1) found.rgb = vec3(1.0);
     result = found * color * spritelist_color;
     if (result.a == 0.0) discard;
 }

@@ -3,24 +3,38 @@
 import weakref
 from collections.abc import Callable
 
-from mien.arcade import assets
+from mien.arcade import assets, music
 from mien.chart.events import Change
 from mien.entity import Entity
 from mien.scene import Sound
+from mien.scene.checks import check_numbers
 from mien.world import World, core_of
 
 
 class Sounds:
-    """Plays a state's `Sound` as it is entered, and any other as it is added. Loads are silent."""
+    """Plays these worlds' `Sound`s: each once as it comes, or with `loop`, while it is live."""
 
-    def __init__(self, world: World) -> None:
-        self._listener = _Listener(world)
-        weakref.finalize(self, self._listener.close)  # the world holds the listener, but not this
+    def __init__(self, *worlds: World) -> None:
+        #: The player's settings, from 0 to 1. Music is whatever loops.
+        self.music_volume = self.effects_volume = 1.0
+        self._worlds, self._listeners = worlds, [_Listener(world) for world in worlds]
+        for listener in self._listeners:
+            weakref.finalize(self, listener.close)  # the world holds the listener, but not this
+        self._token = object()
+        weakref.finalize(self, music.stop, self._token).atexit = False
 
-    def play(self) -> None:
+    def play(self, delta_time: float = 1 / 60) -> None:
         """Call once a frame. A sound that is due many times over plays once."""
-        for sound in self._listener.take():
-            assets.sound(sound.file).play(sound.volume)
+        check_numbers(self, "music_volume", "effects_volume", least=0)
+        for sound in (sound for listener in self._listeners for sound in listener.take()):
+            assets.sound(sound.file).play(sound.volume * self.effects_volume)
+        loops = [sound for world in self._worlds for _, sound in world.query(Sound) if sound.loop]
+        loudest = {sound.file: sound for sound in sorted(loops, key=lambda each: each.volume)}
+        music.mix(self._token, loudest, delta_time, self.music_volume)
+
+    def stop(self) -> None:
+        """Stop the music at once. It starts again at the next `play`."""
+        music.stop(self._token)
 
 
 class _Listener:
@@ -35,7 +49,7 @@ class _Listener:
     def take(self) -> list[Sound]:
         self._world.query(Sound)  # any query brings to light what was written straight to esper
         due, self._due = self._due, {}
-        return list(due)
+        return [sound for sound in due if not sound.loop]
 
     def close(self) -> None:
         self._stop_watching()
@@ -43,6 +57,8 @@ class _Listener:
             self._stop_observing()
 
     def _added(self, entity: Entity, sound: Sound) -> None:
+        if sound.loop:
+            return
         if not core_of(self._world).states.declarer(entity, Sound):
             if not self._world.restoring:
                 self._due[sound] = None

@@ -8,9 +8,13 @@ from typing import Any
 import arcade
 import numpy as np
 
+from mien.arcade import flashes
 from mien.arcade.art import Animations, Art, Image
 from mien.arcade.changes import Changes
 from mien.arcade.clock import Clock
+from mien.arcade.cones import draw_cones
+from mien.arcade.overlay import Overlay
+from mien.arcade.particles import Particles
 from mien.arcade.quads import Array, Quads, Textures
 from mien.arcade.rows import Fields, Rows
 from mien.entity import Entity
@@ -26,7 +30,8 @@ _WHITE = Tint()
 class Sprites:
     """Draws every entity that has a `Position` and a `Sprite`, between ticks if given a clock.
 
-    Pixel art is kept sharp, and other art scales smoothly. `pixelated` says which all of it is.
+    It draws the effects too: flashes, particles, texts and bars. Pixel art is kept sharp, and
+    other art scales smoothly. `pixelated` says which all of it is.
     """
 
     def __init__(
@@ -52,7 +57,11 @@ class Sprites:
         self._is_stale = self._is_gliding = self._is_animated = False
         self._tick, self._blend = world.tick, 1.0
         self._handed_out = weakref.WeakValueDictionary[int, arcade.Sprite]()
-        self._has_warned = False
+        self._has_warned = self._was_flashing = False
+        self._particles = Particles(world, self._animations, self._textures)
+        self._overlay = Overlay(world, self._textures)
+        #: The world's tick before the clock's last one, which may not have stepped it.
+        self._tick_before = world.tick
         if clock:
             clock.listeners.append(self._remember)
 
@@ -60,13 +69,37 @@ class Sprites:
         """Call from `on_draw`, with the camera in use."""
         self.sync()
         self.draw_layers()
+        self.draw_overlay()
 
     def draw_layers(self) -> None:
-        if not self._is_written:
-            colors = self._rows["color"]
-            self._quads.write(self._places, self._sizes, colors, self._numbers, self._order)
-            self._is_written = True
+        """Any sight cones that have a colour, the sprites, and the particles."""
+        draw_cones(self._world, arcade.get_window().current_camera)
+        lit = {
+            row: color
+            for entity, color in flashes.flashes(self._world, self._now())
+            for row in self._rows_of(entity)
+        }
+        if lit or self._was_flashing or not self._is_written:
+            quads = self._places, self._sizes, self._rows["color"], self._numbers, self._order
+            self._quads.write(*(flashes.covered(lit, *quads) if lit else quads))
+            self._is_written, self._was_flashing = True, bool(lit)
         self._quads.draw()
+        self._particles.draw(self._now())
+
+    def draw_overlay(self) -> None:
+        """The texts and bars, and any flash of the whole window."""
+        world = self._world
+        whole = [
+            color
+            for entity, color in flashes.flashes(world, self._now())
+            if not (world.has(entity, Sprite) or world.has(entity, Position))
+        ]
+        self._overlay.draw(whole, self._drawn_at)
+
+    def _rows_of(self, entity: Entity) -> list[int]:
+        """Its own, and those of the children that are drawn at it."""
+        rows, followers = self._rows.by_entity, self._changes.followers(entity)
+        return [rows[each] for each in (entity, *followers) if each in rows]
 
     def sync(self) -> None:
         """Bring the sprites up to date, as `draw` does first."""
@@ -89,10 +122,24 @@ class Sprites:
     def focus(self) -> tuple[float, float] | None:
         """Where the first entity with `Focus` is being drawn."""
         for entity, now, _ in self._world.query(Position, Focus):
-            x, y = self._last_place(entity, now)
-            blend = self._clock.blend if self._clock else 1.0
-            return x + (now.x - x) * blend, y + (now.y - y) * blend
+            return self._drawn_at(entity, now)
         return None
+
+    def shake(self) -> tuple[float, float]:
+        """How far the `Shake`s move the camera in this frame."""
+        return flashes.shake(self._world, self._now())
+
+    def _now(self) -> float:
+        """The tick that is being drawn, which is somewhere between the last two."""
+        tick = self._world.tick
+        return (
+            tick - 1 + self._clock.blend if self._clock and tick == self._tick_before + 1 else tick
+        )
+
+    def _drawn_at(self, entity: Entity, now: Position) -> tuple[float, float]:
+        x, y = self._last_place(entity, now)
+        blend = self._clock.blend if self._clock else 1.0
+        return x + (now.x - x) * blend, y + (now.y - y) * blend
 
     def _last_place(self, entity: Entity, position: Position) -> tuple[float, float]:
         """Where a Position was before the last tick, if its entity or a child has been drawn."""
@@ -105,6 +152,7 @@ class Sprites:
 
     def _remember(self) -> None:
         """Called before a frame's last tick."""
+        self._tick_before = self._world.tick
         was_drawn = self._world.tick == self._tick and not self._is_stale
         if len(self._rows) and ((not was_drawn and self._positions.read()) or self._is_gliding):
             self._rows["last_x"][:], self._rows["last_y"][:] = self._positions.arrays

@@ -22,17 +22,15 @@ class Toolbar:
         }
         self.buttons: dict[str, arcade.Rect] = {}
 
-    def refresh(self, width: int, height: int) -> None:
+    def draw(self, room: arcade.Rect) -> None:
         clock = self._clock
         other = {"Pause": "Play" * clock.paused, "Slow": "Normal" * (clock.speed != 1)}
         for at, (name, label) in enumerate(self._labels.items()):
-            x, y = width // 2 + (at - len(_NAMES) // 2) * _PITCH, height - HEIGHT // 2
+            x, y = int(room.x) + (at - len(_NAMES) // 2) * _PITCH, int(room.y)
             self.buttons[name] = arcade.XYWH(x, y, _PITCH - 4, HEIGHT - 10)
             text = other.get(name) or name
             if (label.text, label.x, label.y) != (text, x, y - 5):
                 label.text, label.position = text, (x, y - 5)
-
-    def draw(self) -> None:
         for button in self.buttons.values():
             arcade.draw_rect_filled(button, (44, 54, 80, 240))
         self._batch.draw()

@@ -6,9 +6,10 @@ from contextlib import contextmanager
 import arcade
 
 from mien.arcade.art import Art
+from mien.arcade.bindings import Bindings
 from mien.arcade.camera import FollowCamera
 from mien.arcade.clock import Clock
-from mien.arcade.controls import Bindings, Controls
+from mien.arcade.controls import Controls
 from mien.arcade.inspector import Inspector
 from mien.arcade.scenery import Scenery
 from mien.arcade.sounds import Sounds
@@ -29,7 +30,8 @@ class WorldView(arcade.View):
     The sprites of `screens` are drawn in window coordinates. The world's `TiledMap` resource, or
     else `tiles`, is drawn too and bounds the camera, which shows `height` units from bottom to top.
     `pixelated` is as for `Sprites`. `reloaders` are polled, and their errors shown. The inspector
-    scrubs `rewind`, or one of its own. Override the `draw_` methods to add to the picture.
+    scrubs `rewind`, or one of its own. `inspector=False` turns it off, as a frozen build does.
+    Override the `draw_` methods to add to the picture.
     """
 
     def __init__(
@@ -44,6 +46,7 @@ class WorldView(arcade.View):
         reloaders: Iterable[Reloader] = (),
         rewind: Rewind | None = None,
         pixelated: bool | None = None,
+        inspector: bool | None = None,
     ) -> None:
         super().__init__()
         self.world, self.screens = world, screens
@@ -55,9 +58,16 @@ class WorldView(arcade.View):
         self.controls = Controls(self, controls or {}, self.camera)
         self.sprites = Sprites(world, art, self.clock, pixelated)
         self._screen_sprites = screens and Sprites(screens, art, self.clock, pixelated)
-        self._sounds = [Sounds(each) for each in self._worlds]
+        self.sounds = Sounds(*self._worlds)
         self.inspector = Inspector(
-            self, world, camera=self.camera, sprites=self.sprites, clock=self.clock, rewind=rewind
+            self,
+            world,
+            screens=screens,
+            camera=self.camera,
+            sprites=self.sprites,
+            clock=self.clock,
+            rewind=rewind,
+            enabled=inspector,
         )
         self._has_controls = controls is not None
         self._reloaders, self._since_poll = list(reloaders), 0.0
@@ -88,8 +98,7 @@ class WorldView(arcade.View):
             self.controls.forget()
         with self._undoing_bad_edits():
             self.clock.update(delta_time)
-            for sounds in self._sounds:
-                sounds.play()
+            self.sounds.play(delta_time)
 
     def on_draw(self) -> None:
         self.clear()
@@ -101,18 +110,21 @@ class WorldView(arcade.View):
         if tiles and tiles.background and self.background_color is None:
             with self.window.default_camera.activate():
                 arcade.draw_rect_filled(self.window.rect, tiles.background)
+        self.camera.shake = self.sprites.shake()
         self.camera.follow(self.sprites.focus())
-        with self.camera.activate():
+        with self._undoing_bad_edits(), self.camera.activate():
             self.draw_background()
             self.scenery.draw(self.camera)
             self.sprites.draw_layers()
             self.scenery.draw(self.camera, front=True)
             self.draw_foreground()
+            self.sprites.draw_overlay()
         if self._screen_sprites:
             with self._undoing_bad_edits(), self.window.default_camera.activate():
                 self._screen_sprites.draw()
         self.draw_hud()
         self._draw_errors()
+        self.inspector.draw()
 
     @contextmanager
     def _undoing_bad_edits(self) -> Iterator[None]:

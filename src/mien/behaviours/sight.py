@@ -24,6 +24,8 @@ class Sight:
     reach: float
     senses: type
     angle: float = 360
+    #: With this, such as (255, 240, 120, 80), the view draws its cone.
+    color: tuple[int, ...] | None = None
 
 
 @dataclass(slots=True)

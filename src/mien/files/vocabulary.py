@@ -36,7 +36,7 @@ class Vocabulary:
         classes = {  # as in `Sight = { senses = "Player" }`
             key: self._find(value, f"{path}.{key}", "class", inspect.isclass)
             for key, value in table(values, path).items()
-            if hints_of(cls).get(key) is type
+            if hints_of(cls).get(key) in (type, type | None)
         }
         return build(cls, values | classes, path)
 

@@ -29,7 +29,7 @@ class Rewind(Listener):
     def __init__(
         self, world: World, seconds: float = 10, interval: float = 0.1, max_bytes: int = 64 * 2**20
     ) -> None:
-        require_idle(world, "start a Rewind")
+        self._check_start(world)
         if not isinstance(max_bytes, int | float):
             raise MienError(f"Rewind's max_bytes is a number, not {max_bytes!r:.60}.")
         rate = core_of(world).rate
@@ -44,8 +44,11 @@ class Rewind(Listener):
         #: The snapshot that the world is at, or None once it has moved on.
         self._at: int | None = None
         self._restoring = False
-        self._take()
+        self._take_unasked()
         engine_of(world).listeners.append(self)
+
+    def _check_start(self, world: World) -> None:
+        require_idle(world, "start a Rewind")
 
     @property
     def ticks(self) -> list[int]:
@@ -92,10 +95,11 @@ class Rewind(Listener):
 
     def at_rest(self) -> None:
         """Taken any sooner, a snapshot would lack what the `after_tick` functions do."""
-        is_due = self._loaded or self._played - self._snapshots[-1].played >= self._interval
+        last = self._snapshots[-1].played if self._snapshots else -self._interval
+        is_due = self._loaded or self._played - last >= self._interval
         try:
             if is_due and self._at is None:
-                self._take()
+                self._take_unasked()
         finally:
             self._ended = None
 
@@ -107,7 +111,7 @@ class Rewind(Listener):
         if self._ended is None:
             self._played += 1
             with suppress(MienError):  # the load is done by now, and the next tick will say it
-                self._take()
+                self._take_unasked()
 
     def after_reload(self) -> None:
         """The past may have states that are gone now."""
@@ -140,8 +144,14 @@ class Rewind(Listener):
             self._restoring = False
         self._at = index
 
+    def _take_unasked(self) -> None:
+        self._take()
+
+    def _snapshot(self) -> Snapshot:
+        return self._world.snapshot()
+
     def _take(self, expire: bool = True) -> None:
-        snapshots, snapshot = self._snapshots, self._world.snapshot()
+        snapshots, snapshot = self._snapshots, self._snapshot()
         size = snapshot.size(beside=snapshot)
         if size > self._max_bytes:
             raise MienError(

@@ -25,6 +25,8 @@ def fields_in(component: Any) -> dict[str, Any]:
 def show_value(value: Any) -> str:
     if type(value) is float:
         return f"{round(value, 3):.10g}"
+    if isinstance(value, type):
+        return value.__name__
     if type(value) in (set, frozenset):
         return (
             "{" + ", ".join(sorted(map(_brief.repr, value))[:4]) + ", ..." * (len(value) > 4) + "}"

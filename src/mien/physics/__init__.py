@@ -13,6 +13,7 @@ from mien.physics.paths import Budget, Search
 from mien.physics.space import Contact, Space
 from mien.physics.unused import warn_of_unused
 
+#: For `World(systems=...)`.
 systems = (move_bodies, sense_bodies, warn_of_unused)
 
 __all__ = [

@@ -27,6 +27,7 @@ class Body:
 
     @property
     def on_wall(self) -> bool:
+        """Whether `wall` is either side."""
         return self.wall != 0
 
     def move(self, dx: float, dy: float) -> None:

@@ -25,6 +25,8 @@ LINE, NEW_MAP, NODE = 100, 800, 40
 
 
 class Search(NamedTuple):
+    """How far `Space.search` has got."""
+
     #: None if there is no way, or the search is not over.
     path: list[Point] | None
     #: 0 if it is over. Otherwise pass this to `Space.search` in a later tick.

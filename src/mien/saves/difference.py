@@ -15,8 +15,8 @@ from mien.world import Contents, World, core_of
 
 #: Steps through a tree that are no steps through the value that it stands for.
 _MARKS = re.compile(r"\.\$(value|attrs|state)")
-#: What mien's own components have gained since format 1, where a checkpoint lacks them.
-_NEW_FIELDS = ("keep", "y_sort")
+#: What mien's own components have gained since format 1, and what a checkpoint without it means.
+_NEW_FIELDS = {"keep": False, "y_sort": False, "loop": False, "fade": 0.5, "strengths": {}}
 
 
 def drift(world: World, recorded: bytes) -> str | None:
@@ -43,7 +43,7 @@ def _parts(shared: list[Any], tree: Any) -> dict[str, Any] | None:
     if type(tree) is not dict:
         return parts_of(tree)
     kept = (pair for pair in tree.items() if pair[0] not in ("$order", "$unset"))
-    return {f".{key}": item for key, item in kept if not (key in _NEW_FIELDS and item is False)}
+    return {f".{key}": item for key, item in kept if _NEW_FIELDS.get(key, ABSENT) != item}
 
 
 def set_order_hint(world: World) -> str:

@@ -1,6 +1,8 @@
 """What a player sees, hears and does, as plain data. None of it needs a window or GL."""
 
-from mien.scene.input import Actions, Input, feed, pressed
+from mien.scene.effects import Emitter, Flash, Shake
+from mien.scene.input import Actions, Input, feed, held, pressed
+from mien.scene.labels import Bar, Text
 from mien.scene.picture import (
     Angle,
     Clip,
@@ -14,26 +16,40 @@ from mien.scene.picture import (
     Tint,
 )
 from mien.scene.tiled import Color, MapLayer, MapObject, Shape, SpawnedLayer, TiledMap
+from mien.scene.tweens import Lifetime, Tween, expire, run_tweens, tween_done
+
+#: For a world that has a Tween or a Lifetime.
+systems = (run_tweens, expire)
 
 __all__ = [
     "Actions",
     "Angle",
+    "Bar",
     "Clip",
     "Color",
+    "Emitter",
     "Facing",
+    "Flash",
     "Focus",
     "Frames",
     "Heading",
     "Input",
+    "Lifetime",
     "MapLayer",
     "MapObject",
     "Position",
+    "Shake",
     "Shape",
     "Sound",
     "SpawnedLayer",
     "Sprite",
+    "Text",
     "TiledMap",
     "Tint",
+    "Tween",
     "feed",
+    "held",
     "pressed",
+    "systems",
+    "tween_done",
 ]

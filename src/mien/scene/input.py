@@ -1,16 +1,31 @@
 """The player's input as plain data, which a save and a replay can hold."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from mien.errors import MienError
 from mien.world import World
+
+#: An action is held from this strength up.
+HALF_WAY = 0.5
+#: Actions that were asked about and not there. `Controls` warns of any that nothing is bound to.
+ASKED: set[object] = set()
+
+
+def _ask(action: object) -> bool:
+    if len(ASKED) < 100:
+        ASKED.add(action)
+    return False
 
 
 class Actions(frozenset[str]):
     """A set of names that is gone through in alphabetical order, the same in every run."""
 
     __slots__ = ()
+
+    def __contains__(self, action: object) -> bool:
+        return super().__contains__(action) or _ask(action)
 
     def __iter__(self) -> Iterator[str]:
         return iter(sorted(super().__iter__(), key=str))
@@ -52,18 +67,31 @@ class Input:
     """A resource with the named actions of this tick. A view, a bot or a test feeds it."""
 
     held: _ActionsField = _ActionsField()
-    #: Those that went down, and up, between the last two feeds.
+    #: Those that went down between the last two feeds.
     pressed: _ActionsField = _ActionsField()
+    #: Those that went up.
     released: _ActionsField = _ActionsField()
     #: The mouse, in world coordinates.
     pointer: tuple[float, float] = (0.0, 0.0)
-    #: How many ticks a press waits to be taken, and how many each has left.
+    #: How many ticks a press waits to be taken.
     patience: int = 8
+    #: How many each has left.
     waiting: dict[str, int] = field(default_factory=dict)
+    #: For the actions that a stick or a trigger has only part of the way down.
+    strengths: dict[str, float] = field(default_factory=dict)
 
     def feed(self, held: Collection[str], pressed: Collection[str] | None = None) -> None:
-        """Call once before each tick. Unless given, `pressed` is whatever is newly held."""
-        now = frozenset([held] if isinstance(held, str) else held)
+        """Call once before each tick. Unless given, `pressed` is whatever is newly held.
+
+        `held` may give each action a strength from 0 to 1: `{"left": 0.3}`.
+        """
+        if isinstance(held, Mapping):
+            if not all(isinstance(it, int | float) and 0 <= it <= 1 for it in held.values()):
+                raise MienError(f"An action's strength is from 0 to 1, unlike in {held!r:.80}.")
+            self.strengths = {name: float(it) for name, it in sorted(held.items()) if 0 < it < 1}
+            now = frozenset(name for name, strength in held.items() if strength >= HALF_WAY)
+        else:
+            self.strengths, now = {}, frozenset([held] if isinstance(held, str) else held)
         self.pressed = now - self.held if pressed is None else frozenset(pressed)
         self.released = (self.held | self.pressed) - now
         self.held = now
@@ -72,15 +100,19 @@ class Input:
 
     def buffered(self, action: str) -> bool:
         """Whether it was pressed just now or a moment ago, and has not been taken."""
-        return action in self.waiting
+        return action in self.waiting or _ask(action)
 
     def take(self, action: str) -> bool:
         """As `buffered`, and use the press up."""
-        return self.waiting.pop(action, None) is not None
+        return self.waiting.pop(action, None) is not None or _ask(action)
 
-    def axis(self, negative: str, positive: str) -> int:
-        """-1, 0 or 1, from two held actions."""
-        return (positive in self.held) - (negative in self.held)
+    def strength(self, action: str) -> float:
+        """From 0 to 1: how far a stick or a trigger is pushed. A key gives 0 or 1."""
+        return self.strengths.get(action) or int(action in self.held)
+
+    def axis(self, negative: str, positive: str) -> float:
+        """From -1 to 1, for two opposite actions. Keys give -1, 0 or 1."""
+        return self.strength(positive) - self.strength(negative)
 
     def __str__(self) -> str:
         parts = {"held": self.held, "pressed": self.pressed, "buffered": self.waiting}
@@ -100,6 +132,16 @@ def pressed(action: str) -> Callable[[Input], bool]:
         return action in keys.pressed
 
     condition.__name__ = f"pressed({action})"
+    return condition
+
+
+def held(action: str) -> Callable[[Input], bool]:
+    """A condition that is true for as long as an action is down."""
+
+    def condition(keys: Input) -> bool:
+        return action in keys.held
+
+    condition.__name__ = f"held({action})"
     return condition
 
 

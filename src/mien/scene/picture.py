@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mien.errors import MienError
+from mien.scene.checks import check_numbers
 from mien.scene.images import size_of
 
 
@@ -87,10 +88,19 @@ class Tint:
 
 @dataclass(frozen=True, slots=True)
 class Sound:
-    """Plays once, when its state is entered or it is added to an entity. A load plays nothing."""
+    """Plays once, when its state is entered or it is added to an entity, but not at a load.
+
+    With `loop`, it is music: it plays for as long as it is live, also after a load.
+    """
 
     file: str
     volume: float = 1.0
+    loop: bool = False
+    #: The seconds that music takes to fade in, and out.
+    fade: float = 0.5
+
+    def __post_init__(self) -> None:
+        check_numbers(self, "volume", "fade", least=0)
 
 
 @dataclass(frozen=True, slots=True)

@@ -78,9 +78,12 @@ class Store:
         """An entity's live components, by the type that each is filed under."""
         return self._entities.get(entity, _NOTHING)
 
+    def entities(self) -> set[int]:
+        return self._entities.keys() - self._dead
+
     def columns(self) -> tuple[list[int], dict[type, dict[int, Any]]]:
         """Every entity, and each type's components by entity, all in ascending id."""
-        entities = sorted(self._entities.keys() - self._dead)
+        entities = sorted(self.entities())
         columns: defaultdict[type, dict[int, Any]] = defaultdict(dict)
         for entity in entities:
             for cls, component in self._entities[entity].items():

@@ -10,6 +10,7 @@ from mien.world.listener import Listener
 from mien.world.migration import Migration
 from mien.world.requirements import required_by
 from mien.world.snapshot import Snapshot
+from mien.world.timed import Timed
 from mien.world.world import World, core_of, despawn, engine_of
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "Listener",
     "Migration",
     "Snapshot",
+    "Timed",
     "World",
     "core_of",
     "despawn",

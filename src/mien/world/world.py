@@ -27,6 +27,7 @@ from mien.world.options import Options
 from mien.world.snapshot import Snapshot
 from mien.world.spawning import RESOURCES, resolve
 from mien.world.systems import System
+from mien.world.timed import stamped
 
 T = TypeVar("T")
 A = TypeVar("A")
@@ -141,6 +142,7 @@ class World:
         core.require(entity, waiting_ok=True)
         if type(component) is Owner:
             component = spawning.check_owner(core, component)
+        component = stamped(component, core.tick)
         replaces = edits.check_add(core, entity, type(component))
         self._engine.submit(core.queue.writes, edits.add, entity, (component, replaces))
 

@@ -1,0 +1,121 @@
+"""Gamepads, which may be plugged in and out at any time."""
+
+import logging
+import math
+from collections.abc import Callable
+from functools import cache
+from itertools import count
+from typing import Any
+from weakref import WeakMethod
+
+import pyglet
+
+from mien.scene.input import HALF_WAY
+
+log = logging.getLogger("mien")
+#: A stick that has been pressed must come back this far before it can be pressed again.
+LET_GO = 0.35
+
+
+class Gamepads:
+    """How far down each control of each pad is. It has pyglet's handlers for pads and a manager."""
+
+    def __init__(self) -> None:
+        #: The part of a stick's or a trigger's travel that counts as nothing, since they drift.
+        self.dead_zone = 0.2
+        #: By pyglet's controller. A pad takes the lowest number that is free.
+        self.numbers: dict[Any, int] = {}
+        self._values: dict[tuple[int, str], float] = {}
+        self._pressed: set[tuple[int, str]] = set()
+        self._listeners: list[WeakMethod[Callable[[str, str], None]]] = []
+        self._manager: Any = None
+
+    def listen(self, method: Callable[[str, str], None]) -> None:
+        """It is called with both names of each press, such as "pad a" and "pad2 a"."""
+        self._listeners = [*(each for each in self._listeners if each()), WeakMethod(method)]
+
+    def strengths(self) -> dict[str, float]:
+        found: dict[str, float] = {}
+        for (number, part), value in self._values.items():
+            found[f"pad{number} {part}"] = value
+            found[f"pad {part}"] = max(value, found.get(f"pad {part}", 0))
+        return found
+
+    def start(self) -> None:
+        if pyglet.options.headless:  # pyglet.input cannot be imported then
+            return
+        try:
+            self._manager = pyglet.input.ControllerManager()
+        except OSError as error:  # as in a container, which has no input devices
+            log.info(f"There can be no gamepads: {error}")
+            return
+        self._manager.push_handlers(self)
+        for controller in self._manager.get_controllers():
+            self.on_connect(controller)
+
+    def on_connect(self, controller: Any) -> None:
+        if controller in self.numbers:
+            return
+        try:
+            controller.open()
+        except Exception as error:  # pyglet has its own for each platform
+            log.warning(f"Cannot open the gamepad {controller.name}: {error}")
+            return
+        self.numbers[controller] = next(n for n in count(1) if n not in self.numbers.values())
+        controller.push_handlers(self)
+
+    def on_disconnect(self, controller: Any) -> None:
+        if controller in self.numbers:
+            for _, part in [key for key in self._values if key[0] == self.numbers[controller]]:
+                self._set(controller, part, 0)
+            del self.numbers[controller]
+            controller.remove_handlers(self)
+
+    def on_button_press(self, controller: Any, button: str) -> None:
+        self._set(controller, button, 1)
+
+    def on_button_release(self, controller: Any, button: str) -> None:
+        self._set(controller, button, 0)
+
+    def on_trigger_motion(self, controller: Any, trigger: str, value: float) -> None:
+        self._set(controller, trigger, self._past_dead_zone(value))
+
+    def on_dpad_motion(self, controller: Any, vector: tuple[float, float]) -> None:
+        self._set_ways(controller, "dpad", *vector)
+
+    def on_stick_motion(self, controller: Any, stick: str, vector: tuple[float, float]) -> None:
+        """The dead zone is round, so that a stick can point any way."""
+        (x, y), length = vector, math.hypot(*vector)
+        scale = self._past_dead_zone(length) / (length or 1)
+        self._set_ways(controller, stick, x * scale, y * scale)
+
+    def _past_dead_zone(self, value: float) -> float:
+        return (
+            min((value - self.dead_zone) / (1 - self.dead_zone), 1) if value > self.dead_zone else 0
+        )
+
+    def _set_ways(self, controller: Any, part: str, x: float, y: float) -> None:
+        for way, value in {"left": -x, "right": x, "down": -y, "up": y}.items():
+            self._set(controller, f"{part} {way}", value)
+
+    def _set(self, controller: Any, part: str, value: float) -> None:
+        key = self.numbers[controller], part
+        # Rounded, or a resting thumb would put a new value in a replay at each tick.
+        if (value := round(value, 2)) > 0:
+            self._values[key] = value
+        else:
+            self._values.pop(key, None)
+        if value < LET_GO:
+            self._pressed.discard(key)
+        elif value >= HALF_WAY and key not in self._pressed:
+            self._pressed.add(key)
+            for listener in filter(None, [each() for each in self._listeners]):
+                listener(f"pad {part}", f"pad{key[0]} {part}")
+
+
+@cache
+def gamepads() -> Gamepads:
+    """One for the process, since a pad can be opened only once."""
+    pads = Gamepads()
+    pads.start()
+    return pads

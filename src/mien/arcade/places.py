@@ -1,0 +1,68 @@
+"""Where a component is in the world, and where a point of the world is in the window."""
+
+import cmath
+import math
+from typing import Any, NamedTuple
+
+import arcade
+
+from mien.entity import Entity
+from mien.scene import Facing, Heading, Position
+from mien.scene.owners import with_owners
+from mien.world import World, core_of
+
+
+class Place(NamedTuple):
+    #: The entity whose Position it is: itself, or an owner.
+    host: Entity
+    position: Position
+    #: Degrees anticlockwise, if it has a Heading; or else 1 or -1 from its Facing.
+    heading: float | None
+    side: int
+
+    def turned(self, x: float, y: float) -> complex:
+        """An offset, as an Area's turns."""
+        if self.heading is None:
+            return complex(x * self.side, y)
+        return complex(x, y) * cmath.rect(1, math.radians(self.heading))
+
+    def ahead(self, degrees: float = 0) -> float:
+        """A direction, turned likewise."""
+        if self.heading is None:
+            return degrees if self.side > 0 else 180 - degrees
+        return degrees + self.heading
+
+
+def place_of(world: World, entity: Entity) -> Place | None:
+    heading: Any = None
+    facing: Any = None
+    for host in with_owners(world, entity):
+        held = core_of(world).store.components(host)
+        heading, facing = heading or held.get(Heading), facing or held.get(Facing)
+        if Position in held:
+            side = -1 if facing and facing.direction < 0 else 1
+            return Place(host, held[Position], heading and heading.degrees, side)
+    return None
+
+
+class Projection:
+    """A camera's `project`, made many times quicker for a swarm. Points are complex numbers."""
+
+    def __init__(self, camera: arcade.camera.Projector | None) -> None:
+        corners = (0, 0), (1, 0), (0, 1)
+        points = [complex(*camera.project(it)) if camera else complex(*it) for it in corners]
+        self._origin, self._right, self._up = (
+            points[0],
+            points[1] - points[0],
+            points[2] - points[0],
+        )
+        self.zoom = abs(self._right)
+        self._width, self._height = arcade.get_window().size
+
+    def __call__(self, x: float, y: float) -> complex:
+        return self._origin + x * self._right + y * self._up
+
+    def shows(self, point: complex, margin: float = 0) -> bool:
+        """Whether a point that it has given is within so many pixels of the window."""
+        x, y = point.real, point.imag
+        return -margin <= x <= self._width + margin and -margin <= y <= self._height + margin

@@ -1,0 +1,20 @@
+"""When a component began to be live."""
+
+from mien.entity import Entity
+from mien.world import Timed, World, core_of
+
+
+def entered_at(world: World, entity: Entity, kind: type) -> tuple[int, Entity] | None:
+    """If a state has put it there: the tick of that state's entry, and whose state it is."""
+    if found := core_of(world).states.declarer(entity, kind):
+        state, slots = found
+        nodes = {node for slot in slots if state.is_live(slot) for node in slot.nodes}
+        if active := nodes & state.configuration.members:
+            return min(map(state.since, active)), state.entity
+    return None
+
+
+def start_of(world: World, entity: Entity, effect: Timed) -> int:
+    """The tick when an effect was added or its state was entered, whichever is later."""
+    entered = entered_at(world, entity, type(effect))
+    return max(entered[0] if entered else 0, effect.since or 0)

@@ -1,0 +1,62 @@
+"""Checks of the values that effects are given."""
+
+import math
+from dataclasses import is_dataclass
+from typing import Any
+
+from mien.codec.hints import hints_of
+from mien.errors import MienError, suggest
+
+Color = tuple[int, int, int, int]
+
+
+def check_numbers(component: object, *names: str, least: float = -math.inf) -> None:
+    for name in names:
+        value: Any = getattr(component, name)
+        if not (_are_numbers([value], 1) and value >= least):
+            limit = f", {least:g} or more" if least > -math.inf else ""
+            raise MienError(
+                f"{type(component).__name__}.{name} is a finite number{limit}, not {value!r:.40}."
+            )
+
+
+def check_offset(component: Any) -> None:
+    if not _are_numbers(component.offset, 2):
+        raise MienError(
+            f"{type(component).__name__}.offset is a pair of numbers, not {component.offset!r:.40}."
+        )
+
+
+def rgba(component: object, name: str = "color") -> Color:
+    """A colour field's four parts. A tween may have taken them out of range."""
+    color = getattr(component, name)
+    if not _are_numbers(color, 3, 4):
+        raise MienError(
+            f"{type(component).__name__}.{name} is (red, green, blue), each from 0 to 255, "
+            f"or those and an alpha, not {color!r:.40}."
+        )
+    red, green, blue, alpha = (min(max(round(part), 0), 255) for part in (*color, 255)[:4])
+    return red, green, blue, alpha
+
+
+def check_field(user: object, kind: type, name: str) -> None:
+    """Only a dataclass says beforehand what fields it has."""
+    if not isinstance(name, str) or not name.isidentifier() or name.startswith("_"):
+        raise MienError(f"A {type(user).__name__} takes a field's plain name, not {name!r:.40}.")
+    is_closed = is_dataclass(kind) and not hasattr(kind, "__post_init__")
+    is_closed = is_closed or not kind.__dictoffset__
+    if is_closed and name not in hints_of(kind) and not hasattr(kind, name):
+        raise no_field(user, kind, name, hints_of(kind))
+
+
+def no_field(user: object, kind: type, name: str, fields: Any) -> MienError:
+    return MienError(
+        f"{kind.__name__} has no field {name!r} for a {type(user).__name__}.{suggest(name, fields)}"
+    )
+
+
+def _are_numbers(parts: Any, *lengths: int) -> bool:
+    try:
+        return len(parts) in lengths and all(map(math.isfinite, parts))
+    except (TypeError, OverflowError):
+        return False

@@ -1,0 +1,85 @@
+"""Effects that are only picture. They need no system, and change nothing in the world.
+
+Each begins when it is spawned or added, or when the state that declares it is entered.
+"""
+
+from dataclasses import dataclass
+
+from mien.errors import MienError
+from mien.scene.checks import check_numbers, check_offset, rgba
+from mien.world import Timed
+
+MAX_PARTICLES = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class Flash(Timed):
+    """A solid colour over the sprite, which fades out. With `seconds=None` it stays.
+
+    On an entity that has neither a Sprite nor a Position, it covers the whole window.
+    """
+
+    color: tuple[int, ...] = (255, 255, 255)
+    seconds: float | None = 0.15
+    #: From 0, which shows nothing, to 255.
+    alpha: float = 255
+
+    def __post_init__(self) -> None:
+        rgba(self)
+        check_numbers(self, "alpha")
+        if self.seconds is not None:
+            check_numbers(self, "seconds", least=0)
+
+
+@dataclass(frozen=True, slots=True)
+class Shake(Timed):
+    """Shakes the camera by up to `strength`, less and less. With `seconds=None` it goes on."""
+
+    strength: float = 8
+    seconds: float | None = 0.3
+
+    def __post_init__(self) -> None:
+        check_numbers(self, "strength")
+        if self.seconds is not None:
+            check_numbers(self, "seconds", least=0)
+
+
+@dataclass(frozen=True, slots=True)
+class Emitter(Timed):
+    """Throws particles from the entity's Position: `count` at once, and then `rate` a second.
+
+    With neither, it throws 16 at once. Particles fade out, and outlast the emitter.
+    """
+
+    count: int | None = None
+    rate: float = 0
+    #: A particle has from half to all of this, and likewise of `seconds` and `size`.
+    speed: float = 150
+    seconds: float = 0.5
+    size: float = 6
+    #: Degrees anticlockwise from the right.
+    direction: float = 90
+    #: The whole width of the fan round that.
+    spread: float = 360
+    #: The speed that a particle gains downwards in a second.
+    gravity: float = 0
+    color: tuple[int, ...] = (255, 255, 255)
+    #: As a Sprite's. With None, particles are squares.
+    image: str | None = None
+    #: It turns with a Heading, or else mirrors with a Facing, and so does `direction`.
+    offset: tuple[float, float] = (0.0, 0.0)
+
+    def __post_init__(self) -> None:
+        rgba(self)
+        check_offset(self)
+        check_numbers(self, "speed", "size", "direction", "spread", "gravity")
+        check_numbers(self, "rate", "seconds", least=0)
+        if self.count is not None and not (isinstance(self.count, int) and self.count >= 0):
+            raise MienError(f"Emitter.count is a whole number, 0 or more, not {self.count!r:.40}.")
+        if self.burst + self.rate * self.seconds > MAX_PARTICLES:
+            raise MienError(f"An Emitter can have at most {MAX_PARTICLES:,} particles at a time.")
+
+    @property
+    def burst(self) -> int:
+        """How many it throws at once."""
+        return (0 if self.rate else 16) if self.count is None else self.count

@@ -1,0 +1,138 @@
+"""Text and meters. Their sizes are in window pixels, so they stay sharp at any zoom."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
+from functools import lru_cache
+from string import Formatter
+from typing import Any
+
+from mien.errors import MienError, suggest
+from mien.scene.checks import check_field, check_numbers, check_offset, no_field, rgba
+
+MAX_LETTERS, MAX_SIZE = 10_000, 1000
+#: How far across and up the window each place is.
+PLACES = {
+    f"{row} {column}".strip() or "center": (across, up)
+    for row, up in {"top": 1.0, "": 0.5, "bottom": 0.0}.items()
+    for column, across in {"left": 0.0, "": 0.5, "right": 1.0}.items()
+}
+
+
+@dataclass(slots=True)
+class Text:
+    """A label at the entity's Position, or its owner's. With neither, it is in mid-window."""
+
+    text: str
+    size: float = 14
+    color: tuple[int, ...] = (255, 255, 255)
+    _: KW_ONLY
+    #: A component's class, whose fields fill in the text: `Text("{coins} coins", shows=Purse)`.
+    #: The component is the entity's own, or else an owner's, or else a resource.
+    shows: type | None = None
+    #: A place in the window to draw it at instead, such as "top left", "bottom" or "center".
+    window: str | None = None
+    #: In the world's units, or in pixels for a place in the window.
+    offset: tuple[float, float] = (0.0, 0.0)
+    #: The name of an installed font, or the path of a font file.
+    font: str = "Liberation Sans"
+    bold: bool = False
+    #: The pixels after which lines wrap.
+    width: float | None = None
+    #: The colour of a panel behind it.
+    background: tuple[int, ...] | None = None
+
+    def __post_init__(self) -> None:
+        self.check()
+
+    def check(self) -> None:
+        _check_label(self)
+        check_numbers(self, "size", *["width"] * (self.width is not None), least=1)
+        if self.size > MAX_SIZE:
+            raise MienError(f"Text.size is at most {MAX_SIZE}, not {self.size}.")
+        if self.shows:
+            for name in _fields_in(self.text):
+                check_field(self, self.shows, name)
+
+    def filled_in(self, shown: object) -> str:
+        if self.shows is None:
+            return str(self.text)
+        values = {name: _read(self, shown, name) for name in _fields_in(self.text)}
+        try:
+            return self.text.format_map(values)
+        except (TypeError, ValueError) as error:
+            raise MienError(f"Cannot fill in the Text {self.text!r:.60}: {error}.") from None
+
+
+@dataclass(slots=True)
+class Bar:
+    """A meter that is `value` out of `most` full. It is placed as a Text is.
+
+    With `shows`, either may be the name of a field: `Bar("points", "most", shows=Health)`.
+    """
+
+    value: float | str = 1.0
+    most: float | str = 1.0
+    _: KW_ONLY
+    shows: type | None = None
+    window: str | None = None
+    offset: tuple[float, float] = (0.0, 0.0)
+    width: float = 40
+    height: float = 6
+    color: tuple[int, ...] = (90, 210, 110)
+    background: tuple[int, ...] | None = (14, 17, 26, 200)
+
+    def __post_init__(self) -> None:
+        self.check()
+
+    def check(self) -> None:
+        _check_label(self)
+        check_numbers(self, "width", "height", least=0)
+        for name in (each for each in (self.value, self.most) if isinstance(each, str)):
+            if not self.shows:
+                raise MienError(f"To show the field {name!r}, a Bar needs shows=ItsComponent.")
+            check_field(self, self.shows, name)
+
+    def fraction(self, shown: object) -> float:
+        parts = self.value, self.most
+        value, most = (_read(self, shown, it) if isinstance(it, str) else it for it in parts)
+        try:
+            return min(1.0, float(value / most)) if most > 0 and value > 0 else 0.0
+        except TypeError:
+            raise MienError(f"A Bar needs numbers, not {value!r:.40} and {most!r:.40}.") from None
+
+
+def _check_label(label: Text | Bar) -> None:
+    name = type(label).__name__
+    rgba(label)
+    check_offset(label)
+    if label.background is not None:
+        rgba(label, "background")
+    if label.window not in (None, *PLACES):
+        hint = suggest(str(label.window), PLACES)
+        raise MienError(f"{name}.window cannot be {label.window!r:.40}.{hint}")
+    if label.shows is not None and not isinstance(label.shows, type):
+        raise MienError(f"{name}.shows is a component's class, not {label.shows!r:.60}.")
+
+
+def _read(label: object, shown: object, name: str) -> Any:
+    if name.startswith("_") or not hasattr(shown, name):
+        raise no_field(label, type(shown), name, getattr(shown, "__dict__", ()))
+    return getattr(shown, name)
+
+
+@lru_cache(1024)
+def _fields_in(text: str) -> tuple[str, ...]:
+    try:
+        return tuple(_parse(text))
+    except (TypeError, ValueError) as error:
+        raise MienError(f"Cannot fill in the Text {text!r:.60}: {error}.") from None
+
+
+def _parse(text: str) -> Iterator[str]:
+    """A text may come from a save, so it can neither reach into a value nor pad it for ever."""
+    for _, name, style, _ in Formatter().parse(text):
+        if name is not None:
+            if not name.isidentifier() or re.search(r"\d{4}|\{", style or ""):
+                raise ValueError("write {field}, or as in {field:.1f}")
+            yield name

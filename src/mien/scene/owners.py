@@ -1,0 +1,32 @@
+"""A child that lacks a component makes do with its owner's."""
+
+from collections.abc import Iterator
+
+from mien.entity import Entity
+from mien.errors import MienError
+from mien.runtime.owners import Owner
+from mien.world import World, core_of
+
+
+def with_owners(world: World, entity: Entity) -> Iterator[Entity]:
+    """An entity, its owner, that one's owner, and so on."""
+    seen = {entity}
+    yield entity
+    while world.has(entity, Owner) and (entity := world.get(entity, Owner).entity) not in seen:
+        seen.add(entity)
+        yield entity
+
+
+def holder_of(world: World, entity: Entity, user: object, kind: type) -> Entity | None:
+    """Whose `kind` a component such as a Tween means. None while that is parked."""
+    for each in with_owners(world, entity):
+        if world.has(each, kind):
+            return each
+        if core_of(world).states.declarer(each, kind):
+            return None
+    if kind in core_of(world).resource_types:
+        return world.resources if world.has(world.resources, kind) else None
+    raise MienError(
+        f"Entity {entity}'s {type(user).__name__} needs a component, {kind.__name__}, "
+        "that neither it, an owner nor the resources have."
+    )

@@ -1,0 +1,84 @@
+import gc
+
+import arcade
+import pytest
+
+from mien import MienError, State, World, dumps, loads
+from mien.arcade import Sounds, WorldView
+from mien.scene import Sound
+from parts import Back, Go, start
+
+CALM = Sound(":resources:sounds/coin1.wav", 0.8, loop=True, fade=1)
+TENSE = Sound(":resources:sounds/coin2.wav", loop=True, fade=1)
+
+
+@pytest.fixture
+def players(monkeypatch):
+    """pyglet's own, as they are started."""
+    started, play = [], arcade.Sound.play
+
+    def noting(*arguments, **options):
+        started.append(play(*arguments, **options))
+        return started[-1]
+
+    monkeypatch.setattr(arcade.Sound, "play", noting)
+    yield started
+    gc.collect()
+
+
+def heard(players):
+    return [round(player.volume, 2) if player.playing else None for player in players]
+
+
+def test_music_fades_goes_on_through_states_that_share_it_and_follows_a_load(players):
+    a, b, c = State("a", CALM), State("b", Sound(CALM.file, 0.8, True, 1)), State("c", TENSE)
+    world, e = start([a, b, c], [a.to(b).on(Go), b.to(c).on(Go), c.to(a).on(Back)])
+    sounds, saved, seen = Sounds(world), dumps(world), []
+    for act in (None, None, Go, Go, None, "load", None):
+        if act:
+            loads(world, saved) if act == "load" else world.send(e, act())
+        sounds.play(0.5)
+        seen.append(heard(players))
+    assert seen == [
+        *([0.4], [0.8], [0.8]),
+        *([0.4, 0.5], [None, 1]),
+        *([None, 0.5, 0.4], [None, None, 0.8]),
+    ]
+    assert all(player.loop for player in players)
+
+
+def test_volumes_for_music_and_effects(players):
+    world = World(resources=[CALM])
+    sounds = Sounds(world)
+    sounds.music_volume, sounds.effects_volume = 0.5, 0.1
+    world.spawn(Sound(TENSE.file))
+    sounds.play(1)
+    assert heard(players) == [0.1, 0.4]
+    sounds.music_volume = 0
+    sounds.play(0)
+    assert heard(players) == [0.1, 0]
+    sounds.stop()
+    assert heard(players) == [0.1, None]
+
+
+def test_next_view_takes_over_the_same_music_and_fades_out_any_other(window, players):
+    views = [WorldView(World(resources=[music])) for music in (CALM, CALM, TENSE)]
+    seen = []
+    for view in views:
+        window.show_view(view)
+        view.on_update(1)
+        seen.append(heard(players))
+    assert seen == [[0.8], [0.8], [None, 1]]
+    view.sounds.stop()
+
+
+def test_music_stops_with_the_game_that_played_it(players):
+    Sounds(World(resources=[CALM])).play(1)
+    gc.collect()
+    assert heard(players) == [None]
+
+
+@pytest.mark.parametrize("loop", [False, True])
+def test_missing_sound_is_named(loop):
+    with pytest.raises(MienError, match=r"Cannot load the sound 'theme\.wav'"):
+        Sounds(World(resources=[Sound("theme.wav", loop=loop)])).play()

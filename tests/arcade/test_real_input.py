@@ -1,0 +1,108 @@
+"""What pyglet and arcade.gui do only with a real display."""
+
+import os
+import subprocess
+import sys
+
+from machine_needs import need
+
+PRELUDE = """
+import subprocess, time
+import arcade, arcade.gui, pyglet
+from mien import World
+from mien.arcade import WorldView
+from mien.scene import Input
+
+window = arcade.Window(300, 200, "keys")
+world = World(resources=[Input()])
+
+def show(**controls):
+    window.show_view(view := WorldView(world, controls=controls))
+    return view
+
+def xdotool(command):
+    # Returns once the window has had its events, which end with a press of F12.
+    done, deadline = [], time.monotonic() + 60
+    window.push_handlers(on_key_release=lambda symbol, _: done.append(symbol))
+    focus = "search --sync --onlyvisible --name ^keys$ windowfocus --sync "
+    subprocess.run(["xdotool", *focus.split()], check=True)
+    subprocess.run(["xdotool", *command.split(), "key", "F12"], check=True)
+    while arcade.key.F12 not in done and time.monotonic() < deadline:
+        window.dispatch_events()
+    window.pop_handlers()
+
+def report():
+    window.current_view.on_tick()
+    print(world.resource(Input))
+"""
+
+
+def run(program):
+    need("xvfb-run", "xdotool")
+    env = {name: value for name, value in os.environ.items() if name != "ARCADE_HEADLESS"}
+    command = ["xvfb-run", "-a", sys.executable, "-c", PRELUDE + program]
+    done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=200)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout.splitlines()
+
+
+def test_key_released_under_shift_is_up_and_can_be_pressed_again():
+    program = """
+show(sword="1")
+world.resource(Input).patience = 1
+for keys in ("keydown 10", "keydown Shift_L keyup 10 keyup Shift_L", "keydown 10"):
+    xdotool(keys)
+    report()
+"""
+    down = "Input(held: sword; pressed: sword; buffered: sword)"
+    assert run(program) == [down, "Input(no action)", down]
+
+
+def test_typing_in_a_text_box_does_not_play():
+    program = """
+show(right="d")
+ui = arcade.gui.UIManager()
+box = ui.add(arcade.gui.UIInputText(x=10, y=10, width=100, height=30))
+ui.enable()
+for change in (box.activate, box.deactivate):
+    change()
+    xdotool("keyup d keydown d")
+    report()
+print(box.text[0])
+"""
+    playing = "Input(held: right; pressed: right; buffered: right)"
+    assert run(program) == ["Input(no action)", playing, "d"]
+
+
+def test_pyglets_controller_is_found_when_it_is_plugged_in():
+    program = """
+from pyglet.input import base
+from pyglet.input.controller import Relation
+
+class Device(base.Device):
+    controls = [base.Button("0"), *(base.AbsoluteAxis(name, -100, 100) for name in "xy")]
+    def get_controls(self):
+        return self.controls
+
+class Manager(base.ControllerManager):
+    def get_controllers(self):
+        return []
+
+manager = Manager()
+pyglet.input.ControllerManager = lambda: manager
+show(jump="pad a", up="pad leftstick up", down="pad leftstick down")
+mapping = {"a": Relation("button", 0), "leftx": Relation("axis", 0), "lefty": Relation("axis", 1)}
+pad = base.Controller(Device(None, "simulated"), mapping)
+manager.dispatch_event("on_connect", pad)
+button, _, y = Device.controls
+button.value, y.value = True, -40
+report()
+print(world.resource(Input).axis("down", "up"))
+manager.dispatch_event("on_disconnect", pad)
+report()
+"""
+    assert run(program) == [
+        "Input(held: jump; pressed: jump; buffered: jump)",
+        "0.25",
+        "Input(buffered: jump)",
+    ]
