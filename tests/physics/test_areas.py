@@ -108,12 +108,36 @@ def test_area_in_a_room_remembers_who_was_in_it():
     assert heard(world, plate) == [Entered(hero)]
 
 
+@pytest.mark.parametrize("is_loaded", [False, True])
+def test_overlap_ends_when_an_area_is_covered_and_begins_when_it_is_back(is_loaded):
+    small, big = (Machine(f"m{n}", states=[State("on", Area(n, n))]) for n in (20, 90))
+    world = level(machines=[small, big])
+    e = world.spawn(Position(), small, listener, Heard())
+    near, far = (box(world, x, 0)[0] for x in (0, 50))
+    for change in "attach", "detach":
+        world.step(2)
+        if is_loaded:
+            save, world = dumps(world), level(machines=[small, big])
+            loads(world, save)
+        getattr(world, change)(e, big)
+    world.step(2)
+    assert [type(each) for each in heard(world, e) if each.other == near] == [
+        Entered,
+        Exited,
+        Entered,
+        Exited,
+        Entered,
+    ]
+    assert [each for each in heard(world, e) if each.other == far] == [Entered(far), Exited(far)]
+
+
 def test_area_with_no_place_or_no_class_says_so():
     world = level()
     e = world.spawn(Area(1, 1))
     with pytest.raises(MienError, match=f"Entity {e} needs a Position, or an Owner that has one"):
         world.step()
     world.add(e, Position())
-    world.add(e, Area(1, 1, Player()))
-    with pytest.raises(MienError, match=r"Area\.senses is a component's class"):
-        world.step()
+    for wrong in Player(), [Player, Position]:
+        world.add(e, Area(1, 1, wrong))
+        with pytest.raises(MienError, match=r"Area\.senses is a component's class"):
+            world.step()

@@ -31,6 +31,20 @@ def drop(world, x, height=200):
     return round(at.y - 1, 6)
 
 
+@pytest.mark.parametrize("off", [0, 1e-7, -1e-7])
+def test_ray_along_a_cell_boundary_is_stopped_by_tiles_of_part_size(tmp_path, off):
+    thin = tile(0, '<object y="6" width="16" height="4"/>')
+    space = Space.of(level(row_of(tmp_path, [1, 1], thin).grid("walls")))
+    assert space.raycast((32, 63), (32 + off, 33)).point == pytest.approx((32, 52))
+    assert space.raycast((32 + off, 33), (32, 63)).point == pytest.approx((32, 44))
+
+
+def test_ray_along_the_join_of_two_triangles_is_stopped(tmp_path):
+    halves = tile(0, polygon("0,16 16,16 16,0") + polygon("0,16 16,0 0,0"))
+    space = Space.of(level(row_of(tmp_path, [1], halves).grid("walls")))
+    assert space.raycast((40, 72), (8, 40)).point == pytest.approx((32, 64), abs=1e-4)
+
+
 def test_tiles_are_their_shapes_and_classes(tmp_path):
     half = tile(0, '<object y="8" width="16" height="8"/>')
     tiles = row_of(tmp_path, [1, 2, 3, 4, 0], half, tile(1, "", "One-Way"), tile(2, "", "ladder"))

@@ -4,7 +4,8 @@ import pytest
 
 from levels import Heard, box, faller, heard, level, listener
 from mien import Machine, State
-from mien.physics import Solid, Space, Squeezed
+from mien.physics import Gravity, Solid, Space, Squeezed
+from mien.testing import assert_same_future
 
 ROOM = ["#" * 20, *["#" + "." * 18 + "#"] * 18, "#" * 20]
 
@@ -94,6 +95,71 @@ def test_door_is_a_state_with_a_solid_and_shuts_a_body_out_of_its_way():
     world.change_state(gate, "shut")
     world.step()
     assert (at.x, at.y) == (108, 48)
+
+
+def test_rider_that_loses_gravity_is_still_carried():
+    world = level()
+    e, at, rider = faller(world, 0, 20)
+    _, under, platform = box(world, 0, 0, Solid(), size=(96, 16))
+    world.step()
+    world.remove(e, Gravity)
+    for platform.vx, platform.vy in (60, 0), (-30, -90), (0, 90):
+        world.step(10)
+        assert (at.x - under.x, at.y - under.y, rider.on_floor) == pytest.approx((0, 20, True))
+
+
+def test_top_down_body_that_bumps_into_a_solid_from_above_is_not_dragged():
+    world = level()
+    _, at, _ = box(world, 0, 22, vy=-60)
+    box(world, 0, 0, Solid(), size=(96, 16), vx=60)
+    world.step(20)
+    assert (at.x, at.y) == (0, 20)
+
+
+@pytest.mark.parametrize("depth", [4, 20, 32])
+@pytest.mark.parametrize(
+    ("victim", "start", "way"),
+    [
+        ((300, 44), (300, 76), (0, -1)),
+        ((596, 44), (564, 44), (1, 0)),
+        ((300, 596), (300, 564), (0, 1)),
+    ],
+)
+def test_victim_stays_squeezed_when_the_crusher_stops(victim, start, way, depth):
+    world = level(ROOM)
+    e, at, _ = faller(world, *victim, listener, Heard())
+    crusher, _, body = box(world, *start, Solid(), size=(40, 40))
+    world.step()
+    body.vx, body.vy = way[0] * 120, way[1] * 120
+    world.step(depth // 2)
+    body.vx = body.vy = 0
+    heard(world, e).clear()
+    world.step(10)
+    assert ((at.x, at.y), heard(world, e)) == (pytest.approx(victim), [Squeezed(crusher)] * 10)
+
+
+@pytest.mark.parametrize("floor", ["-", "H", "#", Solid(), Solid(one_way=True)])
+@pytest.mark.parametrize("lifted", [0, 9])
+def test_body_that_grows_stays_on_its_floor(floor, lifted):
+    is_cell = isinstance(floor, str)
+    world = level([floor if is_cell else "."])
+    if not is_cell:
+        box(world, 16, 30, floor, size=(90, 4), vx=30)
+    _, at, body = faller(world, 16, 44)
+    world.step(2)
+    body.height, at.y = 42, at.y + lifted  # a game may keep the feet in place itself
+    world.step(20)
+    assert (at.y, body.on_floor) == (53, True)
+
+
+def test_squeezing_has_the_same_future_after_a_save():
+    def build():
+        world = level(ROOM)
+        faller(world, 300, 44)
+        box(world, 300, 80, Solid(), size=(90, 32), vy=-60)
+        return world
+
+    assert_same_future(build, 50, every=5, horizon=20)
 
 
 def test_nothing_stops_a_solid():

@@ -5,11 +5,12 @@ import math
 import weakref
 
 import pytest
+from tcod.path import Pathfinder
 
 from levels import SYSTEMS, Player, box, level
 from mien import Entity, Machine, MienError, State, World, dumps, loads
 from mien.inspect import explain
-from mien.physics import Budget, Grid, Solid, Space
+from mien.physics import Body, Budget, Grid, Solid, Space
 from mien.scene import Position
 
 ROOMS = [
@@ -49,6 +50,15 @@ def test_ray_through_a_corner_is_stopped_only_between_two_walls(rows, is_blocked
         == bool(space.raycast((48, 48), (16, 16)))
         == is_blocked
     )
+
+
+def test_ray_along_the_join_of_two_solids_is_stopped():
+    world = level()
+    for x, y in (-16, -16), (-16, 16), (16, -16), (16, 16):
+        box(world, x, y, Solid(), size=(32, 32))
+    for x, y in (1, 0), (-1, 0), (0, 1), (0, -1):
+        hit = Space.of(world).raycast((99 * x, 99 * y), (-99 * x, -99 * y))
+        assert (hit.point, hit.normal) == (pytest.approx((32 * x, 32 * y)), (x, y))
 
 
 def test_path_to_a_wall_to_the_start_to_a_sealed_room_or_outside():
@@ -103,6 +113,73 @@ def test_long_search_is_spread_over_ticks_and_a_cache_changes_nothing():
     assert space.path(*ends, 24) == path
 
 
+def search_while(change, is_loaded=False):
+    """The ticks that a long search takes, and its path, with a Solid that is changed at each."""
+    world, resume = level(maze(251)), 0
+    crate, _, _ = box(world, -99, 16, Solid())
+    for tick in range(1, 60):
+        change(world, crate)
+        world.step()
+        if is_loaded:
+            save, world = dumps(world), level(["."])
+            loads(world, save)
+        path, resume = Space.of(world).search((16, 16), (16, 8016), 24, Budget(), resume)
+        if not resume:
+            return tick, path
+    return None
+
+
+def drive(world, crate):
+    world.get(crate, Body).vy = 2000
+
+
+def hop(world, crate):
+    world.get(crate, Position).y += 32 * (world.tick % 3 == 0)
+
+
+@pytest.mark.parametrize("change", [drive, hop])
+def test_long_search_among_changing_walls_ends_at_the_same_tick_after_any_load(change):
+    _, path = found = search_while(change)
+    assert path == search_while(lambda *_: None)[1]
+    assert search_while(change, is_loaded=True) == found
+
+
+def test_moving_solid_makes_a_long_search_start_again_only_once(monkeypatch):
+    made, init = [], Pathfinder.__init__
+    monkeypatch.setattr(Pathfinder, "__init__", lambda *given: made.append(1) or init(*given))
+    assert search_while(drive)[0] > 4
+    assert len(made) == 2
+
+
+def test_each_hook_sees_what_the_ones_before_it_changed_in_place():
+    seen = []
+
+    def hook(space: Space):
+        hit = space.raycast((0, 500), (900, 500))
+        seen.append((space.in_box((500, 500), 2), hit and hit.point[0]))
+        if changes:
+            setattr(*changes.pop(0))
+
+    a, b = State("a"), State("b", on_enter=hook)
+    world = level(machines=[m := Machine("m", states=[a, b], transitions=[a.to(b).after(0.02)])])
+    for n in range(8):
+        box(world, 50 * n, 0, m, Solid())
+    e, at, body = box(world, 400, 0, Solid())
+    changes = [(at, "y", 500), (body, "width", 300), (at, "x", 900), (body, "height", 2)]
+    world.step(3)
+    assert seen == [([], None), ([], 388), ([e], 250), *[([], 750)] * 5]
+
+
+def test_checksum_is_that_of_a_loaded_copy_after_leaving_the_only_grid():
+    rooms = Machine("rooms", states=[State("hall", Grid(ROOMS)), State("field")])
+    world, other = (World(systems=SYSTEMS, resources=[rooms]) for _ in "ab")
+    world.step()
+    world.change_state(world.resources, "field")
+    loads(other, dumps(world))
+    never = Space.of(level())
+    assert Space.of(world).checksum == Space.of(other).checksum == never.checksum
+
+
 def test_system_hook_and_condition_can_ask_for_the_space_and_see_what_has_moved():
     seen = []
 
@@ -151,6 +228,8 @@ def test_space_is_right_after_a_load_and_goes_with_its_world():
         (lambda space: space.in_circle((0, 0), math.inf), "A distance is"),
         (lambda space: space.nearest((0, 0), reach=math.nan), "A distance is"),
         (lambda space: space.in_box((0, 0), 5, "Player"), "component classes"),
+        (lambda space: space.nearest((0, 0), [Player]), "component classes"),
+        (lambda space: space.world.resource(Grid).cell((math.nan, 0)), "two finite numbers"),
     ],
 )
 def test_wrong_question_is_refused(ask, message):

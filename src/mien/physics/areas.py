@@ -19,18 +19,26 @@ class Trails(Derived, dict[Entity, list[Point]]):
 
 
 class Swings(Derived):
-    """Empties an Area when its state begins again, so that the next swing hits the same enemy."""
+    """Empties an Area when its state begins again, so that the next swing hits the same enemy.
+
+    When one Area takes another's place, as by covering it, the overlaps of the old one end.
+    """
 
     def __init__(self, world: World) -> None:
         super().__init__(world)
         self._already = {id(area) for _, area in world.query(Area)}
-        world.watch(Area, self._empty)
+        world.watch(Area, self._empty, self._end)
 
     def _empty(self, entity: Entity, area: Area) -> None:
         if id(area) in self._already:
             self._already.remove(id(area))
         elif not self.world.restoring:
             area.inside = []
+
+    def _end(self, entity: Entity, area: Area) -> None:
+        world = self.world
+        if area.inside and not world.restoring and world.exists(entity) and world.has(entity, Area):
+            _tell(world, entity, set(area.inside), [], set())
 
 
 @required_by(Area, name="physics.systems")
@@ -48,8 +56,12 @@ def sense_bodies(
             facing, heading = facing or turned[0], heading or turned[1]
         x, y = _centre(entity, area, at, facing, heading)
         hw, hh = area.width / 2, area.height / 2
-        if (bodies := sensed.get(area.senses)) is None:
-            bodies = sensed[area.senses] = _swept_bodies(world, entity, area.senses, trails)
+        if not isinstance(kind := area.senses, type):
+            raise MienError(
+                f"Entity {entity}'s Area.senses is a component's class, not {kind!r:.60}."
+            )
+        if (bodies := sensed.get(kind)) is None:
+            bodies = sensed[kind] = _swept_bodies(world, kind, trails)
         across, up = (0, 0) if body is None else _sweep_of(body, trails.get(host))
         near = bodies.meeting(x - hw - across, y - hh - up, x + hw + across, y + hh + up)
         if not near and not area.inside:
@@ -112,12 +124,10 @@ def _centre(
             return x, y
     except (TypeError, ValueError):
         pass
-    raise bad_number(entity, area, at, heading)
+    raise bad_number(entity, area, at, heading, facing)
 
 
-def _swept_bodies(world: World, entity: Entity, kind: type, trails: Trails) -> SpatialHash:
-    if not isinstance(kind, type):
-        raise MienError(f"Entity {entity}'s Area.senses is a component's class, not {kind!r:.60}.")
+def _swept_bodies(world: World, kind: type, trails: Trails) -> SpatialHash:
     items = []
     for other, at, body, _ in world.query(Position, Body, kind):
         across, up = _sweep_of(body, trails.get(other))

@@ -6,7 +6,7 @@ from typing import Any
 
 from mien import MienError
 from mien.physics.components import Area, Body, Gravity
-from mien.scene import Heading, Position
+from mien.scene import Facing, Heading, Position
 
 #: The limits of a size, and of any other number, which leaves room for a fall that never ends.
 SMALLEST, LARGEST, HUGE = 0.001, 1e9, 1e100
@@ -14,6 +14,7 @@ SMALLEST, LARGEST, HUGE = 0.001, 1e9, 1e100
 _NUMBERS: dict[type, tuple[str, ...]] = {
     Position: ("x", "y"),
     Heading: ("degrees",),
+    Facing: ("direction",),
     Body: ("width", "height", "vx", "vy", "dx", "dy", "moved_x", "moved_y"),
     Gravity: ("pull", "max_fall"),
     Area: ("width", "height"),

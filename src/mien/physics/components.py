@@ -24,6 +24,10 @@ class Body:
     dx: float = field(default=0.0, repr=False)
     dy: float = field(default=0.0, repr=False)
     dropping: bool = field(default=False, repr=False)
+    #: Its height at the last tick, if it has been on a floor ever since Gravity put it there.
+    stood_height: float = field(default=0.0, repr=False)
+    #: The Solid that is squeezing it, and the normal of the side that does.
+    pinned: tuple[Entity, float, float] | None = field(default=None, repr=False)
 
     @property
     def on_wall(self) -> bool:

@@ -23,11 +23,13 @@ SLICE = 4000
 _DIAGONALS = (1, 1), (1, -1), (-1, 1), (-1, -1)
 
 
-def open_nodes(walls: Walls, corner: Cell, size: Cell, span: Cell, is_bounded: bool) -> Array:
+def open_nodes(
+    walls: Walls, corner: Cell, size: Cell, span: Cell, with_moving: bool = True
+) -> Array:
     """By row and column from `corner`: whether a box of `span` cells fits there."""
     terrain, (left, bottom) = walls.terrain, corner
     columns, rows = size[0] + span[0] - 1, size[1] + span[1] - 1
-    blocked = np.full((rows, columns), is_bounded)
+    blocked = np.full((rows, columns), walls.grid is not None)
     first, last = max(left, 0), min(left + columns, terrain.columns)
     low, high = max(bottom, 0), min(bottom + rows, terrain.rows)
     if first < last and low < high:
@@ -40,7 +42,7 @@ def open_nodes(walls: Walls, corner: Cell, size: Cell, span: Cell, is_bounded: b
         blocked[
             max(up.start - bottom, 0) : max(min(up.stop - bottom, rows), 0),
             max(across.start - left, 0) : max(min(across.stop - left, columns), 0),
-        ] |= solid.kind == WALL
+        ] |= solid.kind == WALL and (with_moving or not (solid.dx or solid.dy))
     for _ in range(span[0] - 1):
         blocked = blocked[:, :-1] | blocked[:, 1:]
     for _ in range(span[1] - 1):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 
 from mien import MienError
-from mien.physics.checks import is_size
+from mien.physics.checks import is_point, is_size
 from mien.physics.terrain import SYMBOLS, Terrain, from_map, from_text
 from mien.scene import TiledMap
 
@@ -33,15 +33,18 @@ class Grid:
 
     def cell(self, point: tuple[float, float]) -> tuple[int, int]:
         """The column and row that a point is in. Row 0 is the bottom."""
+        if not is_point(point):
+            raise MienError(f"Grid.cell takes a tuple of two finite numbers, not {point!r:.60}.")
         terrain = terrain_of(self)
         return int(point[0] // terrain.cell_width), int(point[1] // terrain.cell_height)
 
     def get(self, column: int, row: int) -> str:
         """A cell's symbol. A map's cell is `#` if it has any wall in it, and outside is `.`."""
-        if (column, row) in self.edits:
-            return self.edits[column, row]
         if not self._has(column, row):
             return "."
+        column, row = int(column), int(row)
+        if (column, row) in self.edits:
+            return self.edits[column, row]
         return terrain_of(self).symbol(column, row) if self.map else self.rows[-1 - row][column]
 
     def set(self, column: int, row: int, symbol: str) -> None:

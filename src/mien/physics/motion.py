@@ -98,11 +98,17 @@ def _move_all(
             if body.on_floor and gravity is not None and not ground:  # it may be a step down
                 is_plain = False
 
-        landed = ground
+        landed, pinned = ground, None
         if not is_plain:
             mover = Mover(walls, x, y, hw, hh, gravity is not None)
             mover.was_on_floor = body.on_floor and gravity is not None
+            mover.pinned = body.pinned
+            if body.on_floor and body.stood_height:
+                mover.stand((body.height - body.stood_height) / 2)
             mover.get_clear()
+            if pinned := mover.pinned:  # it can get out sideways, but goes no deeper
+                dx = 0.0 if dx * pinned[1] < 0 else dx
+                dy, vy = (0.0, 0.0) if dy * pinned[2] < 0 else (dy, vy)
             mover.is_dropping = body.dropping
             mover.move(dx, dy)
             mover.feel(lean_x, lean_y)
@@ -119,6 +125,8 @@ def _move_all(
             body.vx = 0.0
         body.vy = 0.0 if (landed and vy < 0) or (ceiling and vy > 0) else vy
         body.wall, body.on_floor, body.on_ceiling = wall, ground, ceiling
+        stands = ground and (gravity is not None or body.stood_height)
+        body.stood_height, body.pinned = body.height if stands else 0.0, pinned
         at.x, at.y = to_x, to_y
         body.moved_x, body.moved_y = to_x - x, to_y - y
         body.dx, body.dy, body.dropping = 0.0, 0.0, False

@@ -34,7 +34,7 @@ class Mover:
     def __init__(self, walls: Walls, x: float, y: float, hw: float, hh: float, falls: bool) -> None:
         self._walls, self.x, self.y, self._hw, self._hh, self._falls = walls, x, y, hw, hh, falls
         self._step = walls.terrain.cell_height * STEP
-        self.is_dropping = self.was_on_floor = False
+        self.is_dropping = self.was_on_floor = self._rides = False
         #: The Solid that is moving it, and so is not in its way.
         self._ignored: Piece | None = None
         #: Where it has been.
@@ -44,6 +44,19 @@ class Mover:
         #: The Solid that it stands on, and one that it cannot get out of.
         self.carrier: Piece | None = None
         self.squeezer: Entity | None = None
+        #: As `Body.pinned`.
+        self.pinned: tuple[Entity, float, float] | None = None
+
+    def stand(self, sunk: float) -> None:
+        """It has been standing, and growing has put its feet this much lower."""
+        self._rides = True
+        if sunk <= 0:
+            return
+        move = self.x, self.y + sunk, self._hw, self._hh, 0, -sunk
+        floors = (p.shifted(-p.dx, -p.dy) for p in self._walls.along(*move) if p.kind != LADDER)
+        times = [hit.time for piece in floors if (hit := sweep(piece, *move)) and hit.ny > 0]
+        self.y += sunk * (1 - min(times, default=1))
+        self.trail = [(self.x, self.y)]
 
     def get_clear(self) -> None:
         """Go with the Solids that have moved, and come out of whatever it is inside."""
@@ -51,10 +64,13 @@ class Mover:
         box = self.x - hw, self.y - hh - TOUCH, self.x + hw, self.y + hh
         if moving := [solid for solid in walls.solids(*box) if solid.dx or solid.dy]:
             self._go_with(moving)
-        if not (stuck := stuck_in(walls, self.x, self.y, hw, hh)):
+        stuck, pinned = stuck_in(walls, self.x, self.y, hw, hh), self.pinned
+        self.pinned = None
+        if not stuck:
             return
         if all(piece.entity for piece in stuck):
-            self._leave_solid(stuck[0])
+            solid = next((each for each in stuck if pinned and each.entity == pinned[0]), None)
+            self._leave_solid(solid or stuck[0], pinned[1:] if pinned and solid else None)
         else:
             self.x, self.y = way_out(walls, self.x, self.y, hw, hh)
             self.trail = [(self.x, self.y)]
@@ -99,13 +115,14 @@ class Mover:
         hw, hh = self._hw, self._hh
         under = [
             solid
-            for solid in (solids if self.was_on_floor else ())
+            for solid in (solids if self.was_on_floor or self._rides else ())
             if abs(self.y - hh - (solid.top - solid.dy)) <= TOUCH
             and solid.left - solid.dx - hw + TOUCH < self.x < solid.right - solid.dx + hw - TOUCH
         ]
         if under:
             self._ignored = self.carrier = carrier = max(under, key=lambda solid: solid.dy)
-            self._slide(0, carrier.top + hh - self.y if carrier.dy else 0)
+            if self._slide(0, carrier.top + hh - self.y if carrier.dy else 0) and carrier.dy > 0:
+                self._pin(carrier, 0.0, 1.0)
             self._slide(carrier.dx, 0)
         for solid in solids:
             # As the Solid sees it, the body has moved the other way.
@@ -117,16 +134,30 @@ class Mover:
                 gap = next(gap for nx, ny, gap in sides if (nx, ny) == (hit.nx, hit.ny))
                 if self._slide(-hit.nx * gap, -hit.ny * gap) and solid.kind == WALL:
                     self.squeezer = solid.entity
+                    self._pin(solid, hit.nx, hit.ny)
         self._ignored = None
 
-    def _leave_solid(self, solid: Piece) -> None:
-        """Never through a wall. One that moves is left only by its nearest side."""
+    def _pin(self, solid: Piece, nx: float, ny: float) -> None:
+        if solid.entity and solid.kind == WALL:
+            self.pinned = solid.entity, nx, ny
+
+    def _leave_solid(self, solid: Piece, pushing: Point | None) -> None:
+        """Never through a wall. One that moves is left only by its nearest side.
+
+        One that has squeezed it is left only by the side that was `pushing`, even once it stops.
+        """
         sides = sorted(gaps(solid, self.x, self.y, self._hw, self._hh), key=lambda side: -side[2])
-        for nx, ny, gap in sides[: 1 if solid.dx or solid.dy else 4]:
+        if pushing:
+            sides = [side for side in sides if side[:2] == pushing]
+        elif solid.dx or solid.dy:
+            sides = sides[:1]
+        for nx, ny, gap in sides:
             if not self._first_hit(-nx * gap, -ny * gap):
                 self._shift(-nx * gap, -ny * gap)
                 return
         self.squeezer = solid.entity
+        if len(sides) == 1:
+            self._pin(solid, *sides[0][:2])
 
     def _move_across(self, dx: float) -> None:
         if self._slide(dx, 0):

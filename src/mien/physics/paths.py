@@ -3,6 +3,10 @@
 A search has numbered steps: the straight line, squares of growing size round the goal, and then the
 whole grid, a slice at a time. What a step finds and what it costs depend only on the walls. So the
 distance maps that are kept save time, but never change an answer, nor the tick when it comes.
+
+Slices are of no use once the walls have changed, so the search of the whole grid then starts again.
+So that it still ends, it leaves out moving Solids from then on, and each further start doubles its
+share of the budget.
 """
 
 import math
@@ -22,6 +26,10 @@ SQUARES, OPEN_REACH = (10, 20, 40), 200
 MAX_KEPT = 2_000_000
 #: What things cost, in the time that a search takes over one cell.
 LINE, NEW_MAP, NODE = 100, 800, 40
+#: The step that is the first slice.
+FIRST_SLICE = 2 + len(SQUARES)
+#: A `resume` number is a step, a count of restarts, and a mark of the walls, each below its limit.
+STEPS, RESTARTS, MARKS = 2**22, 2**5, 2**24
 
 
 class Search(NamedTuple):
@@ -42,13 +50,13 @@ class Budget:
     def __init__(self, cells: float = 8000) -> None:
         self.short = self.long = cells
         #: The steps that have been paid for, which others with the same goal get for nothing.
-        self.paid: set[tuple[Cell, Cell, int]] = set()
+        self.paid: set[tuple[Cell, Cell, int, bool]] = set()
 
 
 class Paths:
     def __init__(self, walls: Walls) -> None:
-        self._walls, self._changes = walls, walls.changes
-        self._maps = OrderedDict[tuple[Cell, Cell, int | None], DistanceMap]()
+        self._walls, self._changes = walls, (walls.changes, walls.resting_changes)
+        self._maps = OrderedDict[tuple[Cell, Cell, int | None, bool], DistanceMap]()
         self._kept = 0
 
     def search(
@@ -86,14 +94,17 @@ class Paths:
         return Search(_without_repeats([a, *self._pulled_straight(points, half)]))
 
     def _run(
-        self, start: Cell, goal: Cell, span: Cell, budget: Budget, first: int
+        self, start: Cell, goal: Cell, span: Cell, budget: Budget, resume: int
     ) -> DistanceMap | int:
-        """A map that has the way; or the step to go on from, which is 0 if there is no way."""
+        """A map that has the way; or the number to resume from, which is 0 if there is no way."""
         terrain = self._walls.terrain
         apart = max(abs(start[0] - goal[0]), abs(start[1] - goal[1]))
+        first, (mark, restarts) = resume % STEPS, divmod(resume // STEPS, RESTARTS)
+        if first > FIRST_SLICE and mark != self._mark(goal, span, restarts):
+            first, restarts = FIRST_SLICE, min(restarts + 1, RESTARTS - 1)
         for step in count(first):
-            is_paid = (goal, span, step) in budget.paid
-            if step - 2 < len(SQUARES):
+            is_paid = (goal, span, step, not restarts) in budget.paid
+            if step < FIRST_SLICE:
                 reach = SQUARES[step - 2]
                 cells = (2 * reach + 1) ** 2
                 if apart > reach or 0 < terrain.columns * terrain.rows <= cells:
@@ -108,28 +119,38 @@ class Paths:
                     limit = UNREACHED
             else:
                 if not is_paid and budget.long <= 0:
-                    return step
-                found = self._map(goal, span, None)
-                limit, cells = found.slice(step - 2 - len(SQUARES))
-                budget.long -= 0 if is_paid else NEW_MAP + cells + found.cells // 200
-            budget.paid.add((goal, span, step))
+                    return step + STEPS * (restarts + RESTARTS * self._mark(goal, span, restarts))
+                found = self._map(goal, span, None, with_moving=not restarts)
+                limit, cells = found.slice(step - FIRST_SLICE)
+                cost = (NEW_MAP + cells + found.cells // 200) / 2 ** max(restarts - 1, 0)
+                budget.long -= 0 if is_paid else cost
+            budget.paid.add((goal, span, step, not restarts))
             if found.distance(start) < limit:
                 return found
             if limit == UNREACHED:
                 break
         return 0
 
-    def _map(self, goal: Cell, span: Cell, reach: int | None) -> DistanceMap:
+    def _mark(self, goal: Cell, span: Cell, restarts: int) -> int:
+        """A number for all that the slices depend on."""
+        checksum = self._walls.resting_checksum if restarts else self._walls.checksum
+        return hash((checksum, goal, span)) % MARKS
+
+    def _map(
+        self, goal: Cell, span: Cell, reach: int | None, with_moving: bool = True
+    ) -> DistanceMap:
         """Of a square round the goal, or with no `reach`, of everything."""
-        walls, key = self._walls, (goal, span, reach)
-        if self._changes != walls.changes:
-            self._changes, self._kept = walls.changes, 0
-            self._maps.clear()
+        walls, key = self._walls, (goal, span, reach, with_moving)
+        if self._changes != (changes := (walls.changes, walls.resting_changes)):
+            is_stale = {True: changes[0] != self._changes[0], False: changes[1] != self._changes[1]}
+            self._changes = changes
+            for old in [each for each in self._maps if is_stale[each[3]]]:
+                self._kept -= self._maps.pop(old).cells
         if key not in self._maps:
             corner, size = (0, 0), (walls.terrain.columns, walls.terrain.rows)
             if side := reach or (0 if walls.grid else OPEN_REACH):
                 corner, size = (goal[0] - side, goal[1] - side), (2 * side + 1, 2 * side + 1)
-            is_open = open_nodes(walls, corner, size, span, walls.grid is not None)
+            is_open = open_nodes(walls, corner, size, span, with_moving)
             self._maps[key] = DistanceMap(is_open, corner, goal, at_once=reach is not None)
             self._kept += self._maps[key].cells
             while self._kept > MAX_KEPT and len(self._maps) > 1:
@@ -171,7 +192,7 @@ class Paths:
         return next((node for node in nodes if self._can_go(point, half, node, span)), None)
 
     def _can_go(self, point: Point, half: Point, node: Cell, span: Cell) -> bool:
-        is_open = open_nodes(self._walls, node, (1, 1), span, self._walls.grid is not None)
+        is_open = open_nodes(self._walls, node, (1, 1), span)
         return bool(is_open.item()) and self._is_clear(point, self._centre(node, span), half)
 
     def _centre(self, node: Cell, span: Cell) -> Point:

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterable
 from math import ceil, floor, inf
 
-from mien.physics.geometry import NOTHING, WALL, Hit, Piece, sweep
+from mien.physics.geometry import NOTHING, TOUCH, WALL, Hit, Piece, sweep
 from mien.physics.terrain import FULL, Terrain
 from mien.physics.walls import Walls
 
@@ -18,15 +18,39 @@ def first_wall(
     return first
 
 
+def _first_on_ray(pieces: Iterable[Piece], x: float, y: float, dx: float, dy: float) -> Hit | None:
+    first = None
+    for piece in pieces:
+        if piece.kind == WALL and (hit := _ray_hit(piece, x, y, dx, dy)):
+            first = hit if first is None or hit.time < first.time else first
+    return first
+
+
+def _ray_hit(piece: Piece, x: float, y: float, dx: float, dy: float) -> Hit | None:
+    """A piece owns its lower and left edges, as a cell does, so no ray slips between two."""
+    if dx and not dy and piece.bottom - TOUCH <= y < piece.top:
+        y = min(max(y, piece.bottom + 2 * TOUCH), piece.top - 2 * TOUCH)
+    elif dy and not dx and piece.left - TOUCH <= x < piece.right:
+        x = min(max(x, piece.left + 2 * TOUCH), piece.right - 2 * TOUCH)
+    for nx, ny, d in piece.slants if dx and dy else ():
+        if ny < 0 and abs(nx * x + ny * y - d) <= TOUCH and abs(nx * dx + ny * dy) <= TOUCH:
+            x, y = x - nx * 4 * TOUCH, y - ny * 4 * TOUCH
+    return sweep(piece, x, y, 0, 0, dx, dy)
+
+
 def cast_ray(
     walls: Walls, x: float, y: float, dx: float, dy: float, ignore: Container[int | None]
 ) -> Hit | None:
+    if -TOUCH < dy < TOUCH:  # it is level but for rounding
+        dy = 0
+    elif -TOUCH < dx < TOUCH:
+        dx = 0
     hit = _walk_cells(walls.terrain, x, y, dx, dy)
     if walls.has_solids:
         left, right = (x, x + dx) if dx > 0 else (x + dx, x)
         bottom, top = (y, y + dy) if dy > 0 else (y + dy, y)
         if solids := walls.solids(left, bottom, right, top):
-            other = first_wall((s for s in solids if s.entity not in ignore), x, y, 0, 0, dx, dy)
+            other = _first_on_ray((s for s in solids if s.entity not in ignore), x, y, dx, dy)
             return other if other and (not hit or other.time < hit.time) else hit
     return hit
 
@@ -82,7 +106,7 @@ def _in_cell(
     terrain: Terrain, index: int, time: float, x: float, y: float, dx: float, dy: float
 ) -> Hit | None:
     if terrain.fill[index] != FULL:
-        return first_wall(terrain.pieces[index], x, y, 0, 0, dx, dy)
+        return _first_on_ray(terrain.pieces[index], x, y, dx, dy)
     row, column = divmod(index, terrain.stride)
     piece = Piece(*terrain.box(column - 1, row - 1))
     if dx and abs(x + dx * time - (piece.left if dx > 0 else piece.right)) < NOTHING * 1000:

@@ -11,7 +11,7 @@ from mien.physics.geometry import LADDER, TOUCH, WALL, Hit, Point, overlaps
 from mien.physics.mover import Mover
 from mien.physics.paths import Budget, Paths, Search
 from mien.physics.rays import cast_ray, first_wall
-from mien.physics.spatial_hash import SpatialHash
+from mien.physics.spatial_hash import Item, SpatialHash
 from mien.physics.walls import Walls
 from mien.scene import Position
 
@@ -50,6 +50,12 @@ class Space(Derived):
         self._walls.refresh()
         return self._walls.checksum
 
+    @property
+    def resting_checksum(self) -> int:
+        """The same, leaving out the Solids that are moving."""
+        self._walls.refresh()
+        return self._walls.resting_checksum
+
     def raycast(self, a: Point, b: Point, ignore: Container[Any] = ()) -> Contact | None:
         """The first wall or Solid from `a` to `b`, but for the entities in `ignore`."""
         x, y, dx, dy = _line(a, b)
@@ -87,8 +93,11 @@ class Space(Derived):
 
     def in_box(self, centre: Point, size: Size, having: type = Body) -> list[Entity]:
         """By id, those with such a component that overlap a box. One with no Body is a point."""
-        (x, y, _, _), (hw, hh) = _line(centre, centre), self._half(size)
-        left, bottom, right, top = (x - hw, y - hh, x + hw, y + hh) if size else (x, y, x, y)
+        (x, y, _, _), (hw, hh) = (
+            _line(centre, centre),
+            (0, 0) if size is None else self._half_of(size),
+        )
+        left, bottom, right, top = x - hw, y - hh, x + hw, y + hh
         near = self._index(having).meeting(left, bottom, right, top)
         return [i[4] for i in near if i[0] < right and i[2] > left and i[1] < top and i[3] > bottom]
 
@@ -98,7 +107,7 @@ class Space(Derived):
         near = self._within(x, y, radius, having)
         return [
             entity
-            for left, bottom, right, top, entity, _, _ in near
+            for left, bottom, right, top, entity, _, _, _, _ in near
             if math.hypot(max(left - x, 0, x - right), max(bottom - y, 0, y - top)) < radius
         ]
 
@@ -157,6 +166,9 @@ class Space(Derived):
         if size is None:
             terrain = self._walls.terrain
             return terrain.cell_width * CLEARANCE, terrain.cell_height * CLEARANCE
+        return self._half_of(size)
+
+    def _half_of(self, size: Any) -> Point:
         sides = (size.width, size.height) if isinstance(size, Body) else size
         sides = (size, size) if is_number(size) else sides
         if not is_point(sides) or not all(map(is_size, sides)):
@@ -176,21 +188,34 @@ class Space(Derived):
         )
 
     def _index(self, having: type) -> SpatialHash:
+        if not isinstance(having, type):
+            raise MienError(f"having= takes one of the component classes, not {having!r:.60}.")
         version, index = self._indexes.get(having) or (-1, SpatialHash([]))
         if version != (now := self.version):
             rows = self.world.query(Position, Body | None, having)
-            items = [_item(entity, at, body) for entity, at, body, _ in rows]
-            index = index if items == index.items else SpatialHash(items)
+            if not _is_current(index.items, rows):
+                index = SpatialHash([_item(entity, at, body) for entity, at, body, _ in rows])
             self._indexes[having] = now, index
         return index
 
 
-def _item(entity: Entity, at: Position, body: Body | None) -> tuple[Any, ...]:
+def _is_current(items: Sequence[Item], rows: list[Any]) -> bool:
+    """Nothing reports a change that is made in place, so the only way to know is to look."""
+    for (_, _, _, _, was, x, y, width, height), (entity, at, body, _) in zip(items, rows):
+        if at.x != x or at.y != y or entity != was:
+            return False
+        if (width or height) if body is None else (body.width != width or body.height != height):
+            return False
+    return len(items) == len(rows)
+
+
+def _item(entity: Entity, at: Position, body: Body | None) -> Item:
     try:
         x, y = at.x, at.y
-        hw, hh = (0, 0) if body is None else (body.width / 2, body.height / 2)
+        width, height = (0, 0) if body is None else (body.width, body.height)
+        hw, hh = width / 2, height / 2
         if 0 <= hw < HUGE and 0 <= hh < HUGE and -HUGE < x < HUGE and -HUGE < y < HUGE:
-            return x - hw, y - hh, x + hw, y + hh, entity, x, y
+            return x - hw, y - hh, x + hw, y + hh, entity, x, y, width, height
     except TypeError:
         pass
     raise bad_number(entity, at, body)

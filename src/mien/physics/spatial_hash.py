@@ -10,6 +10,8 @@ from typing import Any
 Item = tuple[Any, ...]
 #: Up to this many boxes are quicker to go through than to look up.
 FEW = 6
+#: This many questions are quicker to answer by going through all the boxes than by sorting them.
+SCANS = 3
 _BY_NUMBER = itemgetter(4)
 
 
@@ -25,10 +27,10 @@ class SpatialHash:
         self._larger: SpatialHash | None = None
         #: The longest side of any box in a bucket.
         self._longest = 0.0
+        self._scans_left = SCANS if len(items) > FEW else -1
         if len(items) > FEW:
             sample = items[:: len(items) // 16 + 1]
             self.size = 5 * median_low(max(i[2] - i[0], i[3] - i[1]) for i in sample) or self.size
-            self._fill()
 
     def _fill(self) -> None:
         size, buckets, longest, larger = self.size, self._buckets, 0.0, []
@@ -47,6 +49,10 @@ class SpatialHash:
 
     def meeting(self, left: float, bottom: float, right: float, top: float) -> list[Item]:
         """The items that overlap or touch this box, by their numbers."""
+        if self._scans_left >= 0:
+            self._scans_left -= 1
+            if self._scans_left < 0:
+                self._fill()
         near, buckets, size = self.items, self._buckets, self.size
         if buckets:
             first, last = floor((left - self._longest) / size), floor(right / size)

@@ -4,17 +4,15 @@ import logging
 from collections.abc import Collection
 from itertools import islice
 from math import floor
-from operator import itemgetter
 from typing import Any
 from zlib import crc32
 
 from mien import Derived, Entity, World
-from mien.physics.checks import HUGE, LARGEST, SMALLEST, bad_number
 from mien.physics.components import Body, Solid
-from mien.physics.geometry import LADDER, LADDER_TOP, ONE_WAY, TOUCH, WALL, Piece
+from mien.physics.geometry import LADDER, LADDER_TOP, TOUCH, Piece
 from mien.physics.grid import Grid, terrain_of
 from mien.physics.patterns import Patterns
-from mien.physics.spatial_hash import Item, SpatialHash
+from mien.physics.solids import Solids
 from mien.physics.terrain import FULL, THIN, Terrain
 from mien.scene import Position
 
@@ -29,28 +27,24 @@ _NO_GRID = Terrain(0, 0, 32, 32)
 class Walls(Derived):
     def __init__(self, world: World) -> None:
         super().__init__(world)
-        self.terrain = self._original = _NO_GRID
         self.grid: Grid | None = None
-        #: The Grid as it was last read, and the edits that `terrain` has.
+        #: The Grid as it was last read.
         self._read: tuple[Any, ...] = ()
-        self._revision, self._edits = 0, dict[tuple[int, int], str]()
+        self._revision, self._solid_count, self._version = 0, 0, -1
         self._pieces: dict[Cells, list[Piece]] = {}
-        self.patterns = Patterns(_NO_GRID)
-        self._solid_count, self._version = 0, -1
-        self._resting = self._moving = SpatialHash([])
-        self.has_solids = False
-        #: The terrain whose cells their sums go by.
-        self._summed = _NO_GRID
-        #: Sums of what blocks paths: the cells, the Solids at rest, and those that move.
-        self._sums = [0, 0, 0]
-        #: Goes up whenever a path may have changed.
-        self.changes = 0
+        #: Go up whenever a path may have changed; the second not for Solids that are moving.
+        self.changes = self.resting_changes = 0
+        self._start(_NO_GRID)
         world.watch(Grid, self._add_grid, self._remove_grid)
         world.watch(Solid, lambda *_: self._count(1), lambda *_: self._count(-1))
 
     @property
     def checksum(self) -> int:
-        return sum(self._sums) % 2**31
+        return (self.resting_checksum + self._solids.moving_sum) % 2**31
+
+    @property
+    def resting_checksum(self) -> int:
+        return (self._sum + self._solids.resting_sum) % 2**31
 
     def refresh(self) -> None:
         grid = self.grid
@@ -62,7 +56,7 @@ class Walls(Derived):
             elif not grid and self._original is not _NO_GRID:
                 self._start(_NO_GRID)
             if self._solid_count or self.has_solids or self.terrain.beyond:
-                self.read_solids()
+                self._read_solids()
             self._version = version
 
     def _count(self, more: int) -> None:
@@ -81,12 +75,17 @@ class Walls(Derived):
     def _start(self, original: Terrain) -> None:
         self.terrain = self._original = original
         self.patterns = Patterns(original)
-        self._edits, self._sums[0] = {}, crc32(original.fill)
+        #: The edits that `terrain` has, and a sum of its cells.
+        self._edits: dict[tuple[int, int], str] = {}
+        self._sum = crc32(original.fill) + hash((original.width, original.height))
+        self._solids, self.has_solids, self._version = Solids(original), False, -1
+        self.solids = self._solids.meeting
         self._forget()
 
     def _forget(self) -> None:
         self._pieces.clear()
         self.changes += 1
+        self.resting_changes += 1
 
     def _read_grid(self, grid: Grid) -> None:
         source, count = (
@@ -110,46 +109,20 @@ class Walls(Derived):
 
     def _edit(self, column: int, row: int, symbol: str) -> None:
         if was := self._edits.get((column, row)):
-            self._sums[0] -= hash((column, row, ord(was)))
+            self._sum -= hash((column, row, ord(was)))
         self._edits[column, row] = symbol
-        self._sums[0] += hash((column, row, ord(symbol)))
+        self._sum += hash((column, row, ord(symbol)))
         if column < self.terrain.columns and row < self.terrain.rows:  # the map may have shrunk
             self.terrain.set(column, row, symbol)
             self.patterns.forget(row)
 
-    def read_solids(self) -> None:
-        beyond = enumerate(self.terrain.beyond, -len(self.terrain.beyond))
-        resting: list[Item] = [(*piece[:4], number, piece) for number, piece in beyond]
-        moving: list[Item] = []
-        for entity, at, body, solid in self.world.query(Position, Body, Solid):
-            piece = _piece_of(entity, at, body, solid)
-            left, bottom, right, top, _, _, _, dx, dy = piece
-            if dx or dy:  # it is also found where it was, by what it has to push or carry
-                low = left - max(dx, 0), bottom - max(dy, 0)
-                moving.append((*low, right - min(dx, 0), top - min(dy, 0), entity, piece))
-            else:
-                resting.append((left, bottom, right, top, entity, piece))
-        before = self._sums[1:]
-        if resting != self._resting.items or self._summed is not self._original:
-            self._resting, self._sums[1] = SpatialHash(resting), self._sum(resting)
-        if moving != self._moving.items or self._summed is not self._original:
-            self._moving, self._sums[2] = SpatialHash(moving), self._sum(moving)
-        self.has_solids, self._summed = bool(resting or moving), self._original
-        self.changes += sum(before) != sum(self._sums[1:])
-
-    def _sum(self, solids: list[Item]) -> int:
-        blocks = (self.terrain.cells_under(item[5][:4]) for item in solids if item[5].kind == WALL)
-        # Halves, since Python gives -1 and -2 one hash.
-        return sum(
-            hash((c.start + 0.5, c.stop + 0.5, r.start + 0.5, r.stop + 0.5)) for c, r in blocks
-        )
-
-    def solids(self, left: float, bottom: float, right: float, top: float) -> list[Piece]:
-        """Those that meet a box, or did before they moved, in order of id."""
-        found = self._resting.meeting(left, bottom, right, top)
-        if self._moving.items and (moving := self._moving.meeting(left, bottom, right, top)):
-            found = sorted(found + moving, key=itemgetter(4))
-        return [item[5] for item in found] if found else []
+    def _read_solids(self) -> None:
+        solids, rows = self._solids, self.world.query(Position, Body, Solid)
+        resting, moving = solids.resting_sum, solids.moving_sum
+        solids.read(rows)
+        self.has_solids = bool(rows or self.terrain.beyond)
+        self.changes += resting + moving != solids.resting_sum + solids.moving_sum
+        self.resting_changes += resting != solids.resting_sum
 
     def near(self, left: float, bottom: float, right: float, top: float) -> list[Piece]:
         """The pieces that may meet a box."""
@@ -215,22 +188,3 @@ class Walls(Derived):
 
 def _goes_on(ladder: Piece, above: Collection[Piece]) -> bool:
     return any(piece.kind == LADDER and piece.bottom <= ladder.top + TOUCH for piece in above)
-
-
-def _piece_of(entity: Entity, at: Position, body: Body, solid: Solid) -> Piece:
-    try:
-        x, y, width, height, dx, dy = (
-            at.x,
-            at.y,
-            body.width,
-            body.height,
-            body.moved_x,
-            body.moved_y,
-        )
-        has_size = SMALLEST <= width <= LARGEST and SMALLEST <= height <= LARGEST
-        if has_size and abs(x) + abs(y) + abs(dx) + abs(dy) < HUGE:
-            hw, hh, kind = width / 2, height / 2, ONE_WAY if solid.one_way else WALL
-            return Piece(x - hw, y - hh, x + hw, y + hh, (), kind, entity, dx, dy)
-    except TypeError:
-        pass
-    raise bad_number(entity, at, body)

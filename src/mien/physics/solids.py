@@ -1,0 +1,84 @@
+"""Where the Solids are."""
+
+from operator import itemgetter
+from typing import Any
+
+from mien import Entity
+from mien.physics.checks import HUGE, LARGEST, SMALLEST, bad_number
+from mien.physics.components import Body, Solid
+from mien.physics.geometry import ONE_WAY, WALL, Piece
+from mien.physics.spatial_hash import Item, SpatialHash
+from mien.physics.terrain import Terrain
+from mien.scene import Position
+
+_PART_OF_SUM = itemgetter(6)
+
+
+class Solids:
+    """Those on one terrain, along with the parts of its map that reach beyond its edge."""
+
+    def __init__(self, terrain: Terrain) -> None:
+        self._terrain = terrain
+        beyond = enumerate(terrain.beyond, -len(terrain.beyond))
+        self._beyond = [self._item(number, piece) for number, piece in beyond]
+        #: The numbers that each was last read from, and what was made of them.
+        self._read: list[tuple[Any, ...]] | None = None
+        self._known: dict[Entity, tuple[tuple[Any, ...], Item]] = {}
+        self._resting = self._moving = SpatialHash([])
+        #: Sums of the cells that block paths.
+        self.resting_sum = self.moving_sum = 0
+
+    def read(self, rows: list[tuple[Entity, Position, Body, Solid]]) -> None:
+        """Any may have been changed in place, but only those that have are worked out again."""
+        read = [
+            (entity, at.x, at.y, body.width, body.height, body.moved_x, body.moved_y, solid.one_way)
+            for entity, at, body, solid in rows
+        ]
+        if read == self._read:
+            return
+        known, resting, moving = {}, self._beyond.copy(), list[Item]()
+        for numbers, row in zip(read, rows):
+            found = self._known.get(row[0])
+            if found is None or found[0] != numbers:
+                found = numbers, self._item(row[0], _piece_of(*row))
+            known[row[0]] = found
+            (moving if numbers[5] or numbers[6] else resting).append(found[1])
+        self._read, self._known = read, known
+        if resting != self._resting.items:
+            self._resting, self.resting_sum = SpatialHash(resting), sum(map(_PART_OF_SUM, resting))
+        self._moving, self.moving_sum = SpatialHash(moving), sum(map(_PART_OF_SUM, moving))
+
+    def meeting(self, left: float, bottom: float, right: float, top: float) -> list[Piece]:
+        """Those that meet a box, or did before they moved, in order of id."""
+        found = self._resting.meeting(left, bottom, right, top)
+        if self._moving.items and (moving := self._moving.meeting(left, bottom, right, top)):
+            found = sorted(found + moving, key=itemgetter(4))
+        return [item[5] for item in found] if found else []
+
+    def _item(self, number: int, piece: Piece) -> Item:
+        """One that moves is also found where it was, by what it has to push or carry."""
+        left, bottom, right, top, _, kind, _, dx, dy = piece
+        c, r = self._terrain.cells_under(piece[:4])
+        # Halves, since Python gives -1 and -2 one hash.
+        part = hash((c.start + 0.5, c.stop + 0.5, r.start + 0.5, r.stop + 0.5))
+        box = left - max(dx, 0), bottom - max(dy, 0), right - min(dx, 0), top - min(dy, 0)
+        return *box, number, piece, part if kind == WALL else 0
+
+
+def _piece_of(entity: Entity, at: Position, body: Body, solid: Solid) -> Piece:
+    try:
+        x, y, width, height, dx, dy = (
+            at.x,
+            at.y,
+            body.width,
+            body.height,
+            body.moved_x,
+            body.moved_y,
+        )
+        has_size = SMALLEST <= width <= LARGEST and SMALLEST <= height <= LARGEST
+        if has_size and abs(x) + abs(y) + abs(dx) + abs(dy) < HUGE:
+            hw, hh, kind = width / 2, height / 2, ONE_WAY if solid.one_way else WALL
+            return Piece(x - hw, y - hh, x + hw, y + hh, (), kind, entity, dx, dy)
+    except TypeError:
+        pass
+    raise bad_number(entity, at, body)
