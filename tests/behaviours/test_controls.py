@@ -8,7 +8,7 @@ from levels import SYSTEMS, box, faller, level
 from mien import Machine, MienError, State, World
 from mien.behaviours import Climb, Jump, Steer, grabs_ladder, leaves_ladder
 from mien.physics import Gravity
-from mien.scene import Heading, feed
+from mien.scene import Heading, Input, feed
 
 
 def play(world, at, held, ticks):
@@ -81,6 +81,55 @@ def test_ladder_is_climbed_stepped_off_and_climbed_down():
     heights = play(world, at, {"down"}, 90)
     assert heights == sorted(heights, reverse=True)
     assert (at.y, world.states(e)) == (44, ["walk"])
+
+
+SHAFT = [".....", "##H##", "..H..", "..H..", "#####"]
+
+
+def climber(x, y, width=24, actions=("left", "right", "down", "up")):
+    walk, climb = State("walk", Gravity(), Steer(120, actions)), State("climb", Climb(100, actions))
+    moves = [walk.to(climb).when(grabs_ladder), climb.to(walk).when(leaves_ladder)]
+    world = level(SHAFT, [machine := Machine("hero", states=[walk, climb], transitions=moves)])
+    _, at, _ = box(world, x, y, machine, size=(width, 24))
+    changes = []
+    world.observe(changes.append)
+    return world, at, changes
+
+
+@pytest.mark.parametrize("width", [10, 24, 32])
+@pytest.mark.parametrize("x", [64.5, 75, 80, 95.9])
+@pytest.mark.parametrize(("key", "start", "end"), [("up", 44, 140), ("down", 140, 44)])
+def test_climber_off_the_middle_of_a_ladder_gets_through_the_hole(key, start, end, x, width):
+    world, at, changes = climber(x, start, width)
+    play(world, at, {key}, 90)
+    assert (at.y, len(changes)) == (end, 2)
+    assert at.x == min(max(x, 64 + width / 2), 96 - width / 2)
+
+
+def test_one_too_wide_for_the_hole_does_not_grab_the_ladder():
+    world, at, changes = climber(80, 140, width=40)
+    play(world, at, {"down"}, 20)
+    assert (at.x, at.y, changes) == (80, 140, [])
+
+
+@pytest.mark.parametrize(("key", "climbs"), [("w", True), ("up", False)])
+def test_second_player_grabs_a_ladder_by_the_actions_that_steer_it(key, climbs):
+    world, at, changes = climber(80, 44, actions=("a", "d", "s", "w"))
+    play(world, at, {key}, 20)
+    assert (at.y > 44, len(changes)) == (climbs, climbs)
+
+
+def test_walker_with_gravity_asks_only_about_left_and_right(monkeypatch):
+    asked, (world, at, _) = set(), climber(16, 44)
+    monkeypatch.setattr(Input, "axis", lambda _, *actions: asked.update(actions) or 0.5)
+    play(world, at, (), 10)
+    assert (asked, at.x) == ({"left", "right"}, 26)
+
+
+def test_hero_with_too_few_actions_says_so():
+    world, at, _ = climber(80, 44, actions=("a", "d"))
+    with pytest.raises(MienError, match=r"Steer\.actions is \('a', 'd'\), and must be four"):
+        play(world, at, (), 1)
 
 
 def test_steering_with_no_input_says_what_to_add():

@@ -11,17 +11,20 @@ from mien import Machine, MienError, State, World, physics
 from mien.behaviours import (
     Chase,
     Flee,
+    Jump,
     KeepApart,
     MoveTo,
     Patrol,
     Sight,
+    Steer,
     Target,
     Wander,
     arrived,
+    near_target,
     unreachable,
 )
 from mien.physics import Body, Gravity, Grid, Solid, Space
-from mien.scene import Facing, Heading, Position
+from mien.scene import Facing, Heading, Input, Position
 
 HOUSE = [
     "###########",
@@ -122,6 +125,26 @@ def test_door_that_shuts_sends_a_walker_another_way_or_stops_it_until_it_opens()
     assert (at.x, at.y, arrived(move)) == (290, 48, True)
 
 
+def test_walker_on_a_detour_turns_back_when_a_door_opens():
+    world = level(HOUSE)
+    door, _, _ = box(world, 176, 48, Solid(), size=(32, 32))
+    _, at, _ = box(world, 130, 48, move := MoveTo((230, 48), 100))
+    world.step(5)
+    world.remove(door, Solid)
+    assert max(y for _, y in track(world, at, 110)) < 90
+    assert arrived(move)
+
+
+def test_lift_elsewhere_does_not_make_a_walker_on_a_detour_ask_again(monkeypatch):
+    world, asked, search = level(HOUSE), [], Space.search
+    box(world, 250, 40, Solid(), vy=60)
+    world.step()
+    monkeypatch.setattr(Space, "search", lambda *given: asked.append(1) or search(*given))
+    box(world, 48, 112, MoveTo((210, 112), 60))
+    world.step(90)
+    assert len(asked) == 1
+
+
 def test_patrol_goes_round_and_remembers_its_next_point():
     points = [(100, 100), (160, 100), (16, 16), (160, 160)]  # one is in a wall
     machine = Machine("m", states=[State("go", Patrol(120, points)), State("wait")])
@@ -197,6 +220,18 @@ def test_chaser_keeps_up_with_a_target_that_moves():
     assert math.dist((at.x, at.y), (hero.x, hero.y)) < 2
 
 
+@pytest.mark.parametrize(
+    ("start", "more", "end"),
+    [((60, 48), [], (272, 48)), ((310, 300), [], (300, 76)), ((500, 44), [Gravity()], (328, 44))],
+)
+def test_chaser_of_a_solid_arrives_beside_it(start, more, end):
+    world = level(FIELD)
+    box(world, 300, 48, Player(), Solid(), size=(32, 32))
+    at = chaser(world, *start, *more)
+    world.step(150)
+    assert ((at.x, at.y), arrived(world.query(Chase)[0][1])) == (pytest.approx(end), True)
+
+
 def test_crowd_keeps_apart_gets_through_a_door_and_comes_to_rest():
     world, goal = (
         level([row[:15] + ("." if n == 14 else "#") + row[16:] for n, row in enumerate(FIELD)]),
@@ -248,6 +283,14 @@ def test_walkers_that_meet_in_a_corridor_get_past_each_other():
         ([Position(), Target(), Sight(1, Player, math.nan)], "1's Sight.angle is nan"),
         ([Position(), Target(), Sight(1, Player, 90)], r"needs a Heading\(\) or a Facing"),
         ([Position(), Body(1, 1), KeepApart(math.inf)], "1's KeepApart.distance is inf"),
+        ([Position(math.nan), Body(1, 1), KeepApart(1)], r"1's Position has \(nan"),
+        ([Position(), Body(1, 1), Patrol([(1, 2)], 5)], "1's Patrol has points=5"),
+        ([Position(), Body(1, 1), Patrol(1, [(1, 2)], 0.5)], "1's Patrol has .* next=0.5"),
+        ([Position(), Target(), Sight(9, [Player])], "1's Sight.senses is a class"),
+        ([Position(), Target(), Sight([9], Player)], r"1's Sight.reach is \[9\]"),
+        ([Position(), Target(), Sight(9, Player, 9), Heading(math.nan)], "1's Heading.degrees is"),
+        ([Position(), Target(), Sight(9, Player, 9), Facing("left")], "1's Facing.direction is"),
+        ([Position(), Body(math.nan, 1), Flee(1), Target(last_seen=(1, 1))], "1's Body.width is"),
     ],
 )
 def test_behaviour_that_cannot_work_says_why(parts, message):
@@ -255,6 +298,19 @@ def test_behaviour_that_cannot_work_says_why(parts, message):
     world.spawn(*parts)
     with pytest.raises(MienError, match=message):
         world.step()
+
+
+@pytest.mark.parametrize("control", [Steer(1, "wasd"), Steer(1, None), Jump(1, action=["a", "b"])])
+def test_control_with_wrong_actions_says_so(control):
+    world = World(systems=SYSTEMS, resources=[Input()])
+    e, _, _ = box(world, 0, 0, control)
+    with pytest.raises(MienError, match=rf"{e}'s {type(control).__name__}\.action"):
+        world.step()
+
+
+def test_near_target_needs_a_distance():
+    with pytest.raises(MienError, match="takes a distance"):
+        near_target(math.nan)
 
 
 def test_behaviour_in_a_world_without_its_systems_says_what_to_add():

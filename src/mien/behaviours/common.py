@@ -34,6 +34,17 @@ def amount(entity: Entity, behaviour: object, name: str) -> Any:
     )
 
 
+def number(entity: Entity, component: object, name: str) -> Any:
+    """A field that can also be negative."""
+    value = getattr(component, name)
+    if (type(value) in (int, float) or isinstance(value, Real)) and math.isfinite(value):
+        return value
+    raise MienError(
+        f"Entity {entity}'s {type(component).__name__}.{name} is {value!r:.40}, "
+        "and must be a finite number."
+    )
+
+
 def point(entity: Entity, behaviour: object, value: Any) -> Point:
     try:
         x, y = value

@@ -4,12 +4,13 @@ import math
 from dataclasses import dataclass, field
 
 from mien import Entity, MienError, Query, World, required_by
-from mien.behaviours.common import SYSTEMS, amount, lacking, turn
+from mien.behaviours.common import SYSTEMS, amount, lacking, point, turn
 from mien.physics import Body, Gravity, Space
 from mien.scene import Facing, Heading, Input, Position
 
 #: How far under its feet a body feels for a ladder.
 FEEL = 0.01
+ARROWS = "left", "right", "down", "up"
 
 
 @dataclass(slots=True)
@@ -18,7 +19,7 @@ class Steer:
 
     speed: float
     #: The actions for left, right, down and up. A second player has others.
-    actions: tuple[str, str, str, str] = ("left", "right", "down", "up")
+    actions: tuple[str, str, str, str] = ARROWS
 
 
 @dataclass(slots=True)
@@ -26,7 +27,7 @@ class Climb:
     """Goes up and down a ladder, and off it sideways. For a state that has no Gravity."""
 
     speed: float
-    actions: tuple[str, str, str, str] = ("left", "right", "down", "up")
+    actions: tuple[str, str, str, str] = ARROWS
 
 
 @dataclass(slots=True)
@@ -59,12 +60,17 @@ def stands(steering: Steer, keys: Input, gravity: Gravity | None) -> bool:
     return not steers(steering, keys, gravity)
 
 
-def grabs_ladder(at: Position, body: Body, keys: Input, space: Space) -> bool:
-    """Up is held in front of a ladder, or down is held over one."""
-    feet, way = at.y - body.height / 2, keys.axis("down", "up")
-    if way > 0:
-        return space.ladder_top((at.x, feet + FEEL), (at.x, at.y)) is not None
-    return way < 0 and space.ladder_top((at.x, feet - FEEL), (at.x, feet)) is not None
+def grabs_ladder(
+    at: Position, body: Body, keys: Input, space: Space, steering: Steer | None = None
+) -> bool:
+    """Up is held in front of a ladder, or down is held over one. A Steer names those actions."""
+    down, up = (ARROWS if steering is None else steering.actions)[2:]
+    feet, way = at.y - body.height / 2, (up in keys.held) - (down in keys.held)
+    low, high = (feet + FEEL, at.y) if way > 0 else (feet - FEEL, feet)
+    if not way or space.ladder_top((at.x, low), (at.x, high)) is None:
+        return False
+    # One that could not get off the floor would let go again at once.
+    return not body.on_floor or _way_past(at, body, way * FEEL, space) is not None
 
 
 def leaves_ladder(at: Position, body: Body, space: Space) -> bool:
@@ -90,12 +96,18 @@ def climb(rows: Query[Climb, Position | None, Body | None], world: World, space:
     for entity, climbing, at, body in rows:
         if at is None or body is None:
             raise lacking(entity, climbing, Position=at, Body=body)
-        (dx, dy), feet = _step(world, entity, climbing, goes_up=True), at.y - body.height / 2
+        dx, dy = _step(world, entity, climbing, goes_up=True)
+        feet = point(entity, at, (at.x, at.y))[1] - amount(entity, body, "height") / 2
+        is_on_ladder = False
         if dy > 0:  # to just where it can stand on the top
             top = space.ladder_top((at.x, feet), (at.x, at.y + dy))
-            dy = 0 if top is None else min(dy, top - feet)
+            dy, is_on_ladder = (0, False) if top is None else (min(dy, top - feet), True)
         elif dy < 0 and space.ladder_top((at.x, feet - FEEL), (at.x, feet)) is not None:
             body.drop()  # a ladder may go through a platform
+            is_on_ladder = True
+        if is_on_ladder and space.boxcast((at.x, at.y), (at.x + dx, at.y + dy), body):
+            x = _way_past(at, body, dy, space)
+            at.x, dx = (at.x, dx) if x is None else (x, 0)
         body.vx = body.vy = 0.0
         body.move(dx, dy)
 
@@ -107,13 +119,18 @@ def jump(rows: Query[Jump, Position | None, Body | None], world: World, space: S
         if at is None or body is None:
             raise lacking(entity, jumper, Position=at, Body=body)
         keys, grace = _input(world, entity, jumper), amount(entity, jumper, "coyote") / world.dt
+        if not (isinstance(jumper.action, str) and isinstance(jumper.down, str)):
+            raise MienError(
+                f"Entity {entity}'s Jump.action and Jump.down each name one action, "
+                f"not {jumper.action!r:.40} and {jumper.down!r:.40}."
+            )
         if body.on_floor:
             jumper.floor_tick = world.tick
         can_jump = jumper.floor_tick is not None and world.tick - jumper.floor_tick <= grace + 1e-6
         if can_jump and keys.buffered(jumper.action):
             used.append(jumper.action)
             jumper.floor_tick = None
-            if jumper.down in keys.held and space.is_on_platform(at, body):
+            if keys.held & {jumper.down} and space.is_on_platform(at, body):
                 body.drop()
             else:
                 body.vy, jumper.rising = amount(entity, jumper, "speed"), True
@@ -124,11 +141,31 @@ def jump(rows: Query[Jump, Position | None, Body | None], world: World, space: S
         world.resource(Input).take(action)
 
 
+def _way_past(at: Position, body: Body, dy: float, space: Space) -> float | None:
+    """The nearest x from which it can climb this far, if only the edge of a hole is in the way."""
+    x, y, half = at.x, at.y, body.width / 2
+    if not space.boxcast((x, y), (x, y + dy), body):
+        return x
+    for side in -1, 1:  # a sliver at its middle feels for the edge
+        edge = space.boxcast((x, y + dy), (x + side * half, y + dy), (FEEL, body.height))
+        if edge and edge.normal == (-side, 0):
+            to = round(edge.point[0] + side * (FEEL / 2 - half), 9)
+            legs = ((x, y), (to, y)), ((to, y), (to, y + dy))
+            return None if any(space.boxcast(a, b, body) for a, b in legs) else to
+    return None
+
+
 def _step(
     world: World, entity: Entity, behaviour: Steer | Climb, goes_up: bool
 ) -> tuple[float, float]:
-    keys, (left, right, down, up) = _input(world, entity, behaviour), behaviour.actions
-    dx, dy = keys.axis(left, right), keys.axis(down, up) * goes_up
+    keys, actions = _input(world, entity, behaviour), behaviour.actions
+    if not isinstance(actions, tuple | list) or [isinstance(a, str) for a in actions] != [True] * 4:
+        raise MienError(
+            f"Entity {entity}'s {type(behaviour).__name__}.actions is {actions!r:.60}, "
+            "and must be four names: for left, right, down and up."
+        )
+    left, right, down, up = actions
+    dx, dy = keys.axis(left, right), keys.axis(down, up) if goes_up else 0
     step = amount(entity, behaviour, "speed") * world.dt / max(math.hypot(dx, dy), 1)
     return dx * step, dy * step
 

@@ -6,16 +6,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from mien import Entity, Query, World, required_by
-from mien.behaviours.common import SYSTEMS, amount, lacking
-from mien.behaviours.goals import Chase, MoveTo, Patrol
-from mien.behaviours.walking import ARRIVED, WALKING, Walker
+from mien.behaviours.common import SYSTEMS, Point, amount, lacking, point
+from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander
+from mien.behaviours.neighbours import Neighbours
+from mien.behaviours.walking import ARRIVED, UNREACHABLE, WALKING
 from mien.physics import Body, Gravity, Space
 from mien.scene import Position
 
 #: The part of an overlap that each of two undoes in a tick. More would make a crowd shake.
 EASE = 0.2
-#: The most neighbours that one makes room for, which bounds the work for a heap.
-NEIGHBOURS = 8
+#: They settle at this part of the distance, so that the pushing comes to an end.
+SETTLED = 0.95
 
 
 @dataclass(slots=True)
@@ -29,72 +30,146 @@ class KeepApart:
     speed: float = 100
 
 
+@dataclass(slots=True)
+class _Member:
+    entity: Entity
+    apart: KeepApart
+    at: Position
+    place: Point
+    body: Body
+    falls: bool
+    walker: Any
+    #: Where it is walking to, which with Gravity has a y of 0, and how far it has still to go.
+    goal: Point | None = None
+    left: float = 0.0
+
+
+#: The gap to each neighbour.
+Near = list[tuple[float, _Member]]
+
+
 @required_by(KeepApart, name=SYSTEMS)
 def keep_apart(
-    crowd: Query[KeepApart, Position | None, Body | None, Gravity | None],
-    walks: Query[KeepApart, Chase | None, MoveTo | None, Patrol | None],
+    rows: Query[KeepApart, Position | None, Body | None, Gravity | None],
+    walks: Query[KeepApart, Chase | None, MoveTo | None, Patrol | None, Flee | None, Wander | None],
     world: World,
     space: Space,
 ) -> None:
-    places: dict[Entity, Any] = {entity: at for entity, _, at, _, _ in crowd}
-    walkers = {entity: chase or move or patrol for entity, _, chase, move, patrol in walks}
-    there = Counter(each.planned for each in walkers.values() if each and each.status == ARRIVED)
-    for entity, apart, at, body, gravity in crowd:
-        if at is None or body is None:
-            raise lacking(entity, apart, Position=at, Body=body)
-        distance, walker = amount(entity, apart, "distance"), walkers[entity]
-        most = amount(entity, apart, "speed") * world.dt
+    walkers = {entity: a or b or c or d or e for entity, _, a, b, c, d, e in walks}
+    crowd = [_member(*row, walkers[row[0]]) for row in rows]
+    # The front of a queue on a floor goes first, so that all behind it learn that it has stopped.
+    crowd.sort(key=lambda one: -_way(one) * one.place[0] if one.falls else 0)
+    there = Counter(one.goal for one in crowd if one.goal and one.walker.status == ARRIVED)
+    neighbours = Neighbours([one.place for one in crowd])
+    for number, one in enumerate(crowd):
+        distance, body, walker = amount(one.entity, one.apart, "distance"), one.body, one.walker
+        most = amount(one.entity, one.apart, "speed") * world.dt
+        if not (near := [(gap, crowd[n]) for gap, n in neighbours.of(number, distance)]):
+            continue
         if step := math.hypot(body.dx, body.dy):  # so that a walker always gets on
             most = min(most, step / 2)
-        near = [e for e in space.in_circle((at.x, at.y), distance, KeepApart) if e != entity]
-        push = 0j
-        for gap, other in sorted((_gap(at, places[e]), e) for e in near)[:NEIGHBOURS]:
-            if gap >= distance:
-                break
-            away = _away(entity, at, other, places[other])
-            if (
-                walker
-                and (ahead := walkers[other])
-                and _is_behind(walker, at, ahead, places[other])
-            ):
-                _give_way(walker, ahead, at, body, away, distance, there[walker.planned])
-            # They settle a little short of the distance, so that the pushing comes to an end.
-            push += away * max(distance * 0.95 - gap, 0) * EASE
-        if abs(push) > 0.01:
+        elif walker and walker.speed:  # or a wall that stops the push would make it set off again
+            most = min(most, walker.speed * world.dt / 2)
+        near = _queue_on_floor(one, near, space) if one.falls else _queue(one, near, there)
+        push = sum(_away(one, other) * max(distance * SETTLED - gap, 0) for gap, other in near)
+        if abs(push := push * EASE) > 0.01:
             push *= min(most / abs(push), 1)
-            body.move(push.real, push.imag if gravity is None else 0)
-        if walker and near:
-            walker.expected_x, walker.expected_y = at.x + body.dx, at.y + body.dy
+            if not (one.falls and _is_over_ledge(one, push.real, space)):
+                body.move(push.real, push.imag)
+        if walker:
+            walker.expected_x, walker.expected_y = one.at.x + body.dx, one.at.y + body.dy
 
 
-def _gap(at: Position, there: Position) -> float:
-    return math.hypot(at.x - there.x, at.y - there.y)
+def _member(
+    entity: Entity,
+    apart: KeepApart,
+    at: Position | None,
+    body: Body | None,
+    gravity: Gravity | None,
+    walker: Any,
+) -> _Member:
+    if at is None or body is None:
+        raise lacking(entity, apart, Position=at, Body=body)
+    place = point(entity, at, (at.x, at.y))
+    one = _Member(entity, apart, at, place, body, gravity is not None, walker)
+    amount(entity, body, "height")
+    if walker and one.falls and walker.planned_x is not None:
+        one.goal, one.left = (walker.planned_x, 0), abs(walker.planned_x - at.x)
+    elif walker and walker.planned and not one.falls:
+        path = walker.path or (walker.planned,)
+        one.goal, one.left = walker.planned, sum(map(math.dist, (place, *path), path))
+    return one
 
 
-def _away(entity: Entity, at: Position, other: Entity, there: Position) -> complex:
+def _way(one: _Member) -> float:
+    """1 if its goal is to the right, and -1 if to the left."""
+    return math.copysign(1, one.goal[0] - one.place[0]) if one.goal else 0
+
+
+def _away(one: _Member, other: _Member) -> complex:
     """A direction, of length 1. Two that are in one place go opposite ways."""
-    way = complex(at.x - there.x, at.y - there.y)
+    if one.falls and _waits_for(one, other):
+        return -_way(one)
+    way = complex(one.place[0] - other.place[0], 0 if one.falls else one.place[1] - other.place[1])
     if abs(way) < 1e-6:
-        way = 1j ** ((entity + other) * 1.53) * (1 if entity < other else -1)
-    return way / abs(way)
+        way = 1j ** ((one.entity + other.entity) * 1.53) * (1 if one.entity < other.entity else -1)
+    return math.copysign(1, way.real) if one.falls else way / abs(way)
 
 
-def _is_behind(walker: Walker, at: Position, ahead: Walker, there: Position) -> bool:
-    """Whether both have one goal, and the other is nearer to it."""
-    goal = walker.planned
-    if not goal or not ahead.planned or math.dist(goal, ahead.planned) > 1:
+def _is_over_ledge(one: _Member, push: float, space: Space) -> bool:
+    dx = one.body.dx + push
+    return one.body.on_floor and dx * push > 0 and space.is_ledge(one.at, one.body, dx)
+
+
+def _share_goal(one: _Member, other: _Member) -> bool:
+    return one.goal is not None and other.goal is not None and math.dist(one.goal, other.goal) <= 1
+
+
+def _is_further(one: _Member, other: _Member) -> bool:
+    """By the way that each has to walk, and never both, so that no two wait for each other."""
+    return (one.left, one.entity) > (other.left, other.entity)
+
+
+def _queue(one: _Member, near: Near, there: Counter[Any]) -> Near:
+    """Give way to those ahead, or arrive among them. Returns those that push it."""
+    walker, body = one.walker, one.body
+    for _, other in near:
+        if not _share_goal(one, other):
+            continue
+        away = _away(one, other)
+        if (towards := -(body.dx * away.real + body.dy * away.imag)) <= 0:
+            continue
+        # Each that is there already takes up about a circle as wide as the distance.
+        is_near = one.left <= one.apart.distance * (math.sqrt(there[one.goal]) + 1) / 2
+        if other.walker.status == WALKING and _is_further(one, other):
+            body.move(away.real * towards, away.imag * towards)
+        elif other.walker.status == ARRIVED and is_near and walker.asked is None:
+            walker.status, walker.path, body.dx, body.dy = ARRIVED, (), 0.0, 0.0
+    return near
+
+
+def _queue_on_floor(one: _Member, near: Near, space: Space) -> Near:
+    """The same in single file. Nobody can step aside, so those behind never push those ahead."""
+    pushing = []
+    for gap, other in near:
+        if abs(one.place[1] - other.place[1]) >= (one.body.height + other.body.height) / 2:
+            continue  # it is on another floor
+        if _waits_for(one, other):
+            pushing.append((gap, other))
+            if one.walker.status == WALKING and not space.raycast(one.place, other.place):
+                one.walker.status = other.walker.status
+            one.body.dx = 0.0
+        elif not _waits_for(other, one) and not (one.goal and one.walker.status == UNREACHABLE):
+            pushing.append((gap, other))
+    return pushing
+
+
+def _waits_for(one: _Member, other: _Member) -> bool:
+    """The other is nearer to their one goal, or has been stopped on the way to this one's."""
+    if not (one.goal and other.goal and one.falls and other.falls):
         return False
-    return math.dist((there.x, there.y), goal) < math.dist((at.x, at.y), goal)
-
-
-def _give_way(
-    walker: Walker, ahead: Walker, at: Position, body: Body, away: complex, room: float, count: int
-) -> None:
-    """`count` are at the goal already, and each takes up about a circle of width `room`."""
-    if (towards := -(body.dx * away.real + body.dy * away.imag)) <= 0 or not walker.planned:
-        return
-    is_near = math.dist((at.x, at.y), walker.planned) <= room * (math.sqrt(count) + 1) / 2
-    if ahead.status == WALKING:
-        body.move(away.real * towards, away.imag * towards)
-    elif ahead.status == ARRIVED and is_near and len(walker.path) <= 1 and walker.asked is None:
-        walker.status, walker.path, body.dx, body.dy = ARRIVED, (), 0.0, 0.0
+    if _share_goal(one, other):
+        return _is_further(one, other)
+    ahead = (other.place[0] - one.place[0]) * _way(one)
+    is_stopped = other.walker.status == UNREACHABLE and _way(one) == _way(other)
+    return is_stopped and (0, other.entity) < (ahead, one.entity) and ahead < one.left

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypeVar
 
-from mien import Query, World, required_by
-from mien.behaviours.common import MOST, SYSTEMS, Point, amount, lacking, point
+from mien import MienError, Query, World, required_by
+from mien.behaviours.common import MOST, SYSTEMS, Point, amount, lacking, number, point
 from mien.behaviours.sight import Target
 from mien.behaviours.walking import ARRIVED, UNREACHABLE, WALKING, Row, Walker, Walks
 from mien.physics import Body, Gravity, Solid, Space
@@ -86,12 +86,16 @@ def walk(
     fleers: Walkers[Flee],
     wanderers: Walkers[Wander],
     targets: Query[Target],
+    solids: Query[Position, Body, Solid],
     world: World,
     space: Space,
 ) -> None:
     walks = Walks(world, space)
     row: Any
     target_of = dict(targets) if chasers or fleers else {}
+    blocks = (
+        {e: (at, body) for e, at, body, solid in solids if not solid.one_way} if chasers else {}
+    )
     for row in movers:
         walks.go(row, point(row[0], row[1], row[1].goal))
     for row in patrols:
@@ -100,7 +104,10 @@ def walk(
         if (target := target_of.get(row[0])) is None:
             raise lacking(row[0], row[1], Target=target)
         seen = target.last_seen
-        walks.go(row, seen if target.visible and seen else _own_or(row, seen))
+        goal = seen if target.visible and seen else _own_or(row, seen)
+        if blocks and target.entity in blocks:
+            goal = _beside(row, goal, *blocks[target.entity], space)
+        walks.go(row, goal)
     for row in fleers:
         if (target := target_of.get(row[0])) is None:
             raise lacking(row[0], row[1], Target=target)
@@ -118,17 +125,40 @@ def _own_or(row: Row, goal: Point | None) -> Point:
     return point(entity, walker, (at.x, at.y) if goal is None else goal)
 
 
+def _beside(row: Row, goal: Point, there: Position, its: Body, space: Space) -> Point:
+    """A goal that is inside a Solid target moves to the middle of one of its sides."""
+    entity, chase, _, body, gravity, solid, _, _ = row
+    here, x, y = _own_or(row, None), there.x, there.y
+    if solid is not None or abs(goal[0] - x) > its.width / 2 or abs(goal[1] - y) > its.height / 2:
+        return goal
+    across = (its.width + amount(entity, body, "width")) / 2
+    up = (its.height + amount(entity, body, "height")) / 2
+    if gravity is not None:
+        return min(max(here[0], x - across), x + across), y
+    sides = [(x - across, y), (x + across, y), (x, y - up), (x, y + up)]
+    if chase.planned in sides and chase.status != UNREACHABLE:
+        return sides[sides.index(chase.planned)]  # or a detour might keep changing its mind
+    sides.sort(key=lambda side: math.dist(side, here))
+    free = [side for side in sides if not space.boxcast(side, side, body)] or sides
+    return next((side for side in free if not space.raycast(here, side)), free[0])
+
+
 def _patrol_goal(row: Row, walks: Walks) -> Point:
     entity, patrol, _, _, gravity, solid, facing, _ = row
     falls = gravity is not None and solid is None
     is_stopped = patrol.status == UNREACHABLE and (falls or walks.is_turn_of(entity))
-    if patrol.points:
-        is_done = is_stopped or patrol.status == ARRIVED
-        patrol.next = (patrol.next + is_done) % len(patrol.points)
-        return point(entity, patrol, patrol.points[patrol.next])
+    try:
+        if count := len(patrol.points):
+            patrol.next = (patrol.next + (is_stopped or patrol.status == ARRIVED)) % count
+            return point(entity, patrol, patrol.points[patrol.next])
+    except (TypeError, KeyError):
+        raise MienError(
+            f"Entity {entity}'s Patrol has points={patrol.points!r:.40} and "
+            f"next={patrol.next!r:.20}. Write Patrol(speed, [(x, y), ...]); next is a whole number."
+        ) from None
     if not falls:
         return _own_or(row, None)
-    goes_left = facing.direction < 0 if facing is not None else patrol.next == 1
+    goes_left = number(entity, facing, "direction") < 0 if facing is not None else patrol.next == 1
     patrol.next = int(goes_left != is_stopped)
     return -FAR if patrol.next else FAR, 0
 
@@ -154,7 +184,8 @@ def _flee(row: Row, target: Target, walks: Walks, space: Space) -> None:
         return walks.go(row, here)
     if gravity is not None:
         return walks.go(row, (FAR if here[0] >= threat[0] else -FAR, 0))
-    has_moved = flee.threat is None or math.dist(threat, flee.threat) > body.width
+    width = amount(entity, body, "width")
+    has_moved = flee.threat is None or math.dist(threat, flee.threat) > width
     is_stopped = flee.goal is None and walks.is_turn_of(entity)
     if has_moved or is_stopped or (flee.goal and flee.status != WALKING):
         flee.goal, flee.threat = _refuge(here, threat, body, space), threat

@@ -6,10 +6,11 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import dist, floor
+from numbers import Real
 from typing import Annotated, Any
 
 from mien import Entity, MienError, Query, Without, World, required_by
-from mien.behaviours.common import SYSTEMS, Point, amount, lacking, point
+from mien.behaviours.common import SYSTEMS, Point, amount, lacking, number, point
 from mien.physics import Space
 from mien.scene import Facing, Heading, Position
 
@@ -50,6 +51,8 @@ def lost_target(target: Target) -> bool:
 
 def near_target(distance: float) -> Callable[[Position, Target], bool]:
     """A condition: the target is in sight, and no further off than this."""
+    if not (isinstance(distance, Real) and distance >= 0):
+        raise MienError(f"near_target() takes a distance, 0 or more, not {distance!r:.40}.")
 
     def condition(at: Position, target: Target) -> bool:
         seen = target.last_seen if target.visible else None
@@ -78,7 +81,11 @@ def look(
             heading = heading or _part(world, host, Heading)
         if target is None:
             raise lacking(host, sight, Target=target)
-        if (crowd := crowds.get((sight.senses, sight.reach))) is None:
+        try:
+            crowd = crowds.get((sight.senses, sight.reach))
+        except TypeError:  # `_crowd_for` says which is wrong
+            crowd = None
+        if crowd is None:
             crowd = crowds[sight.senses, sight.reach] = _crowd_for(world, entity, sight, crowds)
         eye = point(entity, at, (at.x, at.y))
         ahead = None if sight.angle == 360 else _ahead(entity, sight, facing, heading)
@@ -106,9 +113,9 @@ def _part(world: World, entity: Entity, kind: type) -> Any:
 def _ahead(entity: Entity, sight: Sight, facing: Facing | None, heading: Heading | None) -> float:
     amount(entity, sight, "angle")
     if heading is not None:
-        return heading.degrees
+        return float(number(entity, heading, "degrees"))
     if facing is not None:
-        return 180 if facing.direction < 0 else 0
+        return 180 if number(entity, facing, "direction") < 0 else 0
     raise MienError(f"Entity {entity}'s Sight has an angle, so it needs a Heading() or a Facing().")
 
 

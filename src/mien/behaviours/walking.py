@@ -29,8 +29,11 @@ class Walker:
     planned: tuple[float, float] | None = field(default=None, repr=False)
     expected_x: float = field(default=0.0, repr=False)
     expected_y: float = field(default=0.0, repr=False)
-    #: `Space.checksum` when the path was last known to be right.
+    #: With Gravity it has no path, and this is the x that it is going to.
+    planned_x: float | None = field(default=None, repr=False)
+    #: `Space.checksum` when the path was last known to be clear, and `resting_checksum` when found.
     checksum: int = field(default=0, repr=False)
+    resting_checksum: int = field(default=0, repr=False)
     #: While it waits for a path: the tick when it asked, and `Search.resume`.
     asked: int | None = field(default=None, repr=False)
     resume: int = field(default=0, repr=False)
@@ -48,6 +51,7 @@ class Walks:
     def __init__(self, world: World, space: Space) -> None:
         self._space, self._tick, self._dt = space, world.tick, world.dt
         self._checksum, self._period = space.checksum, math.ceil(GLANCE / world.dt)
+        self._resting_checksum = space.resting_checksum
         self._waiting: list[tuple[int, Entity, Row, Point]] = []
         self._count = 0
 
@@ -90,11 +94,8 @@ class Walks:
             walker.resume = found.resume
             if not found.resume:
                 points = tuple(found.path or ())
-                walker.path, walker.asked, walker.checksum = (
-                    points[1:] or points,
-                    None,
-                    self._checksum,
-                )
+                walker.path, walker.asked = points[1:] or points, None
+                walker.checksum, walker.resting_checksum = self._checksum, self._resting_checksum
             walker.status = WALKING if found.resume or found.path else UNREACHABLE
             walker.expected_x, walker.expected_y = at.x, at.y
             self._follow(row, walker.speed * self._dt)
@@ -120,6 +121,8 @@ class Walks:
                 return True
             else:  # on the last stretch, it heads for a goal that moves
                 walker.path, walker.planned = (goal,), goal
+        if len(path) > 1 and walker.resting_checksum != self._resting_checksum:
+            return self.is_turn_of(entity)  # there may be a shorter way now
         if walker.checksum == self._checksum or not self.is_turn_of(entity):
             return False
         walker.checksum, legs = self._checksum, pairwise([(at.x, at.y), *walker.path])
@@ -148,8 +151,13 @@ class Walks:
 
     def _along_floor(self, row: Row, goal: Point, step: float) -> None:
         _, walker, at, body, _, _, facing, heading = row
+        is_done = walker.status == ARRIVED and walker.planned_x == goal[0]
+        walker.planned, walker.planned_x, walker.path = None, goal[0], ()
+        if is_done and abs(at.x - walker.expected_x) <= SLACK * step:
+            return  # a crowd may have left it short of the goal
         ahead = goal[0] - at.x
-        dx, walker.planned, walker.path = min(max(ahead, -step), step), None, ()
+        dx = min(max(ahead, -step), step)
+        walker.expected_x = at.x + dx
         turn(facing, heading, dx, 0)
         if abs(ahead) < 1e-6:
             walker.status = ARRIVED
