@@ -385,3 +385,26 @@ def test_bodies_areas_cones_and_paths_are_drawn(window):
     ui.press(key.F1)
     body, area, path, cone = (arcade.get_pixel(*point) for point in points)
     assert (body, area, path) == (outlines.BODY, outlines.AREA, outlines.PATH) and cone[0] > 30
+
+
+def test_replay_is_watched_to_its_error_and_again_after_going_back(window, tmp_path, monkeypatch):
+    def count(keys: scene.Input, health: Health):
+        health.points += "up" in keys.held
+        assert health.points < 20, "too healthy"
+
+    def build():
+        return World(systems=[count], resources=[scene.Input(), Health(0)])
+
+    monkeypatch.setattr(background, "perf_counter", lambda: 0.0)
+    with Recorder(world := build(), tmp_path / "run"), pytest.raises(AssertionError):
+        for tick in range(99):
+            scene.feed(["up"] * (tick % 2), world)
+            world.step()
+    ui = Driver(window, WorldView(build(), replay=tmp_path / "run"))
+    for _ in range(2):
+        play(ui, 50)
+        ui.send("on_draw")
+        assert ui.view.world.tick == 39 and "AssertionError: too healthy" in ui.text
+        for name in ("Back", "Back", "Pause"):
+            ui.click_button(name)
+        assert ui.view.world.tick == 30

@@ -93,8 +93,9 @@ class Inspector:
     def selected(self, entity: Entity | None) -> None:
         self._choose(Choice(self._world, entity))
 
-    def open(self, entity: Entity | None = None) -> None:
-        """Open it, on an entity if one is given."""
+    def open(self, entity: Entity | None = None, notice: str = "") -> None:
+        """Open it, on an entity if one is given, and with any notice at its top."""
+        self._notice = notice or self._notice
         self._choose(Choice(self._world, entity) if entity else self._choice)
         if self._is_enabled and not self.is_open:
             self._clock_was = self._clock.paused, self._clock.speed

@@ -1,5 +1,6 @@
 """The parts of this package, put together."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -11,15 +12,18 @@ from mien.arcade.camera import FollowCamera
 from mien.arcade.clock import Clock
 from mien.arcade.controls import Controls
 from mien.arcade.inspector import Inspector
+from mien.arcade.playback import Playback
 from mien.arcade.scenery import Scenery
 from mien.arcade.sounds import Sounds
 from mien.arcade.sprites import Sprites
 from mien.errors import MienError
 from mien.files import Reloader
 from mien.history import Rewind
+from mien.saves.files import FilePath
 from mien.scene import TiledMap
 from mien.world import World
 
+log = logging.getLogger("mien")
 POLL_SECONDS = 0.25
 
 
@@ -31,6 +35,7 @@ class WorldView(arcade.View):
     else `tiles`, is drawn too and bounds the camera, which shows `height` units from bottom to top.
     `pixelated` is as for `Sprites`. `reloaders` are polled, and their errors shown. The inspector
     scrubs `rewind`, or one of its own. `inspector=False` turns it off, as a frozen build does.
+    With `replay`, it plays that file, and then stops with the inspector open.
     Override the `draw_` methods to add to the picture.
     """
 
@@ -47,6 +52,7 @@ class WorldView(arcade.View):
         rewind: Rewind | None = None,
         pixelated: bool | None = None,
         inspector: bool | None = None,
+        replay: FilePath | None = None,
     ) -> None:
         super().__init__()
         self.world, self.screens = world, screens
@@ -69,15 +75,29 @@ class WorldView(arcade.View):
             rewind=rewind,
             enabled=inspector,
         )
+        self._playback = None if replay is None else Playback(world, replay)
         self._has_controls = controls is not None
         self._reloaders, self._since_poll = list(reloaders), 0.0
         self._error = arcade.Text("", 0, 0, font_size=13, width=100, multiline=True, anchor_y="top")
 
     def on_tick(self) -> None:
         """One tick of the game."""
+        if self._playback:
+            return self._play_back(self._playback)
         if self._has_controls:
             self.controls.feed(*self._worlds)
         (self.screens or self.world).step()
+
+    def _play_back(self, playback: Playback) -> None:
+        try:
+            if playback.step():
+                return
+            notice = "The replay is over."
+        except Exception as error:  # it may be the very thing that was recorded
+            log.exception("The replay has stopped.")
+            notice = f"{type(error).__name__}: {error}"
+        self.inspector.open(notice=notice)
+        self.clock.paused = True
 
     def draw_background(self) -> None:
         """Draw in world coordinates, behind the tiles and sprites."""

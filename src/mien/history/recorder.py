@@ -59,10 +59,12 @@ class Recorder(Listener):
             require_idle(self._world, "close a Recorder")
             engine_of(self._world).listeners.remove(self)
             with self._file:
-                self._catch_up()
-                if not engine_of(self._world).interrupted:  # or it ends with the last whole tick
-                    self._checkpoint()
-                self._write(Entry(end=True))
+                try:
+                    self._catch_up()
+                    if not engine_of(self._world).interrupted:  # or it ends at the last whole tick
+                        self._checkpoint()
+                finally:  # a world that can no longer be saved is still worth watching
+                    self._write(Entry(end=True))
 
     def before_tick(self) -> None:
         self._catch_up()

@@ -1,4 +1,4 @@
-"""Assertions for a game's own tests. They raise `AssertionError`, so any test runner will do."""
+"""Assertions about one component, one entity, or one given run of a game."""
 
 import dataclasses
 import os
@@ -8,7 +8,6 @@ from functools import partial
 from typing import Any
 
 from mien.chart.events import Change
-from mien.chart.machine import Machine
 from mien.chart.state import State
 from mien.codec import ABSENT, Packer, Refusal, first_difference, parts_of
 from mien.entity import Entity
@@ -19,16 +18,6 @@ from mien.inspect.values import show_value
 from mien.saves import dumps, loads
 from mien.saves.difference import drift, set_order_hint
 from mien.world import World, core_of, engine_of
-
-__all__ = [
-    "Coverage",
-    "assert_path",
-    "assert_replays",
-    "assert_round_trips",
-    "assert_same_future",
-    "assert_states_survive",
-    "step_until",
-]
 
 Driver = Callable[[World], object]
 
@@ -195,35 +184,3 @@ def assert_replays(world: World, path: str | os.PathLike[str]) -> None:
         Replay(world, path).play()
     except MienError as error:
         raise AssertionError(str(error)) from None
-
-
-class Coverage:
-    """Which transitions have fired, over any number of worlds."""
-
-    def __init__(self) -> None:
-        self._machines: dict[Machine, None] = {}
-        #: By place and text rather than by object, which a reload replaces.
-        self._fired: set[tuple[int, str]] = set()
-
-    def watch(self, world: World) -> World:
-        """Count this world's transitions from now on. Returns the world."""
-        core = core_of(world)
-        self._machines.update(dict.fromkeys(core.charts.machines.values()))
-
-        def count(change: Change) -> None:
-            for name in change.machines:
-                for place, transition in enumerate(core.charts.machines[name].transitions):
-                    if transition in change.transitions:
-                        self._fired.add((place, f"{name}: {transition}"))
-
-        world.observe(count)
-        return world
-
-    def missed(self, *machines: Machine) -> list[str]:
-        """The transitions that never fired, of these machines or else of all that were seen."""
-        declared = dict.fromkeys(
-            (place, f"{machine.name}: {transition}")
-            for machine in machines or self._machines
-            for place, transition in enumerate(machine.transitions)
-        )
-        return [text for place, text in declared if (place, text) not in self._fired]

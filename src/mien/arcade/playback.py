@@ -1,0 +1,23 @@
+"""Watching a replay in a view, where the inspector may take the world back."""
+
+from mien.history import Replay
+from mien.saves.files import FilePath
+from mien.world import World
+
+
+class Playback:
+    def __init__(self, world: World, path: FilePath) -> None:
+        self._world, self._path = world, path
+        self._replay, self._tick = Replay(world, path), world.tick
+
+    def step(self) -> bool:
+        """As `Replay.step`. A recording only goes forwards, so after a rewind it starts again."""
+        world = self._world
+        try:
+            if (tick := world.tick) != self._tick:
+                self._replay = Replay(world, self._path)
+                while world.tick != tick and self._replay.step():
+                    pass
+            return self._replay.step()
+        finally:
+            self._tick = world.tick

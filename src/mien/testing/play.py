@@ -1,0 +1,184 @@
+"""Playing a game at random, to find what breaks it."""
+
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
+from pathlib import Path
+from random import Random
+
+from mien.errors import MienError, name_of
+from mien.history import Recorder
+from mien.saves import dumps, loads
+from mien.saves.difference import drift, set_order_hint
+from mien.saves.files import FilePath
+from mien.scene import Input, feed
+from mien.testing.coverage import Coverage
+from mien.testing.scripts import Bot, Move, Script, described, random_moves, shrunk
+from mien.world import World, engine_of
+
+#: How many ticks may be played to shrink an input.
+SHRINKING = 60_000
+
+
+def assert_survives_play(
+    build: Callable[[], World],
+    actions: Iterable[str],
+    *,
+    ticks: int = 1000,
+    games: int = 5,
+    seed: int = 0,
+    invariant: Callable[[World], object] | None = None,
+    bot: Bot | None = None,
+    pointer: tuple[float, float] | None = None,
+    replay: FilePath | None = None,
+) -> list[str]:
+    """Play `games` of `ticks` each, holding `actions` at random, and saving and loading all along.
+
+    It fails on an exception, on data that cannot be saved, on a load that has another future, or
+    if `invariant(world)` raises or returns False after any tick. It then shrinks the input, and
+    writes that to the file `replay`. If all is well, it prints and returns the transitions that
+    never fired.
+
+    `bot(world)` returns actions to hold, and takes turns with chance, so that play gets further.
+    `pointer` is a width and height in which to move the mouse.
+    """
+    __tracebackhide__ = True
+    names = [actions] if isinstance(actions, str) else list(actions)
+    if not all(isinstance(name, str) for name in names):
+        raise MienError(f"assert_survives_play takes the names of actions, not {names!r:.60}.")
+    if not all(isinstance(count, int) and count > 0 for count in (ticks, games)):
+        raise MienError("assert_survives_play needs at least one game of one tick.")
+    player, coverage = _Player(build, invariant), Coverage()
+    for game in range(1, games + 1):
+        world, random = coverage.watch(player.new_world()), Random(f"{seed} {game}")
+        moves = random_moves(world, random, sorted(set(names)), pointer, bot)
+        played = None
+        try:
+            played = player.play(world, islice(moves, ticks))
+            player.check_loads(*played)
+        except _Failure as failure:
+            path = Path(replay or f"survives-play-{seed}.replay")
+            found = player.smallest(failure, needs_loads=played is not None)
+            player.record(found.script, path)
+            raise AssertionError(
+                f"In game {game} of seed {seed}, {found}\n"
+                f"The input, shrunk from {len(failure.script):,} ticks to {len(found.script):,}:\n"
+                + "".join(f"  {line}\n" for line in described(found.script))
+                + f"To watch it, pass replay={str(path.resolve())!r} to the game's WorldView."
+            ) from found.__cause__
+    if missed := coverage.missed():
+        print("These transitions never fired:", *missed, sep="\n  ")
+    return missed
+
+
+class _Failure(Exception):
+    """`kind` is what two inputs must share to count as showing the same fault."""
+
+    def __init__(self, text: str, kind: object, script: Script) -> None:
+        super().__init__(text)
+        self.kind = kind
+        self.script = [*script[:-1], *(last._replace(saves=True) for last in script[-1:])]
+
+
+class _Player:
+    def __init__(
+        self, build: Callable[[], World], invariant: Callable[[World], object] | None
+    ) -> None:
+        self._build, self._invariant = build, invariant
+        self._last: World | None = None
+
+    def new_world(self) -> World:
+        world = self._build()
+        if not isinstance(world, World) or world is self._last:
+            raise MienError(f"{name_of(self._build)} must return a new World each time.")
+        self._last = world
+        return world
+
+    def play(self, world: World, moves: Iterable[Move]) -> tuple[Script, dict[int, bytes]]:
+        """Returns the moves, and the saves by how many moves came before each."""
+        script: Script = []
+        saves = {0: self._save(world, script)}
+        for move in moves:
+            script.append(move)
+            self._step(world, move, script)
+            if move.saves:
+                saves[len(script)] = self._save(world, script)
+        if len(script) not in saves:
+            saves[len(script)] = self._save(world, script)
+        return script, saves
+
+    def check_loads(self, script: Script, saves: dict[int, bytes]) -> None:
+        """Play it all again, in one new world after another. Each takes over from a save."""
+        played: Script = []
+        for move in script:
+            if not played or played[-1].loads:
+                world = self.new_world()
+                with _failing("a save does not load", world, played):
+                    loads(world, saves[len(played)])
+                after = f" after a load at tick {world.tick}"
+            played.append(move)
+            self._step(world, move, played, after)
+            if len(played) in saves:
+                with _failing(f"the world cannot be saved{after}", world, played):
+                    found = drift(world, saves[len(played)])
+                if found:
+                    text = f"the future is different{after}. At tick {world.tick}, {found}."
+                    raise _Failure(text + set_order_hint(world), "future", played)
+                engine_of(world).reorder_sets()  # as saving did to the original
+
+    def smallest(self, failure: _Failure, needs_loads: bool) -> _Failure:
+        smallest = failure
+
+        def failing(script: Script) -> Script | None:
+            nonlocal smallest
+            try:
+                played = self.play(self.new_world(), script)
+                if needs_loads:
+                    self.check_loads(*played)
+            except _Failure as other:
+                if other.kind == failure.kind:
+                    smallest = other
+                    return other.script
+            return None
+
+        shrunk(failure.script, failing, SHRINKING // (3 if needs_loads else 1))
+        return smallest
+
+    def record(self, script: Script, path: Path) -> None:
+        world = self.new_world()
+        try:
+            dumps(world)
+        except MienError as error:  # so there is nothing to watch
+            raise AssertionError(f"The world cannot be saved as it is built: {error}") from None
+        recorder = Recorder(world, path, checkpoint=len(script) * world.dt + 1)
+        with suppress(_Failure):
+            self.play(world, script)
+        with suppress(MienError):  # the failure may be that it cannot be saved
+            recorder.close()
+
+    def _step(self, world: World, move: Move, script: Script, when: str = "") -> None:
+        feed(move.held, world)
+        if move.pointer:
+            world.resource(Input).pointer = move.pointer
+        with _failing(f"the game raised an error{when}", world, script):
+            world.step()
+        if self._invariant:
+            with _failing(f"the invariant is broken{when}", world, script):
+                if (result := self._invariant(world)) is not None and not result:
+                    raise AssertionError(f"{name_of(self._invariant)} returned {result!r}")
+
+    def _save(self, world: World, script: Script) -> bytes:
+        with _failing("the world cannot be saved", world, script):
+            return dumps(world)
+
+
+@contextmanager
+def _failing(what: str, world: World, script: Script) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        *_, (frame, line) = traceback.walk_tb(error.__traceback__)
+        kind = what.partition(" at tick")[0], type(error), frame.f_code.co_name, line
+        text = f"{what}. At tick {world.tick}: {type(error).__name__}: {error}"
+        raise _Failure(text, kind, script) from error

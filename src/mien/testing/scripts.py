@@ -1,0 +1,104 @@
+"""A game's input, a tick at a time: making it up, and making it shorter."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from itertools import groupby
+from random import Random
+from typing import NamedTuple
+
+from mien.world import World
+
+#: The chance that a tick is followed by a save, and that a new world goes on from such a save.
+SAVES, LOADS = 1 / 12, 1 / 3
+Bot = Callable[[World], Collection[str]]
+
+
+class Move(NamedTuple):
+    held: frozenset[str]
+    pointer: tuple[float, float] | None
+    #: What comes after its tick.
+    saves: bool
+    loads: bool
+
+
+Script = list[Move]
+
+
+def random_moves(
+    world: World,
+    random: Random,
+    actions: Sequence[str],
+    pointer: tuple[float, float] | None,
+    bot: Bot | None,
+) -> Iterator[Move]:
+    """Taps and long holds, as a person's. Each game has its own favourite actions.
+
+    That is swarm testing: a game that never holds "left" gets further to the right.
+    """
+    liking = {action: random.choice([0.05, 0.3, 0.3, 0.8]) for action in actions}
+    until, held, place = dict.fromkeys(actions, 0), set[str](), None
+    tick = turn_ends = 0
+    is_bots_turn = False
+    while True:
+        if bot and tick >= turn_ends:
+            is_bots_turn = not is_bots_turn
+            turn_ends = tick + random.randint(1, 600 if is_bots_turn else 90)
+        for action in (action for action in actions if until[action] <= tick):
+            until[action] = tick + random.randint(1, random.choice([2, 10, 60]))
+            (held.add if random.random() < liking[action] else held.discard)(action)
+        if pointer and (place is None or random.random() < 0.05):
+            place = random.uniform(0, pointer[0]), random.uniform(0, pointer[1])
+        saves = random.random() < SAVES
+        chosen = frozenset(bot(world) if bot and is_bots_turn else held)
+        yield Move(chosen, place, saves, saves and random.random() < LOADS)
+        tick += 1
+
+
+def shrunk(script: Script, failing: Callable[[Script], Script | None], ticks: int) -> Script:
+    """Delta debugging. `failing` gives the part of a script that leads to the failure, if it does.
+
+    It gives up after trying scripts of so many `ticks` in all.
+    """
+
+    def attempt(candidate: Script) -> bool:
+        nonlocal script, ticks
+        if not candidate or candidate == script:
+            return False
+        if (ticks := ticks - len(candidate) - 20) < 0:  # building a world takes a while too
+            raise TimeoutError
+        found = failing(candidate)
+        script = found or script
+        return bool(found)
+
+    def without(actions: Collection[str], start: int, end: int) -> Script:
+        part = [move._replace(held=move.held.difference(actions)) for move in script[start:end]]
+        return [*script[:start], *part, *script[end:]]
+
+    with suppress(TimeoutError):
+        before = None
+        while script != before:
+            before = script
+            for action in _actions_in(script):
+                attempt(without([action], 0, len(script)))
+            for size in (2**power for power in reversed(range(len(script).bit_length()))):
+                start = 0
+                while start < len(script):
+                    start += 0 if attempt(script[:start] + script[start + size :]) else size
+                for start in range(0, len(script), size):
+                    for action in _actions_in(script[start : start + size]):
+                        attempt(without([action], start, start + size))
+    return script
+
+
+def _actions_in(script: Script) -> list[str]:
+    return sorted({action for move in script for action in move.held})
+
+
+def described(script: Script, most: int = 20) -> list[str]:
+    lines = []
+    for (held, pointer), run in groupby(script, lambda move: move[:2]):
+        count, place = len(list(run)), " at {:.0f}, {:.0f}".format(*pointer) if pointer else ""
+        lines.append(
+            f"{count} tick{'s' * (count > 1)}: {' '.join(sorted(held)) or 'nothing'}{place}"
+        )
+    return lines if len(lines) <= most else ["...", *lines[-most:]]
