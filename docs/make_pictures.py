@@ -9,7 +9,7 @@ from pathlib import Path
 
 DOCS = Path(__file__).parent.resolve()
 #: By page: how many ticks to play first.
-TICKS = {"effects": 12}
+TICKS = {"tutorial": 60, "arcade": 1, "effects": 12, "maps": 1}
 IN_PLACE_OF_RUN = """
 import arcade
 def run(view):

@@ -24,6 +24,7 @@ from maps import (
 )
 from mien import Machine, Owner, State, World, dumps, loads
 from mien.arcade import WorldView
+from mien.physics import Grid
 from mien.scene import Focus, Position, Sprite
 
 
@@ -191,3 +192,18 @@ def test_view_draws_the_live_room_and_keeps_the_camera_inside_it(window, tmp_pat
     for room, color, right in [("hall", RED, 1600), ("cellar", GREEN, 3200), ("void", BLACK, 9640)]:
         world.change_state(world.resources, room)
         assert colors(view, (1270, 700)) == [color] and view.camera.position.x + 640 == right
+
+
+def test_grid_of_text_is_drawn_with_the_art_for_its_symbols(window):
+    art = {
+        s: arcade.Texture(Image.new("RGBA", (4, 4), c)) for s, c in {"#": RED, "H": BLUE}.items()
+    }
+    world = World(resources=[Grid(["#." + "H" * 300], size=16)])
+    view, before = show(window, world, art=art), dumps(world)
+    assert colors(view) == [RED, BLACK] and view.camera.bounds == (302 * 16, 16)
+    world.resource(Grid).set(1, 0, "H")
+    assert colors(view) == [RED, BLUE]
+    loads(world, before)
+    assert colors(view) == [RED, BLACK]
+    view.camera.position = 4000, 360
+    assert colors(view) == [BLUE, BLUE]

@@ -7,9 +7,12 @@ from functools import cache, lru_cache
 import arcade
 
 from mien.arcade import assets
+from mien.arcade.art import Art
+from mien.arcade.cells import Cells
 from mien.arcade.layers import ImageLayer, Layer, Looks, ObjectLayer, TileLayer, View
 from mien.arcade.quads import Textures
 from mien.errors import MienError
+from mien.physics import Grid
 from mien.scene import MapLayer, SpawnedLayer, TiledMap
 from mien.world import World
 
@@ -18,14 +21,21 @@ RECENT_MAPS = 4
 
 
 class Scenery:
-    """Draws the world's `TiledMap` resource, or `tiles` while it has none."""
+    """Draws the world's `TiledMap` resource, or `tiles` while it has none.
+
+    It also draws a `Grid` of text, if `art` has pictures for its symbols.
+    """
 
     def __init__(
-        self, world: World, tiles: TiledMap | None = None, pixelated: bool | None = None
+        self,
+        world: World,
+        tiles: TiledMap | None = None,
+        pixelated: bool | None = None,
+        art: Art | None = None,
     ) -> None:
         if tiles is not None and not isinstance(tiles, TiledMap):
             raise MienError(f"tiles= takes a TiledMap(path), not {tiles!r:.60}.")
-        self._world, self._fixed = world, tiles
+        self._world, self._fixed, self._cells = world, tiles, Cells(art or {}, pixelated)
         self._layers_of: Callable[[TiledMap], dict[MapLayer, Layer]] = lru_cache(RECENT_MAPS)(
             lambda tiles: _prepare(tiles, pixelated)
         )
@@ -38,8 +48,23 @@ class Scenery:
         world = self._world
         return world.resource(TiledMap) if world.has(world.resources, TiledMap) else self._fixed
 
+    @property
+    def size(self) -> tuple[float, float] | None:
+        """The width and height of what is being drawn."""
+        if tiles := self.tiles:
+            return tiles.width, tiles.height
+        grid = self._grid()
+        return (len(grid.rows[0]) * grid.size, len(grid.rows) * grid.size) if grid else None
+
+    def _grid(self) -> Grid | None:
+        world = self._world
+        grid = world.resource(Grid) if world.has(world.resources, Grid) else None
+        return grid if grid and self._cells.shows(grid) else None
+
     def draw(self, camera: arcade.Camera2D, front: bool = False) -> None:
         """The layers that go behind the sprites, or those in front. `camera` must be in use."""
+        if not front and (grid := self._grid()):
+            self._cells.draw(grid, camera, self._world.tick * self._world.dt)
         if (tiles := self.tiles) is None or (front and not tiles.front):
             return
         spawned = [

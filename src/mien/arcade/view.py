@@ -58,9 +58,9 @@ class WorldView(arcade.View):
         self.world, self.screens = world, screens
         self._worlds = [world, screens] if screens else [world]
         self.clock = Clock(world, self.on_tick)
-        self.scenery = Scenery(world, tiles, pixelated)
-        self._bounded_by = tiles = self.scenery.tiles
-        self.camera = FollowCamera((tiles.width, tiles.height) if tiles else None, height)
+        self.scenery = Scenery(world, tiles, pixelated, art)
+        self._bounds = self.scenery.size
+        self.camera = FollowCamera(self._bounds, height)
         self.controls = Controls(self, controls or {}, self.camera)
         self.sprites = Sprites(world, art, self.clock, pixelated)
         self._screen_sprites = screens and Sprites(screens, art, self.clock, pixelated)
@@ -124,9 +124,9 @@ class WorldView(arcade.View):
         self.clear()
         with self._undoing_bad_edits():
             self.sprites.sync()
-        if (tiles := self.scenery.tiles) is not self._bounded_by:
-            self._bounded_by = tiles
-            self.camera.bounds = (tiles.width, tiles.height) if tiles else None
+        tiles, size = self.scenery.tiles, self.scenery.size
+        if size != self._bounds:  # or it keeps any bounds that the game has set
+            self._bounds = self.camera.bounds = size
         if tiles and tiles.background and self.background_color is None:
             with self.window.default_camera.activate():
                 arcade.draw_rect_filled(self.window.rect, tiles.background)
