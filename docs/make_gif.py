@@ -10,6 +10,7 @@ if sys.platform == "linux":
 import arcade
 from PIL import Image
 
+from mien.behaviours import Patrol, Sight
 from mien.scene import feed
 from mien_demo.screens import build_game
 from mien_demo.session import Session
@@ -19,24 +20,24 @@ from mien_demo.window import GameView, open_window
 SCRIPT = [(170, ""), (60, "right"), (76, ""), (4, "attack"), (70, "")]
 SKIPPED, TICKS_A_FRAME = 170, 5
 
-screens, game = build_game(Path(os.devnull))
+screens, level = build_game(Path(os.devnull))
 screens.change_state(screens.resources, "playing")
 moves = [action.split() for ticks, action in SCRIPT for _ in range(ticks)]
 
 
 def play() -> bool:
-    feed(moves[game.level.tick], game.level)
+    feed(moves[level.tick], level)
     screens.step()
     return True
 
 
 open_window()
-view = GameView(Session(game.level, screens, play, game))
+view = GameView(Session(level, screens, play))
 arcade.get_window().show_view(view)
-view.inspect()
+view.inspector.open(level.query(Patrol, Sight)[0][0])
 frames = []
 for tick in range(len(moves)):
-    view.clock.update(game.level.dt)
+    view.clock.update(level.dt)
     if tick >= SKIPPED and tick % TICKS_A_FRAME == 0:
         view.inspector.open()  # which refreshes it
         view.on_draw()

@@ -51,7 +51,7 @@ def test_tools_run_on_the_demo(mien):
     modules = [f"--module={module.__name__}" for module in FROG_MODULES]
     assert mien("check", "--strict", FROG_FILE, *modules) == (0, "frog: no warnings\n")
     assert mien("check", "--strict", "mien_demo.boss:boss") == (0, "boss: no warnings\n")
-    assert "hop<br>Clip, Leap, Hitbox" in mien("diagram", FROG_FILE)[1]
+    assert "hop<br>Clip, Leap, Area" in mien("diagram", FROG_FILE)[1]
     assert mien("diagram", "mien_demo.guard:guard", "--format", "dot")[1].startswith("digraph")
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from mien.scene import Frames, Sound
 
 ASSETS = Path(__file__).parent / "assets"
+INK = (14, 17, 26, 215)
 
 
 def sound(name: str, volume: float = 0.3) -> Sound:

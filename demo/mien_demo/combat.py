@@ -1,15 +1,15 @@
 """Hitting and being hit, and two small machines that any character can be given."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from mien import Entity, Machine, Query, State, World, despawn
-from mien.scene import Position, Tint
+from mien import Machine, State, World, despawn
+from mien.behaviours import Patrol, Target
+from mien.physics import Body, Entered, Friction
+from mien.scene import Emitter, Facing, Flash, Position, Tint
 from mien_demo.art import sound
-from mien_demo.moves import Walk
-from mien_demo.physics import Body
-from mien_demo.terrain import is_lava
 
-HURT = Tint(255, 110, 110)
+SPARKS = Emitter(14, speed=320, seconds=0.35, gravity=900, color=(255, 235, 150))
+PUFF = Emitter(30, speed=180, seconds=0.6, size=12, gravity=-120)
 
 
 @dataclass
@@ -20,30 +20,45 @@ class Health:
 
 @dataclass(frozen=True)
 class Hurtbox:
-    """While it has this, the other side's hitboxes reach its Body."""
-
-    side: str = "enemy"
+    """While it has this, the sword and the lava reach it."""
 
 
 @dataclass(frozen=True)
-class Hitbox:
-    width: float
-    height: float
-    side: str = "enemy"
-    damage: int = 1
+class Exposed:
+    """While the player has this, enemies reach her."""
 
 
-@dataclass
-class Struck:
-    """Whom one swing has hit, so that it hits each once."""
-
-    victims: set[Entity] = field(default_factory=set)
+@dataclass(frozen=True)
+class Prey:
+    """Marks whom enemies look for."""
 
 
 @dataclass(frozen=True)
 class Hit:
     damage: int
     push: int
+
+
+@dataclass(frozen=True)
+class Leap:
+    """The speeds that `take_off` gives."""
+
+    up: float
+    ahead: float = 0.0
+
+
+def take_off(leap: Leap, body: Body, facing: Facing) -> None:
+    body.vx, body.vy, body.on_floor = leap.ahead * facing.direction, leap.up, False
+
+
+def face_prey(at: Position, target: Target, facing: Facing) -> None:
+    if target.last_seen:
+        facing.direction = 1 if target.last_seen[0] > at.x else -1
+
+
+def strike(touch: Entered, at: Position, world: World) -> None:
+    if world.exists(touch.other):
+        world.send(touch.other, Hit(1, 1 if world.get(touch.other, Position).x > at.x else -1))
 
 
 def wound(hit: Hit, health: Health) -> None:
@@ -58,38 +73,18 @@ def out_of_health(health: Health) -> bool:
     return health.points <= 0
 
 
-def strike(
-    blows: Query[Position, Hitbox, Struck | None],
-    targets: Query[Position, Body, Hurtbox],
-    world: World,
-) -> None:
-    for victim, at, body, hurtbox in targets:
-        if is_lava(at.x, at.y - body.height / 4):
-            world.send(victim, Hit(1, 0))
-        for _, origin, hitbox, struck in blows:
-            if (
-                hitbox.side != hurtbox.side
-                and hitbox.damage
-                and abs(at.x - origin.x) < (body.width + hitbox.width) / 2
-                and abs(at.y - origin.y) < (body.height + hitbox.height) / 2
-                and not (struck and victim in struck.victims)
-            ):
-                world.send(victim, Hit(hitbox.damage, 1 if at.x > origin.x else -1))
-                if struck:
-                    struck.victims.add(victim)
-
-
 def make_mortal() -> Machine:
-    """Spawned last, its Walk and Hitbox cover those of the entity's other machines."""
-    still, harmless = Walk(0), Hitbox(0, 0, damage=0)
+    """Spawned last, its Patrol covers that of the entity's other machine, and so stops it."""
+    still = Patrol(0), Friction()
     well = State("well", Hurtbox())
-    hurt = State("hurt", HURT, still, harmless, sound("hit3"))
-    dying = State("dying", Tint(255, 255, 255, 110), still, harmless, sound("hit2"))
-    gone = State("gone", on_enter=despawn)
+    hurt = State("hurt", *still, Flash(seconds=0.3), SPARKS, sound("hit3"))
+    dying = State("dying", *still, Tint(255, 255, 255, 110), sound("hit2"))
+    gone = State("gone", PUFF, on_enter=despawn)
     return Machine(
         "mortal",
         states=[well, hurt, dying, gone],
         transitions=[
+            well.on(Entered).do(strike),
             well.to(hurt).on(Hit).do(wound, knock_back),
             hurt.to(dying).when(out_of_health),
             hurt.to(well).after(0.4),
@@ -98,11 +93,11 @@ def make_mortal() -> Machine:
     )
 
 
-def make_grace(name: str, side: str, seconds: float, tint: Tint) -> Machine:
+def make_grace(name: str, seconds: float, exposed: list[object], shielded: list[object]) -> Machine:
     """A moment after each hit in which nothing else can hurt."""
-    exposed, shielded = State("exposed", Hurtbox(side)), State("shielded", tint)
-    transitions = [exposed.to(shielded).on(Hit), shielded.to(exposed).after(seconds)]
-    return Machine(name, states=[exposed, shielded], transitions=transitions)
+    bare, safe = State("exposed", Hurtbox(), *exposed), State("shielded", *shielded)
+    transitions = [bare.to(safe).on(Hit), safe.to(bare).after(seconds)]
+    return Machine(name, states=[bare, safe], transitions=transitions)
 
 
 mortal = make_mortal()

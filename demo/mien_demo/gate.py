@@ -1,10 +1,10 @@
 """A gate that opens and shuts by the clock."""
 
 from mien import Machine, State
+from mien.physics import Body, Solid
 from mien.scene import MapObject, Position, Sprite, Tint
-from mien_demo.physics import Solid
 
-shut = State("shut", Solid(40, 192), Sprite("gate", layer=-1))
+shut = State("shut", Body(40, 192), Solid(), Sprite("gate", layer=-1))
 wide, warning = State("open"), State("closing", Tint(255, 140, 110))
 raised = State("raised", Sprite("gate", layer=-1, offset=(0, 160)), children=[wide, warning])
 

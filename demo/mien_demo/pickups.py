@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 from mien import Query, World
-from mien.scene import MapObject, Position, Sprite
+from mien.physics import Space
+from mien.scene import Emitter, Lifetime, MapObject, Position, Sprite
 from mien_demo.art import sound
-from mien_demo.combat import Health
+from mien_demo.combat import Health, Prey
 from mien_demo.player import Purse
-from mien_demo.senses import Prey
+
+GLITTER = Emitter(12, speed=200, seconds=0.4, color=(255, 225, 90))
 
 
 @dataclass(frozen=True)
@@ -21,20 +23,17 @@ class Gem:
     """On the ground, the prize. On the player, the win."""
 
 
-def collect(
-    players: Query[Position, Purse, Health, Prey],
-    pickups: Query[Position, Pickup, Gem | None],
-    world: World,
-) -> None:
+def collect(players: Query[Position, Purse, Health, Prey], space: Space, world: World) -> None:
     for player, at, purse, health, _ in players:
-        for entity, there, pickup, gem in pickups:
-            if abs(at.x - there.x) < 40 and abs(at.y - there.y) < 60:
-                purse.coins += pickup.coins
-                health.points = min(health.most, health.points + pickup.health)
-                world.add(world.resources, sound("coin1" if pickup.coins else "upgrade1"))
-                world.despawn(entity)
-                if gem:
-                    world.add(player, gem)
+        for item in space.in_box((at.x, at.y), (80, 120), having=Pickup):
+            pickup, there = world.get(item, Pickup), world.get(item, Position)
+            purse.coins += pickup.coins
+            health.points = min(health.most, health.points + pickup.health)
+            chime = sound("coin1" if pickup.coins else "upgrade1")
+            world.spawn(Position(there.x, there.y), GLITTER, chime, Lifetime(0.5))
+            world.despawn(item)
+            if world.has(item, Gem):
+                world.add(player, Gem())
 
 
 def make_coin(at: MapObject) -> list[object]:

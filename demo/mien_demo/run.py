@@ -7,11 +7,13 @@ from contextlib import ExitStack
 
 from platformdirs import user_data_path
 
-from mien import MienError, Recorder, Replay, World
-from mien_demo import bot, swarm
-from mien_demo.screens import Game, Outcome, build_game
+from mien import MienError, Recorder, Replay
+from mien.scene import feed
+from mien_demo import bot, screens, swarm
 from mien_demo.session import Session
 
+#: For each game: what builds its screens and level, and its bot.
+GAMES = {"game": (screens.build_game, bot.choose)}
 #: Where a run stops if nobody is watching and no --ticks is given.
 GAME_TICKS, SWARM_TICKS, SCREENSHOT_TICKS = 5 * 60 * 60, 600, 120
 
@@ -30,7 +32,9 @@ def run(options: argparse.Namespace) -> int:
             return _run_without_window(session, options)
         from mien_demo.window import show
 
-        show(session, options.inspect, options.screenshot)
+        show(session, options.scene, options.inspect, options.screenshot)
+        if options.bot and session.outcome:
+            print(f"{session.outcome} at tick {session.world.tick}")
     return 0
 
 
@@ -53,48 +57,43 @@ def _open_window(options: argparse.Namespace) -> str | None:
 
 
 def _session(options: argparse.Namespace) -> Session:
-    game: Game | None = None
+    folder = user_data_path("mien-demo")
     if options.scene == "swarm":
-        world = outer = swarm.build_swarm(options.count)
+        session, choose = Session(swarm.build_swarm(options.count)), None
     else:
-        outer, game = build_game(user_data_path("mien-demo") / "quick-save.json")
-        world = game.level
-        if options.inspect or options.replay:
+        build, choose = GAMES[options.scene]
+        outer, level = build(folder)
+        session = Session(level, outer)
+        if options.inspect or options.replay or options.bot or options.no_window:
             outer.change_state(outer.resources, "playing")
 
     def play_by_bot() -> bool:
-        if game:
-            bot.drive(world, outer)
+        if choose:
+            feed(choose(session.world), session.world, session.outer)
         else:
-            swarm.circle_pointer(world)
-        outer.step()
+            swarm.circle_pointer(session.world)
+        session.outer.step()
         return True
 
-    session = Session(world, outer, None, game, options.ticks)
     if options.replay:
-        session.autopilot = Replay(world, options.replay).step
+        session.autopilot = Replay(session.world, options.replay).step
     elif options.bot or options.no_window:
         session.autopilot = play_by_bot
-    if options.screenshot and session.limit is None:
-        session.limit = SCREENSHOT_TICKS
+    is_unlimited = options.ticks is None and options.screenshot
+    session.limit = SCREENSHOT_TICKS if is_unlimited else options.ticks
     return session
 
 
 def _run_without_window(session: Session, options: argparse.Namespace) -> int:
-    world, outer = session.world, session.outer
+    world, is_game = session.world, session.screens is not None
     if session.limit is None and not options.replay:
-        session.limit = GAME_TICKS if session.game else SWARM_TICKS
-    if session.game:
-        session.game.rewind.close()  # nobody can hold R
+        session.limit = GAME_TICKS if is_game else SWARM_TICKS
+    if is_game:
         world.observe(print)
-    while not session.is_over and not _outcome(outer):
-        session.tick(outer.step)
-    if not session.game:
+    while not session.is_over and not session.outcome:
+        session.tick(session.outer.step)
+    if not is_game:
         print(", ".join(f"{count} {state}" for state, count in swarm.census(world).items()))
-    ending = _outcome(outer) or ("replayed, ending" if options.replay else "stopped")
+    ending = session.outcome or ("replayed, ending" if options.replay else "stopped")
     print(f"{ending} at tick {world.tick}")
     return int(ending == "lost")
-
-
-def _outcome(screens: World) -> str | None:
-    return next((outcome.word for _, outcome in screens.query(Outcome)), None)

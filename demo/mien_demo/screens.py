@@ -4,20 +4,31 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import mien
-from mien import Machine, MienError, Rewind, State, World
+from mien import Machine, MienError, Rewind, State, World, child, scene
 from mien.files import Reloader, replace_machine
-from mien.scene import Input, pressed
-from mien_demo.art import sound
+from mien.scene import Flash, Input, Lifetime, Text, held, pressed
+from mien_demo.art import INK, sound
 from mien_demo.critters import FROG_FILE, FROG_MODULES
 from mien_demo.level import build_level
 from mien_demo.pickups import Gem
 from mien_demo.player import Fallen, Purse
 
-
-@dataclass(frozen=True)
-class Banner:
-    title: str
-    hint: str
+CONTROLS = {
+    "left": ["left", "a", "pad leftstick left", "pad dpad left"],
+    "right": ["right", "d", "pad leftstick right", "pad dpad right"],
+    "jump": ["space", "up", "w", "pad a"],
+    "attack": ["j", "x", "mouse left", "pad x"],
+    "dash": ["k", "lshift", "mouse right", "pad b", "pad righttrigger"],
+    "start": ["enter", "num enter", "pad a", "pad start"],
+    "pause": ["p", "escape", "pad start"],
+    "rewind": ["r", "pad leftshoulder"],
+    "save": ["f5"],
+    "load": ["f9"],
+}
+HELP = (
+    "A D  move     Space  jump     J  attack     K  dash     P  pause     hold R  rewind     "
+    "F5  save     F9  load     F1  inspect"
+)
 
 
 @dataclass(frozen=True)
@@ -28,17 +39,6 @@ class Running:
 @dataclass(frozen=True)
 class Rewinding:
     pass
-
-
-@dataclass(frozen=True)
-class Outcome:
-    word: str
-
-
-@dataclass
-class Notice:
-    text: str = ""
-    until: int = 0
 
 
 @dataclass
@@ -55,12 +55,8 @@ class Loaded:
     pass
 
 
-def holds_rewind(keys: Input) -> bool:
-    return "rewind" in keys.held
-
-
 def lets_go(keys: Input) -> bool:
-    return not holds_rewind(keys)
+    return "rewind" not in keys.held
 
 
 def has_gem(game: Game) -> bool:
@@ -77,15 +73,25 @@ def restart(game: Game) -> None:
     mien.loads(game.level, mien.dumps(beginning))
 
 
-title = State("title", Banner("Gem Keep", "Beat the robot and take its gem.  Enter starts."))
+def banner(heading: str, hint: str) -> list[object]:
+    dim = Flash(INK[:3], seconds=None, alpha=150)
+    return [
+        dim,
+        Text(heading, 48, bold=True, offset=(0, 90)),
+        child("hint", Text(hint, 17, offset=(0, 30))),
+    ]
+
+
+title = State("title", *banner("Gem Keep", "Beat the robot and take its gem.  Enter starts."))
 playing = State("playing", Running())
-paused = State("paused", Banner("Paused", "P goes on."))
-rewinding = State("rewinding", Rewinding())
-won = State("won", Outcome("won"), Banner("You won!", "Enter plays again."), sound("upgrade4"))
-lost = State(
-    "lost", Outcome("lost"), Banner("You fell", "Hold R to rewind, or Enter to start again.")
+paused = State("paused", *banner("Paused", "P goes on."))
+rewinding = State(
+    "rewinding", Rewinding(), Text("Rewinding", 20, window="top right", background=INK)
 )
-screen = State("screen", children=[title, playing, paused, rewinding, won, lost])
+won = State("won", *banner("You won!", "Enter plays again."), sound("upgrade4"))
+lost = State("lost", *banner("You fell", "Hold R to rewind, or Enter to start again."))
+reminder = child("keys", Text(HELP, 11, window="bottom", offset=(0, -10), background=INK))
+screen = State("screen", reminder, children=[title, playing, paused, rewinding, won, lost])
 
 screens = Machine(
     "screens",
@@ -96,7 +102,7 @@ screens = Machine(
         playing.to(lost).when(has_fallen).held(0.8),
         playing.to(paused).when(pressed("pause")),
         paused.to(playing).when(pressed("pause")),
-        *(state.to(rewinding).when(holds_rewind) for state in (playing, paused, lost)),
+        *(state.to(rewinding).when(held("rewind")) for state in (playing, paused, lost)),
         rewinding.to(playing).when(lets_go),
         *(state.to(playing).when(pressed("start")).do(restart) for state in (won, lost)),
         screen.to(playing).on(Loaded),
@@ -113,26 +119,29 @@ def go_back(game: Game, rewinding: Rewinding, world: World) -> None:
         game.rewind.back()
 
 
-def save_and_load(game: Game, keys: Input, notice: Notice, world: World) -> None:
+def save_and_load(game: Game, keys: Input, world: World) -> None:
     try:
         if "save" in keys.pressed:
             mien.save(game.level, game.quick_save)
-            notice.text = "Saved"
+            notice = "Saved"
         elif "load" in keys.pressed:
             mien.load(game.level, game.quick_save)
             world.send(world.resources, Loaded())
-            notice.text = "Loaded"
+            notice = "Loaded"
         else:
             return
     except FileNotFoundError:
-        notice.text = "Nothing saved yet: F5 saves"
+        notice = "Nothing saved yet: F5 saves"
     except MienError as error:
-        notice.text = str(error).splitlines()[0]
-    notice.until = world.tick + 120
+        notice = str(error).splitlines()[0][:200]
+    for old, _ in world.query(Lifetime):
+        world.despawn(old)
+    world.spawn(Text(notice, window="bottom", offset=(0, 30), background=INK), Lifetime(2))
 
 
-def build_game(quick_save: Path) -> tuple[World, Game]:
-    level = build_level()
+def build_game(folder: Path) -> tuple[World, World]:
+    """The screens, and the level that they step."""
+    level, quick_save = build_level(), folder / "quick-save.json"
     game = Game(level, Rewind(level), Reloader(level, FROG_FILE, FROG_MODULES), quick_save)
-    resources = [game, Input(), Notice(), screens]
-    return World(systems=[play, go_back, save_and_load], resources=resources), game
+    resources = [game, Input(), screens]
+    return World(systems=[play, go_back, save_and_load, *scene.systems], resources=resources), level

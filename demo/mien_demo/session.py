@@ -4,20 +4,27 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from mien import World
-from mien_demo.screens import Game
 
 
 @dataclass
 class Session:
     #: What is drawn and inspected.
     world: World
-    #: What is stepped: the screens around a level, or the world itself.
-    outer: World
+    screens: World | None = None
     #: Plays a tick with no keyboard, and returns False once there is no more to play.
-    autopilot: Callable[[], bool] | None
-    game: Game | None = None
+    autopilot: Callable[[], bool] | None = None
     limit: int | None = None
     ticks: int = 0
+
+    @property
+    def outer(self) -> World:
+        """What is stepped."""
+        return self.screens or self.world
+
+    @property
+    def outcome(self) -> str | None:
+        states = self.outer.states(self.outer.resources)
+        return next((state for state in states if state in ("won", "lost")), None)
 
     @property
     def is_over(self) -> bool:

@@ -3,18 +3,12 @@
 import math
 from dataclasses import dataclass
 
-from mien import Machine, Query, State, Transition, World, despawn
-from mien.scene import Position, Sprite, Tint
+from mien import Machine, State, Transition, World, despawn
+from mien.behaviours import Sight, Target, sees_target
+from mien.physics import Area, Body, Entered
+from mien.scene import Emitter, Position, Sprite, Tint
 from mien_demo.art import sound
-from mien_demo.combat import Hitbox
-from mien_demo.senses import Senses, is_near
-from mien_demo.terrain import is_wall
-
-
-@dataclass
-class Flight:
-    vx: float
-    vy: float
+from mien_demo.combat import SPARKS, Exposed, Hit, Hurtbox, Prey, strike
 
 
 @dataclass(frozen=True)
@@ -25,44 +19,48 @@ class Volley:
     slopes: tuple[float, ...] = (0.0,)
 
 
-def hit_wall(at: Position) -> bool:
-    return is_wall(at.x, at.y)
+def hit_wall(body: Body) -> bool:
+    return body.on_wall or body.on_floor or body.on_ceiling
 
 
-def fire(volley: Volley, at: Position, senses: Senses, world: World) -> None:
+def fire(volley: Volley, at: Position, target: Target, world: World) -> None:
+    x, y = target.last_seen or (at.x - 1, at.y)
     for slope in volley.slopes:
-        dx, dy = senses.dx, senses.dy + slope * abs(senses.dx)
-        scale = volley.speed / (math.sqrt(dx * dx + dy * dy) or 1)
-        flight = Flight(dx * scale, dy * scale)
-        world.spawn(Position(at.x, at.y), flight, Sprite("shot", layer=4), Hitbox(16, 16), shot)
+        dx, dy = x - at.x, y - at.y + slope * abs(x - at.x)
+        scale = volley.speed / (math.hypot(dx, dy) or 1)
+        body = Body(8, 8, dx * scale, dy * scale)
+        world.spawn(Position(at.x, at.y), body, Sprite("shot", layer=4), shot)
 
 
-flying, spent = State("flying"), State("spent", on_enter=despawn)
+trail = Emitter(rate=40, speed=30, seconds=0.3, color=(255, 150, 60))
+flying, spent = (
+    State("flying", Area(16, 16, Exposed), Hurtbox(), trail),
+    State("spent", SPARKS, on_enter=despawn),
+)
 shot = Machine(
     "shot",
     states=[flying, spent],
-    transitions=[flying.to(spent).when(hit_wall), flying.to(spent).after(2.5)],
+    transitions=[
+        flying.to(spent).on(Entered).do(strike),
+        flying.to(spent).on(Hit),  # the sword can parry it
+        flying.to(spent).when(hit_wall),
+        flying.to(spent).after(2.5),
+    ],
 )
 
 
 def shooting(name: str, pause: float, volley: Volley) -> tuple[State, list[Transition]]:
-    """A state that fires again and again at prey that is near, and its transitions."""
+    """A state that fires again and again at prey that it sees, and its transitions."""
     load = State(f"{name}_load")
     aim = State(f"{name}_aim", Tint(255, 220, 110))
     shoot = State(f"{name}_fire", sound("laser2", 0.15), on_enter=fire)
     transitions = [
-        load.to(aim).when(is_near).after(pause),
+        load.to(aim).when(sees_target).after(pause),
         aim.to(shoot).after(0.5),
         shoot.to(load),
     ]
-    return State(name, volley, children=[load, aim, shoot]), transitions
+    return State(name, volley, Sight(460, Prey), children=[load, aim, shoot]), transitions
 
 
 _gun, _gun_transitions = shooting("gun", 1.6, Volley())
 shooter = Machine("shooter", states=[_gun], transitions=_gun_transitions)
-
-
-def fly(shots: Query[Position, Flight], world: World) -> None:
-    for _, at, flight in shots:
-        at.x += flight.vx * world.dt
-        at.y += flight.vy * world.dt

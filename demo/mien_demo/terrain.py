@@ -1,27 +1,24 @@
-"""The level's fixed shape. It never changes, so it is no part of a save."""
+"""The map, its walls and its lava, as a world-wide machine of one state."""
 
-import math
-
-from mien.scene import TiledMap
+from mien import Machine, State, World, child
+from mien.physics import Area, Body, Entered, Solid
+from mien.scene import Emitter, Position, TiledMap
 from mien_demo.art import ASSETS
+from mien_demo.combat import Hit, Hurtbox
 
 MAP = TiledMap(ASSETS / "level.tmx")
-TILE = MAP.tile_width
-_WALLS, _LAVA = MAP.tiles("walls"), MAP.tiles("lava")
+EMBERS = Emitter(rate=4, speed=90, seconds=1.2, spread=50, color=(255, 200, 70), offset=(0, 20))
 
 
-def is_wall(x: float, y: float) -> bool:
-    return not 0 <= x < MAP.width or (x // TILE, y // TILE) in _WALLS
+def burn(touch: Entered, world: World) -> None:
+    world.send(touch.other, Hit(1, 0))
 
 
-def is_lava(x: float, y: float) -> bool:
-    return (x // TILE, y // TILE) in _LAVA
-
-
-def clear_distance(x: float, y: float, dx: float, dy: float) -> float:
-    """How far one can see from (x, y) towards (x + dx, y + dy), up to that point."""
-    length = math.sqrt(dx * dx + dy * dy)
-    for distance in range(0, int(length), 8):
-        if is_wall(x + dx * distance / length, y + dy * distance / length):
-            return distance
-    return length
+lava = [
+    child(f"lava {n}", part)
+    for n, cell in enumerate(MAP.cells("lava"))
+    for part in (Position(cell.x, cell.y), Area(40, 24, Hurtbox), EMBERS)
+]
+left_edge = [child("edge", part) for part in (Position(-32, 400), Body(64, 2000), Solid())]
+keep = State("keep", MAP, MAP.grid("walls"), *lava, *left_edge)
+terrain = Machine("terrain", states=[keep], transitions=[keep.on(Entered).do(burn)])

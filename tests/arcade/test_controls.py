@@ -3,7 +3,7 @@ import pyglet
 import pytest
 from arcade import key
 
-from mien import Machine, MienError, Recorder, Replay, State, World, dumps, loads
+from mien import Machine, MienError, Query, Recorder, Replay, State, World, dumps, loads
 from mien.arcade import WorldView
 from mien.scene import Input, pressed
 
@@ -129,11 +129,11 @@ def padded(window):
 def test_stick_is_analogue_past_its_dead_zone(padded):
     view, pad, _ = padded
     seen = []
-    for vector in [(0.15, 0.1), (0.4, 0), (1, 0), (0.59, 0), (0.64, 0), (-0.6, 0), (0, 0)]:
+    for vector in [(0.15, 0.1), (0.4, 0), (1, 0), (0.57, 0), (0.64, 0), (-0.6, 0), (0, 0)]:
         pad.do("stick_motion", "leftstick", vector)
         keys = tick(view)
         seen.append((keys.axis("left", "right"), *keys.pressed))
-    assert seen == [(0,), (0.25,), (1, "right"), (0.49,), (0.55,), (-0.5, "left"), (0,)]
+    assert seen == [(0,), (0.25,), (1, "right"), (0.5,), (0.55,), (-0.5, "left"), (0,)]
 
 
 def test_pad_that_is_pulled_out_lets_go_and_the_next_takes_its_number(padded):
@@ -220,39 +220,93 @@ def test_modifier_cannot_be_taken_for_a_mouse_button(window, code):
         showing(window, {"run": code})
 
 
-def test_press_that_resumes_does_not_attack(window):
+def paused_game(window, resumes, on_an_entity=False):
+    """Returns a function that plays a tick after each event, and lists what the level saw."""
+
     class Running:
         pass
 
     def fight(keys: Input):
-        swings.append(keys.take("attack") or "attack" in keys.held)
+        seen.append(
+            "swing" if keys.take("attack") or "attack" in keys.held else "up" * bool(keys.released)
+        )
 
-    def play(running: Running):
-        level.step()
+    def play(running: Query[Running]):
+        level.step(len(running))
 
-    swings, level = [], World(systems=[fight], resources=[Input()])
+    def after(*events):
+        for event in events:
+            for kind, symbol in [event] if event else ():
+                send(window, f"on_key_{kind}", symbol, 0)
+            tick(view)
+        return seen
+
+    seen, level = [], World(systems=[fight], resources=[Input()])
     paused, playing = State("paused"), State("playing", Running())
-    ways = [paused.to(playing).when(pressed("confirm"))]
+    ways = [resumes(paused.to(playing)), playing.to(paused).when(pressed("pause"))]
     machine = Machine("screens", states=[paused, playing], transitions=ways)
-    screens = World(systems=[play], resources=[machine, Input()])
-    view = showing(window, {"confirm": "space", "attack": "space"}, level, screens=screens)
-    for event in ("press", None, None, "release", "press"):
-        if event:
-            send(window, f"on_key_{event}", key.SPACE, 0)
-        tick(view)
-    assert swings == [False, False, False, True]
+    screens = World(machines=[machine], systems=[play], resources=[Input()])
+    screens.attach(screens.spawn() if on_an_entity else screens.resources, machine)
+    view = showing(
+        window, {"confirm": "space", "attack": "space", "pause": "p"}, level, screens=screens
+    )
+    return after
 
 
-def test_press_that_brings_the_view_back_does_not_count(window, game):
-    class Menu(arcade.View):
-        def on_key_press(self, symbol, modifiers):
+DOWN, UP = ("press", key.SPACE), ("release", key.SPACE)
+
+
+@pytest.mark.parametrize("on_an_entity", [False, True])
+def test_press_that_resumes_does_not_attack(window, on_an_entity):
+    after = paused_game(window, lambda way: way.when(pressed("confirm")), on_an_entity)
+    assert after(DOWN, None, None, UP, DOWN) == ["", "", "", "swing"]
+
+
+def test_press_as_a_countdown_ends_counts_and_a_release_in_a_pause_is_told(window):
+    after = paused_game(window, lambda way: way.after(3 / 60))
+    assert after(None, None, DOWN, None, ("press", key.P), UP, None, None, None) == [
+        "swing",
+        "swing",
+        "up",
+    ]
+
+
+@pytest.mark.parametrize("menu", ["a plain view", "a WorldView", "the clock"])
+def test_press_that_resumes_a_view_does_not_count_but_a_key_held_from_before_does(window, menu):
+    def resume(symbol, modifiers):
+        if symbol == key.SPACE:
+            view.clock.paused = False
             window.show_view(view)
 
-    view, seen = game
-    window.show_view(Menu())
+    class Resumes:
+        def on_key_press(self, symbol, modifiers):
+            resume(symbol, modifiers)
+
+    class Plain(Resumes, arcade.View):
+        pass
+
+    class Menu(Resumes, WorldView):
+        def on_update(self, delta_time):
+            if self.clock.paused:
+                super().on_update(delta_time)
+
+    view = Menu(World(resources=[Input()]), controls={"jump": "space", "right": "d"})
+    view.clock.paused = menu == "the clock"
+    window.show_view(
+        {"a plain view": Plain(), "a WorldView": Menu(World()), "the clock": view}[menu]
+    )
+    send(window, "on_key_press", key.D, 0)
+    send(window, "on_update", 0.0)
     send(window, "on_key_press", key.SPACE, 0)
-    tick(view)
-    assert seen == [(set(), set())]
+    assert (tick(view).held, view.world.resource(Input).waiting) == ({"right"}, {})
+
+
+def test_captured_pad_button_is_kept_from_other_controls_too(window, padded):
+    game, pad, _ = padded
+    options = showing(window, {"back": "pad b"})
+    game.controls.capture("jump")
+    pad.do("button_press", "b")
+    assert not tick(options).held and game.controls.bindings["jump"] == ("space", "pad b")
 
 
 def test_key_released_under_a_view_that_handles_that_is_up(window, game):

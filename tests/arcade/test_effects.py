@@ -5,7 +5,7 @@ import arcade
 import numpy as np
 import pytest
 
-from mien import MienError, State, World, child, despawn, dumps, loads, scene
+from mien import Machine, MienError, Owner, State, World, child, despawn, dumps, loads, scene
 from mien.arcade import WorldView
 from mien.behaviours import Sight
 from mien.physics import Grid
@@ -240,3 +240,42 @@ def test_mistake_is_named(window, make, message):
     with pytest.raises(MienError, match=message):
         world.spawn(make())
         viewing(world).on_draw()
+
+
+def test_particles_stay_in_their_room(window):
+    world = World(resources=[Machine("rooms", states=[State("hall"), State("cellar")])])
+    view = viewing(world)
+    world.spawn(Position(99, 99), Emitter(50, rate=50), Owner(world.resources, "cellar", keep=True))
+    seen = []
+    for room in ("hall", "cellar", "hall"):
+        world.change_state(world.resources, room)
+        world.step(3)
+        seen.append(bool(extent(view)))
+    assert seen == [False, True, False]
+
+
+def test_shake_in_the_screens_world_shakes_the_level(window):
+    world, screens = World(), World()
+    world.spawn(Position(300, 300), Sprite(STAR))
+    view = viewing(world, screens=screens)
+    still = extent(view)
+    screens.spawn(Shake(20))
+    assert extent(view) != still
+
+
+def test_text_can_grow_from_nothing_to_the_largest_size(window):
+    world = World(systems=scene.systems)
+    world.spawn(Text("W", 0), Tween(Text, "size", 250, ease="in_back"))
+    view = viewing(world)
+    world.step(5)
+    assert extent(view) is None
+    world.step(25)
+    assert extent(view)[0] < 500
+
+
+def test_panel_hides_the_labels_behind_it(window):
+    world = World()
+    world.spawn(Text("ho", background=BLACK))
+    world.spawn(Text("      ", 40, background=BLUE))
+    world.spawn(Text("hi"))
+    assert picture(viewing(world))[..., 0].max() == 0

@@ -408,3 +408,35 @@ def test_replay_is_watched_to_its_error_and_again_after_going_back(window, tmp_p
         for name in ("Back", "Back", "Pause"):
             ui.click_button(name)
         assert ui.view.world.tick == 30
+
+
+def test_number_that_the_game_cannot_use_does_not_end_it(window):
+    world = World(systems=physics.systems)
+    e = world.spawn(scene.Position(640, 300), Body(9, 9), Tint())
+    ui = Driver(window, WorldView(world))
+    ui.view.inspector.open(e)
+    ui.send("on_draw")
+    for field, number, said in [
+        ("alpha=255", "300", "0 to 255"),
+        ("width=9", "0", "Body.width is 0"),
+    ]:
+        ui.click_text(field)
+        ui.type(number)
+        ui.send("on_update", 0.1)
+        assert said in " ".join(ui.text.split())
+    assert ui.view.clock.paused and world.get(e, Tint) == Tint()
+
+
+def test_click_on_a_childs_sprite_picks_its_owner(window):
+    class Odd:
+        def __getattr__(self, name):
+            raise AttributeError(name) if name.startswith("_") else KeyError(name)
+
+    world = World()
+    e = world.spawn(scene.Position(500, 200))
+    world.spawn(Owner(e), scene.Sprite("gem", offset=(200, 0)))
+    world.spawn(Odd())
+    ui = Driver(window, WorldView(world, art=ART))
+    ui.press(key.F1)
+    ui.click(700, 200)
+    assert ui.view.inspector.selected == e

@@ -24,6 +24,7 @@ def players(monkeypatch):
     monkeypatch.setattr(arcade.Sound, "play", noting)
     yield started
     gc.collect()
+    Sounds().stop()
 
 
 def heard(players):
@@ -72,10 +73,21 @@ def test_next_view_takes_over_the_same_music_and_fades_out_any_other(window, pla
     view.sounds.stop()
 
 
-def test_music_stops_with_the_game_that_played_it(players):
+def test_music_outlasts_a_discarded_game_until_another_plays(players):
     Sounds(World(resources=[CALM])).play(1)
     gc.collect()
+    assert heard(players) == [0.8]
+    Sounds(World()).play(1)
     assert heard(players) == [None]
+
+
+def test_sound_that_one_view_has_played_is_not_played_by_another(players):
+    world = World()
+    shown, hidden = Sounds(world), Sounds(world)
+    world.spawn(Sound(CALM.file))
+    shown.play()
+    hidden.play()
+    assert len(players) == 1
 
 
 @pytest.mark.parametrize("loop", [False, True])

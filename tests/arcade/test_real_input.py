@@ -46,11 +46,11 @@ def run(program):
     return done.stdout.splitlines()
 
 
-def test_key_released_under_shift_is_up_and_can_be_pressed_again():
+def test_key_released_under_shift_is_up_and_can_be_pressed_under_shift():
     program = """
 show(sword="1")
 world.resource(Input).patience = 1
-for keys in ("keydown 10", "keydown Shift_L keyup 10 keyup Shift_L", "keydown 10"):
+for keys in ("keydown 10", "keydown Shift_L keyup 10 keyup Shift_L", "keydown Shift_L keydown 10"):
     xdotool(keys)
     report()
 """

@@ -86,7 +86,7 @@ def rewind(options):
 
     def play(level):
         for _ in range(60):
-            bot.drive(level)
+            mien.scene.feed(bot.choose(level), level)
             level.step()
 
     bare, rewound = build_level(), build_level()

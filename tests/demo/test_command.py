@@ -32,7 +32,7 @@ def demo(*arguments, **variables):
 def test_bot_wins_and_its_recording_replays(tmp_path):
     code, lines = demo("--bot", "--no-window", "--record", tmp_path / "run")
     assert code == 0 and re.fullmatch(r"won at tick \d+", lines[-1])
-    assert any("guard: patrol -> alert (when spots)" in line for line in lines)
+    assert any("guard: patrol -> alert (when sees_target)" in line for line in lines)
     code, again = demo("--no-window", "--replay", tmp_path / "run")
     assert code == 0 and again[:-1] == lines[:-1]
     assert_replays(build_level(), tmp_path / "run")
@@ -42,7 +42,7 @@ def test_bot_wins_and_its_recording_replays(tmp_path):
 def test_with_no_display_it_says_so_and_lets_the_bot_play():
     code, lines = demo("--ticks", "100")
     assert (code, lines[0]) == (0, "No display, so running as --bot --no-window.")
-    assert lines[-1] == "stopped at tick 99"
+    assert lines[-1] == "stopped at tick 100"
 
 
 def test_swarm_runs_without_a_window():

@@ -1,16 +1,22 @@
 """The game's rules, with no window, through `mien.testing`."""
 
+import json
+from pathlib import Path
+
 import pytest
 
-from mien import Owner
+import mien
+from mien.behaviours import Patrol, Target
 from mien.inspect import explain
-from mien.scene import Facing, Position, feed
+from mien.physics import Body
+from mien.scene import Facing, Position, Text, feed
 from mien.testing import (
     Coverage,
     assert_path,
     assert_round_trips,
     assert_same_future,
     assert_states_survive,
+    assert_survives_play,
     step_until,
 )
 from mien_demo import bot
@@ -18,10 +24,9 @@ from mien_demo.boss import boss
 from mien_demo.combat import Health, Hit
 from mien_demo.critters import FROG_FILE, frog
 from mien_demo.level import build_level
-from mien_demo.moves import Route
+from mien_demo.pickups import Gem
 from mien_demo.player import Purse
-from mien_demo.screens import Notice, build_game
-from mien_demo.senses import Cone, Senses
+from mien_demo.screens import Game, build_game
 
 
 @pytest.fixture
@@ -37,8 +42,16 @@ def the_boss(level):
     return next(e for e, health in level.query(Health) if health.most == 12)
 
 
+def guards(level):
+    return [e for e, _ in level.query(Health) if level.machines(e) == ["guard"]]
+
+
+def drive(level, *others):
+    feed(bot.choose(level), level, *others)
+
+
 def second_guard(level):
-    return level.query(Owner, Cone)[1][1].entity
+    return guards(level)[1]
 
 
 def hold(*actions):
@@ -53,11 +66,13 @@ def play(screens, game, *actions, ticks=1):
 
 
 def test_bot_wins_and_sees_most_of_the_boss(tmp_path):
-    screens, game = build_game(tmp_path / "save.json")
+    screens, _ = build_game(tmp_path)
+    game = screens.resource(Game)
     game.rewind.close()
     coverage = Coverage()
     coverage.watch(game.level)
-    step_until(screens, screens.resources, "won", 10_000, lambda _: bot.drive(game.level, screens))
+    play(screens, game, "start")
+    step_until(screens, screens.resources, "won", 10_000, lambda _: drive(game.level, screens))
     assert coverage.missed(boss) == []
     assert coverage.missed(frog) == []  # though the game runs a reloaded copy of it
 
@@ -65,15 +80,15 @@ def test_bot_wins_and_sees_most_of_the_boss(tmp_path):
 def test_guard_that_gives_up_a_chase_goes_on_with_its_route(level):
     guard, player = second_guard(level), the_player(level)
     level.step(400)
-    assert level.get(guard, Route).next == 0 and level.get(guard, Facing).direction == -1
-    level.get(guard, Route).stops[0] -= 1  # so that it differs from its starting value
-    route, home = repr(level.get(guard, Route)), level.get(player, Position)
+    assert level.get(guard, Patrol).next == 0 and level.get(guard, Facing).direction == -1
+    level.get(guard, Patrol).speed += 1  # so that it differs from its starting value
+    route, home = repr(level.get(guard, Patrol)), level.get(player, Position)
     with assert_path(level, guard, "alert", "chase", "patrol"):
         level.add(player, Position(level.get(guard, Position).x - 250, home.y))
         step_until(level, guard, "chase")
         level.add(player, home)
         step_until(level, guard, "patrol")
-    assert repr(level.get(guard, Route)) == route
+    assert repr(level.get(guard, Patrol)) == route
 
 
 @pytest.mark.parametrize(("column", "sees"), [(30.5, True), (32.5, False)])
@@ -83,7 +98,7 @@ def test_crate_blocks_a_guards_sight(level, column, sees):
     level.get(guard, Position).x = 28.6 * 64
     level.get(the_player(level), Position).x = column * 64
     level.step()
-    assert (level.get(guard, Senses).seen < 260) == sees
+    assert level.get(guard, Target).visible == sees
 
 
 def test_player_moves_through_its_states(level):
@@ -116,16 +131,17 @@ def test_every_characters_states_park_and_restore(level):
 
 
 def test_save_at_any_time_has_the_same_future():
-    assert_same_future(build_level, ticks=1100, every=50, horizon=25, drive=bot.drive)
+    assert_same_future(build_level, ticks=1100, every=50, horizon=25, drive=drive)
 
 
 def test_screens(tmp_path):
-    screens, game = build_game(tmp_path / "save.json")
+    screens, _ = build_game(tmp_path)
+    game = screens.resource(Game)
     assert play(screens, game, ticks=5) == ["title"] and game.level.tick == 0
     assert play(screens, game, "start", ticks=61) == ["playing"]
     assert play(screens, game, "pause", ticks=10) == ["paused"] and game.level.tick == 61
     play(screens, game, "load")
-    assert "Nothing saved" in screens.resource(Notice).text
+    assert any("Nothing saved" in label.text for _, label in screens.query(Text))
     play(screens, game, "save")
     play(screens, game, "pause")
     game.level.send(the_player(game.level), Hit(9, 0))
@@ -139,7 +155,8 @@ def test_restart_keeps_an_edit_to_the_frog(tmp_path, monkeypatch):
     copy = tmp_path / "frog.toml"
     copy.write_text(FROG_FILE.read_text())
     monkeypatch.setattr("mien_demo.screens.FROG_FILE", copy)
-    screens, game = build_game(tmp_path / "save.json")
+    screens, _ = build_game(tmp_path)
+    game = screens.resource(Game)
     copy.write_text(
         copy.read_text()
         .replace("states.sit", "states.rest")
@@ -149,12 +166,51 @@ def test_restart_keeps_an_edit_to_the_frog(tmp_path, monkeypatch):
     assert game.frogs.poll()
     screens.change_state(screens.resources, "lost")
     assert play(screens, game, "start") == ["playing"]
-    assert sum(game.level.states(e)[:1] == ["rest"] for e, _ in game.level.query(Senses)) == 2
+    assert sum(game.level.states(e)[:1] == ["rest"] for e, _ in game.level.query(Target)) == 2
 
 
 def test_every_component_in_play_round_trips(level):
-    first = level.query(Owner, Cone)[0][1].entity
-    step_until(level, first, "hurt", drive=bot.drive)
+    first = guards(level)[0]
+    step_until(level, first, "hurt", drive=drive)
     for entity in (the_player(level), first, level.resources):
         for held in explain(level, entity).live:
             assert_round_trips(held.component)
+
+
+def is_on_the_map_and_alive_or_fallen(level):
+    ((_, at, health, _),) = level.query(Position, Health, Purse)
+    return at.x > 0 and at.y > 0 and 0 <= health.points <= health.most
+
+
+def test_it_survives_random_play(tmp_path):
+    actions, sound = ["left", "right", "jump", "attack", "dash"], is_on_the_map_and_alive_or_fallen
+    missed = assert_survives_play(
+        build_level, actions, games=2, invariant=sound, bot=bot.choose, replay=tmp_path / "run"
+    )
+    assert "guard: patrol -> alert when sees_target" not in missed
+
+
+@pytest.mark.parametrize("name", ["chase", "boss"])
+def test_quick_save_from_the_first_release_loads_whole_and_can_be_won(level, name):
+    path = Path(__file__).with_name("fixtures") / f"version-1-{name}.json"
+    old = json.loads(path.read_text())
+    mien.load(level, path)
+    for kind, saved, fields in [
+        (Position, "mien.Position", {"x": "x", "y": "y"}),
+        (Health, "Health", {"points": "points"}),
+        (Purse, "Purse", {"coins": "coins"}),
+        (Patrol, "Route", {"next": "next"}),
+        (Body, "Body", {"vx": "vx", "vy": "vy"}),
+        (Body, "Flight", {"vx": "vx", "vy": "vy"}),
+    ]:
+        for entity, values in old["components"].get(saved, {}).items():
+            if entity not in old["components"]["Carried"]:  # the sword has no place of its own now
+                now = level.get(int(entity), kind)
+                assert all(getattr(now, new) == values[was] for new, was in fields.items())
+    for state in (state for behaviour in old["behaviours"] for state in behaviour["states"]):
+        for entity, since in state.get("since", {}).items() if "parent" in state else ():
+            assert level.time_in(int(entity), state["name"]) == (old["tick"] - since) / 60
+    while not level.query(Purse, Gem) and level.tick < 6000:
+        drive(level)
+        level.step()
+    assert level.query(Purse, Gem)

@@ -108,8 +108,8 @@ def test_start_jump_attack_pause_save_load_and_inspect(player, tmp_path):
     player.until(save.exists)
     saved = json.loads(save.read_text())
     player.xdotool("key", "p")
-    first_tick_after_the_pause = f"tick {saved['tick'] + 1}: entity 2 player"
-    assert "-> idle (when rests)" in player.expect(first_tick_after_the_pause)
+    first_tick_after_the_pause = f"tick {saved['tick'] + 1}: entity 14 player"
+    assert "-> idle (when stands)" in player.expect(first_tick_after_the_pause)
     player.xdotool("key", "F9")
     player.expect("(on Loaded)")
     player.expect(first_tick_after_the_pause)

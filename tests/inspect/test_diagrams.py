@@ -58,4 +58,4 @@ def test_graphviz_draws_odd_names_as_they_are():
 
 def test_graphviz_draws_the_boss():
     texts = rendered_texts(boss)
-    assert {"fighting (parallel)", "Clip, Walk, Pursuit", "after 0.8s (resume)"} <= set(texts)
+    assert {"fighting (parallel)", "Clip, Chase", "after 0.8s (resume)"} <= set(texts)

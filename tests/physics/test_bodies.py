@@ -7,7 +7,7 @@ import pytest
 
 from levels import box, faller, level
 from mien import MienError, World, dumps, loads, physics
-from mien.physics import Area, Body, Gravity, Grid, Solid
+from mien.physics import Area, Body, Friction, Gravity, Grid, Solid
 from mien.scene import Position
 
 ROOM = ["#" * 40, *["#" + "." * 38 + "#"] * 18, "#" * 40]
@@ -257,3 +257,15 @@ def test_body_stays_on_what_stopped_it_until_that_goes(door):
         world.despawn(gate)
     world.step()
     assert (at.x, at.y, body.wall, body.on_floor) == (20, 44, 0, False)
+
+
+def test_friction_ends_a_knock_back_but_not_a_fall():
+    world = level()
+    _, sliding, puck = box(world, 0, 0, Friction(10), vx=600, vy=-600)
+    _, _, thrown = box(world, 0, 0, Friction(10), Gravity(600), vx=600)
+    world.step(60)
+    assert (puck.vx, puck.vy, thrown.vx, thrown.vy) == (0, 0, 0, pytest.approx(-600))
+    assert (sliding.x, sliding.y) == pytest.approx((55, -55), abs=1)
+    box(world, 0, 0, Friction(-1))
+    with pytest.raises(MienError, match=r"Friction\.rate is -1"):
+        world.step()

@@ -84,10 +84,12 @@ def test_lifetime_ends_an_entity():
 def test_machine_file_can_declare_effects(tmp_path):
     (tmp_path / "m.toml").write_text(
         """[states.a.components]
-        Flash = { color = [255, 0, 0] }
+        Flash = { color = [255, 0, 0], seconds = inf }
         Text = { text = "{x}", shows = "Position" }
         Bar = { value = 0 }
-        Tween = { kind = "Bar", field = "value", to = 1, seconds = 1 }"""
+        Tween = { kind = "Bar", field = "value", to = 1, seconds = 1, also = {ALSO} }""".replace(
+            "ALSO", 'kind = "Flash", field = "alpha", to = 0'
+        )
     )
     machine = load_machine(tmp_path / "m.toml", [scene])
     world = world_of(machine)
@@ -131,3 +133,46 @@ def test_world_without_the_systems_says_so():
     world.spawn(Lifetime(1))
     with pytest.raises(MienError, match=r"Add scene\.systems"):
         world.step()
+
+
+def test_one_tween_and_lifetime_serve_many_entities():
+    world, rise = (
+        world_of(),
+        Tween(Position, "y", by=60, seconds=1, also=Tween(Position, "x", 6, 1)),
+    )
+    life, places = Lifetime(1), [Position(0, 0), Position(0, 300)]
+    for at in places:
+        world.spawn(at, rise, life)
+        world.step(30)
+    assert places == [Position(6, 60), Position(3, 330)] and len(world.query(Lifetime)) == 1
+
+
+def test_ended_tween_plays_again_at_a_reentry_but_not_when_it_is_uncovered():
+    slide = State("slide", Tween(Position, "x", by=64, seconds=0.1))
+    door = Machine("door", states=[slide], transitions=[slide.to(slide).on(Go)])
+    rattle = Machine("rattle", states=[State("rattle", Tween(Position, "y", by=1))])
+    world, seen = world_of(door, rattle), []
+    e = world.spawn(at := Position(), door)
+    for call, what in [(world.attach, rattle), (world.detach, rattle), (world.send, Go())]:
+        world.step(20)
+        call(e, what)
+        world.step(20)
+        seen.append(at.x)
+    assert seen == [64, 64, 128]
+
+
+def test_overshoot_stops_where_the_component_would_refuse_it():
+    world, music = world_of(), scene.Sound("a.wav", loop=True)
+    e = world.spawn(music, Tween(scene.Sound, "volume", 0, ease="out_back"))
+    world.step(20)
+    assert world.get(e, scene.Sound).volume == 0
+    world.spawn(scene.Sound("a.wav"), Tween(scene.Sound, "volume", 0))
+    with pytest.raises(MienError, match="only a Sound that loops"):
+        world.step()
+
+
+def test_games_own_name_in_a_machine_file_outranks_miens(tmp_path):
+    (tmp_path / "m.toml").write_text("states.a.components.Lifetime = {}")
+    machine = load_machine(tmp_path / "m.toml", [scene, {"Lifetime": Name}])
+    world = world_of(machine)
+    assert world.has(world.spawn(machine), Name)

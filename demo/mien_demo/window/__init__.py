@@ -5,25 +5,27 @@ from pathlib import Path
 import arcade
 
 from mien import MienError
+from mien.behaviours import Patrol, Sight
+from mien.scene import Position
 from mien_demo.session import Session
 from mien_demo.window.game import GameView
 from mien_demo.window.swarm import SwarmView
 
-__all__ = ["GameView", "open_window", "show"]
+VIEWS = {"game": GameView, "swarm": SwarmView}
 
 
 def open_window() -> None:
     window = arcade.Window(1280, 720, "mien", resizable=True, antialiasing=False)
-    window.set_minimum_size(1024, 576)
-    arcade.resources.load_liberation_fonts()
+    window.set_minimum_size(800, 480)
 
 
-def show(session: Session, inspect: bool, screenshot: Path | None) -> None:
+def show(session: Session, scene: str, inspect: bool, screenshot: Path | None) -> None:
     window = arcade.get_window()
-    view = GameView(session) if session.game else SwarmView(session)
+    view = VIEWS[scene](session)
     window.show_view(view)
     if inspect:
-        view.inspect()
+        walkers = session.world.query(Patrol, Sight) or session.world.query(Position)
+        view.inspector.open(walkers[0][0] if walkers else None)
     if screenshot is None:
         arcade.run()
         return

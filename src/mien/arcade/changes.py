@@ -3,11 +3,11 @@
 from collections import OrderedDict
 from collections.abc import Callable
 
-from mien.arcade.timing import entered_at
 from mien.chart.events import Change
 from mien.entity import Entity
 from mien.runtime.owners import Owner
 from mien.scene import Angle, Clip, Facing, Heading, Position, Sprite, Tint
+from mien.scene.timing import entered_at
 from mien.world import World
 
 DRAWN = Position, Sprite, Clip, Tint, Angle, Facing, Heading, Owner

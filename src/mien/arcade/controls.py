@@ -4,18 +4,19 @@ import logging
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
-from weakref import WeakKeyDictionary, WeakSet
+from weakref import WeakSet
 
 import arcade
 
 from mien.arcade import bindings as stored
-from mien.arcade.bindings import Bindings, is_pad, key_name, mouse_name, names_of
+from mien.arcade.bindings import Bindings, is_pad, mouse_name, names_of
 from mien.arcade.events import add_filter
+from mien.arcade.feeding import Feeder
 from mien.arcade.gamepads import Gamepads, gamepads
 from mien.arcade.keyboard import keyboard_of, pressed_in
 from mien.errors import MienError, suggest
 from mien.saves.files import FilePath
-from mien.scene import Input, feed
+from mien.scene import Input
 from mien.scene.input import ASKED
 from mien.world import World
 
@@ -40,11 +41,12 @@ class Controls:
         self._buttons: set[str] = set()
         #: Those whose press was for something else, until they are let go.
         self._spent: set[str] = set()
-        #: The last press that came while another view was showing.
-        self._elsewhere: str | None = None
+        #: Those pressed in this frame while it was paused, or another view was showing.
+        self._elsewhere: set[str] = set()
+        self._is_paused = False
         self._mouse: tuple[int, int] | None = None
         self._capture: tuple[str, Callable[[str | None], object] | None] | None = None
-        self._fed = WeakKeyDictionary[World, _Fed]()
+        self._feeder = Feeder()
         self._unbound: set[object] = set()
         self._pads: Gamepads | None = None
         for action, given in bindings.items():
@@ -61,8 +63,7 @@ class Controls:
     @cached_property
     def gamepads(self) -> Gamepads:
         """They are looked for only once something is bound to one, or is being captured."""
-        self._pads = gamepads()
-        self._pads.listen(self._on_pad_press)
+        self._pads = gamepads(_on_pad_press)
         return self._pads
 
     @property
@@ -107,27 +108,17 @@ class Controls:
         tapped = {action for action, names in self._names.items() if self._taps.intersection(names)}
         self._taps.clear()
         self._warn_of_unbound()
-        fed = {world: self._fed.setdefault(world, _Fed()) for world in worlds}
-        has_screen_changed = any(
-            last.states != world.states(world.resources)
-            for world, last in fed.items()
-            if last.tick is not None
-        )
-        for world, last in fed.items():
-            if has_screen_changed and last.tick == world.tick:
-                last.withdraw_presses(world)
-            last.spent = (last.spent & strengths.keys()) - tapped
-            feed(
-                {a: it for a, it in strengths.items() if a not in last.spent}, world, pressed=tapped
-            )
-            last.tick, last.states, last.pressed = world.tick, world.states(world.resources), tapped
+        self._feeder.feed(worlds, strengths, tapped)
+        self._is_paused, self._elsewhere = False, set()
         if self._mouse:
             x, y, *_ = self._camera.unproject(self._mouse) if self._camera else self._mouse
             for world in worlds:
                 world.resource(Input).pointer = float(x), float(y)
 
     def forget(self) -> None:
-        """Drop the presses so far, such as those made during a pause."""
+        """Drop the presses so far, and the one that resumes. Call at each frame of a pause."""
+        self._is_paused = True
+        self._stay_away()
         self._taps.clear()
 
     def _known(self, action: str) -> str:
@@ -153,7 +144,7 @@ class Controls:
 
     def _warn_of_unbound(self) -> None:
         """What was asked before the first feed may have been asked by another game."""
-        if self._fed and (unknown := ASKED - self._names.keys() - self._unbound):
+        if self._feeder.has_fed and (unknown := ASKED - self._names.keys() - self._unbound):
             for action in sorted(unknown.difference(*(it.bindings for it in _ALL)), key=str):
                 hint = suggest(str(action), self._names)
                 log.warning(f"The game asks for the action {action!r}, which nothing binds.{hint}")
@@ -162,17 +153,28 @@ class Controls:
 
     def _filter(self, pass_on: Callable[..., None], event: str, *details: Any) -> None:
         if name := pressed_in(event, details):
-            self._spent.discard(name)
-            self._elsewhere = None if self._view.window.current_view is self._view else name
             if self._capture:
                 return self._end_capture(None if name == "escape" else name)
-            if event == "on_key_press" and self._keyboard.is_typing():
-                self._spent.add(name)
+            is_key = event == "on_key_press"
+            names = self._keyboard.names(details[0]) if is_key else {name}
+            self._expect(names, is_spent=is_key and self._keyboard.is_typing())
         elif event == "on_mouse_release":
             self._buttons.discard(mouse_name(details[2]))
         elif event == "on_deactivate":
             self._buttons.clear()
         pass_on(event, *details)
+        if event == "on_update" and self._view.window.current_view is not self._view:
+            self._stay_away()
+
+    def _expect(self, names: set[str], is_spent: bool) -> None:
+        """A press that comes while the game is not running may be the one that resumes it."""
+        if self._is_paused or self._view.window.current_view is not self._view:
+            self._elsewhere, is_spent = self._elsewhere | names, True
+        self._spent = self._spent | names if is_spent else self._spent - names
+
+    def _stay_away(self) -> None:
+        """Those presses have not resumed it, so they count if they are still down when it is."""
+        self._spent, self._elsewhere = self._spent - self._elsewhere, set()
 
     def _end_capture(self, name: str | None) -> None:
         assert self._capture
@@ -184,23 +186,17 @@ class Controls:
             then(name)
 
     def _press(self, *names: str) -> None:
-        if self._view.window.current_view is not self._view:
-            return
-        if self._elsewhere in names:  # this is the press that brought the view back
-            self._spent.update(names)
         self._taps.update(set(names) - self._spent)
 
-    def _on_pad_press(self, of_any: str, of_this: str) -> None:
-        self._spent -= {of_any, of_this}
-        if self._capture or self._view.window.current_view is not self._view:
-            self._spent |= {of_any, of_this}
-        if self._capture:  # an action that belongs to one player's pad stays with one
+    def take_pad_press(self, of_any: str, of_this: str, capturer: "Controls | None") -> None:
+        self._expect({of_any, of_this}, is_spent=capturer is not None)
+        if capturer is self and self._capture:  # one player's action stays with one pad
             is_numbered = any(is_pad(it) and it[3] != " " for it in self._names[self._capture[0]])
             self._end_capture(of_this if is_numbered else of_any)
         self._press(of_any, of_this)
 
     def on_key_press(self, symbol: int, modifiers: int) -> None:
-        self._press(key_name(symbol))
+        self._press(*self._keyboard.names(symbol))
 
     def on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> None:
         self._mouse = x, y
@@ -214,19 +210,8 @@ class Controls:
         self._mouse = x, y
 
 
-class _Fed:
-    """A world as it was at the last feed."""
-
-    def __init__(self) -> None:
-        self.tick: int | None = None
-        #: Those of its resources, which is where a game keeps its screens.
-        self.states: list[str] = []
-        self.pressed: set[str] = set()
-        #: Actions that it is not to see until they are let go.
-        self.spent: set[str] = set()
-
-    def withdraw_presses(self, world: World) -> None:
-        """It stood still while they changed the screen, so they were not meant for it."""
-        self.spent |= self.pressed
-        for action in self.pressed if world.has(world.resources, Input) else ():
-            world.resource(Input).take(action)
+def _on_pad_press(of_any: str, of_this: str) -> None:
+    everyone = list(_ALL)
+    capturer = next((each for each in everyone if each.capturing), None)
+    for each in everyone:
+        each.take_pad_press(of_any, of_this, capturer)

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from mien.arcade.quads import SOLID, Array
-from mien.arcade.timing import start_of
 from mien.entity import Entity
 from mien.scene import Flash, Shake
 from mien.scene.checks import Color, rgba
+from mien.scene.timing import start_of
 from mien.world import World
 
 

@@ -6,37 +6,34 @@ from collections.abc import Callable
 from functools import cache
 from itertools import count
 from typing import Any
-from weakref import WeakMethod
 
 import pyglet
 
 from mien.scene.input import HALF_WAY
 
 log = logging.getLogger("mien")
-#: A stick that has been pressed must come back this far before it can be pressed again.
-LET_GO = 0.35
+#: A stick that has been pressed is held until it comes back this far, so that it cannot flicker.
+LET_GO = 0.45
 
 
 class Gamepads:
     """How far down each control of each pad is. It has pyglet's handlers for pads and a manager."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_press: Callable[[str, str], None]) -> None:
+        """`on_press` is given both names of each press, such as "pad a" and "pad2 a"."""
         #: The part of a stick's or a trigger's travel that counts as nothing, since they drift.
         self.dead_zone = 0.2
         #: By pyglet's controller. A pad takes the lowest number that is free.
         self.numbers: dict[Any, int] = {}
         self._values: dict[tuple[int, str], float] = {}
         self._pressed: set[tuple[int, str]] = set()
-        self._listeners: list[WeakMethod[Callable[[str, str], None]]] = []
+        self._on_press = on_press
         self._manager: Any = None
-
-    def listen(self, method: Callable[[str, str], None]) -> None:
-        """It is called with both names of each press, such as "pad a" and "pad2 a"."""
-        self._listeners = [*(each for each in self._listeners if each()), WeakMethod(method)]
 
     def strengths(self) -> dict[str, float]:
         found: dict[str, float] = {}
         for (number, part), value in self._values.items():
+            value = max(value, HALF_WAY * ((number, part) in self._pressed))
             found[f"pad{number} {part}"] = value
             found[f"pad {part}"] = max(value, found.get(f"pad {part}", 0))
         return found
@@ -109,13 +106,12 @@ class Gamepads:
             self._pressed.discard(key)
         elif value >= HALF_WAY and key not in self._pressed:
             self._pressed.add(key)
-            for listener in filter(None, [each() for each in self._listeners]):
-                listener(f"pad {part}", f"pad{key[0]} {part}")
+            self._on_press(f"pad {part}", f"pad{key[0]} {part}")
 
 
 @cache
-def gamepads() -> Gamepads:
+def gamepads(on_press: Callable[[str, str], None]) -> Gamepads:
     """One for the process, since a pad can be opened only once."""
-    pads = Gamepads()
+    pads = Gamepads(on_press)
     pads.start()
     return pads

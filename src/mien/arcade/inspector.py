@@ -65,6 +65,8 @@ class Inspector:
         #: While it is open: whether the clock was paused before, and its speed.
         self._clock_was: tuple[bool, float] | None = None
         self._typing: tuple[report.Field, str] | None = None
+        #: Whether a number has been typed since it was opened.
+        self.has_edited = False
         self._notice, self._has_drawn = "", False
         self._refreshed, self._interval = 0.0, REFRESH_SECONDS
         self._is_enabled = not _is_frozen() if enabled is None else enabled
@@ -107,6 +109,7 @@ class Inspector:
             self._clock.paused, self._clock.speed = self._clock_was
         _close_all(self._recent)
         self._clock_was, self._typing, self._notice = None, None, ""
+        self.has_edited = False
 
     def draw(self) -> None:
         """It draws itself after the window's `on_draw` event, unless the view has called this."""
@@ -223,6 +226,7 @@ class Inspector:
 
     def _type_key(self, field: report.Field, text: str, symbol: int) -> None:
         if symbol in (key.ENTER, key.NUM_ENTER):
+            self.has_edited = True
             self._try(set_number, self._choice.world, *field, text)
         if symbol in (key.ENTER, key.NUM_ENTER, key.ESCAPE):
             self._typing = None

@@ -7,11 +7,13 @@ from typing import Any
 from weakref import WeakMethod
 
 import arcade
-from arcade import key
 from pyglet.window.key import KeyStateHandler
 
 from mien.arcade.bindings import key_name, mouse_name
 from mien.arcade.events import add_filter
+
+#: For where there is no X server to ask.
+_US_LAYOUT = str.maketrans('~!@#$%^&*()_+{}|:"<>?', "`1234567890-=[]\\;',./")
 
 
 class Keyboard:
@@ -22,15 +24,15 @@ class Keyboard:
 
     def __init__(self, window: arcade.Window) -> None:
         self._window = window
-        #: For each key that is down, whether Shift was when it went down.
-        self._shifted: dict[int, bool] = {}
         self._keys = window.keyboard or KeyStateHandler()
         if window.keyboard is None:
             window.push_handlers(self._keys)
         add_filter(window, self._filter)
 
     def down(self) -> set[str]:
-        return {key_name(symbol) for symbol, is_down in self._keys.data.items() if is_down}
+        return {
+            name for it, is_down in self._keys.data.items() if is_down for name in self.names(it)
+        }
 
     def is_typing(self) -> bool:
         """Whether an `arcade.gui` text box has the focus. It lets key presses through."""
@@ -46,45 +48,37 @@ class Keyboard:
                 return True
         return False
 
+    def names(self, symbol: int) -> set[str]:
+        """With Shift down, X11 reports the key "1" as "!". Either may be what is bound."""
+        return {key_name(symbol), key_name(self._unshifted(symbol))}
+
     def _filter(self, pass_on: Callable[..., None], event: str, *details: Any) -> None:
-        if event == "on_key_press":
-            self._shifted[details[0]] = bool(details[1] & key.MOD_SHIFT)
-        elif event == "on_deactivate":
-            self._shifted.clear()
+        if event == "on_deactivate":
             self._keys.data.clear()
         elif event == "on_key_release":
-            for other in self._same_key_as(details[0]):
-                del self._shifted[other]
-                # X11 would otherwise take its next press for a repeat, and drop it.
-                getattr(self._window, "pressed_keys", set()).discard(other)
-                self._keys.data.pop(other, None)
-                pass_on(event, other, *details[1:])
-            self._shifted.pop(details[0], None)
-            self._keys.data.pop(details[0], None)
+            # X11 would take the next press of a symbol that it still lists for a repeat.
+            listed: set[int] = getattr(self._window, "pressed_keys", set())
+            released = self._unshifted(details[0])
+            for symbol in [
+                it for it in {*self._keys.data, *listed} if self._unshifted(it) == released
+            ]:
+                self._keys.data.pop(symbol, None)
+                listed.discard(symbol)
         pass_on(event, *details)
 
-    def _same_key_as(self, released: int) -> list[int]:
-        """On X11, a key that goes down as "1" comes up as "!" if Shift is pressed in between.
+    def _unshifted(self, symbol: int) -> int:
+        if (display := getattr(self._window, "_x_display", None)) is None:
+            return _US_LAYOUT.get(symbol, symbol)
+        from pyglet.libs.x11 import xlib
 
-        Which symbols share a key depends on the layout, so this lists all that may.
-        """
-        was_shifted = self._shifted.get(released)
-        return [
-            other
-            for other, shifted in self._shifted.items()
-            if shifted != was_shifted and _shifts(released) and _shifts(other)
-        ]
+        # For a symbol that pyglet has no name for, it gives the key's code, shifted up.
+        code = symbol >> 32 or xlib.XKeysymToKeycode(display, symbol)
+        return int(xlib.XKeycodeToKeysym(display, code, 0)) or symbol
 
 
 @cache
 def keyboard_of(window: arcade.Window) -> Keyboard:
     return Keyboard(window)
-
-
-def _shifts(symbol: int) -> bool:
-    """Whether Shift may make another symbol of it. pyglet sees to letters itself."""
-    is_sign = key.SPACE < symbol < 256 and not key.A <= symbol <= key.Z
-    return is_sign or key.NUM_HOME <= symbol <= key.NUM_9 or symbol == key.TAB or symbol >= 2**32
 
 
 def pressed_in(event: str, details: tuple[Any, ...]) -> str | None:

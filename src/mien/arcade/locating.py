@@ -1,15 +1,17 @@
 """Finding entities in the window, whether mien draws them or the game does."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import arcade
 
-from mien.arcade.places import Projection
+from mien.arcade.places import Projection, place_of
 from mien.arcade.sprites import Sprites
 from mien.entity import Entity
 from mien.inspect.values import fields_in
-from mien.scene import Position
+from mien.runtime.owners import Owner
+from mien.scene import Position, Sprite
 from mien.world import World, core_of
 
 #: mien's, or a game's own by entity.
@@ -25,19 +27,18 @@ class Locator:
     def __init__(
         self, world: World, camera: arcade.Camera2D | None, sprites: AnySprites | None
     ) -> None:
+        self._world = world
         self._core, self._sprites, self.project = core_of(world), sprites, Projection(camera)
 
     def place(self, entity: Entity) -> tuple[float, float] | None:
         """In the world."""
         held = self._core.store.components(entity)
-        if (found := held.get(Position)) is None:
-            if sprite := self._own_sprite(entity):
-                return sprite.center_x, sprite.center_y
-            found = next((c for c in held.values() if hasattr(c, "x") and hasattr(c, "y")), None)
-        try:
-            return None if found is None else (float(found.x), float(found.y))
-        except (TypeError, ValueError):
-            return None
+        if (found := held.get(Position)) is None and (sprite := self._own_sprite(entity)):
+            return sprite.center_x, sprite.center_y
+        for each in held.values() if found is None else [found]:
+            with suppress(Exception):  # a game's own `__getattr__` may raise anything
+                return float(each.x), float(each.y)
+        return None
 
     def point(self, entity: Entity) -> complex | None:
         """In the window."""
@@ -59,6 +60,9 @@ class Locator:
 
     def pick(self, click: complex) -> Entity | None:
         """The nearest that is in reach or whose sprite is there, and rather one with a machine."""
+        for child, _, _ in self._world.query(Owner, Sprite, without=[Position]):
+            if self._covers(child, click) and (place := place_of(self._world, child)):
+                return place.host
         points = ((self.point(entity), entity) for entity in self._core.store.entities())
         near = sorted((abs(at - click), entity) for at, entity in points if at is not None)[:50]
         hits = [

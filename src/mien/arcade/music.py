@@ -1,6 +1,7 @@
 """Sounds that loop. They are shared by all views, so a tune goes on from one to the next."""
 
-from collections.abc import Mapping
+import weakref
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,7 +16,7 @@ class _Track:
     player: Any
     sound: Sound
     #: Who last wanted it, and the id of the view that was showing then.
-    owner: object = None
+    owner: Callable[[], object]
     view: int = 0
     #: Its volume now, before the player's setting.
     level: float = 0.0
@@ -29,11 +30,13 @@ def mix(owner: object, wanted: Mapping[str, Sound], seconds: float, volume: floa
     view = _showing()
     for file, sound in wanted.items():
         if file not in _tracks:
-            _tracks[file] = _Track(assets.sound(file).play(0.0, loop=True), sound)
+            _tracks[file] = _Track(
+                assets.sound(file).play(0.0, loop=True), sound, weakref.ref(owner)
+            )
         track = _tracks[file]
-        track.sound, track.owner, track.view = sound, owner, view
+        track.sound, track.owner, track.view = sound, weakref.ref(owner), view
     for file, track in list(_tracks.items()):
-        if track.owner is owner or track.view != view:
+        if track.owner() in (owner, None) or track.view != view:
             goal, fade = track.sound.volume * (file in wanted), track.sound.fade
             most = max(track.sound.volume, track.level) * (seconds / fade if fade else 1)
             track.level += min(max(goal - track.level, -most), most)
@@ -44,7 +47,7 @@ def mix(owner: object, wanted: Mapping[str, Sound], seconds: float, volume: floa
 
 
 def stop(owner: object) -> None:
-    for file in [file for file, track in _tracks.items() if track.owner is owner]:
+    for file in [file for file, track in _tracks.items() if track.owner() in (owner, None)]:
         _stop(file)
 
 

@@ -1,5 +1,6 @@
 """Drawing `Text`s, `Bar`s, and a `Flash` of the whole window."""
 
+import os
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -29,11 +30,15 @@ _MIDDLE = PLACES["center"]
 
 
 class Overlay:
-    """What is placed in the world is drawn first, then the flash, then what is in the window."""
+    """What is placed in the world is drawn first, then the flash, then what is in the window.
+
+    Last come the window's texts that have panels, one by one, so that each hides what is behind.
+    """
 
     def __init__(self, world: World, textures: Textures) -> None:
         self._world = world
         self._layers = _Layer(textures), _Layer(textures)
+        self._textures, self._panels = textures, dict[Entity, _Layer]()
         self._labels: dict[Entity, _Label] = {}
 
     def draw(self, flashes: list[Color], drawn_at: DrawnAt) -> None:
@@ -43,7 +48,7 @@ class Overlay:
             return
         window = arcade.get_window()
         project = Projection(window.current_camera)
-        for layer in self._layers:
+        for layer in (*self._layers, *self._panels.values()):
             layer.boxes.clear()
         for color in flashes:
             self._layers[1].add_box(0, 0, window.width, window.height, color, 255)
@@ -53,7 +58,7 @@ class Overlay:
         unused, self._labels = self._labels, {}
         try:
             for entity, text, tint in texts:
-                if found := self._find(entity, text, project, drawn_at):
+                if _is_legible(text) and (found := self._find(entity, text, project, drawn_at)):
                     label = self._labels[entity] = (
                         unused.pop(entity) if entity in unused else _Label()
                     )
@@ -61,8 +66,9 @@ class Overlay:
         finally:
             for label in unused.values():
                 label.delete()
+        self._panels = {e: self._panels[e] for e in self._labels if e in self._panels}
         with window.default_camera.activate():
-            for layer in self._layers:
+            for layer in (*self._layers, *self._panels.values()):
                 layer.draw()
 
     def _find(
@@ -88,7 +94,10 @@ class Overlay:
                 arcade.get_window().size,
             )
             x, y = MARGIN + across * (width - 2 * MARGIN), MARGIN + up * (height - 2 * MARGIN)
-            return self._layers[1], complex(x, y) + offset, (across, up), shown
+            layer = self._layers[1]
+            if isinstance(label, Text) and label.background is not None:
+                layer = self._panels[entity] = self._panels.get(entity) or _Layer(self._textures)
+            return layer, complex(x, y) + offset, (across, up), shown
         except (TypeError, KeyError):
             label.check()
             raise
@@ -119,7 +128,9 @@ class _Layer:
         self, left: float, bottom: float, width: float, height: float, color: Color, alpha: int
     ) -> None:
         middle = left + width / 2, bottom + height / 2
-        self.boxes.append((*middle, 0, 0, width, height, *color[:3], color[3] * alpha // 255))
+        self.boxes.append(
+            (*middle, 0, 0, max(width, 0), max(height, 0), *color[:3], color[3] * alpha // 255)
+        )
 
     def draw(self) -> None:
         if self.boxes:
@@ -151,7 +162,7 @@ class _Label:
         shown: object,
     ) -> None:
         words = text.filled_in(shown)
-        style = text.font, text.size, text.bold, text.width, "\n" in words, layer, part
+        style = text.font, round(text.size), text.bold, text.width, "\n" in words, layer, part
         if words != self._words and len(words) > MAX_LETTERS:
             raise MienError(f"A Text has at most {MAX_LETTERS:,} letters: {words!r:.40}...")
         if style != self._style:
@@ -178,6 +189,13 @@ class _Label:
         self._label = self._style = None
 
 
+def _is_legible(text: Text) -> bool:
+    """A tween may start it from nothing."""
+    if not isinstance(text.size, int | float):
+        text.check()
+    return text.size >= 1
+
+
 def _new_label(text: Text, words: str, layer: _Layer, part: tuple[float, float]) -> Any:
     text.check()
     layer.batch = layer.batch or pyglet.graphics.Batch()
@@ -191,8 +209,8 @@ def _new_label(text: Text, words: str, layer: _Layer, part: tuple[float, float])
         anchor_x=side,
         anchor_y=level,
         multiline=has_lines,
-        font_name=_family(text.font),
-        font_size=text.size,
+        font_name=_family(os.fspath(text.font)),
+        font_size=round(text.size),
         weight="bold" if text.bold else "normal",
         align=side,
         batch=layer.batch,

@@ -10,12 +10,12 @@ from mien.arcade.art import Animations
 from mien.arcade.assets import square
 from mien.arcade.places import place_of
 from mien.arcade.quads import Array, Quads, Textures
-from mien.arcade.timing import start_of
 from mien.entity import Entity
 from mien.errors import MienError
 from mien.scene import Emitter, TiledMap
 from mien.scene.checks import rgba
-from mien.world import Listener, World, engine_of
+from mien.scene.timing import entered_at, start_of
+from mien.world import Listener, World, core_of, engine_of
 
 #: Past this many, the oldest go.
 MOST = 200_000
@@ -42,11 +42,16 @@ class Particles:
 
     def draw(self, tick: float) -> None:
         """Bring them to a tick, which need not be a whole one, and draw them."""
-        if self._listener.has_jumped:
-            self._listener.has_jumped = False
+        listener, rooms = self._listener, core_of(self._world).rooms
+        parked = {entity for entity in listener.lost if rooms.room_of(entity)}
+        if listener.has_jumped or not parked.isdisjoint(self._runs):  # a room has been left
             self._clear()
+        bursts = [burst for burst in listener.bursts if burst[0] not in parked]
+        listener.has_jumped = False
+        listener.bursts.clear()
+        listener.lost.clear()
         now = tick * self._world.dt
-        self._emit(now)
+        self._emit(now, bursts)
         if not len(self):
             return
         ages = np.maximum(now - self._births, 0).astype("f4")
@@ -74,9 +79,8 @@ class Particles:
         colors[:, 3] = table[ALPHA] * (1 - np.square(ages / table[LIFE]))
         self._quads.write(places, sizes, colors, numbers)
 
-    def _emit(self, now: float) -> None:
+    def _emit(self, now: float, bursts: list["Burst"]) -> None:
         world, dt, runs = self._world, self._world.dt, {}
-        bursts, self._listener.bursts = self._listener.bursts, deque(maxlen=1000)
         batches = [
             self._batch(*burst, -burst[1].burst, 0)
             for burst in {(each[0], each[2]): each for each in bursts}.values()
@@ -141,6 +145,8 @@ def _chance(seed: Array, index: Array) -> Array:
 
 #: x, y and the direction to throw in.
 Spot = tuple[float, float, float]
+#: With the tick when it came.
+Burst = tuple[Entity, Emitter, int, Spot]
 
 
 def _spot(world: World, entity: Entity, emitter: Emitter) -> Spot | None:
@@ -155,10 +161,15 @@ class _Listener(Listener):
 
     def __init__(self, world: World) -> None:
         self._world = world
-        self.bursts = deque[tuple[Entity, Emitter, int, Spot | None]](maxlen=1000)
+        self.bursts = deque[Burst](maxlen=1000)
         #: Whether what is in the air belongs to another time or another map.
         self.has_jumped = False
-        self._stops = [world.watch(Emitter, self._added), world.watch(TiledMap, None, self._left)]
+        #: Entities that have lost an emitter since the last frame, perhaps by being parked.
+        self.lost = deque[Entity](maxlen=1000)
+        self._stops = [
+            world.watch(Emitter, self._added, self._removed),
+            world.watch(TiledMap, None, self._left),
+        ]
         engine_of(world).listeners.append(self)
 
     def close(self) -> None:
@@ -170,11 +181,15 @@ class _Listener(Listener):
         self.bursts.clear()
         self.has_jumped = True
 
+    def _removed(self, entity: Entity, emitter: Emitter) -> None:
+        self.lost.append(entity)
+
     def _left(self, entity: Entity, tiles: TiledMap) -> None:
         self.after_load()
 
     def _added(self, entity: Entity, emitter: Emitter) -> None:
         world = self._world
-        is_new = not world.restoring and start_of(world, entity, emitter) == world.tick
+        entered = entered_at(world, entity, Emitter)
+        is_new = not world.restoring and world.tick in (emitter.since, entered and entered[0])
         if is_new and emitter.burst and (spot := _spot(world, entity, emitter)):
             self.bursts.append((entity, emitter, world.tick, spot))

@@ -10,6 +10,8 @@ from mien.scene import Sound
 from mien.scene.checks import check_numbers
 from mien.world import World, core_of
 
+_ALL = weakref.WeakSet["Sounds"]()
+
 
 class Sounds:
     """Plays these worlds' `Sound`s: each once as it comes, or with `loop`, while it is live."""
@@ -20,21 +22,27 @@ class Sounds:
         self._worlds, self._listeners = worlds, [_Listener(world) for world in worlds]
         for listener in self._listeners:
             weakref.finalize(self, listener.close)  # the world holds the listener, but not this
-        self._token = object()
-        weakref.finalize(self, music.stop, self._token).atexit = False
+        _ALL.add(self)
 
     def play(self, delta_time: float = 1 / 60) -> None:
         """Call once a frame. A sound that is due many times over plays once."""
         check_numbers(self, "music_volume", "effects_volume", least=0)
         for sound in (sound for listener in self._listeners for sound in listener.take()):
             assets.sound(sound.file).play(sound.volume * self.effects_volume)
+        for other in _ALL:  # or a view that is hidden now would play them again later
+            other.forget(*self._worlds)
         loops = [sound for world in self._worlds for _, sound in world.query(Sound) if sound.loop]
         loudest = {sound.file: sound for sound in sorted(loops, key=lambda each: each.volume)}
-        music.mix(self._token, loudest, delta_time, self.music_volume)
+        music.mix(self, loudest, delta_time, self.music_volume)
+
+    def forget(self, *worlds: World) -> None:
+        for world, listener in zip(self._worlds, self._listeners):
+            if world in worlds:
+                listener.take()
 
     def stop(self) -> None:
         """Stop the music at once. It starts again at the next `play`."""
-        music.stop(self._token)
+        music.stop(self)
 
 
 class _Listener:

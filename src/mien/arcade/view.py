@@ -1,6 +1,7 @@
 """The parts of this package, put together."""
 
 import logging
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -130,7 +131,8 @@ class WorldView(arcade.View):
         if tiles and tiles.background and self.background_color is None:
             with self.window.default_camera.activate():
                 arcade.draw_rect_filled(self.window.rect, tiles.background)
-        self.camera.shake = self.sprites.shake()
+        shakes = (each.shake() for each in (self.sprites, self._screen_sprites) if each)
+        self.camera.shake = max(shakes, key=lambda shake: math.hypot(*shake))
         self.camera.follow(self.sprites.focus())
         with self._undoing_bad_edits(), self.camera.activate():
             self.draw_background()
@@ -148,11 +150,14 @@ class WorldView(arcade.View):
 
     @contextmanager
     def _undoing_bad_edits(self) -> Iterator[None]:
-        """Some mistakes in a machine file, such as a clip's name, show only in play."""
+        """Some mistakes in a machine file or a typed number show only in play."""
         try:
             yield
         except MienError as error:
-            if not any(r.blames(error) and r.undo(error) for r in self._reloaders):
+            if self.inspector.has_edited:  # there it can be typed again, or rewound
+                self.inspector.open(notice=str(error))
+                self.clock.paused = True
+            elif not any(r.blames(error) and r.undo(error) for r in self._reloaders):
                 raise
 
     def _draw_errors(self) -> None:

@@ -4,11 +4,12 @@ import inspect
 import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import is_dataclass
 from types import ModuleType
 from typing import Any
 
 from mien.chart.events import Done
-from mien.codec.hints import hints_of
+from mien.codec.hints import hints_of, options_of
 from mien.errors import MienError, suggest
 from mien.files.values import Misfit, build, table, wrong
 from mien.world import despawn
@@ -33,12 +34,18 @@ class Vocabulary:
 
     def component(self, name: str, values: Any, path: str) -> Any:
         cls = self._find(name, path, "component", inspect.isclass)
-        classes = {  # as in `Sight = { senses = "Player" }`
-            key: self._find(value, f"{path}.{key}", "class", inspect.isclass)
-            for key, value in table(values, path).items()
-            if hints_of(cls).get(key) in (type, type | None)
-        }
-        return build(cls, values | classes, path)
+        return build(cls, self._with_classes(cls, values, path), path)
+
+    def _with_classes(self, cls: type, values: Any, path: str) -> dict[str, Any]:
+        """With classes for their names, as in `Sight = { senses = "Player" }`, at any depth."""
+        found = dict(table(values, path))
+        for key, value in found.items():
+            for hint in options_of(hints_of(cls).get(key)):
+                if hint is type:
+                    found[key] = self._find(value, f"{path}.{key}", "class", inspect.isclass)
+                elif is_dataclass(hint) and isinstance(hint, type) and isinstance(value, dict):
+                    found[key] = self._with_classes(hint, value, f"{path}.{key}")
+        return found
 
     def event(self, name: Any, path: str) -> Any:
         return self._find(name, path, "event", inspect.isclass)
@@ -57,6 +64,8 @@ class Vocabulary:
         if not found:
             choices = [other for other, values in self._names.items() if any(map(fits, values))]
             raise Misfit(path, f"the modules have no {kind} {name!r}.{suggest(name, choices)}")
+        own = [it for it in found if getattr(it, "__module__", "").partition(".")[0] != "mien"]
+        found = own or found  # so that a name that mien gains never clashes with a game's
         if len(found) > 1:
             homes = " and ".join(getattr(value, "__module__", "?") for value in found)
             raise Misfit(path, f"{name!r} is ambiguous: {homes} each have one.")

@@ -1,6 +1,7 @@
 """The one change to data that the inspector makes."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 from mien.codec import Refusal, copy_of, is_asset, layout_of
@@ -33,5 +34,7 @@ def set_number(world: World, entity: Entity, kind: type, name: str, text: str) -
             layout.assign(component, name, value)
     except Refusal as refusal:
         raise refusal.explain("edit") from None
+    if kind.__module__.startswith("mien.scene") and layout.immutable:
+        component = replace(component)  # which checks it; a game's own __post_init__ may do more
     world.add(entity, component)
     engine_of(world).note_outside_write()

@@ -5,8 +5,9 @@ up, and a `Position` is the centre of its box.
 """
 
 from mien.physics.areas import sense_bodies
-from mien.physics.components import Area, Body, Entered, Exited, Gravity, Solid, Squeezed
+from mien.physics.components import Area, Body, Entered, Exited, Friction, Gravity, Solid, Squeezed
 from mien.physics.conditions import in_air, on_ceiling, on_floor, on_wall
+from mien.physics.friction import slow_bodies
 from mien.physics.grid import Grid
 from mien.physics.motion import move_bodies
 from mien.physics.paths import Budget, Search
@@ -14,7 +15,7 @@ from mien.physics.space import Contact, Space
 from mien.physics.unused import warn_of_unused
 
 #: For `World(systems=...)`.
-systems = (move_bodies, sense_bodies, warn_of_unused)
+systems = (slow_bodies, move_bodies, sense_bodies, warn_of_unused)
 
 __all__ = [
     "Area",
@@ -23,6 +24,7 @@ __all__ = [
     "Contact",
     "Entered",
     "Exited",
+    "Friction",
     "Gravity",
     "Grid",
     "Search",

@@ -5,7 +5,7 @@ from numbers import Real
 from typing import Any
 
 from mien import MienError
-from mien.physics.components import Area, Body, Gravity
+from mien.physics.components import Area, Body, Friction, Gravity
 from mien.scene import Facing, Heading, Position
 
 #: The limits of a size, and of any other number, which leaves room for a fall that never ends.
@@ -17,6 +17,7 @@ _NUMBERS: dict[type, tuple[str, ...]] = {
     Facing: ("direction",),
     Body: ("width", "height", "vx", "vy", "dx", "dy", "moved_x", "moved_y"),
     Gravity: ("pull", "max_fall"),
+    Friction: ("rate",),
     Area: ("width", "height"),
 }
 
@@ -51,6 +52,8 @@ def _problems(component: Any) -> Iterator[str]:
         elif name == "max_fall":
             if value is not None and not (is_number(value) and value >= 0):
                 yield f"{said} None or a speed of 0 or more"
+        elif name == "rate" and not (is_number(value) and value >= 0):
+            yield f"{said} a finite number, 0 or more"
         elif not is_number(value):
             yield f"{said} a finite number"
     if isinstance(component, Area) and not is_point(component.offset):

@@ -52,6 +52,14 @@ class Gravity:
     max_fall: float | None = None
 
 
+@dataclass(slots=True)
+class Friction:
+    """Slows a Body's velocity, as after a knock-back. With Gravity, it leaves `vy` alone."""
+
+    #: In 1 / `rate` seconds, the speed falls to about a third.
+    rate: float = 10
+
+
 @dataclass(frozen=True, slots=True)
 class Solid:
     """Makes a Body block other bodies, sight and paths. Nothing stops it; it pushes and carries.

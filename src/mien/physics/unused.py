@@ -4,7 +4,7 @@ import logging
 from typing import Annotated
 
 from mien import Derived, Query, Without, World
-from mien.physics.components import Body, Gravity, Solid
+from mien.physics.components import Body, Friction, Gravity, Solid
 from mien.scene import Position
 
 log = logging.getLogger("mien")
@@ -20,10 +20,12 @@ def warn_of_unused(
     unplaced: Annotated[Query[Body], Without(Position)],
     weightless: Annotated[Query[Gravity], Without(Body)],
     shapeless: Annotated[Query[Solid], Without(Body)],
+    loose: Annotated[Query[Friction], Without(Body)],
     warned: Warned,
 ) -> None:
     """Not an error, since the other may only be parked for now."""
-    for rows, missing in ((unplaced, "Position"), (weightless, "Body"), (shapeless, "Body")):
+    bodiless = ((rows, "Body") for rows in (weightless, shapeless, loose))
+    for rows, missing in ((unplaced, "Position"), *bodiless):
         for entity, component in rows:
             if (kind := type(component)) not in warned.about:
                 warned.about.add(kind)

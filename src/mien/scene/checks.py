@@ -1,6 +1,7 @@
 """Checks of the values that effects are given."""
 
 import math
+import os
 from dataclasses import is_dataclass
 from typing import Any
 
@@ -18,6 +19,11 @@ def check_numbers(component: object, *names: str, least: float = -math.inf) -> N
             raise MienError(
                 f"{type(component).__name__}.{name} is a finite number{limit}, not {value!r:.40}."
             )
+
+
+def check_path(component: object, name: str) -> None:
+    if not isinstance(value := getattr(component, name), str | os.PathLike):
+        raise MienError(f"{type(component).__name__}.{name} is text or a path, not {value!r:.60}.")
 
 
 def check_offset(component: Any) -> None:

@@ -3,6 +3,7 @@
 Each begins when it is spawned or added, or when the state that declares it is entered.
 """
 
+import math
 from dataclasses import dataclass
 
 from mien.errors import MienError
@@ -27,7 +28,7 @@ class Flash(Timed):
     def __post_init__(self) -> None:
         rgba(self)
         check_numbers(self, "alpha")
-        if self.seconds is not None:
+        if self.seconds not in (None, math.inf):  # TOML has no None
             check_numbers(self, "seconds", least=0)
 
 
@@ -40,7 +41,7 @@ class Shake(Timed):
 
     def __post_init__(self) -> None:
         check_numbers(self, "strength")
-        if self.seconds is not None:
+        if self.seconds not in (None, math.inf):  # TOML has no None
             check_numbers(self, "seconds", least=0)
 
 

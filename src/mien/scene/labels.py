@@ -8,9 +8,9 @@ from string import Formatter
 from typing import Any
 
 from mien.errors import MienError, suggest
-from mien.scene.checks import check_field, check_numbers, check_offset, no_field, rgba
+from mien.scene.checks import check_field, check_numbers, check_offset, check_path, no_field, rgba
 
-MAX_LETTERS, MAX_SIZE = 10_000, 1000
+MAX_LETTERS, MAX_SIZE = 10_000, 250
 #: How far across and up the window each place is.
 PLACES = {
     f"{row} {column}".strip() or "center": (across, up)
@@ -47,7 +47,9 @@ class Text:
 
     def check(self) -> None:
         _check_label(self)
-        check_numbers(self, "size", *["width"] * (self.width is not None), least=1)
+        check_numbers(self, "size", least=0)
+        check_numbers(self, *["width"] * (self.width is not None), least=1)
+        check_path(self, "font")
         if self.size > MAX_SIZE:
             raise MienError(f"Text.size is at most {MAX_SIZE}, not {self.size}.")
         if self.shows:

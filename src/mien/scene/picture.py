@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mien.errors import MienError
-from mien.scene.checks import check_numbers
+from mien.scene.checks import check_numbers, check_path
 from mien.scene.images import size_of
 
 
@@ -100,6 +100,7 @@ class Sound:
     fade: float = 0.5
 
     def __post_init__(self) -> None:
+        check_path(self, "file")
         check_numbers(self, "volume", "fade", least=0)
 
 

@@ -3,9 +3,10 @@
 import dataclasses
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cache
-from typing import Any, get_args
+from typing import Any, Self, get_args
 
 import pytweening
 
@@ -15,9 +16,10 @@ from mien.entity import Entity
 from mien.errors import MienError, suggest
 from mien.scene.checks import check_field, check_numbers, no_field
 from mien.scene.owners import holder_of
-from mien.scene.picture import Tint
+from mien.scene.picture import Sound
+from mien.scene.timing import entered_at
 from mien.store import Query
-from mien.world import Derived, World, required_by
+from mien.world import Effect, World, required_by
 
 #: "out_quad" is pytweening's easeOutQuad.
 EASINGS: dict[str, Callable[[float], float]] = {"linear": pytweening.linear} | {
@@ -28,7 +30,7 @@ EASINGS: dict[str, Callable[[float], float]] = {"linear": pytweening.linear} | {
 
 
 @dataclass(slots=True)
-class Tween:
+class Tween(Effect):
     """Eases one field of a component `to` a value, or `by` an amount.
 
     The component is the entity's own, or else an owner's. The field is a number or a tuple of them.
@@ -49,10 +51,12 @@ class Tween:
     loop: bool = False
     #: Another one, to run at the same time.
     also: "Tween | None" = None
-    #: How long it has run, what it began from, and whether it has ended.
+    #: How long it has run, the field and the value that it began from, and whether it has ended.
     ticks: int = dataclasses.field(default=0, repr=False)
     origin: Any = dataclasses.field(default=None, repr=False)
     ended: bool = dataclasses.field(default=False, repr=False)
+    #: How long its state had lasted when it last ran, which tells it of a new visit.
+    visit: int = dataclasses.field(default=-1, repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.kind, type):
@@ -65,9 +69,12 @@ class Tween:
         if not isinstance(self.also, Tween | None):
             raise MienError(f"Tween.also is another Tween, not {self.also!r:.60}.")
 
+    def begun(self, tick: int) -> Self:
+        return replace(self, also=self.also and self.also.begun(tick))
+
 
 @dataclass(slots=True)
-class Lifetime:
+class Lifetime(Effect):
     """Despawns its entity after this many seconds."""
 
     seconds: float
@@ -76,42 +83,33 @@ class Lifetime:
     def __post_init__(self) -> None:
         check_numbers(self, "seconds", least=0)
 
+    def begun(self, tick: int) -> Self:
+        return replace(self)
+
 
 def tween_done(tween: Tween) -> bool:
     """The Tween has ended, and so has any that it runs `also`."""
     return all(each.ended for each in _chain(tween))
 
 
-class _Restarts(Derived):
-    """A state's Tween that had ended plays again when the state is next entered."""
-
-    def __init__(self, world: World) -> None:
-        super().__init__(world)
-        self._is_watching = False
-        world.watch(Tween, self._restart)
-        self._is_watching = True
-
-    def _restart(self, entity: Entity, tween: Tween) -> None:
-        if self._is_watching and not self.world.restoring and tween_done(tween):
-            for each in _chain(tween):
-                each.ticks, each.origin, each.ended = 0, None, False
-
-
 @required_by(Tween, name="scene.systems")
-def run_tweens(tweens: Query[Tween], world: World, _: _Restarts) -> None:
+def run_tweens(tweens: Query[Tween], world: World) -> None:
     #: Frozen components, which are replaced once all their fields are known.
     changed: dict[tuple[Entity, type], Any] = {}
     for entity, first in tweens:
+        _restart_at_new_visit(world, entity, first)
         for tween in _chain(first):
             if tween.ended or (holder := holder_of(world, entity, tween, tween.kind)) is None:
                 continue
             key = holder, tween.kind
             component = changed[key] if key in changed else world.get(*key)
-            value = _advance(tween, entity, component, world.dt)
+            eased = _advance(tween, component, world.dt)
             try:
-                setattr(component, tween.field, value)
-            except AttributeError:
-                changed[key] = _with(component, tween.field, value)
+                new = _with(component, tween.field, _value(tween, entity, eased))
+            except MienError:  # some easings overshoot, to where a Tint or a volume cannot go
+                new = _with(component, tween.field, _value(tween, entity, min(max(eased, 0), 1)))
+            if new is not component:
+                changed[key] = new
     for (holder, _kind), component in changed.items():
         world.add(holder, component)
 
@@ -124,6 +122,14 @@ def expire(mortals: Query[Lifetime], world: World) -> None:
             world.despawn(entity)
 
 
+def _restart_at_new_visit(world: World, entity: Entity, tween: Tween) -> None:
+    if entered := entered_at(world, entity, Tween):
+        last, tween.visit = tween.visit, world.tick - entered[0]
+        if tween.visit <= last and tween_done(tween):
+            for each in _chain(tween):
+                each.ticks, each.origin, each.ended = 0, None, False
+
+
 def _chain(tween: Tween | None) -> list[Tween]:
     chain: list[Tween] = []
     while tween is not None and not any(each is tween for each in chain):
@@ -132,24 +138,30 @@ def _chain(tween: Tween | None) -> list[Tween]:
     return chain
 
 
-def _advance(tween: Tween, entity: Entity, component: object, dt: float) -> Any:
+def _advance(tween: Tween, component: object, dt: float) -> float:
+    """Returns how far along it is, where 1 is the end."""
+    if isinstance(component, Sound) and not component.loop:
+        raise MienError("A Tween can change only a Sound that loops. Any other would play again.")
     if not hasattr(component, tween.field):
         raise no_field(tween, tween.kind, tween.field, getattr(component, "__dict__", ()))
-    if tween.origin is None:
-        tween.origin = getattr(component, tween.field) if tween.start is None else tween.start
+    if tween.origin is None or tween.origin[0] != tween.field:  # a hot reload may change that
+        value = getattr(component, tween.field) if tween.start is None else tween.start
+        tween.origin = tween.field, value
     tween.ticks += 1
     part = tween.ticks / max(to_ticks(tween.seconds, 1 / dt), 1)
     part, tween.ended = (1 - abs(part % 2 - 1), False) if tween.loop else (min(part, 1), part >= 1)
-    eased = _easing(tween)(part) if 0 < part < 1 else part
-    origin, given = tween.origin, tween.to if tween.by is None else tween.by
+    return _easing(tween)(part) if 0 < part < 1 else part
+
+
+def _value(tween: Tween, entity: Entity, eased: float) -> Any:
+    origin, given = tween.origin[1], tween.to if tween.by is None else tween.by
 
     def between(first: float, other: float) -> float:
         last = other if tween.by is None else first + other
         value = last if eased == 1 else first + (last - first) * eased
         if not abs(value) < 1e300:
             raise ValueError
-        value = round(value) if _is_whole(tween.kind, tween.field) else value
-        return min(max(value, 0), 255) if tween.kind is Tint else value  # some easings overshoot
+        return round(value) if _is_whole(tween.kind, tween.field) else value
 
     try:
         if not isinstance(origin, tuple):
@@ -181,6 +193,10 @@ def _is_whole(kind: type, name: str) -> bool:
 
 
 def _with(component: Any, name: str, value: object) -> Any:
+    """The same component, changed, or another if it is frozen."""
+    with suppress(AttributeError):
+        setattr(component, name, value)
+        return component
     if isinstance(component, tuple) and name in getattr(component, "_fields", ()):
         return component._replace(**{name: value})  # type: ignore[attr-defined]
     try:

@@ -6,16 +6,17 @@ World's parts through `engine_of` and `core_of`.
 
 from mien.world.contents import Contents
 from mien.world.derived import Derived
+from mien.world.effects import Effect, Timed
 from mien.world.listener import Listener
 from mien.world.migration import Migration
 from mien.world.requirements import required_by
 from mien.world.snapshot import Snapshot
-from mien.world.timed import Timed
 from mien.world.world import World, core_of, despawn, engine_of
 
 __all__ = [
     "Contents",
     "Derived",
+    "Effect",
     "Listener",
     "Migration",
     "Snapshot",

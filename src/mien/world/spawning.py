@@ -16,7 +16,7 @@ from mien.runtime.core import Core
 from mien.runtime.owners import Owner
 from mien.runtime.transition import perform
 from mien.store import Patch
-from mien.world.timed import stamped
+from mien.world.effects import begun
 
 #: What `World.resources` gives while there is no such entity, so that reading it spawns nothing.
 #: It is past any real id, and stands for the real entity once there is one.
@@ -51,7 +51,7 @@ def prepare(core: Core, parts: Sequence[object]) -> Spawn:
         if type(part) in components:
             raise MienError(f"spawn() was given {type(part).__name__} twice. An entity holds one.")
         components[type(part)] = (
-            check_owner(core, part) if type(part) is Owner else stamped(part, core.tick)
+            check_owner(core, part) if type(part) is Owner else begun(part, core.tick)
         )
     if not starts:
         return Spawn(components, None, starts)

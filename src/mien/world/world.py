@@ -21,13 +21,13 @@ from mien.runtime.core import Core, check_entity
 from mien.runtime.owners import Owner
 from mien.store import QuerySignature, Store
 from mien.world import attaching, despawning, edits, forcing, spawning, watching
+from mien.world.effects import begun
 from mien.world.engine import Engine
 from mien.world.migration import Migration, SaveSchema
 from mien.world.options import Options
 from mien.world.snapshot import Snapshot
 from mien.world.spawning import RESOURCES, resolve
 from mien.world.systems import System
-from mien.world.timed import stamped
 
 T = TypeVar("T")
 A = TypeVar("A")
@@ -142,7 +142,7 @@ class World:
         core.require(entity, waiting_ok=True)
         if type(component) is Owner:
             component = spawning.check_owner(core, component)
-        component = stamped(component, core.tick)
+        component = begun(component, core.tick)
         replaces = edits.check_add(core, entity, type(component))
         self._engine.submit(core.queue.writes, edits.add, entity, (component, replaces))
 

@@ -1,6 +1,7 @@
 """When a component began to be live."""
 
 from mien.entity import Entity
+from mien.errors import MienError
 from mien.world import Timed, World, core_of
 
 
@@ -17,4 +18,9 @@ def entered_at(world: World, entity: Entity, kind: type) -> tuple[int, Entity] |
 def start_of(world: World, entity: Entity, effect: Timed) -> int:
     """The tick when an effect was added or its state was entered, whichever is later."""
     entered = entered_at(world, entity, type(effect))
+    if entered is None and effect.since is None:
+        raise MienError(
+            f"Entity {entity}'s {type(effect).__name__} cannot tell when it began. "
+            "Give it with world.add or world.spawn, rather than straight to esper."
+        )
     return max(entered[0] if entered else 0, effect.since or 0)

@@ -1,0 +1,25 @@
+"""The system that slows bodies down."""
+
+from math import exp
+
+from mien import Query, World, required_by
+from mien.physics.checks import HUGE, bad_number
+from mien.physics.components import Body, Friction, Gravity
+
+#: A speed below this becomes 0, or the body would creep for ever.
+CREEP = 1.0
+
+
+@required_by(Friction, name="physics.systems")
+def slow_bodies(bodies: Query[Friction, Body, Gravity | None], world: World) -> None:
+    for entity, friction, body, gravity in bodies:
+        try:
+            if not 0 <= friction.rate < HUGE:
+                raise bad_number(entity, friction)
+            if friction.rate and (body.vx or body.vy):
+                kept = exp(-friction.rate * world.dt)
+                body.vx = 0.0 if abs(body.vx) < CREEP else body.vx * kept
+                if gravity is None:
+                    body.vy = 0.0 if abs(body.vy) < CREEP else body.vy * kept
+        except TypeError:
+            raise bad_number(entity, friction, body) from None

@@ -1,0 +1,29 @@
+"""Components that begin when an entity is given them, so that one object can be used for many."""
+
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any, Self
+
+
+class Effect:
+    """`spawn` and `add` give the entity what `begun` returns, in place of the component itself."""
+
+    __slots__ = ()
+
+    def begun(self, tick: int) -> Self:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, slots=True)
+class Timed(Effect):
+    """A frozen effect, which is worked out from the time since it began."""
+
+    _: KW_ONLY
+    #: The tick when `spawn` or `add` was given it. One that a state declares has None.
+    since: int | None = field(default=None, compare=False, repr=False)
+
+    def begun(self, tick: int) -> Self:
+        return replace(self, since=tick) if self.since is None else self
+
+
+def begun(component: Any, tick: int) -> Any:
+    return component.begun(tick) if isinstance(component, Effect) else component
