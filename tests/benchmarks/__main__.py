@@ -6,6 +6,7 @@ import platform
 import bodies
 import composing
 import effects
+import frames
 import memory
 import phases
 import single
@@ -16,6 +17,7 @@ from timing import alone
 import saves
 
 PARTS = {
+    "frames": frames.run,
     "ticks": ticks.run,
     "phases": phases.run,
     "events": single.events,

@@ -147,3 +147,34 @@ def test_mistakes_are_explained_and_change_nothing():
     world.spawn(Route([0])), world.spawn(Route([0, threading.Lock()]))
     with pytest.raises(MienError, match=r"Route\.stops\[1\] \(a _thread\.lock\) of entity 3"):
         world.snapshot()
+
+
+@dataclass
+class Trip:
+    stops: object
+    seeks: type = Health
+
+
+@dataclass
+class Plan:
+    stops: object
+
+
+@pytest.mark.parametrize(
+    "shared_with", [None, "its own class", "another crowd", "a lone component"]
+)
+def test_crowds_lists_come_back_as_lists_of_their_own_or_still_shared(shared_with):
+    world = World()
+    crowd = [world.spawn(Trip([(n, 0)] if n % 2 else ((n, 1),)), Plan([n])) for n in range(20)]
+    other = {"its own class": (3, Trip), "another crowd": (3, Plan), "a lone component": (3, Route)}
+    if shared_with:
+        at, kind = other[shared_with]
+        world.add(crowd[at], kind(world.get(crowd[1], Trip).stops))
+    before, snapshot = repr(world.query(Trip, Plan)), world.snapshot()
+    for _ in range(2):
+        world.get(crowd[1], Trip).stops.append("later")
+        world.restore(snapshot)
+        assert repr(world.query(Trip, Plan)) == before
+        assert (
+            not shared_with or world.get(crowd[at], kind).stops is world.get(crowd[1], Trip).stops
+        )

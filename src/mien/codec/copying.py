@@ -4,17 +4,21 @@ They never leave the process, so a value that cannot change is kept as it is, an
 dict of such values needs only a shallow copy. The rest is encoded as for a save.
 """
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from collections.abc import Set as AbstractSet
-from contextlib import suppress
+from functools import cached_property
+from itertools import chain
 from random import Random
 from sys import getsizeof
 from typing import Any, NamedTuple
 
-from mien.codec.columns import FEW, columns_of, from_columns
+from mien.codec.assets import ASSET_NAMES
+from mien.codec.columns import FEW
 from mien.codec.decoder import Decoder
 from mien.codec.encoder import Encoder
-from mien.codec.graph import SCALARS, cannot_change
+from mien.codec.flat import flatten
+from mien.codec.graph import cannot_change
 from mien.codec.layout import layout_of
 from mien.codec.packing import NUMBERS, parse, write
 from mien.codec.refusal import OR_ELSE, Refusal
@@ -32,15 +36,26 @@ class PackedColumns:
         """`verb` is for the error, if a value is refused."""
         self._types, self._entities = list(columns), write(list(map(list, columns.values())))
         values = {cls: list(column.values()) for cls, column in columns.items()}
-        flat = {cls: data for cls in columns if (data := _pack_fields(values[cls], cls))}
+        flat = {cls: each for cls in columns if (each := flatten(values[cls], cls))}
+        holders = Counter(chain.from_iterable(each.lists for each in flat.values()))
+        twice = {key for key, count in holders.items() if count > 1 or key in ASSET_NAMES}
+        flat = {cls: each for cls, each in flat.items() if twice.isdisjoint(each.lists)}
         # Frozen ones are kept as they are, which is quicker still.
-        self._frozen = {cls: values[cls] for cls in flat if layout_of(cls).immutable}
+        self._frozen = {
+            cls: values[cls]
+            for cls, it in flat.items()
+            if layout_of(cls).immutable and not it.lists
+        }
         encoder, trees = _Keeper(random), {}
-        # Flat ones hold no object, so by coming last they know whether any other holds them.
+        # Flat ones come last, by when it is known whether any other holds them or their lists.
         for cls in sorted(columns, key=flat.__contains__):
             if cls in self._frozen:
                 del flat[cls]
-            elif cls not in flat or encoder.repeats(values[cls], cls):
+            elif cls in flat and not (
+                encoder.repeats(values[cls], cls) or encoder.met(flat[cls].lists)
+            ):
+                flat[cls].lists = []
+            else:
                 flat.pop(cls, None)
                 trees[cls] = encoder.column(columns[cls], cls, verb)
         shared = encoder.share([trees])
@@ -59,22 +74,27 @@ class PackedColumns:
     def unpack(self, random: Random) -> dict[type, dict[int, Any]]:
         values, entities = self._unpack_trees(random), dict(zip(self._types, parse(self._entities)))
         values |= self._frozen
-        for cls, data in self._flat.items():
-            values[cls] = from_columns(parse(data), cls, len(entities[cls]))
+        values |= {cls: each.unpack() for cls, each in self._flat.items()}
         columns = {cls: dict(zip(ids, values[cls])) for cls, ids in entities.items()}
         reorder_sets({cls: columns[cls] for cls in self.nested})
         return columns
 
     def size(self, beside: "PackedColumns") -> int:
         """Roughly the bytes that it takes, without the kept values that another has too."""
-        mine, theirs = (
-            [value.ordered if type(value) is _Members else value for value in each.kept.values()]
-            for each in (self, beside)
-        )
-        shared = set(map(id, theirs)) if beside is not self else set()
-        own = [value for value in mine if id(value) not in shared]
-        packed = self._trees, self._entities, *self._flat.values(), *self._frozen.values()
-        return sum(map(getsizeof, (*packed, *own)))
+        columns = (column for each in self._flat.values() for column in each.columns)
+        packed = self._trees, self._entities, *columns, *self._frozen.values()
+        shared = beside._sizes.keys() if beside is not self else ()  # noqa: SLF001 (its own class)
+        own = map(self._sizes.__getitem__, self._sizes.keys() - shared)
+        return sum(map(getsizeof, packed)) + sum(own)
+
+    @cached_property
+    def _sizes(self) -> dict[int, int]:
+        """By id, of the values that are kept as they are."""
+        kept = [value.ordered if type(value) is _Members else value for value in self.kept.values()]
+        for each in self._flat.values():
+            kept += chain(*(column for column in each.columns if type(column) is list))
+        distinct = dict(zip(map(id, kept), kept))
+        return dict(zip(distinct, map(getsizeof, distinct.values())))
 
     def _unpack_trees(self, random: Random) -> dict[type, list[Any]]:
         shared, *trees = parse(self._trees)
@@ -83,21 +103,15 @@ class PackedColumns:
         return {cls: decoder.components(nodes, cls) for cls, nodes in zip(self.nested, trees)}
 
 
-def _pack_fields(values: list[Any], cls: type) -> bytes | None:
-    """A field at a time, if all are scalars."""
-    fields = columns_of(values, cls)
-    if fields is not None and all(SCALARS.issuperset(map(type, f)) for f in fields.values()):
-        with suppress(OverflowError, UnicodeError):  # a huge int or a lone surrogate
-            return write(list(fields.values()))
-    return None
-
-
 class _Keeper(Encoder):
     """Leaves out of its trees what needs no encoding, and keeps that by name."""
 
     def __init__(self, random: Random) -> None:
         super().__init__(NUMBERS.number, outside={"random": random})
         self.kept: dict[str, Any] = {}
+
+    def met(self, ids: list[int]) -> bool:
+        return not (self._nodes.keys().isdisjoint(ids) and self._outside.keys().isdisjoint(ids))
 
     def _is_outside(self, value: Any) -> bool:
         if id(value) in self._outside:

@@ -1,0 +1,1 @@
+"""One game, written twice. `level` has what both versions share."""
