@@ -10,23 +10,23 @@ import arcade
 import mien
 from mien import Entity, Machine, Query, State, World, despawn
 from mien.arcade import WorldView
-from mien.scene import Angle, Input, Position, Sound, Sprite, Tint, pressed
+from mien.scene import Angle, Input, Position, Sound, Sprite, Text, Tint, pressed
 
 WIDTH, HEIGHT = 1280, 720
 ART, SOUNDS = ":resources:images/space_shooter/", ":resources:sounds/"
 SAVE = Path("asteroids-save.json")
 HELP = "Arrows fly   Space fire   S shield   H hyperspace   P pause   F5 save   F9 load"
 CONTROLS = {
-    "left": arcade.key.LEFT,
-    "right": arcade.key.RIGHT,
-    "thrust": arcade.key.UP,
-    "fire": arcade.key.SPACE,
-    "shield": arcade.key.S,
-    "jump": arcade.key.H,
-    "pause": arcade.key.P,
-    "restart": arcade.key.ENTER,
-    "save": arcade.key.F5,
-    "load": arcade.key.F9,
+    "left": "left",
+    "right": "right",
+    "thrust": "up",
+    "fire": "space",
+    "shield": "s",
+    "jump": "h",
+    "pause": "p",
+    "restart": "enter",
+    "save": "f5",
+    "load": "f9",
 }
 
 
@@ -62,11 +62,6 @@ class Rock:
 @dataclass
 class Hit:
     team: str
-
-
-@dataclass
-class Banner:
-    text: str
 
 
 class Helm: ...
@@ -249,6 +244,8 @@ def new_level(seed: int = 0) -> World:
     hull = Sprite(ART + "playerShip1_blue.png", 0.5, layer=1)
     world.spawn(ship, gun, Position(WIDTH / 2, HEIGHT / 2), Velocity(), Angle(0), hull)
     world.spawn(saucer, Position(0, 0), Bounty(500))
+    world.spawn(Text("Score {score}    Lives {lives}    Wave {wave}", 20, shows=Game, window="top"))
+    world.spawn(Text(HELP, 12, (128, 128, 128), window="bottom"))
     return world
 
 
@@ -281,8 +278,8 @@ def restart() -> None:
     mien.loads(level, mien.dumps(new_level(seed=level.tick)))  # other rocks each time
 
 
-playing, paused = State("playing", Running()), State("paused", Banner("PAUSED"))
-over = State("over", Banner("GAME OVER: press Enter"), Sound(SOUNDS + "gameover1.wav", 0.5))
+playing, paused = State("playing", Running()), State("paused", Text("PAUSED", 40))
+over = State("over", Text("GAME OVER: press Enter", 40), Sound(SOUNDS + "gameover1.wav", 0.5))
 flow = Machine(
     "flow",
     states=[playing, paused, over],
@@ -298,25 +295,12 @@ screens = World(systems=[quick_save, play], resources=[flow, Input()])
 
 
 class AsteroidsView(WorldView):
-    def __init__(self) -> None:
-        super().__init__(level, screens=screens, controls=CONTROLS)
-        self.status = arcade.Text("", WIDTH / 2, HEIGHT - 70, font_size=20, anchor_x="center")
-        self.banner = arcade.Text("", WIDTH / 2, HEIGHT * 0.6, font_size=40, anchor_x="center")
-        self.help = arcade.Text(HELP, WIDTH / 2, 16, arcade.color.GRAY, anchor_x="center")
-
     def draw_foreground(self) -> None:
         for entity, _ in level.query(Shield):
             if sprite := self.sprites.sprite(entity):  # it glides between ticks; Position does not
                 arcade.draw_circle_outline(*sprite.position, 38, arcade.color.CYAN, 2)
 
-    def draw_hud(self) -> None:
-        game = level.resource(Game)
-        self.status.text = f"Score {game.score}    Lives {game.lives}    Wave {game.wave}"
-        self.banner.text = "".join(banner.text for _, banner in screens.query(Banner))
-        for text in (self.status, self.banner, self.help):
-            text.draw()
-
 
 if __name__ == "__main__":
     arcade.Window(WIDTH, HEIGHT, "Asteroids")
-    arcade.run(AsteroidsView())
+    arcade.run(AsteroidsView(level, screens=screens, controls=CONTROLS))

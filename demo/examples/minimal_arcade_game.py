@@ -42,5 +42,5 @@ world.spawn(Position(640, 360), Facing(), Sprite("robot"), robot)
 
 if __name__ == "__main__":
     arcade.Window(1280, 720, "Robot")
-    controls = {"left": arcade.key.LEFT, "right": arcade.key.RIGHT}
+    controls = {"left": "left", "right": "right"}
     arcade.run(WorldView(world, art=ART, controls=controls))

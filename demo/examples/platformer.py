@@ -4,7 +4,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 import arcade
-from arcade import key
 
 import mien
 from mien import Entity, Machine, State, World, behaviours, despawn, physics, scene
@@ -14,8 +13,8 @@ from mien.physics import Area, Body, Entered, Gravity, Solid, Squeezed, in_air, 
 from mien.scene import Clip, Facing, Focus, Frames, Input, MapObject, Position, Sound, Sprite
 
 SAVE, START = "platformer-save.json", (70, 260)
-CONTROLS = {"left": key.LEFT, "right": key.RIGHT, "up": key.UP, "down": key.DOWN}
-CONTROLS |= {"jump": key.SPACE, "rewind": key.R, "save": key.F5, "load": key.F9}
+CONTROLS = {"left": "left", "right": "right", "up": "up", "down": "down"}
+CONTROLS |= {"jump": "space", "rewind": "r", "save": "f5", "load": "f9"}
 HELP = "Arrows move   Space jump   R rewind   F5 save   F9 load"
 
 
@@ -115,13 +114,14 @@ def new_level() -> World:
         world.spawn(Position(x, 0), Body(100, 5000), Solid())
     world.spawn(Position(0, -300), hazard, Area(5000, 100, Hurtbox))
     look = Sprite("hero", 0.5, layer=1, offset=(0, 8)), Facing(), Focus()
-    world.spawn(Position(*START), hero, Body(28, 48), Purse(0), *look)
+    score = scene.Text("Score {points}   " + HELP, shows=Purse, window="bottom left")
+    world.spawn(Position(*START), hero, Body(28, 48), Purse(0), score, *look)
     return world
 
 
 class Platformer(WorldView):
     def __init__(self, level: World) -> None:
-        self.rewind, self.label = mien.Rewind(level, interval=1 / 30), arcade.Text("", 20, 20)
+        self.rewind = mien.Rewind(level, interval=1 / 30)
         super().__init__(level, art=ART, controls=CONTROLS, rewind=self.rewind)
 
     def on_tick(self) -> None:
@@ -133,10 +133,6 @@ class Platformer(WorldView):
             with suppress(mien.MienError):  # with no save yet, play goes on
                 mien.load(self.world, SAVE)
         self.rewind.back() if "rewind" in keys.held else self.world.step()
-
-    def draw_hud(self) -> None:
-        self.label.text = f"Score {self.world.query(Purse, Focus)[0][1].points}   {HELP}"
-        self.label.draw()
 
 
 if __name__ == "__main__":

@@ -83,12 +83,12 @@ class PackedColumns:
         """Roughly the bytes that it takes, without the kept values that another has too."""
         columns = (column for each in self._flat.values() for column in each.columns)
         packed = self._trees, self._entities, *columns, *self._frozen.values()
-        shared = beside._sizes.keys() if beside is not self else ()  # noqa: SLF001 (its own class)
-        own = map(self._sizes.__getitem__, self._sizes.keys() - shared)
+        shared = beside.sizes.keys() if beside is not self else ()
+        own = map(self.sizes.__getitem__, self.sizes.keys() - shared)
         return sum(map(getsizeof, packed)) + sum(own)
 
     @cached_property
-    def _sizes(self) -> dict[int, int]:
+    def sizes(self) -> dict[int, int]:
         """By id, of the values that are kept as they are."""
         kept = [value.ordered if type(value) is _Members else value for value in self.kept.values()]
         for each in self._flat.values():

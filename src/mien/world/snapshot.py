@@ -61,9 +61,12 @@ class Snapshot:
         contents.follow(charts, random)
         return contents
 
+    def packed(self) -> tuple[Contents, PackedColumns]:
+        return self._rest, self._columns
+
     def size(self, beside: "Snapshot") -> int:
         """Roughly the bytes that it takes, on top of what it shares with another."""
-        other, columns = beside._rest, beside._columns  # noqa: SLF001
+        other, columns = beside.packed()
         shared = other.states
         parked = set(self._rest.rooms.all_batches()).difference(other.rooms.all_batches())
         states = self._rest.states
