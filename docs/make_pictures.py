@@ -7,9 +7,17 @@ import sys
 import tempfile
 from pathlib import Path
 
+from PIL import Image
+
 DOCS = Path(__file__).parent.resolve()
 #: By page: how many ticks to play first.
 TICKS = {"tutorial": 60, "arcade": 1, "effects": 12, "maps": 1}
+#: And these are of the demos.
+DEMOS = {
+    "stealth": "--scene stealth --ticks 420",
+    "inspector": "--scene stealth --inspect --ticks 330",
+}
+ENV = os.environ | {"ARCADE_HEADLESS": "1"}
 IN_PLACE_OF_RUN = """
 import arcade
 def run(view):
@@ -27,5 +35,10 @@ for page, ticks in TICKS.items():
     start = IN_PLACE_OF_RUN.format(ticks=ticks, picture=str(DOCS / f"{page}.png"))
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "game.py").write_text("\n".join([start, *blocks]))
-        env = os.environ | {"ARCADE_HEADLESS": "1"}
-        subprocess.run([sys.executable, "game.py"], cwd=folder, env=env, check=True)
+        subprocess.run([sys.executable, "game.py"], cwd=folder, env=ENV, check=True)
+
+for name, flags in DEMOS.items():
+    picture = DOCS / f"{name}.png"
+    command = [sys.executable, "-m", "mien_demo", "--bot", *flags.split(), "--screenshot", picture]
+    subprocess.run(command, env=ENV, check=True)
+    Image.open(picture).quantize(256, Image.Quantize.FASTOCTREE).save(picture)

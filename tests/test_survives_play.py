@@ -154,3 +154,11 @@ def test_mistakes_are_explained():
         assert_survives_play(game(), ACTIONS, ticks=0)
     with pytest.raises(AssertionError, match="cannot be saved as it is built"):
         assert_survives_play(lambda: World(resources=[Hero(bag=[lambda: 0])]), ACTIONS)
+
+
+def test_bots_strengths_are_fed_as_they_are(tmp_path):
+    def is_whole(world):
+        return world.resource(Hero).x % 1 == 0
+
+    _, script = failure(tmp_path, invariant=is_whole, bot=lambda _: {"right": 0.25, "left": 0})
+    assert script == [("1", "right=0.25")]

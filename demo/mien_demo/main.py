@@ -32,14 +32,14 @@ def _parser() -> argparse.ArgumentParser:
         return int(text)
 
     parser = argparse.ArgumentParser(
-        prog="mien-demo", description="A platform game made with mien."
+        prog="mien-demo", description="A platform game and a stealth game, made with mien."
     )
     add, player, output = (
         parser.add_argument,
         parser.add_mutually_exclusive_group().add_argument,
         parser.add_mutually_exclusive_group().add_argument,
     )
-    add("--scene", choices=["game", "swarm"], default="game")
+    add("--scene", choices=["game", "stealth", "swarm"], default="game")
     add("--count", type=count, default=3000, metavar="N", help="agents in the swarm")
     add("--ticks", type=count, metavar="N", help="stop after this many ticks")
     add("--inspect", action="store_true", help="start with the inspector open on a guard")

@@ -3,17 +3,26 @@
 import argparse
 import os
 import sys
+from collections.abc import Callable, Collection
 from contextlib import ExitStack
+from pathlib import Path
 
 from platformdirs import user_data_path
 
-from mien import MienError, Recorder, Replay
+from mien import MienError, Recorder, Replay, World
 from mien.scene import feed
 from mien_demo import bot, screens, swarm
 from mien_demo.session import Session
+from mien_demo.stealth import bot as stealth_bot
+from mien_demo.stealth import screens as stealth_screens
 
 #: For each game: what builds its screens and level, and its bot.
-GAMES = {"game": (screens.build_game, bot.choose)}
+GAMES: dict[
+    str, tuple[Callable[[Path], tuple[World, World]], Callable[[World], Collection[str]]]
+] = {
+    "game": (screens.build_game, bot.choose),
+    "stealth": (stealth_screens.build_game, stealth_bot.choose),
+}
 #: Where a run stops if nobody is watching and no --ticks is given.
 GAME_TICKS, SWARM_TICKS, SCREENSHOT_TICKS = 5 * 60 * 60, 600, 120
 

@@ -28,6 +28,8 @@ class Session:
 
     @property
     def is_over(self) -> bool:
+        if self.autopilot and self.outcome == "won":
+            return True
         return self.limit is not None and self.ticks >= self.limit
 
     def tick(self, by_hand: Callable[[], object]) -> None:

@@ -1,16 +1,17 @@
 """Statecharts for 2D games on esper and arcade, where a state is a set of components."""
 
+from mien.chart.conditions import has, lacks
 from mien.chart.declaration import child, fresh
 from mien.chart.events import Change, Done
 from mien.chart.machine import Machine
-from mien.chart.sequence import sequence, step
+from mien.chart.sequence import Step, sequence, step
 from mien.chart.state import ANY, State, Transition
 from mien.codec import asset, register_codec
 from mien.entity import Entity
 from mien.errors import MienError
 from mien.history import Recorder, Replay, Rewind
 from mien.runtime.owners import Owner
-from mien.saves import dumps, load, loads, save
+from mien.saves import dumps, load, loads, read_note, save
 from mien.store import Query, Without
 from mien.world import Derived, Migration, Snapshot, World, despawn, required_by
 
@@ -30,6 +31,7 @@ __all__ = [
     "Rewind",
     "Snapshot",
     "State",
+    "Step",
     "Transition",
     "Without",
     "World",
@@ -38,8 +40,11 @@ __all__ = [
     "despawn",
     "dumps",
     "fresh",
+    "has",
+    "lacks",
     "load",
     "loads",
+    "read_note",
     "register_codec",
     "required_by",
     "save",

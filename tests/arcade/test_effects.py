@@ -1,5 +1,4 @@
 from dataclasses import dataclass
-from pathlib import Path
 
 import arcade
 import numpy as np
@@ -196,9 +195,8 @@ def test_bar_is_as_full_as_its_fields_say(window):
 
 
 def test_font_can_be_a_file(window):
-    folder = Path(arcade.__file__).parent / "resources/system/fonts/ttf/Liberation"
     widths = []
-    for font in ("Liberation Sans", str(folder / "Liberation_Mono_Regular.ttf")):
+    for font in ("Liberation Sans", ":resources:fonts/ttf/Liberation/Liberation_Mono_Regular.ttf"):
         world = World()
         world.spawn(Text("iiiiiiii", font=font))
         widths.append((box := extent(viewing(world)))[1] - box[0])

@@ -3,7 +3,7 @@ import gc
 import arcade
 import pytest
 
-from mien import MienError, State, World, dumps, loads
+from mien import Machine, MienError, State, World, asset, dumps, loads
 from mien.arcade import Sounds, WorldView
 from mien.scene import Sound
 from parts import Back, Go, start
@@ -94,3 +94,23 @@ def test_sound_that_one_view_has_played_is_not_played_by_another(players):
 def test_missing_sound_is_named(loop):
     with pytest.raises(MienError, match=r"Cannot load the sound 'theme\.wav'"):
         Sounds(World(resources=[Sound("theme.wav", loop=loop)])).play()
+
+
+@pytest.mark.parametrize("declared", [False, True])
+def test_sound_that_plays_once_does_not_cut_off_the_music_that_it_covers(players, declared):
+    room = Machine("room", states=[State("hall", CALM)])
+    speech = Machine("speech", states=[State("line", Sound(TENSE.file))])
+    world = World(machines=[speech], resources=[room if declared else CALM])
+    sounds = Sounds(world)
+    sounds.play(1)
+    world.attach(world.resources, speech)
+    sounds.play(1)
+    assert heard(players) == [0.8, 1]
+
+
+def test_file_that_is_an_asset_is_saved_by_name(players):
+    path = asset("a tune", arcade.resources.resolve(CALM.file))
+    world = World(resources=[Sound(path, loop=True)])
+    loads(world, saved := dumps(world))
+    Sounds(world).play(1)
+    assert heard(players) == [1] and b"coin1" not in saved

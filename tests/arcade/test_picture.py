@@ -197,3 +197,12 @@ def test_view_takes_back_an_edit_that_breaks_the_game_but_not_for_an_unrelated_e
         for _ in range(700):
             view.on_update(1 / 60)
     assert reloader.error is None
+
+
+def test_world_that_is_stepped_by_hand_is_drawn_where_it_is(window):
+    world = World(systems=[drift])
+    e = world.spawn(Position(), Sprite(STAR))
+    view = WorldView(world)
+    for x in (0, 10, 20):
+        assert shown(view.sprites, e).center_x == x
+        world.step()

@@ -52,7 +52,10 @@ def test_swarm_runs_without_a_window():
 
 
 @linux_only
-@pytest.mark.parametrize("flags", [["--bot", "--inspect"], ["--scene", "swarm", "--inspect"]])
+@pytest.mark.parametrize(
+    "flags",
+    [["--bot", "--inspect"], *(["--scene", it, "--inspect"] for it in ("swarm", "stealth"))],
+)
 def test_screenshot_works_headless(window, tmp_path, flags):
     code, _ = demo(*flags, "--ticks", "30", "--screenshot", tmp_path / "a.png", ARCADE_HEADLESS="1")
     image = Image.open(tmp_path / "a.png")
@@ -66,3 +69,9 @@ def test_screenshot_works_headless(window, tmp_path, flags):
 def test_bad_arguments_get_one_clear_message(flags, message):
     code, lines = demo(*flags)
     assert code != 0 and message in lines[-1]
+
+
+def test_bot_wins_the_stealth_game():
+    code, lines = demo("--scene", "stealth", "--bot", "--no-window")
+    assert code == 0 and re.fullmatch(r"won at tick \d+", lines[-1])
+    assert all(line.startswith("tick ") for line in lines[:-1])  # so nothing was warned of

@@ -3,6 +3,7 @@ from itertools import pairwise
 
 import pytest
 
+import mien
 from mien import ANY, Entity, Machine, MienError, Query, State, World
 from parts import Back, Go, Health, Hit, Senses, Swing, Walk, far, logged, near, start
 
@@ -253,3 +254,25 @@ def test_flicker_logs_one_warning_that_names_both_conditions(caplog):
     world.step(100)
     (message,) = caplog.messages
     assert "when near" in message and "when far" in message and "gap" in message
+
+
+@pytest.mark.parametrize("as_resource", [False, True])
+def test_has_and_lacks_follow_a_component_or_a_resource(as_resource):
+    class Torch:
+        pass
+
+    dark, lit = State("dark"), State("lit")
+    ways = [dark.to(lit).when(mien.has(Torch)), lit.to(dark).when(mien.lacks(Torch))]
+    machine = mien.Machine("m", states=[dark, lit], transitions=ways)
+    world, seen = mien.World(machines=[machine], resources=[Torch] * as_resource), []
+    e = world.spawn(machine)
+    holder = world.resources if as_resource else e
+    for change in (
+        lambda: None,
+        lambda: world.add(holder, Torch()),
+        lambda: world.remove(holder, Torch),
+    ):
+        change()
+        world.step()
+        seen += world.states(e)
+    assert seen == ["dark", "lit", "dark"] and str(ways[0]) == "dark -> lit when has(Torch)"

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+import mien
 from mien import MienError, World, dumps, load, loads, save
 from saves import game
 
@@ -105,3 +106,15 @@ def test_save_with_its_keys_sorted_has_the_same_future():
     loads(other, json.dumps(json.loads(dumps(world)), sort_keys=True))
     world.step(100), other.step(100)
     assert dumps(other) == dumps(world)
+
+
+def test_note_can_be_read_with_no_world_and_is_no_part_of_the_game(tmp_path):
+    world, path = mien.World(), tmp_path / "slot"
+    mien.save(world, path, 'Hall, "3" ☆')
+    mien.load(other := mien.World(), path)
+    assert mien.read_note(path) == 'Hall, "3" ☆' and mien.dumps(other) == mien.dumps(world)
+    path.write_text("{ torn")
+    with pytest.raises(mien.MienError, match="slot: This save is damaged"):
+        mien.read_note(path)
+    with pytest.raises(mien.MienError, match="note is text"):
+        mien.save(world, path, 3)

@@ -386,3 +386,16 @@ def test_tile_has_the_size_of_its_image_rather_than_the_one_noted(tmp_path):
     sets = f'<tileset firstgid="1" name="c" tilewidth="5" tileheight="5">{pictures}</tileset>'
     (tile,) = read(tmp_path, tmx(layer("a", "1,0"), sets)).cells("a")
     assert (tile.width, tile.height) == Image.open(tmp_path / "t.png").size
+
+
+def test_rooms_share_their_makers_quietly_and_an_object_can_be_found_by_name(tmp_path, caplog):
+    for name in ("bat", "rat"):
+        text = tmx(objects(f'<object id="1" type="{name}" name="first {name}" x="3"/>'))
+        (tmp_path / f"{name}s.tmx").write_text(text)
+    cave, cellar = TiledMap(tmp_path / "bats.tmx"), TiledMap(tmp_path / "rats.tmx")
+    world, makers = World(), dict.fromkeys(["bat", "rat", "Misspelt"], lambda at: [])
+    cave.spawn(world, makers, owner=Owner(world.spawn()))
+    assert [message.split("'")[1] for message in caplog.messages] == ["Misspelt"]
+    assert cellar.named("first rat").x == 3
+    with pytest.raises(MienError, match=r"0 objects called 'first bat'\. Did you mean 'first rat'"):
+        cellar.named("first bat")

@@ -1,5 +1,6 @@
 """Everything that needs a window. It only shows what the worlds hold."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import arcade
@@ -8,10 +9,16 @@ from mien import MienError
 from mien.behaviours import Patrol, Sight
 from mien.scene import Position
 from mien_demo.session import Session
+from mien_demo.window.base import SessionView
 from mien_demo.window.game import GameView
+from mien_demo.window.stealth import stealth_view
 from mien_demo.window.swarm import SwarmView
 
-VIEWS = {"game": GameView, "swarm": SwarmView}
+VIEWS: dict[str, Callable[[Session], SessionView]] = {
+    "game": GameView,
+    "stealth": stealth_view,
+    "swarm": SwarmView,
+}
 
 
 def open_window() -> None:

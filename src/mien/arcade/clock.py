@@ -13,7 +13,9 @@ class Clock:
     """Calls `on_tick`, or else `world.step`, at the world's rate."""
 
     def __init__(self, world: World, on_tick: Callable[[], object] | None = None) -> None:
-        self._dt = world.dt
+        self._world, self._dt = world, world.dt
+        #: The world's tick after this last stepped it. If other code has since, nothing glides.
+        self._reached = world.tick
         self._on_tick = on_tick or world.step
         self._owed = 0.0
         self.paused = False
@@ -29,7 +31,11 @@ class Clock:
     @property
     def blend(self) -> float:
         """How far to draw things from where they were before the last tick, from 0 to 1."""
-        return 1.0 if self.paused else min(max(self._owed, 0.0), 1.0)
+        return (
+            1.0
+            if self.paused or self._world.tick != self._reached
+            else min(max(self._owed, 0.0), 1.0)
+        )
 
     def update(self, delta_time: float) -> None:
         """Call from `on_update`."""
@@ -49,4 +55,4 @@ class Clock:
             listener()
         started = perf_counter()
         self._on_tick()
-        self.cost = perf_counter() - started
+        self.cost, self._reached = perf_counter() - started, self._world.tick

@@ -11,6 +11,7 @@ from mien.entity import Entity
 from mien.inspect import Explanation
 from mien.inspect.explanation import Held
 from mien.inspect.values import fields_in, show_value
+from mien.runtime.owners import Owner
 
 TITLE, TEXT, DIM = (255, 205, 90), (225, 230, 240), (140, 150, 172)
 LIT, TIME, BAD = (120, 240, 150), (130, 200, 255), (255, 135, 125)
@@ -73,7 +74,8 @@ def live(
 ) -> Iterator[Line]:
     yield Line("LIVE".ljust(COLUMNS - 22) + "click a number to edit", TITLE)
     for held in about.live:
-        yield from _component(held, TEXT, edit, typing)
+        if not (held.place and type(held.component) is Owner):  # which every child has
+            yield from _component(held, TEXT, edit, typing)
     yield Line("", DIM)
 
 

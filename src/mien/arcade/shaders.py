@@ -79,45 +79,27 @@ flat in int is_solid;
 
 out vec4 result;
 
-vec4 inside(vec2 at, vec2 size) {
-    vec2 edge = 0.5 / size;
-    return textureLod(sprite_texture, clamp(at, region.xy + edge, region.zw - edge), 0.0);
-}
-
-// Blending neighbours by their opacity keeps the colour of clear pixels from outlining the art.
-vec4 smoothly(vec2 at, vec2 size) {
-    vec4 found = inside(at, size);
-    if (found.a == 0.0 || found.a == 1.0) return found;
-    vec2 texel = at * size - 0.5, part = fract(texel);
-    found = vec4(0.0);
-    for (int i = 0; i < 4; i++) {
-        vec2 corner = vec2(i & 1, i >> 1), weight = mix(1.0 - part, part, corner);
-        vec4 each = inside((floor(texel) + corner + 0.5) / size, size);
-        found += vec4(each.rgb * each.a, each.a) * weight.x * weight.y;
-    }
-    return vec4(found.rgb / max(found.a, 1e-6), found.a);
-}
-
 void main() {
     vec2 size = vec2(textureSize(sprite_texture, 0));
-    vec2 across = dFdx(uv), up = dFdy(uv);
-    float texels_a_pixel = max(length(across * size), length(up * size));
-    vec4 found;
-    if (texels_a_pixel > 1.5) {
-        // Shrunk: average four places in the pixel, or fine detail would shimmer.
-        found = vec4(0.0);
-        for (int i = 0; i < 4; i++) {
-            vec2 shift = vec2(i & 1, i >> 1) * 0.5 - 0.25;
-            vec2 at = uv + shift.x * across + shift.y * up;
-            vec4 each = inside((floor(at * size) + 0.5) / size, size);
-            found += vec4(each.rgb * each.a, each.a);
-        }
-        found = vec4(found.rgb / max(found.a, 1e-6), found.a / 4.0);
-    } else if (is_sharp == 1 && texels_a_pixel < 1.01) {
-        found = inside((floor(uv * size + 0.002) + 0.5) / size, size);
-    } else {
-        found = smoothly(uv, size);
+    vec2 at = uv * size, across = dFdx(at), up = dFdy(at), part = fract(at - 0.5);
+    vec2 low = region.xy * size + 0.5, high = region.zw * size - 0.5;
+    float texels_a_pixel = max(length(across), length(up));
+    bool is_shrunk = texels_a_pixel > 1.5, is_nearest = is_sharp == 1 && texels_a_pixel < 1.01;
+
+    // Pixel art takes the nearest texel, and other art blends the four round the point. Shrunk art
+    // averages four places in the pixel, or fine detail would shimmer. It is all one loop, since
+    // software GL runs every side of a branch.
+    vec4 found = vec4(0.0);
+    for (int i = 0; i < (is_nearest ? 1 : 4); i++) {
+        vec2 corner = vec2(i & 1, i >> 1), weights = mix(1.0 - part, part, corner);
+        vec2 spread = (corner.x * 0.5 - 0.25) * across + (corner.y * 0.5 - 0.25) * up;
+        vec2 shift = is_nearest ? vec2(0.002) : is_shrunk ? spread : corner - 0.5;
+        vec4 each = texelFetch(sprite_texture, ivec2(clamp(at + shift, low, high)), 0);
+        float weight = is_nearest ? 1.0 : is_shrunk ? 0.25 : weights.x * weights.y;
+        // Weighed by opacity, or the colour of clear pixels would outline the art.
+        found += vec4(each.rgb * each.a, each.a) * weight;
     }
+    found.rgb /= max(found.a, 1e-6);
     if (is_solid == 1) found.rgb = vec3(1.0);
     result = found * color * spritelist_color;
     if (result.a == 0.0) discard;

@@ -1,11 +1,14 @@
 """Playing `Sound` components."""
 
+import os
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from mien.arcade import assets, music
 from mien.chart.events import Change
+from mien.chart.graph import Slot
 from mien.entity import Entity
+from mien.machines import MachineState
 from mien.scene import Sound
 from mien.scene.checks import check_numbers
 from mien.world import World, core_of
@@ -28,11 +31,13 @@ class Sounds:
         """Call once a frame. A sound that is due many times over plays once."""
         check_numbers(self, "music_volume", "effects_volume", least=0)
         for sound in (sound for listener in self._listeners for sound in listener.take()):
-            assets.sound(sound.file).play(sound.volume * self.effects_volume)
+            assets.sound(os.fspath(sound.file)).play(sound.volume * self.effects_volume)
         for other in _ALL:  # or a view that is hidden now would play them again later
             other.forget(*self._worlds)
-        loops = [sound for world in self._worlds for _, sound in world.query(Sound) if sound.loop]
-        loudest = {sound.file: sound for sound in sorted(loops, key=lambda each: each.volume)}
+        loops = [sound for listener in self._listeners for sound in listener.music()]
+        loudest = {
+            os.fspath(sound.file): sound for sound in sorted(loops, key=lambda each: each.volume)
+        }
         music.mix(self, loudest, delta_time, self.music_volume)
 
     def forget(self, *worlds: World) -> None:
@@ -49,6 +54,7 @@ class _Listener:
     def __init__(self, world: World) -> None:
         self._world = world
         self._due: dict[Sound, None] = {}
+        self._under: dict[object, list[Sound]] = {}
         self._stop_observing: Callable[[], None] | None = None
         self._stop_watching = world.watch(Sound, self._added, self._removed)
         # If the game is only starting, its first sounds are still due.
@@ -58,6 +64,20 @@ class _Listener:
         self._world.query(Sound)  # any query brings to light what was written straight to esper
         due, self._due = self._due, {}
         return [sound for sound in due if not sound.loop]
+
+    def music(self) -> list[Sound]:
+        """That which is live, or is covered only by a sound that plays once."""
+        found, states = [], core_of(self._world).states
+        known, self._under = self._under, {}
+        for entity, sound in self._world.query(Sound):
+            if sound.loop:
+                found.append(sound)
+            elif declared := states.declarer(entity, Sound):
+                state, slots = declared
+                key = entity, state.configuration
+                self._under[key] = known[key] if key in known else _music_under(state, slots)
+                found += self._under[key]
+        return found
 
     def close(self) -> None:
         self._stop_watching()
@@ -87,3 +107,12 @@ class _Listener:
                     self._due[world.get(host, Sound)] = None
                 else:
                     self._due[slot.packer.unpack(state.stored(slot, node))] = None
+
+
+def _music_under(state: MachineState, slots: Sequence[Slot]) -> list[Sound]:
+    """The topmost, if there is any."""
+    active = (slot for node in state.configuration.active for slot in node.slots if slot in slots)
+    packed = [state.stored(slot) for slot in active if not state.is_live(slot)]
+    if slots[0].covers_own and (own := state.record().covered.get(Sound)):
+        packed.insert(0, own)
+    return [sound for sound in map(slots[0].packer.unpack, packed) if sound.loop][-1:]

@@ -31,6 +31,7 @@ POLL_SECONDS = 0.25
 class WorldView(arcade.View):
     """Steps, draws and plays a world, feeds it `controls`, and has the inspector on F1.
 
+    `art` is a dict of images and `Frames`, or of dicts of those by clip.
     Given `screens`, an outer world that steps `world` when it should, it steps that instead.
     The sprites of `screens` are drawn in window coordinates. The world's `TiledMap` resource, or
     else `tiles`, is drawn too and bounds the camera, which shows `height` units from bottom to top.

@@ -1,6 +1,7 @@
 """Components as short text."""
 
 import reprlib
+from dataclasses import fields, is_dataclass
 from enum import Enum
 from typing import Any
 
@@ -19,12 +20,17 @@ def fields_in(component: Any) -> dict[str, Any]:
         return dict(zip(layout.names, component))
     if layout.native or layout.codec or layout.is_enum:
         return {"": component}
-    return layout.attributes(component)
+    found = layout.attributes(component)
+    if type(component).__module__.startswith("mien.") and is_dataclass(component):
+        return {it.name: found[it.name] for it in fields(component) if it.repr and it.name in found}
+    return found
 
 
 def show_value(value: Any) -> str:
     if type(value) is float:
         return f"{round(value, 3):.10g}"
+    if type(value) is tuple and 1 < len(value) < 5 and {*map(type, value)} <= {int, float}:
+        return f"({', '.join(map(show_value, value))})"
     if isinstance(value, type):
         return value.__name__
     if type(value) in (set, frozenset):

@@ -4,6 +4,7 @@ All state is in components, so saves, rewind and replay stay exact. Speeds are p
 up, and a `Position` is the centre of its box.
 """
 
+from mien.physics.actions import send_to_other
 from mien.physics.areas import sense_bodies
 from mien.physics.components import Area, Body, Entered, Exited, Friction, Gravity, Solid, Squeezed
 from mien.physics.conditions import in_air, on_ceiling, on_floor, on_wall
@@ -35,5 +36,6 @@ __all__ = [
     "on_ceiling",
     "on_floor",
     "on_wall",
+    "send_to_other",
     "systems",
 ]

@@ -1,10 +1,14 @@
 """Saving and loading, as users call them."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import msgspec
+from msgspec.structs import replace
 
 from mien.codec import no_collection, reorder_sets
+from mien.codec.columns import is_text
 from mien.errors import MienError, file_errors
 from mien.saves.files import FilePath, read_up_to, write_whole
 from mien.saves.format import MAX_BYTES, check_size, parse
@@ -16,7 +20,11 @@ from mien.world import Contents, World, engine_of
 
 def dumps(world: World) -> bytes:
     """The whole world as JSON. A world that loads it has exactly the same future."""
-    compact, nested = _dump(world)
+    return _with_note(world, "")
+
+
+def _with_note(world: World, note: str) -> bytes:
+    compact, nested = _dump(world, note)
     data = msgspec.json.format(compact, indent=1) + b"\n"
     check_size(len(data))
     engine_of(world).reorder_sets(nested)
@@ -28,11 +36,11 @@ def compact_dumps(world: World) -> bytes:
     return _dump(world)[0]
 
 
-def _dump(world: World) -> tuple[bytes, set[type]]:
+def _dump(world: World, note: str = "") -> tuple[bytes, set[type]]:
     def write(registry: TypeRegistry) -> tuple[bytes, set[type]]:
         writer = Writer(world, registry)
         try:
-            data = msgspec.json.encode(writer.write())
+            data = msgspec.json.encode(replace(writer.write(), note=note))
         except RecursionError:
             raise MienError("Cannot save: a component is nested too deep.") from None
         check_size(len(data))
@@ -62,9 +70,14 @@ def loads(world: World, data: bytes | str) -> None:
         engine_of(world).load(with_registry(world, read))
 
 
-def save(world: World, path: FilePath) -> None:
-    """Write the world to a file. A crash or a full disk leaves the previous file whole."""
-    data = dumps(world)
+def save(world: World, path: FilePath, note: str = "") -> None:
+    """Write the world to a file. A crash or a full disk leaves the previous file whole.
+
+    `note` is any text for `read_note`, such as what a menu should say of this save.
+    """
+    if not isinstance(note, str) or not is_text(note):
+        raise MienError(f"A save's note is text, not {note!r:.60}.")
+    data = _with_note(world, note)
     check_path(path, "save")
     with file_errors(f"save to {path}"):
         write_whole(path, data)
@@ -73,12 +86,24 @@ def save(world: World, path: FilePath) -> None:
 def load(world: World, path: FilePath) -> None:
     """Replace the world's contents with a saved file."""
     require_idle(world, "load")
+    with _reading(path) as data:
+        loads(world, data)
+
+
+def read_note(path: FilePath) -> str:
+    """The note that a file was saved with. It needs no world."""
+    with _reading(path) as data:
+        return parse(data).note
+
+
+@contextmanager
+def _reading(path: FilePath) -> Iterator[bytes]:
     check_path(path, "load")
     with file_errors(f"load {path}"), open(path, "rb") as file:
         check_size(os.fstat(file.fileno()).st_size)
         data = read_up_to(file, MAX_BYTES)
     try:
-        loads(world, data)
+        yield data
     except MienError as error:
         raise MienError(f"{path}: {error}") from error.__cause__
 

@@ -99,6 +99,7 @@ class Save(Part):
     random: Any
     #: By "Type.field": the kinds of value that it held against its annotation.
     misfits: dict[str, list[str]] = {}
+    note: str = ""
 
 
 class _Header(Struct):

@@ -41,7 +41,8 @@ def resource_path(path: str | os.PathLike[str]) -> Path:
     spec = find_spec("arcade") if text.startswith(":resources:") else None
     if spec and spec.origin:
         inside = text.removeprefix(":resources:").lstrip("/")
-        return Path(spec.origin).parent / "resources" / "assets" / inside
+        folder = Path(spec.origin).parent / "resources"
+        return folder / ("system" if (folder / "system" / inside).exists() else "assets") / inside
     if text.startswith(":") and "arcade" in sys.modules:  # a handle that the game has added
         with suppress(KeyError, OSError, ValueError):
             return Path(sys.modules["arcade"].resources.resolve(text))

@@ -1,5 +1,6 @@
 """Text and meters. Their sizes are in window pixels, so they stay sharp at any zoom."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
@@ -35,7 +36,7 @@ class Text:
     #: In the world's units, or in pixels for a place in the window.
     offset: tuple[float, float] = (0.0, 0.0)
     #: The name of an installed font, or the path of a font file.
-    font: str = "Liberation Sans"
+    font: str | os.PathLike[str] = "Liberation Sans"
     bold: bool = False
     #: The pixels after which lines wrap.
     width: float | None = None

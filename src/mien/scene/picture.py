@@ -21,6 +21,15 @@ class Position:
     x: float = 0.0
     y: float = 0.0
 
+    @property
+    def xy(self) -> tuple[float, float]:
+        """Both, as the point that `Space` takes. A `Tween` can change it too."""
+        return self.x, self.y
+
+    @xy.setter
+    def xy(self, point: tuple[float, float]) -> None:
+        self.x, self.y = point
+
 
 @dataclass(slots=True)
 class Angle:
@@ -93,7 +102,8 @@ class Sound:
     With `loop`, it is music: it plays for as long as it is live, also after a load.
     """
 
-    file: str
+    #: A path in saves is one computer's, so register your own with `asset`.
+    file: str | os.PathLike[str]
     volume: float = 1.0
     loop: bool = False
     #: The seconds that music takes to fade in, and out.
@@ -106,7 +116,7 @@ class Sound:
 
 @dataclass(frozen=True, slots=True)
 class Focus:
-    """The camera follows the entity that has this."""
+    """The camera follows the oldest entity that has this."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,7 +3,6 @@
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import islice
 from pathlib import Path
 from random import Random
 
@@ -40,7 +39,8 @@ def assert_survives_play(
     writes that to the file `replay`. If all is well, it prints and returns the transitions that
     never fired.
 
-    `bot(world)` returns actions to hold, and takes turns with chance, so that play gets further.
+    `bot(world)` returns actions to hold, and leads for a while, and then takes turns
+    with chance.
     `pointer` is a width and height in which to move the mouse.
     """
     __tracebackhide__ = True
@@ -52,10 +52,10 @@ def assert_survives_play(
     player, coverage = _Player(build, invariant), Coverage()
     for game in range(1, games + 1):
         world, random = coverage.watch(player.new_world()), Random(f"{seed} {game}")
-        moves = random_moves(world, random, sorted(set(names)), pointer, bot)
+        moves = random_moves(world, random, sorted(set(names)), pointer, bot, ticks)
         played = None
         try:
-            played = player.play(world, islice(moves, ticks))
+            played = player.play(world, moves)
             player.check_loads(*played)
         except _Failure as failure:
             path = Path(replay or f"survives-play-{seed}.replay")

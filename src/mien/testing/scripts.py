@@ -1,20 +1,21 @@
 """A game's input, a tick at a time: making it up, and making it shorter."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import groupby
+from itertools import groupby, repeat
 from random import Random
 from typing import NamedTuple
 
 from mien.world import World
 
-#: The chance that a tick is followed by a save, and that a new world goes on from such a save.
-SAVES, LOADS = 1 / 12, 1 / 3
+#: About how many saves a game has, and the part of them from which a new world goes on.
+SAVES, LOADS = 80, 1 / 3
 Bot = Callable[[World], Collection[str]]
 
 
 class Move(NamedTuple):
-    held: frozenset[str]
+    #: By action, its strength.
+    held: dict[str, float]
     pointer: tuple[float, float] | None
     #: What comes after its tick.
     saves: bool
@@ -30,6 +31,7 @@ def random_moves(
     actions: Sequence[str],
     pointer: tuple[float, float] | None,
     bot: Bot | None,
+    ticks: int,
 ) -> Iterator[Move]:
     """Taps and long holds, as a person's. Each game has its own favourite actions.
 
@@ -37,9 +39,9 @@ def random_moves(
     """
     liking = {action: random.choice([0.05, 0.3, 0.3, 0.8]) for action in actions}
     until, held, place = dict.fromkeys(actions, 0), set[str](), None
-    tick = turn_ends = 0
-    is_bots_turn = False
-    while True:
+    # A bot leads for a while first, so that chance starts from somewhere far into the game.
+    is_bots_turn, turn_ends = bool(bot), random.randrange(ticks)
+    for tick in range(ticks):
         if bot and tick >= turn_ends:
             is_bots_turn = not is_bots_turn
             turn_ends = tick + random.randint(1, 600 if is_bots_turn else 90)
@@ -48,10 +50,15 @@ def random_moves(
             (held.add if random.random() < liking[action] else held.discard)(action)
         if pointer and (place is None or random.random() < 0.05):
             place = random.uniform(0, pointer[0]), random.uniform(0, pointer[1])
-        saves = random.random() < SAVES
-        chosen = frozenset(bot(world) if bot and is_bots_turn else held)
-        yield Move(chosen, place, saves, saves and random.random() < LOADS)
-        tick += 1
+        saves = random.random() < min(SAVES / ticks, 0.2)
+        chosen = bot(world) if bot and is_bots_turn else held
+        strengths = chosen.items() if isinstance(chosen, Mapping) else zip(chosen, repeat(1.0))
+        yield Move(
+            {action: it for action, it in sorted(strengths) if it},
+            place,
+            saves,
+            saves and random.random() < LOADS,
+        )
 
 
 def shrunk(script: Script, failing: Callable[[Script], Script | None], ticks: int) -> Script:
@@ -71,7 +78,10 @@ def shrunk(script: Script, failing: Callable[[Script], Script | None], ticks: in
         return bool(found)
 
     def without(actions: Collection[str], start: int, end: int) -> Script:
-        part = [move._replace(held=move.held.difference(actions)) for move in script[start:end]]
+        part = [
+            move._replace(held={a: it for a, it in move.held.items() if a not in actions})
+            for move in script[start:end]
+        ]
         return [*script[:start], *part, *script[end:]]
 
     with suppress(TimeoutError):
@@ -97,8 +107,7 @@ def _actions_in(script: Script) -> list[str]:
 def described(script: Script, most: int = 20) -> list[str]:
     lines = []
     for (held, pointer), run in groupby(script, lambda move: move[:2]):
+        words = [action if it == 1 else f"{action}={it:.2f}" for action, it in held.items()]
         count, place = len(list(run)), " at {:.0f}, {:.0f}".format(*pointer) if pointer else ""
-        lines.append(
-            f"{count} tick{'s' * (count > 1)}: {' '.join(sorted(held)) or 'nothing'}{place}"
-        )
+        lines.append(f"{count} tick{'s' * (count > 1)}: {' '.join(words) or 'nothing'}{place}")
     return lines if len(lines) <= most else ["...", *lines[-most:]]

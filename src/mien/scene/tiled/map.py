@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from mien.codec.assets import register_file
+from mien.codec.assets import ASSETS, register_file
 from mien.entity import Entity
 from mien.errors import MienError, add_note, file_errors, report, suggest
 from mien.runtime.owners import Owner
@@ -67,6 +67,14 @@ class TiledMap:
         if len(found) > 1:
             paths = ", ".join(repr(layer.path) for layer in found[:8])
             raise MienError(f"{self.path.name} has several layers called {name!r}: {paths}.")
+        return found[0]
+
+    def named(self, name: str) -> MapObject:
+        """The one object that has this name in Tiled, such as a point to start from."""
+        found = [each for each in self.objects.values() if each.name == name]
+        if len(found) != 1:
+            hint = "" if found else suggest(name, {it.name for it in self.objects.values()} - {""})
+            raise MienError(f"{self.path.name} has {len(found)} objects called {name!r}.{hint}")
         return found[0]
 
     def tiles(self, layer: str) -> set[tuple[int, int]]:
@@ -125,8 +133,10 @@ class TiledMap:
                     problems.append(f"object {found.id} has the unknown type {found.type!r}.{hint}")
         if problems:
             raise report(f"Cannot spawn {self.path.name}", problems)
-        # Not an error, since one set of makers may serve several maps.
-        for name in sorted(makers.keys() - classes - {"", *by_layer.values()}):
+        # Not an error, since one set of makers may serve several maps, as it does for rooms.
+        maps = (each for each in ASSETS.values() if owner and isinstance(each, TiledMap))
+        in_rooms = (it.type for each in maps for it in each.objects.values())
+        for name in sorted(makers.keys() - classes - {"", *by_layer.values(), *in_rooms}):
             hint = suggest(name, {*classes, *(layer.name for layer in self.layers)} - {""}, False)
             log.warning(f"{self.path.name} has no Class or layer for the maker {name!r}.{hint}")
 

@@ -1,0 +1,1 @@
+"""The Moonstone: a small top-down stealth game, made with mien."""

@@ -1,0 +1,26 @@
+"""Puts the level together. It has no system of its own."""
+
+from mien import Owner, World, behaviours, physics, scene
+from mien.scene import Input
+from mien_demo.stealth import things
+from mien_demo.stealth.guards import guard, make_guard
+from mien_demo.stealth.hero import make_hero, thief
+from mien_demo.stealth.parts import Bag, Cutscene, Entrance
+from mien_demo.stealth.powers import cloud, haste, poison, smoke
+from mien_demo.stealth.rooms import MAPS, gate, make_exit, rooms, stairs
+from mien_demo.stealth.story import START, intro, make_fence, plot, uproar
+
+MACHINES = [thief, guard, poison, haste, smoke, cloud, stairs, gate, intro, uproar]
+MAKERS = {"guard": make_guard, "exit": make_exit, "fence": make_fence, **things.MAKERS}
+
+
+def build_level() -> World:
+    world = World(
+        machines=[*MACHINES, *things.MACHINES],
+        systems=[*behaviours.systems, *physics.systems, *scene.systems],
+        resources=[Input(), Bag(), Entrance(START), Cutscene, rooms, plot],
+    )
+    for name, tiles in MAPS.items():
+        tiles.spawn(world, MAKERS, owner=Owner(world.resources, name, keep=True))
+    world.spawn(*make_hero(START))
+    return world

@@ -1,0 +1,344 @@
+"""The game's rules, played with no window."""
+
+from pathlib import Path
+
+import pytest
+
+import mien
+from mien import Entity, World
+from mien.behaviours import Sight, Steer, Target
+from mien.physics import Grid, Solid, Space
+from mien.scene import Clip, Heading, Position, Sound, Text, feed
+from mien.testing import assert_survives_play, step_until
+from mien_demo.stealth.bot import choose
+from mien_demo.stealth.level import build_level
+from mien_demo.stealth.parts import (
+    Bag,
+    Caught,
+    Cover,
+    Cutscene,
+    Entrance,
+    Exposed,
+    Guard,
+    Hero,
+    Noise,
+    Point,
+)
+from mien_demo.stealth.powers import haste, poison
+from mien_demo.stealth.rooms import ALL_GOLD, MAPS, Room
+from mien_demo.stealth.screens import CONTROLS, build_game
+from mien_demo.stealth.slots import Captions
+from mien_demo.stealth.story import ALARM, START
+from mien_demo.stealth.style import ASSETS
+from mien_demo.stealth.things import Item, Lock
+
+
+def hold(world: World, ticks: int, *actions: str) -> None:
+    for _ in range(ticks):
+        feed(actions, world)
+        world.step()
+
+
+def hero(level: World) -> Entity:
+    entity: Entity = level.query(Hero)[0][0]
+    return entity
+
+
+def where(level: World, entity: Entity) -> Point:
+    at = level.get(entity, Position)
+    return at.x, at.y
+
+
+def put(level: World, at: Point, ticks: int = 2) -> None:
+    level.add(hero(level), Position(*at))
+    hold(level, ticks)
+
+
+def find(level: World, machine: str) -> Entity:
+    entity: Entity = next(e for e, _ in level.query(Position) if machine in level.machines(e))
+    return entity
+
+
+def take(level: World, name: str) -> None:
+    put(level, next((at.x, at.y) for _, it, at in level.query(Item, Position) if it.name == name))
+
+
+def keep_guards(level: World, *places: Point) -> list[Entity]:
+    """Leave only so many guards, each resting at a place and looking right."""
+    guards = [guard for guard, _ in level.query(Guard)]
+    for guard in guards[len(places) :]:
+        level.despawn(guard)
+    for guard, place in zip(guards, places, strict=False):
+        level.change_state(guard, "rest")
+        level.add(guard, Position(*place))
+        level.add(guard, Heading(0))
+    return guards[: len(places)]
+
+
+def enter(level: World, room: str, at: Point) -> None:
+    level.change_state(level.resources, room)
+    arrival = MAPS[room].named("from garden" if room == "hall" else "from hall")
+    level.resource(Entrance).at = arrival.x, arrival.y
+    put(level, at)
+
+
+def bot_wins(level: World) -> None:
+    step_until(level, level.resources, "escaped", 12_000, lambda w: feed(choose(w), w))
+
+
+def words(world: World) -> str:
+    return " ".join(text.text for _, text in world.query(Text))
+
+
+@pytest.fixture
+def level() -> World:
+    """Just after the opening cutscene."""
+    world = build_level()
+    step_until(world, world.resources, "sneaking", drive=lambda w: feed(choose(w), w))
+    step_until(world, hero(world), "exposed", drive=lambda w: feed([], w))
+    return world
+
+
+def test_the_cutscene_holds_the_hero_and_waits_for_each_line() -> None:
+    level = build_level()
+    hold(level, 200, "right")
+    assert where(level, hero(level)) == START
+    assert "The Baron took" in words(level)
+    hold(level, 30, "confirm")
+    assert "behind those hedges" in words(level)
+
+
+@pytest.mark.parametrize(
+    ("way", "degrees"), [("right", 0), ("up", 90), ("left", 180), ("down", 270)]
+)
+def test_the_hero_walks_four_ways(level: World, way: str, degrees: int) -> None:
+    hold(level, 5, way)
+    assert level.get(hero(level), Heading).degrees % 360 == degrees
+    assert level.get(hero(level), Clip).name == "walk"
+
+
+def test_guards_patrol_with_cones(level: World) -> None:
+    before = {guard: where(level, guard) for guard, _ in level.query(Sight)}
+    hold(level, 200)
+    assert len(before) == 4
+    assert all(where(level, g) != at and level.get(g, Sight).color for g, at in before.items())
+
+
+def test_a_guard_sees_ahead_but_not_behind(level: World) -> None:
+    (guard,) = keep_guards(level, (200, 136))
+    put(level, (170, 136))
+    assert level.is_in(guard, "patrol")
+    put(level, (250, 136))
+    assert level.is_in(guard, "notice")
+
+
+def test_a_bush_hides(level: World) -> None:
+    x, y = where(level, level.query(Cover)[0][0])
+    put(level, (x, y))
+    (guard,) = keep_guards(level, (x - 30, y))
+    hold(level, 20)
+    assert level.is_in(guard, "patrol") and not level.has(hero(level), Exposed)
+
+
+def test_a_guard_calls_those_in_earshot_and_catches(level: World) -> None:
+    first, near, far = keep_guards(level, (200, 136), (180, 248), (480, 200))
+    put(level, (255, 136))
+    step_until(level, first, "chase")
+    assert level.is_in(near, "search") and level.get(near, Target).last_seen == (255, 136)
+    assert level.is_in(far, "patrol")
+    step_until(level, hero(level), "caught")
+
+
+def test_a_guard_goes_round_walls_searches_and_gives_up(level: World) -> None:
+    (guard,) = keep_guards(level, (360, 184))
+    assert Space.of(level).raycast((360, 184), (440, 184))
+    level.send(guard, Noise((440, 184)))
+    step_until(level, guard, "look")
+    assert where(level, guard) == pytest.approx((440, 184), abs=2)
+    step_until(level, guard, "patrol")
+
+
+@pytest.mark.parametrize(("gold", "left"), [(5, 2), (1, 0)])
+def test_being_caught_costs_gold_and_ground_but_no_key(level: World, gold: int, left: int) -> None:
+    keep_guards(level)
+    take(level, "brass key")
+    level.resource(Bag).gold = gold
+    level.send(hero(level), Caught())
+    level.send(hero(level), Caught())  # two guards at once
+    step_until(level, hero(level), "arriving")
+    assert level.resource(Bag) == Bag(left, ["brass key"], captures=1)
+    assert where(level, hero(level)) == START
+
+
+def test_a_door_needs_its_own_key(level: World) -> None:
+    keep_guards(level)
+    door = level.query(Lock)[0][0]
+    level.resource(Bag).items.append("silver key")
+    put(level, (256, 240))
+    hold(level, 60, "up")
+    assert level.has(door, Solid) and "Needs the brass key" in words(level)
+    take(level, "brass key")
+    put(level, (256, 240))
+    hold(level, 80, "up")
+    assert level.resource(Room).name == "hall"
+
+
+def test_a_room_is_found_as_it_was_left(level: World) -> None:
+    coin, guard = find(level, "coin"), find(level, "guard")
+    put(level, where(level, coin))
+    put(level, (256, 316), ticks=0)
+    step_until(level, level.resources, "hall")
+    assert not level.exists(guard)
+    step_until(level, level.resources, "garden", drive=lambda w: feed(["down"], w))
+    left_at = where(level, guard)
+    enter(level, "hall", (288, 30))
+    hold(level, 200)
+    enter(level, "garden", START)
+    assert where(level, guard) == pytest.approx(left_at, abs=2)
+    assert not level.exists(coin) and level.resource(Bag).gold == 1
+
+
+def test_poison_slows_and_its_cough_draws_a_guard(level: World) -> None:
+    x, y = where(level, find(level, "toadstools"))
+    (guard,) = keep_guards(level, (x + 60, y))
+    level.change_state(guard, "asleep")
+    put(level, (x, y))
+    assert level.get(hero(level), Steer).speed < 64
+    step_until(level, guard, "search", limit=125)
+    level.despawn(guard)
+    hold(level, 125)
+    assert level.get(hero(level), Steer).speed == 64
+
+
+def test_haste_cures_poison_and_wears_off(level: World) -> None:
+    level.attach(hero(level), poison)
+    put(level, where(level, find(level, "potion")))
+    assert level.machines(hero(level)) == ["thief", "haste"]
+    assert level.get(hero(level), Steer).speed > 64
+    hold(level, 7 * 60)
+    assert level.get(hero(level), Steer).speed == 64
+
+
+def test_smoke_comes_from_the_bombs_dazes_and_must_refill(level: World) -> None:
+    enter(level, "hall", (288, 60))
+    (guard,) = keep_guards(level, (288, 56))
+    level.change_state(guard, "asleep")
+    hold(level, 3, "smoke")
+    assert level.is_in(guard, "asleep")
+    take(level, "smoke bombs")
+    hold(level, 3, "smoke")
+    assert level.is_in(guard, "dazed") and level.is_in(hero(level), "reloading")
+    level.despawn(guard)
+    step_until(level, hero(level), "ready")
+
+
+def test_smoke_works_just_after_a_door(level: World) -> None:
+    enter(level, "hall", (288, 60))
+    take(level, "smoke bombs")
+    level.change_state(hero(level), "arriving")
+    hold(level, 1, "smoke")
+    assert level.is_in(hero(level), "reloading")
+
+
+def test_the_moonstone_raises_the_alarm_and_opens_the_gate(level: World) -> None:
+    hold(level, 60, "left")
+    assert "Not without" in words(level)
+    enter(level, "vault", (48, 30))
+    take(level, "moonstone")
+    assert level.has(level.resources, Cutscene) and level.is_in(level.resources, "fleeing")
+    assert level.parked(level.resources, "fleeing", Sound) == ALARM  # under the cutscene's noise
+    assert not any(level.is_in(guard, "asleep") for guard, _ in level.query(Guard))
+    enter(level, "garden", START)
+    bot_wins(level)
+
+
+def test_haste_does_not_walk_out_of_a_cutscene(level: World) -> None:
+    enter(level, "vault", (48, 30))
+    level.attach(hero(level), haste)
+    take(level, "moonstone")
+    step_until(level, hero(level), "listening")
+    assert not level.has(hero(level), Steer)
+
+
+def test_roofs_controls_and_tunes() -> None:
+    assert MAPS["garden"].layer("Roofs") in MAPS["garden"].front and MAPS["garden"].tiles("Roofs")
+    assert all({name.startswith("pad") for name in v} == {True, False} for v in CONTROLS.values())
+    assert sum(tune.stat().st_size for tune in ASSETS.glob("*.wav")) < 250_000
+
+
+def test_a_save_holds_no_path_of_this_computer(level: World) -> None:
+    assert str(ASSETS).encode() not in mien.dumps(level)
+
+
+def press(screens: World, level: World, *actions: str) -> None:
+    for action in actions:
+        for held in ([action], []):
+            feed(held, screens, level)
+            screens.step()
+
+
+def test_three_slots_save_and_load(tmp_path: Path) -> None:
+    screens, level = build_game(tmp_path / "saves")
+    press(screens, level, "confirm")
+    for slot in range(3):
+        level.resource(Bag).gold = slot + 1
+        press(screens, level, "pause", "down", "confirm", *["down"] * slot, "confirm")
+    for slot in range(3):
+        screens, level = build_game(tmp_path / "saves")
+        press(screens, level, "pause", *["down"] * slot, "confirm")
+        assert screens.is_in(screens.resources, "playing")
+        assert level.resource(Bag).gold == slot + 1
+
+
+def test_empty_and_damaged_slots_do_not_load(tmp_path: Path) -> None:
+    (tmp_path / "slot2.json").write_text("{ torn")
+    screens, level = build_game(tmp_path)
+    press(screens, level, "pause", "confirm", "down", "confirm")
+    assert screens.is_in(screens.resources, "opening")
+    assert screens.resource(Captions) == Captions("empty", "damaged", "empty")
+
+
+def test_a_save_that_fails_says_so(tmp_path: Path) -> None:
+    (tmp_path / "file").write_text("not a folder")
+    screens, level = build_game(tmp_path / "file")
+    press(screens, level, "confirm", "pause", "down", "confirm", "confirm")
+    assert "Could not save" in words(screens)
+
+
+def test_pause_stops_the_level_and_quitting_starts_afresh(tmp_path: Path) -> None:
+    screens, level = build_game(tmp_path)
+    press(screens, level, "confirm", "pause")
+    tick = level.tick
+    press(screens, level, "up")
+    assert level.tick == tick > 0
+    press(screens, level, "confirm")
+    assert screens.is_in(screens.resources, "title") and level.tick == 0
+
+
+@pytest.mark.parametrize(("room", "at"), [("vault", (24, 280)), ("garden", (256, 300))])
+def test_the_bot_copes_with_being_lost_and_keyless(level: World, room: str, at: Point) -> None:
+    enter(level, room, at)
+    level.attach(hero(level), poison)
+    bot_wins(level)
+
+
+def is_sound(level: World) -> None:
+    bag, grid = level.resource(Bag), level.resource(Grid)
+    assert 0 <= bag.gold <= ALL_GOLD and len(set(bag.items)) == len(bag.items)
+    assert not {poison.name, haste.name} <= set(level.machines(hero(level)))
+    for walker, _ in level.query(Heading):
+        x, y = where(level, walker)
+        assert 0 < x < 512 and 0 < y < 320 and grid.get(*grid.cell((x, y))) == "."
+
+
+def test_it_survives_play(tmp_path: Path) -> None:
+    missed = assert_survives_play(
+        build_level,
+        CONTROLS,
+        ticks=3000,
+        games=2,
+        invariant=is_sound,
+        bot=choose,
+        replay=tmp_path / "run",
+    )
+    assert "door: locked -> opened on Entered when has_key" not in missed
