@@ -206,3 +206,11 @@ def test_world_that_is_stepped_by_hand_is_drawn_where_it_is(window):
     for x in (0, 10, 20):
         assert shown(view.sprites, e).center_x == x
         world.step()
+
+
+def test_subclass_can_have_sounds_and_scenery_of_its_own(window, played):
+    view = WorldView(World(resources=[BEEP]))
+    view.sounds = view.scenery = {}
+    view.on_update(0.1)
+    view.on_draw()
+    assert played == [1]

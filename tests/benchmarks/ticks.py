@@ -49,7 +49,7 @@ def run(options):
     for scene in ("awake", "asleep"):
         times = scenes[scene] = {
             count: alone(
-                measure, contenders, count, scene == "asleep", 24 if count <= 10_000 else 8
+                measure, contenders, count, scene == "asleep", max(8, min(240_000 // count, 120))
             )
             for count in options.sizes
         }

@@ -67,7 +67,7 @@ class Inspector:
         self._typing: tuple[report.Field, str] | None = None
         #: Whether a number has been typed since it was opened.
         self.has_edited = False
-        self._notice, self._has_drawn = "", False
+        self._notice, self._will_draw = "", False
         self._refreshed, self._interval = 0.0, REFRESH_SECONDS
         self._is_enabled = not _is_frozen() if enabled is None else enabled
         if self._is_enabled:
@@ -112,9 +112,8 @@ class Inspector:
         self.has_edited = False
 
     def draw(self) -> None:
-        """It draws itself after the window's `on_draw` event, unless the view has called this."""
-        self._has_drawn = True
-        if not self.is_open:
+        """It draws itself after each `on_draw` event. Call this where the window sends none."""
+        if self._will_draw or not self.is_open:
             return
         locator, choice = self._locator(), self._choice
         if (started := perf_counter()) - self._refreshed >= self._interval:
@@ -197,9 +196,12 @@ class Inspector:
         if view in _KEPT and any(held is _KEPT[view] for held in vars(view).values()):
             del _KEPT[view]  # the world, too, may lead to the view
         if event == "on_draw":
-            self._has_drawn = False
-            pass_on(event)
-            if not self._has_drawn and self._window.context:
+            try:
+                self._will_draw = True
+                pass_on(event)
+            finally:
+                self._will_draw = False
+            if self._window.context:
                 self.draw()
         elif event in ("on_update", "on_fixed_update") and self._holds_updates:
             if not self._clock.paused:

@@ -89,7 +89,7 @@ class Particles:
         for entity, emitter in world.query(Emitter):
             start = start_of(world, entity, emitter)
             age, (was, done) = max(now - start * dt, 0), self._runs.get(entity, (None, 0.0))
-            runs[entity] = start, age
+            runs[entity] = start, max(age, done) if was == start else age
             if was != start:
                 done = 0
                 if age < emitter.seconds and (entity, start) not in begun:

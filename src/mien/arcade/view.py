@@ -60,13 +60,14 @@ class WorldView(arcade.View):
         self.world, self.screens = world, screens
         self._worlds = [world, screens] if screens else [world]
         self.clock = Clock(world, self.on_tick)
-        self.scenery = Scenery(world, tiles, pixelated, art)
-        self._bounds = self.scenery.size
+        # A subclass may well have a `scenery` or `sounds` of its own, so this uses other names.
+        self.scenery = self._scenery = Scenery(world, tiles, pixelated, art)
+        self._bounds = self._scenery.size
         self.camera = FollowCamera(self._bounds, height)
         self.controls = Controls(self, controls or {}, self.camera)
         self.sprites = Sprites(world, art, self.clock, pixelated)
         self._screen_sprites = screens and Sprites(screens, art, self.clock, pixelated)
-        self.sounds = Sounds(*self._worlds)
+        self.sounds = self._sounds = Sounds(*self._worlds)
         self.inspector = Inspector(
             self,
             world,
@@ -120,13 +121,13 @@ class WorldView(arcade.View):
             self.controls.forget()
         with self._undoing_bad_edits():
             self.clock.update(delta_time)
-            self.sounds.play(delta_time)
+            self._sounds.play(delta_time)
 
     def on_draw(self) -> None:
         self.clear()
         with self._undoing_bad_edits():
             self.sprites.sync()
-        tiles, size = self.scenery.tiles, self.scenery.size
+        tiles, size = self._scenery.tiles, self._scenery.size
         if size != self._bounds:  # or it keeps any bounds that the game has set
             self._bounds = self.camera.bounds = size
         if tiles and tiles.background and self.background_color is None:
@@ -137,9 +138,9 @@ class WorldView(arcade.View):
         self.camera.follow(self.sprites.focus())
         with self._undoing_bad_edits(), self.camera.activate():
             self.draw_background()
-            self.scenery.draw(self.camera)
+            self._scenery.draw(self.camera)
             self.sprites.draw_layers()
-            self.scenery.draw(self.camera, front=True)
+            self._scenery.draw(self.camera, front=True)
             self.draw_foreground()
             self.sprites.draw_overlay()
         if self._screen_sprites:

@@ -11,7 +11,7 @@ from mien.codec.copying import PackedColumns
 from mien.codec.decoder import Decoder, Names, as_removed, removed_name
 from mien.codec.encoder import Encoder
 from mien.codec.fitting import FieldValues
-from mien.codec.graph import reachable, referents
+from mien.codec.graph import held_by, reachable, referents
 from mien.codec.layout import check_defaults, find_layout, layout_of, register_codec
 from mien.codec.libraries import LIBRARY_NAMES, learn_libraries
 from mien.codec.natives import CODECS, NATIVES
@@ -44,6 +44,7 @@ __all__ = [
     "find_asset",
     "find_layout",
     "first_difference",
+    "held_by",
     "is_asset",
     "layout_of",
     "learn_libraries",

@@ -25,6 +25,8 @@ from mien.codec.refusal import OR_ELSE, Refusal
 from mien.codec.sets import in_order, refill, reorder_sets
 
 _CONTAINERS = (list, set, dict)
+#: A guess at the bytes of a small value that is kept as it is, which snapshots often share.
+SMALL = 24
 
 
 class PackedColumns:
@@ -85,14 +87,16 @@ class PackedColumns:
         packed = self._trees, self._entities, *columns, *self._frozen.values()
         shared = beside.sizes.keys() if beside is not self else ()
         own = map(self.sizes.__getitem__, self.sizes.keys() - shared)
-        return sum(map(getsizeof, packed)) + sum(own)
+        small = sum(len(it) for it in packed if type(it) is list) * SMALL
+        return sum(map(getsizeof, packed)) + sum(own) + small
 
     @cached_property
     def sizes(self) -> dict[int, int]:
         """By id, of the values that are kept as they are."""
         kept = [value.ordered if type(value) is _Members else value for value in self.kept.values()]
-        for each in self._flat.values():
-            kept += chain(*(column for column in each.columns if type(column) is list))
+        for each in self._flat.values():  # the small ones are not worth telling apart
+            columns = chain(*(column for column in each.columns if type(column) is list))
+            kept += [value for value in columns if type(value) is tuple and len(value) > FEW]
         distinct = dict(zip(map(id, kept), kept))
         return dict(zip(distinct, map(getsizeof, distinct.values())))
 

@@ -40,6 +40,13 @@ def reachable(roots: Iterable[Any]) -> dict[int, Any]:
     return found
 
 
+def held_by(roots: Collection[Any]) -> dict[int, Any]:
+    """As `reachable`, but with one of the roots only if it is also inside one."""
+    kinds = set(filter(_is_data, set(map(type, roots))))
+    data = [root for root in roots if type(root) in kinds and id(root) not in ASSET_NAMES]
+    return reachable(referents(data, kinds))
+
+
 def referents(values: Collection[Any], kinds: Iterable[type]) -> list[Any]:
     """What these values, of these classes, hold directly: once for each reference."""
     found = get_referents(*values)
@@ -61,9 +68,11 @@ def cannot_change(values: Collection[Any], may_have_sets: bool = True, reach: in
             return False
         if layout.is_enum:
             continue
-        alike: Iterable[Any] = values
+        alike: Collection[Any] = values
+        if len(kinds) > 1:
+            alike = [value for value in values if type(value) is cls]
         if len(kinds) > 1 or reach < _REACH:
-            alike = {id(value): value for value in values if type(value) is cls}.values()
+            alike = dict(zip(map(id, alike), alike)).values()
         if (
             layout.base is tuple or (layout.base is frozenset and may_have_sets)
         ) and not layout.has_dict:

@@ -12,7 +12,7 @@ from random import Random
 from sys import getrefcount
 from typing import Any
 
-from mien.codec import Encoder, Refusal, find_layout, is_asset, reachable, referents
+from mien.codec import Encoder, Refusal, find_layout, held_by, is_asset, reachable, referents
 from mien.codec.libraries import is_array
 from mien.store import Store
 
@@ -46,20 +46,29 @@ class Sharing:
         else:
             self._refuse_inside(component, self._look(without=[component, *dropped]))
 
-    def check_whole(self, component: object, usage: Usage, dropped: Collection[object]) -> None:
+    def check_whole(
+        self, suspects: list[tuple[object, Usage]], dropped: Collection[object]
+    ) -> None:
         """Refuse a component that is itself inside another, or on two entities."""
-        if _is_marker(component) or not _can_change(component):
-            self.usual.add(usage)
-            return
-        name, live = type(component).__name__, self._store.all_components()
-        if sum(map(is_, live, repeat(component))) > 1:
-            entities = " and ".join([str(e) for e, held in self._live() if held is component][:2])
-            remedy = "Parked data is a copy. Give each its own, or register it with mien.asset()."
-            raise Refusal(f"one object on entities {entities}", remedy, name)
-        if id(component) in self._look(without=[component, *dropped]):
-            holder = _holder(self._live(without=[component, *dropped]), component)
-            raise Refusal(f"held by {holder}", _hold_entity(name), name)
-        self._note_proof([usage], len(live))
+        inside = None
+        for component, usage in suspects:
+            if _is_marker(component) or not _can_change(component):
+                self.usual.add(usage)
+                continue
+            if inside is None:  # one look serves all that a transition parks
+                live = self._store.all_components()
+                inside = held_by(live)
+            name, others = type(component).__name__, [component, *dropped]
+            if sum(map(is_, live, repeat(component))) > 1:
+                both = " and ".join([str(e) for e, held in self._live() if held is component][:2])
+                remedy = (
+                    "Parked data is a copy. Give each its own, or register it with mien.asset()."
+                )
+                raise Refusal(f"one object on entities {both}", remedy, name)
+            if id(component) in inside and id(component) in self._look(without=others):
+                holder = _holder(self._live(without=others), component)
+                raise Refusal(f"held by {holder}", _hold_entity(name), name)
+            self._note_proof([usage], len(live))
 
     def check_group(self, columns: Mapping[type, Mapping[int, Any]], unusual: set[Usage]) -> None:
         """As both checks, for entities that are parked together, and so may share among them."""

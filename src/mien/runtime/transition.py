@@ -50,11 +50,15 @@ def perform(core: Core, entity: int, plan: Plan, event: object = None) -> None:
         if plan.dropping and plan.packing:
             dropped = [live[slot.child].get(slot.type) for slot in plan.dropping]
             check = partial(check, dropped=dropped)
+        suspects = None
         for slot in plan.packing:
             component = live[slot.child].get(slot.type)
             usage = slot.type, len(plan.before.polled), getrefcount(component)
             if usage not in sharing.usual and component is not None:
-                sharing.check_whole(component, usage, dropped)
+                suspects = [*(suspects or ()), (component, usage)]
+        if suspects:
+            sharing.check_whole(suspects, dropped)
+            suspects = None  # or these references would count as sharing
         state, arriving = state.after(plan, core.tick, live, check)
         owns = entity in core.owners.by_state or entity in core.rooms.batches
         handover = keeping.prepare(core, state, plan) if owns else None
