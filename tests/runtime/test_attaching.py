@@ -323,3 +323,15 @@ def test_charts_of_combinations_that_are_over_are_let_go():
         charts.add(world._core.states[e].chart)
     gc.collect()
     assert MAX_SPARE / 2 < len(charts) <= 3 * MAX_SPARE
+
+
+def test_exit_hooks_write_does_not_reach_a_lone_machine_that_starts_again():
+    def tire(world: World, entity: Entity):
+        world.add(entity, Walk(1))
+
+    hurry = Machine("hurry", states=[State("on", Walk(9), on_exit=tire)])
+    world = World(machines=[hurry])
+    e = world.spawn()
+    for _ in range(2):
+        world.attach(e, hurry)
+    assert world.get(e, Walk) == Walk(9)

@@ -1,7 +1,7 @@
 import pytest
 
-from mien import Entity, Machine, MienError, Owner, State, World, despawn
-from parts import Go, Position, Swing, start
+from mien import Entity, Machine, MienError, Owner, State, World, child, despawn
+from parts import Go, Health, Position, Swing, start
 
 
 def test_restarting_a_state_replaces_the_entities_that_it_owns():
@@ -61,3 +61,14 @@ def test_entity_can_despawn_itself_on_reaching_a_state():
     assert world.exists(e)
     world.step()
     assert not world.exists(e)
+
+
+def test_exit_hooks_write_to_a_bound_child_goes_with_its_despawned_owner():
+    def dim(world: World):
+        world.add(lamp, Health(1))
+
+    lit = Machine("lit", states=[State("on", child("lamp", Health(9)), on_exit=dim)])
+    world = World(machines=[lit])
+    lamp = world.spawn()
+    world.despawn(world.spawn(lit.using(child("lamp", lamp))))
+    assert world.exists(lamp) and not world.has(lamp, Health)

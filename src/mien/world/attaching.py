@@ -92,7 +92,7 @@ def detach(core: Core, entity: int, name: str, regardless: bool = False) -> None
     for node in plan.exits:
         if node.on_exit:
             queue.cause = Cause(cause.length + 1 if cause else 1, plan, cause)
-            queue.detaching = entity
+            queue.detaching = entity, name
             try:
                 call(core, node.on_exit, entity, None, f"detaching {name} in {node}")
             except Exception as error:

@@ -15,7 +15,7 @@ class Replaced(NamedTuple):
 
     slot: Slot
     state: MachineState
-    #: Whether the call came from an exit hook of a machine that is being detached.
+    #: Whether the call came from an exit hook of the slot's machine, as that was being detached.
     is_detaching: bool
 
 
@@ -33,19 +33,19 @@ def check_add(core: Core, entity: int, cls: type) -> Replaced | None:
             f"Cannot add {cls.__name__} to entity {entity}: it belongs to {slots[0].nodes[0]}, and "
             "is parked. Enter that state first, or give it a starting value with using()."
         )
-    return Replaced(live, state, core.queue.detaching == state.entity)
+    return Replaced(live, state, core.queue.detaching == (state.entity, live.nodes[0].machine))
 
 
 def add(core: Core, entity: int, change: tuple[object, Replaced | None]) -> None:
     component, replaces = change
-    if not core.alive(entity):
-        return
+    if not core.alive(entity) or (replaces and not core.alive(replaces.state.entity)):
+        return  # the second: it was for what a bound child had from an owner that has gone
     cls = type(component)
     found = core.states.declarer(entity, cls)
+    if replaces and replaces.is_detaching and (not found or found[0] is not replaces.state):
+        return  # it was not for the component that this covered, nor for the machine's next start
     if replaces and (not found or found[0].chart is not replaces.state.chart):
         slot = found[0].chart.counterpart(replaces.slot) if found else None
-        if not slot and replaces.is_detaching:
-            return  # it was for the machine's component, not for the one that this covered
         replaces = replaces._replace(slot=slot) if slot else None
     if found and replaces and found[0].transitions != replaces.state.transitions:
         try:
