@@ -171,12 +171,12 @@ class Model:
 
     def add(self, entity, kind, n):
         holder, declared = self.live_on(entity).get(kind, (self.things[entity], None))
-        is_leaving = holder is self.leaving
+        dropped = self.leaving[1] if self.leaving and self.leaving[0] is holder else []
         earlier, began = dict(holder.visits), holder.restarts.get(declared)
 
         def write(_):
             is_gone = declared and declared not in declarations(holder.nodes)
-            if is_gone and is_leaving:
+            if declared in dropped:  # with the machine whose exit hook this is
                 return
             if not declared or is_gone:
                 self.mutate(entity, kind, n)
@@ -344,9 +344,9 @@ class Model:
         thing = self.things[entity]
         if machine not in thing.nodes:
             return
-        gone = set(machine.tree())
+        gone, dropped = set(machine.tree()), []
         for node in reversed(thing.active()):
-            self.leaving = thing
+            self.leaving = thing, dropped
             try:
                 with self._going_on() if regardless else nullcontext():
                     self._run_exit_hooks(entity, gone & {node})
@@ -354,6 +354,7 @@ class Model:
                 self.leaving = None
         thing.ages = {node: age for node, age in thing.ages.items() if node not in gone}
         thing.nodes = [node for node in thing.nodes if node not in gone]
+        dropped += (it for it in declarations(gone) if it not in declarations(thing.nodes))
         thing.seen -= gone
         thing.attached.discard(machine.name)
         thing.start_live_data()

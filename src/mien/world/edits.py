@@ -33,7 +33,8 @@ def check_add(core: Core, entity: int, cls: type) -> Replaced | None:
             f"Cannot add {cls.__name__} to entity {entity}: it belongs to {slots[0].nodes[0]}, and "
             "is parked. Enter that state first, or give it a starting value with using()."
         )
-    return Replaced(live, state, core.queue.detaching == (state.entity, live.nodes[0].machine))
+    is_detaching = all(core.queue.detaching == (state.entity, it.machine) for it in live.nodes)
+    return Replaced(live, state, is_detaching)
 
 
 def add(core: Core, entity: int, change: tuple[object, Replaced | None]) -> None:
