@@ -1,3 +1,5 @@
+import gc
+
 import arcade
 import pyglet
 import pytest
@@ -354,3 +356,19 @@ def test_action_that_nothing_binds_gets_one_warning(window, caplog):
         ["confrim", "confirm"],
         ["lefft", "left"],
     ]
+
+
+def test_view_that_is_collected_just_as_another_is_shown_takes_no_handlers_with_it(
+    window, monkeypatch
+):
+    def collecting(*handlers, **named):
+        discarded.clear()
+        gc.collect()
+        set_handlers(*handlers, **named)
+
+    discarded, set_handlers = [WorldView(World(), controls={})], window.set_handlers
+    view = WorldView(World(resources=[Input()]), controls={"fire": "mouse left"})
+    monkeypatch.setattr(window, "set_handlers", collecting)
+    window.show_view(view)
+    send(window, "on_mouse_press", 1, 1, arcade.MOUSE_BUTTON_LEFT, 0)
+    assert tick(view).held == {"fire"}

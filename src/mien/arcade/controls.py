@@ -51,7 +51,7 @@ class Controls:
         self._pads: Gamepads | None = None
         for action, given in bindings.items():
             self._bind(action, names_of(action, given))
-        view.window.push_handlers(self)
+        self._keyboard.listeners.add(self)
         add_filter(view.window, self._filter)
         _ALL.add(self)
 
@@ -204,9 +204,6 @@ class Controls:
         self._press(mouse_name(button))
 
     def on_mouse_motion(self, x: int, y: int, *rest: int) -> None:
-        self._mouse = x, y
-
-    def on_mouse_drag(self, x: int, y: int, *rest: int) -> None:
         self._mouse = x, y
 
 

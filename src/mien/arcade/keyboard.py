@@ -2,9 +2,9 @@
 
 import sys
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
-from weakref import WeakMethod
+from weakref import WeakMethod, WeakSet
 
 import arcade
 from pyglet.window.key import KeyStateHandler
@@ -27,6 +27,15 @@ class Keyboard:
         self._keys = window.keyboard or KeyStateHandler()
         if window.keyboard is None:
             window.push_handlers(self._keys)
+        #: Their `on_key_press`, `on_mouse_press` and `on_mouse_motion` are called. They are not
+        #: pushed themselves: pyglet can drop the wrong handlers when one of those is collected.
+        self.listeners = WeakSet[Any]()
+        window.push_handlers(
+            on_key_press=partial(self._tell, "on_key_press"),
+            on_mouse_press=partial(self._tell, "on_mouse_press"),
+            on_mouse_motion=partial(self._tell, "on_mouse_motion"),
+            on_mouse_drag=partial(self._tell, "on_mouse_motion"),
+        )
         add_filter(window, self._filter)
 
     def down(self) -> set[str]:
@@ -51,6 +60,10 @@ class Keyboard:
     def names(self, symbol: int) -> set[str]:
         """With Shift down, X11 reports the key "1" as "!". Either may be what is bound."""
         return {key_name(symbol), key_name(self._unshifted(symbol))}
+
+    def _tell(self, event: str, *details: Any) -> None:
+        for listener in list(self.listeners):
+            getattr(listener, event)(*details)
 
     def _filter(self, pass_on: Callable[..., None], event: str, *details: Any) -> None:
         if event == "on_deactivate":

@@ -101,11 +101,19 @@ def _split_array(np: Any, array: Any) -> list[Any]:
     source = array
     if array.dtype.names:  # the padding between fields holds whatever was in memory
         source = np.zeros(array.shape, array.dtype)
-        source[...] = array
+        _copy_fields(array, source)
     items = source.ravel().tolist() if source.dtype.hasobject else source.tobytes()
     is_by_column = array.flags.f_contiguous and not array.flags.c_contiguous
     flags = "F" * is_by_column + "R" * (not array.flags.writeable)
     return [np.lib.format.dtype_to_descr(array.dtype), list(array.shape), items, flags]
+
+
+def _copy_fields(array: Any, into: Any) -> None:
+    """Assigning all at once may copy the padding too."""
+    for name in array.dtype.names or ():
+        _copy_fields(array[name], into[name])
+    if not array.dtype.names:
+        into[...] = array
 
 
 def _make_array(np: Any, parts: Any) -> Any:
