@@ -162,3 +162,23 @@ def test_bots_strengths_are_fed_as_they_are(tmp_path):
 
     _, script = failure(tmp_path, invariant=is_whole, bot=lambda _: {"right": 0.25, "left": 0})
     assert script == [("1", "right=0.25")]
+
+
+def quits():
+    def shoot(keys: Input):
+        if "fire" in keys.pressed:
+            raise SystemExit
+
+    return shoot
+
+
+def test_exit_and_an_invariant_that_is_broken_from_the_start(tmp_path):
+    assert "SystemExit" in failure(tmp_path, quits)[0]
+    assert "At tick 0" in failure(tmp_path, invariant=lambda world: world.tick > 0)[0]
+
+
+def test_it_tells_state_outside_the_world_from_state_that_a_load_loses(tmp_path):
+    texts = [
+        failure(tmp_path, bug)[0] for bug in (uses_the_random_module, counts_outside_the_world)
+    ]
+    assert ["even with no load" in text for text in texts] == [True, False]

@@ -28,8 +28,11 @@ GAME_TICKS, SWARM_TICKS, SCREENSHOT_TICKS = 5 * 60 * 60, 600, 120
 
 
 def run(options: argparse.Namespace) -> int:
-    if options.record and options.replay and options.record.resolve() == options.replay.resolve():
-        raise MienError("--record would overwrite the file that --replay is playing.")
+    files = [it.resolve() for it in (options.record, options.replay, options.screenshot) if it]
+    if len(set(files)) < len(files):
+        raise MienError("Give --record, --replay and --screenshot a different file each.")
+    if options.inspect and options.no_window:
+        raise MienError("--inspect needs a window.")
     if not options.no_window and (problem := _open_window(options)):
         print(f"{problem}, so running as --bot --no-window.")
         options.no_window = True
@@ -88,7 +91,7 @@ def _session(options: argparse.Namespace) -> Session:
         session.autopilot = Replay(session.world, options.replay).step
     elif options.bot or options.no_window:
         session.autopilot = play_by_bot
-    is_unlimited = options.ticks is None and options.screenshot
+    is_unlimited = options.ticks is None and options.screenshot and not options.replay
     session.limit = SCREENSHOT_TICKS if is_unlimited else options.ticks
     return session
 

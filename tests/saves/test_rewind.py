@@ -1,3 +1,5 @@
+from dataclasses import dataclass
+
 import pytest
 
 from mien import MienError, Rewind, State, World, dumps, loads
@@ -141,3 +143,28 @@ def test_snapshot_has_what_the_ticks_after_tick_functions_did():
     world.step(8)
     rewind.back()
     assert len(world.query(Route)) == world.tick == 6
+
+
+@pytest.mark.parametrize("saved_at", range(7, 13))
+def test_its_snapshots_do_not_part_the_futures_of_a_save_and_its_load(saved_at):
+    def churn(pool: Pool, world: World):
+        pool.numbers |= {world.random.randrange(0, 4000, 8) for _ in range(3)}
+        pool.taken.append(pool.numbers.pop())
+
+    worlds = [World(systems=[churn], resources=[Pool(set(), [])]) for _ in range(2)]
+    rewinds = [Rewind(world) for world in worlds]
+    worlds[0].step(saved_at)
+    loads(worlds[1], dumps(worlds[0]))
+    for world in worlds:
+        world.step(40)
+    assert dumps(worlds[0]) == dumps(worlds[1])
+    for _ in range(60):  # and saves at every tick do not put them off for ever
+        worlds[0].step()
+        dumps(worlds[0])
+    assert worlds[0].tick - rewinds[0].ticks[-1] < 6
+
+
+@dataclass
+class Pool:
+    numbers: set[int]
+    taken: list[int]

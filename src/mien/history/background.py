@@ -37,6 +37,9 @@ class BackgroundRewind(Rewind):
             self._ended_at = perf_counter()
             self._cost = self._ended_at - started
 
+    def after_reorder(self) -> None:
+        """Its snapshots leave sets alone, so when it takes them does not matter."""
+
     def _snapshot(self) -> Snapshot:
         """Putting sets in order, at moments that depend on the clock, would change the game."""
         engine_of(self._world).require_whole("take a snapshot")

@@ -40,10 +40,13 @@ class Rewind(Listener):
         self._played = self._size = 0
         #: The tick that has just ended, while its `after_tick` functions run.
         self._ended: int | None = None
-        self._loaded = False
+        self._is_due = False
         #: The snapshot that the world is at, or None once it has moved on.
         self._at: int | None = None
-        self._restoring = False
+        self._restoring = self._is_taking = False
+        #: When sets were last put in order. Snapshots do that too, so they are timed from then:
+        #: a world that goes on from a save, and one that loads it, take theirs at the same ticks.
+        self._reordered = 0
         self._take_unasked()
         engine_of(world).listeners.append(self)
 
@@ -88,6 +91,7 @@ class Rewind(Listener):
             while len(self._snapshots) > self._at + 1:
                 self._size -= self._snapshots.pop().size
             self._played, self._at = self._snapshots[-1].played, None
+            self._reordered = self._played
 
     def after_tick(self) -> None:
         self._played += 1
@@ -95,19 +99,32 @@ class Rewind(Listener):
 
     def at_rest(self) -> None:
         """Taken any sooner, a snapshot would lack what the `after_tick` functions do."""
-        last = self._snapshots[-1].played if self._snapshots else -self._interval
-        is_due = self._loaded or self._played - last >= self._interval
+        is_due = self._is_due or self._played - max(self._last(), self._reordered) >= self._interval
         try:
             if is_due and self._at is None:
                 self._take_unasked()
         finally:
             self._ended = None
 
+    def after_reorder(self) -> None:
+        self._reordered = self._played
+        is_late = self._played - self._last() >= self._interval  # saves keep putting it off
+        if not is_late or self._at is not None or self._is_taking:
+            return
+        if self._ended is not None:  # more `after_tick` functions may follow
+            self._is_due = True
+        elif not core_of(self._world).queue.busy:
+            with suppress(MienError):
+                self._take_unasked()
+
+    def _last(self) -> int:
+        return self._snapshots[-1].played if self._snapshots else -self._interval
+
     def after_load(self) -> None:
         if self._restoring:
             return
         self.before_tick()
-        self._loaded = True
+        self._is_due = True
         if self._ended is None:
             self._played += 1
             with suppress(MienError):  # the load is done by now, and the next tick will say it
@@ -151,7 +168,11 @@ class Rewind(Listener):
         return self._world.snapshot()
 
     def _take(self, expire: bool = True) -> None:
-        snapshots, snapshot = self._snapshots, self._snapshot()
+        try:
+            self._is_taking = True
+            snapshots, snapshot = self._snapshots, self._snapshot()
+        finally:
+            self._is_taking = False
         size = snapshot.size(beside=snapshot)
         if size > self._max_bytes:
             raise MienError(
@@ -165,7 +186,7 @@ class Rewind(Listener):
             self._size += snapshots[-1].size - last.size
         tick = snapshot.tick if self._ended is None else self._ended
         snapshots.append(Kept(self._played, tick, snapshot, size))
-        self._size, self._loaded = self._size + size, False
+        self._size, self._is_due = self._size + size, False
         while self._size > self._max_bytes or (
             expire and len(snapshots) > 1 and snapshots[1].played <= self._played - self._span
         ):

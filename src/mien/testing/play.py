@@ -18,6 +18,10 @@ from mien.world import World, engine_of
 
 #: How many ticks may be played to shrink an input.
 SHRINKING = 60_000
+OUTSIDE = (
+    "The same input gives another game each time, even with no load. So some state is outside the "
+    "world, as in a global or the `random` module, and the replay may go differently.\n"
+)
 
 
 def assert_survives_play(
@@ -35,7 +39,7 @@ def assert_survives_play(
     """Play `games` of `ticks` each, holding `actions` at random, and saving and loading all along.
 
     It fails on an exception, on data that cannot be saved, on a load that has another future, or
-    if `invariant(world)` raises or returns False after any tick. It then shrinks the input, and
+    if `invariant(world)` raises or returns False at any time. It then shrinks the input, and
     writes that to the file `replay`. If all is well, it prints and returns the transitions that
     never fired.
 
@@ -61,11 +65,12 @@ def assert_survives_play(
             path = Path(replay or f"survives-play-{seed}.replay")
             found = player.smallest(failure, needs_loads=played is not None)
             player.record(found.script, path)
+            outside = "" if player.is_repeatable(found.script) else OUTSIDE
             raise AssertionError(
-                f"In game {game} of seed {seed}, {found}\n"
+                f"In game {game} of seed {seed}, {found}\n{outside}"
                 f"The input, shrunk from {len(failure.script):,} ticks to {len(found.script):,}:\n"
                 + "".join(f"  {line}\n" for line in described(found.script))
-                + f"To watch it, pass replay={str(path.resolve())!r} to the game's WorldView."
+                + f"To watch that, pass replay={str(path.resolve())!r} to the game's WorldView."
             ) from found.__cause__
     if missed := coverage.missed():
         print("These transitions never fired:", *missed, sep="\n  ")
@@ -99,6 +104,7 @@ class _Player:
         """Returns the moves, and the saves by how many moves came before each."""
         script: Script = []
         saves = {0: self._save(world, script)}
+        self._check(world, script)
         for move in moves:
             script.append(move)
             self._step(world, move, script)
@@ -145,6 +151,16 @@ class _Player:
         shrunk(failure.script, failing, SHRINKING // (3 if needs_loads else 1))
         return smallest
 
+    def is_repeatable(self, script: Script) -> bool:
+        """Whether the same input gives the same game twice, with no load."""
+        ends = []
+        for _ in range(2):
+            try:
+                ends.append(self.play(self.new_world(), script)[1][len(script)])
+            except _Failure as failure:
+                ends.append(f"{failure.kind} {len(failure.script)}".encode())
+        return ends[0] == ends[1]
+
     def record(self, script: Script, path: Path) -> None:
         world = self.new_world()
         try:
@@ -163,6 +179,9 @@ class _Player:
             world.resource(Input).pointer = move.pointer
         with _failing(f"the game raised an error{when}", world, script):
             world.step()
+        self._check(world, script, when)
+
+    def _check(self, world: World, script: Script, when: str = "") -> None:
         if self._invariant:
             with _failing(f"the invariant is broken{when}", world, script):
                 if (result := self._invariant(world)) is not None and not result:
@@ -177,7 +196,7 @@ class _Player:
 def _failing(what: str, world: World, script: Script) -> Iterator[None]:
     try:
         yield
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         *_, (frame, line) = traceback.walk_tb(error.__traceback__)
         kind = what.partition(" at tick")[0], type(error), frame.f_code.co_name, line
         text = f"{what}. At tick {world.tick}: {type(error).__name__}: {error}"

@@ -52,6 +52,7 @@ def random_moves(
             place = random.uniform(0, pointer[0]), random.uniform(0, pointer[1])
         saves = random.random() < min(SAVES / ticks, 0.2)
         chosen = bot(world) if bot and is_bots_turn else held
+        chosen = [chosen] if isinstance(chosen, str) else chosen
         strengths = chosen.items() if isinstance(chosen, Mapping) else zip(chosen, repeat(1.0))
         yield Move(
             {action: it for action, it in sorted(strengths) if it},
