@@ -17,6 +17,8 @@ class SessionView(WorldView):
         self.session.tick(super().on_tick)
 
     def on_update(self, delta_time: float) -> None:
+        if self.window.headless:  # no screen sets the pace, so frames would pile up undrawn
+            self.window.ctx.finish()
         super().on_update(delta_time)
         if self.session.is_over:
             self.window.close()
