@@ -267,7 +267,7 @@ class Store:
 
 def _reorder() -> None:
     """esper keeps each type's entities in a set, whose order depends on its past."""
-    for entities in esper._components.values():  # noqa: SLF001
+    for entities in esper._components.values():  # noqa: SLF001 (no public way to reach the sets)
         ascending = sorted(entities)
         entities.clear()
         entities.update(ascending)
