@@ -227,3 +227,24 @@ def in_play():
     world.spawn(Position(), guard.using(start="sleep"))
     world.step(4)
     return world
+
+
+@dataclass
+class Pool:
+    numbers: set[int] = field(default_factory=set)
+    taken: int = 0
+
+
+def churn(pool: Pool, world: World):
+    """What it takes depends on the set's order, and so on when the world was last saved."""
+    pool.numbers |= {world.random.randrange(0, 4000, 8) for _ in range(3)}
+    pool.taken = pool.numbers.pop()
+
+
+def recordable():
+    """The game of fixtures/version-2.replay, which has every kind of entry of that format."""
+    return World(
+        machines=[guard, body, combo],
+        systems=[roam, count, churn],
+        resources=[Score(), Input(), Pool(), rooms],
+    )

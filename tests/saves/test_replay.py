@@ -251,3 +251,8 @@ def test_set_is_gone_through_in_the_same_order_after_a_rewind_and_in_its_playbac
 def test_version_1_replay_still_plays():
     Replay(world := game.empty(), Path(__file__).parent / "fixtures" / "version-1.replay").play()
     assert world.tick == 126
+
+
+def test_version_2_replay_still_plays():
+    world = played(Path(__file__).parent / "fixtures" / "version-2.replay", game.recordable())
+    assert (world.tick, world.resource(game.Pool).taken) == (45, 2864)
