@@ -90,7 +90,7 @@ def test_parking_is_refused_just_when_a_live_component_shares_a_list(mine, their
             MienError, match=r"Cannot park Box\.item.*same list as in entity 2's Route"
         ):
             park(world, e)
-        assert world.states(e) == ["here"]
+        assert world.parked(e, "here", Box).item == wrapped(seen, mine)
     else:
         park(world, e)
         assert world.get(e, Box).item == wrapped(seen, mine)
@@ -139,6 +139,7 @@ def test_component_that_another_holds_is_refused():
     ):
         park(world, e)
     world.despawn(other)
+    world.change_state(e, "here")
     world.spawn(world.get(e, Walk))
     with pytest.raises(MienError, match="one object on entities 1 and 3"):
         park(world, e)
@@ -290,23 +291,66 @@ def test_variable_that_held_one_component_does_not_let_a_shared_one_through():
     assert held == Walk()
 
 
-@pytest.mark.parametrize("is_shared", [False, True])
-def test_many_transitions_in_a_tick_share_their_looks_through_the_world(is_shared, monkeypatch):
-    def note(route: Route, entity: Entity):
-        (squad.item if is_shared and entity == 1000 else outside).append(route.stops)
+@pytest.mark.parametrize("report", [World.step, World.snapshot, dumps])
+def test_held_component_is_noticed_however_long_the_game_has_run(report):
+    world, e = start([State("here", Walk()), State("away")], types=[Box])
+    for _ in range(300):
+        held = world.get(e, Walk)
+        park(world, e)
+    del held
+    world.spawn(Box(world.get(e, Walk)))
+    world.change_state(e, "away")
+    with pytest.raises(MienError, match="held by entity 2's Box"):
+        report(world)
+    report(world)
 
-    a, b, outside, squad = State("a", Route(), on_exit=note), State("b"), [], Box([])
-    machine = Machine("m", states=[a, b], transitions=[a.to(b).after(0)])
+
+def test_two_components_that_share_a_list_are_noticed_when_both_are_parked():
+    world, e = start([State("here", Route(), Box()), State("away")])
+    world.get(e, Box).item = world.get(e, Route).stops
+    with pytest.raises(MienError, match="the same list as in entity 1's"):
+        park(world, e)
+
+
+def test_fresh_component_that_is_kept_for_a_resume_is_checked_too():
+    world, e = start([State("here", fresh(Walk()), remember=True), State("away")])
+    world.spawn(Box(world.get(e, Walk)))
+    with pytest.raises(MienError, match="held by"):
+        park(world, e)
+
+
+def test_exit_hook_may_replace_a_component_with_one_that_has_the_same_list():
+    def advance(route: Route, entity: Entity, world: World):
+        world.add(entity, Route(route.stops, route.index + 1))
+
+    world, e = start([State("here", Route([1]), on_exit=advance), State("away")])
+    park(world, e)
+    assert world.get(e, Route) == Route([1], 1)
+
+
+@pytest.mark.parametrize(("holder", "expected"), [(None, 0), ("variable", 1), ("component", 1)])
+def test_tick_looks_through_the_world_once_and_only_if_something_is_held(
+    holder, expected, monkeypatch
+):
+    def note(route: Route, entity: Entity):
+        if holder:
+            (squad.item if holder == "component" and entity == 1000 else outside).append(
+                route.stops
+            )
+
+    def is_ready(route: Route, walk: Walk):
+        return True
+
+    a, b, outside, squad = State("a", Route(), Walk(), on_exit=note), State("b"), [], Box([])
+    machine = Machine("m", states=[a, b], transitions=[a.to(b).when(is_ready)])
     world, looks = World(machines=[machine], resources=[squad]), []
     for _ in range(1000):
         world.spawn(machine)
     store = world._core.store
-    monkeypatch.setattr(
-        store, "all_components", lambda f=store.all_components: looks.append(1) or f()
-    )
-    with pytest.raises(MienError, match="the same list") if is_shared else nullcontext():
+    monkeypatch.setattr(store, "pairs", lambda f=store.pairs: looks.append(1) or f())
+    with pytest.raises(MienError, match="same list") if holder == "component" else nullcontext():
         world.step()
-    assert len(looks) < 100
+    assert len(looks) == expected and not world.query(Route)
 
 
 class Sometimes:

@@ -32,6 +32,7 @@ def boxed(item, types=()):
 
 def park(world, entity):
     world.change_state(entity, "away")
+    world.step()
     world.change_state(entity, "here")
 
 

@@ -145,14 +145,13 @@ class Follow:
 
 def test_field_that_holds_a_live_component_is_refused_but_a_copy_is_not():
     world, e = there_and_back(State("a", Follow()), State("b"))
-    for _ in range(2):  # the second time, the index of live objects exists already
-        other = world.spawn(Position())
-        world.get(e, Follow).target = world.get(other, Position)
-        with pytest.raises(MienError, match=r"Follow.target \(a live Position.*\n.*Entity"):
-            world.send(e, Go())
-    world.despawn(other)
+    other = world.spawn(Position())
+    world.get(e, Follow).target = world.get(other, Position)
     world.send(e, Go())
+    with pytest.raises(MienError, match=r"Follow.target \(a live Position.*\n.*Entity"):
+        world.step()
     assert world.parked(e, "a", Follow) == Follow(Position())
+    world.send(e, Back()), world.send(e, Go()), world.step()  # it holds a copy by now
 
 
 def test_child_is_made_with_its_owner_swaps_with_it_and_goes_with_it():
@@ -192,8 +191,9 @@ def test_owner_goes_on_after_its_child_is_despawned():
 def test_field_that_holds_the_worlds_random_is_refused():
     world, e = there_and_back(State("a", Follow()), State("b"))
     world.get(e, Follow).target = world.random
+    world.send(e, Go())
     with pytest.raises(MienError, match=r"Follow.target \(world.random\)"):
-        world.send(e, Go())
+        world.step()
 
 
 def test_exit_hooks_add_does_not_leak_into_the_next_visit_of_a_fresh_component():

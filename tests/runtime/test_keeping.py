@@ -223,11 +223,20 @@ def test_parked_room_follows_a_reload_and_a_migration():
     assert later.get(e, run) == run(90)
 
 
-def test_room_that_an_edit_removes_ends_and_the_one_it_leads_to_comes_back():
-    world = house(guard_of())
-    here, there = (world.spawn(Health(), kept(world, room)) for room in ("hall", "cellar"))
-    replace_machine(world, Machine("rooms", states=[State("cellar")]))
-    assert world.exists(there) and here not in json.loads(dumps(world))["entities"]
+@pytest.mark.parametrize("room", ["hall", "cellar"])
+def test_edit_that_would_destroy_a_rooms_entities_is_refused_until_they_are_gone(room):
+    world, other = house(guard_of()), ({"hall", "cellar"} - {room}).pop()
+    here, there = (world.spawn(Health(), kept(world, each)) for each in (room, other))
+    before, edited = dumps(world), Machine("rooms", states=[State(other), State("renamed")])
+    snapshot = world.snapshot()
+    with pytest.raises(MienError, match=rf"destroy the entities that are kept for rooms\.{room}"):
+        replace_machine(world, edited)
+    assert dumps(world) == before
+    world.despawn(here)
+    replace_machine(world, edited)
+    assert world.exists(there)
+    with pytest.raises(MienError, match="destroy the entities"):
+        world.restore(snapshot)
 
 
 def test_one_rewind_and_one_replay_cover_every_room(tmp_path):
@@ -257,16 +266,7 @@ def test_room_that_cannot_be_parked_keeps_its_owner_where_it_is():
     e = world.spawn(Health(threading.Lock()), kept(world, "hall"))
     with pytest.raises(MienError, match=r"Cannot park Health\.points \(.*lock\) of entity 2"):
         go(world, "cellar")
-    world.add(e, Health(shared := []))
-    other = world.spawn(Route(shared))
-    with pytest.raises(
-        MienError, match=r"entity 2's Health \(the same list as in entity 3's Route"
-    ):
-        go(world, "cellar")
-    world.add(other, Route([world.get(e, Health)]))
-    with pytest.raises(MienError, match="the same Health as in entity 3"):
-        go(world, "cellar")
-    world.despawn(other)
+    world.add(e, Health())
     binder = world.spawn(guard.using(child("eyes", e)))
     with pytest.raises(MienError, match=f"entity 2 without entity {binder}.*the same Owner"):
         go(world, "cellar")
@@ -274,6 +274,27 @@ def test_room_that_cannot_be_parked_keeps_its_owner_where_it_is():
     world.add(binder, kept(world, "hall"))
     go(world, "cellar"), world.despawn(binder), go(world, "hall")
     assert world.exists(e) and not world.has(e, Cone)
+
+
+@pytest.mark.parametrize("is_spawned_parked", [False, True])
+def test_room_may_share_within_itself_but_not_with_the_outside(is_spawned_parked):
+    def parked_with(elsewhere):
+        world, shared = house(guard_of()), []
+        room = "cellar" if is_spawned_parked else "hall"
+        world.spawn(Health(shared), kept(world, room))
+        world.spawn(Route(shared), *(() if elsewhere else [kept(world, room)]))
+        if not is_spawned_parked:
+            go(world, "cellar")
+        world.step()
+        go(world, room)
+        return world
+
+    world = parked_with(elsewhere=False)
+    assert world.get(2, Health).points is world.get(3, Route).stops
+    with pytest.raises(
+        MienError, match=r"points \(the same list as in entity 3's Route\) of entity 2"
+    ):
+        parked_with(elsewhere=True)
 
 
 def test_mistakes_say_the_remedy():

@@ -80,7 +80,7 @@ class Machine(Immutable):
             if index in values:
                 raise MienError(f"{place} was given {type(given.component).__name__} twice.")
             try:
-                values[index] = self.chart.slots[index].packer.pack(given.component)
+                values[index] = self.chart.slots[index].packer.pack(given.component, deep=True)
             except Refusal as refusal:
                 raise refusal.explain("park", f" given to {place}") from refusal.__cause__
             if not self.chart.slots[index].child:

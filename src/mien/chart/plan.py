@@ -105,9 +105,13 @@ class Plan:
         self.covering = tuple(slot for slot in new if slot.covers_own)
         self.uncovering = tuple(s for s in self.leaving if s.covers_own and s.key not in after.live)
         self.parking = tuple(s for s in self.leaving if s not in ended and s not in self.restarted)
-        #: The slots whose types' live components may be serialised, and those that just go.
-        self.packing = self.parking + self.covering
-        self.dropping = tuple(slot for slot in self.leaving if slot not in self.parking)
+        resumable = [node for node in self.remembered if node.resumable]
+        interrupted = {s for outer in resumable for n in before.within(outer) for s in n.slots}
+        #: The slots whose types' live components leave, and are serialised.
+        self.storing = (
+            *(slot for slot in self.leaving if slot in self.parking or slot in interrupted),
+            *self.covering,
+        )
         #: Slots whose stored data is dropped. Only a covered one can have any.
         self.forgotten: tuple[Slot, ...] = tuple(
             slot

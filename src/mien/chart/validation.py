@@ -87,7 +87,7 @@ def _add_templates(state: State, definition: Definition) -> Iterator[str]:
         if id(declaration.component) not in definition.templates:
             try:
                 packer = Packer(type(declaration.component))
-                template = Template(packer, packer.pack(declaration.component))
+                template = Template(packer, packer.pack(declaration.component, deep=True))
                 definition.templates[id(declaration.component)] = template
             except Refusal as refusal:
                 definition.templates[id(declaration.component)] = _STAND_IN

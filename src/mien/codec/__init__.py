@@ -11,11 +11,11 @@ from mien.codec.copying import PackedColumns
 from mien.codec.decoder import Decoder, Names, as_removed, removed_name
 from mien.codec.encoder import Encoder
 from mien.codec.fitting import FieldValues
-from mien.codec.graph import held_by, reachable, referents
+from mien.codec.graph import reachable, referents
 from mien.codec.layout import check_defaults, find_layout, layout_of, register_codec
 from mien.codec.libraries import LIBRARY_NAMES, learn_libraries
 from mien.codec.natives import CODECS, NATIVES
-from mien.codec.packing import ANY_PACKER, Packer, accept, copy_of
+from mien.codec.packing import ANY_PACKER, Packer, copy_of
 from mien.codec.refusal import Refusal
 from mien.codec.sets import reorder_sets, unrepeatable_sets
 from mien.codec.undo import Undo
@@ -35,7 +35,6 @@ __all__ = [
     "Packer",
     "Refusal",
     "Undo",
-    "accept",
     "as_removed",
     "asset",
     "check_defaults",
@@ -44,7 +43,6 @@ __all__ = [
     "find_asset",
     "find_layout",
     "first_difference",
-    "held_by",
     "is_asset",
     "layout_of",
     "learn_libraries",

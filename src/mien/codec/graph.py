@@ -40,13 +40,6 @@ def reachable(roots: Iterable[Any]) -> dict[int, Any]:
     return found
 
 
-def held_by(roots: Collection[Any]) -> dict[int, Any]:
-    """As `reachable`, but with one of the roots only if it is also inside one."""
-    kinds = set(filter(_is_data, set(map(type, roots))))
-    data = [root for root in roots if type(root) in kinds and id(root) not in ASSET_NAMES]
-    return reachable(referents(data, kinds))
-
-
 def referents(values: Collection[Any], kinds: Iterable[type]) -> list[Any]:
     """What these values, of these classes, hold directly: once for each reference."""
     found = get_referents(*values)

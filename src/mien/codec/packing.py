@@ -1,6 +1,6 @@
 """One component to bytes and back, within one process."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from gc import get_referents
 from itertools import chain
 from operator import itemgetter
@@ -72,11 +72,11 @@ class Packer:
         self._blank, self._assign = layout.blank, layout.assign
         self._referents = layout.has_dict
 
-    def pack(self, value: Any, check: Callable[[Any], None] | None = None) -> bytes:
-        """The bytes, or a `Refusal`. `check` may refuse a value that has objects inside it.
+    def pack(self, value: Any, deep: bool = False) -> bytes:
+        """The bytes, or a `Refusal`.
 
-        With a `check`, the value is a live one, and the frozen objects inside it keep their
-        identity. Without, it is a template, of which each copy gets its own.
+        The frozen objects inside it come back as the very same ones, unless it `deep`:
+        each copy of that gets its own.
         """
         read = self._read
         if read is not None and type(value) is self.cls and id(value) not in ASSET_NAMES:
@@ -90,8 +90,7 @@ class Packer:
                         return write(values)
             except (AttributeError, OverflowError, UnicodeError):
                 pass  # an unset field, a huge int or a lone surrogate: the tree can hold those
-            values = item = ()  # or `check` would count these references, and search the world
-        return self._pack_tree(value, check)
+        return self._pack_tree(value, deep)
 
     def unpack(self, data: bytes) -> Any:
         parsed = parse(data)
@@ -118,11 +117,9 @@ class Packer:
         except (OverflowError, UnicodeError):
             return None
 
-    def _pack_tree(self, value: Any, check: Callable[[Any], None] | None) -> bytes:
-        encoder = _Parker() if check else Encoder(NUMBERS.number)
+    def _pack_tree(self, value: Any, deep: bool) -> bytes:
+        encoder = Encoder(NUMBERS.number) if deep else _Parker()
         try:
-            if check:
-                check(value)
             tree = {"root": encoder.component(value, self.cls)}
             if shared := encoder.share([tree]):
                 tree["shared"] = shared
@@ -144,12 +141,8 @@ class Packer:
 ANY_PACKER = Packer(object)
 
 
-def accept(value: object) -> None:
-    """The `check` for a value that was live once, and has been checked."""
-
-
 def copy_of(value: T) -> T:
     """A copy that shares nothing mutable, made as parking would make it."""
     packer = Packer(type(value))
-    copy: T = packer.unpack(packer.pack(value))
+    copy: T = packer.unpack(packer.pack(value, deep=True))
     return copy

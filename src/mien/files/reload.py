@@ -13,6 +13,7 @@ from mien.files.needs import check_reload
 from mien.files.reader import read_bytes, read_machine
 from mien.files.vocabulary import Modules, Vocabulary
 from mien.runtime.changes import log
+from mien.runtime.sharing import Place, pairs_in, refuse_shared
 from mien.world import Contents, Snapshot, World, core_of, engine_of
 
 #: For this many seconds of play after an edit, any error is put down to it.
@@ -32,7 +33,9 @@ def replace_machine(world: World, machine: Machine) -> None:
         raise MienError(f"This world has no machine {machine.name!r} to replace.{hint}")
     charts, contents, before = core.charts.replacing(machine), Contents.of(core), core.states
     check_reload(core, charts)
-    contents.follow(charts, world.random, core.sharing.check)
+    contents.follow(charts, world.random)
+    parked = {Place(entity, at): [(entity, it)] for at, (entity, it) in enumerate(contents.parked)}
+    refuse_shared(parked, lambda: pairs_in(contents.columns), world.random)
     for entity in filter(before.__contains__, contents.states):
         now = contents.states[entity].configuration
         active = {node.path for node in now.active}

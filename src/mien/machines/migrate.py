@@ -1,7 +1,7 @@
 """One entity's record and live components, carried over to a changed chart. Changes nothing."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Mapping
+from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
 
@@ -22,6 +22,8 @@ class Migrated(NamedTuple):
     live: dict[Key, Edit]
     #: The old declarations whose data gave way to another's, when the two were merged.
     lost: list[int]
+    #: The components that were live, and have been parked.
+    parked: list[object]
 
 
 def migrate(
@@ -29,12 +31,8 @@ def migrate(
     record: Record,
     live: Mapping[Key, object],
     tick: int,
-    check: Callable[[Any], None] | None = None,
 ) -> Migrated:
-    """`live` has the entity's components of the types that either chart declares.
-
-    `check` may refuse an object inside a component that has to be parked.
-    """
+    """`live` has the entity's components of the types that either chart declares."""
     placement = mapping.place(tuple(record.since))
     entry_ticks = {mapping.states.get(path): since for path, since in record.since.items()}
     new = Record(
@@ -51,8 +49,8 @@ def migrate(
         children=record.children,
     )
     # A component that no state accounts for stays as it is, unless a new declaration adopts it.
-    result = Migrated(new, {}, [])
-    live = _carry_own(mapping, placement, record, dict(live), result, check)
+    result = Migrated(new, {}, [], [])
+    live = _carry_own(mapping, placement, record, dict(live), result)
     for key in live.keys() & mapping.old_keys - placement.was_live.keys():
         result.live[key] = Edit(live[key], {})
 
@@ -79,7 +77,8 @@ def migrate(
         edit = _template_edit(mapping, record, source, slot)
         if slot is not live_slot:
             if slot.kept or slot in placement.configuration.slots:
-                data = data or slot.packer.pack(component, check)
+                result.parked.extend([] if data else [component])
+                data = data or slot.packer.pack(component)
                 new.parked[slot.index] = edit.packed(data)
         elif key in result.live:
             raise MienError(f"it has a {slot} that none of its states put there.")
@@ -117,14 +116,14 @@ def _carry_own(
     record: Record,
     live: dict[Key, object],
     result: Migrated,
-    check: Callable[[Any], None] | None,
 ) -> dict[Key, object]:
     """Cover or uncover the entity's own components. Returns the rest of `live`."""
     covered, declared = {}, mapping.new.declared
     for key in live.keys() - placement.was_live.keys():
         if key in declared and declared[key][0].covers_own:
             if slot := placement.configuration.live.get(key):
-                covered[slot.type] = slot.packer.pack(live.pop(key), check)
+                result.parked.append(live[key])
+                covered[slot.type] = slot.packer.pack(live.pop(key))
             else:
                 result.live[key] = Edit(live.pop(key), {})
     for cls, data in record.covered.items():

@@ -1,6 +1,6 @@
 """One entity's place in its machines: states, timers, parked data, history and children."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from sys import getsizeof
 from typing import Any
 
@@ -207,29 +207,26 @@ class MachineState(Struct, frozen=True, eq=False):
         past = replace(past, fresh={**past.fresh, slot.index: data})
         return replace(self, _history={**self._history, path: past})
 
-    def after(
-        self, plan: Plan, tick: int, live: Live, check: Callable[[Any], None]
-    ) -> tuple["MachineState", list[object]]:
+    def after(self, plan: Plan, tick: int, live: Live) -> tuple["MachineState", list[object]]:
         """The state after a transition, and a new component for each of `plan.arriving`.
 
         Those of the entity's own components that it uncovers come after them.
-        `check` may refuse an object inside a component that is being parked.
         """
         clock, parked, history = self._clock.copy(), self._parked.copy(), self._history
         covered, uncovered = self._covered, None
         for slot in plan.parking:
             if slot.type in live[slot.child]:  # unless it was removed straight from esper
-                parked[slot.index] = slot.packer.pack(live[slot.child][slot.type], check)
+                parked[slot.index] = slot.packer.pack(live[slot.child][slot.type])
         for cell, ticks in plan.stamps:
             clock[cell] = tick + ticks
         if not plan.is_simple:
             for node in plan.remembered:
-                history = {**history, node.path: self._leave(node, tick, live, check)}
+                history = {**history, node.path: self._leave(node, tick, live)}
             _reset(plan, clock, parked)
             for node in plan.resumed:
                 self._resume(history[node.path], plan, tick, clock, parked)
             if plan.covering or plan.uncovering:
-                covered, uncovered = self._cover(plan, live[None], check)
+                covered, uncovered = self._cover(plan, live[None])
         arriving = []
         for slot in plan.arriving:
             arriving.append(slot.packer.unpack(parked[slot.index] or self._starts[slot.index]))
@@ -257,12 +254,12 @@ class MachineState(Struct, frozen=True, eq=False):
         return after, (arriving + uncovered if uncovered else arriving)
 
     def _cover(
-        self, plan: Plan, live: Mapping[type, object], check: Callable[[Any], None]
+        self, plan: Plan, live: Mapping[type, object]
     ) -> tuple[Mapping[type, bytes], list[object]]:
         covered = dict(self._covered)
         for slot in plan.covering:
             if slot.type in live:
-                covered[slot.type] = slot.packer.pack(live[slot.type], check)
+                covered[slot.type] = slot.packer.pack(live[slot.type])
         back = [s.packer.unpack(covered.pop(s.type)) for s in plan.uncovering if s.type in covered]
         return covered or _NO_DATA, back
 
@@ -275,9 +272,7 @@ class MachineState(Struct, frozen=True, eq=False):
         clock[cell] = tick
         return self._with(clock, self._buffered)
 
-    def _leave(
-        self, state: Node, tick: int, live: Live, check: Callable[[Any], None]
-    ) -> HistoryRecord:
+    def _leave(self, state: Node, tick: int, live: Live) -> HistoryRecord:
         inside = self.configuration.within(state)
         past = HistoryRecord([node.path for node in inside if not node.children])
         for node in inside if state.resumable else ():
@@ -289,7 +284,7 @@ class MachineState(Struct, frozen=True, eq=False):
                 if not self.is_live(slot):
                     past.fresh[slot.index] = self.stored(slot)
                 elif slot.type in live[slot.child]:
-                    past.fresh[slot.index] = slot.packer.pack(live[slot.child][slot.type], check)
+                    past.fresh[slot.index] = slot.packer.pack(live[slot.child][slot.type])
         return past
 
     def _resume(

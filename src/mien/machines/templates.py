@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from mien.codec import Packer, accept, first_difference, is_asset, layout_of
+from mien.codec import Packer, first_difference, is_asset, layout_of
 
 
 class Edit(NamedTuple):
@@ -45,13 +45,14 @@ class TemplateEdit(NamedTuple):
             if name not in held or (name in was and _same(held[name], was[name]))
         }
         return Edit(
-            packer.unpack(packer.pack(component)) if layout.immutable else component, fields
+            packer.unpack(packer.pack(component, deep=True)) if layout.immutable else component,
+            fields,
         )
 
     def packed(self, data: bytes) -> bytes:
         if self.before == self.after:
             return data
-        return self.packer.pack(self.plan(self.packer.unpack(data)).apply(), accept)
+        return self.packer.pack(self.plan(self.packer.unpack(data)).apply())
 
 
 def _same(one: object, other: object) -> bool:

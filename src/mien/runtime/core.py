@@ -48,7 +48,7 @@ class Core:
         #: Each `Derived` by its class, and the number that tells them to look again.
         self.derived: dict[type, Any] = {}
         self.version = 0
-        self.sharing = Sharing(store, self.random)
+        self.sharing = Sharing(self.random)
         self.rooms = Rooms()
         self.owners = Owners(self._check_owner)
         store.subscribe(self.owners)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import partial
-from sys import getrefcount
 from typing import NamedTuple
 
 from mien.chart.plan import Plan
@@ -12,6 +11,7 @@ from mien.machines import MachineState
 from mien.runtime.core import Core
 from mien.runtime.owners import Owner, has_left, is_kept
 from mien.runtime.rooms import Batch, Group, RoomKey
+from mien.runtime.sharing import Held, Place, pairs_in
 
 
 class Handover(NamedTuple):
@@ -20,7 +20,7 @@ class Handover(NamedTuple):
     ending: list[int]
     #: Those that are not parked until the writes that are waiting for them are done.
     waiting: list[int]
-    leaving: list[tuple[RoomKey, Batch]]
+    leaving: list[tuple[RoomKey, Batch, Held]]
     returning: list[tuple[RoomKey, Group]]
 
 
@@ -40,8 +40,9 @@ def prepare(core: Core, state: MachineState, plan: Plan) -> Handover:
                 (handover.waiting if is_written else kept).append(member)
         if kept:
             with no_collection():
-                batch = Batch(_gather(core, entity, kept), core.random)
-            handover.leaving.append(((entity, node.path), batch))
+                group = _gather(core, entity, kept)
+                batch = Batch(group, core.random)
+            handover.leaving.append(((entity, node.path), batch, pairs_in(group.columns)))
     for node in plan.enters if entity in core.rooms.batches else ():
         if node.path in core.rooms.batches[entity]:
             with no_collection():
@@ -53,9 +54,10 @@ def prepare(core: Core, state: MachineState, plan: Plan) -> Handover:
 def carry_out(core: Core, handover: Handover) -> None:
     core.queue.pending_despawns.extend(sorted(handover.ending))
     core.queue.pending_parks.extend(handover.waiting)
-    for key, batch in handover.leaving:
+    for key, batch, originals in handover.leaving:
         _take_out(core, batch.owners)
         core.rooms.add(key, batch)
+        core.sharing.note(Place(key[0], batch, is_room=True), originals)
     for key, group in handover.returning:
         core.rooms.remove(key)
         for state in group.states.values():
@@ -85,10 +87,7 @@ def _room_for(core: Core, entity: int) -> RoomKey | None:
 
 def _park_in(core: Core, key: RoomKey, entity: int) -> None:
     group = _gather(core, key[0], [entity])
-    for (
-        cls,
-        column,
-    ) in group.columns.items():  # they are packed later, so find out now if they can be
+    for cls, column in group.columns.items():  # they are packed later, so try them now
         for member, component in column.items():
             try:
                 Packer(cls).pack(component)
@@ -96,6 +95,7 @@ def _park_in(core: Core, key: RoomKey, entity: int) -> None:
                 raise refusal.explain("park", f" of entity {member}") from refusal.__cause__
     _take_out(core, group.entities)
     core.rooms.add_loose(key, group, core.random)
+    core.sharing.note(Place(key[0], (key, core.tick), is_room=True), pairs_in(group.columns))
 
 
 def _family(core: Core, roots: list[int]) -> list[int]:
@@ -111,7 +111,7 @@ def _family(core: Core, roots: list[int]) -> list[int]:
 def _gather(core: Core, owner: int, roots: list[int]) -> Group:
     """These and all that they own, which must have no tie to any other entity."""
     group, family = Group(core.tick), sorted(_family(core, roots))
-    members, unusual = set(family), set()
+    members = set(family)
     if owner in members or core.resources in members:
         whom = "its own owner" if owner in members else "the world's resources"
         raise MienError(f"Cannot park entity {roots[0]}: {whom} would be parked with it.")
@@ -123,12 +123,7 @@ def _gather(core: Core, owner: int, roots: list[int]) -> Group:
                     f"Cannot park entity {entity} without entity {other}, since one is bound as "
                     "the other's child. Give both the same Owner."
                 )
-        conditions = len(state.configuration.polled) if state else 0
-        for cls in components:
-            if (usage := (cls, conditions, getrefcount(components[cls]))) not in core.sharing.usual:
-                unusual.add(usage)
         group.add(entity, components, state)
-    core.sharing.check_group(group.columns, unusual)
     return group
 
 

@@ -1,9 +1,7 @@
 """Carrying out a plan: the only code that moves an entity from one state to another."""
 
-from collections.abc import Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping
 from logging import DEBUG
-from sys import getrefcount
 
 from mien.chart.plan import Plan, leaf_paths
 from mien.codec import Refusal
@@ -15,8 +13,6 @@ from mien.runtime.changes import change_from, log
 from mien.runtime.commands import Cause
 from mien.runtime.core import Core
 from mien.store import Patch, Store
-
-_NOTHING: Sequence[object] = ()
 
 
 def perform(core: Core, entity: int, plan: Plan, event: object = None) -> None:
@@ -46,20 +42,10 @@ def perform(core: Core, entity: int, plan: Plan, event: object = None) -> None:
                     "esper, and a state's own would overwrite it. Remove it, or change the "
                     "state's instead."
                 )
-        sharing, check, dropped = core.sharing, core.sharing.check, _NOTHING
-        if plan.dropping and plan.packing:
-            dropped = [live[slot.child].get(slot.type) for slot in plan.dropping]
-            check = partial(check, dropped=dropped)
-        suspects = None
-        for slot in plan.packing:
-            component = live[slot.child].get(slot.type)
-            usage = slot.type, len(plan.before.polled), getrefcount(component)
-            if usage not in sharing.usual and component is not None:
-                suspects = [*(suspects or ()), (component, usage)]
-        if suspects:
-            sharing.check_whole(suspects, dropped)
-            suspects = None  # or these references would count as sharing
-        state, arriving = state.after(plan, core.tick, live, check)
+        originals = []
+        for slot in plan.storing:
+            originals.append(live[slot.child].get(slot.type))
+        state, arriving = state.after(plan, core.tick, live)
         owns = entity in core.owners.by_state or entity in core.rooms.batches
         handover = keeping.prepare(core, state, plan) if owns else None
     except Refusal as refusal:
@@ -74,6 +60,8 @@ def perform(core: Core, entity: int, plan: Plan, event: object = None) -> None:
         store.change(entity, plan.diffs[None], arriving)
     else:
         _change_each(store, state, plan, arriving)
+    if originals:
+        core.sharing.release(entity, plan.storing, originals)
     if plan.resumed and queue.ticking:
         for node in plan.resumed:
             core.just_entered.setdefault(entity, set()).update(

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 from typing import Any
 
-from mien.codec import Decoder, FieldValues, Packer, Refusal, accept
+from mien.codec import Decoder, FieldValues, Packer, Refusal
 from mien.errors import MienError
 from mien.saves.format import RANDOM, Save, Table
 from mien.saves.names import SavedNames, TooManyProblems
@@ -33,7 +33,7 @@ class Values:
                 self._names.mismatch(f"entity {entity}'s parked {cls.__name__} is of another type.")
                 return {}
             try:
-                packed[entity] = packer.pack(value, accept)
+                packed[entity] = packer.pack(value)
             except Refusal as refusal:
                 self._names.mismatch(str(refusal.explain("park")))
                 return {}

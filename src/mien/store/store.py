@@ -90,6 +90,11 @@ class Store:
                 columns[cls][entity] = component
         return entities, dict(columns)
 
+    def pairs(self) -> list[tuple[int, Any]]:
+        """Every live component, after its entity."""
+        living = ((e, held) for e, held in self._entities.items() if e not in self._dead)
+        return [(entity, component) for entity, held in living for component in held.values()]
+
     def all_components(self) -> list[Any]:
         """In no particular order."""
         living: Iterable[Any] = self._entities.values()

@@ -15,6 +15,7 @@ from mien.errors import MienError
 from mien.history import Replay
 from mien.inspect import explain
 from mien.inspect.values import show_value
+from mien.runtime.sharing import Place, refuse_shared
 from mien.saves import dumps, loads
 from mien.saves.difference import drift, set_order_hint
 from mien.world import World, core_of, engine_of
@@ -29,12 +30,10 @@ def assert_round_trips(component: object, ignore: Collection[str] = ()) -> None:
         raise AssertionError(problem)
 
 
-def _round_trip(
-    component: object, ignore: Collection[str], check: Callable[[object], None] | None = None
-) -> str | None:
+def _round_trip(component: object, ignore: Collection[str]) -> str | None:
     try:
         packer = Packer(type(component))
-        copy = packer.unpack(packer.pack(component, check))
+        copy = packer.unpack(packer.pack(component, deep=True))
     except Refusal as refusal:
         return str(refusal.explain("park"))
     split = partial(_compared_parts, ignore)
@@ -86,12 +85,18 @@ def _parking_problem(world: World, entity: Entity, ignore: Collection[str]) -> s
     if not core.alive(entity):
         return None
     state = core.states[entity]
-    for child, cls in state.configuration.live:
-        component = core.store.components(state.host(child)).get(cls)
-        if component is not None and (
-            problem := _round_trip(component, ignore, core.sharing.check)
-        ):
-            return problem
+    parked = {}
+    for (child, cls), slot in state.configuration.live.items():
+        if (component := core.store.components(state.host(child)).get(cls)) is not None:
+            if problem := _round_trip(component, ignore):
+                return problem
+            parked[Place(entity, slot)] = [(state.host(child), component)]
+    own = {(host, id(it)) for pairs in parked.values() for host, it in pairs}
+    others = [(host, it) for host, it in core.store.pairs() if (host, id(it)) not in own]
+    try:
+        refuse_shared(parked, others.copy, world.random)
+    except MienError as error:
+        return str(error)
     return None
 
 

@@ -63,6 +63,7 @@ def attach(core: Core, entity: Entity, start: Start) -> None:
         for host in made:
             core.store.delete(host)
         raise
+    core.sharing.release(entity, list(map(type, handed)), handed)
 
 
 def _hand_over(core: Core, entity: int, chart: Chart, start: Start, record: Record) -> list[object]:
@@ -73,7 +74,7 @@ def _hand_over(core: Core, entity: int, chart: Chart, start: Start, record: Reco
         is_own = not (state and (None, type(component)) in state.configuration.live)
         if slot and is_own and held.get(type(component)) is component:
             try:  # it may have changed since the call
-                record.starts[slot.index] = slot.packer.pack(component, core.sharing.check)
+                record.starts[slot.index] = slot.packer.pack(component)
             except Refusal as refusal:
                 raise refusal.explain("park", f" of entity {entity}") from refusal.__cause__
             handed.append(component)

@@ -4,7 +4,7 @@ A save and a snapshot are written from `Contents`. A load, a restore and a reloa
 where anything may still fail, and then hand it to `Engine.install`, where nothing can.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from random import Random
 from typing import Any
@@ -18,8 +18,6 @@ from mien.machines.templates import Edit
 from mien.runtime.core import Core
 from mien.runtime.owners import Owner, has_left, is_kept
 from mien.runtime.rooms import Batch, Group, RoomKey, Rooms
-
-Check = Callable[[Any], None] | None
 
 
 @dataclass
@@ -40,6 +38,8 @@ class Contents:
     finished: list[tuple[int, str]] = field(default_factory=list)
     #: Fields to set on live components, once it is certain that these contents will be used.
     edits: list[Edit] = field(default_factory=list)
+    #: The live components that a migration has parked, each after its entity.
+    parked: list[tuple[int, Any]] = field(default_factory=list)
 
     @classmethod
     def of(cls, core: Core) -> "Contents":
@@ -113,7 +113,7 @@ class Contents:
             groups[entity].states[entity] = self.states.pop(entity)
         self.entities -= groups.keys()
 
-    def follow(self, charts: Charts, random: Random, check: Check = None) -> None:
+    def follow(self, charts: Charts, random: Random) -> None:
         """Migrate every entity whose chart is not the one in `charts`."""
         mappings: dict[Chart, ChartMapping] = {}
         for chart in self.charts():
@@ -122,12 +122,19 @@ class Contents:
         if mappings:
             self.unpark(random)
             states = (state for _, state in sorted(self.states.items()) if state.chart in mappings)
-            self.migrate([(s.entity, s.record(), mappings[s.chart]) for s in states], check)
+            owners = self.columns.get(Owner, {}).items()
+            kept = {entity: owner for entity, owner in owners if owner.keep}
+            self.migrate([(s.entity, s.record(), mappings[s.chart]) for s in states])
+            if lost := sorted(kept.keys() - self.entities):
+                room = kept[lost[0]].state
+                raise MienError(
+                    f"This edit would destroy the entities that are kept for {room}: "
+                    f"{sum(kept[entity].state == room for entity in lost)} of them. Put that state "
+                    "back, despawn them first, or restart the game."
+                )
             self.park(random)
 
-    def migrate(
-        self, records: Iterable[tuple[int, Record, ChartMapping]], check: Check = None
-    ) -> list[tuple[int, int]]:
+    def migrate(self, records: Iterable[tuple[int, Record, ChartMapping]]) -> list[tuple[int, int]]:
         """Give each entity its state in a mapping's new chart, and new children in this order.
 
         Returns each entity and old declaration whose data gave way to another's in a merge.
@@ -145,7 +152,7 @@ class Contents:
                 or (*record.children,) != chart.children
             ):
                 old_children = record.children
-                record = self._migrate_one(entity, record, mapping, check, lost)
+                record = self._migrate_one(entity, record, mapping, lost)
                 spare_children += (
                     host
                     for host in old_children.values()
@@ -167,7 +174,6 @@ class Contents:
         entity: Entity,
         record: Record,
         mapping: ChartMapping,
-        check: Check,
         lost: list[tuple[int, int]],
     ) -> Record:
         names = mapping.new.children
@@ -180,7 +186,7 @@ class Contents:
             if hosts.get(child) in self.columns.get(cls, ())
         }
         try:
-            result = migrate(mapping, record, live, self.tick, check)
+            result = migrate(mapping, record, live, self.tick)
         except Refusal as refusal:
             raise refusal.explain("carry over", f" of entity {entity}") from refusal.__cause__
         except MienError as error:
@@ -189,6 +195,7 @@ class Contents:
             if hosts[child] in self.entities:
                 self.columns.setdefault(cls, {})[hosts[child]] = edit.component
                 self.edits += [edit] if edit.fields else []
+        self.parked += ((entity, component) for component in result.parked)
         lost += ((entity, index) for index in result.lost)
         result.record.children = children
         return result.record

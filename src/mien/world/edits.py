@@ -68,16 +68,19 @@ def _catch_up(core: Core, state: MachineState, component: object, replaces: Repl
     slot, earlier, _ = replaces
     interrupted = state.interrupted_since(earlier, slot)
     for path in interrupted:
-        state = state.with_interrupted(path, slot, slot.packer.pack(component, core.sharing.check))
+        state = state.with_interrupted(path, slot, slot.packer.pack(component))
     plan = core.queue.cause.plan if core.queue.cause else None
     restarted = (
         plan and slot in plan.restarted and all(n.path not in interrupted for n in plan.resumed)
     )
     is_wanted = slot.kept or slot in state.configuration.slots
     if is_wanted and not restarted and not state.is_live(slot):
-        state = state.with_parked(slot, slot.packer.pack(component, core.sharing.check))
+        state = state.with_parked(slot, slot.packer.pack(component))
+    is_live = not restarted and state.is_live(slot)
+    if not is_live and state is not core.states[state.entity]:
+        core.sharing.release(state.entity, [slot], [component])
     core.states.put(state)
-    return not restarted and state.is_live(slot)
+    return is_live
 
 
 def check_remove(core: Core, entity: int, cls: type) -> None:

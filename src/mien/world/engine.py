@@ -138,6 +138,14 @@ class Engine:
                 + f"{step}load a save or restore a snapshot.".capitalize()
             )
         self.sync()
+        self._check_sharing()
+
+    def _check_sharing(self) -> None:
+        core = self.core
+        if core.sharing.suspects:
+            self.conditions.refresh()  # these two let go of mien's own references to them
+            core.rooms.pack_loose(core.random)
+            core.sharing.check(core.store.pairs)
 
     def reorder_sets(self, types: Iterable[type] | None = None, as_recorded: bool = False) -> None:
         """Give the world's sets the order that they would have if it were loaded now.
@@ -180,6 +188,7 @@ class Engine:
         self.interrupted = self._torn = True  # should Ctrl-C come in the middle of this
         core.queue.clear()
         core.reserved.clear()
+        core.sharing.suspects.clear()
         core.tick, core.resources = contents.tick, contents.resources
         core.resource_types = contents.resource_types | self.schema.resource_types
         core.random.setstate(contents.random)
@@ -233,7 +242,8 @@ class Engine:
                 self._deliver_external_events()
             core.store.clear_dead()
             try:
-                core.sharing.end_tick()
+                core.just_entered.clear()
+                self._check_sharing()
             except MienError as error:
                 queue.errors.append(error)
             self.interrupted = False
