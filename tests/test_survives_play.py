@@ -182,3 +182,20 @@ def test_it_tells_state_outside_the_world_from_state_that_a_load_loses(tmp_path)
         failure(tmp_path, bug)[0] for bug in (uses_the_random_module, counts_outside_the_world)
     ]
     assert ["even with no load" in text for text in texts] == [True, False]
+
+
+@pytest.mark.parametrize("is_after_tick", [False, True])
+def test_says_whether_its_replay_can_show_the_fault(tmp_path, is_after_tick):
+    def fail():
+        raise ValueError("bug")
+
+    def fire(keys: Input, world: World):
+        if "fire" in keys.pressed:
+            world.after_tick(fail) if is_after_tick else fail()
+
+    with pytest.raises(AssertionError) as found:
+        assert_survives_play(
+            lambda: World(systems=[fire], resources=[Input()]), ["fire"], replay=tmp_path / "found"
+        )
+    assert ("To watch" in str(found.value)) is not is_after_tick
+    assert ("cannot show the fault" in str(found.value)) is is_after_tick

@@ -12,7 +12,6 @@ from arcade import key
 from mien import (
     Machine,
     Owner,
-    Query,
     Recorder,
     Replay,
     Rewind,
@@ -27,7 +26,6 @@ from mien.arcade import Inspector, WorldView, outlines
 from mien.arcade.panel import CHARACTER, LINE, MARGIN
 from mien.behaviours import MoveTo, Sight, Target
 from mien.files import Reloader, load_machine
-from mien.history import background
 from mien.physics import Area, Body, Grid
 from mien.scene import Tint
 from mien_demo.art import ART
@@ -227,8 +225,7 @@ def play(ui, ticks):
         ui.view.on_update(1 / 60)
 
 
-def test_last_ten_seconds_are_there_before_it_is_opened(window, monkeypatch):
-    monkeypatch.setattr(background, "perf_counter", lambda: 0.0)
+def test_last_ten_seconds_are_there_before_it_is_opened(window):
     world, _ = guard()
     ui = Driver(window, WorldView(world))
     play(ui, 900)
@@ -241,40 +238,31 @@ def test_last_ten_seconds_are_there_before_it_is_opened(window, monkeypatch):
     assert world.tick == 300
 
 
-def test_snapshots_of_a_large_world_take_under_a_twentieth_of_the_time(window, monkeypatch):
-    now, taken, real = [0.0], [], background.Snapshot
-
-    def slow(*arguments, **options):
-        now[0] += 0.05
-        taken.append(0.05)
-        return real(*arguments, **options)
-
-    monkeypatch.setattr(background, "perf_counter", lambda: now[0])
-    monkeypatch.setattr(background, "Snapshot", slow)
-    ui = Driver(window, WorldView(guard()[0]))
-    for _ in range(1200):
-        now[0] += 1 / 60
-        play(ui, 1)
-    assert 1 / 30 < sum(taken) / now[0] <= 1 / 20
+@dataclass
+class Pool:
+    numbers: set[int]
+    clutter: list[list[int]]
+    taken: tuple[int, ...] = ()
 
 
-def test_its_snapshots_do_not_change_the_game(window):
-    @dataclass
-    class Seen:
-        numbers: set[int]
+def churn(pool: Pool, world: World):
+    pool.numbers |= {world.random.randrange(0, 4000, 8) for _ in range(3)}
+    pool.taken += (pool.numbers.pop(),)
 
-    def shuffle(rows: Query[Seen], world: World):
-        for _, seen in rows:
-            seen.numbers ^= {world.random.randrange(0, 4000, 64)}
-            orders[-1].append(list(seen.numbers))
 
-    orders = []
-    for inspector in (True, False):
-        orders.append([])
-        world = World(systems=[shuffle])
-        world.spawn(Seen(set()))
-        play(Driver(window, WorldView(world, inspector=inspector)), 100)
-    assert orders[0] == orders[1]
+@pytest.mark.parametrize(("clutter", "goes_back_to"), [(0, 96), (3000, 90)])
+def test_back_has_the_same_future_and_a_large_world_has_fewer_snapshots(
+    window, clutter, goes_back_to
+):
+    world = World(systems=[churn], resources=[Pool(set(), [[] for _ in range(clutter)])])
+    ui = Driver(window, WorldView(world))
+    play(ui, 100)
+    first = world.resource(Pool).taken
+    ui.view.inspector._scrub(-1)
+    assert world.tick == goes_back_to
+    ui.view.inspector._scrub(-2)
+    play(ui, 100 - world.tick)
+    assert world.resource(Pool).taken == first
 
 
 def test_it_can_be_made_as_the_view_is_shown_and_leaves_the_view_alone(window):
@@ -395,7 +383,6 @@ def test_replay_is_watched_to_its_error_and_again_after_going_back(window, tmp_p
     def build():
         return World(systems=[count], resources=[scene.Input(), Health(0)])
 
-    monkeypatch.setattr(background, "perf_counter", lambda: 0.0)
     with Recorder(world := build(), tmp_path / "run"), pytest.raises(AssertionError):
         for tick in range(99):
             scene.feed(["up"] * (tick % 2), world)

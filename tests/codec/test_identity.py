@@ -333,10 +333,8 @@ def test_tick_looks_through_the_world_once_and_only_if_something_is_held(
     holder, expected, monkeypatch
 ):
     def note(route: Route, entity: Entity):
-        if holder:
-            (squad.item if holder == "component" and entity == 1000 else outside).append(
-                route.stops
-            )
+        into = squad.item if holder == "component" and entity == 1000 else outside
+        into += [route.stops] if holder else []
 
     def is_ready(route: Route, walk: Walk):
         return True

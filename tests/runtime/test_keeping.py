@@ -291,9 +291,7 @@ def test_room_may_share_within_itself_but_not_with_the_outside(is_spawned_parked
 
     world = parked_with(elsewhere=False)
     assert world.get(2, Health).points is world.get(3, Route).stops
-    with pytest.raises(
-        MienError, match=r"points \(the same list as in entity 3's Route\) of entity 2"
-    ):
+    with pytest.raises(MienError, match=r"same list as in entity 3.s Route\) of entity 2"):
         parked_with(elsewhere=True)
 
 

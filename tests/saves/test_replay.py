@@ -1,19 +1,24 @@
 import gzip
+import json
 import random
 from contextlib import suppress
 from pathlib import Path
 
+import esper
 import pytest
 
 from mien import (
     Machine,
     MienError,
+    Migration,
+    Owner,
     Query,
     Recorder,
     Replay,
     Rewind,
     State,
     World,
+    child,
     dumps,
     load,
     loads,
@@ -124,7 +129,7 @@ WRITES = {
     "entity 5: Bag.items.shared[0][0] is 'gem', but should be 'rock'": lambda world: (
         world.get(5, game.Bag).items["shared"][0].__setitem__(0, "rock")
     ),
-    "entity 19: it is absent": lambda world: world.spawn(),
+    "entity 19: it is absent": lambda world: esper.create_entity(),
     "world.random": lambda world: world.random.random(),
 }
 
@@ -135,7 +140,57 @@ def test_write_that_was_not_recorded_is_reported(path, report):
         WRITES[report](world)
     with pytest.raises(MienError, match="drifted by checkpoint 1") as caught:
         played(path)
-    assert report in str(caught.value)
+    assert report in str(caught.value) and "edited in place" in str(caught.value)
+    assert "earlier mien" not in str(caught.value)
+
+
+def kinds_of_entry(path):
+    lines = gzip.decompress(path.read_bytes()).splitlines()
+    return [next(iter(json.loads(line))) for line in lines[2:]]
+
+
+def test_calls_between_ticks_are_recorded_as_calls(path):
+    with Recorder(world := game.in_play(), path, checkpoint=0.1):
+        world.step(2)
+        lamp = world.spawn(game.Position(3.0), Owner(3))
+        world.spawn(game.Position(), game.torch.using(child("lamp", lamp)))
+        route = game.guard.using(game.Route([1]), start="sleep")
+        guard = world.spawn(game.Position(9.0), route)
+        world.step(10)
+        world.add(lamp, game.Bag([1, {"a": 2}]))
+        world.remove(lamp, game.Position)
+        world.despawn(guard)
+        with pytest.raises(MienError, match="no Position to remove"):
+            world.remove(lamp, game.Position)
+        world.step(10)
+    assert dumps(played(path)) == dumps(world)
+    calls = [kind for kind in kinds_of_entry(path) if kind not in ("step", "checkpoint", "input")]
+    assert calls == ["spawn", "spawn", "spawn", "add", "remove", "despawn", "end"]
+
+
+GIVEN = {
+    "one object twice": lambda world: [world.spawn(it) for it in [Route([0])] * 2],
+    "a live list": lambda world: world.spawn(Route(world.get(1, Route).stops)),
+    "a set with a past": lambda world: world.spawn(Route(set(range(0, 640, 64)) - {64, 128})),
+    "the first resource": lambda world: world.add(world.resources, Route([5])),
+}
+
+
+@pytest.mark.parametrize("given", GIVEN)
+def test_call_whose_copy_would_behave_differently_still_plays_exactly(path, given):
+    def grow(routes: Query[Route]):
+        for _, route in routes:
+            if isinstance(route.stops, list):
+                route.stops.append(1)
+            elif route.stops:
+                route.index = 2 * route.index + route.stops.pop()
+
+    (world := World(systems=[grow])).spawn(Route([0]))
+    with Recorder(world, path, checkpoint=0):
+        world.step()
+        GIVEN[given](world)
+        world.step(9)
+    assert dumps(played(path, World(systems=[grow]))) == dumps(world)
 
 
 def test_recording_of_a_crash_reproduces_it_and_plays_on_once_it_is_fixed(path):
@@ -163,13 +218,14 @@ def test_recording_that_was_never_closed_plays_up_to_its_last_checkpoint(path, t
 
 
 def test_cut_or_corrupted_file_is_refused(path):
-    record(path, 10)
+    record(path, 40)
     data, world = path.read_bytes(), game.empty()
-    for at in [*range(40, len(data), 97), len(data) - 1]:
+    for at in [*range(40, len(data), 53), len(data) - 1]:
         for damaged in (data[:at], data[:at] + bytes([data[at] ^ 16]) + data[at + 1 :]):
             path.write_bytes(damaged)
-            with pytest.raises(MienError):
+            with pytest.raises(MienError, match="is damaged") as caught:
                 played(path, world)
+            assert "drifted" not in str(caught.value)
 
 
 LINES = [
@@ -246,6 +302,29 @@ def test_set_is_gone_through_in_the_same_order_after_a_rewind_and_in_its_playbac
         rewind.back()
         world.step(3)
     assert dumps(played(path, build())) == dumps(world)
+
+
+def test_old_replay_that_drifts_says_that_an_earlier_mien_recorded_it():
+    world = World(
+        machines=[game.guard, game.body, game.combo],
+        systems=[game.roam, game.count],
+        resources=[game.Score(), Input(), game.Pool(), game.rooms],
+    )
+    with pytest.raises(MienError, match=r"drifted.*An earlier mien recorded it"):
+        played(Path(__file__).parent / "fixtures" / "version-2.replay", world)
+
+
+def test_save_or_replay_of_another_game_says_so(path):
+    def upgrade(save, version):
+        save["components"]["Body"].clear()
+
+    data = dumps(record(path, 1))
+    other, _ = start([State("a")], migration=Migration(version=2, upgrade=upgrade))
+    for attempt in (lambda: loads(other, data), lambda: Replay(other, path)):
+        with pytest.raises(MienError, match=r"from another game.*'alarm', 'body'"):
+            attempt()
+    with pytest.raises(MienError, match=r"^Upgrading this save"):
+        loads(game.empty(migration=Migration(version=2, upgrade=upgrade)), data)
 
 
 def test_version_1_replay_still_plays():

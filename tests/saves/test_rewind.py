@@ -1,3 +1,4 @@
+import re
 from dataclasses import dataclass
 
 import pytest
@@ -77,6 +78,14 @@ def test_stays_within_its_memory_bound_by_dropping_the_oldest():
     assert 1 < len(rewind.ticks) < 10 and rewind.size / len(rewind.ticks) < len(dumps(world)) / 2
     with pytest.raises(MienError, match="Raise Rewind's max_bytes"):
         Rewind(world, max_bytes=100)
+
+
+@pytest.mark.parametrize(("max_bytes", "warnings"), [(30_000, 1), (2**26, 0)])
+def test_says_once_that_it_has_less_than_its_seconds(max_bytes, warnings, caplog):
+    Rewind(world := game.in_play(), seconds=2, max_bytes=max_bytes)
+    world.step(300)
+    assert len(caplog.messages) == warnings
+    assert all(re.search(r"only 0\.\d of its 2 seconds.*max_bytes", m) for m in caplog.messages)
 
 
 def test_system_rewinds_through_after_tick_and_not_directly():

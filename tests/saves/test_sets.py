@@ -196,7 +196,7 @@ def test_drift_error_does_not_blame_a_set_of_numbers(tmp_path):
     with Recorder(world := build(), tmp_path / "run"):
         world.get(1, Tower).shots = 5
         world.step(9)
-    with pytest.raises(MienError, match=r"Tower.shots.*wrote to the world.$"):
+    with pytest.raises(MienError, match=r"Tower.shots.*world.add for that.$"):
         Replay(world, tmp_path / "run").play()
 
 

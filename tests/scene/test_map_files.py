@@ -207,14 +207,14 @@ def test_object_has_its_layer_rotation_flips_and_image(tmp_path):
     things = objects(
         f'<object id="4" gid="{2 + FLIP_X}" y="0" width="32" height="32" rotation="90"/>'
     )
-    found = read(tmp_path, tmx(things)).objects[4]
+    found = (tiles := read(tmp_path, tmx(things))).objects[4]
     assert (found.layer, found.rotation, found.flipped_x, found.flipped_y) == (
         "things",
         90,
         True,
         False,
     )
-    assert (found.x, found.y, found.scale, found.image) == (16, 0, 2, f"{tmp_path.name}/m.tmx#t:1")
+    assert (found.x, found.y, found.scale, found.image) == (16, 0, 2, f"{tiles.name}#t:1")
 
 
 def place(at):
@@ -245,22 +245,18 @@ def test_layers_are_spawned_for_an_owner_and_a_maker_that_matches_nothing_is_rep
     ]
 
 
-def test_map_is_an_asset_that_saves_name_without_a_computers_own_folders(tmp_path):
-    for name in ("one/maps", "two/maps", "moved"):
+def test_map_is_an_asset_that_a_state_can_declare(tmp_path):
+    for name in ("one/maps", "two/maps"):
         (tmp_path / name).mkdir(parents=True)
     hall, cellar = (read(tmp_path / f"{n}/maps", tmx(""), "asset.tmx") for n in ("one", "two"))
     rooms = Machine("rooms", states=[State("hall", hall), State("cellar", cellar)])
     world = World(resources=[rooms])
     for name, level in [("cellar", cellar), ("hall", hall)]:
         world.change_state(world.resources, name)
-        loads(world, data := dumps(world))
+        loads(world, dumps(world))
         assert world.resource(TiledMap) is level
-    assert b'"$asset": "maps/asset.tmx"' in data
     replace_machine(world, Machine("rooms", states=[State("hall", cellar), State("cellar", hall)]))
     assert world.resource(TiledMap) is cellar
-    only = read(tmp_path / "moved", tmx(""), "only.tmx")
-    loads(world, data.replace(b"maps/asset.tmx", b"elsewhere/only.tmx"))
-    assert world.resource(TiledMap) is only
 
 
 def bomb(width):
@@ -352,16 +348,6 @@ print(*sys.modules)
 """
     imported = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert {"arcade", "pyglet"}.isdisjoint(imported)
-
-
-def test_save_never_gets_another_map_of_the_same_name(tmp_path):
-    for folder in ("castle", "forest"):
-        (tmp_path / folder).mkdir()
-    (tmp_path / "castle" / "keep.tmx").write_text(tmx(""))
-    world = World(resources=[read(tmp_path / "forest", tmx(""), "keep.tmx")])
-    with pytest.raises(MienError, match="no asset 'castle/keep"):
-        loads(world, dumps(world).replace(b"forest/", b"castle/"))
-    loads(world, dumps(world).replace(b"forest/", b"moved/"))
 
 
 def test_one_file_can_be_two_rooms(tmp_path):

@@ -12,9 +12,9 @@ import numpy as np
 
 from mien.arcade import assets
 from mien.arcade.quads import Array, Textures, grown
-from mien.codec import find_asset
 from mien.errors import MienError, suggest
-from mien.scene import Frames, TiledMap
+from mien.scene import Frames
+from mien.scene.images import Picture, tile_frames
 
 Image = str | Path | arcade.Texture
 #: By a Sprite's `image`: one picture or animation, or several by a Clip's `name`. Of several, the
@@ -23,7 +23,6 @@ Art = Mapping[str, Image | Frames | Mapping[str, Image | Frames]]
 
 #: Anticlockwise, as a `Heading` goes.
 DIRECTIONS = ("_right", "_up", "_left", "_down")
-_TILE = re.compile(r"(.+?\.\w+(?: x[^#]+)?)#(.*):(\d+)", re.DOTALL)
 _ANIMATION = np.dtype(
     [
         ("first", "i8"),
@@ -104,8 +103,8 @@ class Animations:
 
     def _outside_art(self, image: Image) -> Frames:
         name = "" if isinstance(image, arcade.Texture) else os.fspath(image)
-        if tile := _TILE.fullmatch(name):
-            return _tile_frames(find_asset(tile[1]), tile[2], int(tile[3]))
+        if tile := tile_frames(name):
+            return _evenly_timed(tile)
         if name and "." not in name:
             hint = (
                 suggest(name, self._art) or " Pass art= to the view, or give an image file's path."
@@ -134,12 +133,8 @@ def _clips(name: str, given: Image | Frames | Mapping[str, Image | Frames]) -> d
     }
 
 
-def _tile_frames(tiles: TiledMap, tileset: str, number: int) -> Frames:
+def _evenly_timed(frames: list[tuple[Picture, int]]) -> Frames:
     """Tiled gives each frame a time of its own, so the longer ones are repeated."""
-    with tiles.errors():
-        if tileset not in tiles.tilesets.by_name:
-            raise MienError(f"its tileset {tileset!r} is missing.")
-        frames = tiles.tilesets.by_name[tileset].frames(number)
     times = [milliseconds for _, milliseconds in frames]
     step = max(math.gcd(*times), sum(times) / 2000)
     images = [picture for picture, time in frames for _ in range(max(round(time / step), 1))]

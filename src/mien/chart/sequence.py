@@ -23,6 +23,10 @@ class Step(NamedTuple):
     on_exit: Function | None
 
 
+class NumberedStep(State):
+    """A step with no name of its own, so that "step 2" may be another one in the next release."""
+
+
 def step(
     *components: object,
     until: Until | None = None,
@@ -34,7 +38,7 @@ def step(
     """One part of a `sequence`: a state with these components, and what ends it.
 
     `until` is a condition or an event class. With `seconds` too, whichever comes first ends it,
-    and with neither it ends at once. Saves go by `name`, which is "step 1" and so on by default.
+    and with neither it ends at once. Its `name` is "step 1" and so on by default.
     """
     if not (until is None or callable(until) or isinstance(until, UnionType)):
         raise MienError(f"step(until=...) takes a condition or an event class, not {until!r:.60}.")
@@ -55,7 +59,9 @@ def sequence(name: str, *steps: Step) -> Machine:
             'sequence() takes a name and then steps: sequence("intro", step(...), step(...)).'
         )
     states = [
-        State(s.name or f"step {n}", *s.declarations, on_enter=s.on_enter, on_exit=s.on_exit)
+        (State if s.name else NumberedStep)(
+            s.name or f"step {n}", *s.declarations, on_enter=s.on_enter, on_exit=s.on_exit
+        )
         for n, s in enumerate(steps, 1)
     ]
     states.append(State("done", final=True))

@@ -1,12 +1,12 @@
 """Objects that are parked and saved as just their names."""
 
-import sys
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
+from mien.codec.asset_files import AssetFile, find_file
 from mien.errors import MienError, suggest
 
 T = TypeVar("T")
@@ -15,8 +15,7 @@ T = TypeVar("T")
 ASSETS: dict[str, Any] = {}
 ASSET_NAMES: dict[int, str] = {}
 ASSET_TYPES: set[type] = set()
-#: Where those that are files are.
-_FILES: dict[str, Path] = {}
+_FILES: dict[str, AssetFile] = {}
 
 
 def asset(name: str, value: T) -> T:
@@ -43,21 +42,17 @@ def asset(name: str, value: T) -> T:
 
 
 @contextmanager
-def register_file(value: object, given: Path, path: Path, variant: str) -> Iterator[str]:
+def register_file(value: object, path: Path, variant: str) -> Iterator[str]:
     """Gives the name for something that is read from a file, and registers it if that goes well.
 
-    The name has no more of the path than it needs, since saves go from one computer to another.
     What is read from the same file again, as the same `variant`, takes over the name.
     """
-    suffix = "" if variant == "x1" else f" {variant}"
-    # The folder that the game is in may be called anything.
-    is_beside_game = path.parent == Path(sys.argv[0] if sys.argv else "").absolute().parent
-    shortest = len(given.parts) if not given.is_absolute() else 1 if is_beside_game else 2
-    lengths = range(shortest, len(path.parts) + 1)
-    names = ("/".join(path.parts[-length:]) + suffix for length in (*lengths, len(path.parts)))
-    name = next((n for n in names if n not in ASSETS or _FILES.get(n) == path), str(path))
+    file = AssetFile.at(path, variant)
+    name, other = file.name, _FILES.get(file.name, file)
+    if other.path.resolve() != file.path.resolve():
+        raise MienError(f"saves would call both it and {other.path} {name!r}. Move or rename one.")
     yield name
-    ASSETS[name], ASSET_NAMES[id(value)], _FILES[name] = value, name, path
+    ASSETS[name], ASSET_NAMES[id(value)], _FILES[name] = value, name, file
     ASSET_TYPES.add(type(value))
     weakref.finalize(value, ASSET_NAMES.pop, id(value), None)
 
@@ -67,21 +62,12 @@ def is_asset(value: object) -> bool:
 
 
 def find_asset(name: object) -> Any:
-    if isinstance(name, str) and name not in ASSETS:  # a file's folder or scale may have changed
-        alike = [other for other, path in _FILES.items() if _may_be(name, path)]
-        name = alike[0] if len(alike) == 1 else name
+    if isinstance(name, str) and name not in ASSETS:
+        name = find_file(name, _FILES) or name
     if not isinstance(name, str) or name not in ASSETS:
         raise MienError(
             f"there is no asset {name!r:.80}.{suggest(str(name), ASSETS)} "
-            "Register it with mien.asset() first, or if it is a map, make its TiledMap."
+            "Register it with mien.asset() first, or if it is a map, make its TiledMap. "
+            "For a map that has moved, call mien.asset() with its old name."
         )
     return ASSETS[name]
-
-
-def _may_be(name: str, path: Path) -> bool:
-    """Whether a file has this name's last part, and no other file nearby has all of it."""
-    folder, _, last = name.rpartition("/")
-    if last != path.name and not last.startswith(f"{path.name} x"):
-        return False
-    others = (parent / folder / path.name for parent in path.parents if folder)
-    return all(other == path or not other.exists() for other in others)

@@ -67,6 +67,8 @@ class Decoder:
     ) -> None:
         self._field_values, self._notes_unset = fields, notes_unset
         self._names, self._shared, self._outside = names, shared, outside or {}
+        #: The objects that it has made whose classes have a `__post_load__`.
+        self.to_check: list[Any] = []
         self._made: dict[int, Any] = {}
         self._reported: set[tuple[type, str]] = set()
         self._depth = 0
@@ -121,7 +123,9 @@ class Decoder:
             if not set(map(type, column)).isdisjoint((dict, list)):
                 columns[at] = [self._value(item) for item in column]
         self.note_columns(columns, declared)
-        return from_columns(columns, declared, len(nodes))
+        values = from_columns(columns, declared, len(nodes))
+        self.to_check += values if layout_of(declared).checks_loads else ()
+        return values
 
     def note_columns(self, columns: Sequence[Sequence[Any]], cls: type) -> None:
         if self._field_values is not None:
@@ -247,6 +251,8 @@ class Decoder:
         else:
             for name, item in state.items():
                 layout.assign(value, name, item)
+        if layout.checks_loads:
+            self.to_check.append(value)
         if "$order" in node and layout.has_dict:
             vars(value)  # so that the next save does not take the usual order for granted
         return value

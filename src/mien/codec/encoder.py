@@ -97,27 +97,25 @@ class Encoder:
         """Move the repeated objects in `tables` to the returned list, and leave references."""
         shared: list[Any] = []
         numbers: dict[int, int] = {}
-
-        def visit(parent: Any) -> None:
-            for key, node in parent.items() if type(parent) is dict else enumerate(parent):
-                if type(node) is not dict and type(node) is not list:
-                    continue
-                cls = self._shared.get(id(node))
-                if cls is None:
-                    visit(node)
-                    continue
-                if id(node) not in numbers:
-                    numbers[id(node)] = len(shared)
-                    shared.append(node)
-                    visit(node)
-                    if type(node) is dict and cls is not dict:
-                        shared[numbers[id(node)]] = {"$type": self._name(cls), **node}
-                parent[key] = {"$ref": numbers[id(node)]}
-
-        if self._shared:
-            for table in tables:
-                visit(table)
+        for table in tables if self._shared else ():
+            self._move_shared(table, shared, numbers)
         return shared
+
+    def _move_shared(self, parent: Any, shared: list[Any], numbers: dict[int, int]) -> None:
+        for key, node in parent.items() if type(parent) is dict else enumerate(parent):
+            if type(node) is not dict and type(node) is not list:
+                continue
+            cls = self._shared.get(id(node))
+            if cls is None:
+                self._move_shared(node, shared, numbers)
+                continue
+            if id(node) not in numbers:
+                numbers[id(node)] = len(shared)
+                shared.append(node)
+                self._move_shared(node, shared, numbers)
+                if type(node) is dict and cls is not dict:
+                    shared[numbers[id(node)]] = {"$type": self._name(cls), **node}
+            parent[key] = {"$ref": numbers[id(node)]}
 
     def _refuses(self, value: Any, declared: type) -> bool:
         try:

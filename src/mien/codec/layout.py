@@ -75,6 +75,8 @@ class Layout:
         self.has_identity = not self.immutable or not (
             whole or (self.native and not self.is_named_tuple) or _package(cls) in _ENGINES
         )
+        #: Whether it has a method that may refuse what a save has made of it.
+        self.checks_loads = hasattr(cls, "__post_load__")
         self.blank = self._blank_maker()
         self.assign = self._assigner()
         #: Nothing but attributes, so instances can be handled in bulk.

@@ -3,7 +3,9 @@
 import gzip
 import os
 import zlib
+from collections import deque
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated, Any
 
 import msgspec
@@ -14,8 +16,8 @@ from mien.errors import MienError, file_errors
 from mien.saves.files import FilePath
 from mien.saves.format import MAX_BYTES
 
-#: Version 2 has only added to version 1.
-HEADERS = [b'{"format":"mien-replay","version":%d}' % version for version in (1, 2)]
+#: Each version has only added to the one before.
+HEADERS = [b'{"format":"mien-replay","version":%d}' % version for version in (1, 2, 3)]
 MOST_TICKS = 100_000  # in one entry
 #: An entry may have this many commas and brackets, and this many more for each byte of the file.
 #: A value takes far more memory than text, so a tiny file could otherwise unpack to gigabytes.
@@ -23,6 +25,17 @@ MOST_MARKS, MARKS_A_BYTE = 10_000_000, 20
 
 #: A tree and its shared parts.
 Value = tuple[Any, list[Any]]
+
+
+class Started(Struct, forbid_unknown_fields=True):
+    """A machine in a spawn, with what `using` was given."""
+
+    machine: str
+    #: The name of its first state.
+    first: str | None
+    bound: dict[str, int]
+    #: Each after the name of the child that it is for.
+    values: list[tuple[str | None, Value]]
 
 
 class Entry(Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -34,6 +47,10 @@ class Entry(Struct, forbid_unknown_fields=True, omit_defaults=True):
     input: Value | None = None
     send: tuple[int, Value] | None = None
     change_state: tuple[int, str | Goal] | None = None
+    spawn: tuple[list[Value], list[Started]] | None = None
+    despawn: int | None = None
+    add: tuple[int, Value] | None = None
+    remove: tuple[int, Value] | None = None
     reorder: bool = False
     end: bool = False
 
@@ -42,9 +59,9 @@ def entries(path: FilePath) -> Iterator[Entry]:
     """Raises EOFError where a file that was never finished stops."""
     decode, nothing = msgspec.json.Decoder(Entry).decode, Entry()
     try:
-        with file_errors(f"play {path}"), gzip.open(path) as file:
+        with _opened(path) as file:
             if file.readline(100).strip() not in HEADERS:
-                raise MienError(f"{path} is not a replay that this mien can play.")
+                raise MienError(f"{path} is damaged, or is not a replay that this mien can play.")
             started = False
             while line := _read_line(file, path):
                 entry = decode(line)
@@ -60,8 +77,31 @@ def entries(path: FilePath) -> Iterator[Entry]:
         raise EOFError
     except MemoryError:
         raise MienError(f"There is not enough memory to play {path}.") from None
-    except (msgspec.DecodeError, UnicodeError, zlib.error, RecursionError) as error:
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise MienError(f"{path} is damaged: {error}") from None
+
+
+def is_finished(path: FilePath) -> bool:
+    """Raises if the file is damaged, which gzip's checksum tells only at its end."""
+    try:
+        deque(entries(path), maxlen=0)
+    except EOFError:
+        return False
+    return True
+
+
+def is_old(path: FilePath) -> bool:
+    with _opened(path) as file:
+        return file.readline(100).strip() != HEADERS[-1]
+
+
+@contextmanager
+def _opened(path: FilePath) -> Iterator[gzip.GzipFile]:
+    with file_errors(f"play {path}"), gzip.open(path) as file:
+        try:
+            yield file
+        except (gzip.BadGzipFile, zlib.error) as error:
+            raise MienError(f"{path} is damaged, or is no replay: {error}") from None
 
 
 def count_marks(text: bytes) -> int:

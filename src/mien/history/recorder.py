@@ -1,6 +1,8 @@
 """Recording a game as its starting save and its outside input."""
 
 import gzip
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -8,11 +10,12 @@ import msgspec
 from msgspec import Raw
 
 from mien.chart.graph import Goal
+from mien.chart.machine import Start
 from mien.chart.state import check_seconds, to_ticks
-from mien.codec import Encoder, Refusal
+from mien.codec import Encoder, Refusal, layout_of, reachable, referents
 from mien.entity import Entity
-from mien.errors import file_errors
-from mien.history.log import HEADERS, MOST_TICKS, Entry, Value, check_entry, count_marks
+from mien.errors import MienError, file_errors
+from mien.history.log import HEADERS, MOST_TICKS, Entry, Started, Value, check_entry, count_marks
 from mien.runtime.changes import log
 from mien.saves.api import check_path, compact_dumps, require_idle
 from mien.saves.files import FilePath
@@ -25,8 +28,8 @@ from mien.world import Listener, World, core_of, engine_of
 class Recorder(Listener):
     """Writes what happens to a world from now until `close`, for `Replay`.
 
-    It records the `Input` resource, events and state changes between ticks, and loads and
-    rewinds, with the whole world as a checkpoint every `checkpoint` seconds.
+    It records the `Input` resource, the World's calls between ticks, and loads and rewinds,
+    with the whole world as a checkpoint every `checkpoint` seconds.
     """
 
     def __init__(self, world: World, path: FilePath, checkpoint: float = 1.0) -> None:
@@ -37,7 +40,9 @@ class Recorder(Listener):
         self._interval = min(max(1, to_ticks(seconds, core_of(world).rate)), MOST_TICKS)
         self._steps = self._since_checkpoint = 0
         self._jumped = self._ticking = False
-        self._input = self._current_input()
+        self._input, self._resources = self._current_input(), core_of(world).resources
+        #: The components that have been spawned or added since the last tick.
+        self._given: list[object] = []
         start = compact_dumps(world)
         engine_of(world).reorder_sets()
         with file_errors(f"record to {path}"):
@@ -60,6 +65,7 @@ class Recorder(Listener):
             engine_of(self._world).listeners.remove(self)
             with self._file:
                 try:
+                    self._check_given()
                     self._catch_up()
                     if not engine_of(self._world).interrupted:  # or it ends at the last whole tick
                         self._checkpoint()
@@ -67,6 +73,7 @@ class Recorder(Listener):
                     self._write(Entry(end=True))
 
     def before_tick(self) -> None:
+        self._check_given()
         self._catch_up()
         self._ticking = True
 
@@ -74,7 +81,7 @@ class Recorder(Listener):
         self._ticking = False
         self._steps += 1
         self._since_checkpoint += 1
-        self._input = self._current_input()
+        self._input, self._resources = self._current_input(), core_of(self._world).resources
         if self._since_checkpoint >= self._interval and not self._jumped:
             self._checkpoint()
 
@@ -88,6 +95,52 @@ class Recorder(Listener):
         (path, how), *_ = goal
         self._write(Entry(change_state=(entity, path if how == "plain" else goal)))
         self._input = None
+
+    def before_spawn(self, components: Collection[object], starts: Sequence[Start]) -> None:
+        self._call(
+            lambda: Entry(spawn=([*map(self._encode, components)], [*map(self._started, starts)])),
+            *components,
+        )
+
+    def before_despawn(self, entity: Entity) -> None:
+        self._call(lambda: Entry(despawn=entity))
+
+    def before_add(self, entity: Entity, component: object) -> None:
+        self._call(lambda: Entry(add=(entity, self._encode(component))), component)
+
+    def before_remove(self, entity: Entity, kind: type) -> None:
+        self._call(lambda: Entry(remove=(entity, self._encode(kind))))
+
+    def _call(self, make_entry: Callable[[], Entry], *given: object) -> None:
+        """Nothing is written if the whole world is going to be, before the next tick."""
+        self._jumped |= core_of(self._world).resources != self._resources
+        if not self._jumped:
+            self._catch_up()
+            try:
+                entry = make_entry()
+            except MienError:  # the save will say so, if it is still there by then
+                self._jumped = True
+                return
+            self._write(entry)
+            self._given += given
+            self._input = None
+
+    def _started(self, start: Start) -> Started:
+        chart = start.machine.chart
+        slots = ((chart.slots[index], data) for index, data in start.values.items())
+        values = [(slot.child, self._encode(slot.packer.unpack(data))) for slot, data in slots]
+        first = start.first and chart.by_path[start.first].name
+        return Started(start.machine.name, first, start.bound, values)
+
+    def _check_given(self) -> None:
+        """An entry has copies. They would not share as the originals do, nor order sets alike."""
+        given, self._given = reachable(self._given), []
+        if changeable := {key for key, it in given.items() if layout_of(type(it)).can_change}:
+            live = core_of(self._world).store.all_components()
+            inside = reachable(live).values()
+            uses = Counter(map(id, live + referents(inside, set(map(type, inside)))))
+            self._jumped |= any(uses[key] > 1 for key in changeable)
+        self._jumped |= any(isinstance(it, set | frozenset) for it in given.values())
 
     def after_load(self) -> None:
         self._jumped = True  # written when play goes on: scrubbing makes many loads in a row
@@ -118,7 +171,7 @@ class Recorder(Listener):
             engine_of(self._world).reorder_sets()
         elif now is not None and repr(now) != repr(self._input):  # since 0 == 0.0
             self._write(Entry(input=now))
-        self._jumped, self._input = False, now
+        self._jumped, self._input, self._resources = False, now, core_of(self._world).resources
 
     def _checkpoint(self) -> None:
         self._since_checkpoint = 0

@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from mien.chart.declaration import child
 from mien.chart.graph import Goal
+from mien.chart.machine import Start
 from mien.codec import Decoder
 from mien.entity import Entity
-from mien.errors import MienError, report
-from mien.history.log import Entry, entries
+from mien.errors import MienError, add_note, report
+from mien.history.log import Started, entries, is_finished, is_old
 from mien.saves.api import check_path, loads, require_idle
 from mien.saves.difference import drift, set_order_hint
 from mien.saves.files import FilePath
@@ -17,6 +19,7 @@ from mien.saves.format import RANDOM, Game, parse
 from mien.saves.migration import steps_after
 from mien.saves.names import SavedNames
 from mien.saves.registry import registry_of
+from mien.saves.renames import Renames
 from mien.saves.rewriting import Rewriter
 from mien.scene.input import Input
 from mien.world import Listener, World, core_of, engine_of
@@ -37,7 +40,8 @@ class Replay(Listener):
         self._is_stepping = False
         self._game = Game(1)
         self._ticks = self._run()
-        self._more = next(self._ticks, False)
+        with self._blaming_damage():
+            self._more = next(self._ticks, False)
         self._set_playing(self._more)
 
     def step(self) -> bool:
@@ -48,7 +52,7 @@ class Replay(Listener):
         try:
             self._is_stepping = True
             self._set_playing(True)
-            with self._no_callbacks():
+            with self._no_callbacks(), self._blaming_damage():
                 self._world.step()
                 self._more = next(self._ticks, False)
         finally:
@@ -68,9 +72,33 @@ class Replay(Listener):
     def _set_playing(self, is_playing: bool) -> None:
         engine = engine_of(self._world)
         engine.replaying = is_playing
-        engine.listeners[:] = [it for it in engine.listeners if it is not self] + [
-            self
-        ] * is_playing
+        engine.listeners[:] = [it for it in engine.listeners if it is not self]
+        engine.listeners += [self] if is_playing else []
+
+    @contextmanager
+    def _blaming_damage(self) -> Iterator[None]:
+        """One wrong byte can look like any other error, until the rest of the file is read."""
+        path = self._path
+        try:
+            yield
+        except EOFError:
+            raise _cut_short(path, f"it stops short at tick {self._world.tick}.") from None
+        except _Drift as drift:
+            if not is_finished(path):
+                raise _cut_short(path, f"it stops short, and does not match by {drift}") from None
+            cause = "An earlier mien recorded it, the" if is_old(path) else "The"
+            raise MienError(
+                f"The replay drifted by {drift} {cause} game's code has changed, or a component "
+                "was edited in place between ticks, which no Recorder sees: use world.add for that."
+                + set_order_hint(self._world)
+            ) from None
+        except Exception as error:
+            if is_finished(path):
+                if is_old(path):
+                    add_note(error, f"An earlier mien recorded {path}.")
+            elif isinstance(error, MienError):
+                raise _cut_short(path, f"it stops short, and before that: {error}") from error
+            raise
 
     @contextmanager
     def _no_callbacks(self) -> Iterator[None]:
@@ -85,7 +113,7 @@ class Replay(Listener):
     def _run(self) -> Iterator[bool]:
         """Applies the entries, and yields where the world must tick."""
         world = self._world
-        for entry in self._entries():
+        for entry in entries(self._path):
             with self._no_callbacks():
                 if entry.load:
                     loads(world, bytes(entry.load))
@@ -98,24 +126,26 @@ class Replay(Listener):
                     world.send(Entity(entry.send[0]), self._decode(*entry.send[1]))
                 if entry.change_state:
                     self._change_state(*entry.change_state)
+                if entry.spawn:
+                    components, machines = entry.spawn
+                    parts = [self._decode(*value) for value in components]
+                    world.spawn(*parts, *map(self._start, machines))
+                if entry.despawn:
+                    world.despawn(Entity(entry.despawn))
+                if entry.add:
+                    world.add(Entity(entry.add[0]), self._decode(*entry.add[1]))
+                if entry.remove:
+                    world.remove(Entity(entry.remove[0]), self._decode(*entry.remove[1]))
             if entry.checkpoint:
                 self._compare(bytes(entry.checkpoint))
             for _ in range(entry.step):
                 yield True
 
-    def _entries(self) -> Iterator[Entry]:
-        try:
-            yield from entries(self._path)
-        except EOFError:
-            raise MienError(
-                f"{self._path} stops short at tick {self._world.tick}. Was its Recorder closed?"
-            ) from None
-
-    def _decode(self, tree: Any, shared: list[Any]) -> object:
+    def _decode(self, tree: Any, shared: list[Any]) -> Any:
         registry = registry_of(self._world)
         names = SavedNames(registry)
         try:
-            for step in filter(None, steps_after(self._game, self._world, registry)):
+            for step in self._renames():
                 tree, shared = Rewriter(step).value([tree, shared])
             value = Decoder(names, shared, {RANDOM: self._world.random}).value(tree)
         except Exception as error:
@@ -123,6 +153,20 @@ class Replay(Listener):
         if names.problems:
             raise report(f"Cannot play {self._path}", list(names.problems))
         return value
+
+    def _renames(self) -> Iterator[Renames]:
+        return filter(None, steps_after(self._game, self._world, registry_of(self._world)))
+
+    def _start(self, started: Started) -> Start:
+        name, first, machines = started.machine, started.first, core_of(self._world).charts.machines
+        for step in self._renames():
+            name, first = step.machine(name) or name, first and step.state(name, first)
+        if name not in machines:
+            raise MienError(f"{self._path} spawns the machine {name!r}, which this world lacks.")
+        parts = [(host, self._decode(*value)) for host, value in started.values]
+        parts += started.bound.items()
+        given = (child(host, part) if host else part for host, part in parts)
+        return machines[name].using(*given, start=first)
 
     def _change_state(self, entity: int, goal: str | Goal) -> None:
         if isinstance(goal, str):
@@ -143,8 +187,12 @@ class Replay(Listener):
         self._checkpoints += 1
         if found := drift(self._world, recorded):
             tick = parse(recorded).tick
-            raise MienError(
-                f"The replay drifted by checkpoint {self._checkpoints} (tick {tick}): {found}. "
-                "The code has changed, or something else wrote to the world."
-                + set_order_hint(self._world)
-            )
+            raise _Drift(f"checkpoint {self._checkpoints} (tick {tick}): {found}.")
+
+
+class _Drift(Exception):
+    pass
+
+
+def _cut_short(path: FilePath, detail: str) -> MienError:
+    return MienError(f"{path} is damaged, or its Recorder was not closed: {detail}")

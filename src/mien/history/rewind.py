@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mien.chart.state import check_seconds, to_ticks
 from mien.errors import MienError
+from mien.runtime.changes import log
 from mien.saves.api import require_idle
 from mien.world import Listener, Snapshot, World, core_of, engine_of
 
@@ -35,6 +36,7 @@ class Rewind(Listener):
         rate = core_of(world).rate
         self._world, self._max_bytes = world, max_bytes
         self._interval = max(1, to_ticks(check_seconds(interval, "Rewind's interval"), rate))
+        self._shortest = self._interval
         self._span = to_ticks(check_seconds(seconds, "Rewind's length"), rate)
         self._snapshots: deque[Kept] = deque()
         self._played = self._size = 0
@@ -43,7 +45,7 @@ class Rewind(Listener):
         self._is_due = False
         #: The snapshot that the world is at, or None once it has moved on.
         self._at: int | None = None
-        self._restoring = self._is_taking = False
+        self._restoring = self._is_taking = self._has_warned = False
         #: When sets were last put in order. Snapshots do that too, so they are timed from then:
         #: a world that goes on from a save, and one that loads it, take theirs at the same ticks.
         self._reordered = 0
@@ -164,13 +166,10 @@ class Rewind(Listener):
     def _take_unasked(self) -> None:
         self._take()
 
-    def _snapshot(self) -> Snapshot:
-        return self._world.snapshot()
-
     def _take(self, expire: bool = True) -> None:
         try:
             self._is_taking = True
-            snapshots, snapshot = self._snapshots, self._snapshot()
+            snapshots, snapshot = self._snapshots, self._world.snapshot()
         finally:
             self._is_taking = False
         size = snapshot.size(beside=snapshot)
@@ -187,7 +186,15 @@ class Rewind(Listener):
         tick = snapshot.tick if self._ended is None else self._ended
         snapshots.append(Kept(self._played, tick, snapshot, size))
         self._size, self._is_due = self._size + size, False
-        while self._size > self._max_bytes or (
-            expire and len(snapshots) > 1 and snapshots[1].played <= self._played - self._span
-        ):
+        while expire and len(snapshots) > 1 and snapshots[1].played <= self._played - self._span:
             self._size -= snapshots.popleft().size
+        while self._size > self._max_bytes:
+            self._size -= snapshots.popleft().size
+            ticks = self._played - snapshots[0].played
+            if ticks < self._span and self._size <= self._max_bytes and not self._has_warned:
+                self._has_warned, dt = True, self._world.dt
+                log.warning(
+                    f"Rewind has only {ticks * dt:.1f} of its {self._span * dt:g} seconds, since "
+                    f"they fill its {self._max_bytes / 2**20:.3g} MiB. For more, use a Rewind "
+                    "with a greater max_bytes or interval."
+                )

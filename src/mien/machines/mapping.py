@@ -34,6 +34,8 @@ class Placement(NamedTuple):
     is_unchanged: bool
     #: The machines that are in a final state.
     finished: list[str]
+    #: The active steps whose numbers may now stand for other steps.
+    moved: list[str]
 
 
 class ChartMapping:
@@ -50,6 +52,7 @@ class ChartMapping:
     ) -> None:
         self.old, self.new = old, new
         self._parents, today = dict(old.states), Outline.of(new)
+        self._today = today
         #: By old path, for the states that are still there.
         self.states = {path: new.by_path[path] for path in self._parents if path in new.by_path}
         #: For every old state: itself, or else its nearest ancestor that is still there.
@@ -86,8 +89,16 @@ class ChartMapping:
                 configuration.members.issuperset(wanted),
                 self._is_same and active == tuple(node.path for node in configuration.active),
                 [root.name for root in self.new.roots if configuration.has_finished(root)],
+                [path for path in active if self._may_have_moved(path)],
             )
         return self._placements[active]
+
+    def _may_have_moved(self, path: str) -> bool:
+        if path not in self.old.steps or path not in self._today.steps:
+            return False
+        machine, with_hooks = self.states[path].machine, self.old.steps[path] is not None
+        was, now = (each.steps_of(machine, with_hooks) for each in (self.old, self._today))
+        return was != now and not len(was) == len(now) == 2  # a lone step, and the end
 
     def _was_live(self, active: tuple[str, ...]) -> dict[Key, int]:
         """Of several declarations of one type, the last active one was live."""

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 from mien.chart.chart import Chart
+from mien.chart.graph import Node
+from mien.chart.sequence import NumberedStep
 
 
 class Declared(NamedTuple):
@@ -28,6 +30,9 @@ class Outline(NamedTuple):
     states: list[tuple[str, str | None]]
     declarations: list[Declared]
     timers: list[Timed]
+    #: By path, for each step of a sequence that goes by its number: the names of its hooks. None
+    #: in a save from before format 3.
+    steps: dict[str, str | None]
     #: By declaration. A save has none, so a load applies no edit to a template.
     templates: list[bytes] | None = None
 
@@ -40,5 +45,23 @@ class Outline(NamedTuple):
                 Timed(e.source.path, sorted(t.node.path for t in e.targets), e.transition.trigger)
                 for e in chart.timed
             ],
+            {node.path: _hooks(node) for node in chart.nodes if type(node.state) is NumberedStep},
             chart.templates,
         )
+
+    def steps_of(self, machine: str, with_hooks: bool) -> list[object]:
+        """What tells a sequence's steps apart, leaving out the times and values that get tuned."""
+        return [
+            (
+                path,
+                {d[:2] for d in self.declarations if path in d.states and path not in d.dropped},
+                any(timer.source == path for timer in self.timers),
+                with_hooks and self.steps.get(path),
+            )
+            for path, parent in self.states
+            if parent == machine
+        ]
+
+
+def _hooks(node: Node) -> str:
+    return ", ".join(hook.name if hook else "-" for hook in (node.on_enter, node.on_exit))

@@ -31,6 +31,13 @@ class Grid:
         self.rows = tuple(rows) if isinstance(rows, Sequence) else (rows,)
         terrain_of(self)
 
+    def __post_load__(self) -> None:
+        terrain_of(self)
+        for cell, symbol in self.edits.items():
+            is_cell = len(cell) == 2 and all(type(it) is int and it >= 0 for it in cell)
+            if not is_cell or symbol not in tuple(SYMBOLS):
+                raise MienError(f"its edit of {cell!r:.40} to {symbol!r:.20} is damaged.")
+
     def cell(self, point: tuple[float, float]) -> tuple[int, int]:
         """The column and row that a point is in. Row 0 is the bottom."""
         if not is_point(point):

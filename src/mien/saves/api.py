@@ -12,6 +12,7 @@ from mien.codec.columns import is_text
 from mien.errors import MienError, file_errors
 from mien.saves.files import FilePath, read_up_to, write_whole
 from mien.saves.format import MAX_BYTES, check_size, parse
+from mien.saves.migration import foreign_machines
 from mien.saves.reader import Reader
 from mien.saves.registry import TypeRegistry, with_registry
 from mien.saves.writer import Writer
@@ -61,7 +62,17 @@ def loads(world: World, data: bytes | str) -> None:
     """Replace the world's contents with a save. On any error the world stays as it was."""
 
     def read(registry: TypeRegistry) -> Contents:
-        contents = Reader(world, parse(data), registry).read()
+        save = parse(data)
+        strangers = foreign_machines(save, world)
+        try:
+            contents = Reader(world, save, registry).read()
+        except MienError as error:
+            if not strangers:
+                raise
+            raise MienError(
+                "This seems to be from another game: it has machines that this world lacks, such "
+                f"as {', '.join(map(repr, strangers[:3])):.200}.\n{error}"
+            ) from error.__cause__
         reorder_sets(contents.columns)
         return contents
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from mien.codec import ABSENT, first_difference, parts_of, unrepeatable_sets
+from mien.codec import ABSENT, find_asset, first_difference, parts_of, unrepeatable_sets
+from mien.codec.assets import ASSET_NAMES
 from mien.saves.api import compact_dumps
 from mien.saves.format import Save, parse
 from mien.saves.migration import migrated
@@ -42,6 +43,8 @@ def _parts(shared: list[Any], tree: Any) -> dict[str, Any] | None:
         tree = shared[at]
     if type(tree) is not dict:
         return parts_of(tree)
+    if "$asset" in tree:  # by today's name, since it may have had others
+        return {"": ASSET_NAMES[id(find_asset(tree["$asset"]))]}
     kept = (pair for pair in tree.items() if pair[0] not in ("$order", "$unset"))
     return {f".{key}": item for key, item in kept if _NEW_FIELDS.get(key, ABSENT) != item}
 

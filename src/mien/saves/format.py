@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from mien.errors import MienError
 
 #: Each version has only added to the one before, so one reader serves them all.
-VERSION = 2
+VERSION = 3
 MAX_BYTES = 256 * 2**20
 #: The `$ref` of a field that holds `world.random` itself.
 RANDOM = "random"
@@ -34,6 +34,8 @@ class SavedState(Part):
     parent: str | None = None
     since: dict[int, Count] = {}
     left: dict[int, Left] = {}
+    #: For a step of a sequence that goes by its number: the names of its hooks.
+    hooks: str | None = None
 
 
 class SavedDeclaration(Part):
@@ -70,6 +72,8 @@ class Behaviour(Part):
     attached: list[str] = []
     #: By type: the entities' own components that those machines have covered.
     covered: dict[str, Table] = {}
+    #: The machines whose states a Migration has renamed or removed. Never in a file.
+    migrated: list[str] = []
 
 
 class Game(Part):

@@ -20,6 +20,18 @@ def game_of(migration: Migration) -> Game:
     return Game(migration.version, sorted({*migration.renamed, *migration.removed}))
 
 
+def foreign_machines(save: Save, world: World) -> list[str]:
+    """Those that neither the world nor its migrations know, if that is most of the save's.
+
+    It only chooses the words for a load that has failed anyway.
+    """
+    saved = {name for behaviour in save.behaviours for name in behaviour.machines}
+    unknown = saved.difference(core_of(world).charts.machines)
+    for migration in engine_of(world).schema.migrations:
+        unknown -= {*migration.renamed, *migration.removed}
+    return sorted(unknown) if 2 * len(unknown) > len(saved) else []
+
+
 def steps_after(game: Game, world: World, registry: TypeRegistry) -> list[Renames]:
     """Oldest first. The save's own release counts, since lines may have been added to it since."""
     migrations, machines = engine_of(world).schema.migrations, core_of(world).charts.machines

@@ -46,6 +46,8 @@ class Reader:
             self._read_owners()
             self._check_fields()
             if not problems:  # otherwise what follows would only echo them
+                self._values.check()
+            if not problems:
                 self._migrate()
             if not problems:
                 found = contested_hosts(self._contents) + misplaced_components(self._contents)

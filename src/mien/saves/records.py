@@ -7,6 +7,7 @@ from typing import Any
 from mien.chart.chart import Chart
 from mien.chart.graph import Node
 from mien.chart.machine import Start
+from mien.chart.sequence import NumberedStep
 from mien.codec import ANY_PACKER, Packer, removed_name
 from mien.entity import Entity
 from mien.errors import suggest
@@ -37,6 +38,13 @@ class RecordReader:
                 Timed(None if removed_name(t.trigger) else t.source, t.targets, t.trigger)
                 for t in saved.transitions
             ],
+            # A Migration that names a sequence's steps has said where they went.
+            {
+                state.name: state.hooks
+                for state in saved.states
+                if type(getattr(chart.by_path.get(state.name), "state", None)) is NumberedStep
+                and state.parent not in saved.migrated
+            },
         )
         self.mapping = ChartMapping(outline, chart, added)
         #: Whether its entities' states must fit the chart as they are, with no gap to fill in.

@@ -51,6 +51,9 @@ class Renames:
         """For a declaration or a timer, under any of the names that a line may give it."""
         return any(self._lines.get(name, "") is None and name not in self._done for name in names)
 
+    def has_line(self, *names: str) -> bool:
+        return any(name in self._lines and name not in self._done for name in names)
+
     def machine(self, name: str) -> str | None:
         return self._follow(name, [""], self._has_machine)
 

@@ -98,6 +98,11 @@ class Rewriter:
 
     def _behaviour(self, saved: Behaviour) -> None:
         renames, state = self._renames, self._state
+        saved.migrated = list(filter(None, map(renames.machine, saved.migrated)))
+        for old in saved.states:
+            machine = state(old.parent or "")
+            if renames.has_line(old.name, machine + old.name.removeprefix(old.parent or "")):
+                saved.migrated.append(machine)
         saved.machines = [self._kept(name, renames.machine(name)) for name in saved.machines]
         saved.attached = sorted(filter(None, map(renames.machine, saved.attached)))
         covered = ((renames.type(name), name, table) for name, table in saved.covered.items())
@@ -105,7 +110,8 @@ class Rewriter:
         states: dict[str, SavedState] = {}  # two may have been given one name
         for old in saved.states:
             name = state(old.name)
-            new = states.setdefault(name, SavedState(name, old.parent and state(old.parent)))
+            parent = old.parent and state(old.parent)
+            new = states.setdefault(name, SavedState(name, parent, hooks=old.hooks))
             new.since = old.since | new.since
             for entity, left in old.left.items():
                 elapsed = {state(path): ticks for path, ticks in left.elapsed.items()}

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 from typing import Any
 
-from mien.codec import Decoder, FieldValues, Packer, Refusal
+from mien.codec import Decoder, FieldValues, Packer, Refusal, layout_of
 from mien.errors import MienError
 from mien.saves.format import RANDOM, Save, Table
 from mien.saves.names import SavedNames, TooManyProblems
@@ -24,7 +24,7 @@ class Values:
     def packed(self, table: Table, packer: Packer) -> dict[int, bytes]:
         cls = packer.cls
         fields = self._decoder.columns(list(table.values()), cls)
-        if fields and (flat := packer.pack_columns(fields)):
+        if fields and not layout_of(cls).checks_loads and (flat := packer.pack_columns(fields)):
             self._decoder.note_columns(fields, cls)
             return dict(zip(table, flat))
         packed = {}
@@ -38,6 +38,15 @@ class Values:
                 self._names.mismatch(str(refusal.explain("park")))
                 return {}
         return packed
+
+    def check(self) -> None:
+        """Let each object whose class has a `__post_load__` refuse what it holds."""
+        for value in self._decoder.to_check:
+            try:
+                value.__post_load__()
+            except Exception as error:
+                cause = error if isinstance(error, MienError) else repr(error)
+                self._names.mismatch(f"a saved {type(value).__name__} cannot be used: {cause}")
 
     def _decode(self, decode: Callable[..., list[Any]], table: Table, cls: type) -> dict[int, Any]:
         try:

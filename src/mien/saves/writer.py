@@ -158,7 +158,10 @@ class Writer:
         """Records go by entity, and a save by state, timer and declaration."""
         chart = group[0].chart
         outline = Outline.of(chart)
-        states = {path: SavedState(path, parent) for path, parent in outline.states}
+        states = {
+            path: SavedState(path, parent, hooks=outline.steps.get(path))
+            for path, parent in outline.states
+        }
         timers = [SavedTransition(t.source or "", t.targets, t.trigger) for t in outline.timers]
         # Their tables hold packed bytes until `_finish`.
         declarations = [SavedDeclaration("", d.states, d.child) for d in outline.declarations]

@@ -10,12 +10,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from mien.codec import find_asset
 from mien.errors import MienError
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 _BOX = re.compile(r"(.*)#(\d+),(\d+),(\d+),(\d+)", re.DOTALL)
+_TILE = re.compile(r"(.+?\.\w+(?: x[^#]+)?)#(.*):(\d+)", re.DOTALL)
 
 
 class Picture(NamedTuple):
@@ -33,6 +35,21 @@ class Picture(NamedTuple):
             return cls(name)
         left, top, width, height = map(int, match.groups()[1:])
         return cls(match[1], (left, top, width, height))
+
+
+def tile_frames(image: object) -> list[tuple[Picture, int]] | None:
+    """For a map object's `image`, "map#tileset:number": its pictures, with their milliseconds."""
+    if not (match := isinstance(image, str) and "#" in image and _TILE.fullmatch(image)):
+        return None
+    tiles, name, number = find_asset(match[1]), match[2], int(match[3])
+    with tiles.errors():
+        if name not in tiles.tilesets.by_name:
+            raise MienError(
+                f"its tileset {name!r} is missing. If that was renamed, give it the name back, or "
+                "change old saves' images in a Migration's upgrade function."
+            )
+        frames: list[tuple[Picture, int]] = tiles.tilesets.by_name[name].frames(number)
+    return frames
 
 
 def resource_path(path: str | os.PathLike[str]) -> Path:

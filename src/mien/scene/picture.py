@@ -11,7 +11,7 @@ from typing import Any
 
 from mien.errors import MienError
 from mien.scene.checks import check_numbers, check_path
-from mien.scene.images import size_of
+from mien.scene.images import size_of, tile_frames
 
 
 @dataclass(slots=True)
@@ -67,6 +67,9 @@ class Sprite:
     offset: tuple[float, float] = (0.0, 0.0)
     #: Among such sprites of one layer, the one with the lowest Position is in front.
     y_sort: bool = False
+
+    def __post_load__(self) -> None:
+        tile_frames(self.image)
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 from random import Random
 
 from mien.errors import MienError, name_of
-from mien.history import Recorder
+from mien.history import Recorder, Replay
 from mien.saves import dumps, loads
 from mien.saves.difference import drift, set_order_hint
 from mien.saves.files import FilePath
@@ -18,6 +18,7 @@ from mien.world import World, engine_of
 
 #: How many ticks may be played to shrink an input.
 SHRINKING = 60_000
+RAISED = "the game raised an error"
 OUTSIDE = (
     "The same input gives another game each time, even with no load. So some state is outside the "
     "world, as in a global or the `random` module, and the replay may go differently.\n"
@@ -66,11 +67,17 @@ def assert_survives_play(
             found = player.smallest(failure, needs_loads=played is not None)
             player.record(found.script, path)
             outside = "" if player.is_repeatable(found.script) else OUTSIDE
+            how = (
+                "To watch that"
+                if played is None and player.is_shown(found, path)
+                else "A replay has no loads or after_tick functions, so it cannot show the fault. "
+                "To see how play got there"
+            )
             raise AssertionError(
                 f"In game {game} of seed {seed}, {found}\n{outside}"
                 f"The input, shrunk from {len(failure.script):,} ticks to {len(found.script):,}:\n"
                 + "".join(f"  {line}\n" for line in described(found.script))
-                + f"To watch that, pass replay={str(path.resolve())!r} to the game's WorldView."
+                + f"{how}, pass replay={str(path.resolve())!r} to the game's WorldView."
             ) from found.__cause__
     if missed := coverage.missed():
         print("These transitions never fired:", *missed, sep="\n  ")
@@ -173,11 +180,21 @@ class _Player:
         with suppress(MienError):  # the failure may be that it cannot be saved
             recorder.close()
 
+    def is_shown(self, failure: _Failure, path: Path) -> bool:
+        """Whether the replay runs into the error that a step raised, if that is the failure."""
+        if not str(failure).startswith(RAISED):
+            return True
+        try:
+            Replay(self.new_world(), path).play()
+        except (Exception, SystemExit) as error:
+            return type(error) is type(failure.__cause__)
+        return False
+
     def _step(self, world: World, move: Move, script: Script, when: str = "") -> None:
         feed(move.held, world)
         if move.pointer:
             world.resource(Input).pointer = move.pointer
-        with _failing(f"the game raised an error{when}", world, script):
+        with _failing(RAISED + when, world, script):
             world.step()
         self._check(world, script, when)
 

@@ -144,6 +144,14 @@ class Contents:
         for number, record, mapping in records:
             entity, chart = Entity(number), mapping.new
             placement = mapping.place(tuple(record.since))
+            if placement.moved:
+                name = mapping.states[placement.moved[0]].name
+                raise MienError(
+                    f"entity {entity} is in {placement.moved[0]}, but the steps of that sequence "
+                    "have changed, so the number may mean another step now. Give each step that "
+                    f"was there its old number as a name, as in step(..., name={name!r}), and "
+                    "each new one a new name."
+                )
             # The common case, a save that the same release wrote, needs no work.
             if (
                 not placement.is_unchanged

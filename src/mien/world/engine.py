@@ -330,7 +330,7 @@ class Engine:
         errors, queue.errors = queue.errors, []
         calls: list[Callable[[], object]] = [each.after_tick for each in self.listeners if ticked]
         while queue.after_tick:
-            calls += queue.after_tick.popleft(), self.note_outside_write
+            calls += self.note_outside_write, queue.after_tick.popleft(), self.note_outside_write
         calls += [each.at_rest for each in self.listeners if ticked]
         for call in calls:
             try:
@@ -339,6 +339,10 @@ class Engine:
                 errors.append(error)
         if errors:
             raise first_of(errors)
+
+    def outside_listeners(self) -> tuple[Listener, ...]:
+        """Those to tell of a call. One from a system or hook is no news: playback makes it too."""
+        return () if self.core.queue.busy else tuple(self.listeners)
 
     def note_outside_write(self) -> None:
         for listener in tuple(self.listeners):

@@ -1,6 +1,9 @@
 """Following a world from outside, as rewind and the recorder do."""
 
+from collections.abc import Collection, Sequence
+
 from mien.chart.graph import Goal
+from mien.chart.machine import Start
 from mien.entity import Entity
 
 
@@ -19,6 +22,18 @@ class Listener:
 
     def before_change_state(self, entity: Entity, goal: Goal) -> None:
         """A state is being forced between ticks."""
+
+    def before_spawn(self, components: Collection[object], starts: Sequence[Start]) -> None:
+        """This and the next three are likewise only for calls between ticks."""
+
+    def before_despawn(self, entity: Entity) -> None:
+        pass
+
+    def before_add(self, entity: Entity, component: object) -> None:
+        pass
+
+    def before_remove(self, entity: Entity, kind: type) -> None:
+        pass
 
     def after_load(self) -> None:
         """A save has been loaded, or a snapshot restored."""

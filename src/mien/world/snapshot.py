@@ -15,13 +15,12 @@ from mien.world.engine import Engine
 class Snapshot:
     """What `World.snapshot` returns. It never changes, and can be restored any number of times."""
 
-    def __init__(self, engine: Engine, reorder: bool = True) -> None:
+    def __init__(self, engine: Engine) -> None:
         core = engine.core
         with no_collection():
             contents = Contents.of(core)
             self._columns = PackedColumns(contents.columns, core.random)
-            if reorder:
-                engine.reorder_sets(self._columns.nested)
+            engine.reorder_sets(self._columns.nested)
         #: The world's tick when it was taken.
         self.tick = core.tick
         self._rate = core.rate

@@ -114,6 +114,8 @@ class World:
         prepared = spawning.prepare(core, parts)
         if core.queue.is_dry_run:
             return Entity(0)
+        for listener in self._engine.outside_listeners():
+            listener.before_spawn(prepared.components.values(), prepared.starts)
         entity = core.store.create()
         core.reserved[entity] = prepared.chart
         if as_resources:
@@ -125,6 +127,8 @@ class World:
         """Run an entity's exit hooks, and remove it with all that it owns."""
         check_entity(entity)
         core, entity = self._core, resolve(self._core, entity)
+        for listener in self._engine.outside_listeners():
+            listener.before_despawn(entity)
         core.queue.despawning.add(entity)
         self._engine.submit(core.queue.writes, despawning.despawn_as_asked, entity)
 
@@ -144,6 +148,8 @@ class World:
             component = spawning.check_owner(core, component)
         component = begun(component, core.tick)
         replaces = edits.check_add(core, entity, type(component))
+        for listener in self._engine.outside_listeners():
+            listener.before_add(entity, component)
         self._engine.submit(core.queue.writes, edits.add, entity, (component, replaces))
 
     def remove(self, entity: Entity, kind: type) -> None:
@@ -152,6 +158,8 @@ class World:
         core.require(entity, waiting_ok=True)
         had = self.has(entity, kind)
         edits.check_remove(core, entity, kind)
+        for listener in self._engine.outside_listeners() if had else ():
+            listener.before_remove(entity, kind)
         self._engine.submit(core.queue.writes, edits.remove, entity, (kind, had))
 
     def get(self, entity: Entity, kind: type[T]) -> T:

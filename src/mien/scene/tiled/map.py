@@ -52,7 +52,7 @@ class TiledMap:
             self.name: str
             names = [front] if isinstance(front, str) else sorted(front)
             variant = " ".join([f"x{scale:g}", *names]).replace("#", "").replace("/", " ")
-            with register_file(self, Path(path), self.path, variant) as self.name:
+            with register_file(self, self.path, f" {variant}" * (variant != "x1")) as self.name:
                 self._read_objects()
                 self.front = {layer for name in names for layer in self.layers_in(name)}
 
