@@ -458,6 +458,8 @@ class Model:
                 continue
             if not thing.is_kept:
                 self.doomed.append((self._die, owned, True))
+            elif not self._is_out(thing):  # the state was left and entered again
+                continue
             elif written.isdisjoint(self.family(owned)):
                 self._park(owned)
             else:
