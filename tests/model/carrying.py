@@ -10,7 +10,7 @@ from model.thing import Visit, entry_set
 def carried(old, match, is_reload):
     """A new thing. Its children are those of the old ones that are still declared."""
     names = {declared.child for declared in declarations(match.new)}
-    new = replace(old, nodes=match.new, restarts={}, starts={}, data={}, visits={})
+    new = replace(old, nodes=match.new, starts={}, data={}, visits={})
     new.children = {name: host for name, host in old.children.items() if name in names}
     new.bound = old.bound & names
 

@@ -74,14 +74,17 @@ class Play:
             self.take_turn()
 
     def call(self, name, *arguments):
-        self.model.failed = failed = False
+        self.model.failed = self.model.refused = failed = False
         getattr(self.model, name)(*arguments)
         self.model.settle()
         try:
             getattr(self.game, name)(*arguments)
-        except Boom as error:
+        except (Boom, MienError) as error:
             failed = True
-            assert all("Boom" in line for line in error.__notes__ if line.startswith("After this"))
+            later = [n for n in getattr(error, "__notes__", ()) if n.startswith("After this")]
+            for line in (repr(error), *later):
+                if "Boom" not in line and not (self.model.refused and "is parked" in line):
+                    raise
         assert (self.actual, failed) == (self.expected, self.model.failed)
 
     # The calls that act on the whole world.

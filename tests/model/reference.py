@@ -32,8 +32,9 @@ class Model:
         #: The things that are out of `things`, each with the tick when it left.
         self.parked = {}
         self.outbox = self.caused
-        self.failed = False
-        #: The thing whose machine's exit hooks are running as it is detached.
+        #: Whether the call raises, and whether an `add` that found its type parked is a reason.
+        self.failed = self.refused = False
+        #: The thing whose exit hook is running.
         self.leaving = None
         self.user = lambda *call: None
         if world_wide:
@@ -170,26 +171,11 @@ class Model:
         self.writes.append((self._detach, entity, machine))
 
     def add(self, entity, kind, n):
-        holder, declared = self.live_on(entity).get(kind, (self.things[entity], None))
-        dropped = self.leaving[1] if self.leaving and self.leaving[0] is holder else []
-        earlier, began = dict(holder.visits), holder.restarts.get(declared)
-
-        def write(_):
-            is_gone = declared and declared not in declarations(holder.nodes)
-            if declared in dropped:  # with the machine whose exit hook this is
-                return
-            if not declared or is_gone:
-                self.mutate(entity, kind, n)
-                return
-            ended = [v for node, v in holder.visits.items() if v is not earlier.get(node)]
-            since = holder.restarts.get(declared)
-            if since is began or any(visit is other for visit in since for other in ended):
-                holder.data[declared] = n  # unless the visit that it belonged to is over
-            for visit in ended:  # an exit hook's write is part of the visit
-                if declared in visit.fresh:
-                    visit.fresh[declared] = n
-
-        self.writes.append((write, entity))
+        holder, _ = self.live_on(entity).get(kind, (None, None))
+        if holder and holder is self.leaving:
+            self.mutate(entity, kind, n)
+        else:
+            self.writes.append((self._add, entity, kind, n))
 
     def remove(self, entity, kind):
         self.writes.append((lambda _: self.things[entity].plain.pop(kind, None), entity))
@@ -319,6 +305,20 @@ class Model:
         firsts = {machine: first or defaults(machine)[0] for machine, (first, *_) in starts.items()}
         self._perform(entity, [Arrow("", m, [Aim(first)]) for m, first in firsts.items()])
 
+    def _add(self, entity, kind, n):
+        """Only attached machines leave room for an entity's own component of a parked type."""
+        is_reserved = any(
+            child or machine.name not in thing.attached
+            for thing, child in self.holders(entity)
+            for machine in thing.nodes
+            if not machine.parent
+            if any(d.key == (child, kind) for d in declarations(machine.tree()))
+        )
+        if is_reserved and kind not in self.live_on(entity):
+            self.failed = self.refused = True
+        else:
+            self.mutate(entity, kind, n)
+
     def _set_owner(self, entity, owner):
         thing = self.things[entity]
         thing.owner, thing.is_kept = owner and owner[:2], bool(owner and owner[2])
@@ -344,17 +344,12 @@ class Model:
         thing = self.things[entity]
         if machine not in thing.nodes:
             return
-        gone, dropped = set(machine.tree()), []
+        gone = set(machine.tree())
         for node in reversed(thing.active()):
-            self.leaving = thing, dropped
-            try:
-                with self._going_on() if regardless else nullcontext():
-                    self._run_exit_hooks(entity, gone & {node})
-            finally:
-                self.leaving = None
+            with self._going_on() if regardless else nullcontext():
+                self._run_exit_hooks(entity, gone & {node})
         thing.ages = {node: age for node, age in thing.ages.items() if node not in gone}
         thing.nodes = [node for node in thing.nodes if node not in gone]
-        dropped += (it for it in declarations(gone) if it not in declarations(thing.nodes))
         thing.seen -= gone
         thing.attached.discard(machine.name)
         thing.start_live_data()
@@ -448,7 +443,11 @@ class Model:
     def _run_exit_hooks(self, entity, exits, event=None):
         for node in reversed(self.things[entity].active()):
             if node in exits and node.hooked:
-                self.user(f"exit {node}", entity, event)
+                self.leaving = self.things[entity]
+                try:
+                    self.user(f"exit {node}", entity, event)
+                finally:
+                    self.leaving = None
 
     def _hand_over(self, entity, exits):
         written = {other for _, other, *_ in (*self.writes, *self.parking)}

@@ -4,7 +4,9 @@ For a longer hunt: MIEN_MODEL_EXAMPLES=20000 pytest tests/model
 """
 
 import os
+from random import Random
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -41,4 +43,19 @@ def test_load_into_changed_machines_does_what_the_model_does(random):
 )
 def test_attaching_finishing_and_keeping_do_what_the_model_does(random, often):
     with random_play(random, BETWEEN_TICKS | {often: 8}, composes=True) as play:
+        play.take_turns(50)
+
+
+@pytest.mark.parametrize(
+    ("seed", "often"),
+    [
+        pytest.param(3367, {"reload": 12}, id="add after a detach has left its type parked"),
+        pytest.param(4835, {}, id="add after a restart"),
+        pytest.param(3328, {"reload": 8}, id="parking after a room's state was entered again"),
+    ],
+)
+@settings(max_examples=1)
+@given(st.none())  # a play takes notes, which only works under hypothesis
+def test_rare_plays_do_what_the_model_does(seed, often, _):
+    with random_play(Random(seed), BETWEEN_TICKS | often, composes=True) as play:
         play.take_turns(50)

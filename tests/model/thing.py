@@ -31,8 +31,6 @@ class Thing:
     #: Entities by name, and the names of those that were bound rather than made.
     children: dict = field(default_factory=dict)
     bound: set = field(default_factory=set)
-    #: For each fresh declaration, the visits that it last started from: a new list each time.
-    restarts: dict = field(default_factory=dict)
     #: Every state of its machines, in document order.
     nodes: list = field(default_factory=list)
     #: By active state: ticks spent in it.
@@ -190,7 +188,6 @@ class Thing:
                 self.data.pop(declared, None)
                 if kept:
                     self.data[declared] = kept[-1].fresh[declared]
-                self.restarts[declared] = kept
         self.start_live_data()
 
         for arrow in arrows:

@@ -335,3 +335,49 @@ def test_exit_hooks_write_does_not_reach_a_lone_machine_that_starts_again():
     for _ in range(2):
         world.attach(e, hurry)
     assert world.get(e, Walk) == Walk(9)
+
+
+@pytest.mark.parametrize("place", ["between ticks", "system", "hook"])
+def test_add_after_attach_replaces_the_new_machines_component(place):
+    def hurry(world: World):
+        world.attach(e, haste)
+        world.add(e, Walk(5))
+
+    walker = Machine("walker", states=[State("walk", Walk(60))])
+    bell = Machine("bell", states=[State("ring", on_enter=hurry)])
+    world = world_with(walker, bell, systems=[hurry] if place == "system" else [])
+    e = world.spawn(walker)
+    for _ in range(2):  # the second time starts it again
+        if place == "between ticks":
+            hurry(world)
+        elif place == "hook":
+            world.spawn(bell)
+        world.step()
+        assert world.get(e, Walk) == Walk(5)
+    world.detach(e, haste)
+    assert world.get(e, Walk) == Walk(60)
+
+
+def test_add_that_a_waiting_restart_leaves_parked_is_an_error():
+    def restart(world: World):
+        world.attach(e, gait.using(child("legs", legs)))
+        world.add(legs, Walk(5))
+
+    gait = Machine("gait", states=[State("stand"), State("walk", child("legs", Walk(60)))])
+    world = world_with(gait, systems=[restart])
+    legs = world.spawn()
+    e = world.spawn(gait.using(child("legs", legs), start="walk"))
+    with pytest.raises(MienError, match=r"belongs to gait\.walk, and is parked"):
+        world.step()
+    assert world.parked(e, "walk", Walk) == Walk(60)
+
+
+def test_exit_hooks_add_is_at_once_and_is_watched_while_it_is_live():
+    def tire(world: World, entity: Entity):
+        world.add(entity, Walk(1))
+        seen.append(world.get(entity, Walk).speed)
+
+    world, seen = world_with(rush := effect("rush", Walk(9), on_exit=tire)), []
+    world.watch(Walk, added=lambda entity, _: seen.append(world.get(entity, Walk).speed))
+    world.despawn(world.spawn(rush))
+    assert seen == [9, 1, 1]

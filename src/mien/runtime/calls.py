@@ -97,6 +97,16 @@ def note(error: BaseException, signature: Signature, entity: int, occasion: obje
     add_note(error, f"In {signature.name}, for entity {entity} at {occasion}.")
 
 
+def call_on_exit(
+    core: Core, signature: Signature, entity: int, event: object, occasion: object
+) -> None:
+    core.queue.leaving = entity
+    try:
+        call(core, signature, entity, event, occasion)
+    finally:
+        core.queue.leaving = None
+
+
 def holds(
     core: Core, edge: Edge, entity: int, event: object, only: Iterable[Signature] | None = None
 ) -> bool:

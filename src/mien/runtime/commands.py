@@ -51,8 +51,8 @@ class CommandQueue:
         self.despawning: set[int] = set()
         #: By entity, the machines whose `attach` is among those.
         self.attaching: dict[int, list[Machine]] = {}
-        #: The entity whose exit hooks are running as one of its machines is detached, and which.
-        self.detaching: tuple[int, str] | None = None
+        #: The entity whose exit hook is running.
+        self.leaving: int | None = None
         #: What follows an entity's transition at once: the paths of the pass-through states that
         #: it has entered, or the path of one state that has finished.
         self.passing: deque[tuple[int, frozenset[str] | str, Cause | None]] = deque()

@@ -8,7 +8,7 @@ from mien.codec import Refusal
 from mien.errors import MienError, add_note
 from mien.machines import MachineState
 from mien.runtime import keeping
-from mien.runtime.calls import call, due
+from mien.runtime.calls import call, call_on_exit, due
 from mien.runtime.changes import change_from, log
 from mien.runtime.commands import Cause
 from mien.runtime.core import Core
@@ -24,7 +24,7 @@ def perform(core: Core, entity: int, plan: Plan, event: object = None) -> None:
     if plan.calls_before:
         queue.cause = Cause(cause.length + 1 if cause else 1, plan, cause)
         for hook in plan.calls_before:
-            call(core, hook, entity, event, plan)
+            call_on_exit(core, hook, entity, event, plan)
         if not core.alive(entity) or entity not in core.states:
             return
 

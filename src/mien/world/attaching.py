@@ -10,7 +10,7 @@ from mien.chart.plan import Move
 from mien.codec import Refusal
 from mien.entity import Entity
 from mien.machines import MachineState, Record, own_starts, renumber
-from mien.runtime.calls import call
+from mien.runtime.calls import call_on_exit
 from mien.runtime.commands import Cause
 from mien.runtime.core import Core
 from mien.runtime.owners import Owner
@@ -93,15 +93,12 @@ def detach(core: Core, entity: int, name: str, regardless: bool = False) -> None
     for node in plan.exits:
         if node.on_exit:
             queue.cause = Cause(cause.length + 1 if cause else 1, plan, cause)
-            queue.detaching = entity, name
             try:
-                call(core, node.on_exit, entity, None, f"detaching {name} in {node}")
+                call_on_exit(core, node.on_exit, entity, None, f"detaching {name} in {node}")
             except Exception as error:
                 if not regardless:
                     raise
                 queue.errors.append(error)
-            finally:
-                queue.detaching = None
     queue.cause = cause
     if not core.alive(entity) or entity not in core.states:
         return

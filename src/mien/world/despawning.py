@@ -7,7 +7,7 @@ from mien.chart.machine import Machine, Start
 from mien.chart.state import State
 from mien.errors import MienError
 from mien.machines import MachineState, StateTable
-from mien.runtime.calls import call
+from mien.runtime.calls import call_on_exit
 from mien.runtime.changes import log
 from mien.runtime.core import Core
 from mien.runtime.rooms import Rooms
@@ -46,7 +46,7 @@ def _leave_states(core: Core, entity: int, strict: bool) -> None:
     for node in reversed(state.configuration.active):
         if node.on_exit:
             try:
-                call(core, node.on_exit, entity, None, _change(core, state))
+                call_on_exit(core, node.on_exit, entity, None, _change(core, state))
             except Exception as error:
                 if strict:
                     raise

@@ -147,10 +147,13 @@ class World:
         if type(component) is Owner:
             component = spawning.check_owner(core, component)
         component = begun(component, core.tick)
-        replaces = edits.check_add(core, entity, type(component))
+        declarer = edits.check_add(core, entity, type(component))
         for listener in self._engine.outside_listeners():
             listener.before_add(entity, component)
-        self._engine.submit(core.queue.writes, edits.add, entity, (component, replaces))
+        if declarer is not None and declarer == core.queue.leaving:
+            core.store.visit(edits.add_before_swap, core, entity, component)
+        else:
+            self._engine.submit(core.queue.writes, edits.add, entity, component)
 
     def remove(self, entity: Entity, kind: type) -> None:
         """Take away a component that no state declares."""
