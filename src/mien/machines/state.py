@@ -34,8 +34,6 @@ class MachineState(Struct, frozen=True, eq=False):
     chart: Chart
     configuration: Configuration
     children: Mapping[str, Entity]
-    #: How many transitions it has been through since it was spawned or loaded.
-    transitions: int
     #: The tick of its first timer.
     next_due: int
     #: Ticks, by `Node.index`, `Edge.due_cell` and `Edge.held_cell`. Stale where inactive.
@@ -56,7 +54,6 @@ class MachineState(Struct, frozen=True, eq=False):
         chart: Chart,
         configuration: Configuration,
         record: Record,
-        transitions: int = 0,
     ) -> "MachineState":
         """Timers that the record lacks start. Those of inactive states are ignored."""
         clock = [_UNSET] * chart.clock_size
@@ -92,7 +89,6 @@ class MachineState(Struct, frozen=True, eq=False):
             chart,
             configuration,
             children,
-            transitions,
             due,
             clock,
             parked,
@@ -189,24 +185,6 @@ class MachineState(Struct, frozen=True, eq=False):
         clock = [cell if cell in (_UNSET, NEVER) else cell + ticks for cell in self._clock]
         return self._with(clock, self._buffered)
 
-    def with_parked(self, slot: Slot, data: bytes) -> "MachineState":
-        parked = self._parked.copy()
-        parked[slot.index] = data
-        return replace(self, _parked=parked)
-
-    def interrupted_since(self, earlier: "MachineState", slot: Slot) -> list[str]:
-        """The states that have been left since `earlier`, and kept a fresh slot for `resume()`."""
-        return [
-            path
-            for path, past in self._history.items()
-            if slot.index in past.fresh and past is not earlier.record().history.get(path)
-        ]
-
-    def with_interrupted(self, path: str, slot: Slot, data: bytes) -> "MachineState":
-        past = self._history[path]
-        past = replace(past, fresh={**past.fresh, slot.index: data})
-        return replace(self, _history={**self._history, path: past})
-
     def after(self, plan: Plan, tick: int, live: Live) -> tuple["MachineState", list[object]]:
         """The state after a transition, and a new component for each of `plan.arriving`.
 
@@ -236,7 +214,6 @@ class MachineState(Struct, frozen=True, eq=False):
             self.chart,
             plan.after,
             self.children,
-            self.transitions + 1,
             _next_due(plan.after, clock) if plan.after.timers else NEVER,
             clock,
             parked,

@@ -121,10 +121,9 @@ def detach(core: Core, entity: int, name: str, regardless: bool = False) -> None
 
 
 def _move(core: Core, entity: int, chart: Chart, record: Record) -> MachineState:
-    before = core.states.delete(entity) if entity in core.states else None
+    if entity in core.states:
+        core.states.delete(entity)
     configuration = chart.configuration_of(tuple(record.since))
-    state = MachineState.from_record(
-        Entity(entity), chart, configuration, record, before.transitions if before else 0
-    )
+    state = MachineState.from_record(Entity(entity), chart, configuration, record)
     core.states.add(state)
     return state
