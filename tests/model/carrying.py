@@ -81,7 +81,9 @@ def _waits(match, waits, states):
         arrow.asks_late |= arrow.asks and arrow not in running
     if any(old.asks_late and old.name != new.name for old, new in match.arrows.items()):
         raise Unclear("a timer's function may not have been asked yet")
-    return {arrow: running.get(arrow, arrow.after) for arrow in arrows}
+    # A timer lasts at least one tick, which shows in a room that was parked as it was entered.
+    new = {a: max(a.after, 1) if a.trigger == "timer" else a.after for a in arrows}
+    return {arrow: running.get(arrow, new[arrow]) for arrow in arrows}
 
 
 def _agreed(values):

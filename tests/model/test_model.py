@@ -52,6 +52,7 @@ def test_attaching_finishing_and_keeping_do_what_the_model_does(random, often):
         pytest.param(3367, {"reload": 12}, id="add after a detach has left its type parked"),
         pytest.param(4835, {}, id="add after a restart"),
         pytest.param(3328, {"reload": 8}, id="parking after a room's state was entered again"),
+        pytest.param(6371, {"load_changed": 12}, id="new timer of no length in a parked room"),
     ],
 )
 @settings(max_examples=1)
