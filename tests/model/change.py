@@ -41,6 +41,7 @@ class Change:
             after.make_children(entity)
             if entity in self.gone and after.next_id != next_id:
                 raise Unclear("an entity that goes may use up ids for its children")
+        self.is_refused |= is_reload and any(after.things[e].is_kept for e in self.gone)
         for entity in self.gone:
             del after.things[entity]
         for thing in after.things.values():
