@@ -30,6 +30,7 @@ guard = Machine(
         chase.to(search).when(lost_target).held(1),
         search.to(chase).when(sees_target),
         search.to(patrol).when(arrived).held(2),
+        search.to(patrol).after(8),
     ],
 )
 shut, opened = State("shut", Solid()), State("open")

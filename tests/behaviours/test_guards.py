@@ -1,5 +1,6 @@
 """Sight, and a whole guard whose future is exact."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +10,7 @@ import pytest
 from guards import build, guard
 from levels import Player, box, level
 from mien import Machine, State, child, dumps, loads
-from mien.behaviours import Chase, Sight, Target, near_target
+from mien.behaviours import Chase, Patrol, Sight, Target, near_target
 from mien.files import load_machine
 from mien.physics import Solid
 from mien.scene import Facing, Heading, Position
@@ -70,6 +71,33 @@ def test_guard_patrols_chases_searches_and_goes_back():
         world.despawn(hero)
         world.step(300)
     assert (at.x, at.y) == (180, 144)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/behaviours.md"])
+@pytest.mark.parametrize("obstacle", ["shut door", "swinging door", "slit"])
+def test_manuals_guard_goes_back_to_his_patrol_when_he_cannot_get_there(page, obstacle):
+    text = (Path(__file__).parents[2] / page).read_text("utf-8")
+    code = next(it for it in re.findall(r"```python\n(.*?)```", text, re.S) if "Chase(" in it)
+    exec(code, names := {"Machine": Machine, "State": State})
+    world = level(["########", "#......#", "########"], [names["guard"]])
+    mind = names["guard"].using(Patrol(70, [(48, 48), (80, 48)]))
+    bob, at, _ = box(world, 48, 48, Target(), Heading(), mind)
+    thief = world.spawn(Position(208, 48), names["Player"]())
+    world.step(2)
+    y, height = (58, 12) if obstacle == "slit" else (48, 32)
+    door = box(world, 176, y, Solid(), size=(32, height))[0]
+    if obstacle == "slit":  # he can see through it, and keeps at it for as long as he does
+        world.step(600)
+        assert world.is_in(bob, "chase")
+    world.despawn(thief)
+    for _ in range(10):
+        if obstacle == "swinging door":
+            world.add(door, Position(176, 500))
+            world.step(16)
+            world.add(door, Position(176, 48))
+            at.x = min(at.x, 100)  # he never quite gets through
+        world.step(60)
+    assert world.is_in(bob, "patrol") and at.x < 160
 
 
 def test_machine_file_can_name_what_is_sensed(tmp_path):

@@ -13,6 +13,7 @@ moves = [
     chase.to(search).when(lost_target).held(1),
     search.to(chase).when(sees_target),
     search.to(patrol).when(arrived).held(2),
+    search.to(patrol).after(8),
 ]
 guard = Machine("guard", states=[patrol, chase, search], transitions=moves)
 
