@@ -142,7 +142,7 @@ attack = State(
 )
 settle = State("settle")  # a pass-through that picks ground or air
 able = State("able", children=[ground, air, dash, attack, settle])
-red_window = child("window", Flash((255, 30, 30), seconds=0.25, alpha=90))
+red_window = child("window", Flash((255, 30, 30), seconds=0.25, alpha=90, window=True))
 hurt = State(
     "hurt", *weight, Clip("fall"), Flash(), Shake(12), red_window, sound("hurt3"), on_enter=flinch
 )

@@ -10,9 +10,11 @@ from mien.behaviours import Sight
 from mien.physics import Grid
 from mien.scene import (
     Bar,
+    Clip,
     Emitter,
     Facing,
     Flash,
+    Frames,
     Heading,
     Lifetime,
     Position,
@@ -98,6 +100,135 @@ def test_fade_to_black_is_one_spawn_and_leaves_window_text_showing(window):
     world.spawn(Text("The End"))
     left, right, bottom, top = extent(view)
     assert left < 640 < right and bottom < 360 < top
+
+
+@pytest.mark.parametrize("label", [Text("HH", 40, BLUE), Text("H", background=BLUE), Bar(0.5)])
+@pytest.mark.parametrize("holders", ["both its own", "child's label", "child's flash", "child's"])
+def test_flash_covers_a_label_that_is_in_the_world(window, label, holders):
+    world = World()
+    e = world.spawn(Position(100, 100))
+    kid = world.spawn(Owner(e))
+    world.add(kid if holders in ("child's label", "child's") else e, label)
+    view = viewing(world)
+    before, box = picture(view), extent(view)
+    world.add(kid if holders in ("child's flash", "child's") else e, Flash(RED))
+    assert picture(view)[..., 0].max() == 255 and not picture(view)[..., 1:].any()
+    assert extent(view) == box
+    world.step(9)
+    assert (picture(view) == before).all()
+
+
+def test_flash_of_a_sprite_spares_its_labels_and_that_of_a_label_spares_the_sprite(window):
+    world = World()
+    e = world.spawn(Position(100, 100), Sprite(STAR), Flash(RED))
+    meter = world.spawn(Owner(e), Bar(color=BLUE, offset=(0, 90)))
+    view = viewing(world)
+    assert (at(view, 100, 100), at(view, 100, 190)) == (RED, BLUE)
+    world.add(meter, Flash(WHITE))
+    assert (at(view, 100, 100), at(view, 100, 190)) == (RED, WHITE)
+
+
+def test_flash_with_nothing_to_cover_says_so_once(window, caplog):
+    world = World()
+    world.spawn(Position(100, 100), Flash())
+    world.spawn(Owner(world.spawn(Position())), Flash())
+    view = viewing(world)
+    assert extent(view) is None and extent(view) is None
+    (message,) = caplog.messages
+    assert "Entity 1 has a Flash" in message and "no Sprite, Text or Bar" in message
+
+
+@pytest.mark.parametrize(("whole", "corner"), [(False, BLACK), (True, RED)])
+def test_childs_flash_covers_its_owner_unless_it_asks_for_the_window(window, whole, corner):
+    hurt = State("hurt", child("fx", Flash(RED, window=whole)))
+    view = viewing(start([hurt], [], Position(100, 100), Sprite(STAR))[0])
+    assert (at(view, 100, 100), at(view, 900, 600)) == (RED, corner)
+
+
+def test_flash_with_no_place_on_any_owner_covers_the_window_under_its_label(window):
+    banner = State("banner", child("fx", Flash(RED)), child("fx", Bar(color=BLUE)))
+    view = viewing(World(resources=[Machine("screens", states=[banner])]))
+    assert (at(view, 5, 5), at(view, 640, 360)) == (RED, BLUE)
+
+
+@pytest.mark.parametrize("effect", [Flash(RED), Shake(20), Emitter(50)])
+@pytest.mark.parametrize("is_states", [False, True])
+def test_spent_effect_plays_again_when_it_is_added_or_spawned(window, effect, is_states):
+    machine = Machine("m", states=[State("on", effect)])
+    world, part = World(machines=[machine]), machine if is_states else effect
+    e = world.spawn(Position(300, 300), Sprite(STAR), part)
+    view = viewing(world)
+    world.step(60)
+    still = picture(view)
+    for _ in range(2):
+        world.add(e, world.get(e, type(effect)))
+        world.step(5)
+        assert (picture(view) != still).any()
+        world.step(55)
+        assert (picture(view) == still).all()
+    assert world.get(world.spawn(world.get(e, type(effect))), type(effect)).since == 180
+
+
+def test_tween_and_lifetime_begin_again_when_they_are_added():
+    world = World(systems=scene.systems)
+    rise = Tween(Position, "y", by=30, also=Tween(Position, "x", by=60))
+    e = world.spawn(Position(), rise, Lifetime(1))
+    world.step(40)
+    world.add(e, world.get(e, Tween))
+    world.add(e, world.get(e, Lifetime))
+    world.step(59)
+    assert world.get(e, Position).xy == (120, 60)
+    world.step()
+    assert not world.exists(e)
+
+
+@pytest.mark.parametrize(("effect", "name"), [(Flash(RED), "alpha"), (Emitter(50), "speed")])
+@pytest.mark.parametrize(
+    ("is_states", "wait", "since"), [(0, 0, 7), (0, 40, 7), (1, 0, 7), (1, 40, None)]
+)
+def test_tween_does_not_start_an_effect_again(window, effect, name, is_states, wait, since):
+    machine = Machine("m", states=[State("on", effect)])
+    world, part = World(machines=[machine], systems=scene.systems), machine if is_states else effect
+    world.step(7)
+    e = world.spawn(Position(300, 300), Sprite(STAR), part)
+    view = viewing(world)
+    world.step(wait)
+    world.add(e, Tween(type(effect), name, to=200, seconds=2))
+    world.step(45 - wait)
+    during = picture(view)
+    assert world.get(e, type(effect)).since == since
+    world.despawn(e)
+    world.spawn(Position(300, 300), Sprite(STAR))
+    assert (picture(view) == during).all()
+
+
+@pytest.mark.parametrize("meanwhile", ["nothing", "load", "restore"])
+@pytest.mark.parametrize(
+    "effect", [Flash(RED, 0.5), Shake(40, 0.5), Emitter(50), Clip("once", since=0)]
+)
+def test_effect_stands_still_in_a_parked_room(window, effect, meanwhile):
+    def after(away):
+        world = World(resources=[Machine("rooms", states=[State("hall"), State("cellar")])])
+        owner = Owner(world.resources, "hall", keep=True)
+        e = world.spawn(Position(300, 300), Sprite("star"), effect, owner)
+        world.step(10)
+        world.change_state(world.resources, "cellar")
+        world.step(away)
+        saved, snapshot = dumps(world), world.snapshot()
+        world.step(away)
+        if meanwhile == "load":
+            loads(world, saved)
+        elif meanwhile == "restore":
+            world.restore(snapshot)
+        world.step(away)
+        world.change_state(world.resources, "hall")
+        assert world.tick - world.get(e, type(effect)).since == 10
+        once = Frames([STAR, ":resources:images/items/coinGold.png"], fps=2, loop=False)
+        return picture(viewing(world, art={"star": {"once": once}}))
+
+    first, second = after(0), after(100)
+    # A shake's wave and a burst's scatter go by the tick, so only their age is the same.
+    assert isinstance(effect, Shake | Emitter) or (first == second).all()
 
 
 def test_shake_moves_the_world_but_not_the_windows_labels_and_then_stops(window):

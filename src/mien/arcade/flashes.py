@@ -1,25 +1,82 @@
-"""How strong each `Flash` and `Shake` is at a moment."""
+"""How strong each `Flash` and `Shake` is at a moment, and what each `Flash` covers."""
 
 import math
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from mien.arcade.quads import SOLID, Array
 from mien.entity import Entity
-from mien.scene import Flash, Shake
+from mien.scene import Bar, Flash, Position, Shake, Sprite, Text
 from mien.scene.checks import Color, rgba
+from mien.scene.owners import with_owners
 from mien.scene.timing import start_of
-from mien.world import World
+from mien.world import World, core_of
 
 
-def flashes(world: World, now: float) -> Iterator[tuple[Entity, Color]]:
-    """Those that show at a tick, which need not be a whole one, with their colours."""
+@dataclass
+class Lit:
+    """The colours that flashes put over things in one frame."""
+
+    window: list[Color] = field(default_factory=list)
+    sprites: dict[Entity, Color] = field(default_factory=dict)
+    labels: dict[Entity, Color] = field(default_factory=dict)
+    #: The entities whose Flash has nothing to cover.
+    unseen: list[Entity] = field(default_factory=list)
+
+
+def lit_at(world: World, now: float) -> Lit:
+    """At a tick, which need not be a whole one. Of two on one thing, the stronger shows."""
+    lit = Lit()
+    for entity, flash, color in _showing(world, now):
+        chain = list(with_owners(world, entity))
+        if flash.window or not any(world.has(e, Position) or world.has(e, Sprite) for e in chain):
+            lit.window.append(color)
+            continue
+        sprites, labels = _nearest_drawn(world, chain)
+        colors = lit.sprites if sprites else lit.labels
+        for each in sprites or labels:
+            colors[each] = max(color, colors.get(each, color), key=lambda it: (it[3], it))
+        if not (sprites or labels):
+            lit.unseen.append(entity)
+    return lit
+
+
+def _nearest_drawn(world: World, chain: list[Entity]) -> tuple[list[Entity], list[Entity]]:
+    """The sprites and labels of the first that has any, with the children that are drawn at it."""
+    core = core_of(world)
+    for first in chain:
+        family = [first]
+        for member in family:
+            owned = map(Entity, core.owners.owned.get(member, ()))
+            family += (e for e in owned if e != first and not world.has(e, Position))
+        sprites = [e for e in family if world.has(e, Sprite)]
+        labels = [e for e in family if _has_label_in_world(core.store.components(e))]
+        if sprites or labels or world.has(first, Position):
+            break
+    return sprites, labels
+
+
+def _has_label_in_world(held: Mapping[type, Any]) -> bool:
+    return any(kind in held and held[kind].window is None for kind in (Text, Bar))
+
+
+def _showing(world: World, now: float) -> Iterator[tuple[Entity, Flash, Color]]:
     for entity, flash in world.query(Flash):
         if (gone := _part_gone(world, entity, flash, now)) < 1:
             red, green, blue, alpha = rgba(flash)
             part = min(max(flash.alpha / 255, 0), 1) * (1 - gone**2)
-            yield entity, (red, green, blue, round(alpha * part))
+            yield entity, flash, (red, green, blue, round(alpha * part))
+
+
+def mixed(color: Color, flash: Color | None) -> Color:
+    """A colour with a flash over it."""
+    if flash is None:
+        return color
+    red, green, blue = (round(a + (b - a) * flash[3] / 255) for a, b in zip(color[:3], flash))
+    return red, green, blue, color[3]
 
 
 def covered(

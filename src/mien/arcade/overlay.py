@@ -12,6 +12,7 @@ import pyglet
 from PIL import ImageFont
 
 from mien.arcade.assets import square
+from mien.arcade.flashes import Lit, mixed
 from mien.arcade.places import Projection, place_of
 from mien.arcade.quads import Quads, Textures
 from mien.entity import Entity
@@ -41,20 +42,21 @@ class Overlay:
         self._textures, self._panels = textures, dict[Entity, _Layer]()
         self._labels: dict[Entity, _Label] = {}
 
-    def draw(self, flashes: list[Color], drawn_at: DrawnAt) -> None:
+    def draw(self, lit: Lit, drawn_at: DrawnAt) -> None:
         """Call with the world's camera in use."""
         bars, texts = self._world.query(Bar, Tint | None), self._world.query(Text, Tint | None)
-        if not (bars or texts or flashes or self._labels):
+        if not (bars or texts or lit.window or self._labels):
             return
         window = arcade.get_window()
         project = Projection(window.current_camera)
         for layer in (*self._layers, *self._panels.values()):
             layer.boxes.clear()
-        for color in flashes:
+        for color in lit.window:
             self._layers[1].add_box(0, 0, window.width, window.height, color, 255)
         for entity, bar, tint in bars:
             if found := self._find(entity, bar, project, drawn_at):
-                self._add_bar(bar, tint.alpha if tint else 255, *found)
+                flash = None if bar.window else lit.labels.get(entity)
+                self._add_bar(bar, tint.alpha if tint else 255, flash, *found)
         unused, self._labels = self._labels, {}
         try:
             for entity, text, tint in texts:
@@ -62,7 +64,8 @@ class Overlay:
                     label = self._labels[entity] = (
                         unused.pop(entity) if entity in unused else _Label()
                     )
-                    label.show(text, tint.alpha if tint else 255, *found)
+                    flash = None if text.window else lit.labels.get(entity)
+                    label.show(text, tint.alpha if tint else 255, flash, *found)
         finally:
             for label in unused.values():
                 label.delete()
@@ -106,6 +109,7 @@ class Overlay:
         self,
         bar: Bar,
         alpha: int,
+        flash: Color | None,
         layer: "_Layer",
         at: complex,
         part: tuple[float, float],
@@ -114,8 +118,9 @@ class Overlay:
         left, bottom = round(at.real - part[0] * bar.width), round(at.imag - part[1] * bar.height)
         if bar.background is not None:
             box = left - 1, bottom - 1, bar.width + 2, bar.height + 2
-            layer.add_box(*box, rgba(bar, "background"), alpha)
-        layer.add_box(left, bottom, bar.width * bar.fraction(shown), bar.height, rgba(bar), alpha)
+            layer.add_box(*box, mixed(rgba(bar, "background"), flash), alpha)
+        box = left, bottom, bar.width * bar.fraction(shown), bar.height
+        layer.add_box(*box, mixed(rgba(bar), flash), alpha)
 
 
 class _Layer:
@@ -156,6 +161,7 @@ class _Label:
         self,
         text: Text,
         alpha: int,
+        flash: Color | None,
         layer: _Layer,
         at: complex,
         part: tuple[float, float],
@@ -172,16 +178,17 @@ class _Label:
         label = self._label
         if words != self._words:
             label.text = self._words = words
-        if (text.color, alpha) != self._color:
-            red, green, blue, own = rgba(text)
-            label.color, self._color = (red, green, blue, own * alpha // 255), (text.color, alpha)
+        if (color := (text.color, alpha, flash)) != self._color:
+            red, green, blue, own = mixed(rgba(text), flash)
+            label.color, self._color = (red, green, blue, own * alpha // 255), color
         if (position := (round(at.real), round(at.imag), 0)) != self._position:
             label.position = self._position = position
         if text.background is not None and words:
             width, height = label.content_width + 2 * PADDING, label.content_height + PADDING
             left = position[0] - part[0] * label.content_width - PADDING
             bottom = position[1] - part[1] * label.content_height - PADDING / 2
-            layer.add_box(left, bottom, width, height, rgba(text, "background"), alpha)
+            panel = mixed(rgba(text, "background"), flash)
+            layer.add_box(left, bottom, width, height, panel, alpha)
 
     def delete(self) -> None:
         if self._label is not None:

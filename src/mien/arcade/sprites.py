@@ -20,7 +20,7 @@ from mien.arcade.rows import Fields, Rows
 from mien.entity import Entity
 from mien.errors import MienError
 from mien.runtime.owners import Owner
-from mien.scene import Angle, Clip, Facing, Focus, Heading, Position, Sprite, Tint
+from mien.scene import Angle, Clip, Facing, Flash, Focus, Heading, Position, Sprite, Tint
 from mien.world import World, core_of
 
 log = logging.getLogger("mien")
@@ -57,7 +57,8 @@ class Sprites:
         self._is_stale = self._is_gliding = self._is_animated = False
         self._tick, self._blend = world.tick, 1.0
         self._handed_out = weakref.WeakValueDictionary[int, arcade.Sprite]()
-        self._has_warned = self._was_flashing = False
+        self._lit, self._was_flashing = flashes.Lit(), False
+        self._warned_of: set[type] = set()
         self._particles = Particles(world, self._animations, self._textures)
         self._overlay = Overlay(world, self._textures)
         #: The world's tick before the clock's last one, which may not have stepped it.
@@ -74,11 +75,8 @@ class Sprites:
     def draw_layers(self) -> None:
         """Any sight cones that have a colour, the sprites, and the particles."""
         draw_cones(self._world, arcade.get_window().current_camera)
-        lit = {
-            row: color
-            for entity, color in flashes.flashes(self._world, self._now())
-            for row in self._rows_of(entity)
-        }
+        rows = self._rows.by_entity
+        lit = {rows[e]: color for e, color in self._lit.sprites.items() if e in rows}
         if lit or self._was_flashing or not self._is_written:
             quads = self._places, self._sizes, self._rows["color"], self._numbers, self._order
             self._quads.write(*(flashes.covered(lit, *quads) if lit else quads))
@@ -88,18 +86,7 @@ class Sprites:
 
     def draw_overlay(self) -> None:
         """The texts and bars, and any flash of the whole window."""
-        world = self._world
-        whole = [
-            color
-            for entity, color in flashes.flashes(world, self._now())
-            if not (world.has(entity, Sprite) or world.has(entity, Position))
-        ]
-        self._overlay.draw(whole, self._drawn_at)
-
-    def _rows_of(self, entity: Entity) -> list[int]:
-        """Its own, and those of the children that are drawn at it."""
-        rows, followers = self._rows.by_entity, self._changes.followers(entity)
-        return [rows[each] for each in (entity, *followers) if each in rows]
+        self._overlay.draw(self._lit, self._drawn_at)
 
     def sync(self) -> None:
         """Bring the sprites up to date, as `draw` does first."""
@@ -109,6 +96,10 @@ class Sprites:
                 self._catch_up()
         finally:  # a bad clip's name may be shown and taken back, and the rest is still drawn
             self._update()
+            self._lit = flashes.lit_at(self._world, self._now())
+        for entity in self._lit.unseen:
+            hint = "To cover the window, write Flash(window=True)"
+            self._warn(entity, Flash, f"there is no Sprite, Text or Bar at its Position. {hint}")
 
     def sprite(self, entity: Entity) -> arcade.Sprite | None:
         """How an entity is being drawn. It follows the entity; changing it changes nothing."""
@@ -223,12 +214,13 @@ class Sprites:
             self._rows.remove(entity)
         if sprite := self._handed_out.pop(entity, None):
             sprite.visible = False
-        if has_no_place and not self._has_warned:
-            self._has_warned = True
-            log.warning(
-                f"Entity {entity} has a Sprite but is not drawn, since neither it nor an owner has "
-                "a mien.scene.Position."
-            )
+        if has_no_place:
+            self._warn(entity, Sprite, "neither it nor an owner has a mien.scene.Position")
+
+    def _warn(self, entity: Entity, kind: type, reason: str) -> None:
+        if kind not in self._warned_of:
+            self._warned_of.add(kind)
+            log.warning(f"Entity {entity} has a {kind.__name__} but is not drawn, since {reason}.")
 
     def _update(self) -> None:
         fields = self._positions, self._angles, self._facings, self._headings

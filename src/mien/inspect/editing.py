@@ -8,6 +8,7 @@ from mien.codec import Refusal, copy_of, is_asset, layout_of
 from mien.codec.hints import hints_of
 from mien.entity import Entity
 from mien.errors import MienError
+from mien.runtime.effects import Effect, Ongoing
 from mien.world import World, engine_of
 
 
@@ -36,5 +37,5 @@ def set_number(world: World, entity: Entity, kind: type, name: str, text: str) -
         raise refusal.explain("edit") from None
     if kind.__module__.startswith("mien.scene") and layout.immutable:
         component = replace(component)  # which checks it; a game's own __post_init__ may do more
-    world.add(entity, component)
+    world.add(entity, Ongoing(component) if isinstance(component, Effect) else component)
     engine_of(world).note_outside_write()

@@ -4,12 +4,13 @@ They are packed in batches that never change, so a snapshot shares them instead 
 """
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Any
 
 from mien.codec import PackedColumns
 from mien.machines import MachineState
+from mien.runtime.effects import Dated
 from mien.runtime.owners import Owner
 
 #: An owner, and the path of its state.
@@ -60,9 +61,13 @@ class Batch:
         self.size = self._columns.size(self._columns) + 300 * len(self.owners)
 
     def unpack(self, tick: int, random: Random) -> Group:
-        """New components, and machine states whose clocks have stood still until `tick`."""
+        """New components and machine states, whose clocks have stood still until `tick`."""
         columns, away = self._columns.unpack(random), tick - self._tick
         states = {entity: state.later_by(away) for entity, state in self.states.items()}
+        for column in (column for cls, column in columns.items() if issubclass(cls, Dated)):
+            for entity, dated in column.items():
+                if dated.since is not None:
+                    column[entity] = replace(dated, since=dated.since + away)
         return Group(tick, list(self.owners), columns, states)
 
 

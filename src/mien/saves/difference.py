@@ -17,7 +17,14 @@ from mien.world import Contents, World, core_of
 #: Steps through a tree that are no steps through the value that it stands for.
 _MARKS = re.compile(r"\.\$(value|attrs|state)")
 #: What mien's own components have gained since format 1, and what a checkpoint without it means.
-_NEW_FIELDS = {"keep": False, "y_sort": False, "loop": False, "fade": 0.5, "strengths": {}}
+_NEW_FIELDS = {
+    "keep": False,
+    "y_sort": False,
+    "loop": False,
+    "fade": 0.5,
+    "strengths": {},
+    "window": False,
+}
 
 
 def drift(world: World, recorded: bytes) -> str | None:

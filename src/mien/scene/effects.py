@@ -4,7 +4,7 @@ Each begins when it is spawned or added, or when the state that declares it is e
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 from mien.errors import MienError
 from mien.scene.checks import check_numbers, check_offset, rgba
@@ -17,13 +17,17 @@ MAX_PARTICLES = 100_000
 class Flash(Timed):
     """A solid colour over the sprite, which fades out. With `seconds=None` it stays.
 
-    On an entity that has neither a Sprite nor a Position, it covers the whole window.
+    With no sprite it covers the Text and Bar, and on a child with none of these, its owner's.
+    If neither the entity nor an owner has a Sprite or a Position, it covers the window.
     """
 
     color: tuple[int, ...] = (255, 255, 255)
     seconds: float | None = 0.15
     #: From 0, which shows nothing, to 255.
     alpha: float = 255
+    _: KW_ONLY
+    #: It covers the whole window, whatever entity it is on.
+    window: bool = False
 
     def __post_init__(self) -> None:
         rgba(self)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mien.errors import MienError
+from mien.runtime.effects import Dated
 from mien.scene.checks import check_numbers, check_path
 from mien.scene.images import size_of, tile_frames
 
@@ -73,7 +74,7 @@ class Sprite:
 
 
 @dataclass(frozen=True, slots=True)
-class Clip:
+class Clip(Dated):
     """Plays one of the Sprite's animations, from the tick `since` or else its state's entry."""
 
     name: str

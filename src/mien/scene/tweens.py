@@ -14,12 +14,13 @@ from mien.chart.state import to_ticks
 from mien.codec.hints import hints_of
 from mien.entity import Entity
 from mien.errors import MienError, suggest
+from mien.runtime.effects import Ongoing
 from mien.scene.checks import check_field, check_numbers, no_field
 from mien.scene.owners import holder_of
 from mien.scene.picture import Sound
 from mien.scene.timing import entered_at
 from mien.store import Query
-from mien.world import Effect, World, required_by
+from mien.world import Effect, Timed, World, required_by
 
 #: "out_quad" is pytweening's easeOutQuad.
 EASINGS: dict[str, Callable[[float], float]] = {"linear": pytweening.linear} | {
@@ -70,7 +71,8 @@ class Tween(Effect):
             raise MienError(f"Tween.also is another Tween, not {self.also!r:.60}.")
 
     def begun(self, tick: int) -> Self:
-        return replace(self, also=self.also and self.also.begun(tick))
+        also = self.also and self.also.begun(tick)
+        return replace(self, also=also, ticks=0, origin=None, ended=False, visit=-1)
 
 
 @dataclass(slots=True)
@@ -84,7 +86,7 @@ class Lifetime(Effect):
         check_numbers(self, "seconds", least=0)
 
     def begun(self, tick: int) -> Self:
-        return replace(self)
+        return replace(self, ticks=0)
 
 
 def tween_done(tween: Tween) -> bool:
@@ -111,7 +113,7 @@ def run_tweens(tweens: Query[Tween], world: World) -> None:
             if new is not component:
                 changed[key] = new
     for (holder, _kind), component in changed.items():
-        world.add(holder, component)
+        world.add(holder, _ongoing(world, holder, component))
 
 
 @required_by(Lifetime, name="scene.systems")
@@ -120,6 +122,17 @@ def expire(mortals: Query[Lifetime], world: World) -> None:
         lifetime.ticks += 1
         if lifetime.ticks >= to_ticks(lifetime.seconds, 1 / world.dt):
             world.despawn(entity)
+
+
+def _ongoing(world: World, entity: Entity, component: object) -> object:
+    """What to `add`, so that an effect that is under way does not begin again."""
+    if not isinstance(component, Timed):
+        return component
+    if component.since is None:  # a state's gets a `since` if it is only now beginning
+        entered = entered_at(world, entity, type(component))
+        if entered is None or entered[0] >= world.tick - 1:
+            return component
+    return Ongoing(component)
 
 
 def _restart_at_new_visit(world: World, entity: Entity, tween: Tween) -> None:

@@ -4,9 +4,9 @@
 World's parts through `engine_of` and `core_of`.
 """
 
+from mien.runtime.effects import Effect, Timed
 from mien.world.contents import Contents
 from mien.world.derived import Derived
-from mien.world.effects import Effect, Timed
 from mien.world.listener import Listener
 from mien.world.migration import Migration
 from mien.world.requirements import required_by

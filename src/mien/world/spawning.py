@@ -13,10 +13,10 @@ from mien.errors import MienError
 from mien.machines import MachineState, Record, own_starts
 from mien.runtime.commands import nothing
 from mien.runtime.core import Core
+from mien.runtime.effects import begun
 from mien.runtime.owners import Owner
 from mien.runtime.transition import perform
 from mien.store import Patch
-from mien.world.effects import begun
 
 #: What `World.resources` gives while there is no such entity, so that reading it spawns nothing.
 #: It is past any real id, and stands for the real entity once there is one.

@@ -18,10 +18,10 @@ from mien.machines import NEVER, Charts, MachineState
 from mien.runtime import triggers
 from mien.runtime.commands import Work
 from mien.runtime.core import Core, check_entity
+from mien.runtime.effects import begun
 from mien.runtime.owners import Owner
 from mien.store import QuerySignature, Store
 from mien.world import attaching, despawning, edits, forcing, spawning, watching
-from mien.world.effects import begun
 from mien.world.engine import Engine
 from mien.world.migration import Migration, SaveSchema
 from mien.world.options import Options

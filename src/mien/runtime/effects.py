@@ -13,8 +13,14 @@ class Effect:
         raise NotImplementedError
 
 
+class Dated:
+    """A frozen dataclass whose `since` is a tick or None. Time in a parked room is added to it."""
+
+    __slots__ = ()
+
+
 @dataclass(frozen=True, slots=True)
-class Timed(Effect):
+class Timed(Effect, Dated):
     """A frozen effect, which is worked out from the time since it began."""
 
     _: KW_ONLY
@@ -22,7 +28,17 @@ class Timed(Effect):
     since: int | None = field(default=None, compare=False, repr=False)
 
     def begun(self, tick: int) -> Self:
-        return replace(self, since=tick) if self.since is None else self
+        return replace(self, since=tick)
+
+
+@dataclass(frozen=True, slots=True)
+class Ongoing(Effect):
+    """For `add`: the entity gets `effect` as it is, which so does not begin again."""
+
+    effect: Effect
+
+    def begun(self, tick: int) -> Any:
+        return self.effect
 
 
 def begun(component: Any, tick: int) -> Any:
