@@ -48,6 +48,15 @@ def first_of(errors: Sequence[BaseException]) -> BaseException:
     return first
 
 
+def brief(value: object, most: int = 40) -> str:
+    """The start of a value's repr, which Python refuses to give for an int of 4,300 digits."""
+    try:
+        text = repr(value)
+    except ValueError:
+        return "something too long to show"
+    return text if len(text) <= most else f"{text[:most]}..."
+
+
 def suggest(name: str, choices: Iterable[str], or_list: bool = True) -> str:
     """A sentence, with its leading space, that offers the nearest valid name or lists them."""
     names = sorted(choices)

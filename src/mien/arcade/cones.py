@@ -11,6 +11,7 @@ from arcade.gl import BufferDescription, Geometry
 
 from mien.arcade.places import Projection, place_of
 from mien.behaviours import Sight
+from mien.behaviours.common import amount
 from mien.physics import Space
 from mien.scene.checks import rgba
 from mien.world import World
@@ -31,13 +32,14 @@ def draw_cones(
     for entity, sight in sights:
         if count == MOST or (place := place_of(world, entity)) is None:
             continue
+        reach, angle = amount(entity, sight, "reach"), amount(entity, sight, "angle")
         eye = place.position.x, place.position.y
-        if not project.shows(centre := project(*eye), sight.reach * project.zoom):
+        if not project.shows(centre := project(*eye), reach * project.zoom):
             continue
-        count, angle, rim = count + 1, min(sight.angle, 360), []
+        count, angle, rim = count + 1, min(angle, 360), []
         rays = math.ceil(angle / DEGREES_A_RAY) or 1
         for ray in range(rays + 1):
-            way = cmath.rect(sight.reach, math.radians(place.ahead() + angle * (ray / rays - 0.5)))
+            way = cmath.rect(reach, math.radians(place.ahead() + angle * (ray / rays - 0.5)))
             end = eye[0] + way.real, eye[1] + way.imag
             wall = space.raycast(eye, end, (place.host,))
             rim.append(project(*(wall.point if wall else end)))

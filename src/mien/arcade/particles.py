@@ -101,7 +101,7 @@ class Particles:
                 batches.append(self._batch(entity, emitter, start, spot, first, end))
         self._runs = runs
         if batches:
-            self._add(np.array(batches).T)
+            self._add(np.array(batches, "f8").T)
 
     def _batch(
         self, entity: Entity, it: Emitter, start: int, spot: "Spot | None", first: int, end: int

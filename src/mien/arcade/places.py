@@ -8,6 +8,7 @@ import arcade
 
 from mien.entity import Entity
 from mien.scene import Facing, Heading, Position
+from mien.scene.checks import check_numbers
 from mien.scene.owners import with_owners
 from mien.world import World, core_of
 
@@ -40,6 +41,9 @@ def place_of(world: World, entity: Entity) -> Place | None:
         held = core_of(world).store.components(host)
         heading, facing = heading or held.get(Heading), facing or held.get(Facing)
         if Position in held:
+            check_numbers(held[Position], "x", "y")
+            if heading:
+                check_numbers(heading, "degrees")
             side = -1 if facing and facing.direction < 0 else 1
             return Place(host, held[Position], heading and heading.degrees, side)
     return None

@@ -8,6 +8,7 @@ import numpy as np
 
 from mien.arcade.quads import Array, grown
 from mien.errors import MienError
+from mien.scene.checks import check_numbers
 
 _LOOK: list[tuple[Any, ...]] = [
     ("entity", "i8"),
@@ -63,6 +64,8 @@ class Fields:
             columns = (map(attrgetter(name), self.components) for name in self._names)
             self.arrays, self._held = [np.fromiter(each, "f8", count) for each in columns], held
         except (TypeError, ValueError, OverflowError) as error:
+            for component in self.components if isinstance(error, OverflowError) else ():
+                check_numbers(component, *self._names)
             kind = type(self._default).__name__
             raise MienError(
                 f"Cannot draw: a {kind} holds something that is no number. {error}"

@@ -18,9 +18,10 @@ from mien.arcade.particles import Particles
 from mien.arcade.quads import Array, Quads, Textures
 from mien.arcade.rows import Fields, Rows
 from mien.entity import Entity
-from mien.errors import MienError
+from mien.errors import MienError, brief
 from mien.runtime.owners import Owner
 from mien.scene import Angle, Clip, Facing, Flash, Focus, Heading, Position, Sprite, Tint
+from mien.scene.checks import check_numbers
 from mien.world import World, core_of
 
 log = logging.getLogger("mien")
@@ -113,6 +114,7 @@ class Sprites:
     def focus(self) -> tuple[float, float] | None:
         """Where the first entity with `Focus` is being drawn."""
         for entity, now, _ in self._world.query(Position, Focus):
+            check_numbers(now, "x", "y")
             return self._drawn_at(entity, now)
         return None
 
@@ -192,9 +194,11 @@ class Sprites:
                 "last_x": last_x,
                 "last_y": last_y,
             }
-        except (TypeError, ValueError, IndexError):
+        except (TypeError, ValueError, IndexError, OverflowError):
             raise MienError(
-                f"Cannot draw entity {entity}: {position} and {look} need numbers."
+                f"Cannot draw entity {entity}: its Position's x and y, and its Sprite's scale, "
+                f"layer and offset, need numbers. It has {brief(position, 60)} and "
+                f"{brief(look, 200)}."
             ) from None
         parts = [position, held.get(Angle), facing, heading]
         rows.put(entity, parts, animations=animations, start=start, **values)

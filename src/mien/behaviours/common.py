@@ -1,11 +1,13 @@
 """What several behaviours share."""
 
 import math
+import sys
 from numbers import Real
 from typing import Any
 
 from mien import Entity, MienError
-from mien.scene import Facing, Heading
+from mien.errors import brief
+from mien.scene import Facing, Heading, Position
 
 Point = tuple[float, float]
 SYSTEMS = "behaviours.systems"
@@ -26,26 +28,30 @@ def lacking(entity: Entity, behaviour: object, **parts: object) -> MienError:
 def amount(entity: Entity, behaviour: object, name: str) -> Any:
     """A field that has to be a speed or a distance."""
     value = getattr(behaviour, name)
-    if (type(value) in (int, float) or isinstance(value, Real)) and 0 <= float(value) < MOST:
+    if _is_real(value) and 0 <= value < MOST:
         return value
     raise MienError(
-        f"Entity {entity}'s {type(behaviour).__name__}.{name} is {value!r:.40}, "
-        "and must be a finite number, 0 or more."
+        f"Entity {entity}'s {type(behaviour).__name__}.{name} is {brief(value)}, "
+        f"and must be a finite number, 0 or more and below {MOST:g}."
     )
 
 
 def number(entity: Entity, component: object, name: str) -> Any:
     """A field that can also be negative."""
     value = getattr(component, name)
-    if (type(value) in (int, float) or isinstance(value, Real)) and math.isfinite(value):
+    if _is_real(value) and abs(value) <= sys.float_info.max:
         return value
     raise MienError(
-        f"Entity {entity}'s {type(component).__name__}.{name} is {value!r:.40}, "
+        f"Entity {entity}'s {type(component).__name__}.{name} is {brief(value)}, "
         "and must be a finite number."
     )
 
 
-def point(entity: Entity, behaviour: object, value: Any) -> Point:
+def _is_real(value: object) -> bool:
+    return type(value) in (int, float) or isinstance(value, Real)
+
+
+def point(entity: Entity, behaviour: object, name: str, value: Any) -> Point:
     try:
         x, y = value
         if -MOST < x < MOST and -MOST < y < MOST:
@@ -53,9 +59,13 @@ def point(entity: Entity, behaviour: object, value: Any) -> Point:
     except (TypeError, ValueError):
         pass
     raise MienError(
-        f"Entity {entity}'s {type(behaviour).__name__} has {value!r:.60} for a point, "
-        "which is a tuple of two finite numbers."
+        f"Entity {entity}'s {type(behaviour).__name__} has {brief(value, 60)} for a point, "
+        f"as its {name}. A point is a tuple of two finite numbers."
     )
+
+
+def place_of(entity: Entity, at: Position) -> Point:
+    return point(entity, at, "x and y", (at.x, at.y))
 
 
 def turn(facing: Facing | None, heading: Heading | None, dx: float, dy: float) -> None:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field
 
 from mien import Entity, MienError, Query, World, required_by
-from mien.behaviours.common import SYSTEMS, amount, lacking, point, turn
+from mien.behaviours.common import SYSTEMS, amount, lacking, place_of, turn
 from mien.physics import Body, Gravity, Space
 from mien.scene import Facing, Heading, Input, Position
 
@@ -97,7 +97,7 @@ def climb(rows: Query[Climb, Position | None, Body | None], world: World, space:
         if at is None or body is None:
             raise lacking(entity, climbing, Position=at, Body=body)
         dx, dy = _step(world, entity, climbing, goes_up=True)
-        feet = point(entity, at, (at.x, at.y))[1] - amount(entity, body, "height") / 2
+        feet = place_of(entity, at)[1] - amount(entity, body, "height") / 2
         is_on_ladder = False
         if dy > 0:  # to just where it can stand on the top
             top = space.ladder_top((at.x, feet), (at.x, at.y + dy))

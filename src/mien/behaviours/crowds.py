@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mien import Entity, Query, World, required_by
-from mien.behaviours.common import SYSTEMS, Point, amount, lacking, point
+from mien.behaviours.common import SYSTEMS, Point, amount, lacking, place_of
 from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander
 from mien.behaviours.neighbours import Neighbours
 from mien.behaviours.walking import ARRIVED, UNREACHABLE, WALKING
@@ -90,7 +90,7 @@ def _member(
 ) -> _Member:
     if at is None or body is None:
         raise lacking(entity, apart, Position=at, Body=body)
-    place = point(entity, at, (at.x, at.y))
+    place = place_of(entity, at)
     one = _Member(entity, apart, at, place, body, gravity is not None, walker)
     amount(entity, body, "height")
     if walker and one.falls and walker.planned_x is not None:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypeVar
 
 from mien import MienError, Query, World, required_by
-from mien.behaviours.common import MOST, SYSTEMS, Point, amount, lacking, number, point
+from mien.behaviours.common import MOST, SYSTEMS, Point, amount, lacking, number, place_of, point
 from mien.behaviours.sight import Target
 from mien.behaviours.walking import ARRIVED, UNREACHABLE, WALKING, Row, Walker, Walks
+from mien.errors import brief
 from mien.physics import Body, Gravity, Solid, Space
 from mien.scene import Facing, Heading, Position
 
@@ -97,14 +98,13 @@ def walk(
         {e: (at, body) for e, at, body, solid in solids if not solid.one_way} if chasers else {}
     )
     for row in movers:
-        walks.go(row, point(row[0], row[1], row[1].goal))
+        walks.go(row, point(row[0], row[1], "goal", row[1].goal))
     for row in patrols:
         walks.go(row, _patrol_goal(row, walks))
     for row in chasers:
         if (target := target_of.get(row[0])) is None:
             raise lacking(row[0], row[1], Target=target)
-        seen = target.last_seen
-        goal = seen if target.visible and seen else _own_or(row, seen)
+        goal = _own_or(row, target.last_seen)
         if blocks and target.entity in blocks:
             goal = _beside(row, goal, *blocks[target.entity], space)
         walks.go(row, goal)
@@ -117,12 +117,12 @@ def walk(
     walks.finish()
 
 
-def _own_or(row: Row, goal: Point | None) -> Point:
+def _own_or(row: Row, goal: Point | None, name: str = "Target.last_seen") -> Point:
     """With no goal, it stays where it is."""
     entity, walker, at, body = row[:4]
     if at is None or body is None:
         raise lacking(entity, walker, Position=at, Body=body)
-    return point(entity, walker, (at.x, at.y) if goal is None else goal)
+    return place_of(entity, at) if goal is None else point(entity, walker, name, goal)
 
 
 def _beside(row: Row, goal: Point, there: Position, its: Body, space: Space) -> Point:
@@ -150,11 +150,12 @@ def _patrol_goal(row: Row, walks: Walks) -> Point:
     try:
         if count := len(patrol.points):
             patrol.next = (patrol.next + (is_stopped or patrol.status == ARRIVED)) % count
-            return point(entity, patrol, patrol.points[patrol.next])
+            return point(entity, patrol, "points", patrol.points[patrol.next])
     except (TypeError, KeyError):
         raise MienError(
-            f"Entity {entity}'s Patrol has points={patrol.points!r:.40} and "
-            f"next={patrol.next!r:.20}. Write Patrol(speed, [(x, y), ...]); next is a whole number."
+            f"Entity {entity}'s Patrol has points={brief(patrol.points)} and "
+            f"next={brief(patrol.next, 20)}. "
+            "Write Patrol(speed, [(x, y), ...]); next is a whole number."
         ) from None
     if not falls:
         return _own_or(row, None)
@@ -167,14 +168,14 @@ def _wander_goal(row: Row, walks: Walks, world: World, space: Space) -> Point:
     entity, wander, _, body, gravity, _, _, _ = row
     is_stopped = wander.status == UNREACHABLE and walks.is_turn_of(entity)
     if wander.goal is None or wander.status == ARRIVED or is_stopped:
-        x, y = wander.home = _own_or(row, wander.home)
+        x, y = wander.home = _own_or(row, wander.home, "home")
         distance = amount(entity, wander, "radius") * math.sqrt(world.random.random())
         angle = world.random.uniform(0, math.tau)
         goal = x + distance * math.cos(angle), y + distance * math.sin(angle)
         # As far as a wall, so that a wanderer stays in its room and seldom needs a search.
         wall = gravity is None and space.boxcast((x, y), goal, body)
         wander.goal = wall.point if wall and any(wall.normal) else goal
-    return point(entity, wander, wander.goal)
+    return point(entity, wander, "goal", wander.goal)
 
 
 def _flee(row: Row, target: Target, walks: Walks, space: Space) -> None:

@@ -10,7 +10,8 @@ from numbers import Real
 from typing import Annotated, Any
 
 from mien import Entity, MienError, Query, Without, World, required_by
-from mien.behaviours.common import SYSTEMS, Point, amount, lacking, number, point
+from mien.behaviours.common import MOST, SYSTEMS, Point, amount, lacking, number, place_of
+from mien.errors import brief
 from mien.physics import Space
 from mien.scene import Facing, Heading, Position
 
@@ -51,8 +52,8 @@ def lost_target(target: Target) -> bool:
 
 def near_target(distance: float) -> Callable[[Position, Target], bool]:
     """A condition: the target is in sight, and no further off than this."""
-    if not (isinstance(distance, Real) and distance >= 0):
-        raise MienError(f"near_target() takes a distance, 0 or more, not {distance!r:.40}.")
+    if not (isinstance(distance, Real) and (0 <= distance < MOST or distance == math.inf)):
+        raise MienError(f"near_target() takes a distance, 0 or more, not {brief(distance)}.")
 
     def condition(at: Position, target: Target) -> bool:
         seen = target.last_seen if target.visible else None
@@ -87,7 +88,7 @@ def look(
             crowd = None
         if crowd is None:
             crowd = crowds[sight.senses, sight.reach] = _crowd_for(world, entity, sight, crowds)
-        eye = point(entity, at, (at.x, at.y))
+        eye = place_of(entity, at)
         ahead = None if sight.angle == 360 else _ahead(entity, sight, facing, heading)
         for _, other, place in crowd.by_distance(eye, sight.reach):
             if other == host or (ahead is not None and _aside(eye, place, ahead) > sight.angle / 2):
@@ -134,7 +135,7 @@ class _Crowd:
         self._strips = defaultdict[int, tuple[list[float], list[tuple[Entity, Point]]]](
             lambda: ([], [])
         )
-        seen = [(e, point(e, at, (at.x, at.y))) for e, at, _ in world.query(Position, kind)]
+        seen = [(e, place_of(e, at)) for e, at, _ in world.query(Position, kind)]
         for each in sorted(seen, key=lambda each: each[1][1]):
             x, y = each[1]
             for strip in range(floor(x / size) - 1, floor(x / size) + 2):

@@ -64,7 +64,7 @@ class Walks:
         try:
             step = walker.speed * self._dt
             is_usable = 0 <= step < MOST and body.width > 0 and abs(at.x + at.y) < math.inf
-        except (TypeError, AttributeError):
+        except (TypeError, AttributeError, OverflowError):
             is_usable = False
         if not is_usable:
             if at is None or body is None:
@@ -166,4 +166,5 @@ class Walks:
         else:
             body.move(dx, 0)  # also against a wall, to find out when that goes
             is_last = abs(ahead) <= step
-            walker.status = UNREACHABLE if body.wall * dx > 0 else ARRIVED if is_last else WALKING
+            is_blocked = (dx > 0 and body.wall > 0) or (dx < 0 and body.wall < 0)
+            walker.status = UNREACHABLE if is_blocked else ARRIVED if is_last else WALKING

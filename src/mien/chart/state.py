@@ -9,7 +9,7 @@ from types import UnionType
 from typing import Any
 
 from mien.chart.declaration import Declaration, declare
-from mien.errors import MienError, name_of
+from mien.errors import MienError, brief, name_of
 
 MAX_NESTING = 100
 MAX_SECONDS = 1e9
@@ -241,8 +241,8 @@ def check_seconds(seconds: object, place: str) -> float:
         or not 0 <= seconds <= MAX_SECONDS
     ):
         raise MienError(
-            f"{place} needs a number of seconds from 0 to {MAX_SECONDS:,.0f}, not {seconds!r}. "
-            "A time cannot be negative or infinite."
+            f"{place} needs a number of seconds from 0 to {MAX_SECONDS:,.0f}, "
+            f"not {brief(seconds)}. A time cannot be negative or infinite."
         )
     return seconds
 

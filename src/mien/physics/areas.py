@@ -122,7 +122,7 @@ def _centre(
         has_size = SMALLEST <= area.width <= LARGEST and SMALLEST <= area.height <= LARGEST
         if has_size and -HUGE < x < HUGE and -HUGE < y < HUGE:
             return x, y
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
         pass
     raise bad_number(entity, area, at, heading, facing)
 

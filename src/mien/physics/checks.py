@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 from mien import MienError
+from mien.errors import brief
 from mien.physics.components import Area, Body, Friction, Gravity
 from mien.scene import Facing, Heading, Position
 
@@ -15,7 +16,7 @@ _NUMBERS: dict[type, tuple[str, ...]] = {
     Position: ("x", "y"),
     Heading: ("degrees",),
     Facing: ("direction",),
-    Body: ("width", "height", "vx", "vy", "dx", "dy", "moved_x", "moved_y"),
+    Body: ("width", "height", "vx", "vy", "dx", "dy", "moved_x", "moved_y", "wall"),
     Gravity: ("pull", "max_fall"),
     Friction: ("rate",),
     Area: ("width", "height"),
@@ -23,7 +24,7 @@ _NUMBERS: dict[type, tuple[str, ...]] = {
 
 
 def is_number(value: Any) -> bool:
-    return isinstance(value, Real) and -HUGE < float(value) < HUGE
+    return isinstance(value, Real) and -HUGE < cast(float, value) < HUGE
 
 
 def is_size(value: Any) -> bool:
@@ -46,7 +47,7 @@ def bad_number(entity: int, *components: object) -> MienError:
 def _problems(component: Any) -> Iterator[str]:
     for name in _NUMBERS.get(type(component), ()):
         value = getattr(component, name)
-        said = f"{type(component).__name__}.{name} is {value!r:.40}, and must be"
+        said = f"{type(component).__name__}.{name} is {brief(value)}, and must be"
         if name in ("width", "height") and not is_size(value):
             yield f"{said} a number from {SMALLEST} to {LARGEST:,.0f}"
         elif name == "max_fall":
@@ -57,4 +58,4 @@ def _problems(component: Any) -> Iterator[str]:
         elif not is_number(value):
             yield f"{said} a finite number"
     if isinstance(component, Area) and not is_point(component.offset):
-        yield f"Area.offset is {component.offset!r:.40}, and must be two finite numbers"
+        yield f"Area.offset is {brief(component.offset)}, and must be two finite numbers"

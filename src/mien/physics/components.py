@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from mien import Entity
+from mien import Entity, MienError
+from mien.errors import brief
 
 
 @dataclass(slots=True)
@@ -36,8 +37,10 @@ class Body:
 
     def move(self, dx: float, dy: float) -> None:
         """Go this far in this tick, on top of the velocity. It is how to walk."""
-        self.dx += dx
-        self.dy += dy
+        try:
+            self.dx, self.dy = self.dx + dx, self.dy + dy
+        except OverflowError:
+            raise MienError(f"Body.move takes finite numbers, not {brief((dx, dy))}.") from None
 
     def drop(self) -> None:
         """Pass through one-way platforms in this tick."""

@@ -21,5 +21,5 @@ def slow_bodies(bodies: Query[Friction, Body, Gravity | None], world: World) -> 
                 body.vx = 0.0 if abs(body.vx) < CREEP else body.vx * kept
                 if gravity is None:
                     body.vy = 0.0 if abs(body.vy) < CREEP else body.vy * kept
-        except TypeError:
+        except (TypeError, OverflowError):
             raise bad_number(entity, friction, body) from None

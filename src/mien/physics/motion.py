@@ -45,7 +45,8 @@ def _intended(
                 vy = -gravity.max_fall
         dx, dy = body.vx * dt + body.dx, vy * dt + body.dy
         has_size = SMALLEST <= body.width <= LARGEST and SMALLEST <= body.height <= LARGEST
-        if has_size and -HUGE < at.x + dx < HUGE and -HUGE < at.y + dy < HUGE:
+        is_near = -HUGE < at.x + dx < HUGE and -HUGE < at.y + dy < HUGE
+        if has_size and is_near and -HUGE < body.wall < HUGE:
             return vy, dx, dy
     except (TypeError, OverflowError):
         pass

@@ -14,6 +14,9 @@ from collections import OrderedDict
 from itertools import count, pairwise, product
 from typing import NamedTuple
 
+from mien import MienError
+from mien.errors import brief
+from mien.physics.checks import is_number
 from mien.physics.distances import STRAIGHT, UNREACHED, Cell, DistanceMap, open_nodes
 from mien.physics.escape import stuck_in, way_out
 from mien.physics.geometry import TOUCH, WALL, Point, sweep
@@ -48,6 +51,8 @@ class Budget:
     """
 
     def __init__(self, cells: float = 8000) -> None:
+        if not (is_number(cells) or cells == math.inf):
+            raise MienError(f"A Budget is a number of cells, not {brief(cells)}.")
         self.short = self.long = cells
         #: The steps that have been paid for, which others with the same goal get for nothing.
         self.paid: set[tuple[Cell, Cell, int, bool]] = set()

@@ -79,6 +79,6 @@ def _piece_of(entity: Entity, at: Position, body: Body, solid: Solid) -> Piece:
         if has_size and abs(x) + abs(y) + abs(dx) + abs(dy) < HUGE:
             hw, hh, kind = width / 2, height / 2, ONE_WAY if solid.one_way else WALL
             return Piece(x - hw, y - hh, x + hw, y + hh, (), kind, entity, dx, dy)
-    except TypeError:
+    except (TypeError, OverflowError):
         pass
     raise bad_number(entity, at, body)

@@ -5,6 +5,7 @@ from collections.abc import Container, Sequence
 from typing import Any, NamedTuple
 
 from mien import Derived, Entity, MienError, Owner, World
+from mien.errors import brief
 from mien.physics.checks import HUGE, bad_number, is_number, is_point, is_size
 from mien.physics.components import Body
 from mien.physics.geometry import LADDER, TOUCH, WALL, Hit, Point, overlaps
@@ -79,6 +80,8 @@ class Space(Derived):
 
     def search(self, a: Point, b: Point, size: Size, budget: Budget, resume: int = 0) -> Search:
         """As `path`, but it stops when the budget is spent, and can go on in a later tick."""
+        if not isinstance(resume, int):
+            raise MienError(f"resume is 0, or the last Search's, not {brief(resume)}.")
         return self._search(a, b, size, budget, resume, may_enter=True)
 
     def _search(
@@ -175,14 +178,16 @@ class Space(Derived):
             for entity, body in self.world.query(Body):
                 if body is size:
                     raise bad_number(entity, body)
-            raise MienError(f"A size is a Body, or a width and height above 0, not {size!r:.80}.")
+            raise MienError(
+                f"A size is a Body, or a width and height above 0, not {brief(size, 80)}."
+            )
         return sides[0] / 2, sides[1] / 2
 
     def _within(
         self, x: float, y: float, radius: float, having: type, index: SpatialHash | None = None
     ) -> list[Any]:
         if not (is_number(radius) and radius >= 0):
-            raise MienError(f"A distance is a finite number, 0 or more, not {radius!r:.40}.")
+            raise MienError(f"A distance is a finite number, 0 or more, not {brief(radius)}.")
         return (index or self._index(having)).meeting(
             x - radius, y - radius, x + radius, y + radius
         )
@@ -216,7 +221,7 @@ def _item(entity: Entity, at: Position, body: Body | None) -> Item:
         hw, hh = width / 2, height / 2
         if 0 <= hw < HUGE and 0 <= hh < HUGE and -HUGE < x < HUGE and -HUGE < y < HUGE:
             return x - hw, y - hh, x + hw, y + hh, entity, x, y, width, height
-    except TypeError:
+    except (TypeError, OverflowError):
         pass
     raise bad_number(entity, at, body)
 
@@ -231,7 +236,7 @@ def _line(a: Point, b: Point) -> tuple[float, float, float, float]:
         pass
     wrong = b if is_point(a) else a
     hint = " Write (at.x, at.y)." if isinstance(wrong, Position) else ""
-    raise MienError(f"A point is a tuple of two finite numbers, not {wrong!r:.60}.{hint}")
+    raise MienError(f"A point is a tuple of two finite numbers, not {brief(wrong, 60)}.{hint}")
 
 
 def _contact(hit: Hit, x: float, y: float, dx: float, dy: float) -> Contact:

@@ -6,30 +6,41 @@ from dataclasses import is_dataclass
 from typing import Any
 
 from mien.codec.hints import hints_of
-from mien.errors import MienError, suggest
+from mien.errors import MienError, brief, suggest
 
 Color = tuple[int, int, int, int]
+#: The limit of any number, which leaves a float the room to turn seconds into ticks.
+HUGE = 1e300
+
+
+def is_number(value: object) -> bool:
+    return _are_numbers([value], 1)
 
 
 def check_numbers(component: object, *names: str, least: float = -math.inf) -> None:
     for name in names:
         value: Any = getattr(component, name)
-        if not (_are_numbers([value], 1) and value >= least):
+        if not (is_number(value) and value >= least):
             limit = f", {least:g} or more" if least > -math.inf else ""
+            if isinstance(value, int | float) and HUGE <= abs(value) < math.inf:
+                limit = f" of a size below {HUGE:g}"
             raise MienError(
-                f"{type(component).__name__}.{name} is a finite number{limit}, not {value!r:.40}."
+                f"{type(component).__name__}.{name} is a finite number{limit}, not {brief(value)}."
             )
 
 
 def check_path(component: object, name: str) -> None:
     if not isinstance(value := getattr(component, name), str | os.PathLike):
-        raise MienError(f"{type(component).__name__}.{name} is text or a path, not {value!r:.60}.")
+        raise MienError(
+            f"{type(component).__name__}.{name} is text or a path, not {brief(value, 60)}."
+        )
 
 
 def check_offset(component: Any) -> None:
     if not _are_numbers(component.offset, 2):
         raise MienError(
-            f"{type(component).__name__}.offset is a pair of numbers, not {component.offset!r:.40}."
+            f"{type(component).__name__}.offset is a pair of numbers, "
+            f"not {brief(component.offset)}."
         )
 
 
@@ -39,7 +50,7 @@ def rgba(component: object, name: str = "color") -> Color:
     if not _are_numbers(color, 3, 4):
         raise MienError(
             f"{type(component).__name__}.{name} is (red, green, blue), each from 0 to 255, "
-            f"or those and an alpha, not {color!r:.40}."
+            f"or those and an alpha, not {brief(color)}."
         )
     red, green, blue, alpha = (min(max(round(part), 0), 255) for part in (*color, 255)[:4])
     return red, green, blue, alpha
@@ -63,6 +74,6 @@ def no_field(user: object, kind: type, name: str, fields: Any) -> MienError:
 
 def _are_numbers(parts: Any, *lengths: int) -> bool:
     try:
-        return len(parts) in lengths and all(map(math.isfinite, parts))
+        return len(parts) in lengths and all(math.fabs(part) < HUGE for part in parts)
     except (TypeError, OverflowError):
         return False

@@ -6,7 +6,7 @@ Each begins when it is spawned or added, or when the state that declares it is e
 import math
 from dataclasses import KW_ONLY, dataclass
 
-from mien.errors import MienError
+from mien.errors import MienError, brief
 from mien.scene.checks import check_numbers, check_offset, rgba
 from mien.world import Timed
 
@@ -80,9 +80,12 @@ class Emitter(Timed):
         check_numbers(self, "speed", "size", "direction", "spread", "gravity")
         check_numbers(self, "rate", "seconds", least=0)
         if self.count is not None and not (isinstance(self.count, int) and self.count >= 0):
-            raise MienError(f"Emitter.count is a whole number, 0 or more, not {self.count!r:.40}.")
-        if self.burst + self.rate * self.seconds > MAX_PARTICLES:
-            raise MienError(f"An Emitter can have at most {MAX_PARTICLES:,} particles at a time.")
+            raise MienError(f"Emitter.count is a whole number, 0 or more, not {brief(self.count)}.")
+        if self.rate * self.seconds > MAX_PARTICLES - self.burst:
+            raise MienError(
+                f"An Emitter can have at most {MAX_PARTICLES:,} particles at a time. "
+                "Lower its count, rate or seconds."
+            )
 
     @property
     def burst(self) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from mien.errors import MienError
+from mien.errors import MienError, brief
 from mien.world import World
 
 #: An action is held from this strength up.
@@ -87,7 +87,9 @@ class Input:
         """
         if isinstance(held, Mapping):
             if not all(isinstance(it, int | float) and 0 <= it <= 1 for it in held.values()):
-                raise MienError(f"An action's strength is from 0 to 1, unlike in {held!r:.80}.")
+                raise MienError(
+                    f"An action's strength is from 0 to 1, unlike in {brief(held, 80)}."
+                )
             self.strengths = {name: float(it) for name, it in sorted(held.items()) if 0 < it < 1}
             now = frozenset(name for name, strength in held.items() if strength >= HALF_WAY)
         else:

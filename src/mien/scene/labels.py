@@ -8,7 +8,7 @@ from functools import lru_cache
 from string import Formatter
 from typing import Any
 
-from mien.errors import MienError, suggest
+from mien.errors import MienError, brief, suggest
 from mien.scene.checks import check_field, check_numbers, check_offset, check_path, no_field, rgba
 
 MAX_LETTERS, MAX_SIZE = 10_000, 250
@@ -63,7 +63,7 @@ class Text:
         values = {name: _read(self, shown, name) for name in _fields_in(self.text)}
         try:
             return self.text.format_map(values)
-        except (TypeError, ValueError) as error:
+        except (TypeError, ValueError, OverflowError) as error:
             raise MienError(f"Cannot fill in the Text {self.text!r:.60}: {error}.") from None
 
 
@@ -101,8 +101,10 @@ class Bar:
         value, most = (_read(self, shown, it) if isinstance(it, str) else it for it in parts)
         try:
             return min(1.0, float(value / most)) if most > 0 and value > 0 else 0.0
-        except TypeError:
-            raise MienError(f"A Bar needs numbers, not {value!r:.40} and {most!r:.40}.") from None
+        except (TypeError, OverflowError):
+            raise MienError(
+                f"A Bar needs numbers, not value={brief(value)} and most={brief(most)}."
+            ) from None
 
 
 def _check_label(label: Text | Bar) -> None:

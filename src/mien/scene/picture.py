@@ -9,9 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from mien.errors import MienError
+from mien.errors import MienError, brief
 from mien.runtime.effects import Dated
-from mien.scene.checks import check_numbers, check_path
+from mien.scene.checks import HUGE, check_numbers, check_path, is_number
 from mien.scene.images import size_of, tile_frames
 
 
@@ -80,6 +80,10 @@ class Clip(Dated):
     name: str
     since: int | None = None
 
+    def __post_init__(self) -> None:
+        if self.since is not None and not (is_number(self.since) and abs(self.since) < 2**62):
+            raise MienError(f"Clip.since is a tick, such as world.tick, not {brief(self.since)}.")
+
 
 @dataclass(frozen=True, slots=True)
 class Tint:
@@ -91,10 +95,10 @@ class Tint:
     alpha: int = 255
 
     def __post_init__(self) -> None:
-        for part in (self.red, self.green, self.blue, self.alpha):
-            if not isinstance(part, int) or not 0 <= part <= 255:
+        for name in ("red", "green", "blue", "alpha"):
+            if not isinstance(part := getattr(self, name), int) or not 0 <= part <= 255:
                 raise MienError(
-                    f"A Tint's parts are whole numbers from 0 to 255, not {part!r}. "
+                    f"A Tint's parts are whole numbers from 0 to 255, not {name}={brief(part)}. "
                     "From a colour, write Tint(*colour)."
                 )
 
@@ -137,8 +141,8 @@ class Frames:
     def __post_init__(self) -> None:
         if isinstance(self.images, str) or not isinstance(self.images, Sequence) or not self.images:
             raise MienError(f"Frames takes a list of image files, not {self.images!r}.")
-        if not isinstance(self.fps, int | float) or not 0 <= self.fps < math.inf:
-            raise MienError(f"Frames takes a number of images a second, not fps={self.fps!r}.")
+        if not (is_number(self.fps) and self.fps >= 0):
+            raise MienError(f"Frames takes a number of images a second, not fps={brief(self.fps)}.")
 
     @classmethod
     def sheet(
@@ -164,14 +168,17 @@ class Frames:
             raise MienError("A sheet's row, column and count are whole numbers.")
         sides = tuple(size) if isinstance(size, Sequence) else (size, size)
         if len(sides) != 2 or not all(isinstance(side, int) and side > 0 for side in sides):
-            raise MienError(f"A sheet's size is a cell's, in pixels: 16 or (16, 24), not {size!r}.")
+            raise MienError(
+                f"A sheet's size is a cell's, in pixels: 16 or (16, 24), not {brief(size)}."
+            )
         (width, height), whole = sides, size_of(os.fspath(file)) if is_file else file.size
         columns, rows = whole[0] // width, whole[1] // height
         count = columns - column if count is None else count
         if row not in range(rows) or column < 0 or count not in range(1, columns - column + 1):
             raise MienError(
                 f"{file} has {rows} rows of {columns} cells of that size, so it has no "
-                f"{max(count, 1)} from column {column} of row {row}. Both are counted from 0."
+                f"{brief(max(count, 1))} from column {brief(column)} of row {brief(row)}. "
+                "Both are counted from 0."
             )
         lefts = range(column * width, (column + count) * width, width)
         boxes = [(left, row * height, width, height) for left in lefts]
@@ -188,6 +195,8 @@ class Frames:
 
     def at(self, seconds: float) -> Any:
         """The image to show this long after the start."""
-        index = int(max(seconds, 0) * self.fps + 1e-6)
+        if not is_number(seconds):
+            raise MienError(f"Frames.at takes a finite number of seconds, not {brief(seconds)}.")
+        index = int(min(max(seconds, 0) * self.fps, HUGE) + 1e-6)
         last = len(self.images) - 1
         return self.images[index % (last + 1) if self.loop else min(index, last)]

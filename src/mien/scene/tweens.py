@@ -13,9 +13,9 @@ import pytweening
 from mien.chart.state import to_ticks
 from mien.codec.hints import hints_of
 from mien.entity import Entity
-from mien.errors import MienError, suggest
+from mien.errors import MienError, brief, suggest
 from mien.runtime.effects import Ongoing
-from mien.scene.checks import check_field, check_numbers, no_field
+from mien.scene.checks import HUGE, check_field, check_numbers, no_field
 from mien.scene.owners import holder_of
 from mien.scene.picture import Sound
 from mien.scene.timing import entered_at
@@ -172,7 +172,7 @@ def _value(tween: Tween, entity: Entity, eased: float) -> Any:
     def between(first: float, other: float) -> float:
         last = other if tween.by is None else first + other
         value = last if eased == 1 else first + (last - first) * eased
-        if not abs(value) < 1e300:
+        if not abs(value) < HUGE:
             raise ValueError
         return round(value) if _is_whole(tween.kind, tween.field) else value
 
@@ -182,10 +182,12 @@ def _value(tween: Tween, entity: Entity, eased: float) -> Any:
         cls: Any = type(origin)  # such as a Color or a Vec2
         parts = [between(*pair) for pair in zip(origin, given, strict=True)]
         return tuple(parts) if type(origin) is tuple else cls(*parts)
-    except (TypeError, ValueError):
+    except (TypeError, ValueError, OverflowError):
+        way = "to" if tween.by is None else "by"
         raise MienError(
             f"Entity {entity}'s Tween cannot take {tween.kind.__name__}.{tween.field} from "
-            f"{origin!r:.40} by way of {given!r:.40}. Each is a number, or a tuple of as many."
+            f"{brief(origin)} at the start, with {way}={brief(given)}. "
+            "Each is a finite number, or a tuple of as many."
         ) from None
 
 

@@ -1,6 +1,5 @@
 """What a World is given, checked and sorted."""
 
-import math
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from types import ModuleType
@@ -8,9 +7,11 @@ from typing import Any, NamedTuple
 
 from mien.chart.machine import Machine, Start
 from mien.chart.signature import by_name
-from mien.errors import MienError
+from mien.errors import MienError, brief
 from mien.store import Query
 from mien.world.migration import Migration
+
+MAX_RATE = 1_000_000
 
 
 class Options(NamedTuple):
@@ -29,8 +30,11 @@ class Options(NamedTuple):
     def checked(
         cls, machines: Any, systems: Any, resources: Any, types: Any, rate: Any, migration: Any
     ) -> "Options":
-        if isinstance(rate, bool) or not isinstance(rate, int | float) or not 0 < rate < math.inf:
-            raise MienError(f"A World's rate is a positive number of ticks a second, not {rate!r}.")
+        if isinstance(rate, bool) or not isinstance(rate, int | float) or not 0 < rate <= MAX_RATE:
+            raise MienError(
+                f"A World's rate is a positive number of ticks a second, up to {MAX_RATE:,}, "
+                f"not {brief(rate)}."
+            )
         steps = [migration] if isinstance(migration, Migration) else migration or [Migration()]
         steps = sorted(_listed(steps, "migration", Migration), key=lambda step: step.version)
         for one, other in pairwise(steps):

@@ -13,7 +13,7 @@ from mien.chart.machine import Machine, Start
 from mien.chart.state import Return, State
 from mien.codec import no_collection
 from mien.entity import Entity
-from mien.errors import MienError, name_of, suggest
+from mien.errors import MienError, brief, name_of, suggest
 from mien.machines import NEVER, Charts, MachineState
 from mien.runtime import triggers
 from mien.runtime.commands import Work
@@ -101,7 +101,7 @@ class World:
     def step(self, ticks: int = 1) -> None:
         """Run the systems, advance the clock and change states, this many times."""
         if type(ticks) is not int or ticks < 0:
-            raise MienError(f"step() takes a whole number of ticks, not {ticks!r}.")
+            raise MienError(f"step() takes a whole number of ticks, not {brief(ticks)}.")
         self._engine.require_idle("step a world")
         self._core.store.visit(self._engine.step, ticks)
 
