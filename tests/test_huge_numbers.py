@@ -242,4 +242,4 @@ def test_lifetime_can_be_longer_than_any_game():
     world.step()
     assert world.exists(e)
     with pytest.raises(MienError, match=r"Lifetime\.seconds"):
-        Lifetime(1e308)
+        world.spawn(Lifetime(1e308)), world.step()

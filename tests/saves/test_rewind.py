@@ -112,6 +112,11 @@ def test_mistakes_are_explained():
     world.step(12)
     with pytest.raises(MienError, match=r"no snapshot of tick 7\. The nearest is 6"):
         rewind.go_to(7)
+    for move in (rewind.back, rewind.forward, rewind.go_to):
+        with pytest.raises(MienError, match="whole number, not nan"):
+            move(float("nan"))
+    with pytest.raises(MienError, match="no snapshot"):
+        rewind.go_to(10**5000)
     for arguments in [(10,), (world, -1), (world, 1, "fast"), (world, 1, 1, None)]:
         with pytest.raises(MienError):
             Rewind(*arguments)

@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from mien.chart.state import check_seconds, to_ticks
-from mien.errors import MienError
+from mien.errors import MienError, brief
 from mien.runtime.changes import log
 from mien.saves.api import require_idle
 from mien.world import Listener, Snapshot, World, core_of, engine_of
@@ -67,18 +67,21 @@ class Rewind(Listener):
 
     def back(self, count: int = 1) -> bool:
         """Go back this many snapshots, or to the oldest. False if it was there already."""
-        return self._scrub(-count)
+        return self._scrub(-_check_whole(count, "back"))
 
     def forward(self, count: int = 1) -> bool:
         """Undo `back`. False if it was at the newest snapshot already."""
-        return self._scrub(count)
+        return self._scrub(_check_whole(count, "forward"))
 
     def go_to(self, tick: int) -> None:
         """Go to the newest snapshot of one of `ticks`."""
         ticks = self.ticks
         if tick not in ticks:
+            _check_whole(tick, "go_to")
             nearest = min(ticks, key=lambda other: abs(other - tick))
-            raise MienError(f"There is no snapshot of tick {tick}. The nearest is {nearest}.")
+            raise MienError(
+                f"There is no snapshot of tick {brief(tick)}. The nearest is {nearest}."
+            )
         played = self._snapshots[len(ticks) - 1 - ticks[::-1].index(tick)].played
         self._keep_present()
         self._restore(next(i for i, kept in enumerate(self._snapshots) if kept.played >= played))
@@ -198,3 +201,9 @@ class Rewind(Listener):
                     f"they fill its {self._max_bytes / 2**20:.3g} MiB. For more, use a Rewind "
                     "with a greater max_bytes or interval."
                 )
+
+
+def _check_whole(number: int, method: str) -> int:
+    if not isinstance(number, int):
+        raise MienError(f"Rewind.{method}() takes a whole number, not {brief(number)}.")
+    return number

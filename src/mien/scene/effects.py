@@ -8,6 +8,7 @@ from dataclasses import KW_ONLY, dataclass
 
 from mien.errors import MienError, brief
 from mien.scene.checks import check_numbers, check_offset, rgba
+from mien.scene.images import tile_frames
 from mien.world import Timed
 
 MAX_PARTICLES = 100_000
@@ -86,6 +87,9 @@ class Emitter(Timed):
                 f"An Emitter can have at most {MAX_PARTICLES:,} particles at a time. "
                 "Lower its count, rate or seconds."
             )
+
+    def __post_load__(self) -> None:
+        tile_frames(self.image)
 
     @property
     def burst(self) -> int:

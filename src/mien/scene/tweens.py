@@ -1,6 +1,7 @@
 """Changes over time. These do change the world, so they need `scene.systems`."""
 
 import dataclasses
+import math
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -83,7 +84,8 @@ class Lifetime(Effect):
     ticks: int = field(default=0, repr=False)
 
     def __post_init__(self) -> None:
-        check_numbers(self, "seconds", least=0)
+        if not (type(self.seconds) is float and 0 <= self.seconds < math.inf):
+            check_numbers(self, "seconds", least=0)
 
     def begun(self, tick: int) -> Self:
         return replace(self, ticks=0)
@@ -120,6 +122,8 @@ def run_tweens(tweens: Query[Tween], world: World) -> None:
 def expire(mortals: Query[Lifetime], world: World) -> None:
     for entity, lifetime in mortals:
         lifetime.ticks += 1
+        if not lifetime.seconds < HUGE:  # a game may set it at any time
+            check_numbers(lifetime, "seconds")
         if lifetime.ticks >= to_ticks(lifetime.seconds, 1 / world.dt):
             world.despawn(entity)
 

@@ -203,7 +203,11 @@ class Contents:
             if hosts[child] in self.entities:
                 self.columns.setdefault(cls, {})[hosts[child]] = edit.component
                 self.edits += [edit] if edit.fields else []
-        self.parked += ((entity, component) for component in result.parked)
+        # A declaration that was split gives one component's data to several.
+        parked = {id(component): component for component in result.parked}
+        for edit in result.live.values():
+            parked.pop(id(edit.component), None)
+        self.parked += ((entity, component) for component in parked.values())
         lost += ((entity, index) for index in result.lost)
         result.record.children = children
         return result.record
