@@ -31,6 +31,7 @@ INTERNAL = {
     "State": ["declarations", "height"],
     "TiledMap": [
         "errors",
+        "terrain",
         "tilesets",
         "origin",
         "parallax_origin",

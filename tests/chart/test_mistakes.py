@@ -5,7 +5,17 @@ import threading
 import pytest
 
 from mien import ANY, Entity, Machine, MienError, Query, State, World, child, fresh
-from parts import Cone, Go, Hit, Position, Route, Walk, always, near, start
+from parts import (
+    Cone,
+    Go,
+    Hit,
+    Position,
+    Route,
+    Walk,
+    always,
+    near,
+    start,
+)
 
 a, b, stranger = State("a", Walk()), State("chase"), State("stranger")
 guard = Machine("guard", states=[a, b])
@@ -136,3 +146,10 @@ def test_builders_and_machines_are_immutable():
     assert base.when(always) is not base and base.conditions == ()
     with pytest.raises(AttributeError):
         guard.name = "other"
+
+
+def test_target_inside_another_target_s_history_is_refused():
+    a, b, away = State("a"), State("b"), State("away")
+    outer = State("outer", children=[a, b])
+    with pytest.raises(MienError, match="'b' is inside 'outer', whose history"):
+        Machine("m", states=[outer, away], transitions=[away.to(outer.history(), b).on(Go)])

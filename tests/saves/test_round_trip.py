@@ -9,9 +9,31 @@ import esper
 import pytest
 
 from codec.trips import portrait
-from mien import Entity, Machine, MienError, Owner, State, World, dumps, load, loads, save
+from mien import (
+    Entity,
+    Machine,
+    MienError,
+    Owner,
+    State,
+    World,
+    child,
+    dumps,
+    load,
+    loads,
+    save,
+)
 from mien.scene import Input
-from parts import Go, Health, Position, Senses, logged, near, start, ticks_until
+from parts import (
+    Cone,
+    Go,
+    Health,
+    Position,
+    Senses,
+    logged,
+    near,
+    start,
+    ticks_until,
+)
 from saves import game
 
 FIXTURE = Path(__file__).parent / "fixtures" / "version-1.json"
@@ -210,3 +232,13 @@ def test_version_2_save_still_loads():
     assert world.machines(fighter) == [] and world.get(fighter, game.Walk).speed == 2
     world.change_state(world.resources, "hall")
     assert ticks_until(world, sleeper, "sleep") == 20
+
+
+def test_save_loads_after_entering_a_state_whose_child_entity_is_gone():
+    a, b = State("a", child("eyes", Cone())), State("b")
+    world, e = start([a, b])
+    world.change_state(e, b)
+    world.despawn(world.child(e, "eyes"))
+    world.change_state(e, a)
+    loads(world, dumps(world))
+    assert world.states(e) == ["a"]

@@ -7,16 +7,16 @@ from contextlib import contextmanager
 
 import arcade
 
-from mien.arcade.art import Art
-from mien.arcade.bindings import Bindings
+from mien.arcade.audio.sounds import Sounds
 from mien.arcade.camera import FollowCamera
 from mien.arcade.clock import Clock
-from mien.arcade.controls import Controls
-from mien.arcade.inspector import Inspector
+from mien.arcade.draw.animations import Art
+from mien.arcade.draw.scenery import Scenery
+from mien.arcade.draw.sprites import Sprites
+from mien.arcade.input.bindings import Bindings
+from mien.arcade.input.controls import Controls
+from mien.arcade.inspector.inspector import Inspector
 from mien.arcade.playback import Playback
-from mien.arcade.scenery import Scenery
-from mien.arcade.sounds import Sounds
-from mien.arcade.sprites import Sprites
 from mien.errors import MienError
 from mien.files import Reloader
 from mien.history import Rewind

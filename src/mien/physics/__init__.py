@@ -9,11 +9,11 @@ from mien.physics.areas import sense_bodies
 from mien.physics.components import Area, Body, Entered, Exited, Friction, Gravity, Solid, Squeezed
 from mien.physics.conditions import in_air, on_ceiling, on_floor, on_wall
 from mien.physics.friction import slow_bodies
-from mien.physics.grid import Grid
 from mien.physics.motion import move_bodies
 from mien.physics.paths import Budget, Search
 from mien.physics.space import Contact, Space
 from mien.physics.unused import warn_of_unused
+from mien.terrain.grid import Grid
 
 #: For `World(systems=...)`.
 systems = (slow_bodies, move_bodies, sense_bodies, warn_of_unused)

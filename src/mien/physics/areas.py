@@ -6,12 +6,13 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 from mien import Derived, Entity, MienError, Owner, Query, World, required_by
-from mien.physics.checks import HUGE, LARGEST, SMALLEST, bad_number
+from mien.physics.checks import bad_number
 from mien.physics.components import Area, Body, Entered, Exited
-from mien.physics.geometry import TOUCH, Piece, Point, sweep
 from mien.physics.space import Space
 from mien.physics.spatial_hash import SpatialHash
 from mien.scene import Facing, Heading, Position
+from mien.terrain.checks import HUGE, LARGEST, SMALLEST
+from mien.terrain.geometry import TOUCH, Piece, Point, sweep
 
 
 class Trails(Derived, dict[Entity, list[Point]]):

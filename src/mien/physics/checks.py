@@ -1,16 +1,13 @@
 """Errors for numbers that physics cannot use. The hot loops only notice that one is wrong."""
 
 from collections.abc import Iterator
-from numbers import Real
-from typing import Any, cast
+from typing import Any
 
 from mien import MienError
 from mien.errors import brief
 from mien.physics.components import Area, Body, Friction, Gravity
 from mien.scene import Facing, Heading, Position
-
-#: The limits of a size, and of any other number, which leaves room for a fall that never ends.
-SMALLEST, LARGEST, HUGE = 0.001, 1e9, 1e100
+from mien.terrain.checks import LARGEST, SMALLEST, is_number, is_point, is_size
 
 _NUMBERS: dict[type, tuple[str, ...]] = {
     Position: ("x", "y"),
@@ -21,22 +18,6 @@ _NUMBERS: dict[type, tuple[str, ...]] = {
     Friction: ("rate",),
     Area: ("width", "height"),
 }
-
-
-def is_number(value: Any) -> bool:
-    return isinstance(value, Real) and -HUGE < cast(float, value) < HUGE
-
-
-def is_size(value: Any) -> bool:
-    return is_number(value) and SMALLEST <= value <= LARGEST
-
-
-def is_point(value: Any) -> bool:
-    try:
-        x, y = value
-    except (TypeError, ValueError):
-        return False
-    return is_number(x) and is_number(y)
 
 
 def bad_number(entity: int, *components: object) -> MienError:

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from tcod.path import CustomGraph, Pathfinder
 
-from mien.physics.geometry import WALL
 from mien.physics.walls import Walls
+from mien.terrain.geometry import WALL
 
 Array = np.ndarray[Any, Any]
 #: A column and a row, or a number of each.

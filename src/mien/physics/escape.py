@@ -3,8 +3,8 @@
 import heapq
 import math
 
-from mien.physics.geometry import WALL, Piece, Point, gaps, overlaps
 from mien.physics.walls import Walls
+from mien.terrain.geometry import WALL, Piece, Point, gaps, overlaps
 
 #: How many places to try before settling for a straight way out.
 MAX_TRIES = 300

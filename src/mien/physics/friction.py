@@ -3,8 +3,9 @@
 from math import exp
 
 from mien import Query, World, required_by
-from mien.physics.checks import HUGE, bad_number
+from mien.physics.checks import bad_number
 from mien.physics.components import Body, Friction, Gravity
+from mien.terrain.checks import HUGE
 
 #: A speed below this becomes 0, or the body would creep for ever.
 CREEP = 1.0

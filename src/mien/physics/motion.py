@@ -5,12 +5,13 @@ from typing import Annotated
 
 from mien import Entity, Query, Without, World, required_by
 from mien.physics.areas import Trails
-from mien.physics.checks import HUGE, LARGEST, SMALLEST, bad_number
+from mien.physics.checks import bad_number
 from mien.physics.components import Body, Gravity, Solid, Squeezed
-from mien.physics.geometry import TOUCH
 from mien.physics.mover import FEEL, STEP, Mover
 from mien.physics.walls import Walls
 from mien.scene import Position
+from mien.terrain.checks import HUGE, LARGEST, SMALLEST
+from mien.terrain.geometry import TOUCH
 
 
 @required_by(Body, Gravity, Solid, name="physics.systems")

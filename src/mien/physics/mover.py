@@ -4,7 +4,8 @@ import math
 
 from mien import Entity
 from mien.physics.escape import stuck_in, way_out
-from mien.physics.geometry import (
+from mien.physics.walls import Walls
+from mien.terrain.geometry import (
     LADDER,
     LADDER_TOP,
     NOTHING,
@@ -16,7 +17,6 @@ from mien.physics.geometry import (
     gaps,
     sweep,
 )
-from mien.physics.walls import Walls
 
 #: The most that a floor can rise for each unit across. Anything steeper is a wall.
 STEEPEST = 8

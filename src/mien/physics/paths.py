@@ -16,12 +16,12 @@ from typing import NamedTuple
 
 from mien import MienError
 from mien.errors import brief
-from mien.physics.checks import is_number
 from mien.physics.distances import STRAIGHT, UNREACHED, Cell, DistanceMap, open_nodes
 from mien.physics.escape import stuck_in, way_out
-from mien.physics.geometry import TOUCH, WALL, Point, sweep
 from mien.physics.rays import cast_ray
 from mien.physics.walls import Walls
+from mien.terrain.checks import is_number
+from mien.terrain.geometry import TOUCH, WALL, Point, sweep
 
 #: How many cells each square reaches from the goal, and how many a search does with no Grid.
 SQUARES, OPEN_REACH = (10, 20, 40), 200

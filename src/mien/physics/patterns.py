@@ -3,8 +3,8 @@
 A level has few different patterns, so there is little to remember however large it is.
 """
 
-from mien.physics.geometry import Box
-from mien.physics.terrain import FULL, Terrain
+from mien.terrain.cells import FULL, Terrain
+from mien.terrain.geometry import Box
 
 #: The most cells along one side of a pattern, and the most patterns to remember.
 MAX_SIDE, MAX_PATTERNS = 12, 20_000

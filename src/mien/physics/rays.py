@@ -3,9 +3,9 @@
 from collections.abc import Container, Iterable
 from math import ceil, floor, inf
 
-from mien.physics.geometry import NOTHING, TOUCH, WALL, Hit, Piece, sweep
-from mien.physics.terrain import FULL, Terrain
 from mien.physics.walls import Walls
+from mien.terrain.cells import FULL, Terrain
+from mien.terrain.geometry import NOTHING, TOUCH, WALL, Hit, Piece, sweep
 
 
 def first_wall(

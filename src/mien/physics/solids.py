@@ -4,12 +4,13 @@ from operator import itemgetter
 from typing import Any
 
 from mien import Entity
-from mien.physics.checks import HUGE, LARGEST, SMALLEST, bad_number
+from mien.physics.checks import bad_number
 from mien.physics.components import Body, Solid
-from mien.physics.geometry import ONE_WAY, WALL, Piece
 from mien.physics.spatial_hash import Item, SpatialHash
-from mien.physics.terrain import Terrain
 from mien.scene import Position
+from mien.terrain.cells import Terrain
+from mien.terrain.checks import HUGE, LARGEST, SMALLEST
+from mien.terrain.geometry import ONE_WAY, WALL, Piece
 
 _PART_OF_SUM = itemgetter(6)
 

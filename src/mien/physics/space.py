@@ -6,15 +6,16 @@ from typing import Any, NamedTuple
 
 from mien import Derived, Entity, MienError, Owner, World
 from mien.errors import brief
-from mien.physics.checks import HUGE, bad_number, is_number, is_point, is_size
+from mien.physics.checks import bad_number
 from mien.physics.components import Body
-from mien.physics.geometry import LADDER, TOUCH, WALL, Hit, Point, overlaps
 from mien.physics.mover import Mover
 from mien.physics.paths import Budget, Paths, Search
 from mien.physics.rays import cast_ray, first_wall
 from mien.physics.spatial_hash import Item, SpatialHash
 from mien.physics.walls import Walls
 from mien.scene import Position
+from mien.terrain.checks import HUGE, is_number, is_point, is_size
+from mien.terrain.geometry import LADDER, TOUCH, WALL, Hit, Point, overlaps
 
 #: A Body, a width and height, one number for both, or None for a point.
 Size = Body | Sequence[float] | float | None

@@ -9,12 +9,12 @@ from zlib import crc32
 
 from mien import Derived, Entity, World
 from mien.physics.components import Body, Solid
-from mien.physics.geometry import LADDER, LADDER_TOP, TOUCH, Piece
-from mien.physics.grid import Grid, terrain_of
 from mien.physics.patterns import Patterns
 from mien.physics.solids import Solids
-from mien.physics.terrain import FULL, THIN, Terrain
 from mien.scene import Position
+from mien.terrain.cells import FULL, THIN, Terrain
+from mien.terrain.geometry import LADDER, LADDER_TOP, TOUCH, Piece
+from mien.terrain.grid import Grid, terrain_of
 
 log = logging.getLogger("mien")
 #: First and last column, and first and last row.

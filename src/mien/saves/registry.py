@@ -29,7 +29,8 @@ T = TypeVar("T")
 
 _CONTAINERS = ("Counter", "ChainMap", "UserDict", "UserList", "UserString")
 #: Modules of plain values that games use everywhere. Looked in if the game has imported them.
-_VALUES = ("pyglet.math", "arcade.types", "pymunk", "mien.scene", "mien.physics", "mien.behaviours")
+_VALUES = ["pyglet.math", "arcade.types", "pymunk"]
+_VALUES += (f"mien.{name}" for name in ("terrain", "scene", "physics", "behaviours"))
 _PREFIXED = {"mien", "arcade", "pyglet", *sys.stdlib_module_names} - {"builtins", "__main__"}
 
 

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import compress, count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import msgspec
 
@@ -23,10 +22,10 @@ from mien.scene.tiled.layers import MapLayer, flatten
 from mien.scene.tiled.objects import Found, Frame, MapObject, Templates, place
 from mien.scene.tiled.properties import color_of, properties_of
 from mien.scene.tiled.tilesets import FLIP_DIAGONAL, FLIP_X, FLIP_Y, ID_BITS, Tilesets, picture_of
+from mien.scene.tiled.walls import add_objects, add_tiles
+from mien.terrain import Grid
+from mien.terrain.cells import Terrain
 from mien.world import World
-
-if TYPE_CHECKING:
-    from mien.physics import Grid
 
 log = logging.getLogger("mien")
 Maker = Callable[[MapObject], Iterable[object]]
@@ -45,6 +44,7 @@ class TiledMap:
         if not isinstance(scale, int | float) or not 0 < scale < math.inf:
             raise MienError(f"A map's scale is a positive number, not {scale!r:.40}.")
         self.path, self.scale = resource_path(path).absolute(), scale
+        self._terrains: dict[tuple[str, ...], Terrain] = {}
         with file_errors(f"read the map {path}"), self.errors():
             self.path.stat()
             self._read(format.read(self.path, format.Map))
@@ -97,11 +97,23 @@ class TiledMap:
             for gid, cells in places.items():
                 yield self._in_cell(each, *cells[0], gid, 0), cells
 
-    def grid(self, *layers: str) -> "Grid":
+    def grid(self, *layers: str) -> Grid:
         """Walls for `mien.physics`, from the tiles and objects of these layers or groups."""
-        from mien.physics import Grid  # which is built on this module
-
         return Grid((), self.tile_width, map=self, layers=layers)
+
+    def terrain(self, names: tuple[str, ...]) -> Terrain:
+        """The cells of the `grid` of these layers."""
+        if names not in self._terrains:
+            width, height = self.tile_width, self.tile_height
+            terrain = Terrain(round(self.width / width), round(self.height / height), width, height)
+            layers = dict.fromkeys(layer for name in names for layer in self.layers_in(name))
+            for layer in layers:
+                add_objects(terrain, layer)
+            for path, layer in {layer.path: layer for layer in layers}.items():
+                for first, cells in self.alike(path) if layer.kind == "tiles" else ():
+                    add_tiles(terrain, layer, first, cells)
+            self._terrains[names] = terrain
+        return self._terrains[names]
 
     def spawn(
         self, world: World, makers: Mapping[str, Maker], owner: Owner | None = None

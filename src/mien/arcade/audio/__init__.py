@@ -1,0 +1,1 @@
+"""Playing a world's sounds and music."""

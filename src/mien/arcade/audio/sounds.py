@@ -1,0 +1,119 @@
+"""Playing `Sound` components."""
+
+import os
+import weakref
+from collections.abc import Callable, Sequence
+
+from mien.arcade.audio import music
+from mien.arcade.audio.files import load_sound
+from mien.chart.events import Change
+from mien.chart.graph import Slot
+from mien.entity import Entity
+from mien.machines import MachineState
+from mien.scene import Sound
+from mien.scene.checks import check_numbers
+from mien.world import World, core_of
+
+_ALL = weakref.WeakSet["Sounds"]()
+
+
+class Sounds:
+    """Plays these worlds' `Sound`s: each once as it comes, or with `loop`, while it is live."""
+
+    def __init__(self, *worlds: World) -> None:
+        #: The player's settings, from 0 to 1. Music is whatever loops.
+        self.music_volume = self.effects_volume = 1.0
+        self._worlds, self._listeners = worlds, [_Listener(world) for world in worlds]
+        for listener in self._listeners:
+            weakref.finalize(self, listener.close)  # the world holds the listener, but not this
+        _ALL.add(self)
+
+    def play(self, delta_time: float = 1 / 60) -> None:
+        """Call once a frame. A sound that is due many times over plays once."""
+        check_numbers(self, "music_volume", "effects_volume", least=0)
+        for sound in (sound for listener in self._listeners for sound in listener.take()):
+            load_sound(os.fspath(sound.file)).play(sound.volume * self.effects_volume)
+        for other in _ALL:  # or a view that is hidden now would play them again later
+            other.forget(*self._worlds)
+        loops = [sound for listener in self._listeners for sound in listener.music()]
+        loudest = {
+            os.fspath(sound.file): sound for sound in sorted(loops, key=lambda each: each.volume)
+        }
+        music.mix(self, loudest, delta_time, self.music_volume)
+
+    def forget(self, *worlds: World) -> None:
+        for world, listener in zip(self._worlds, self._listeners):
+            if world in worlds:
+                listener.take()
+
+    def stop(self) -> None:
+        """Stop the music at once. It starts again at the next `play`."""
+        music.stop(self)
+
+
+class _Listener:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._due: dict[Sound, None] = {}
+        self._under: dict[object, list[Sound]] = {}
+        self._stop_observing: Callable[[], None] | None = None
+        self._stop_watching = world.watch(Sound, self._added, self._removed)
+        # If the game is only starting, its first sounds are still due.
+        self._due = {sound: None for _, sound in world.query(Sound) if world.tick == 0}
+
+    def take(self) -> list[Sound]:
+        self._world.query(Sound)  # any query brings to light what was written straight to esper
+        due, self._due = self._due, {}
+        return [sound for sound in due if not sound.loop]
+
+    def music(self) -> list[Sound]:
+        """That which is live, or is covered only by a sound that plays once."""
+        found, states = [], core_of(self._world).states
+        known, self._under = self._under, {}
+        for entity, sound in self._world.query(Sound):
+            if sound.loop:
+                found.append(sound)
+            elif declared := states.declarer(entity, Sound):
+                state, slots = declared
+                key = entity, state.configuration
+                self._under[key] = known[key] if key in known else _music_under(state, slots)
+                found += self._under[key]
+        return found
+
+    def close(self) -> None:
+        self._stop_watching()
+        if self._stop_observing:
+            self._stop_observing()
+
+    def _added(self, entity: Entity, sound: Sound) -> None:
+        if sound.loop:
+            return
+        if not core_of(self._world).states.declarer(entity, Sound):
+            if not self._world.restoring:
+                self._due[sound] = None
+        elif not self._stop_observing:  # it slows every transition, so wait until it can matter
+            self._stop_observing = self._world.observe(self._on_change)
+
+    def _removed(self, entity: Entity, sound: Sound) -> None:
+        if self._world.restoring:
+            self._due.clear()
+
+    def _on_change(self, change: Change) -> None:
+        """A state's sound plays at each entry, even if it stays live or another covers it."""
+        world, state = self._world, core_of(self._world).states[change.entity]
+        for node in (node for node in state.configuration.active if node.state in change.states):
+            for slot in (slot for slot in node.slots if slot.type is Sound):
+                host = state.host(slot.child)
+                if state.is_live(slot) and world.has(host, Sound):
+                    self._due[world.get(host, Sound)] = None
+                else:
+                    self._due[slot.packer.unpack(state.stored(slot, node))] = None
+
+
+def _music_under(state: MachineState, slots: Sequence[Slot]) -> list[Sound]:
+    """The topmost, if there is any."""
+    active = (slot for node in state.configuration.active for slot in node.slots if slot in slots)
+    packed = [state.stored(slot) for slot in active if not state.is_live(slot)]
+    if slots[0].covers_own and (own := state.record().covered.get(Sound)):
+        packed.insert(0, own)
+    return [sound for sound in map(slots[0].packer.unpack, packed) if sound.loop][-1:]

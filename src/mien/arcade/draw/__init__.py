@@ -1,0 +1,1 @@
+"""Drawing a world: sprites, maps, labels and effects."""

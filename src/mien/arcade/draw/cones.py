@@ -1,0 +1,66 @@
+"""Drawing what a `Sight` takes in, up to the walls."""
+
+import cmath
+import math
+from functools import cache
+from itertools import pairwise
+
+import arcade
+import numpy as np
+from arcade.gl import BufferDescription, Geometry
+
+from mien.arcade.draw.projection import Projection, place_of
+from mien.behaviours import Sight
+from mien.behaviours.common import amount
+from mien.physics import Space
+from mien.scene.checks import rgba
+from mien.world import World
+
+#: Each takes many rays, so only so many are drawn.
+MOST = 40
+DEGREES_A_RAY = 4
+
+
+def draw_cones(
+    world: World, camera: arcade.camera.Projector | None, plain: tuple[int, ...] = ()
+) -> None:
+    """Those that have a colour, or else all of them in the colour `plain`."""
+    sights = [row for row in world.query(Sight) if plain or row[1].color]
+    if not sights:
+        return
+    project, space, corners, count = Projection(camera), Space.of(world), [], 0
+    for entity, sight in sights:
+        if count == MOST or (place := place_of(world, entity)) is None:
+            continue
+        reach, angle = amount(entity, sight, "reach"), amount(entity, sight, "angle")
+        eye = place.position.x, place.position.y
+        if not project.shows(centre := project(*eye), reach * project.zoom):
+            continue
+        count, angle, rim = count + 1, min(angle, 360), []
+        rays = math.ceil(angle / DEGREES_A_RAY) or 1
+        for ray in range(rays + 1):
+            way = cmath.rect(reach, math.radians(place.ahead() + angle * (ray / rays - 0.5)))
+            end = eye[0] + way.real, eye[1] + way.imag
+            wall = space.raycast(eye, end, (place.host,))
+            rim.append(project(*(wall.point if wall else end)))
+        color = plain or rgba(sight)
+        for pair in pairwise(rim):
+            corners += [(point.real, point.imag, *color) for point in (centre, *pair)]
+    if corners:
+        _draw_triangles(np.array(corners, "f4"))
+
+
+def _draw_triangles(corners: np.ndarray) -> None:
+    window = arcade.get_window()
+    geometry, buffer = _geometry(window.ctx)
+    buffer.orphan(size=corners.nbytes)
+    buffer.write(corners.tobytes())
+    with window.default_camera.activate(), window.ctx.enabled(window.ctx.BLEND):
+        geometry.render(window.ctx.line_generic_with_colors_program, vertices=len(corners))
+
+
+@cache
+def _geometry(context: arcade.ArcadeContext) -> tuple[Geometry, arcade.gl.Buffer]:
+    buffer = context.buffer(reserve=72)
+    layout = BufferDescription(buffer, "2f 4f", ["in_vert", "in_color"])
+    return context.geometry([layout], mode=context.TRIANGLES), buffer

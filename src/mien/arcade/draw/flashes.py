@@ -1,0 +1,121 @@
+"""How strong each `Flash` and `Shake` is at a moment, and what each `Flash` covers."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from mien.arcade.draw.quads import SOLID, Array
+from mien.entity import Entity
+from mien.scene import Bar, Flash, Position, Shake, Sprite, Text
+from mien.scene.checks import Color, rgba
+from mien.scene.owners import with_owners
+from mien.scene.timing import start_of
+from mien.world import World, core_of
+
+
+@dataclass
+class Lit:
+    """The colours that flashes put over things in one frame."""
+
+    window: list[Color] = field(default_factory=list)
+    sprites: dict[Entity, Color] = field(default_factory=dict)
+    labels: dict[Entity, Color] = field(default_factory=dict)
+    #: The entities whose Flash has nothing to cover.
+    unseen: list[Entity] = field(default_factory=list)
+
+
+def lit_at(world: World, now: float) -> Lit:
+    """At a tick, which need not be a whole one. Of two on one thing, the stronger shows."""
+    lit = Lit()
+    for entity, flash, color in _showing(world, now):
+        chain = list(with_owners(world, entity))
+        if flash.window or not any(world.has(e, Position) or world.has(e, Sprite) for e in chain):
+            lit.window.append(color)
+            continue
+        sprites, labels = _nearest_drawn(world, chain)
+        colors = lit.sprites if sprites else lit.labels
+        for each in sprites or labels:
+            colors[each] = max(color, colors.get(each, color), key=lambda it: (it[3], it))
+        if not (sprites or labels):
+            lit.unseen.append(entity)
+    return lit
+
+
+def _nearest_drawn(world: World, chain: list[Entity]) -> tuple[list[Entity], list[Entity]]:
+    """The sprites and labels of the first that has any, with the children that are drawn at it."""
+    core = core_of(world)
+    for first in chain:
+        family = [first]
+        for member in family:
+            owned = map(Entity, core.owners.owned.get(member, ()))
+            family += (e for e in owned if e != first and not world.has(e, Position))
+        sprites = [e for e in family if world.has(e, Sprite)]
+        labels = [e for e in family if _has_label_in_world(core.store.components(e))]
+        if sprites or labels or world.has(first, Position):
+            break
+    return sprites, labels
+
+
+def _has_label_in_world(held: Mapping[type, Any]) -> bool:
+    return any(kind in held and held[kind].window is None for kind in (Text, Bar))
+
+
+def _showing(world: World, now: float) -> Iterator[tuple[Entity, Flash, Color]]:
+    for entity, flash in world.query(Flash):
+        if (gone := _part_gone(world, entity, flash, now)) < 1:
+            red, green, blue, alpha = rgba(flash)
+            part = min(max(flash.alpha / 255, 0), 1) * (1 - gone**2)
+            yield entity, flash, (red, green, blue, round(alpha * part))
+
+
+def mixed(color: Color, flash: Color | None) -> Color:
+    """A colour with a flash over it."""
+    if flash is None:
+        return color
+    red, green, blue = (round(a + (b - a) * flash[3] / 255) for a, b in zip(color[:3], flash))
+    return red, green, blue, color[3]
+
+
+def covered(
+    lit: Mapping[int, Color],
+    places: Array,
+    sizes: Array,
+    colors: Array,
+    numbers: Array,
+    order: Array,
+) -> tuple[Array, Array, Array, Array, Array]:
+    """Quads as `Quads.write` takes them, with a solid one just over each of the `lit` rows."""
+    rows, over = np.array(list(lit)), np.array(list(lit.values()))
+    over[:, 3] = over[:, 3] * colors[rows, 3] // 255
+    turns = np.empty(len(order), "i8")
+    turns[order] = np.arange(len(order))
+    return (
+        np.concatenate([places, places[rows] + np.array([0, 0, SOLID, 0], "f4")]),
+        np.concatenate([sizes, sizes[rows]]),
+        np.concatenate([colors, over.astype("u1")]),
+        np.concatenate([numbers, numbers[rows]]),
+        np.insert(order, turns[rows] + 1, len(order) + np.arange(len(rows))),
+    )
+
+
+def shake(world: World, now: float) -> tuple[float, float]:
+    """The strongest one wins, since many small hits should not add up to an earthquake."""
+    strength = max(
+        (
+            abs(each.strength) * (1 - _part_gone(world, entity, each, now)) ** 2
+            for entity, each in world.query(Shake)
+        ),
+        default=0,
+    )
+    seconds = now * world.dt  # two waves that never fall into step
+    return strength * math.sin(seconds * 97), strength * math.cos(seconds * 131)
+
+
+def _part_gone(world: World, entity: Entity, effect: Flash | Shake, now: float) -> float:
+    if effect.seconds is None:
+        return 0
+    age = max(now - start_of(world, entity, effect), 0) * world.dt
+    return min(age / effect.seconds, 1) if effect.seconds else 1

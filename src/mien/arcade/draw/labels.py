@@ -1,0 +1,244 @@
+"""Drawing `Text`s, `Bar`s, and a `Flash` of the whole window."""
+
+import os
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import arcade
+import numpy as np
+import pyglet
+from PIL import ImageFont
+
+from mien.arcade.draw.flashes import Lit, mixed
+from mien.arcade.draw.projection import Projection, place_of
+from mien.arcade.draw.quads import Quads, Textures
+from mien.arcade.draw.textures import square
+from mien.entity import Entity
+from mien.errors import MienError
+from mien.scene import Bar, Position, Text, Tint
+from mien.scene.checks import Color, rgba
+from mien.scene.images import resource_path
+from mien.scene.labels import MAX_LETTERS, PLACES
+from mien.scene.owners import holder_of
+from mien.world import World
+
+#: In pixels: from the window's edge, round a text on its panel, and how far off screen to bother.
+MARGIN, PADDING, NEAR = 16, 8, 600
+DrawnAt = Callable[[Entity, Position], tuple[float, float]]
+_MIDDLE = PLACES["center"]
+
+
+class Overlay:
+    """What is placed in the world is drawn first, then the flash, then what is in the window.
+
+    Last come the window's texts that have panels, one by one, so that each hides what is behind.
+    """
+
+    def __init__(self, world: World, textures: Textures) -> None:
+        self._world = world
+        self._layers = _Layer(textures), _Layer(textures)
+        self._textures, self._panels = textures, dict[Entity, _Layer]()
+        self._labels: dict[Entity, _Label] = {}
+
+    def draw(self, lit: Lit, drawn_at: DrawnAt) -> None:
+        """Call with the world's camera in use."""
+        bars, texts = self._world.query(Bar, Tint | None), self._world.query(Text, Tint | None)
+        if not (bars or texts or lit.window or self._labels):
+            return
+        window = arcade.get_window()
+        project = Projection(window.current_camera)
+        for layer in (*self._layers, *self._panels.values()):
+            layer.boxes.clear()
+        for color in lit.window:
+            self._layers[1].add_box(0, 0, window.width, window.height, color, 255)
+        for entity, bar, tint in bars:
+            if found := self._find(entity, bar, project, drawn_at):
+                flash = None if bar.window else lit.labels.get(entity)
+                self._add_bar(bar, tint.alpha if tint else 255, flash, *found)
+        unused, self._labels = self._labels, {}
+        try:
+            for entity, text, tint in texts:
+                if _is_legible(text) and (found := self._find(entity, text, project, drawn_at)):
+                    label = self._labels[entity] = (
+                        unused.pop(entity) if entity in unused else _Label()
+                    )
+                    flash = None if text.window else lit.labels.get(entity)
+                    label.show(text, tint.alpha if tint else 255, flash, *found)
+        finally:
+            for label in unused.values():
+                label.delete()
+        self._panels = {e: self._panels[e] for e in self._labels if e in self._panels}
+        with window.default_camera.activate():
+            for layer in (*self._layers, *self._panels.values()):
+                layer.draw()
+
+    def _find(
+        self, entity: Entity, label: Text | Bar, project: Projection, drawn_at: DrawnAt
+    ) -> "tuple[_Layer, complex, tuple[float, float], object] | None":
+        """Its layer, its point in the window, the part of it that is there, and what it shows."""
+        world = self._world
+        shown: object = None
+        if label.shows is not None:
+            if (holder := holder_of(world, entity, label, label.shows)) is None:
+                return None
+            shown = world.get(holder, label.shows)
+        try:
+            offset = complex(*label.offset)
+            if label.window is None and (place := place_of(world, entity)):
+                at = complex(*drawn_at(place.host, place.position)) + offset
+                point = project(at.real, at.imag)
+                return (
+                    (self._layers[0], point, _MIDDLE, shown) if project.shows(point, NEAR) else None
+                )
+            (across, up), (width, height) = (
+                PLACES[label.window or "center"],
+                arcade.get_window().size,
+            )
+            x, y = MARGIN + across * (width - 2 * MARGIN), MARGIN + up * (height - 2 * MARGIN)
+            layer = self._layers[1]
+            if isinstance(label, Text) and label.background is not None:
+                layer = self._panels[entity] = self._panels.get(entity) or _Layer(self._textures)
+            return layer, complex(x, y) + offset, (across, up), shown
+        except (TypeError, KeyError):
+            label.check()
+            raise
+
+    def _add_bar(
+        self,
+        bar: Bar,
+        alpha: int,
+        flash: Color | None,
+        layer: "_Layer",
+        at: complex,
+        part: tuple[float, float],
+        shown: object,
+    ) -> None:
+        left, bottom = round(at.real - part[0] * bar.width), round(at.imag - part[1] * bar.height)
+        if bar.background is not None:
+            box = left - 1, bottom - 1, bar.width + 2, bar.height + 2
+            layer.add_box(*box, mixed(rgba(bar, "background"), flash), alpha)
+        box = left, bottom, bar.width * bar.fraction(shown), bar.height
+        layer.add_box(*box, mixed(rgba(bar), flash), alpha)
+
+
+class _Layer:
+    def __init__(self, textures: Textures) -> None:
+        self._textures, self._quads = textures, Quads(textures)
+        self.boxes: list[tuple[float, ...]] = []
+        self.batch: Any = None
+
+    def add_box(
+        self, left: float, bottom: float, width: float, height: float, color: Color, alpha: int
+    ) -> None:
+        middle = left + width / 2, bottom + height / 2
+        self.boxes.append(
+            (*middle, 0, 0, max(width, 0), max(height, 0), *color[:3], color[3] * alpha // 255)
+        )
+
+    def draw(self) -> None:
+        if self.boxes:
+            boxes = np.array(self.boxes, "f4")
+            numbers = np.full(len(boxes), self._textures.number(square()))
+            self._quads.write(boxes[:, :4], boxes[:, 4:6], boxes[:, 6:], numbers)
+            self._quads.draw()
+        if self.batch:
+            self.batch.draw()
+
+
+class _Label:
+    """Laying text out is slow, so this touches only what has changed."""
+
+    def __init__(self) -> None:
+        self._label: Any = None
+        self._style: object = None
+        self._words: object = None
+        self._color: object = None
+        self._position: object = None
+
+    def show(
+        self,
+        text: Text,
+        alpha: int,
+        flash: Color | None,
+        layer: _Layer,
+        at: complex,
+        part: tuple[float, float],
+        shown: object,
+    ) -> None:
+        words = text.filled_in(shown)
+        style = text.font, round(text.size), text.bold, text.width, "\n" in words, layer, part
+        if words != self._words and len(words) > MAX_LETTERS:
+            raise MienError(f"A Text has at most {MAX_LETTERS:,} letters: {words!r:.40}...")
+        if style != self._style:
+            self.delete()
+            self._label = _new_label(text, words, layer, part)
+            self._style, self._words, self._color, self._position = style, words, None, None
+        label = self._label
+        if words != self._words:
+            label.text = self._words = words
+        if (color := (text.color, alpha, flash)) != self._color:
+            red, green, blue, own = mixed(rgba(text), flash)
+            label.color, self._color = (red, green, blue, own * alpha // 255), color
+        if (position := (round(at.real), round(at.imag), 0)) != self._position:
+            label.position = self._position = position
+        if text.background is not None and words:
+            width, height = label.content_width + 2 * PADDING, label.content_height + PADDING
+            left = position[0] - part[0] * label.content_width - PADDING
+            bottom = position[1] - part[1] * label.content_height - PADDING / 2
+            panel = mixed(rgba(text, "background"), flash)
+            layer.add_box(left, bottom, width, height, panel, alpha)
+
+    def delete(self) -> None:
+        if self._label is not None:
+            self._label.delete()
+        self._label = self._style = None
+
+
+def _is_legible(text: Text) -> bool:
+    """A tween may start it from nothing."""
+    if not isinstance(text.size, int | float):
+        text.check()
+    return text.size >= 1
+
+
+def _new_label(text: Text, words: str, layer: _Layer, part: tuple[float, float]) -> Any:
+    text.check()
+    layer.batch = layer.batch or pyglet.graphics.Batch()
+    side: Any = ("left", "center", "right")[int(2 * part[0])]
+    level: Any = ("bottom", "center", "top")[int(2 * part[1])]
+    has_lines = text.width is not None or "\n" in words
+    return pyglet.text.Label(
+        words,
+        # pyglet aligns lines only within a width, so lines that never wrap get a very great one.
+        width=round(text.width or 20_000) if has_lines else None,
+        anchor_x=side,
+        anchor_y=level,
+        multiline=has_lines,
+        font_name=_family(os.fspath(text.font)),
+        font_size=round(text.size),
+        weight="bold" if text.bold else "normal",
+        align=side,
+        batch=layer.batch,
+    )
+
+
+@cache
+def _family(font: str) -> str:
+    """pyglet would use another font, and say nothing."""
+    if font.startswith("Liberation"):
+        arcade.resources.load_liberation_fonts()
+    if Path(font).suffix.lower() in (".ttf", ".otf", ".ttc"):
+        try:
+            family = ImageFont.truetype(resource_path(font)).getname()[0]
+            arcade.load_font(resource_path(font))
+        except OSError as error:
+            raise MienError(f"Cannot load the font {font!r}: {error}.") from None
+        return str(family)
+    if not pyglet.font.have_font(font):
+        raise MienError(
+            f"There is no font called {font!r} on this computer. "
+            "Ship its file with the game, and give the Text that path."
+        )
+    return font

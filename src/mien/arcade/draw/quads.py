@@ -1,0 +1,135 @@
+"""Drawing many pictures at once, from numpy arrays, through an arcade SpriteList's buffers."""
+
+from functools import cache
+from typing import Any
+
+import arcade
+import numpy as np
+from arcade.gl import Program
+from pyglet.image.atlas import AllocatorException
+
+from mien.arcade.draw.shaders import FRAGMENT, GEOMETRY
+from mien.arcade.draw.textures import is_pixel_art, name_of_texture
+from mien.errors import MienError
+
+Array = np.ndarray[Any, Any]
+#: Added up, in place of a quad's depth. The diagonal flip comes before the other two.
+#: A solid one has only its outline from its texture.
+SHARP, FLIP_DIAGONAL, FLIP_Y, FLIP_X, SOLID = 1, 2, 4, 8, 16
+MAX_TEXTURES = 65_536
+
+
+class Textures:
+    """Numbers textures, and needs a window only to draw them. Each array is by that number."""
+
+    def __init__(self, pixelated: bool | None) -> None:
+        self._pixelated = pixelated
+        self._numbers: dict[arcade.Texture, int] = {}
+        self.listed: list[arcade.Texture] = []
+        self.sizes, self.flags = np.zeros((0, 2), "f4"), np.zeros(0, "f4")
+        self._slots: list[int] = []
+        self.slots = np.zeros(0, "f4")
+        self._atlas: arcade.DefaultTextureAtlas | None = None
+
+    def number(self, texture: arcade.Texture) -> int:
+        if texture not in self._numbers:
+            number = len(self.listed)
+            self.sizes, self.flags = grown(self.sizes, number + 1), grown(self.flags, number + 1)
+            is_sharp = is_pixel_art(texture) if self._pixelated is None else self._pixelated
+            self.sizes[number], self.flags[number] = texture.size, SHARP * is_sharp
+            self._numbers[texture] = number
+            self.listed.append(texture)
+        return self._numbers[texture]
+
+    def upload(self) -> arcade.DefaultTextureAtlas:
+        """Its own atlas, which only ever grows, so that `slots` stay right."""
+        if self._atlas is None:
+            self._atlas = arcade.DefaultTextureAtlas((256, 256), capacity=MAX_TEXTURES // 4096)
+        atlas = self._atlas
+        if len(self._slots) < len(self.listed):
+            for texture in self.listed[len(self._slots) :]:
+                self._slots.append(_add(atlas, texture))
+            self.slots = np.array(self._slots, "f4")
+        return atlas
+
+
+def _add(atlas: arcade.DefaultTextureAtlas, texture: arcade.Texture) -> int:
+    most = min(*atlas.max_size, atlas.ctx.info.MAX_TEXTURE_SIZE) - 2 * atlas.border
+    name = name_of_texture(texture)
+    if max(texture.size) > most:
+        raise MienError(f"The image {name} is over {most} pixels long, this graphics card's limit.")
+    try:
+        return atlas.add(texture)[0]
+    except (AllocatorException, IndexError, RuntimeError) as error:
+        raise MienError(f"The graphics card has no room left for the image {name}.") from error
+
+
+def grown(array: Array, count: int) -> Array:
+    """The same array if it has this many rows, or else a longer copy."""
+    if len(array) >= count:
+        return array
+    longer = np.zeros((max(2 * count, 16), *array.shape[1:]), array.dtype)
+    longer[: len(array)] = array
+    return longer
+
+
+class Quads:
+    def __init__(self, textures: Textures) -> None:
+        self._textures = textures
+        self._data: Any = None
+        self._capacity = self._count = 0
+
+    def write(
+        self, places: Array, sizes: Array, colors: Array, numbers: Array, order: Array | None = None
+    ) -> None:
+        """`places` has x, y, flags and a clockwise angle. `order` lists rows from back to front."""
+        atlas, self._count = self._textures.upload(), len(places)
+        if self._count > self._capacity:
+            self._capacity = max(2 * self._count, 256)
+            self._data = arcade.SpriteList[arcade.Sprite](atlas=atlas, capacity=self._capacity).data
+            self._data.program = _program(atlas.ctx)
+        if self._count:
+            data, order = self._data, np.arange(self._count) if order is None else order
+            for buffer, values, kind in (
+                (data.storage_positions_angle, places, "f4"),
+                (data.storage_size, sizes, "f4"),
+                (data.storage_color, colors, "u1"),
+                (data.storage_texture_id, self._textures.slots[numbers], "f4"),
+                (data.storage_index, order, "u4"),
+            ):
+                buffer.orphan()  # so as not to wait for the last frame to be drawn
+                buffer.write(values.astype(kind, copy=False).tobytes())
+
+    def draw(
+        self,
+        origin: tuple[float, float] = (0, 0),
+        scale: float = 1,
+        tint: tuple[float, ...] = (1, 1, 1, 1),
+        snap: bool = True,
+    ) -> None:
+        """`origin` and `scale` say how the quads' own coordinates lie in the world.
+
+        `snap` puts pixel art on whole screen pixels, which would part it from a smooth neighbour.
+        """
+        if self._count:
+            atlas = self._textures.upload()
+            self._data.program["placement"] = *origin, scale
+            viewport = arcade.get_window().ctx.viewport
+            self._data.program["pixels"] = viewport[2:] if snap else (0, 0)
+            smooth = atlas.ctx.LINEAR, atlas.ctx.LINEAR
+            self._data.render(
+                atlas=atlas, count=self._count, color=tint, default_texture_filter=smooth
+            )
+
+
+@cache
+def _program(context: arcade.ArcadeContext) -> Program:
+    """arcade's own has one filter for a whole list, and lets a neighbour in the atlas bleed in."""
+    vertex = arcade.resources.resolve(":system:shaders/sprites/sprite_list_geometry_vs.glsl")
+    program = context.program(
+        vertex_shader=vertex.read_text(),
+        geometry_shader=context.shader_inc(GEOMETRY),
+        fragment_shader=FRAGMENT,
+    )
+    program["sprite_texture"], program["uv_texture"] = 0, 1
+    return program

@@ -1,0 +1,106 @@
+"""What is drawn, as columns with a row for each entity."""
+
+from gc import get_referents
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+
+from mien.arcade.draw.quads import Array, grown
+from mien.errors import MienError
+from mien.scene.checks import check_numbers
+
+_LOOK: list[tuple[Any, ...]] = [
+    ("entity", "i8"),
+    ("layer", "f8"),
+    ("is_sorted", "?"),
+    ("scale", "f4", 2),
+    ("offset_x", "f8"),
+    ("offset_y", "f8"),
+    #: Whether its offset turns with its heading, as a child's does.
+    ("orbits", "?"),
+    ("color", "u1", 4),
+    #: By direction.
+    ("animations", "i8", 4),
+    ("start", "i8"),
+    #: Where it was before the last tick.
+    ("last_x", "f8"),
+    ("last_y", "f8"),
+]
+
+
+class Fields:
+    """One kind of component that changes in place, with its numbers as arrays."""
+
+    def __init__(self, default: object, *names: str) -> None:
+        self._default, self._names = default, names
+        self.components: list[Any] = []
+        #: How many rows have a component of their own.
+        self.used = 0
+        self._held: list[Any] | None = None
+        self.arrays: list[Array] = [np.zeros(0) for _ in names]
+
+    def put(self, row: int, component: object) -> None:
+        if row == len(self.components):
+            self.components.append(self._default)
+        self.used += (component is not None) - (self.components[row] is not self._default)
+        self.components[row], self._held = self._default if component is None else component, None
+
+    def move_last_to(self, row: int) -> None:
+        self.put(row, None)
+        self.components[row] = self.components[-1]
+        self.components.pop()
+
+    def read(self) -> bool:
+        """Bring `arrays` up to date. Returns whether any number had changed."""
+        if not self.used:
+            return False
+        # The quickest way to see what many objects hold, which is all that those at rest cost.
+        held = get_referents(*self.components)
+        try:
+            if held == self._held:
+                return False
+            count = len(self.components)
+            columns = (map(attrgetter(name), self.components) for name in self._names)
+            self.arrays, self._held = [np.fromiter(each, "f8", count) for each in columns], held
+        except (TypeError, ValueError, OverflowError) as error:
+            for component in self.components if isinstance(error, OverflowError) else ():
+                check_numbers(component, *self._names)
+            kind = type(self._default).__name__
+            raise MienError(
+                f"Cannot draw: a {kind} holds something that is no number. {error}"
+            ) from None
+        return True
+
+
+class Rows:
+    def __init__(self, *fields: Fields) -> None:
+        self._fields = fields
+        self._arrays = {name: np.zeros((0, *shape), kind) for name, kind, *shape in _LOOK}
+        self.by_entity: dict[int, int] = {}
+
+    def __len__(self) -> int:
+        return len(self.by_entity)
+
+    def __getitem__(self, name: str) -> Array:
+        return self._arrays[name][: len(self.by_entity)]
+
+    def put(self, entity: int, components: list[object], **values: Any) -> None:
+        """`components` has one, or None, for each of the `Fields`."""
+        row = self.by_entity.setdefault(entity, len(self.by_entity))
+        if row == len(self._arrays["entity"]):
+            self._arrays = {name: grown(array, row + 1) for name, array in self._arrays.items()}
+        self._arrays["entity"][row] = entity
+        for name, value in values.items():
+            self._arrays[name][row] = value
+        for fields, component in zip(self._fields, components):
+            fields.put(row, component)
+
+    def remove(self, entity: int) -> None:
+        row, last = self.by_entity[entity], len(self.by_entity) - 1
+        self.by_entity[int(self._arrays["entity"][last])] = row
+        del self.by_entity[entity]
+        for array in self._arrays.values():
+            array[row] = array[last]
+        for fields in self._fields:
+            fields.move_last_to(row)

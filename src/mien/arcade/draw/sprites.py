@@ -1,0 +1,308 @@
+"""Sprites, derived from components. Nothing here is game state, so a load cannot upset it."""
+
+import logging
+import weakref
+from collections.abc import Mapping
+from typing import Any
+
+import arcade
+import numpy as np
+
+from mien.arcade.clock import Clock
+from mien.arcade.draw import flashes
+from mien.arcade.draw.animations import Animations, Art, Image
+from mien.arcade.draw.cones import draw_cones
+from mien.arcade.draw.labels import Overlay
+from mien.arcade.draw.particles import Particles
+from mien.arcade.draw.quads import Array, Quads, Textures
+from mien.arcade.draw.sprite_changes import Changes
+from mien.arcade.draw.sprite_rows import Fields, Rows
+from mien.entity import Entity
+from mien.errors import MienError, brief
+from mien.runtime.owners import Owner
+from mien.scene import Angle, Clip, Facing, Flash, Focus, Heading, Position, Sprite, Tint
+from mien.scene.checks import check_numbers
+from mien.world import World, core_of
+
+log = logging.getLogger("mien")
+_WHITE = Tint()
+
+
+class Sprites:
+    """Draws every entity that has a `Position` and a `Sprite`, between ticks if given a clock.
+
+    It draws the effects too: flashes, particles, texts and bars. Pixel art is kept sharp, and
+    other art scales smoothly. `pixelated` says which all of it is.
+    """
+
+    def __init__(
+        self,
+        world: World,
+        art: Art | None = None,
+        clock: Clock | None = None,
+        pixelated: bool | None = None,
+    ) -> None:
+        self._world, self._clock = world, clock
+        self._textures = Textures(pixelated)
+        self._animations, self._quads = Animations(art or {}, self._textures), Quads(self._textures)
+        self._positions, self._angles = Fields(Position(), "x", "y"), Fields(Angle(), "degrees")
+        self._facings, self._headings = Fields(Facing(), "direction"), Fields(Heading(), "degrees")
+        self._rows = Rows(self._positions, self._angles, self._facings, self._headings)
+        self._changes = Changes(world)
+        weakref.finalize(self, self._changes.close)
+        #: What is to be drawn, as `Quads.write` takes it, and whether it has that yet.
+        self._places, self._sizes = np.zeros((0, 4), "f4"), np.zeros((0, 2), "f4")
+        self._numbers = self._order = self._by_layer = np.zeros(0, "i8")
+        self._is_written = True
+        #: What that was worked out from: the rows, the tick and the blend.
+        self._is_stale = self._is_gliding = self._is_animated = False
+        self._tick, self._blend = world.tick, 1.0
+        self._handed_out = weakref.WeakValueDictionary[int, arcade.Sprite]()
+        self._lit, self._was_flashing = flashes.Lit(), False
+        self._warned_of: set[type] = set()
+        self._particles = Particles(world, self._animations, self._textures)
+        self._overlay = Overlay(world, self._textures)
+        #: The world's tick before the clock's last one, which may not have stepped it.
+        self._tick_before = world.tick
+        if clock:
+            clock.listeners.append(self._remember)
+
+    def draw(self) -> None:
+        """Call from `on_draw`, with the camera in use."""
+        self.sync()
+        self.draw_layers()
+        self.draw_overlay()
+
+    def draw_layers(self) -> None:
+        """Any sight cones that have a colour, the sprites, and the particles."""
+        draw_cones(self._world, arcade.get_window().current_camera)
+        rows = self._rows.by_entity
+        lit = {rows[e]: color for e, color in self._lit.sprites.items() if e in rows}
+        if lit or self._was_flashing or not self._is_written:
+            quads = self._places, self._sizes, self._rows["color"], self._numbers, self._order
+            self._quads.write(*(flashes.covered(lit, *quads) if lit else quads))
+            self._is_written, self._was_flashing = True, bool(lit)
+        self._quads.draw()
+        self._particles.draw(self._now())
+
+    def draw_overlay(self) -> None:
+        """The texts and bars, and any flash of the whole window."""
+        self._overlay.draw(self._lit, self._drawn_at)
+
+    def sync(self) -> None:
+        """Bring the sprites up to date, as `draw` does first."""
+        self._world.query(Focus)  # any query brings to light what was written straight to esper
+        try:
+            if self._changes.entities:
+                self._catch_up()
+        finally:  # a bad clip's name may be shown and taken back, and the rest is still drawn
+            self._update()
+            self._lit = flashes.lit_at(self._world, self._now())
+        for entity in self._lit.unseen:
+            hint = "To cover the window, write Flash(window=True)"
+            self._warn(entity, Flash, f"there is no Sprite, Text or Bar at its Position. {hint}")
+
+    def sprite(self, entity: Entity) -> arcade.Sprite | None:
+        """How an entity is being drawn. It follows the entity; changing it changes nothing."""
+        if entity not in self._rows.by_entity:
+            return None
+        if (sprite := self._handed_out.get(entity)) is None:
+            sprite = self._handed_out[entity] = arcade.Sprite()
+            self._describe(entity, sprite)
+        return sprite
+
+    def focus(self) -> tuple[float, float] | None:
+        """Where the first entity with `Focus` is being drawn."""
+        for entity, now, _ in self._world.query(Position, Focus):
+            check_numbers(now, "x", "y")
+            return self._drawn_at(entity, now)
+        return None
+
+    def shake(self) -> tuple[float, float]:
+        """How far the `Shake`s move the camera in this frame."""
+        return flashes.shake(self._world, self._now())
+
+    def _now(self) -> float:
+        """The tick that is being drawn, which is somewhere between the last two."""
+        tick = self._world.tick
+        return (
+            tick - 1 + self._clock.blend if self._clock and tick == self._tick_before + 1 else tick
+        )
+
+    def _drawn_at(self, entity: Entity, now: Position) -> tuple[float, float]:
+        x, y = self._last_place(entity, now)
+        blend = self._clock.blend if self._clock else 1.0
+        return x + (now.x - x) * blend, y + (now.y - y) * blend
+
+    def _last_place(self, entity: Entity, position: Position) -> tuple[float, float]:
+        """Where a Position was before the last tick, if its entity or a child has been drawn."""
+        rows = self._rows
+        for each in (entity, *self._changes.followers(entity)):
+            row = rows.by_entity.get(each)
+            if row is not None and self._positions.components[row] is position:
+                return float(rows["last_x"][row]), float(rows["last_y"][row])
+        return float(position.x), float(position.y)
+
+    def _remember(self) -> None:
+        """Called before a frame's last tick."""
+        self._tick_before = self._world.tick
+        was_drawn = self._world.tick == self._tick and not self._is_stale
+        if len(self._rows) and ((not was_drawn and self._positions.read()) or self._is_gliding):
+            self._rows["last_x"][:], self._rows["last_y"][:] = self._positions.arrays
+            self._is_stale = True
+
+    def _catch_up(self) -> None:
+        self._is_stale, self._by_layer = True, self._by_layer[:0]
+        for entity in sorted(self._changes.entities):
+            self._bind(entity)
+            self._changes.entities.remove(entity)
+
+    def _bind(self, entity: Entity) -> None:
+        """Give an entity the row that its components call for, if any."""
+        core, rows = core_of(self._world), self._rows
+        held: Mapping[type, Any] = core.store.components(entity) if core.alive(entity) else {}
+        look, clip, tint = held.get(Sprite), held.get(Clip), held.get(Tint, _WHITE)
+        base, leaders = self._base_of(held) if look else ({}, [])
+        if look is None or Position not in base:
+            self._changes.follow(entity, leaders)
+            self._hide(entity, has_no_place=look is not None)
+            return
+        position, facing = base[Position], held.get(Facing) or base.get(Facing)
+        heading = held.get(Heading) or base.get(Heading)
+        if not look.image or not isinstance(look.image, Image):
+            raise MienError(
+                f"Cannot draw entity {entity}: a Sprite's image is a file or a name in the view's "
+                f"art, not {look.image!r:.60}."
+            )
+        animations = self._animations.choose(look.image, clip and clip.name, heading is not None)
+        kinds = self._animations.table[list(animations)]
+        start, leader = 0, None
+        if kinds["count"].max() > 1:
+            start, leader = self._changes.start_of(entity, clip, bool(kinds["loops"].all()))
+        self._changes.follow(entity, [*leaders, leader] if leader and leader != entity else leaders)
+        try:
+            last_x, last_y = self._last_place(leaders[-1] if leaders else entity, position)
+            across, up = look.scale if isinstance(look.scale, tuple) else (look.scale,) * 2
+            values = {
+                "layer": float(look.layer),
+                "is_sorted": look.y_sort,
+                "scale": (float(across), float(up)),
+                "offset_x": float(look.offset[0]),
+                "offset_y": float(look.offset[1]),
+                "orbits": base is not held and heading is not None,
+                "color": (tint.red, tint.green, tint.blue, tint.alpha),
+                "last_x": last_x,
+                "last_y": last_y,
+            }
+        except (TypeError, ValueError, IndexError, OverflowError):
+            raise MienError(
+                f"Cannot draw entity {entity}: its Position's x and y, and its Sprite's scale, "
+                f"layer and offset, need numbers. It has {brief(position, 60)} and "
+                f"{brief(look, 200)}."
+            ) from None
+        parts = [position, held.get(Angle), facing, heading]
+        rows.put(entity, parts, animations=animations, start=start, **values)
+        self._changes.drawn.add(entity)
+
+    def _base_of(self, held: Mapping[type, Any]) -> tuple[Mapping[type, Any], list[Entity]]:
+        """Its own components if it has a Position, or else its nearest owner's that has one."""
+        leaders: list[Entity] = []
+        while Position not in held and Owner in held and held[Owner].entity not in leaders:
+            leaders.append(held[Owner].entity)
+            held = core_of(self._world).store.components(leaders[-1])
+        return held, leaders
+
+    def _hide(self, entity: Entity, has_no_place: bool) -> None:
+        self._changes.drawn.discard(entity)
+        if entity in self._rows.by_entity:
+            self._rows.remove(entity)
+        if sprite := self._handed_out.pop(entity, None):
+            sprite.visible = False
+        if has_no_place:
+            self._warn(entity, Sprite, "neither it nor an owner has a mien.scene.Position")
+
+    def _warn(self, entity: Entity, kind: type, reason: str) -> None:
+        if kind not in self._warned_of:
+            self._warned_of.add(kind)
+            log.warning(f"Entity {entity} has a {kind.__name__} but is not drawn, since {reason}.")
+
+    def _update(self) -> None:
+        fields = self._positions, self._angles, self._facings, self._headings
+        self._is_stale |= any([each.read() for each in fields])  # noqa: C419 (all must be read)
+        tick, blend = self._world.tick, self._clock.blend if self._clock else 1.0
+        has_moved_on = (self._is_animated and tick != self._tick) or (
+            self._is_gliding and blend != self._blend
+        )
+        if self._is_stale or has_moved_on:
+            self._pose(tick, blend)
+            self._blend, self._is_stale, self._is_written = blend, False, False
+            for entity, sprite in self._handed_out.items():
+                self._describe(entity, sprite)
+        self._tick = tick
+
+    def _pose(self, tick: int, blend: float) -> None:
+        rows, table, count = self._rows, self._animations.table, len(self._rows)
+        places = self._places = np.zeros((count, 4), "f4")
+        if not count:
+            return
+        (now_x, now_y), last_x, last_y = self._positions.arrays, rows["last_x"], rows["last_y"]
+        self._is_gliding = not (np.array_equal(now_x, last_x) and np.array_equal(now_y, last_y))
+        x, y = now_x + (last_x - now_x) * (1 - blend), now_y + (last_y - now_y) * (1 - blend)
+        animations, offset_x, offset_y = (
+            rows["animations"][:, 0],
+            rows["offset_x"],
+            rows["offset_y"],
+        )
+        if self._headings.used:
+            degrees = np.nan_to_num(self._headings.arrays[0], posinf=0, neginf=0)
+            # Halves round to even, so a diagonal shows a side.
+            animations = rows["animations"][
+                np.arange(count), np.rint(degrees / 90 % 4).astype("i8") % 4
+            ]
+            if rows["orbits"].any():
+                turned = (offset_x + 1j * offset_y) * np.exp(
+                    1j * np.radians(degrees) * rows["orbits"]
+                )
+                offset_x, offset_y = turned.real, turned.imag
+        side: Any = np.where(self._facings.arrays[0] < 0, -1, 1) if self._facings.used else 1
+        numbers = self._animations.textures_at(animations, (tick - rows["start"]) * self._world.dt)
+        self._is_animated = bool(table["count"].take(animations).max() > 1)
+
+        offset_x = offset_x * (np.where(rows["orbits"], 1, side) if self._headings.used else side)
+        places[:, 0], places[:, 1] = x + offset_x, y + offset_y
+        places[:, 2] = self._textures.flags.take(numbers)
+        if self._angles.used:
+            places[:, 3] = self._angles.arrays[0] * side
+        sizes = self._textures.sizes.take(numbers, axis=0)
+        mirror = np.where(table["turns"].take(animations), side, 1) * table["side"].take(animations)
+        sizes *= rows["scale"]
+        sizes[:, 0] *= mirror
+        self._sizes, self._numbers, self._order = sizes, numbers, self._sorted(y)
+
+    def _sorted(self, y: Array) -> Array:
+        """By layer, then those that are sorted by y over those that are not, then by entity."""
+        rows = self._rows
+        if len(self._by_layer) != len(rows):
+            self._by_layer = np.lexsort((rows["entity"], rows["is_sorted"], rows["layer"]))
+        order = self._by_layer
+        places = np.flatnonzero(rows["is_sorted"].take(order))
+        if len(places):
+            order, chosen = order.copy(), order.take(places)
+            chosen = chosen.take(np.argsort(-y.take(chosen), kind="stable"))
+            layers = rows["layer"].take(chosen)
+            if layers.min() != layers.max():
+                chosen = chosen.take(np.argsort(layers, kind="stable"))
+            order[places] = chosen
+        return order
+
+    def _describe(self, entity: int, sprite: arcade.Sprite) -> None:
+        row = self._rows.by_entity[entity]
+        x, y, _, angle = self._places[row].tolist()
+        sprite.texture = texture = self._textures.listed[self._numbers[row]]
+        width, height = self._sizes[row].tolist()
+        sprite.scale = round(width / texture.width, 6), round(height / texture.height, 6)
+        sprite.position, sprite.angle, sprite.color = (
+            (x, y),
+            angle,
+            self._rows["color"][row].tolist(),
+        )

@@ -1,0 +1,1 @@
+"""Keys, the mouse and gamepads, turned into a world's `Input`."""

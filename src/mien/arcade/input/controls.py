@@ -1,0 +1,214 @@
+"""Keys, mouse buttons and gamepads to named actions."""
+
+import logging
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+from weakref import WeakSet
+
+import arcade
+
+from mien.arcade.input import bindings as stored
+from mien.arcade.input.bindings import Bindings, is_pad, mouse_name, names_of
+from mien.arcade.input.event_filters import add_filter
+from mien.arcade.input.feeding import Feeder
+from mien.arcade.input.gamepads import Gamepads, gamepads
+from mien.arcade.input.keyboard import keyboard_of, pressed_in
+from mien.errors import MienError, suggest
+from mien.saves.files import FilePath
+from mien.scene import Input
+from mien.scene.input import ASKED
+from mien.world import World
+
+log = logging.getLogger("mien")
+_ALL = WeakSet["Controls"]()
+
+
+class Controls:
+    """Collects presses while `view` is showing, and feeds them to `Input` a tick at a time.
+
+    `bindings` is like `{"jump": ["space", "mouse left", "pad a"]}`.
+    """
+
+    def __init__(
+        self, view: arcade.View, bindings: Bindings, camera: arcade.Camera2D | None = None
+    ) -> None:
+        self._view, self._camera = view, camera
+        self._keyboard = keyboard_of(view.window)
+        self._names: dict[str, tuple[str, ...]] = {}
+        #: Each of these is a set of the names of keys and buttons.
+        self._taps: set[str] = set()
+        self._buttons: set[str] = set()
+        #: Those whose press was for something else, until they are let go.
+        self._spent: set[str] = set()
+        #: Those pressed in this frame while it was paused, or another view was showing.
+        self._elsewhere: set[str] = set()
+        self._is_paused = False
+        self._mouse: tuple[int, int] | None = None
+        self._capture: tuple[str, Callable[[str | None], object] | None] | None = None
+        self._feeder = Feeder()
+        self._unbound: set[object] = set()
+        self._pads: Gamepads | None = None
+        for action, given in bindings.items():
+            self._bind(action, names_of(action, given))
+        self._keyboard.listeners.add(self)
+        add_filter(view.window, self._filter)
+        _ALL.add(self)
+
+    @property
+    def bindings(self) -> dict[str, tuple[str, ...]]:
+        """A copy of what each action is bound to now, by name."""
+        return dict(self._names)
+
+    @cached_property
+    def gamepads(self) -> Gamepads:
+        """They are looked for only once something is bound to one, or is being captured."""
+        self._pads = gamepads(_on_pad_press)
+        return self._pads
+
+    @property
+    def capturing(self) -> str | None:
+        """The action that is waiting for a press."""
+        return self._capture and self._capture[0]
+
+    def bind(self, action: str, *controls: int | str) -> None:
+        """Bind an action to these keys and buttons, in place of those that it had."""
+        self._bind(self._known(action), names_of(action, controls))
+
+    def capture(self, action: str, then: Callable[[str | None], object] | None = None) -> None:
+        """Bind an action to the next press, which nothing else gets. Escape cancels.
+
+        A pad's button replaces the action's pad buttons, and anything else replaces the rest.
+        `then` is called with the name of what was pressed, or with None.
+        """
+        self._capture = self._known(action), then
+        _ = self.gamepads
+
+    def save(self, path: FilePath) -> None:
+        """Write the bindings to a JSON file."""
+        stored.write(path, self._names)
+
+    def load(self, path: FilePath) -> None:
+        """Take the bindings from such a file. An action that it lacks keeps its own."""
+        for action, names in stored.read(path).items():
+            if action in self._names:
+                self._bind(action, names)
+            else:  # a new release of the game may have dropped it
+                hint = suggest(action, self._names, or_list=False)
+                log.warning(f"{path} binds {action!r:.40}, which the game does not have.{hint}")
+
+    def feed(self, *worlds: World) -> None:
+        """Call once before each tick. Every press since the last call counts exactly once."""
+        down = self._down()
+        strengths = {
+            action: strength
+            for action, names in self._names.items()
+            if (strength := max((down.get(name, 0) for name in names), default=0))
+        }
+        tapped = {action for action, names in self._names.items() if self._taps.intersection(names)}
+        self._taps.clear()
+        self._warn_of_unbound()
+        self._feeder.feed(worlds, strengths, tapped)
+        self._is_paused, self._elsewhere = False, set()
+        if self._mouse:
+            x, y, *_ = self._camera.unproject(self._mouse) if self._camera else self._mouse
+            for world in worlds:
+                world.resource(Input).pointer = float(x), float(y)
+
+    def forget(self) -> None:
+        """Drop the presses so far, and the one that resumes. Call at each frame of a pause."""
+        self._is_paused = True
+        self._stay_away()
+        self._taps.clear()
+
+    def _known(self, action: str) -> str:
+        if action not in self._names:
+            hint = suggest(str(action), self._names)
+            raise MienError(f"The controls have no action {action!r:.40}.{hint}")
+        return action
+
+    def _bind(self, action: str, names: tuple[str, ...]) -> None:
+        self._names[action] = names
+        if any(map(is_pad, names)):
+            _ = self.gamepads
+
+    def _down(self) -> dict[str, float]:
+        keys = self._keyboard.down()
+        if keys and self._keyboard.is_typing():
+            self._spent |= keys
+        down = dict.fromkeys(keys | self._buttons, 1.0) | (
+            self._pads.strengths() if self._pads else {}
+        )
+        self._spent &= down.keys()
+        return {name: strength for name, strength in down.items() if name not in self._spent}
+
+    def _warn_of_unbound(self) -> None:
+        """What was asked before the first feed may have been asked by another game."""
+        if self._feeder.has_fed and (unknown := ASKED - self._names.keys() - self._unbound):
+            for action in sorted(unknown.difference(*(it.bindings for it in _ALL)), key=str):
+                hint = suggest(str(action), self._names)
+                log.warning(f"The game asks for the action {action!r}, which nothing binds.{hint}")
+            self._unbound |= unknown
+        ASKED.clear()
+
+    def _filter(self, pass_on: Callable[..., None], event: str, *details: Any) -> None:
+        if name := pressed_in(event, details):
+            if self._capture:
+                return self._end_capture(None if name == "escape" else name)
+            is_key = event == "on_key_press"
+            names = self._keyboard.names(details[0]) if is_key else {name}
+            self._expect(names, is_spent=is_key and self._keyboard.is_typing())
+        elif event == "on_mouse_release":
+            self._buttons.discard(mouse_name(details[2]))
+        elif event == "on_deactivate":
+            self._buttons.clear()
+        pass_on(event, *details)
+        if event == "on_update" and self._view.window.current_view is not self._view:
+            self._stay_away()
+
+    def _expect(self, names: set[str], is_spent: bool) -> None:
+        """A press that comes while the game is not running may be the one that resumes it."""
+        if self._is_paused or self._view.window.current_view is not self._view:
+            self._elsewhere, is_spent = self._elsewhere | names, True
+        self._spent = self._spent | names if is_spent else self._spent - names
+
+    def _stay_away(self) -> None:
+        """Those presses have not resumed it, so they count if they are still down when it is."""
+        self._spent, self._elsewhere = self._spent - self._elsewhere, set()
+
+    def _end_capture(self, name: str | None) -> None:
+        assert self._capture
+        (action, then), self._capture = self._capture, None
+        if name:
+            others = (old for old in self._names[action] if is_pad(old) != is_pad(name))
+            self._bind(action, (*others, name))
+        if then:
+            then(name)
+
+    def _press(self, *names: str) -> None:
+        self._taps.update(set(names) - self._spent)
+
+    def take_pad_press(self, of_any: str, of_this: str, capturer: "Controls | None") -> None:
+        self._expect({of_any, of_this}, is_spent=capturer is not None)
+        if capturer is self and self._capture:  # one player's action stays with one pad
+            is_numbered = any(is_pad(it) and it[3] != " " for it in self._names[self._capture[0]])
+            self._end_capture(of_this if is_numbered else of_any)
+        self._press(of_any, of_this)
+
+    def on_key_press(self, symbol: int, modifiers: int) -> None:
+        self._press(*self._keyboard.names(symbol))
+
+    def on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> None:
+        self._mouse = x, y
+        self._buttons.add(mouse_name(button))
+        self._press(mouse_name(button))
+
+    def on_mouse_motion(self, x: int, y: int, *rest: int) -> None:
+        self._mouse = x, y
+
+
+def _on_pad_press(of_any: str, of_this: str) -> None:
+    everyone = list(_ALL)
+    capturer = next((each for each in everyone if each.capturing), None)
+    for each in everyone:
+        each.take_pad_press(of_any, of_this, capturer)

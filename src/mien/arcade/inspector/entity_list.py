@@ -1,0 +1,105 @@
+"""The inspector's list of what cannot be clicked in the picture."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
+from itertools import islice
+from typing import Any, NamedTuple
+
+from mien.arcade.inspector import panel_text
+from mien.arcade.inspector.panel import COLUMNS, Line, Link
+from mien.entity import Entity
+from mien.inspect.explanation import Held
+from mien.runtime.owners import Owner
+from mien.runtime.rooms import RoomKey
+from mien.world import World, core_of
+
+MOST = 200
+
+
+class Choice(NamedTuple):
+    """What the panels describe: an entity, a parked room, an entity in such a room, or nothing."""
+
+    world: World
+    entity: Entity | None = None
+    room: RoomKey | None = None
+
+
+Choose = Callable[[Choice], object]
+
+
+def everything(
+    world: World, screens: World | None, has_place: Callable[[Entity], object], choose: Choose
+) -> Iterator[Line]:
+    yield Line("Click an entity in the game, or one of these.", panel_text.TEXT)
+    core = core_of(world)
+    yield from _section("RESOURCES", _entities(world, filter(None, [core.resources]), choose))
+    if screens:
+        yield from _section(
+            "SCREENS", _entities(screens, core_of(screens).store.entities(), choose)
+        )
+    rooms = ((owner, path) for owner, paths in core.rooms.batches.items() for path in paths)
+    yield from _section(
+        "PARKED ROOMS",
+        (
+            _link(
+                f"{key[1]} of {key[0]}: {core.rooms.count(key)}", choose, Choice(world, None, key)
+            )
+            for key in sorted(rooms)
+        ),
+    )
+    children = {child for state in core.states.values() for child in state.children.values()}
+    others = sorted(core.store.entities() - children - {core.resources or 0})
+    unplaced = (entity for entity in others if not has_place(Entity(entity)))
+    yield from _section("WITH NO POSITION", _entities(world, unplaced, choose))
+
+
+def parked_room(choice: Choice, choose: Choose) -> tuple[list[Line], list[Line]]:
+    """Its entities, and the components of the one that is chosen."""
+    assert choice.room
+    core = core_of(choice.world)
+    group = core.rooms.unpack(choice.room, core.tick, core.random)
+
+    def components(entity: int) -> dict[type, Any]:
+        return {kind: column[entity] for kind, column in group.columns.items() if entity in column}
+
+    lines = (
+        _link(
+            _summary(e, group.states.get(e), components(e)),
+            choose,
+            choice._replace(entity=Entity(e)),
+        )
+        for e in sorted(group.entities)
+    )
+    left = list(_section(f"PARKED FOR {choice.room[1]}", lines))
+    if not (entity := choice.entity):
+        return left, []
+    held = [Held(component, "", entity) for component in components(entity).values()]
+    return left, [Line(f"ENTITY {entity}, PARKED", panel_text.TITLE), *panel_text.stored(held)]
+
+
+def _entities(world: World, entities: Iterable[int], choose: Choose) -> Iterator[Line]:
+    core = core_of(world)
+    for entity in entities:
+        text = _summary(entity, core.states.get(entity), core.store.components(entity))
+        yield _link(text, choose, Choice(world, Entity(entity)))
+
+
+def _summary(entity: int, state: Any, components: Mapping[type, Any]) -> str:
+    states = "+".join(node.name for node in state.configuration.leaves) + ": " if state else ""
+    names = sorted(kind.__name__ for kind in components if kind is not Owner)
+    return f"{entity} {states}{', '.join(names)}"
+
+
+def _link(text: str, choose: Choose, choice: Choice) -> Line:
+    return Line(text[:COLUMNS], panel_text.TIME, [Link(0, COLUMNS, partial(choose, choice))])
+
+
+def _section(title: str, lines: Iterable[Line]) -> Iterator[Line]:
+    if shown := list(islice(lines, MOST + 1)):
+        yield from (
+            Line("", panel_text.DIM),
+            Line(title[:COLUMNS], panel_text.TITLE),
+            *shown[:MOST],
+        )
+    if len(shown) > MOST:
+        yield Line("and more", panel_text.DIM)

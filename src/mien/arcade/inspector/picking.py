@@ -1,0 +1,90 @@
+"""Finding entities in the window, whether mien draws them or the game does."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+import arcade
+
+from mien.arcade.draw.projection import Projection, place_of
+from mien.arcade.draw.sprites import Sprites
+from mien.entity import Entity
+from mien.inspect.values import fields_in
+from mien.runtime.owners import Owner
+from mien.scene import Position, Sprite
+from mien.world import World, core_of
+
+#: mien's, or a game's own by entity.
+AnySprites = Sprites | Mapping[Any, arcade.BasicSprite]
+#: Pixels: how near a click has to be, and the least and most room that an entity is given.
+REACH, LEAST, MOST = 60, 36, 110
+
+
+class Locator:
+    """For one frame. An entity is placed by its `Position`, or else by an arcade sprite that is
+    or is in one of its components, or else by any component with an `x` and a `y`."""
+
+    def __init__(
+        self, world: World, camera: arcade.Camera2D | None, sprites: AnySprites | None
+    ) -> None:
+        self._world = world
+        self._core, self._sprites, self.project = core_of(world), sprites, Projection(camera)
+
+    def place(self, entity: Entity) -> tuple[float, float] | None:
+        """In the world."""
+        held = self._core.store.components(entity)
+        if (found := held.get(Position)) is None and (sprite := self._own_sprite(entity)):
+            return sprite.center_x, sprite.center_y
+        for each in held.values() if found is None else [found]:
+            with suppress(Exception):  # a game's own `__getattr__` may raise anything
+                return float(each.x), float(each.y)
+        return None
+
+    def point(self, entity: Entity) -> complex | None:
+        """In the window."""
+        return None if (place := self.place(entity)) is None else self.project(*place)
+
+    def on_screen(self, entities: Iterable[Entity]) -> Iterator[tuple[Entity, complex]]:
+        for entity in entities:
+            if (point := self.point(entity)) is not None and self.project.shows(point):
+                yield entity, point
+
+    def sprite(self, entity: Entity) -> arcade.BasicSprite | None:
+        drawn = self._sprites.sprite(entity) if isinstance(self._sprites, Sprites) else None
+        return drawn or self._own_sprite(entity)
+
+    def radius(self, entity: Entity) -> float:
+        sprite = self.sprite(entity)
+        size = max(abs(sprite.width), abs(sprite.height)) * self.project.zoom if sprite else 0
+        return min(max(size / 2, LEAST), MOST)
+
+    def pick(self, click: complex) -> Entity | None:
+        """The nearest that is in reach or whose sprite is there, and rather one with a machine."""
+        for child, _, _ in self._world.query(Owner, Sprite, without=[Position]):
+            if self._covers(child, click) and (place := place_of(self._world, child)):
+                return place.host
+        points = ((self.point(entity), entity) for entity in self._core.store.entities())
+        near = sorted((abs(at - click), entity) for at, entity in points if at is not None)[:50]
+        hits = [
+            (gap, entity) for gap, entity in near if gap <= REACH or self._covers(entity, click)
+        ]
+        return (
+            min(hits, key=lambda hit: hit[0] + 20 * (hit[1] not in self._core.states))[1]
+            if hits
+            else None
+        )
+
+    def _covers(self, entity: Entity, click: complex) -> bool:
+        if (sprite := self.sprite(entity)) is None:
+            return False
+        gap = (click - self.project(sprite.center_x, sprite.center_y)) / self.project.zoom
+        return abs(gap.real) <= abs(sprite.width) / 2 and abs(gap.imag) <= abs(sprite.height) / 2
+
+    def _own_sprite(self, entity: Entity) -> arcade.BasicSprite | None:
+        if isinstance(self._sprites, Mapping) and entity in self._sprites:
+            return self._sprites[entity]
+        for component in self._core.store.components(entity).values():
+            for value in (component, *fields_in(component).values()):
+                if isinstance(value, arcade.BasicSprite):
+                    return value
+        return None

@@ -1,0 +1,74 @@
+"""The names of entities' states, over their heads."""
+
+import arcade
+from pyglet.graphics import Batch
+
+from mien.arcade.inspector.picking import AnySprites, Locator
+from mien.entity import Entity
+from mien.world import World, core_of
+
+MOST_LABELS = 60
+
+
+class StateLabels:
+    """Draws the active states over each entity that is in the window, in window coordinates.
+
+    An entity is placed as the inspector places it.
+    Given `sprites`, a label clears the top of the entity's own. `only` is a component that the
+    entity must have.
+    """
+
+    def __init__(
+        self,
+        world: World,
+        camera: arcade.Camera2D | None = None,
+        sprites: AnySprites | None = None,
+        only: type | None = None,
+    ) -> None:
+        self._world, self._camera, self._sprites = world, camera, sprites
+        self._only = only
+        self._batch = Batch()
+        #: By text. Moving a label is cheap, and changing its text is not.
+        self._pool: dict[str, list[arcade.Text]] = {}
+
+    def draw(self) -> None:
+        """Call with the window's own camera in use."""
+        unused = {text: list(labels) for text, labels in self._pool.items()}
+        boxes: list[arcade.Rect] = []
+        core, locator = core_of(self._world), Locator(self._world, self._camera, self._sprites)
+        entities = [state.entity for state in core.states.values()]
+        if self._only:
+            entities = [
+                entity for entity in entities if self._only in core.store.components(entity)
+            ]
+        for _, (entity, point) in zip(range(MOST_LABELS), locator.on_screen(entities)):
+            text = " + ".join(self._world.states(entity))
+            label = unused[text].pop() if unused.get(text) else self._new_label(text)
+            x, y = point.real, point.imag + _lift(locator, entity)
+            box = arcade.XYWH(round(x), round(y), label.content_width + 8, 17)
+            for _ in range(3):  # step up, out of the way of a neighbour's
+                if any(box.overlaps(other) for other in boxes):
+                    box = box.move(dy=18)
+            boxes.append(box)
+            label.position, label.visible = (box.x, box.y - 4), True
+        for label in (label for labels in unused.values() for label in labels if label.visible):
+            label.visible = False
+        if boxes:
+            ends = [point for box in boxes for point in ((box.left, box.y), (box.right, box.y))]
+            arcade.draw_lines(ends, (14, 17, 26, 190), line_width=17)
+        self._batch.draw()
+
+    def _new_label(self, text: str) -> arcade.Text:
+        if len(self._pool) > 500:  # regions can combine without end
+            for label in self._pool.pop(next(iter(self._pool))):
+                label.label.delete()
+        label = arcade.Text(text, 0, 0, font_size=10, anchor_x="center", batch=self._batch)
+        self._pool.setdefault(text, []).append(label)
+        return label
+
+
+def _lift(locator: Locator, entity: Entity) -> float:
+    sprite, place = locator.sprite(entity), locator.place(entity)
+    if sprite is None or place is None:
+        return 40
+    return (sprite.center_y + sprite.height / 2 - place[1]) * locator.project.zoom + 4

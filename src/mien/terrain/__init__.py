@@ -1,0 +1,8 @@
+"""A level's walls as data: the `Grid`, its cells, and the convex pieces in them.
+
+Maps make these, and physics moves bodies among them.
+"""
+
+from mien.terrain.grid import Grid
+
+__all__ = ["Grid"]

@@ -1,0 +1,95 @@
+"""The walls of a level, as a component."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Protocol
+
+from mien.errors import MienError
+from mien.terrain.cells import SYMBOLS, Terrain, from_text
+from mien.terrain.checks import is_point, is_size
+
+
+class Map(Protocol):
+    """A `TiledMap`, as far as a Grid needs it."""
+
+    def terrain(self, names: tuple[str, ...]) -> Terrain: ...
+
+
+@dataclass(slots=True)
+class Grid:
+    """A resource: the walls. `rows` are text, top first, and the bottom left corner is at (0, 0).
+
+    `#` is solid, `.` empty, `-` a one-way platform, `/` and `\\` slopes, and `H` a ladder. Outside
+    is empty, but no path goes there. `tiles.grid(...)` makes one from a Tiled map.
+    """
+
+    rows: Sequence[str] = field(repr=False)
+    size: float = 32
+    _: KW_ONLY
+    map: Map | None = None
+    layers: tuple[str, ...] = ()
+    #: What `set` has done, the newest last, and how many times it has been called.
+    edits: dict[tuple[int, int], str] = field(default_factory=dict, repr=False)
+    revision: int = field(default=0, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        rows = self.rows.split() if isinstance(self.rows, str) else self.rows
+        self.rows = tuple(rows) if isinstance(rows, Sequence) else (rows,)
+        terrain_of(self)
+
+    def __post_load__(self) -> None:
+        terrain_of(self)
+        for cell, symbol in self.edits.items():
+            is_cell = len(cell) == 2 and all(type(it) is int and it >= 0 for it in cell)
+            if not is_cell or symbol not in tuple(SYMBOLS):
+                raise MienError(f"its edit of {cell!r:.40} to {symbol!r:.20} is damaged.")
+
+    def cell(self, point: tuple[float, float]) -> tuple[int, int]:
+        """The column and row that a point is in. Row 0 is the bottom."""
+        if not is_point(point):
+            raise MienError(f"Grid.cell takes a tuple of two finite numbers, not {point!r:.60}.")
+        terrain = terrain_of(self)
+        return int(point[0] // terrain.cell_width), int(point[1] // terrain.cell_height)
+
+    def get(self, column: int, row: int) -> str:
+        """A cell's symbol. A map's cell is `#` if it has any wall in it, and outside is `.`."""
+        if not self._has(column, row):
+            return "."
+        column, row = int(column), int(row)
+        if (column, row) in self.edits:
+            return self.edits[column, row]
+        return terrain_of(self).symbol(column, row) if self.map else self.rows[-1 - row][column]
+
+    def set(self, column: int, row: int, symbol: str) -> None:
+        """Dig or build. A save holds what was set."""
+        if symbol not in tuple(SYMBOLS):
+            raise MienError(f"A Grid's cell is one of {' '.join(SYMBOLS)}, not {symbol!r:.40}.")
+        if not self._has(column, row):
+            terrain = terrain_of(self)
+            raise MienError(
+                f"This Grid has {terrain.columns} columns and {terrain.rows} rows, counted from 0, "
+                f"so no cell ({column!r:.20}, {row!r:.20}). grid.cell(point) gives a point's."
+            )
+        self.edits.pop(key := (int(column), int(row)), None)
+        self.edits[key] = symbol
+        self.revision += 1
+
+    def _has(self, column: int, row: int) -> bool:
+        terrain = terrain_of(self)
+        return column in range(terrain.columns) and row in range(terrain.rows)
+
+
+def terrain_of(grid: Grid) -> Terrain:
+    """As it is before any edit. All grids from one source share it."""
+    if grid.map:
+        if not grid.layers or not all(isinstance(name, str) for name in grid.layers):
+            raise MienError('Name the layers that have the walls, as in tiles.grid("Walls").')
+        return grid.map.terrain(tuple(grid.layers))
+    if not is_size(grid.size):
+        raise MienError(f"A Grid's size is that of a cell, above 0, not {grid.size!r:.40}.")
+    try:
+        return from_text(tuple(grid.rows), grid.size)
+    except (TypeError, IndexError, AttributeError):
+        raise MienError(
+            f'A Grid takes rows of text, such as ["#.#", "###"], not {grid.rows!r:.60}.'
+        ) from None
