@@ -10,10 +10,9 @@ from mien.codec import asset, register_codec
 from mien.entity import Entity
 from mien.errors import MienError
 from mien.history import Recorder, Replay, Rewind
-from mien.runtime.owners import Owner
 from mien.saves import dumps, load, loads, read_note, save
 from mien.store import Query, Without
-from mien.world import Derived, Migration, Snapshot, World, despawn, required_by
+from mien.world import Derived, Migration, Owner, Snapshot, World, despawn, difference, required_by
 
 __all__ = [
     "ANY",
@@ -38,6 +37,7 @@ __all__ = [
     "asset",
     "child",
     "despawn",
+    "difference",
     "dumps",
     "fresh",
     "has",

@@ -1,10 +1,12 @@
-"""The error that mien raises, and the phrases that its messages share."""
+"""The error that mien raises, its log, and the phrases that its messages share."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from difflib import get_close_matches
 
+log = logging.getLogger("mien")
 MOST_LISTED = 50
 
 

@@ -9,6 +9,7 @@ import effects
 import frames
 import memory
 import phases
+import rollback
 import single
 import sprites
 import ticks
@@ -28,6 +29,7 @@ PARTS = {
     "effects": composing.effects,
     "memory": memory.run,
     "saves": saves.run,
+    "rollback": rollback.run,
     "cells": saves.cells,
     "rewind": saves.rewind,
     "sprites": sprites.run,

@@ -344,7 +344,7 @@ def test_tick_looks_through_the_world_once_and_only_if_something_is_held(
     world, looks = World(machines=[machine], resources=[squad]), []
     for _ in range(1000):
         world.spawn(machine)
-    store = world._core.store
+    store = world._engine.store
     monkeypatch.setattr(store, "pairs", lambda f=store.pairs: looks.append(1) or f())
     with pytest.raises(MienError, match="same list") if holder == "component" else nullcontext():
         world.step()

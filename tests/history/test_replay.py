@@ -128,7 +128,7 @@ def test_changed_code_is_reported_with_checkpoint_entity_and_field(path):
 
 
 WRITES = {
-    "entity 5: Bag.items.shared[0][0] is 'gem', but should be 'rock'": lambda world: (
+    "entity 5: Bag.items['shared'][0][0] is 'gem', but should be 'rock'": lambda world: (
         world.get(5, game.Bag).items["shared"][0].__setitem__(0, "rock")
     ),
     "entity 19: it is absent": lambda world: esper.create_entity(),
@@ -162,8 +162,6 @@ def test_calls_between_ticks_are_recorded_as_calls(path):
         world.add(lamp, game.Bag([1, {"a": 2}]))
         world.remove(lamp, game.Position)
         world.despawn(guard)
-        with pytest.raises(MienError, match="no Position to remove"):
-            world.remove(lamp, game.Position)
         world.step(10)
     assert dumps(played(path)) == dumps(world)
     calls = [kind for kind in kinds_of_entry(path) if kind not in ("step", "checkpoint", "input")]

@@ -320,7 +320,7 @@ def test_charts_of_combinations_that_are_over_are_let_go():
     e = world.spawn()
     for _ in range(8 * MAX_SPARE):
         world.attach(e, chance.choice(effects))
-        charts.add(world._core.states[e].chart)
+        charts.add(world._engine.states[e].chart)
     gc.collect()
     assert MAX_SPARE / 2 < len(charts) <= 3 * MAX_SPARE
 

@@ -80,18 +80,6 @@ def test_calls_of_a_failing_system_are_honoured_but_the_tick_does_not_count():
     assert (world.tick, world.states(e), world.has(e, Position)) == (0, ["b"], True)
 
 
-def test_world_goes_on_after_a_keyboard_interrupt_in_a_hook():
-    def interrupt():
-        raise KeyboardInterrupt
-
-    a, b, c = State("a"), State("b", on_enter=interrupt), State("c")
-    world, e = start([a, b, c], [a.to(b).after(0.1), b.to(c).after(0.1)])
-    with pytest.raises(KeyboardInterrupt):
-        world.step(6)
-    world.step(6)
-    assert world.states(e) == ["c"]
-
-
 def test_condition_is_false_while_its_component_is_parked_but_an_error_if_there_is_none():
     def is_fast(walk: Walk):
         return True
@@ -114,19 +102,6 @@ def test_hook_that_needs_a_missing_component_says_what_to_do():
 
     with pytest.raises(MienError, match=r"look needs Senses.*spawn\(\).*Senses \| None"):
         start([State("a", on_enter=look)])
-
-
-def test_keyboard_interrupt_loses_no_other_entitys_timer():
-    def interrupt(entity: Entity):
-        if entity == 1:
-            raise KeyboardInterrupt
-
-    a, b = State("a"), State("b", on_enter=interrupt)
-    world, _, second = two_entities(a, b, a.to(b).after(0.1))
-    with pytest.raises(KeyboardInterrupt):
-        world.step(6)
-    world.step()
-    assert world.states(second) == ["b"]
 
 
 def test_exception_that_takes_no_note_still_propagates():

@@ -51,15 +51,13 @@ def test_no_call_from_an_interrupted_tick_survives_a_load(way):
     assert world.states(e) == ["alive"] and world.query(Walk) == [] and world.spawn() == 2
 
 
-def test_interrupted_tick_cannot_be_saved_until_the_next_has_finished_it():
+def test_interrupted_tick_cannot_be_saved_or_stepped():
     world, _ = hazardous(KeyboardInterrupt)
     with pytest.raises(KeyboardInterrupt):
         world.step()
-    for take in (dumps, World.snapshot):
-        with pytest.raises(MienError, match=r"a tick was interrupted.*Step it once more, or load"):
-            take(world)
-    world.step()
-    assert len(world.query(Walk)) == 1 and dumps(world)
+    for attempt in (dumps, World.snapshot, World.step):
+        with pytest.raises(MienError, match=r"a tick was interrupted.*Load a save"):
+            attempt(world)
 
 
 def test_game_that_calls_exit_in_a_system_can_save_on_its_way_out():
@@ -129,11 +127,7 @@ def test_ctrl_c_at_any_moment_gives_a_right_save_or_says_so_and_a_load_recovers(
             outcomes.add("saved")
         except MienError as error:
             assert "a tick was interrupted" in str(error)
-            outcomes.add("can step" if "Step it once more" in str(error) else "must load")
-            if "Step it once more" in str(error):
+            outcomes.add("must load")
+            with pytest.raises(MienError, match="Cannot step a world: a tick was interrupted"):
                 world.step()
-                loads(world, dumps(world))
-            else:
-                with pytest.raises(MienError, match="Cannot step: a tick was interrupted"):
-                    world.step()
-    assert outcomes == {"saved", "can step", "must load"} and moment > 100
+    assert outcomes == {"saved", "must load"} and moment > 100

@@ -1,6 +1,5 @@
 """The parts of this package, put together."""
 
-import logging
 import math
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -17,14 +16,13 @@ from mien.arcade.input.bindings import Bindings
 from mien.arcade.input.controls import Controls
 from mien.arcade.inspector.inspector import Inspector
 from mien.arcade.playback import Playback
-from mien.errors import MienError
+from mien.errors import MienError, log
 from mien.files import Reloader
 from mien.history import Rewind
 from mien.saves.files import FilePath
 from mien.scene import TiledMap
 from mien.world import World
 
-log = logging.getLogger("mien")
 POLL_SECONDS = 0.25
 
 

@@ -83,6 +83,11 @@ class Slot:
     def key(self) -> Key:
         return self.child, self.type
 
+    @property
+    def label(self) -> str:
+        """Such as "guard.patrol.eyes.Cone"."""
+        return ".".join(filter(None, [self.nodes[0].path, self.child, self.type.__name__]))
+
     def __repr__(self) -> str:
         host = f" on child {self.child!r}" if self.child else ""
         return f"{self.type.__name__}{host} in {', '.join(sorted(n.path for n in self.nodes))}"
@@ -142,6 +147,11 @@ class Edge:
     @property
     def is_untriggered(self) -> bool:
         return not (self.transition.event or self.conditions) and self.delay is None
+
+    @property
+    def label(self) -> str:
+        """Unlike its repr, this has no function's name in it."""
+        return f"{self.source.path} -> {', '.join([target.node.path for target in self.targets])}"
 
     def __repr__(self) -> str:
         return f"{self.source.machine}: {self.transition}"

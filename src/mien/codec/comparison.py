@@ -1,10 +1,12 @@
 """The first difference between two objects, by what they hold rather than by `__eq__`."""
 
 from collections.abc import Callable, Mapping
+from enum import Enum
 from typing import Any, NamedTuple
 
 from mien.codec.assets import is_asset
 from mien.codec.layout import find_layout
+from mien.codec.order import canonical
 
 #: In place of a part that only the other side has.
 ABSENT = object()
@@ -15,11 +17,11 @@ Splitter = Callable[[Any], dict[str, Any] | None]
 
 class Difference(NamedTuple):
     path: str
-    expected: Any
-    actual: Any
+    one: Any
+    other: Any
 
 
-def parts_of(value: Any) -> dict[str, Any] | None:
+def parts_of(value: Any, as_saved: bool = False) -> dict[str, Any] | None:
     """An object's attributes and items. None for a value with no parts."""
     if type(value) in (int, float, str, bytes, bool, type(None)):
         return None
@@ -28,14 +30,21 @@ def parts_of(value: Any) -> dict[str, Any] | None:
         return None
     if layout.codec:
         return {"": layout.codec.encode(value)}
-    declared = {name: getattr(value, name) for name in layout.names if hasattr(value, name)}
-    parts = {f".{name}": item for name, item in (declared | layout.attributes(value)).items()}
+    if as_saved and (layout.getstate or layout.setstate):
+        state = layout.state(value)
+    else:
+        declared = {name: getattr(value, name) for name in layout.names if hasattr(value, name)}
+        state = declared | layout.attributes(value)
+    parts = {f".{name}": it for name, it in state.items()} if type(state) is dict else {".": state}
     if layout.is_named_tuple:
         return parts
     if isinstance(value, Mapping) and layout.native:
         parts.update((f"[{_key(key, at)}]", item) for at, (key, item) in enumerate(value.items()))
+        parts["'s keys"] = list(value)  # their order is part of the state
+        parts["'s factory"] = getattr(value, "default_factory", None)
     elif isinstance(value, set | frozenset):
-        parts.update((f"{{{_key(item, 0)}}}", True) for item in value)
+        members = enumerate(canonical(list(value)))
+        parts.update((f"{{{_key(item, at)}}}", item) for at, item in members)
     elif isinstance(value, list | tuple):
         parts.update((f"[{at}]", item) for at, item in enumerate(value))
     elif layout.native:
@@ -43,25 +52,31 @@ def parts_of(value: Any) -> dict[str, Any] | None:
     return parts
 
 
+def saved_parts(value: Any) -> dict[str, Any] | None:
+    """As `parts_of`, but only what `__getstate__` gives, if the class has one."""
+    return parts_of(value, as_saved=True)
+
+
 def _key(key: object, position: int) -> str:
     text = repr(key)
     return f"#{position}" if " at 0x" in text else text
 
 
-def first_difference(
-    expected: Any, actual: Any, split: tuple[Splitter, Splitter] = (parts_of, parts_of)
-) -> Difference | None:
-    """Depth first, with a splitter for each side. Types count, so 1 differs from 1.0."""
-    pending = [("", expected, actual)]
+def first_difference(first: Any, second: Any, split: Splitter = parts_of) -> Difference | None:
+    """Depth first. Types count, so 1 differs from 1.0.
+
+    Classes go by name, since a game that defines them in a function has new ones in each world.
+    """
+    pending = [("", first, second)]
     seen: dict[tuple[int, int], object] = {}  # holds the pairs too, so that no id is reused
     while pending:
         path, one, other = pending.pop()
         if one is other or (id(one), id(other)) in seen:
             continue
         seen[id(one), id(other)] = one, other
-        if type(one) is not type(other):
+        if type(one).__name__ != type(other).__name__:
             return Difference(path, one, other)
-        ones, others = split[0](one), split[1](other)
+        ones, others = split(one), split(other)
         if ones is not None and others is not None:
             for step in reversed(ones | others):
                 pending.append((path + step, ones.get(step, ABSENT), others.get(step, ABSENT)))
@@ -74,4 +89,8 @@ def _equal(one: Any, other: Any) -> bool:
     """Floats go by their text, where nan is nan, and -0.0 is not 0.0."""
     if is_asset(one) or is_asset(other):
         return one is other
+    if isinstance(one, type):
+        return bool(one.__name__ == other.__name__)
+    if isinstance(one, Enum):
+        return bool((one.name or one.value) == (other.name or other.value))
     return repr(one) == repr(other) if type(one) is float else bool(one == other)

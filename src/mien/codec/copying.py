@@ -1,149 +1,294 @@
-"""All the components of a world, packed for a snapshot.
+"""Deep copies that keep shared objects shared: the one way that mien copies a world.
 
-They never leave the process, so a value that cannot change is kept as it is, and a list, set or
-dict of such values needs only a shallow copy. The rest is encoded as for a save.
+It copies what a save would hold, and keeps what cannot change as it is. Each class has a function
+in `_COPY`, and an ordinary class's is written for it, since that is several times as quick.
 """
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from collections.abc import Set as AbstractSet
-from functools import cached_property
-from itertools import chain
-from random import Random
-from sys import getsizeof
-from typing import Any, NamedTuple
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from gc import get_referents
+from keyword import iskeyword
+from operator import is_
+from typing import Any
 
 from mien.codec.assets import ASSET_NAMES
+from mien.codec.class_defaults import hashes_by_value
 from mien.codec.columns import FEW
-from mien.codec.decoder import Decoder
-from mien.codec.encoder import Encoder
-from mien.codec.flat import flatten
-from mien.codec.graph import cannot_change
-from mien.codec.layout import layout_of
-from mien.codec.packing import NUMBERS, parse, write
-from mien.codec.refusal import OR_ELSE, Refusal
-from mien.codec.sets import in_order, refill, reorder_sets
+from mien.codec.encoder import MAX_DEPTH
+from mien.codec.graph import SCALARS, reachable
+from mien.codec.layout import CODEC_CACHES, Layout, check_defaults, find_layout, layout_of
+from mien.codec.libraries import ArrayMemory, is_array
+from mien.codec.natives import Native
+from mien.codec.refusal import Refusal
+from mien.codec.sets import Sets
 
-_CONTAINERS = (list, set, dict)
-#: A guess at the bytes of a small value that is kept as it is, which snapshots often share.
-SMALL = 24
+#: Takes a value that is no scalar, the copier, and how deep the value is.
+Copy = Callable[[Any, "Copier", int], Any]
 
 
-class PackedColumns:
-    """Each type's components by entity. A field that holds `random` gets the reader's own."""
+class Copier:
+    """Copies values that belong together. Call `finish` after the last."""
 
     def __init__(
-        self, columns: Mapping[type, Mapping[int, Any]], random: Random, verb: str = "save"
+        self, stand_ins: Mapping[int, Any], sets: Sets | None = None, is_lenient: bool = False
     ) -> None:
-        """`verb` is for the error, if a value is refused."""
-        self._types, self._entities = list(columns), write(list(map(list, columns.values())))
-        values = {cls: list(column.values()) for cls, column in columns.items()}
-        flat = {cls: each for cls in columns if (each := flatten(values[cls], cls))}
-        holders = Counter(chain.from_iterable(each.lists for each in flat.values()))
-        twice = {key for key, count in holders.items() if count > 1 or key in ASSET_NAMES}
-        flat = {cls: each for cls, each in flat.items() if twice.isdisjoint(each.lists)}
-        # Frozen ones are kept as they are, which is quicker still.
-        self._frozen = {
-            cls: values[cls]
-            for cls, it in flat.items()
-            if layout_of(cls).immutable and not it.lists
-        }
-        encoder, trees = _Keeper(random), {}
-        # Flat ones come last, by when it is known whether any other holds them or their lists.
-        for cls in sorted(columns, key=flat.__contains__):
-            if cls in self._frozen:
-                del flat[cls]
-            elif cls in flat and not (
-                encoder.repeats(values[cls], cls) or encoder.met(flat[cls].lists)
-            ):
-                flat[cls].lists = []
-            else:
-                flat.pop(cls, None)
-                trees[cls] = encoder.column(columns[cls], cls, verb)
-        shared = encoder.share([trees])
-        self._flat, self.kept = flat, encoder.kept
-        #: The types whose components may have other objects inside them.
-        self.nested = list(trees)
-        self._trees = write([shared, *trees.values()])
-        if encoder.needs_verifying:
-            try:
-                self._unpack_trees(random)
-            except Exception as error:
-                refusal = Refusal(f"it would not come back: {error!r}", f"Fix that. {OR_ELSE}")
-                refusal.path = "a component"
-                raise refusal.explain(verb) from error
+        """`stand_ins` are the copies of some objects, by id.
 
-    def unpack(self, random: Random) -> dict[type, dict[int, Any]]:
-        values, entities = self._unpack_trees(random), dict(zip(self._types, parse(self._entities)))
-        values |= self._frozen
-        values |= {cls: each.unpack() for cls, each in self._flat.items()}
-        columns = {cls: dict(zip(ids, values[cls])) for cls, ids in entities.items()}
-        reorder_sets({cls: columns[cls] for cls in self.nested})
-        return columns
+        If it `is_lenient`, what cannot be copied is kept as it is, rather than refused.
+        """
+        #: By the id of each object that has been met: its copy, or itself if it cannot change.
+        self.memo = dict(stand_ins)
+        self.is_lenient = is_lenient
+        #: The sets that have been met, and their copies.
+        self.sets, self.new_sets = sets or Sets(), Sets()
+        #: Objects that were made only to be copied. Their ids must not be used again.
+        self.temporary: list[Any] = []
+        #: Sets and dicts whose keys may not have their fields yet, and so cannot be hashed.
+        self.unfilled: list[tuple[Native, Any, Any]] = []
+        self.arrays = ArrayMemory()
 
-    def size(self, beside: "PackedColumns") -> int:
-        """Roughly the bytes that it takes, without the kept values that another has too."""
-        columns = (column for each in self._flat.values() for column in each.columns)
-        packed = self._trees, self._entities, *columns, *self._frozen.values()
-        shared = beside.sizes.keys() if beside is not self else ()
-        own = map(self.sizes.__getitem__, self.sizes.keys() - shared)
-        small = sum(len(it) for it in packed if type(it) is list) * SMALL
-        return sum(map(getsizeof, packed)) + sum(own) + small
+    def each(self, values: list[Any], depth: int = 0) -> list[Any]:
+        """Their copies, or the same list if none can change."""
+        if len(values) > FEW and is_plain(values):
+            return values
+        return [it if type(it) in SCALARS else _COPY[type(it)](it, self, depth) for it in values]
 
-    @cached_property
-    def sizes(self) -> dict[int, int]:
-        """By id, of the values that are kept as they are."""
-        kept = [value.ordered if type(value) is _Members else value for value in self.kept.values()]
-        for each in self._flat.values():  # the small ones are not worth telling apart
-            columns = chain(*(column for column in each.columns if type(column) is list))
-            kept += [value for value in columns if type(value) is tuple and len(value) > FEW]
-        distinct = dict(zip(map(id, kept), kept))
-        return dict(zip(distinct, map(getsizeof, distinct.values())))
+    def one(self, value: Any, depth: int) -> Any:
+        return value if type(value) in SCALARS else _COPY[type(value)](value, self, depth)
 
-    def _unpack_trees(self, random: Random) -> dict[type, list[Any]]:
-        shared, *trees = parse(self._trees)
-        outside = {name: _shallow_copy(value) for name, value in self.kept.items()}
-        decoder = Decoder(NUMBERS, shared, {**outside, "random": random})
-        return {cls: decoder.components(nodes, cls) for cls, nodes in zip(self.nested, trees)}
+    def columns(self, columns: Mapping[type, Mapping[int, Any]]) -> dict[type, dict[int, Any]]:
+        """Each type's components by entity, copied and finished."""
+        copies = {cls: dict(zip(it, self.each(list(it.values())))) for cls, it in columns.items()}
+        self.finish()
+        return copies
+
+    def finish(self) -> None:
+        for native, blank, payload in self.unfilled:
+            _fill(native, blank, payload)
 
 
-class _Keeper(Encoder):
-    """Leaves out of its trees what needs no encoding, and keeps that by name."""
+def is_plain(values: Collection[Any]) -> bool:
+    """A quick test, for many values, that all are scalars or tuples of those, a few deep."""
+    for _ in range(4):
+        kinds = set(map(type, values)) - SCALARS
+        if kinds != {tuple}:
+            return not kinds
+        tuples = [it for it in values if type(it) is tuple]
+        if sum(map(len, tuples)) > FEW * len(tuples):  # a long one may be there many times
+            tuples = list(dict(zip(map(id, tuples), tuples)).values())
+        values = get_referents(*tuples)
+    return False
 
-    def __init__(self, random: Random) -> None:
-        super().__init__(NUMBERS.number, outside={"random": random})
-        self.kept: dict[str, Any] = {}
 
-    def met(self, ids: list[int]) -> bool:
-        return not (self._nodes.keys().isdisjoint(ids) and self._outside.keys().isdisjoint(ids))
+def _keep(value: Any, copier: Copier, depth: int) -> Any:
+    return value
 
-    def _is_outside(self, value: Any) -> bool:
-        if id(value) in self._outside:
-            return True
-        if type(value) in _CONTAINERS:
-            members = [*value, *value.values()] if type(value) is dict else value
-            can_keep = len(value) > FEW and cannot_change(members)
+
+def _copy_list(value: list[Any], copier: Copier, depth: int) -> Any:
+    memo, key = copier.memo, id(value)
+    if key in memo or key in ASSET_NAMES or depth >= MAX_DEPTH:
+        return _copy_any(value, copier, depth)
+    new = memo[key] = []
+    if value:
+        new += copier.each(value, depth + 1)
+    return new
+
+
+def _copy_dict(value: dict[Any, Any], copier: Copier, depth: int) -> Any:
+    memo, key = copier.memo, id(value)
+    has_plain_keys = SCALARS.issuperset(map(type, value)) or is_plain(value)
+    if key in memo or key in ASSET_NAMES or depth >= MAX_DEPTH or not has_plain_keys:
+        return _copy_any(value, copier, depth)
+    new = memo[key] = value.copy()
+    if not SCALARS.issuperset(map(type, value.values())):
+        new.update(zip(value, copier.each(list(value.values()), depth + 1)))
+    return new
+
+
+def _copy_tuple(value: tuple[Any, ...], copier: Copier, depth: int) -> Any:
+    memo, key = copier.memo, id(value)
+    if len(value) <= FEW and SCALARS.issuperset(map(type, value)):
+        return value
+    if key in memo or key in ASSET_NAMES or depth >= MAX_DEPTH:
+        return _copy_any(value, copier, depth)
+    items = copier.each(list(value), depth + 1)
+    # If one of its items leads back to it, it has been copied by now.
+    return memo.setdefault(key, value if all(map(is_, items, value)) else tuple(items))
+
+
+def _copy_any(value: Any, copier: Copier, depth: int) -> Any:
+    """Whatever the quicker functions leave."""
+    memo, key = copier.memo, id(value)
+    if key in memo:
+        return memo[key]
+    if key in ASSET_NAMES or isinstance(value, type):
+        return value
+    try:
+        if depth >= MAX_DEPTH:
+            raise RecursionError
+        return memo.setdefault(key, _rebuild(value, layout_of(type(value)), copier, depth + 1))
+    except Exception:
+        if not copier.is_lenient:
+            raise
+        memo[key] = value
+        return value
+
+
+def _rebuild(value: Any, layout: Layout, copier: Copier, depth: int) -> Any:
+    """As decoding its tree would, but with no tree."""
+    if layout.is_custom:
+        copier.sets.needs_search = copier.new_sets.needs_search = True
+    if layout.codec:
+        if layout.codec.immutable:
+            return value
+        if is_array(value):
+            copier.arrays.claim(value)
+        copier.temporary.append(payload := layout.codec.encode(value))
+        return layout.decode(_copy_whole(payload, copier, depth))
+    check_defaults(value)
+    copier.temporary.append(state := layout.state(value))
+    if layout.immutable and not layout.is_custom:
+        return _rebuild_frozen(value, layout, state, copier, depth)
+    if layout.native and layout.native.make:
+        new = _make(value, layout, copier, depth)
+    else:
+        new = copier.memo[id(value)] = layout.blank()
+        if layout.native:
+            _refill(value, new, layout.native, copier, depth)
+    if not layout.setstate:
+        for name, item in state.items():
+            layout.assign(new, name, copier.one(item, depth))
+        if layout.has_dict and tuple(state) != layout.expected:
+            vars(new)  # so that the next copy does not take the usual order for granted
+    elif type(state) is dict:  # its attributes, which are no deeper than they would be without
+        new.__setstate__(_copy_whole(state.copy(), copier, depth - 1))
+    elif state is not None:
+        new.__setstate__(_copy_whole(state, copier, depth))
+    return new
+
+
+def _copy_whole(value: Any, copier: Copier, depth: int) -> Any:
+    """For the game's own code to read, so with every set and dict in it filled."""
+    copier.temporary.append(value)
+    start, new = len(copier.unfilled), copier.one(value, depth)
+    for native, blank, payload in copier.unfilled[start:]:
+        with suppress(AttributeError):  # in a cycle, a key is not ready until `finish`
+            _fill(native, blank, payload)
+    return new
+
+
+def _rebuild_frozen(
+    value: Any, layout: Layout, state: dict[str, Any], copier: Copier, depth: int
+) -> Any:
+    """Itself, unless something inside it can change."""
+    if layout.native:
+        return _make(value, layout, copier, depth)
+    items = copier.each(list(state.values()), depth)
+    if all(map(is_, items, state.values())):
+        return value
+    new = layout.blank()
+    for name, item in zip(state, items):
+        layout.assign(new, name, item)
+    return new
+
+
+def _make(value: Any, layout: Layout, copier: Copier, depth: int) -> Any:
+    """A tuple, a frozenset, or a subclass of those or of a scalar."""
+    assert layout.native and layout.native.make
+    payload = layout.native.split(value)
+    items = copier.each(payload, depth) if type(payload) is list else payload
+    is_same = items is payload or all(map(is_, items, payload))
+    if isinstance(value, frozenset):
+        if not is_same and _have_own_hashes(items) and id(value) in reachable(payload):
+            raise Refusal("a frozenset inside one of its own members", "Make it a set.")
+        copier.sets.add(value)
+    new = value if is_same and layout.immutable else layout.native.make(layout.cls, items)
+    if isinstance(new, frozenset):
+        copier.new_sets.add(new)
+    return new
+
+
+def _refill(value: Any, new: Any, native: Native, copier: Copier, depth: int) -> None:
+    """A set, a deque, a dict with objects for keys, or any other built-in that can change."""
+    assert native.fill
+    copier.temporary.append(payload := native.split(value))
+    # A dict's payload has a list for each pair, which is no level of the game's.
+    items = copier.one(payload, depth - 1 - isinstance(value, dict))
+    if isinstance(value, set):
+        copier.sets.add(value)
+        copier.new_sets.add(new)
+    if isinstance(value, set | dict) and _have_own_hashes(value):
+        copier.unfilled.append((native, new, items))
+    else:
+        native.fill(new, items)
+
+
+def _have_own_hashes(keys: Collection[Any]) -> bool:
+    """Whether the hash of one may depend on fields, which are set after it is made."""
+    kinds = set(map(type, keys)) - SCALARS
+    return any(_COPY[cls] is not _keep and hashes_by_value(cls) for cls in kinds) and not is_plain(
+        keys
+    )
+
+
+def _fill(native: Native, blank: Any, payload: Any) -> None:
+    assert native.fill
+    layout_of(type(blank)).base.clear(blank)
+    native.fill(blank, payload)
+
+
+_TEMPLATE = """
+def copy(value, copier, depth):
+    memo, key = copier.memo, id(value)
+    try:
+        {read}
+    except AttributeError:
+        return copy_any(value, copier, depth)
+    if key in memo or key in ASSET_NAMES or depth >= MAX_DEPTH{or_has_others}:
+        return copy_any(value, copier, depth)
+    {rest}
+"""
+_FIELD = "v{0} if type(v{0}) in SCALARS else COPY[type(v{0})](v{0}, copier, depth + 1)"
+
+
+def _write_copy(layout: Layout) -> Copy:
+    """The function for a class whose instances have just its declared fields."""
+    fields = list(enumerate(layout.names))
+    if layout.immutable:
+        same = " and ".join(f"v{at} is ({_FIELD.format(at)})" for at, _ in fields) or "True"
+        rest = [f"if {same}:", "    return memo.setdefault(key, value)"]
+        rest += ["return copy_any(value, copier, depth)"]
+    else:
+        store = "new.{} = {}" if layout.assign is setattr else "assign(new, {!r}, {})"
+        rest = [store.format(name, _FIELD.format(at)) for at, name in fields]
+        rest = ["new = memo[key] = blank()", *rest, "return new"]
+    # The collector sees each attribute and the class, unless `vars` has made it a real dict.
+    others = f" or len(held := get_referents(value)) != {len(fields) + 1}"
+    others += " or type(held[0]) is dict" if len(fields) < 2 else ""
+    source = _TEMPLATE.format(
+        read="; ".join(f"v{at} = value.{name}" for at, name in fields) or "pass",
+        or_has_others=others if layout.has_dict else "",
+        rest="\n    ".join(rest),
+    )
+    names: dict[str, Any] = globals() | {"COPY": _COPY, "copy_any": _copy_any}
+    exec(source, names := names | {"blank": layout.blank, "assign": layout.assign})
+    copy: Copy = names["copy"]
+    return copy
+
+
+class _Functions(dict[type, Copy]):
+    def __missing__(self, cls: type) -> Copy:
+        layout = find_layout(cls)
+        if issubclass(cls, type) or (layout and layout.is_enum):
+            self[cls] = _keep
+        elif layout and layout.read_fields and not any(map(iskeyword, layout.names)):
+            self[cls] = _write_copy(layout)
         else:
-            can_keep = cannot_change([value])
-        if can_keep:
-            name = self._outside[id(value)] = str(len(self.kept))
-            self.kept[name] = (
-                _Members(in_order(value)) if type(value) is set else _shallow_copy(value)
-            )
-            self._values.append(value)
-        return can_keep
-
-    def _ordered(self, members: AbstractSet[Any], listed: list[Any]) -> list[Any]:
-        return listed  # nobody compares two snapshots
+            self[cls] = _copy_any
+        return self[cls]
 
 
-class _Members(NamedTuple):
-    """Stands for a set. Snapshots share the list for as long as the set stays the same."""
-
-    ordered: Sequence[Any]
-
-
-def _shallow_copy(value: Any) -> Any:
-    if type(value) is _Members:
-        return refill(set(), value.ordered)
-    return value.copy() if type(value) in _CONTAINERS else value
+_COPY = _Functions({list: _copy_list, dict: _copy_dict, tuple: _copy_tuple})
+CODEC_CACHES.append(_COPY)

@@ -230,10 +230,7 @@ class Decoder:
         if layout.is_enum:
             return self._member(cls, node.get("$value"))
         if layout.codec:
-            value = layout.codec.decode(self._payload(node, layout))
-            if type(value) is not cls:
-                raise MienError(f"the codec for {cls.__name__} returned a {type(value).__name__}.")
-            return value
+            return layout.decode(self._payload(node, layout))
         if layout.is_named_tuple:
             state = self._fields(node, layout)
             value = tuple.__new__(cls, [state.pop(name, None) for name in layout.names])

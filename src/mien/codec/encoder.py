@@ -1,7 +1,6 @@
 """Values to trees of JSON's types. docs/save-format.md describes the trees."""
 
 from collections.abc import Callable, Mapping, Sequence
-from collections.abc import Set as AbstractSet
 from enum import Flag
 from itertools import repeat
 from math import isfinite
@@ -14,6 +13,7 @@ from mien.codec.layout import Layout, check_defaults, layout_of
 from mien.codec.libraries import ArrayMemory, is_array
 from mien.codec.order import canonical
 from mien.codec.refusal import Refusal, ask
+from mien.codec.sets import Sets
 
 MAX_DEPTH = 200
 #: A repeated tuple or other plain value is written out again unless it has more parts than this.
@@ -44,6 +44,7 @@ class Encoder:
         self._depth = self._count = 0
         #: Whether decoding depends on user code or on order, and so could fail.
         self.needs_verifying = False
+        self.sets = Sets()
 
     def value(self, value: Any) -> Any:
         """A tree that says its own type."""
@@ -198,10 +199,11 @@ class Encoder:
             self._remember(value, node)
         if is_array(value):
             self._memory.claim(value)
+        if layout.is_custom:
+            self.needs_verifying = self.sets.needs_search = True
         if layout.is_enum:
             node["$value"] = _member(value)
         elif layout.codec:
-            self.needs_verifying |= not layout.codec.built_in
             node["$value"] = self._value(ask(layout.codec.encode, value))
         else:
             if layout.is_named_tuple:
@@ -210,24 +212,18 @@ class Encoder:
             elif layout.native:
                 payload = ask(layout.native.split, value)
                 self._count += len(payload) if type(payload) is str else 0
-                is_set = isinstance(value, set | frozenset)
-                node["$value"] = self._value(self._ordered(value, payload) if is_set else payload)
+                if isinstance(value, set | frozenset):
+                    self.sets.add(value)
+                    payload = canonical(payload)
+                node["$value"] = self._value(payload)
             self._state(value, layout, node)
         # A tuple is rebuilt from its items, so they cannot refer back to it.
         if layout.immutable and (layout.has_identity or self._count - before > LARGE):
             self._remember(value, node)
         return node
 
-    def _ordered(self, members: AbstractSet[Any], listed: list[Any]) -> list[Any]:
-        return canonical(listed)
-
     def _state(self, value: Any, layout: Layout, node: dict[str, Any]) -> None:
-        custom = layout.getstate or layout.setstate
-        self.needs_verifying |= custom
-        getstate = layout.cls.__getstate__ if layout.getstate else object.__getstate__
-        state = ask(getstate, value) if custom else layout.attributes(value)
-        if not layout.setstate:
-            state = _as_attributes(state)
+        state = layout.state(value)
         check_defaults(value)
         if type(state) is not dict or not all(type(k) is str and _is_key(k) for k in state):
             if not layout.setstate:
@@ -264,14 +260,6 @@ class Encoder:
 def _too_deep(path: str = "") -> Refusal:
     what = f"nested over {MAX_DEPTH} deep"
     return Refusal(what, "Keep long chains in a list, or link by Entity.", path)
-
-
-def _as_attributes(state: Any) -> Any:
-    """Python's default state is None, a dict, or a pair of them for `__dict__` and slots."""
-    parts = state if type(state) is tuple and len(state) == 2 else (state,)
-    if all(part is None or type(part) is dict for part in parts):
-        return {name: item for part in parts if part for name, item in part.items()}
-    return state
 
 
 def _member(member: Any) -> Any:

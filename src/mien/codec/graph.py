@@ -7,7 +7,6 @@ from collections import deque
 from collections.abc import Collection, Iterable
 from gc import get_referents
 from itertools import chain, compress
-from operator import is_
 from typing import Any, NamedTuple
 
 from mien.codec.assets import ASSET_NAMES
@@ -100,12 +99,6 @@ class Shallow(NamedTuple):
         elif isinstance(value, list | set | deque):
             items = list(layout.base.__iter__(value))
         return cls(items, layout.attributes(value))
-
-    def is_like(self, other: "Shallow") -> bool:
-        """Whether both have the very same objects."""
-        mine, theirs = (chain(each.items, each.attributes.values()) for each in (self, other))
-        is_alike = len(self.items) == len(other.items) and [*self.attributes] == [*other.attributes]
-        return is_alike and all(map(is_, mine, theirs))
 
     def put_in(self, value: Any) -> None:
         """Make the object hold this, running none of its class's own code."""

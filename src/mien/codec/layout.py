@@ -23,7 +23,7 @@ from mien.codec.fields import (
 )
 from mien.codec.libraries import LIBRARY_NAMES, learn_libraries
 from mien.codec.natives import CODECS, NATIVES, Codec
-from mien.codec.refusal import OR_ELSE, Refusal
+from mien.codec.refusal import OR_ELSE, Refusal, ask
 from mien.errors import MienError
 
 T = TypeVar("T")
@@ -55,14 +55,17 @@ class Layout:
         self.getstate = not whole and _overrides(
             cls, "__getstate__", unless=() if self.setstate else _GENERATED
         )
+        #: Whether the game's own code says what is stored.
+        self.is_custom = (
+            self.getstate or self.setstate or bool(self.codec and not self.codec.built_in)
+        )
         if not whole:
             self._refuse_if_opaque()
         self.fields = {} if whole or cls in NATIVES else fields_of(cls)
         self.names = tuple(self.fields)
         #: The attributes that `__post_init__` may set, and those that it is sure to.
-        is_custom = whole or self.getstate or self.setstate
-        self.derived = {} if is_custom else derived_of(cls)
-        self.surely_derived = {} if is_custom else derived_of(cls, only_certain=True)
+        self.derived = {} if whole or self.is_custom else derived_of(cls)
+        self.surely_derived = {} if whole or self.is_custom else derived_of(cls, only_certain=True)
         self.slots = slots_of(cls)
         self.has_dict = cls.__dictoffset__ != 0
         self.immutable = self._is_immutable()
@@ -103,6 +106,30 @@ class Layout:
             if declared == [name for name in self.names if name in declared]:
                 self._expect(tuple(found))
         return found
+
+    def state(self, value: Any) -> Any:
+        """What is stored of an object: its attributes by name, or what `__setstate__` takes."""
+        if not (self.getstate or self.setstate):
+            return self.attributes(value)
+        state = ask(self.cls.__getstate__ if self.getstate else object.__getstate__, value)
+        if self.setstate:
+            return state
+        # Python's default state is None, a dict, or a pair of them for `__dict__` and slots.
+        parts = state if type(state) is tuple and len(state) == 2 else (state,)
+        if not all(part is None or type(part) is dict for part in parts):
+            raise Refusal("its state is not a dict of attributes", "Give it a __setstate__.")
+        return {name: item for part in parts if part for name, item in part.items()}
+
+    def decode(self, payload: Any) -> Any:
+        """For a class that has a codec."""
+        assert self.codec
+        if type(value := self.codec.decode(payload)) is not self.cls:
+            raise MienError(f"the codec for {self.cls.__name__} returned a {type(value).__name__}.")
+        return value
+
+    def declared_values(self, value: Any) -> tuple[Any, ...] | None:
+        """The values of its fields, if a quick look shows that it has those and no others."""
+        return self.expected_values(value) if self.expected == self.names else None
 
     def expected_values(self, value: Any) -> tuple[Any, ...] | None:
         """The values of the `expected` attributes, if `value` has those and no others.
@@ -270,6 +297,8 @@ def _blank_struct_maker(cls: Any) -> Callable[[], Any]:
 
 _layouts: dict[type, Layout] = {}
 _refused: set[type] = set()
+#: Tables by class, whose entry `register_codec` makes out of date.
+CODEC_CACHES: list[dict[type, Any]] = [_layouts]
 
 
 def layout_of(cls: type) -> Layout:
@@ -319,5 +348,6 @@ def register_codec(cls: type[T], encode: Callable[[T], Any], decode: Callable[[A
     if not callable(encode) or not callable(decode):
         raise MienError(f"register_codec needs two functions for {cls.__name__}: encode, decode.")
     CODECS[cls] = Codec(encode, decode, immutable=False, built_in=False)
-    _layouts.pop(cls, None)
+    for table in CODEC_CACHES:
+        table.pop(cls, None)
     _refused.discard(cls)

@@ -24,6 +24,30 @@ _orders: dict[int, tuple[object, Sequence[Any], Sequence[Any]]] = {}
 _LARGE = 256
 
 
+class Sets:
+    """The sets that a walk through some components has met, so that none has to be looked for."""
+
+    def __init__(self) -> None:
+        self._sets: list[set[Any]] = []
+        #: Whether it takes `reorder_sets` after all: for a frozenset, whose holders must be given
+        #: a new one, or for an object whose `__getstate__` or codec may hide a set.
+        self.needs_search = False
+
+    def add(self, members: set[Any] | frozenset[Any]) -> None:
+        if isinstance(members, set):
+            self._sets.append(members)
+        else:
+            self.needs_search |= _is_unsettled(members)
+
+    def reorder(self) -> None:
+        for members in self._sets:
+            refill(members, in_order(members))
+
+
+def _is_unsettled(members: frozenset[Any]) -> bool:
+    return type(members) is frozenset and bool(members) and id(members) not in _settled
+
+
 def reorder_sets(columns: Mapping[type, dict[int, Any]]) -> list[tuple[type, int]]:
     """Rebuild every set inside these components. Doing it twice is the same as doing it once.
 
@@ -32,7 +56,7 @@ def reorder_sets(columns: Mapping[type, dict[int, Any]]) -> list[tuple[type, int
     objects = list(reachable(chain.from_iterable(map(dict.values, columns.values()))).values())
     replacements: dict[int, Any] = {}
     for members in _instances(objects, frozenset):
-        if type(members) is frozenset and members and id(members) not in _settled:
+        if _is_unsettled(members):
             new = replacements[id(members)] = frozenset(_by_hash(members))
             _settled[id(new)] = new
     if replacements:

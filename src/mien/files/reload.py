@@ -8,13 +8,11 @@ from typing import NamedTuple
 
 from mien.chart.machine import Machine
 from mien.chart.plan import leaf_paths
-from mien.errors import MienError, name_of, suggest
+from mien.errors import MienError, log, name_of, suggest
 from mien.files.needs import check_reload
 from mien.files.reader import read_bytes, read_machine
 from mien.files.vocabulary import Modules, Vocabulary
-from mien.runtime.changes import log
-from mien.runtime.sharing import Place, pairs_in, refuse_shared
-from mien.world import Contents, Snapshot, World, core_of, engine_of
+from mien.world import Place, Snapshot, World, internals, pairs_in, refuse_shared
 
 #: For this many seconds of play after an edit, any error is put down to it.
 SUSPECT_SECONDS = 1
@@ -26,13 +24,13 @@ def replace_machine(world: World, machine: Machine) -> None:
     Entities keep their states, timers and data, and no hooks run. A field takes its new template
     value if it still has the old one and `using` did not set it. On an error nothing changes.
     """
-    core, engine = core_of(world), engine_of(world)
-    engine.require_whole("replace a machine")
-    if machine.name not in core.charts.machines:
-        hint = suggest(machine.name, core.charts.machines)
+    inner = internals(world)
+    inner.prepare_to_read("replace a machine")
+    if machine.name not in inner.charts.machines:
+        hint = suggest(machine.name, inner.charts.machines)
         raise MienError(f"This world has no machine {machine.name!r} to replace.{hint}")
-    charts, contents, before = core.charts.replacing(machine), Contents.of(core), core.states
-    check_reload(core, charts)
+    charts, contents, before = inner.charts.replacing(machine), inner.contents(), inner.states
+    check_reload(inner, charts)
     contents.follow(charts, world.random)
     parked = {Place(entity, at): [(entity, it)] for at, (entity, it) in enumerate(contents.parked)}
     refuse_shared(parked, lambda: pairs_in(contents.columns), world.random)
@@ -42,7 +40,7 @@ def replace_machine(world: World, machine: Machine) -> None:
         if gone := [n for n in before[entity].configuration.leaves if n.path not in active]:
             was, leaves = leaf_paths(gone), leaf_paths(now.leaves)
             log.warning(f"Entity {entity} was in {was}, which is gone. It is now in {leaves}.")
-    engine.reload(charts, contents)
+    inner.reload(charts, contents)
 
 
 class Before(NamedTuple):
@@ -69,7 +67,7 @@ class Reloader:
 
     def poll(self) -> bool:
         """Reload the file if it has changed. Returns whether the world now has a new machine."""
-        engine_of(self._world).require_idle("reload a machine")
+        internals(self._world).require_idle("reload a machine")
         seen, self._seen = self._seen, None
         try:
             self._seen = read_bytes(self._path)
@@ -106,10 +104,10 @@ class Reloader:
         if before.snapshot is None:
             replace_machine(world, before.machine)
         else:
-            engine_of(world).require_idle("take back an edit")
-            charts = core_of(world).charts.replacing(before.machine)
-            contents = before.snapshot.contents(charts, world.random)
-            engine_of(world).reload(charts, contents, restoring=True)
+            internals(world).require_idle("take back an edit")
+            charts = internals(world).charts.replacing(before.machine)
+            contents = before.snapshot.contents_for(charts, world.random)
+            internals(world).reload(charts, contents, restoring=True)
         self.machine, self._before = before.machine, None
         self._report(f"The last edit to {self._path.name} was taken back. {error}")
         return True

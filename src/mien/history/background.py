@@ -5,10 +5,10 @@ from collections.abc import Callable
 from mien.codec import layout_of, reachable
 from mien.errors import MienError
 from mien.history.rewind import Rewind
-from mien.world import World, core_of
+from mien.world import World, internals, pairs_in
 
 #: A large world waits a tick for every so many objects that it has.
-OBJECTS_A_TICK = 100
+OBJECTS_A_TICK = 300
 
 
 class BackgroundRewind(Rewind):
@@ -42,6 +42,7 @@ class BackgroundRewind(Rewind):
         super().after_load()
 
     def _set_interval(self) -> None:
-        objects = reachable(core_of(self._world).store.all_components()).values()
+        columns = internals(self._world).contents().columns
+        objects = reachable(component for _, component in pairs_in(columns)).values()
         count = sum(layout_of(type(each)).can_change for each in objects)
         self._interval = max(self._shortest, count // OBJECTS_A_TICK)

@@ -2,27 +2,35 @@
 
 import gzip
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Self
 
 import msgspec
 from msgspec import Raw
 
-from mien.chart.graph import Goal
 from mien.chart.machine import Start
 from mien.chart.state import check_seconds, to_ticks
 from mien.codec import Encoder, Refusal, layout_of, reachable, referents
-from mien.entity import Entity
-from mien.errors import MienError, file_errors
+from mien.errors import MienError, file_errors, log
 from mien.history.log import HEADERS, MOST_TICKS, Entry, Started, Value, check_entry, count_marks
-from mien.runtime.changes import log
 from mien.saves.api import check_path, compact_dumps, require_idle
 from mien.saves.files import FilePath
 from mien.saves.format import RANDOM
 from mien.saves.registry import TypeRegistry, with_registry
-from mien.scene.input import Input
-from mien.world import Listener, World, core_of, engine_of
+from mien.world import (
+    Add,
+    ChangeState,
+    Command,
+    Despawn,
+    Input,
+    Listener,
+    Remove,
+    Send,
+    Spawn,
+    World,
+    internals,
+    pairs_in,
+)
 
 
 class Recorder(Listener):
@@ -37,20 +45,20 @@ class Recorder(Listener):
         check_path(path, "record")
         self._world, self._path = world, path
         seconds = check_seconds(checkpoint, "Recorder's checkpoint")
-        self._interval = min(max(1, to_ticks(seconds, core_of(world).rate)), MOST_TICKS)
+        self._interval = min(max(1, to_ticks(seconds, internals(world).charts.rate)), MOST_TICKS)
         self._steps = self._since_checkpoint = 0
         self._jumped = self._ticking = False
-        self._input, self._resources = self._current_input(), core_of(world).resources
+        self._input, self._resources = self._current_input(), internals(world).resources
         #: The components that have been spawned or added since the last tick.
         self._given: list[object] = []
         start = compact_dumps(world)
-        engine_of(world).reorder_sets()
+        internals(world).reorder_sets()
         with file_errors(f"record to {path}"):
             Path(path).parent.mkdir(parents=True, exist_ok=True)
             self._file = gzip.GzipFile(path, "wb", mtime=0)
             self._file.write(HEADERS[-1] + b"\n")
         self._write(Entry(load=Raw(start)))
-        engine_of(world).listeners.append(self)
+        internals(world).listeners.append(self)
 
     def __enter__(self) -> Self:
         return self
@@ -60,14 +68,14 @@ class Recorder(Listener):
 
     def close(self) -> None:
         """Write a last checkpoint, and stop."""
-        if self in engine_of(self._world).listeners:
+        if self in internals(self._world).listeners:
             require_idle(self._world, "close a Recorder")
-            engine_of(self._world).listeners.remove(self)
+            internals(self._world).listeners.remove(self)
             with self._file:
                 try:
                     self._check_given()
                     self._catch_up()
-                    if not engine_of(self._world).interrupted:  # or it ends at the last whole tick
+                    if not internals(self._world).interrupted:  # or it ends at the last whole tick
                         self._checkpoint()
                 finally:  # a world that can no longer be saved is still worth watching
                     self._write(Entry(end=True))
@@ -81,49 +89,47 @@ class Recorder(Listener):
         self._ticking = False
         self._steps += 1
         self._since_checkpoint += 1
-        self._input, self._resources = self._current_input(), core_of(self._world).resources
+        self._input, self._resources = self._current_input(), internals(self._world).resources
         if self._since_checkpoint >= self._interval and not self._jumped:
             self._checkpoint()
 
-    def before_send(self, entity: Entity, event: object) -> None:
-        self._catch_up()
-        self._write(Entry(send=(entity, self._encode(event))))
-        self._input = None  # the event's actions may write to it
-
-    def before_change_state(self, entity: Entity, goal: Goal) -> None:
-        self._catch_up()
-        (path, how), *_ = goal
-        self._write(Entry(change_state=(entity, path if how == "plain" else goal)))
-        self._input = None
-
-    def before_spawn(self, components: Collection[object], starts: Sequence[Start]) -> None:
-        self._call(
-            lambda: Entry(spawn=([*map(self._encode, components)], [*map(self._started, starts)])),
-            *components,
-        )
-
-    def before_despawn(self, entity: Entity) -> None:
-        self._call(lambda: Entry(despawn=entity))
-
-    def before_add(self, entity: Entity, component: object) -> None:
-        self._call(lambda: Entry(add=(entity, self._encode(component))), component)
-
-    def before_remove(self, entity: Entity, kind: type) -> None:
-        self._call(lambda: Entry(remove=(entity, self._encode(kind))))
-
-    def _call(self, make_entry: Callable[[], Entry], *given: object) -> None:
+    def before_command(self, command: Command) -> None:
         """Nothing is written if the whole world is going to be, before the next tick."""
-        self._jumped |= core_of(self._world).resources != self._resources
+        inner = internals(self._world)
+        if isinstance(command, Send | ChangeState):
+            self._catch_up()
+        elif self._ticking or inner.interrupted or inner.resources != self._resources:
+            self._jumped = True
         if not self._jumped:
             self._catch_up()
             try:
-                entry = make_entry()
-            except MienError:  # the save will say so, if it is still there by then
-                self._jumped = True
-                return
-            self._write(entry)
-            self._given += given
-            self._input = None
+                entry = self._entry(command)
+            except MienError:
+                if isinstance(command, Send):
+                    raise
+                entry = None  # the save will say why, if the component is still there by then
+            self._write(entry) if entry else self.after_outside_write()
+            self._input = None  # a hook may write to it
+
+    def _entry(self, command: Command) -> Entry | None:
+        entity, encode = command.entity, self._encode
+        match command:
+            case Send(event=event):
+                return Entry(send=(entity, encode(event)))
+            case ChangeState(goal=goal):
+                return Entry(change_state=(entity, goal[0][0] if goal[0][1] == "plain" else goal))
+            case Spawn(components=components, starts=starts):
+                self._given += components.values()
+                values = [*map(encode, components.values())]
+                return Entry(spawn=(values, [*map(self._started, starts)]))
+            case Despawn():
+                return Entry(despawn=entity)
+            case Add(component=component):
+                self._given.append(component)
+                return Entry(add=(entity, encode(component)))
+            case Remove(kind=kind, had=True):  # or else it raises, which playback must not
+                return Entry(remove=(entity, encode(kind)))
+        return None
 
     def _started(self, start: Start) -> Started:
         chart = start.machine.chart
@@ -136,7 +142,7 @@ class Recorder(Listener):
         """An entry has copies. They would not share as the originals do, nor order sets alike."""
         given, self._given = reachable(self._given), []
         if changeable := {key for key, it in given.items() if layout_of(type(it)).can_change}:
-            live = core_of(self._world).store.all_components()
+            live = [each for _, each in pairs_in(internals(self._world).contents().columns)]
             inside = reachable(live).values()
             uses = Counter(map(id, live + referents(inside, set(map(type, inside)))))
             self._jumped |= any(uses[key] > 1 for key in changeable)
@@ -159,7 +165,7 @@ class Recorder(Listener):
         self._jumped = True  # playback must not run it, since it may read or write a file
 
     def _catch_up(self) -> None:
-        if engine_of(self._world).interrupted:  # the world cannot be saved until a tick is done
+        if internals(self._world).interrupted:  # the world cannot be saved until a tick is done
             self._jumped, self._ticking = True, False
             return
         if self._ticking:  # a system raised: playback runs into that too, unless it is fixed
@@ -168,10 +174,10 @@ class Recorder(Listener):
         now = self._current_input()
         if self._jumped:
             self._write(Entry(load=Raw(compact_dumps(self._world))))
-            engine_of(self._world).reorder_sets()
+            internals(self._world).reorder_sets()
         elif now is not None and repr(now) != repr(self._input):  # since 0 == 0.0
             self._write(Entry(input=now))
-        self._jumped, self._input, self._resources = False, now, core_of(self._world).resources
+        self._jumped, self._input, self._resources = False, now, internals(self._world).resources
 
     def _checkpoint(self) -> None:
         self._since_checkpoint = 0
@@ -180,7 +186,8 @@ class Recorder(Listener):
             self._file.flush()  # so that a crash leaves a replay of how it came about
 
     def _current_input(self) -> Value | None:
-        current = core_of(self._world).resource(Input)
+        inner = internals(self._world)
+        current = inner.components(inner.resources or 0).get(Input)
         return None if current is None else self._encode(current)
 
     def _encode(self, value: object) -> Value:

@@ -1,6 +1,5 @@
 """Playing a recording back, and noticing when the world no longer follows it."""
 
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -12,8 +11,7 @@ from mien.codec import Decoder
 from mien.entity import Entity
 from mien.errors import MienError, add_note, report
 from mien.history.log import Started, entries, is_finished, is_old
-from mien.saves.api import check_path, loads, require_idle
-from mien.saves.difference import drift, set_order_hint
+from mien.saves.api import check_path, loads, read_contents, require_idle
 from mien.saves.files import FilePath
 from mien.saves.format import RANDOM, Game, parse
 from mien.saves.migration import steps_after
@@ -21,9 +19,7 @@ from mien.saves.names import SavedNames
 from mien.saves.registry import registry_of
 from mien.saves.renames import Renames
 from mien.saves.rewriting import Rewriter
-from mien.scene.input import Input
-from mien.world import Listener, World, core_of, engine_of
-from mien.world.forcing import change_state
+from mien.world import ChangeState, Input, Listener, Snapshot, World, drift, internals
 
 
 class Replay(Listener):
@@ -40,9 +36,13 @@ class Replay(Listener):
         self._is_stepping = False
         self._game = Game(1)
         self._ticks = self._run()
-        with self._blaming_damage():
-            self._more = next(self._ticks, False)
-        self._set_playing(self._more)
+        self._more = False
+        try:
+            self._set_playing(True)
+            with self._blaming_damage():
+                self._more = next(self._ticks, False)
+        finally:
+            self._set_playing(self._more)
 
     def step(self) -> bool:
         """Play one tick. False if the recording is over, or an error has stopped it."""
@@ -52,7 +52,7 @@ class Replay(Listener):
         try:
             self._is_stepping = True
             self._set_playing(True)
-            with self._no_callbacks(), self._blaming_damage():
+            with self._blaming_damage():
                 self._world.step()
                 self._more = next(self._ticks, False)
         finally:
@@ -70,7 +70,7 @@ class Replay(Listener):
             self._set_playing(False)
 
     def _set_playing(self, is_playing: bool) -> None:
-        engine = engine_of(self._world)
+        engine = internals(self._world)
         engine.replaying = is_playing
         engine.listeners[:] = [it for it in engine.listeners if it is not self]
         engine.listeners += [self] if is_playing else []
@@ -90,7 +90,6 @@ class Replay(Listener):
             raise MienError(
                 f"The replay drifted by {drift} {cause} game's code has changed, or a component "
                 "was edited in place between ticks, which no Recorder sees: use world.add for that."
-                + set_order_hint(self._world)
             ) from None
         except Exception as error:
             if is_finished(path):
@@ -100,42 +99,31 @@ class Replay(Listener):
                 raise _cut_short(path, f"it stops short, and before that: {error}") from error
             raise
 
-    @contextmanager
-    def _no_callbacks(self) -> Iterator[None]:
-        """The recording has what they did, and a quick-save must not be overwritten."""
-        queue = core_of(self._world).queue
-        callbacks, queue.after_tick = queue.after_tick, deque(maxlen=0)
-        try:
-            yield
-        finally:
-            queue.after_tick = callbacks
-
     def _run(self) -> Iterator[bool]:
         """Applies the entries, and yields where the world must tick."""
         world = self._world
         for entry in entries(self._path):
-            with self._no_callbacks():
-                if entry.load:
-                    loads(world, bytes(entry.load))
-                    self._game = parse(bytes(entry.load)).game
-                if entry.reorder:
-                    engine_of(world).reorder_sets(as_recorded=True)
-                if entry.input:
-                    self._set_input(self._decode(*entry.input))
-                if entry.send:
-                    world.send(Entity(entry.send[0]), self._decode(*entry.send[1]))
-                if entry.change_state:
-                    self._change_state(*entry.change_state)
-                if entry.spawn:
-                    components, machines = entry.spawn
-                    parts = [self._decode(*value) for value in components]
-                    world.spawn(*parts, *map(self._start, machines))
-                if entry.despawn:
-                    world.despawn(Entity(entry.despawn))
-                if entry.add:
-                    world.add(Entity(entry.add[0]), self._decode(*entry.add[1]))
-                if entry.remove:
-                    world.remove(Entity(entry.remove[0]), self._decode(*entry.remove[1]))
+            if entry.load:
+                loads(world, bytes(entry.load))
+                self._game = parse(bytes(entry.load)).game
+            if entry.reorder:
+                internals(world).reorder_sets(as_recorded=True)
+            if entry.input:
+                self._set_input(self._decode(*entry.input))
+            if entry.send:
+                world.send(Entity(entry.send[0]), self._decode(*entry.send[1]))
+            if entry.change_state:
+                self._change_state(*entry.change_state)
+            if entry.spawn:
+                components, machines = entry.spawn
+                parts = [self._decode(*value) for value in components]
+                world.spawn(*parts, *map(self._start, machines))
+            if entry.despawn:
+                world.despawn(Entity(entry.despawn))
+            if entry.add:
+                world.add(Entity(entry.add[0]), self._decode(*entry.add[1]))
+            if entry.remove:
+                world.remove(Entity(entry.remove[0]), self._decode(*entry.remove[1]))
             if entry.checkpoint:
                 self._compare(bytes(entry.checkpoint))
             for _ in range(entry.step):
@@ -158,7 +146,11 @@ class Replay(Listener):
         return filter(None, steps_after(self._game, self._world, registry_of(self._world)))
 
     def _start(self, started: Started) -> Start:
-        name, first, machines = started.machine, started.first, core_of(self._world).charts.machines
+        name, first, machines = (
+            started.machine,
+            started.first,
+            internals(self._world).charts.machines,
+        )
         for step in self._renames():
             name, first = step.machine(name) or name, first and step.state(name, first)
         if name not in machines:
@@ -172,12 +164,13 @@ class Replay(Listener):
         if isinstance(goal, str):
             self._world.change_state(Entity(entity), goal)
         elif goal:
-            change_state(engine_of(self._world), Entity(entity), goal)
+            internals(self._world).submit(ChangeState(Entity(entity), goal))
 
     def _set_input(self, value: object) -> None:
         world = self._world
         if type(value) is not Input:
             raise MienError(f"{self._path} is damaged: its input is not an Input.")
+        value.__post_load__()
         if world.has(world.resources, Input):  # in place, as it was fed: others may hold it
             vars(world.get(world.resources, Input)).update(vars(value))
         else:
@@ -185,9 +178,15 @@ class Replay(Listener):
 
     def _compare(self, recorded: bytes) -> None:
         self._checkpoints += 1
-        if found := drift(self._world, recorded):
-            tick = parse(recorded).tick
-            raise _Drift(f"checkpoint {self._checkpoints} (tick {tick}): {found}.")
+        world, inner = self._world, internals(self._world)
+        inner.prepare_to_read("compare a replay")
+        # Not `world.snapshot`, since only the recording says when sets are put in order.
+        actual, expected = (
+            Snapshot(contents, world.random, inner.charts.rate)
+            for contents in (inner.contents(), read_contents(world, recorded))
+        )
+        if found := drift(actual, expected):
+            raise _Drift(f"checkpoint {self._checkpoints} (tick {expected.tick}): {found}")
 
 
 class _Drift(Exception):

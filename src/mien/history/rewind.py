@@ -5,10 +5,9 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from mien.chart.state import check_seconds, to_ticks
-from mien.errors import MienError, brief
-from mien.runtime.changes import log
+from mien.errors import MienError, brief, log
 from mien.saves.api import require_idle
-from mien.world import Listener, Snapshot, World, core_of, engine_of
+from mien.world import Listener, Snapshot, World, internals
 
 
 class Kept(NamedTuple):
@@ -33,7 +32,7 @@ class Rewind(Listener):
         self._check_start(world)
         if not isinstance(max_bytes, int | float):
             raise MienError(f"Rewind's max_bytes is a number, not {max_bytes!r:.60}.")
-        rate = core_of(world).rate
+        rate = internals(world).charts.rate
         self._world, self._max_bytes = world, max_bytes
         self._interval = max(1, to_ticks(check_seconds(interval, "Rewind's interval"), rate))
         self._shortest = self._interval
@@ -50,7 +49,7 @@ class Rewind(Listener):
         #: a world that goes on from a save, and one that loads it, take theirs at the same ticks.
         self._reordered = 0
         self._take_unasked()
-        engine_of(world).listeners.append(self)
+        internals(world).listeners.append(self)
 
     def _check_start(self, world: World) -> None:
         require_idle(world, "start a Rewind")
@@ -88,8 +87,8 @@ class Rewind(Listener):
 
     def close(self) -> None:
         """Stop taking snapshots."""
-        if self in engine_of(self._world).listeners:
-            engine_of(self._world).listeners.remove(self)
+        if self in internals(self._world).listeners:
+            internals(self._world).listeners.remove(self)
 
     def before_tick(self) -> None:
         if self._at is not None:
@@ -118,7 +117,7 @@ class Rewind(Listener):
             return
         if self._ended is not None:  # more `after_tick` functions may follow
             self._is_due = True
-        elif not core_of(self._world).queue.busy:
+        elif not internals(self._world).busy:
             with suppress(MienError):
                 self._take_unasked()
 
@@ -175,7 +174,7 @@ class Rewind(Listener):
             snapshots, snapshot = self._snapshots, self._world.snapshot()
         finally:
             self._is_taking = False
-        size = snapshot.size(beside=snapshot)
+        size = snapshot.size()
         if size > self._max_bytes:
             raise MienError(
                 f"One snapshot of this world takes {size:,} bytes. Raise Rewind's max_bytes."

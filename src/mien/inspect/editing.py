@@ -8,8 +8,7 @@ from mien.codec import Refusal, copy_of, is_asset, layout_of
 from mien.codec.hints import hints_of
 from mien.entity import Entity
 from mien.errors import MienError
-from mien.runtime.effects import Effect, Ongoing
-from mien.world import World, engine_of
+from mien.world import Effect, Ongoing, World, internals
 
 
 def set_number(world: World, entity: Entity, kind: type, name: str, text: str) -> None:
@@ -38,4 +37,4 @@ def set_number(world: World, entity: Entity, kind: type, name: str, text: str) -
     if kind.__module__.startswith("mien.scene") and layout.immutable:
         component = replace(component)  # which checks it; a game's own __post_init__ may do more
     world.add(entity, Ongoing(component) if isinstance(component, Effect) else component)
-    engine_of(world).note_outside_write()
+    internals(world).note_outside_write()

@@ -7,9 +7,7 @@ from mien.entity import Entity
 from mien.inspect.reasons import Reason, reasons
 from mien.inspect.values import show
 from mien.machines import MachineState
-from mien.runtime.core import Core
-from mien.world import World, core_of, engine_of
-from mien.world.systems import System
+from mien.world import Internals, System, World, internals
 
 
 class StateLine(NamedTuple):
@@ -68,37 +66,37 @@ class Explanation:
 
 def explain(world: World, entity: Entity) -> Explanation:
     """Say what state an entity is in, and why it is not leaving it. Changes nothing."""
-    core = core_of(world)
-    engine_of(world).sync()  # now, or a condition's query would do it in the dry run
-    core.require(entity)
-    state = core.states.get(entity)
+    inner = internals(world)
+    inner.sync()
+    world.machines(entity)  # which raises if there is no such entity
+    state = inner.states.get(entity)
     hosts = {"": entity, **{f"on {n}": e for n, e in (state.children if state else {}).items()}}
     live = [
         Held(component, place, host)
         for place, host in hosts.items()
-        if core.alive(host)
-        for component in sorted(
-            core.store.components(host).values(), key=lambda c: type(c).__name__
-        )
+        if inner.alive(host)
+        for component in sorted(inner.components(host).values(), key=lambda c: type(c).__name__)
     ]
-    systems = [each.name for each in engine_of(world).systems if _processes(core, each, entity)]
+    systems = [each.name for each in internals(world).systems if _processes(inner, each, entity)]
     if state is None:
-        return Explanation(entity, core.tick, [], live, [], [], systems)
-    states, parked = _states(core, state), _parked(state)
-    why_not = reasons(engine_of(world), state)
-    rooms = sorted(core.rooms.batches.get(entity, ()))
-    kept = {path: core.rooms.count((entity, path)) for path in rooms}
-    return Explanation(entity, core.tick, states, live, parked, why_not, systems, kept)
+        return Explanation(entity, world.tick, [], live, [], [], systems)
+    states, parked = _states(world, state), _parked(state)
+    why_not = reasons(world, state)
+    rooms = sorted(inner.rooms.batches.get(entity, ()))
+    kept = {path: inner.rooms.count((entity, path)) for path in rooms}
+    return Explanation(entity, world.tick, states, live, parked, why_not, systems, kept)
 
 
-def _states(core: Core, state: MachineState) -> list[StateLine]:
+def _states(world: World, state: MachineState) -> list[StateLine]:
     since = state.record().since
     return [
         StateLine(
             node.path,
             node.name,
             len(list(node.lineage())) - 1,
-            (core.tick - since[node.path]) / core.rate if node.path in since else None,
+            (world.tick - since[node.path]) / internals(world).charts.rate
+            if node.path in since
+            else None,
             node.parallel,
         )
         for node in state.chart.nodes
@@ -118,9 +116,9 @@ def _parked(state: MachineState) -> list[Held]:
     return parked
 
 
-def _processes(core: Core, system: System, entity: int) -> bool:
-    held = core.store.components(entity).keys()
-    return not system.missing(core) and any(
+def _processes(inner: Internals, system: System, entity: int) -> bool:
+    held = inner.components(entity).keys()
+    return not system.missing(inner.components(inner.resources or 0)) and any(
         held >= query.required and held.isdisjoint(query.excluded)
         for query in system.queries.values()
     )

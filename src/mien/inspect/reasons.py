@@ -1,6 +1,5 @@
 """Why each transition out of an entity's states has not fired."""
 
-from contextlib import nullcontext
 from typing import Literal, NamedTuple
 
 from mien.chart.choice import choose, conflict, resolve_targets
@@ -10,12 +9,9 @@ from mien.chart.signature import Signature
 from mien.chart.state import Transition
 from mien.codec import ANY_PACKER
 from mien.errors import name_of
-from mien.inspect.dry_run import dry_run
 from mien.inspect.values import show
 from mien.machines import NEVER, MachineState
-from mien.runtime.calls import Absent, arguments
-from mien.runtime.core import Core
-from mien.world.engine import Engine
+from mien.world import Absent, World, internals
 
 Status = Literal["event", "time", "false", "held", "outranked", "skipped", "error", "ready"]
 
@@ -32,12 +28,13 @@ class Reason(NamedTuple):
         return f"{self.transition.route}: {self.text}"
 
 
-def reasons(engine: Engine, state: MachineState) -> list[Reason]:
-    core, configuration = engine.core, state.configuration
-    found: dict[Edge, Reason] = {}
-    with dry_run(engine) if any(e.conditions for e in configuration.edges) else nullcontext():
-        for edge in configuration.edges:
-            found[edge] = core.store.visit(_reason, core, state, edge)
+def reasons(world: World, state: MachineState) -> list[Reason]:
+    def try_all() -> dict[Edge, Reason]:
+        return {edge: _reason(world, state, edge) for edge in configuration.edges}
+
+    configuration = state.configuration
+    has_conditions = any(edge.conditions for edge in configuration.edges)
+    found = internals(world).dry_run(try_all) if has_conditions else try_all()
     for edge in configuration.edges:
         if found[edge].status in ("ready", "event") and (rival := _rival(state, edge, found)):
             found[edge] = Reason(edge.transition, "outranked", f"outranked by {rival.transition}")
@@ -47,7 +44,7 @@ def reasons(engine: Engine, state: MachineState) -> list[Reason]:
     return list(found.values())
 
 
-def _reason(core: Core, state: MachineState, edge: Edge) -> Reason:
+def _reason(world: World, state: MachineState, edge: Edge) -> Reason:
     transition = edge.transition
     if edge.delay is not None:
         due = state.due(edge)
@@ -55,8 +52,8 @@ def _reason(core: Core, state: MachineState, edge: Edge) -> Reason:
             return Reason(transition, "skipped", "has fired once in this visit")
         if due is None:
             return Reason(transition, "time", f"has yet to ask {name_of(transition.delay)}")
-        if due > core.tick:
-            left = (due - core.tick) / core.rate
+        if due > world.tick:
+            left = (due - world.tick) / internals(world).charts.rate
             then = "" if edge.is_timer else f", then {transition.trigger.rpartition(' after ')[0]}"
             if event := state.buffered().get(edge):
                 then = f", and a {name_of(ANY_PACKER.unpack(event))} is waiting"
@@ -67,7 +64,7 @@ def _reason(core: Core, state: MachineState, edge: Edge) -> Reason:
     for condition in edge.conditions:
         if _takes_event(condition, transition):
             waiting += f", if {condition.name} accepts it"
-        elif objection := _objection(core, state, condition):
+        elif objection := _objection(world, state, condition):
             status, text = objection
             return Reason(
                 transition, status, f"{waiting}, but {text}" if transition.event else text
@@ -76,11 +73,11 @@ def _reason(core: Core, state: MachineState, edge: Edge) -> Reason:
         return Reason(transition, "event", waiting)
     for earlier in edge.yields_to:
         is_there = earlier.has_arrived(state.configuration.members)
-        if is_there and not any(_objection(core, state, c) for c in earlier.conditions):
+        if is_there and not any(_objection(world, state, c) for c in earlier.conditions):
             return Reason(transition, "outranked", f"outranked by {earlier.transition}")
     began = state.held_since(edge) if edge.hold else None
-    if edge.hold and (ticks := edge.hold - (0 if began is None else core.tick - began)) > 0:
-        left = ticks / core.rate
+    if edge.hold and (ticks := edge.hold - (0 if began is None else world.tick - began)) > 0:
+        left = ticks / internals(world).charts.rate
         return Reason(transition, "held", f"true, but must hold {left:.2f}s more", left)
     return Reason(transition, "ready", "fires when it is next tried")
 
@@ -89,10 +86,12 @@ def _takes_event(condition: Signature, transition: Transition) -> bool:
     return any(parameter.takes_any(transition.events) for parameter in condition.parameters)
 
 
-def _objection(core: Core, state: MachineState, condition: Signature) -> tuple[Status, str] | None:
+def _objection(
+    world: World, state: MachineState, condition: Signature
+) -> tuple[Status, str] | None:
     try:
-        values = arguments(core, condition, state.entity, None)
-        data = [v for v in values if v is not core.world() and type(v) is not int and v is not None]
+        values = internals(world).arguments(condition, state.entity)
+        data = [v for v in values if v is not world and type(v) is not int and v is not None]
         on = f" for {', '.join(map(show, data))}" if data else ""  # before it can write to them
         if condition.call(*values):
             return None

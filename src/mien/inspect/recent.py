@@ -3,24 +3,24 @@
 from collections import deque
 
 from mien.chart.events import Change
-from mien.world import World, engine_of
+from mien.world import Listener, World, internals
 
 
-class Recent:
+class Recent(Listener):
     """Each entity's last transitions and unwanted events. It also has the systems timed."""
 
     def __init__(self, world: World) -> None:
-        self._world, self._engine = world, engine_of(world)
+        self._world, self._inner = world, internals(world)
         self._changes: dict[int, deque[Change]] = {}
         self._ignored: dict[int, deque[tuple[int, str]]] = {}
         self._stop_observing = world.observe(self._on_change)
-        self._engine.core.on_ignored.append(self._on_ignored)
-        self._engine.costs = {}
+        self._inner.listeners.append(self)
+        self._inner.costs = {}
 
     def close(self) -> None:
         self._stop_observing()
-        self._engine.core.on_ignored.remove(self._on_ignored)
-        self._engine.costs = None
+        self._inner.listeners.remove(self)
+        self._inner.costs = None
 
     def changes(self, entity: int) -> list[Change]:
         """Leaving out those that a rewind has put in the future."""
@@ -37,7 +37,7 @@ class Recent:
         else:
             self._changes.setdefault(change.entity, deque(maxlen=5)).append(change)
 
-    def _on_ignored(self, entity: int, event: object) -> None:
+    def after_ignored(self, entity: int, event: object) -> None:
         if self._world.exists(entity):
             recent = self._ignored.setdefault(entity, deque(maxlen=3))
             recent.append((self._world.tick, type(event).__name__))

@@ -24,7 +24,7 @@ _NO_CHILDREN: Mapping[str, Entity] = {}
 _NO_DATA: Mapping[Any, bytes] = {}
 
 
-class MachineState(Struct, frozen=True, eq=False):
+class MachineState(Struct, frozen=True, eq=False, weakref=True):
     """It never changes: a method that would change it returns a new one.
 
     So a transition that fails has nothing to undo, and a snapshot has nothing to copy.

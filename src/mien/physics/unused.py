@@ -1,13 +1,11 @@
 """Saying so when a component does nothing for want of another."""
 
-import logging
 from typing import Annotated
 
 from mien import Derived, Query, Without, World
+from mien.errors import log
 from mien.physics.components import Body, Friction, Gravity, Solid
 from mien.scene import Position
-
-log = logging.getLogger("mien")
 
 
 class Warned(Derived):

@@ -1,6 +1,5 @@
 """All that blocks in one world, kept in step with its Grid and its Solids."""
 
-import logging
 from collections.abc import Collection
 from itertools import islice
 from math import floor
@@ -8,6 +7,7 @@ from typing import Any
 from zlib import crc32
 
 from mien import Derived, Entity, World
+from mien.errors import log
 from mien.physics.components import Body, Solid
 from mien.physics.patterns import Patterns
 from mien.physics.solids import Solids
@@ -16,7 +16,6 @@ from mien.terrain.cells import FULL, THIN, Terrain
 from mien.terrain.geometry import LADDER, LADDER_TOP, TOUCH, Piece
 from mien.terrain.grid import Grid, terrain_of
 
-log = logging.getLogger("mien")
 #: First and last column, and first and last row.
 Cells = tuple[int, int, int, int]
 #: The most blocks of cells to remember the pieces of, and the most cells in one.

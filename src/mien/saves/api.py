@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import msgspec
 from msgspec.structs import replace
 
-from mien.codec import no_collection, reorder_sets
+from mien.codec import Sets, no_collection, reorder_sets
 from mien.codec.columns import is_text
 from mien.errors import MienError, file_errors
 from mien.saves.files import FilePath, read_up_to, write_whole
@@ -16,7 +16,7 @@ from mien.saves.migration import foreign_machines
 from mien.saves.reader import Reader
 from mien.saves.registry import TypeRegistry, with_registry
 from mien.saves.writer import Writer
-from mien.world import Contents, World, engine_of
+from mien.world import Contents, World, internals
 
 
 def dumps(world: World) -> bytes:
@@ -25,10 +25,10 @@ def dumps(world: World) -> bytes:
 
 
 def _with_note(world: World, note: str) -> bytes:
-    compact, nested = _dump(world, note)
+    compact, sets = _dump(world, note)
     data = msgspec.json.format(compact, indent=1) + b"\n"
     check_size(len(data))
-    engine_of(world).reorder_sets(nested)
+    internals(world).reorder_sets(sets)
     return data
 
 
@@ -37,8 +37,8 @@ def compact_dumps(world: World) -> bytes:
     return _dump(world)[0]
 
 
-def _dump(world: World, note: str = "") -> tuple[bytes, set[type]]:
-    def write(registry: TypeRegistry) -> tuple[bytes, set[type]]:
+def _dump(world: World, note: str = "") -> tuple[bytes, Sets]:
+    def write(registry: TypeRegistry) -> tuple[bytes, Sets]:
         writer = Writer(world, registry)
         try:
             data = msgspec.json.encode(replace(writer.write(), note=note))
@@ -50,16 +50,23 @@ def _dump(world: World, note: str = "") -> tuple[bytes, set[type]]:
                 Reader(world, parse(data), registry).read()
             except MienError as error:
                 raise MienError(f"Cannot save what would not load again. {error}") from error
-        return data, writer.nested
+        return data, writer.encoder.sets
 
     require_idle(world, "save")
-    engine_of(world).require_whole("save")
+    internals(world).prepare_to_read("save")
     with no_collection():
         return with_registry(world, write)
 
 
 def loads(world: World, data: bytes | str) -> None:
     """Replace the world's contents with a save. On any error the world stays as it was."""
+    require_idle(world, "load")
+    with no_collection():
+        internals(world).load(read_contents(world, data))
+
+
+def read_contents(world: World, data: bytes | str) -> Contents:
+    """What the world would hold if it loaded this save."""
 
     def read(registry: TypeRegistry) -> Contents:
         save = parse(data)
@@ -76,9 +83,7 @@ def loads(world: World, data: bytes | str) -> None:
         reorder_sets(contents.columns)
         return contents
 
-    require_idle(world, "load")
-    with no_collection():
-        engine_of(world).load(with_registry(world, read))
+    return with_registry(world, read)
 
 
 def save(world: World, path: FilePath, note: str = "") -> None:
@@ -127,4 +132,4 @@ def check_path(path: object, doing: str) -> None:
 def require_idle(world: World, doing: str) -> None:
     if not isinstance(world, World):
         raise MienError(f"To {doing}, pass the World first, not {world!r:.60}.")
-    engine_of(world).require_idle(doing)
+    internals(world).require_idle(doing)

@@ -12,7 +12,7 @@ from mien.saves.format import Game, Save
 from mien.saves.registry import TypeRegistry
 from mien.saves.renames import Renames
 from mien.saves.rewriting import Rewriter
-from mien.world import Migration, World, core_of, engine_of
+from mien.world import Migration, World, internals
 
 
 def game_of(migration: Migration) -> Game:
@@ -26,15 +26,15 @@ def foreign_machines(save: Save, world: World) -> list[str]:
     It only chooses the words for a load that has failed anyway.
     """
     saved = {name for behaviour in save.behaviours for name in behaviour.machines}
-    unknown = saved.difference(core_of(world).charts.machines)
-    for migration in engine_of(world).schema.migrations:
+    unknown = saved.difference(internals(world).charts.machines)
+    for migration in internals(world).schema.migrations:
         unknown -= {*migration.renamed, *migration.removed}
     return sorted(unknown) if 2 * len(unknown) > len(saved) else []
 
 
 def steps_after(game: Game, world: World, registry: TypeRegistry) -> list[Renames]:
     """Oldest first. The save's own release counts, since lines may have been added to it since."""
-    migrations, machines = engine_of(world).schema.migrations, core_of(world).charts.machines
+    migrations, machines = internals(world).schema.migrations, internals(world).charts.machines
     if game.version > migrations[-1].version:
         raise MienError(
             f"This save is from version {game.version} of the game, which is newer than this one "

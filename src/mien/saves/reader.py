@@ -10,7 +10,6 @@ from mien.codec.hints import hints_of
 from mien.entity import Entity
 from mien.errors import MienError, report, suggest
 from mien.machines import Record
-from mien.runtime.owners import Owner
 from mien.saves.consistency import contested_hosts, misplaced_components
 from mien.saves.format import Behaviour, Save
 from mien.saves.migration import migrated
@@ -18,14 +17,14 @@ from mien.saves.names import SavedNames, TooManyProblems
 from mien.saves.records import RecordReader
 from mien.saves.registry import TypeRegistry
 from mien.saves.values import Values
-from mien.world import Contents, World, core_of, engine_of
+from mien.world import Contents, Owner, World, internals
 
 _KIND_WORDS = {"str": "text", "int": "an int", "object": "an object", "None": "None"}
 
 
 class Reader:
     def __init__(self, world: World, save: Save, registry: TypeRegistry) -> None:
-        self._charts, self._schema = core_of(world).charts, engine_of(world).schema
+        self._charts, self._schema = internals(world).charts, internals(world).schema
         save, self._was_migrated = migrated(save, world, registry)
         self._save, self._registry, self._names = save, registry, SavedNames(registry)
         self._random = world.random

@@ -21,9 +21,7 @@ from mien.codec import (
 )
 from mien.codec.hints import hints_of, unalias
 from mien.errors import MienError
-from mien.runtime.owners import Owner
-from mien.store import registered_processors
-from mien.world import World, core_of, engine_of
+from mien.world import Input, Owner, World, internals
 
 T = TypeVar("T")
 
@@ -44,7 +42,7 @@ class TypeRegistry:
         named, modules = self._named(world)
         scanned = [cls for names in modules for cls in _classes_of(names)]
         learn_libraries()
-        always = [*NATIVES, *CODECS, *ASSET_TYPES, bool, Owner, SimpleNamespace]
+        always = [*NATIVES, *CODECS, *ASSET_TYPES, bool, Input, Owner, SimpleNamespace]
         always += [getattr(sys.modules["collections"], name) for name in _CONTAINERS]
         for name in _VALUES:
             always += _classes_of(vars(sys.modules[name])) if name in sys.modules else ()
@@ -93,18 +91,18 @@ class TypeRegistry:
 
     def _named(self, world: World) -> tuple[list[type], list[dict[str, Any]]]:
         """The classes that the game's code names, and the modules that the code is in."""
-        named: list[type] = [*engine_of(world).schema.resource_types]
+        named: list[type] = [*internals(world).schema.resource_types]
         code: list[Any] = []
-        values = list(engine_of(world).schema.components)
-        for machine in core_of(world).charts.machines.values():
+        values = list(internals(world).schema.components)
+        for machine in internals(world).charts.machines.values():
             templates = machine.definition.templates.values()
             values += [packer.unpack(data) for packer, data in templates]
             named += [event for t in machine.transitions for event in t.events]
             for signature in machine.definition.signatures.values():
                 code.append(signature.function)
                 named += [cls for parameter in signature.parameters for cls in parameter.types]
-        code += core_of(world).store.visit(registered_processors)
-        for system in engine_of(world).systems:
+        code += internals(world).processors()
+        for system in internals(world).systems:
             code.append(system.source)
             named += [cls for parameter in system.resources for cls in parameter.types]
             named += [c for s in system.queries.values() for c in (*s.columns, *s.excluded)]
@@ -113,7 +111,7 @@ class TypeRegistry:
         homes = {getattr(getattr(f, "func", f), "__module__", "") for f in code}
         homes.update(type(value).__module__ for value in values)
         modules = [vars(sys.modules[n]) for n in sorted(homes & sys.modules.keys()) if _is_games(n)]
-        for extra in engine_of(world).schema.types:
+        for extra in internals(world).schema.types:
             if isinstance(extra, ModuleType):
                 inside = (
                     m for n, m in list(sys.modules.items()) if n.startswith(f"{extra.__name__}.")
@@ -128,7 +126,7 @@ class TypeRegistry:
 
 
 def registry_of(world: World, afresh: bool = False) -> TypeRegistry:
-    schema = engine_of(world).schema
+    schema = internals(world).schema
     if afresh or schema.registry is None:
         schema.registry = TypeRegistry(world)
     registry: TypeRegistry = schema.registry

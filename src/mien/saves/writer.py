@@ -31,7 +31,7 @@ from mien.saves.format import (
 )
 from mien.saves.migration import game_of
 from mien.saves.registry import TypeRegistry, UnknownType
-from mien.world import Contents, World, core_of, engine_of
+from mien.world import World, internals
 
 
 class Writer:
@@ -41,15 +41,13 @@ class Writer:
         self._unknown: set[type] = set()
         self._fields = FieldValues()
         self.encoder = Encoder(self._type_name, outside={RANDOM: world.random}, fields=self._fields)
-        #: The types whose components may have other objects inside them.
-        self.nested: set[type] = set()
         self._tables: list[Table] = []
         self._flat: list[tuple[Table, list[int], list[Any], list[Any]]] = []
 
     def write(self) -> Save:
-        core, schema = core_of(self._world), engine_of(self._world).schema
-        contents = Contents.of(core)
-        contents.unpark(core.random)
+        inner, schema = internals(self._world), internals(self._world).schema
+        contents = inner.contents()
+        contents.unpark(self._world.random)
         if problems := misplaced_components(contents):
             raise report("Cannot save a world whose states were edited through esper", problems)
         named = {self._name(*pair): pair for pair in contents.columns.items()}
@@ -68,7 +66,7 @@ class Writer:
             version=VERSION,
             game=game_of(schema.migrations[-1]),
             tick=contents.tick,
-            rate=float(core.rate),
+            rate=float(inner.charts.rate),
             next_entity=contents.next_id,
             resources=Resources(
                 contents.resources,
@@ -138,7 +136,6 @@ class Writer:
             self._flat.append((table, list(column), values, rows))
         else:
             table.update(zip(column, self.encoder.column(column, cls)))
-            self.nested.add(cls)
         return table
 
     def _fill_flat_tables(self) -> None:

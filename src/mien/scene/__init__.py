@@ -1,7 +1,6 @@
 """What a player sees, hears and does, as plain data. None of it needs a window or GL."""
 
 from mien.scene.effects import Emitter, Flash, Shake
-from mien.scene.input import Actions, Input, feed, held, pressed
 from mien.scene.labels import Bar, Text
 from mien.scene.picture import (
     Angle,
@@ -17,6 +16,7 @@ from mien.scene.picture import (
 )
 from mien.scene.tiled import Color, MapLayer, MapObject, Shape, SpawnedLayer, TiledMap
 from mien.scene.tweens import Lifetime, Tween, expire, run_tweens, tween_done
+from mien.world import Actions, Input, feed, held, pressed
 
 #: For a world that has a Tween or a Lifetime.
 systems = (run_tweens, expire)

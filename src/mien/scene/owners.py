@@ -4,8 +4,7 @@ from collections.abc import Iterator
 
 from mien.entity import Entity
 from mien.errors import MienError
-from mien.runtime.owners import Owner
-from mien.world import World, core_of
+from mien.world import Owner, World, internals
 
 
 def with_owners(world: World, entity: Entity) -> Iterator[Entity]:
@@ -22,9 +21,9 @@ def holder_of(world: World, entity: Entity, user: object, kind: type) -> Entity 
     for each in with_owners(world, entity):
         if world.has(each, kind):
             return each
-        if core_of(world).states.declarer(each, kind):
+        if internals(world).states.declarer(each, kind):
             return None
-    if kind in core_of(world).resource_types:
+    if kind in internals(world).resource_types:
         return world.resources if world.has(world.resources, kind) else None
     raise MienError(
         f"Entity {entity}'s {type(user).__name__} needs a component, {kind.__name__}, "

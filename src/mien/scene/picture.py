@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from mien.errors import MienError, brief
-from mien.runtime.effects import Dated
 from mien.scene.checks import HUGE, check_numbers, check_path, is_number
 from mien.scene.images import size_of, tile_frames
+from mien.world import Dated
 
 
 @dataclass(slots=True)

@@ -2,12 +2,12 @@
 
 from mien.entity import Entity
 from mien.errors import MienError
-from mien.world import Timed, World, core_of
+from mien.world import Timed, World, internals
 
 
 def entered_at(world: World, entity: Entity, kind: type) -> tuple[int, Entity] | None:
     """If a state has put it there: the tick of that state's entry, and whose state it is."""
-    if found := core_of(world).states.declarer(entity, kind):
+    if found := internals(world).states.declarer(entity, kind):
         state, slots = found
         nodes = {node for slot in slots if state.is_live(slot) for node in slot.nodes}
         if active := nodes & state.configuration.members:

@@ -15,13 +15,12 @@ from mien.chart.state import to_ticks
 from mien.codec.hints import hints_of
 from mien.entity import Entity
 from mien.errors import MienError, brief, suggest
-from mien.runtime.effects import Ongoing
 from mien.scene.checks import HUGE, check_field, check_numbers, no_field
 from mien.scene.owners import holder_of
 from mien.scene.picture import Sound
 from mien.scene.timing import entered_at
 from mien.store import Query
-from mien.world import Effect, Timed, World, required_by
+from mien.world import Effect, Ongoing, Timed, World, required_by
 
 #: "out_quad" is pytweening's easeOutQuad.
 EASINGS: dict[str, Callable[[float], float]] = {"linear": pytweening.linear} | {

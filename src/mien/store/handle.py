@@ -28,6 +28,8 @@ class WorldHandle:
         self.adopted = adopt
         #: Whether one of this world's systems or hooks is running.
         self.is_busy: Callable[[], bool] = bool
+        #: The esper world that a system has switched to.
+        self.switched_to: str | None = None
         if adopt and previous:
             previous.name = ""
         elif not previous and not adopt and current == "default" and _has_entities():
@@ -65,13 +67,11 @@ class WorldHandle:
             if goes_back and is_handled and name in esper.list_worlds():
                 esper.switch_world(name)
 
-    def reclaim(self) -> str | None:
-        """Make this world current again. Returns the one that a system switched to, if it did."""
-        name = esper.current_world
-        if name == self.name or not self.name:
-            return None
-        esper.switch_world(self.name)
-        return name
+    def reclaim(self) -> None:
+        """Make this world current again, after a system has switched to another."""
+        if self.name and esper.current_world != self.name:
+            self.switched_to = esper.current_world
+            esper.switch_world(self.name)
 
     def close(self) -> None:
         name, self.name = self.name, ""

@@ -105,6 +105,10 @@ class Tracker:
         if entity in self._held:
             self.removed(entity, self._held.pop(entity))
 
+    def drop_all(self) -> None:
+        for entity in sorted(self._held):
+            self.drop(entity)
+
     def rebuild(self) -> None:
         held: list[tuple[int, Any]] = esper.get_component(self._cls)
         live = {entity: component for entity, component in held if entity_exists(entity)}

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
-from itertools import chain, count
+from itertools import count
 from typing import Any, TypeVar
 
 import esper
@@ -11,7 +11,7 @@ from esper import add_component, entity_exists, get_component, try_remove_compon
 
 from mien.entity import Entity
 from mien.store.handle import WorldHandle
-from mien.store.indexes import Entities, Index, Patch, Table, Update
+from mien.store.indexes import Entities, Index, Patch, Table, Tracker, Update
 from mien.store.query import QuerySignature
 
 T = TypeVar("T")
@@ -41,8 +41,8 @@ class Store:
         #: The entities that `esper.delete_entity` has marked, and the indexes have let go of.
         self._dropped: set[int] = set()
         self._is_shuffled = False
-        #: How often `sync` has had to catch up.
-        self.syncs = 0
+        #: The token as `reorder` left it.
+        self._reordered: object = None
         self.handle.visit(self._attach)
 
     def _attach(self) -> None:
@@ -69,6 +69,11 @@ class Store:
         result: T = self.handle.visit(self._noticing, work, arguments)
         return result
 
+    def reclaim(self) -> None:
+        if not self.is_current():
+            self.handle.reclaim()
+            self.visit(bool)  # which notices `esper.clear_database`
+
     def exists(self, entity: int) -> bool:
         if esper._entity_count is not self._counter:  # noqa: SLF001 (`is_current`, inlined)
             return self.visit(entity_exists, entity)
@@ -94,13 +99,6 @@ class Store:
         """Every live component, after its entity."""
         living = ((e, held) for e, held in self._entities.items() if e not in self._dead)
         return [(entity, component) for entity, held in living for component in held.values()]
-
-    def all_components(self) -> list[Any]:
-        """In no particular order."""
-        living: Iterable[Any] = self._entities.values()
-        if self._dead:
-            living = (held for entity, held in self._entities.items() if entity not in self._dead)
-        return list(chain.from_iterable(map(dict.values, living)))
 
     def column(self, cls: type) -> dict[int, Any]:
         """One type's components by entity, in no particular order, with no index kept of it."""
@@ -137,7 +135,6 @@ class Store:
                 self._drop(entity, tuple(self.components(entity)))
         if is_behind:
             self._stale, self._dropped = False, set(self._dead)
-            self.syncs += 1
         return is_behind
 
     def clear_dead(self) -> None:
@@ -149,7 +146,10 @@ class Store:
     def reorder(self) -> None:
         """Put `esper.get_components` in the order that it would have after a load."""
         self.clear_dead()
+        if get_component(_Token) is self._reordered:  # nothing has been written since last time
+            return
         self.visit(self._write, _reorder)
+        self._reordered = self._token
         if self._is_shuffled:  # and `esper.get_entities` too
             entities: Any = self._entities
             entities.update({entity: entities.pop(entity) for entity in sorted(entities)})
@@ -183,6 +183,12 @@ class Store:
             esper.delete_entity(entity, immediate=True)
         self._token = get_component(_Token)
         self._drop(entity, types)
+
+    def empty_trackers(self) -> None:
+        """Tell every tracker that all its components have gone."""
+        for index in self._indexes:
+            if isinstance(index, Tracker):
+                index.drop_all()
 
     def replace_all(
         self,

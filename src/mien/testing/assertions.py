@@ -15,10 +15,8 @@ from mien.errors import MienError
 from mien.history import Replay
 from mien.inspect import explain
 from mien.inspect.values import show_value
-from mien.runtime.sharing import Place, refuse_shared
 from mien.saves import dumps, loads
-from mien.saves.difference import drift, set_order_hint
-from mien.world import World, core_of, engine_of
+from mien.world import Place, World, drift, internals, pairs_in, refuse_shared
 
 Driver = Callable[[World], object]
 
@@ -37,9 +35,9 @@ def _round_trip(component: object, ignore: Collection[str]) -> str | None:
     except Refusal as refusal:
         return str(refusal.explain("park"))
     split = partial(_compared_parts, ignore)
-    if found := first_difference(component, copy, (split, split)):
+    if found := first_difference(component, copy, split):
         path = type(component).__name__ + found.path
-        return f"{path} came back as {_show(found.actual)}, but was {_show(found.expected)}"
+        return f"{path} came back as {_show(found.other)}, but was {_show(found.one)}"
     return None
 
 
@@ -65,9 +63,9 @@ def assert_states_survive(
     Each state is forced and run for up to `ticks`. The world is put back after each.
     """
     __tracebackhide__ = True
-    core = core_of(world)
+    inner = internals(world)
     start = dumps(world)
-    for node in [node for node in core.state_of(entity).chart.nodes if not node.children]:
+    for node in [node for node in inner.state_of(entity).chart.nodes if not node.children]:
         try:
             world.change_state(entity, node.path)
             for tick in range(ticks + 1):
@@ -81,18 +79,20 @@ def assert_states_survive(
 
 
 def _parking_problem(world: World, entity: Entity, ignore: Collection[str]) -> str | None:
-    core = core_of(world)
-    if not core.alive(entity):
+    inner = internals(world)
+    if not inner.alive(entity):
         return None
-    state = core.states[entity]
+    state = inner.states[entity]
     parked = {}
     for (child, cls), slot in state.configuration.live.items():
-        if (component := core.store.components(state.host(child)).get(cls)) is not None:
+        if (component := inner.components(state.host(child)).get(cls)) is not None:
             if problem := _round_trip(component, ignore):
                 return problem
             parked[Place(entity, slot)] = [(state.host(child), component)]
     own = {(host, id(it)) for pairs in parked.values() for host, it in pairs}
-    others = [(host, it) for host, it in core.store.pairs() if (host, id(it)) not in own]
+    others = [
+        (host, it) for host, it in pairs_in(inner.contents().columns) if (host, id(it)) not in own
+    ]
     try:
         refuse_shared(parked, others.copy, world.random)
     except MienError as error:
@@ -117,22 +117,21 @@ def assert_same_future(
     if every < 1 or horizon < 1 or ticks < 0:
         raise MienError("assert_same_future needs `every` and `horizon` of at least one tick.")
     original = build()
-    history = [dumps(original)]
+    saves, snapshots = [dumps(original)], [original.snapshot()]
     for _ in range(ticks + horizon):
         _step(original, drive)
-        history.append(dumps(original))
+        saves.append(dumps(original))
+        snapshots.append(original.snapshot())
     for saved in range(0, ticks + 1, every):
         world = build()
-        loads(world, history[saved])
+        loads(world, saves[saved])
         saved_at = world.tick
-        for expected in history[saved + 1 : saved + 1 + horizon]:
+        for expected in snapshots[saved + 1 : saved + 1 + horizon]:
             _step(world, drive)
-            if found := drift(world, expected):
+            if found := drift(world.snapshot(), expected):
                 raise AssertionError(
-                    f"A save from tick {saved_at} has another future. "
-                    f"At tick {world.tick}, {found}.{set_order_hint(world)}"
+                    f"A save from tick {saved_at} has another future. At tick {world.tick}, {found}"
                 )
-            engine_of(world).reorder_sets()  # as saving did to the original
 
 
 def _step(world: World, drive: Driver | None) -> None:
@@ -146,7 +145,7 @@ def step_until(
 ) -> int:
     """Step until the entity reaches the state, and return the ticks that took. Or say why not."""
     __tracebackhide__ = True
-    node = core_of(world).state_of(entity).chart.find(state)
+    node = internals(world).state_of(entity).chart.find(state)
     entered: list[State] = []  # it may be left again, or end the entity, within the tick
     stop = world.observe(lambda c: entered.extend(c.states) if c.entity == entity else None)
     try:
@@ -168,7 +167,7 @@ def step_until(
 def assert_path(world: World, entity: Entity, *states: State | str) -> Iterator[None]:
     """Within the `with` block, the entity enters exactly these leaf states, in this order."""
     __tracebackhide__ = True
-    chart = core_of(world).state_of(entity).chart
+    chart = internals(world).state_of(entity).chart
     expected = [chart.find(state).name for state in states]
     changes: list[Change] = []
     stop = world.observe(lambda change: changes.append(change) if change.entity == entity else None)

@@ -2,7 +2,7 @@
 
 from mien.chart.events import Change
 from mien.chart.machine import Machine
-from mien.world import World, core_of
+from mien.world import World, internals
 
 
 class Coverage:
@@ -15,12 +15,12 @@ class Coverage:
 
     def watch(self, world: World) -> World:
         """Count this world's transitions from now on. Returns the world."""
-        core = core_of(world)
-        self._machines.update(dict.fromkeys(core.charts.machines.values()))
+        inner = internals(world)
+        self._machines.update(dict.fromkeys(inner.charts.machines.values()))
 
         def count(change: Change) -> None:
             for name in change.machines:
-                for place, transition in enumerate(core.charts.machines[name].transitions):
+                for place, transition in enumerate(inner.charts.machines[name].transitions):
                     if transition in change.transitions:
                         self._fired.add((place, f"{name}: {transition}"))
 

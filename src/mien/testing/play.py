@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 from mien.errors import MienError, name_of
 from mien.history import Recorder, Replay
 from mien.saves import dumps, loads
-from mien.saves.difference import drift, set_order_hint
 from mien.saves.files import FilePath
 from mien.scene import Input, feed
 from mien.testing.coverage import Coverage
 from mien.testing.scripts import Bot, Move, Script, described, random_moves, shrunk
-from mien.world import World, engine_of
+from mien.world import Snapshot, World, drift
 
 #: How many ticks may be played to shrink an input.
 SHRINKING = 60_000
@@ -84,6 +84,11 @@ def assert_survives_play(
     return missed
 
 
+class _Saved(NamedTuple):
+    data: bytes
+    snapshot: Snapshot
+
+
 class _Failure(Exception):
     """`kind` is what two inputs must share to count as showing the same fault."""
 
@@ -107,7 +112,7 @@ class _Player:
         self._last = world
         return world
 
-    def play(self, world: World, moves: Iterable[Move]) -> tuple[Script, dict[int, bytes]]:
+    def play(self, world: World, moves: Iterable[Move]) -> tuple[Script, dict[int, _Saved]]:
         """Returns the moves, and the saves by how many moves came before each."""
         script: Script = []
         saves = {0: self._save(world, script)}
@@ -121,24 +126,23 @@ class _Player:
             saves[len(script)] = self._save(world, script)
         return script, saves
 
-    def check_loads(self, script: Script, saves: dict[int, bytes]) -> None:
+    def check_loads(self, script: Script, saves: dict[int, _Saved]) -> None:
         """Play it all again, in one new world after another. Each takes over from a save."""
         played: Script = []
         for move in script:
             if not played or played[-1].loads:
                 world = self.new_world()
                 with _failing("a save does not load", world, played):
-                    loads(world, saves[len(played)])
+                    loads(world, saves[len(played)].data)
                 after = f" after a load at tick {world.tick}"
             played.append(move)
             self._step(world, move, played, after)
             if len(played) in saves:
                 with _failing(f"the world cannot be saved{after}", world, played):
-                    found = drift(world, saves[len(played)])
+                    found = drift(world.snapshot(), saves[len(played)].snapshot)
                 if found:
-                    text = f"the future is different{after}. At tick {world.tick}, {found}."
-                    raise _Failure(text + set_order_hint(world), "future", played)
-                engine_of(world).reorder_sets()  # as saving did to the original
+                    text = f"the future is different{after}. At tick {world.tick}, {found}"
+                    raise _Failure(text, "future", played)
 
     def smallest(self, failure: _Failure, needs_loads: bool) -> _Failure:
         smallest = failure
@@ -163,7 +167,7 @@ class _Player:
         ends = []
         for _ in range(2):
             try:
-                ends.append(self.play(self.new_world(), script)[1][len(script)])
+                ends.append(self.play(self.new_world(), script)[1][len(script)].data)
             except _Failure as failure:
                 ends.append(f"{failure.kind} {len(failure.script)}".encode())
         return ends[0] == ends[1]
@@ -204,9 +208,9 @@ class _Player:
                 if (result := self._invariant(world)) is not None and not result:
                     raise AssertionError(f"{name_of(self._invariant)} returned {result!r}")
 
-    def _save(self, world: World, script: Script) -> bytes:
+    def _save(self, world: World, script: Script) -> _Saved:
         with _failing("the world cannot be saved", world, script):
-            return dumps(world)
+            return _Saved(dumps(world), world.snapshot())
 
 
 @contextmanager

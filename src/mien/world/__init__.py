@@ -1,29 +1,60 @@
-"""The World: spawning, systems, the tick, and taking or replacing all that it holds.
+"""The World: its commands, the tick, transitions, rooms and snapshots.
 
-`world` is the public face, and `engine` puts things in order. The other packages of mien reach a
-World's parts through `engine_of` and `core_of`.
+Start at `world`, the public face, which makes `commands` for the `engine` to carry out. Other
+packages use only what is imported here.
 """
 
-from mien.runtime.effects import Effect, Timed
+from mien.world.calls import Absent
+from mien.world.commands import Add, ChangeState, Command, Despawn, Remove, Send, Spawn
 from mien.world.contents import Contents
 from mien.world.derived import Derived
+from mien.world.effects import Dated, Effect, Ongoing, Timed
+from mien.world.inner import Internals, internals
+from mien.world.input import HALF_WAY, Actions, Input, feed, held, pressed
 from mien.world.listener import Listener
 from mien.world.migration import Migration
-from mien.world.requirements import required_by
-from mien.world.snapshot import Snapshot
-from mien.world.world import World, core_of, despawn, engine_of
+from mien.world.owners import Owner
+from mien.world.rooms import RoomKey
+from mien.world.sharing import Place, pairs_in, refuse_shared
+from mien.world.snapshot import Snapshot, difference, drift
+from mien.world.systems import System, required_by
+from mien.world.world import World, despawn
 
 __all__ = [
+    "HALF_WAY",
+    "Absent",
+    "Actions",
+    "Add",
+    "ChangeState",
+    "Command",
     "Contents",
+    "Dated",
     "Derived",
+    "Despawn",
     "Effect",
+    "Input",
+    "Internals",
     "Listener",
     "Migration",
+    "Ongoing",
+    "Owner",
+    "Place",
+    "Remove",
+    "RoomKey",
+    "Send",
     "Snapshot",
+    "Spawn",
+    "System",
     "Timed",
     "World",
-    "core_of",
     "despawn",
-    "engine_of",
+    "difference",
+    "drift",
+    "feed",
+    "held",
+    "internals",
+    "pairs_in",
+    "pressed",
+    "refuse_shared",
     "required_by",
 ]

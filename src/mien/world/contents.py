@@ -4,20 +4,21 @@ A save and a snapshot are written from `Contents`. A load, a restore and a reloa
 where anything may still fail, and then hand it to `Engine.install`, where nothing can.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
 from mien.chart.chart import Chart
-from mien.codec import Refusal
+from mien.codec import Checksum, Refusal
 from mien.entity import Entity
 from mien.errors import MienError
 from mien.machines import ChartMapping, Charts, MachineState, Outline, Record, migrate
 from mien.machines.templates import Edit
-from mien.runtime.core import Core
-from mien.runtime.owners import Owner, has_left, is_kept
-from mien.runtime.rooms import Batch, Group, RoomKey, Rooms
+from mien.world.owners import Owner, has_left, is_kept
+from mien.world.rooms import Batch, Group, RoomKey, Rooms
 
 
 @dataclass
@@ -41,21 +42,11 @@ class Contents:
     #: The live components that a migration has parked, each after its entity.
     parked: list[tuple[int, Any]] = field(default_factory=list)
 
-    @classmethod
-    def of(cls, core: Core) -> "Contents":
-        """It has the world's own component objects, not copies."""
-        entities, columns = core.store.columns()
-        return cls(
-            core.tick,
-            core.store.next_id(),
-            core.random.getstate(),
-            set(entities),
-            columns,
-            dict(core.states),
-            core.resources,
-            set(core.resource_types),
-            core.rooms.copy(core.random),
-        )
+    def quick_checksum(self) -> int:
+        """Of all that a condition could write to. It holds only within this process."""
+        checksum = Checksum()
+        columns = [(list(it), checksum.each(list(it.values()))) for it in self.columns.values()]
+        return checksum.of_plain((self.next_id, self.random, sorted(self.entities), columns))
 
     def new_entity(self) -> Entity:
         self.entities.add(self.next_id)

@@ -1,13 +1,16 @@
 """Data that is worked out from a world's components, such as a spatial index."""
 
-from typing import Self
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Self
 
 from mien.errors import MienError
-from mien.runtime.calls import FromWorld
-from mien.world.world import World, core_of
+
+if TYPE_CHECKING:
+    from mien.world.world import World
 
 
-class Derived(FromWorld):
+class Derived:
     """A base class. Each world has one of each subclass, which is made when it is first needed.
 
     A system, hook or condition can ask for it as a parameter. It is in no save, so what it answers
@@ -15,17 +18,16 @@ class Derived(FromWorld):
     """
 
     def __init__(self, world: World) -> None:
-        self.world, self._core = world, core_of(world)
+        self.world, self._engine = world, world._engine  # noqa: SLF001
 
     @classmethod
     def of(cls, world: World) -> Self:
         """That world's own."""
-        if not isinstance(world, World):
+        if (engine := getattr(world, "_engine", None)) is None:
             raise MienError(f"{cls.__name__}.of() takes a World, not {world!r:.60}.")
-        core = core_of(world)
-        found: Self = core.derived[cls] if cls in core.derived else cls(world)
-        if not core.queue.is_dry_run:
-            core.derived[cls] = found
+        if cls not in engine.derived:
+            engine.derived[cls] = cls(world)
+        found: Self = engine.derived[cls]
         return found
 
     @property
@@ -34,7 +36,7 @@ class Derived(FromWorld):
 
         It stays the same through one call of a system, hook or action. Between ticks it never does.
         """
-        core = self._core
-        if not core.queue.busy or core.queue.is_dry_run:
-            core.version += 1
-        return core.version
+        engine = self._engine
+        if not engine.queue.busy:
+            engine.version += 1
+        return engine.version

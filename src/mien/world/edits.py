@@ -1,13 +1,19 @@
 """`add` and `remove`: checked when they are called, and again when they take effect."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from mien.errors import MienError
-from mien.runtime.core import Core
 from mien.store import Patch
 
+if TYPE_CHECKING:
+    from mien.world.engine import Engine
 
-def check_add(core: Core, entity: int, cls: type) -> int | None:
+
+def check_add(engine: Engine, entity: int, cls: type) -> int | None:
     """The entity whose state declares the component that one of this type would replace, if any."""
-    found = core.states.declarer(entity, cls)
+    found = engine.states.declarer(entity, cls)
     if found is None:
         return None
     state, slots = found
@@ -21,24 +27,24 @@ def check_add(core: Core, entity: int, cls: type) -> int | None:
     )
 
 
-def add(core: Core, entity: int, component: object) -> None:
-    if not core.alive(entity):
+def add(engine: Engine, entity: int, component: object) -> None:
+    if not engine.alive(entity):
         return
     cls = type(component)
-    check_add(core, entity, cls)
-    core.store.change(entity, Patch((), (cls,)), (component,))
-    if entity == core.resources:
-        core.resource_types.add(cls)
+    check_add(engine, entity, cls)
+    engine.store.change(entity, Patch((), (cls,)), (component,))
+    if entity == engine.resources:
+        engine.resource_types.add(cls)
 
 
-def add_before_swap(core: Core, entity: int, component: object) -> None:
+def add_before_swap(engine: Engine, entity: int, component: object) -> None:
     """For an exit hook, whose write must be in place when its state's data is parked or dropped."""
-    add(core, entity, component)
-    core.queue.notify()  # while the component is still live
+    add(engine, entity, component)
+    engine.queue.notify()  # while the component is still live
 
 
-def check_remove(core: Core, entity: int, cls: type) -> None:
-    found = core.states.declarer(entity, cls)
+def check_remove(engine: Engine, entity: int, cls: type) -> None:
+    found = engine.states.declarer(entity, cls)
     if found and (not found[1][0].covers_own or (None, cls) in found[0].configuration.live):
         raise MienError(
             f"Cannot remove {cls.__name__} from entity {entity}: it belongs to "
@@ -46,14 +52,13 @@ def check_remove(core: Core, entity: int, cls: type) -> None:
         )
 
 
-def remove(core: Core, entity: int, change: tuple[type, bool]) -> None:
-    cls, had = change  # whether it was there at the call: two removals in a system are no mistake
-    if not core.alive(entity):
+def remove(engine: Engine, entity: int, cls: type, had: bool) -> None:
+    if not engine.alive(entity):
         return
-    check_remove(core, entity, cls)
-    if cls in core.store.components(entity):
-        core.store.change(entity, Patch((cls,), ()))
-        if entity == core.resources:
-            core.resource_types.add(cls)
+    check_remove(engine, entity, cls)
+    if cls in engine.store.components(entity):
+        engine.store.change(entity, Patch((cls,), ()))
+        if entity == engine.resources:
+            engine.resource_types.add(cls)
     elif not had:
         raise MienError(f"Entity {entity} has no {cls.__name__} to remove. Check with world.has().")

@@ -1,107 +1,154 @@
-"""The order in which things happen: within a tick, and within a call between ticks."""
+"""The parts of one world, and the order in which its commands are carried out.
 
+The other files of this package are functions that take the Engine, each for one job.
+"""
+
+import random
 import weakref
-from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from time import perf_counter
-from typing import Any
+from typing import Any, TypeVar
 
-from mien.codec import reorder_sets
+from mien.chart.chart import Chart
+from mien.chart.events import Change
+from mien.chart.graph import Node
+from mien.chart.signature import Signature
+from mien.chart.state import State
+from mien.codec import Copier, Sets, reorder_sets
+from mien.entity import Entity
 from mien.errors import MienError, first_of
-from mien.machines import Charts, StateTable
-from mien.runtime.commands import Command, Work, nothing
-from mien.runtime.conditions import Conditions
-from mien.runtime.core import Core
-from mien.runtime.keeping import park
-from mien.runtime.overtaken import Overtaken
-from mien.runtime.triggers import finish, fire_timers, force, pass_through
-from mien.store import Patch, switch_to
-from mien.world.attaching import detach
+from mien.machines import Charts, MachineState, StateTable
+from mien.store import Patch, Store, registered_processors
+from mien.world import commands
+from mien.world.attaching import attach, detach
+from mien.world.calls import arguments
+from mien.world.commands import Command, CommandQueue
+from mien.world.conditions import Conditions
 from mien.world.contents import Contents
-from mien.world.despawning import despawn, forget_all, reconcile
+from mien.world.despawning import delete, despawn, forget_all, reconcile
+from mien.world.edits import add, remove
+from mien.world.keeping import check_owner_state, park
 from mien.world.listener import Listener
 from mien.world.migration import SaveSchema
-from mien.world.requirements import Requirements
-from mien.world.systems import System
+from mien.world.owners import Owner, Owners
+from mien.world.rooms import Rooms
+from mien.world.sharing import Sharing
+from mien.world.spawning import spawn
+from mien.world.systems import Requirements, System
+from mien.world.triggers import deliver, finish, force, pass_through
+
+T = TypeVar("T")
+
+
+def check_entity(entity: object) -> None:
+    if type(entity) is not int:
+        raise MienError(f"Expected an Entity, as spawn() returns, not {entity!r:.80}.")
 
 
 class Engine:
-    def __init__(self, core: Core, schema: SaveSchema) -> None:
-        self.core, self.schema = core, schema
+    def __init__(
+        self, world: Callable[[], Any], store: Store, charts: Charts, schema: SaveSchema, seed: Any
+    ) -> None:
+        #: A weak reference, so that a discarded World is freed at once.
+        self.world = world
+        self.charts, self.schema = charts, schema
         self.systems: list[System] = []
-        self.conditions = Conditions(core)
-        self.listeners: list[Listener] = []
-        #: Seconds that each system took at its last run, while something is looking.
-        self.costs: dict[System, float] | None = None
-        self._requirements = Requirements()
-        #: Whether something like Ctrl-C has cut a tick short, and whether it may have cut a write.
-        self.interrupted = self._torn = False
-        #: Whether a recording is being played, which alone then says when sets are put in order.
-        self.replaying = False
-        #: The esper world that a system has switched to, which takes effect after the tick.
-        self._next_world: str | None = None
-        # The handle outlives a discarded World, so it must not lead to the game's functions.
-        queue = weakref.ref(core.queue)
-        core.store.handle.is_busy = lambda: bool(getattr(queue(), "busy", False))
-        core.store.on_cleared = partial(forget_all, core)
 
-    def submit(self, waiting: deque[Command], work: Work, entity: int, detail: Any = None) -> None:
-        """Do some work now, with all that it causes, or queue it if something is running."""
-        core = self.core
-        queue = core.queue
-        if not core.store.is_current():
-            return core.store.visit(self.submit, waiting, work, entity, detail)
-        if queue.busy:
-            waiting.append((work, entity, detail, queue.cause))
-            return
-        try:
-            queue.busy = True
-            core.version += 1
-            try:
-                work(core, entity, detail)
-            except Exception as error:
-                queue.errors.append(error)
-            if (
-                queue.cause
-                or queue.notifications
-                or queue.pending_despawns
-                or queue.pending_parks
-                or queue.writes
-                or queue.passing
-                or queue.internal_events
-            ):
-                self.settle()
-        except BaseException as error:
-            self._note_interruption(error)
-            raise
-        finally:
-            queue.busy = False
-        if queue.errors or queue.after_tick:
-            self._finish()
+        # What a save holds.
+        self.store, self.rooms = store, Rooms()
+        self.tick, self.random = 0, random.Random(seed)
+        self.states = StateTable((), self.tick)
+        #: The entity that holds the resources, and every type that counts as one.
+        self.resources: Entity | None = None
+        self.resource_types = set(schema.resource_types)
+
+        # Work that is under way.
+        self.queue = CommandQueue()
+        #: Entities that have their ids, and whose Spawn is waiting, with their charts.
+        self.reserved: dict[int, Chart | None] = {}
+        #: By entity, the paths of states that began during this tick, so that no system saw them.
+        self.just_entered: dict[int, set[str]] = {}
+        self.sharing = Sharing(self.random)
+        #: Whether something like Ctrl-C has left that work half done.
+        self.interrupted = False
+
+        # What is worked out from the components.
+        self.owners = Owners(partial(check_owner_state, self))
+        self.conditions = Conditions(self)
+        self.requirements = Requirements()
+        #: Each `Derived` by its class, and the number that tells them to look again.
+        self.derived: dict[type, Any] = {}
+        self.version = 0
+
+        # Who is looking on.
+        self.listeners: list[Listener] = []
+        self.observers: list[Callable[[Change], object]] = []
+        self.costs: dict[str, float] | None = None
+        self.replaying = False
+
+        store.subscribe(self.owners)
+        store.subscribe(self.conditions)
+        store.on_cleared = partial(forget_all, self)
+        # The handle outlives a discarded World, so it must not lead to the game's functions.
+        queue = weakref.ref(self.queue)
+        store.handle.is_busy = lambda: bool(getattr(queue(), "busy", False))
+
+    # Commands.
+
+    def submit(self, command: Command) -> None:
+        """Carry it out now, with all that it causes, or queue it if the game's code is running."""
+        if not self.store.is_current():
+            self.store.visit(self.submit, command)
+        elif self.queue.busy:
+            self.queue.put(command)
+        else:
+            for listener in tuple(self.listeners) if self.listeners else ():
+                listener.before_command(command)
+            self._work(command)
+
+    def run(self, command: Command) -> None:
+        entity = command.entity
+        match command:
+            case commands.Send():
+                deliver(self, entity, command.event)
+            case commands.Spawn():
+                spawn(self, command)
+            case commands.Despawn():
+                self.queue.despawning.discard(entity)
+                despawn(self, entity)
+            case commands.Add():
+                add(self, entity, command.component)
+            case commands.Remove():
+                remove(self, entity, command.kind, command.had)
+            case commands.ChangeState():
+                force(self, entity, command.goal)
+            case commands.PassThrough():
+                pass_through(self, entity, command.paths)
+            case commands.Finish():
+                if finish(self, entity, command.path):
+                    detach(self, entity, command.path, regardless=True)
+            case commands.Attach():
+                attach(self, entity, command.start)
+            case commands.Detach():
+                detach(self, entity, command.machine)
+            case commands.Forget():
+                delete(self, entity)
 
     def settle(self) -> None:
-        """Work through all that the last command caused, most urgent first."""
-        core = self.core
-        queue = core.queue
+        """Work through all that is waiting, most urgent first."""
+        queue = self.queue
         while True:
-            core.version += 1
+            self.version += 1
             try:
                 if queue.notifications:
                     queue.notify()
                 elif queue.pending_despawns:
-                    despawn(core, queue.pending_despawns.popleft(), regardless=True)
-                elif queue.passing and not queue.writes:
-                    entity, paths, queue.cause = queue.passing.popleft()
-                    if not isinstance(paths, str):
-                        pass_through(core, entity, paths)
-                    elif finish(core, entity, paths):
-                        detach(core, entity, paths, regardless=True)
-                elif waiting := queue.writes or queue.internal_events:
-                    work, entity, detail, queue.cause = waiting.popleft()
-                    work(core, entity, detail)
+                    despawn(self, queue.pending_despawns.popleft(), regardless=True)
+                elif waiting := queue.writes or queue.follow_ups or queue.internal_events:
+                    command, queue.cause = waiting.popleft()
+                    self.run(command)
                 elif queue.pending_parks:
-                    park(core, queue.pending_parks.popleft())
+                    park(self, queue.pending_parks.popleft())
                 else:
                     break
             except Exception as error:
@@ -109,224 +156,36 @@ class Engine:
         if queue.cause is not None:
             queue.end_chain()
 
-    def sync(self) -> None:
-        """Catch up with direct esper writes, so that the store's indexes can be trusted."""
-        core = self.core
-        while core.store.sync() and not core.queue.is_dry_run:
-            reconcile(core)
-            if not core.queue.busy:
-                self.work_off()
+    def flush(self) -> None:
+        """Between ticks, do whatever is waiting."""
+        if not self.queue.busy:
+            self.store.visit(self._work, None)
 
-    def work_off(self) -> None:
-        """Between ticks, do whatever is queued."""
-        self.submit(self.core.queue.writes, nothing, 0)
-
-    def require_idle(self, doing: str) -> None:
-        if self.core.queue.busy:
-            raise MienError(
-                f"Cannot {doing} in the middle of a tick or a transition, when the world is half "
-                "changed. Pass a function that does it to world.after_tick()."
-            )
-
-    def require_whole(self, doing: str) -> None:
-        """For whatever reads the whole world: no tick may be under way, or have been cut short."""
-        self.require_idle(doing)
-        if self.interrupted:
-            step = "" if self._torn else "Step it once more, or "
-            raise MienError(
-                f"Cannot {doing}: a tick was interrupted, and left the world half changed. "
-                + f"{step}load a save or restore a snapshot.".capitalize()
-            )
-        self.sync()
-        self._check_sharing()
-
-    def _check_sharing(self) -> None:
-        core = self.core
-        if core.sharing.suspects:
-            self.conditions.refresh()  # these two let go of mien's own references to them
-            core.rooms.pack_loose(core.random)
-            core.sharing.check(core.store.pairs)
-
-    def reorder_sets(self, types: Iterable[type] | None = None, as_recorded: bool = False) -> None:
-        """Give the world's sets the order that they would have if it were loaded now.
-
-        `types` are those whose components may hold any, if that is known.
-        """
-        if self.replaying and not as_recorded:
-            return
-        store = self.core.store
-        columns = store.columns()[1] if types is None else {cls: store.column(cls) for cls in types}
-        if replaced := reorder_sets(columns):
-            for cls, entity in replaced:
-                store.change(entity, Patch((), (cls,)), [columns[cls][entity]])
-            self.work_off()
-        self.core.store.reorder()
-        for listener in tuple(self.listeners):
-            listener.after_reorder()
-
-    def load(self, contents: Contents) -> None:
-        """Become a save or a snapshot."""
+    def _work(self, command: Command | None) -> None:
+        queue = self.queue
         try:
-            self._install(contents, restoring=True)
-        finally:  # an error from a watcher comes when the world has changed
-            for listener in tuple(self.listeners):
-                listener.after_load()
-
-    def reload(self, charts: Charts, contents: Contents, restoring: bool = False) -> None:
-        """Take on new versions of machines, and contents that have followed them."""
-        for listener in tuple(self.listeners):
-            listener.before_reload()
-        self.core.charts, self.schema.registry = charts, None
-        try:
-            self._install(contents, restoring)
-        finally:
-            for listener in tuple(self.listeners):
-                listener.after_reload()
-
-    def _install(self, contents: Contents, restoring: bool) -> None:
-        core = self.core
-        self.interrupted = self._torn = True  # should Ctrl-C come in the middle of this
-        core.queue.clear()
-        core.reserved.clear()
-        core.sharing.suspects.clear()
-        core.tick, core.resources = contents.tick, contents.resources
-        core.resource_types = contents.resource_types | self.schema.resource_types
-        core.random.setstate(contents.random)
-        if restoring:  # watchers hear that all went, even a frozen object that is coming back
-            core.store.replace_all([], {}, 1)
-        core.states = StateTable(contents.states.values(), contents.tick)
-        core.rooms = contents.rooms
-        core.queue.passing.extend((entity, name, None) for entity, name in contents.finished)
-        for edit in contents.edits:
-            edit.apply()
-        core.store.replace_all(sorted(contents.entities), contents.columns, contents.next_id)
-        self.conditions.reset()
-        self.interrupted = self._torn = False
-        try:
-            core.queue.restoring = restoring
-            self.work_off()
-        finally:
-            core.queue.restoring = False
-
-    def step(self, ticks: int) -> None:
-        try:
-            for _ in range(ticks):
-                self._reclaim()
-                self._tick()
-        finally:
-            if name := self._next_world:
-                self._next_world = None
-                switch_to(name)
-
-    def _reclaim(self) -> None:
-        if not self.core.store.is_current():
-            self._next_world = self.core.store.handle.reclaim() or self._next_world
-            self.core.store.visit(bool)  # which notices `esper.clear_database`
-
-    def _tick(self) -> None:
-        core, queue = self.core, self.core.queue
-        if self._torn:
-            self.require_whole("step")
-        self._requirements.check(core.store, self.systems)
-        for listener in tuple(self.listeners):
-            listener.before_tick()
-        if core.rooms.loose:
-            core.rooms.pack_loose(core.random)
-        before = core.tick
-        try:
-            queue.busy = queue.ticking = self.interrupted = True
-            if self._run_systems():
-                core.tick += 1
-                self._change_states()
-            else:
-                self._deliver_external_events()
-            core.store.clear_dead()
+            queue.busy = True
+            self.version += 1
             try:
-                core.just_entered.clear()
-                self._check_sharing()
-            except MienError as error:
+                if command is not None:
+                    self.run(command)
+            except Exception as error:
                 queue.errors.append(error)
-            self.interrupted = False
-        except BaseException as error:
-            self._note_interruption(error)
+            self.settle()
+        except BaseException:
+            self.interrupted = True
             raise
         finally:
-            queue.busy = queue.ticking = False
-            queue.events = queue.internal_events
-            core.just_entered.clear()
-        if self.listeners or queue.errors or queue.after_tick:
-            self._finish(ticked=core.tick > before)
+            queue.busy = False
+        if queue.errors or queue.after_tick:
+            self.come_to_rest()
 
-    def _note_interruption(self, error: BaseException) -> None:
-        """An error gets a note as it leaves one of the game's functions, and those never run in
-        the middle of a write. So with a note, the next step can finish what is left.
-        """
-        self.interrupted = True
-        self._torn = self._torn or not hasattr(error, "__notes__")
-
-    def _run_systems(self) -> bool:
-        """False if one raised. The tick then does not count, but its calls so far are honoured."""
-        core, queue = self.core, self.core.queue
-        queue.events, completed = queue.external_events, True
-        for system in self.systems:
-            self._catch_up()
-            started = perf_counter() if self.costs is not None else 0.0
-            try:
-                system.run(core)
-            except (Exception, SystemExit) as error:  # so that a game can save on its way out
-                queue.errors.append(error)
-                completed = False
-                break
-            if self.costs is not None:
-                self.costs[system] = perf_counter() - started
-        self._catch_up()
-        queue.events = queue.internal_events
-        return completed
-
-    def _catch_up(self) -> None:
-        self._reclaim()
-        self.settle()
-        while self.core.store.sync():
-            reconcile(self.core)
-            self.settle()
-
-    def _change_states(self) -> None:
-        self.conditions.refresh()
-        self._deliver_external_events()
-        self.conditions.scan(self.settle)
-        self.settle()
-        self._fire_timers()
-
-    def _deliver_external_events(self) -> None:
-        queue = self.core.queue
-        if not queue.external_events:
-            return
-        overtaken = Overtaken(self.core, (e for w, e, _, _ in queue.external_events if w is force))
-        while queue.external_events:
-            work, entity, detail, _ = command = queue.external_events.popleft()
-            if work is force and overtaken.would_undo_event(entity, detail):
-                continue
-            queue.internal_events.append(command)
-            self.settle()
-            if work is force:
-                overtaken.look_again(entity)
-
-    def _fire_timers(self) -> None:
-        core = self.core
-        for entity in core.states.timers.due_by(core.tick):
-            try:
-                while fire_timers(core, entity):
-                    self.settle()
-            except Exception as error:
-                core.queue.errors.append(error)
-                self.settle()
-
-    def _finish(self, ticked: bool = False) -> None:
+    def come_to_rest(self, ticked: bool = False) -> None:
         """Run the `after_tick` functions, and raise the first error. One error stops nothing else.
 
         Both lists are taken out of the queue first, as a function may load or step this world.
         """
-        queue = self.core.queue
+        queue = self.queue
         errors, queue.errors = queue.errors, []
         calls: list[Callable[[], object]] = [each.after_tick for each in self.listeners if ticked]
         while queue.after_tick:
@@ -340,10 +199,200 @@ class Engine:
         if errors:
             raise first_of(errors)
 
-    def outside_listeners(self) -> tuple[Listener, ...]:
-        """Those to tell of a call. One from a system or hook is no news: playback makes it too."""
-        return () if self.core.queue.busy else tuple(self.listeners)
-
     def note_outside_write(self) -> None:
         for listener in tuple(self.listeners):
             listener.after_outside_write()
+
+    def sync(self) -> None:
+        """Catch up with direct esper writes, so that the store's indexes can be trusted."""
+        while self.store.sync():
+            reconcile(self)
+            self.flush()
+
+    # Questions.
+
+    @property
+    def rate(self) -> float:
+        return self.charts.rate
+
+    @property
+    def busy(self) -> bool:
+        return self.queue.busy
+
+    def alive(self, entity: int) -> bool:
+        return self.store.exists(entity) and entity not in self.reserved
+
+    def entities(self) -> set[int]:
+        return self.store.entities()
+
+    def owned_by(self, entity: int) -> Iterable[int]:
+        return self.owners.owned.get(entity, ())
+
+    def components(self, entity: int) -> Mapping[type, Any]:
+        return self.store.components(entity)
+
+    def resource(self, cls: type) -> Any:
+        return None if self.resources is None else self.store.components(self.resources).get(cls)
+
+    def arguments(self, function: Signature, entity: int) -> list[Any]:
+        return arguments(self, function, entity, None)
+
+    def processors(self) -> list[Any]:
+        return self.store.visit(registered_processors)
+
+    def is_despawning(self, entity: int) -> bool:
+        """Whether its despawn is waiting, or that of an entity that owns it."""
+        seen = set()
+        while entity not in self.queue.despawning:
+            seen.add(entity)
+            owner = self.store.components(entity).get(Owner)
+            if owner is None or owner.entity in seen:
+                return False
+            entity = owner.entity
+        return True
+
+    def require(self, entity: Any, waiting_ok: bool = False) -> None:
+        check_entity(entity)
+        if self.alive(entity) or (waiting_ok and entity in self.reserved):
+            return
+        if entity in self.reserved:
+            raise MienError(
+                f"Entity {entity} is not there yet: a spawn takes effect when the running "
+                "system or transition ends."
+            )
+        if room := self.rooms.room_of(entity):
+            raise MienError(
+                f"Entity {entity} is parked until entity {room[0]} is in {room[1]}. "
+                "Check with world.exists() first."
+            )
+        raise MienError(f"Entity {entity} does not exist. Check with world.exists() first.")
+
+    def state_of(self, entity: int) -> MachineState:
+        self.require(entity)
+        if entity not in self.states:
+            raise MienError(f"Entity {entity} has no machine. Pass one to spawn() or attach().")
+        return self.states[entity]
+
+    def find_state(self, entity: int, state: State | str) -> Node:
+        """A state of the entity's machines, counting any whose spawn or `attach` is waiting."""
+        for machine in self.queue.attaching.get(entity, ()):
+            if isinstance(state, State | str) and (
+                node := self.charts.get([machine.name]).lookup(state)
+            ):
+                return node
+        return (self.reserved.get(entity) or self.state_of(entity).chart).find(state)
+
+    # The whole world.
+
+    def require_idle(self, doing: str) -> None:
+        if self.queue.busy:
+            raise MienError(
+                f"Cannot {doing} in the middle of a tick or a transition, when the world is half "
+                "changed. Pass a function that does it to world.after_tick()."
+            )
+
+    def require_intact(self, doing: str) -> None:
+        self.require_idle(doing)
+        if self.interrupted:
+            raise MienError(
+                f"Cannot {doing}: a tick was interrupted, and left the world half changed. "
+                "Load a save, or restore a snapshot."
+            )
+
+    def prepare_to_read(self, doing: str) -> None:
+        self.require_intact(doing)
+        self.sync()
+        self.check_sharing()
+
+    def check_sharing(self) -> None:
+        if self.sharing.suspects:
+            self.conditions.refresh()  # these two let go of mien's own references to them
+            self.rooms.pack_loose(self.random)
+            self.sharing.check(self.store.pairs)
+
+    def contents(self) -> Contents:
+        entities, columns = self.store.columns()
+        return Contents(
+            self.tick,
+            self.store.next_id(),
+            self.random.getstate(),
+            set(entities),
+            columns,
+            dict(self.states),
+            self.resources,
+            set(self.resource_types),
+            self.rooms.copy(self.random),
+        )
+
+    def dry_run(self, work: Callable[[], T]) -> T:
+        before, queue = self.contents(), self.queue
+        checksum = before.quick_checksum()
+        copier = Copier({id(self.random): self.random}, is_lenient=True)
+        before.columns = copier.columns(before.columns)
+        self.queue = CommandQueue()  # whose commands are never carried out
+        self.queue.busy = True
+        self.version += 1
+        try:
+            return self.store.visit(work)
+        finally:
+            self.queue = queue
+            if self.contents().quick_checksum() != checksum:
+                self.require_idle("take back what a condition wrote")
+                self.install(before, restoring=True)
+                self.reorder_sets()
+
+    def reorder_sets(self, sets: Sets | None = None, as_recorded: bool = False) -> None:
+        if self.replaying and not as_recorded:
+            return
+        if sets is None or sets.needs_search:
+            columns = self.store.columns()[1]
+            for cls, entity in reorder_sets(columns):
+                self.store.change(entity, Patch((), (cls,)), [columns[cls][entity]])
+            self.flush()
+        else:
+            sets.reorder()
+        self.store.reorder()
+        for listener in tuple(self.listeners):
+            listener.after_reorder()
+
+    def load(self, contents: Contents) -> None:
+        try:
+            self.install(contents, restoring=True)
+        finally:  # a watcher may raise, but the world has changed all the same
+            for listener in tuple(self.listeners):
+                listener.after_load()
+
+    def reload(self, charts: Charts, contents: Contents, restoring: bool = False) -> None:
+        for listener in tuple(self.listeners):
+            listener.before_reload()
+        self.charts, self.schema.registry = charts, None
+        try:
+            self.install(contents, restoring)
+        finally:
+            for listener in tuple(self.listeners):
+                listener.after_reload()
+
+    def install(self, contents: Contents, restoring: bool) -> None:
+        queue = self.queue
+        self.interrupted = True  # should Ctrl-C come in the middle of this
+        queue.clear()
+        self.reserved.clear()
+        self.sharing.suspects.clear()
+        self.tick, self.resources = contents.tick, contents.resources
+        self.resource_types = contents.resource_types | self.schema.resource_types
+        self.random.setstate(contents.random)
+        if restoring:  # watchers hear that all went, even a frozen object that is coming back
+            self.store.empty_trackers()
+        self.states = StateTable(contents.states.values(), contents.tick)
+        self.rooms = contents.rooms
+        queue.follow_ups += ((commands.Finish(*ended), None) for ended in contents.finished)
+        for edit in contents.edits:
+            edit.apply()
+        self.store.replace_all(sorted(contents.entities), contents.columns, contents.next_id)
+        self.conditions.reset()
+        self.interrupted = False
+        try:
+            queue.restoring = restoring
+            self.flush()
+        finally:
+            queue.restoring = False

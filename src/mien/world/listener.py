@@ -1,10 +1,6 @@
-"""Following a world from outside, as rewind and the recorder do."""
+"""Following a world from outside, as rewind, the recorder and the inspector do."""
 
-from collections.abc import Collection, Sequence
-
-from mien.chart.graph import Goal
-from mien.chart.machine import Start
-from mien.entity import Entity
+from mien.world.commands import Command
 
 
 class Listener:
@@ -17,23 +13,14 @@ class Listener:
     def at_rest(self) -> None:
         """Those have run too."""
 
-    def before_send(self, entity: Entity, event: object) -> None:
-        """An event is being sent between ticks."""
+    def before_command(self, command: Command) -> None:
+        """The game has made a call between ticks, such as `send` or `spawn`."""
 
-    def before_change_state(self, entity: Entity, goal: Goal) -> None:
-        """A state is being forced between ticks."""
+    def after_outside_write(self) -> None:
+        """The world may have changed with no command, as by an `after_tick` function."""
 
-    def before_spawn(self, components: Collection[object], starts: Sequence[Start]) -> None:
-        """This and the next three are likewise only for calls between ticks."""
-
-    def before_despawn(self, entity: Entity) -> None:
-        pass
-
-    def before_add(self, entity: Entity, component: object) -> None:
-        pass
-
-    def before_remove(self, entity: Entity, kind: type) -> None:
-        pass
+    def after_ignored(self, entity: int, event: object) -> None:
+        """No transition has taken an event."""
 
     def after_load(self) -> None:
         """A save has been loaded, or a snapshot restored."""
@@ -46,6 +33,3 @@ class Listener:
 
     def after_reload(self) -> None:
         pass
-
-    def after_outside_write(self) -> None:
-        """An `after_tick` function has run, or something that no recording lists has been done."""

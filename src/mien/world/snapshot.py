@@ -1,55 +1,60 @@
 """A whole world at one tick, in memory."""
 
+import struct
 from array import array
-from dataclasses import replace
+from functools import cached_property
 from random import Random
 from sys import getsizeof
 
-from mien.codec import PackedColumns, no_collection
+from mien.codec import Checksum, PackedColumns, Sets, no_collection, unrepeatable_sets
 from mien.errors import MienError
 from mien.machines import Charts
+from mien.world.comparison import first_change, rooms_checksum, state_checksum
 from mien.world.contents import Contents
-from mien.world.engine import Engine
+
+_RANDOM_WORDS = struct.Struct("<625I")
 
 
 class Snapshot:
     """What `World.snapshot` returns. It never changes, and can be restored any number of times."""
 
-    def __init__(self, engine: Engine) -> None:
-        core = engine.core
-        with no_collection():
-            contents = Contents.of(core)
-            self._columns = PackedColumns(contents.columns, core.random)
-            engine.reorder_sets(self._columns.nested)
+    def __init__(
+        self, contents: Contents, random: Random, rate: float, sets: Sets | None = None
+    ) -> None:
+        """It takes over the contents, and copies their components."""
         #: The world's tick when it was taken.
-        self.tick = core.tick
-        self._rate = core.rate
+        self.tick = contents.tick
+        self._rate = rate
+        with no_collection():
+            self._columns = PackedColumns(contents.columns, random, "save", sets)
         # As objects, these two would take ten times the memory.
         version, words, spare = contents.random
-        self._random = version, array("I", words), spare
+        self._random = version, _RANDOM_WORDS.pack(*words), spare
         self._entities = array("q", contents.entities)
-        # Machine states never change, so they are shared rather than copied.
-        self._rest = replace(contents, columns={}, random=(), entities=set())
+        # Machine states and rooms never change, so they are shared rather than copied.
+        contents.columns, contents.random, contents.entities = {}, (), set()
+        self._rest = contents
 
     def __repr__(self) -> str:
         return f"<Snapshot of tick {self.tick}>"
 
-    def contents(self, charts: Charts, random: Random) -> Contents:
-        """New components, for a world with these machines and this `world.random`."""
+    @cached_property
+    def checksum(self) -> int:
+        """A number that equal worlds share, in any process. It covers all that a save does."""
+        rest, states = self._rest, self._rest.states
+        whole = rest.tick, float(self._rate), rest.next_id, rest.resources, self._random[1:]
+        with no_collection():
+            machines = sum(map(state_checksum, states.values())), rooms_checksum(rest.rooms)
+            parts = whole, sorted(self._entities), [it % 2**64 for it in machines]
+            return Checksum().of_plain((*parts, self._columns.checksum()))
+
+    def contents(self, random: Random) -> Contents:
+        """New components, for a world with this `world.random`."""
         rest, (version, words, spare) = self._rest, self._random
-        if charts.rate != self._rate:
-            raise MienError(
-                f"This snapshot has {self._rate:g} ticks a second, and this world {charts.rate:g}."
-            )
-        used = {name for chart in rest.charts() for name in chart.names}
-        if unknown := used.difference(charts.machines):
-            raise MienError(
-                f"This snapshot has the machine {min(unknown)!r}, which this world was not given."
-            )
-        contents = Contents(
+        return Contents(
             rest.tick,
             rest.next_id,
-            (version, tuple(words), spare),
+            (version, _RANDOM_WORDS.unpack(words), spare),
             set(self._entities),
             self._columns.unpack(random),
             dict(rest.states),
@@ -57,20 +62,63 @@ class Snapshot:
             set(rest.resource_types),
             rest.rooms.copy(random),
         )
+
+    def contents_for(self, charts: Charts, random: Random) -> Contents:
+        """The same, migrated to these machines."""
+        if charts.rate != self._rate:
+            raise MienError(
+                f"This snapshot has {self._rate:g} ticks a second, and this world {charts.rate:g}."
+            )
+        used = {name for chart in self._rest.charts() for name in chart.names}
+        if unknown := used.difference(charts.machines):
+            raise MienError(
+                f"This snapshot has the machine {min(unknown)!r}, which this world was not given."
+            )
+        contents = self.contents(random)
         contents.follow(charts, random)
         return contents
 
-    def packed(self) -> tuple[Contents, PackedColumns]:
-        return self._rest, self._columns
-
-    def size(self, beside: "Snapshot") -> int:
-        """Roughly the bytes that it takes, on top of what it shares with another."""
-        other, columns = beside.packed()
-        shared = other.states
-        parked = set(self._rest.rooms.all_batches()).difference(other.rooms.all_batches())
-        states = self._rest.states
-        own = sum(
-            state.size() for entity, state in states.items() if shared.get(entity) is not state
+    def size(self, beside: "Snapshot | None" = None) -> int:
+        """Roughly the bytes that it takes, apart from what it shares with another."""
+        rest, batches = self._rest, set(self._rest.rooms.all_batches())
+        shared = beside._rest.states if beside else {}
+        batches.difference_update(beside._rest.rooms.all_batches() if beside else ())
+        states = (state for entity, state in rest.states.items() if shared.get(entity) is not state)
+        return (
+            sum(map(getsizeof, (rest.states, self._entities, *self._random)))
+            + sum(state.size() for state in states)
+            + sum(batch.size for batch in batches)
+            + self._columns.size(beside._columns if beside else None)
         )
-        fixed = sum(map(getsizeof, (states, self._entities, *self._random)))
-        return own + fixed + sum(batch.size for batch in parked) + self._columns.size(columns)
+
+
+def difference(a: Snapshot, b: Snapshot) -> str | None:
+    """A sentence that names the first entity and field in which two snapshots differ, or None."""
+    for each in (a, b):
+        if not isinstance(each, Snapshot):
+            raise MienError(f"difference() takes what world.snapshot() returned, not {each!r:.60}.")
+    found = _first_change(a, b)
+    return found and "{} is {} in the first, and {} in the second.".format(*found)
+
+
+def drift(actual: Snapshot, expected: Snapshot) -> str | None:
+    """As `difference`, for a world that should have matched, with a likely cause if it sees one."""
+    if not (found := _first_change(actual, expected)):
+        return None
+    text = "{} is {}, but should be {}.".format(*found)
+    columns = actual.contents(Random()).columns
+    if names := sorted(cls.__name__ for cls in columns if unrepeatable_sets(columns[cls].values())):
+        text += (
+            f" There is a set of text, enums or objects in {', '.join(names)}, and Python goes "
+            "through such a set in another order in each run. Loop over sorted(...), or use a dict."
+        )
+    return text
+
+
+def _first_change(a: Snapshot, b: Snapshot) -> tuple[str, str, str] | None:
+    if a.checksum == b.checksum:
+        return None
+    if a._rate != b._rate:
+        return "the rate", f"{a._rate:g}", f"{b._rate:g}"
+    random = Random()
+    return first_change(a.contents(random), b.contents(random), random)

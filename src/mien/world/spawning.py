@@ -1,7 +1,11 @@
 """Spawning: checked when it is called, carried out when nothing else is running."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from msgspec.structs import astuple
 
 from mien.chart.chart import Chart
 from mien.chart.declaration import Declaration, check_component
@@ -11,36 +15,35 @@ from mien.chart.state import State
 from mien.entity import Entity
 from mien.errors import MienError
 from mien.machines import MachineState, Record, own_starts
-from mien.runtime.commands import nothing
-from mien.runtime.core import Core
-from mien.runtime.effects import begun
-from mien.runtime.owners import Owner
-from mien.runtime.transition import perform
 from mien.store import Patch
+from mien.world.commands import Spawn
+from mien.world.effects import begun
+from mien.world.owners import Owner
+from mien.world.transition import perform
+
+if TYPE_CHECKING:
+    from mien.world.engine import Engine
 
 #: What `World.resources` gives while there is no such entity, so that reading it spawns nothing.
 #: It is past any real id, and stands for the real entity once there is one.
 RESOURCES = Entity(2**53 + 1)
 
 
-class Spawn(NamedTuple):
-    components: dict[type, object]
-    chart: Chart | None
-    starts: list[Start]
-
-
-def resolve(core: Core, entity: Entity, create: bool = False) -> Entity:
+def resolve(engine: Engine, entity: Entity, create: bool = False) -> Entity:
     """The entity that an id stands for. `create` makes the resources' entity, if that is it."""
     if entity != RESOURCES:
         return entity
-    if core.resources and not core.store.exists(core.resources):  # deleted straight from esper
-        core.resources = None
-    if core.resources is None and create and not core.queue.is_dry_run:
-        core.resources = core.store.create()
-    return core.resources or RESOURCES
+    if engine.resources and not engine.store.exists(
+        engine.resources
+    ):  # deleted straight from esper
+        engine.resources = None
+    if engine.resources is None and create:
+        engine.resources = engine.store.create()
+    return engine.resources or RESOURCES
 
 
-def prepare(core: Core, parts: Sequence[object]) -> Spawn:
+def prepare(engine: Engine, parts: Sequence[object]) -> Spawn:
+    """Check the parts, and then reserve an id for them."""
     components: dict[type, object] = {}
     starts: list[Start] = []
     for part in parts:
@@ -51,11 +54,21 @@ def prepare(core: Core, parts: Sequence[object]) -> Spawn:
         if type(part) in components:
             raise MienError(f"spawn() was given {type(part).__name__} twice. An entity holds one.")
         components[type(part)] = (
-            check_owner(core, part) if type(part) is Owner else begun(part, core.tick)
+            check_owner(engine, part) if type(part) is Owner else begun(part, engine.tick)
         )
-    if not starts:
-        return Spawn(components, None, starts)
-    chart = _chart(core, [start.machine for start in starts])
+    chart = _checked_chart(engine, starts, components) if starts else None
+    entity = engine.store.create()
+    engine.reserved[entity] = chart
+    return Spawn(entity, components, starts, chart)
+
+
+def _checked_chart(engine: Engine, starts: list[Start], components: Iterable[type]) -> Chart:
+    for start in starts:
+        check_known(engine, start.machine)
+    names = [start.machine.name for start in starts]
+    if len(set(names)) < len(names):
+        raise MienError(f"spawn() was given the same machine twice: {', '.join(names)}.")
+    chart = engine.charts.get(names)
     for cls in components:
         if slots := chart.declared.get((None, cls)):
             machine = slots[0].nodes[0].machine
@@ -63,8 +76,8 @@ def prepare(core: Core, parts: Sequence[object]) -> Spawn:
                 f"spawn() was given a {cls.__name__}, which {slots[0].nodes[0]} declares. "
                 f"For this entity's own starting value, pass {machine}.using({cls.__name__}(...))."
             )
-    check_bound(core, chart, starts)
-    return Spawn(components, chart, starts)
+    check_bound(engine, chart, starts)
+    return chart
 
 
 def check_plain(part: object, place: str) -> None:
@@ -77,17 +90,15 @@ def check_plain(part: object, place: str) -> None:
     check_component(part, place)
 
 
-def check_owner(core: Core, owner: Owner) -> Owner:
+def check_owner(engine: Engine, owner: Owner) -> Owner:
     """The same owner, with its state as a path that a save can hold."""
-    entity = resolve(core, owner.entity, create=True)
-    core.require(entity, waiting_ok=True)
-    if core.queue.busy:  # a room's entity that has a write waiting is not parked until after it
-        core.queue.writes.append((nothing, entity, None, core.queue.cause))
+    entity = resolve(engine, owner.entity, create=True)
+    engine.require(entity, waiting_ok=True)
     if owner.state is None:
         if owner.keep:
             raise MienError("keep=True needs a state: Owner(e, state, keep=True).")
         return owner if entity == owner.entity else Owner(entity)
-    node, state = core.find_state(entity, owner.state), core.states.get(entity)
+    node, state = engine.find_state(entity, owner.state), engine.states.get(entity)
     is_waiting = state is None or state.chart.by_path.get(node.path) is not node
     if state and not (owner.keep or is_waiting or node in state.configuration.members):
         raise MienError(
@@ -98,39 +109,32 @@ def check_owner(core: Core, owner: Owner) -> Owner:
     return Owner(entity, node.path, bool(owner.keep))
 
 
-def check_known(core: Core, machine: Machine) -> None:
-    if not core.charts.knows(machine):
+def check_known(engine: Engine, machine: Machine) -> None:
+    if not engine.charts.knows(machine):
         raise MienError(
             f"This world was not given the machine {machine.name!r}"
-            f"{', but another of that name' if machine.name in core.charts.machines else ''}. "
+            f"{', but another of that name' if machine.name in engine.charts.machines else ''}. "
             "List it in World(machines=[...])."
         )
 
 
-def _chart(core: Core, machines: list[Machine]) -> Chart:
-    for machine in machines:
-        check_known(core, machine)
-    names = [machine.name for machine in machines]
-    if len(set(names)) < len(names):
-        raise MienError(f"spawn() was given the same machine twice: {', '.join(names)}.")
-    return core.charts.get(names)
-
-
-def check_bound(core: Core, chart: Chart, starts: list[Start], living: int | None = None) -> None:
+def check_bound(
+    engine: Engine, chart: Chart, starts: list[Start], living: int | None = None
+) -> None:
     """Only one machine may put a type on an entity. `living` is having these machines attached."""
-    state = core.states.get(living or 0)
+    state = engine.states.get(living or 0)
     hosts: dict[str | None, int] = dict(state.children.items()) if state else {}
     hosts.update({None: living} if living else {})
     for name, host in (pair for start in starts for pair in start.bound.items()):
-        core.require(host, waiting_ok=True)
+        engine.require(host, waiting_ok=True)
         if hosts.setdefault(name, host) != host:
             raise MienError(f"The child {name!r} is bound to entities {hosts[name]} and {host}.")
     taken = set()
     for child, cls in chart.declared if hosts else ():
         if child in hosts and not (state and (child, cls) in state.chart.declared):
             host = hosts[child]
-            has_one = child and cls in core.store.components(host)
-            if has_one or core.states.declarer(host, cls) or (host, cls) in taken:
+            has_one = child and cls in engine.store.components(host)
+            if has_one or engine.states.declarer(host, cls) or (host, cls) in taken:
                 doing = f"bind the child {child!r} to" if child else "attach that machine to"
                 raise MienError(
                     f"Cannot {doing} entity {host}, which already has or is "
@@ -139,41 +143,41 @@ def check_bound(core: Core, chart: Chart, starts: list[Start], living: int | Non
             taken.add((host, cls))
 
 
-def spawn(core: Core, entity: Entity, prepared: Spawn) -> None:
+def spawn(engine: Engine, command: Spawn) -> None:
     """Fill in an entity whose id was reserved."""
-    components, chart, starts = prepared
-    del core.reserved[entity]
-    if not core.alive(entity):
+    entity, components, starts, chart = astuple(command)
+    del engine.reserved[entity]
+    if not engine.alive(entity):
         return
     try:
         if chart:
-            check_bound(core, chart, starts)  # earlier calls may have changed the answer
-            if core.queue.cause:
-                core.queue.check_chain(entity, core.queue.cause, spawning=True)
+            check_bound(engine, chart, starts)  # earlier calls may have changed the answer
+            if engine.queue.cause:
+                engine.queue.check_chain(entity, engine.queue.cause, spawning=True)
     except MienError:
-        core.store.delete(entity)
+        engine.store.delete(entity)
         raise
-    core.store.change(entity, Patch((), tuple(components)), components.values())
+    engine.store.change(entity, Patch((), tuple(components)), components.values())
     if chart:
-        _start(core, entity, chart, starts)
+        _start(engine, entity, chart, starts)
 
 
-def _start(core: Core, entity: Entity, chart: Chart, starts: list[Start]) -> None:
+def _start(engine: Engine, entity: Entity, chart: Chart, starts: list[Start]) -> None:
     record = Record(starts=own_starts(chart, starts))
     if chart.children:
         bound = {name: host for start in starts for name, host in start.bound.items()}
-        record.children = {n: bound.get(n) or make_child(core, entity) for n in chart.children}
-    core.states.add(MachineState.from_record(entity, chart, chart.empty, record))
+        record.children = {n: bound.get(n) or make_child(engine, entity) for n in chart.children}
+    engine.states.add(MachineState.from_record(entity, chart, chart.empty, record))
     moves = []
     for root, start in zip(chart.roots, starts):
         first = chart.by_path.get(start.first or "")
         moves.append(Move(None, root, (first,) if first else ()))
-    if core.queue.ticking:
-        core.just_entered[entity] = set(chart.by_path)
-    perform(core, entity, chart.plan(chart.empty, tuple(moves)))
+    if engine.queue.ticking:
+        engine.just_entered[entity] = set(chart.by_path)
+    perform(engine, entity, chart.plan(chart.empty, tuple(moves)))
 
 
-def make_child(core: Core, owner: Entity) -> Entity:
-    entity = core.store.create()
-    core.store.change(entity, Patch((), (Owner,)), [Owner(owner)])
+def make_child(engine: Engine, owner: Entity) -> Entity:
+    entity = engine.store.create()
+    engine.store.change(entity, Patch((), (Owner,)), [Owner(owner)])
     return entity

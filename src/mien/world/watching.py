@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any
 
 from mien.errors import MienError, add_note, name_of
-from mien.runtime.commands import CommandQueue
 from mien.store import Tracker
+from mien.world.commands import CommandQueue
 from mien.world.engine import Engine
 
 Callback = Callable[[Any, Any], object]
@@ -24,7 +24,7 @@ def watch(
             "Each is called with the entity and the component."
         )
     engine.sync()
-    store, queue = engine.core.store, engine.core.queue
+    store, queue = engine.store, engine.queue
     watcher = Watcher(queue, kind, added, removed)
 
     def stop() -> None:
@@ -33,12 +33,10 @@ def watch(
 
     store.subscribe(watcher)
     try:
-        queue.notify() if queue.busy else engine.work_off()
+        queue.notify() if queue.busy else engine.flush()
     except BaseException:  # the caller is not going to get `stop`
         stop()
         raise
-    if queue.is_dry_run:  # whatever such a run does is taken back
-        stop()
     return stop
 
 

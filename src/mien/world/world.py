@@ -11,20 +11,17 @@ from mien.chart.events import Change, Done
 from mien.chart.graph import Node
 from mien.chart.machine import Machine, Start
 from mien.chart.state import Return, State
-from mien.codec import no_collection
+from mien.codec import Sets, no_collection
 from mien.entity import Entity
 from mien.errors import MienError, brief, name_of, suggest
 from mien.machines import NEVER, Charts, MachineState
-from mien.runtime import triggers
-from mien.runtime.commands import Work
-from mien.runtime.core import Core, check_entity
-from mien.runtime.effects import begun
-from mien.runtime.owners import Owner
 from mien.store import QuerySignature, Store
-from mien.world import attaching, despawning, edits, forcing, spawning, watching
-from mien.world.engine import Engine
+from mien.world import commands, edits, spawning, tick, triggers, watching
+from mien.world.effects import begun
+from mien.world.engine import Engine, check_entity
 from mien.world.migration import Migration, SaveSchema
 from mien.world.options import Options
+from mien.world.owners import Owner
 from mien.world.snapshot import Snapshot
 from mien.world.spawning import RESOURCES, resolve
 from mien.world.systems import System
@@ -61,14 +58,15 @@ class World:
         store = Store(adopt)
         # Not `store.close`: a store leads to the game's functions, and those may hold this World.
         weakref.finalize(self, store.handle.close).atexit = False
-        core = self._core = Core(weakref.ref(self), store, Charts(given.machines, rate), seed)
-        core.resource_types = given.resource_types
         schema = SaveSchema.of(given.migrations, given.types, given.resources, given.resource_types)
-        self._engine = Engine(core, schema)
+        charts = Charts(given.machines, rate)
+        engine = self._engine = Engine(weakref.ref(self), store, charts, schema, seed)
         try:
-            self._engine.systems = [System(each, given.classes, core) for each in given.systems]
+            engine.systems = [System(each, given.classes, engine) for each in given.systems]
             if given.resources:
-                self._spawn(given.resources, as_resources=True)
+                command = spawning.prepare(engine, given.resources)
+                engine.resources = command.entity
+                engine.submit(command)
         except BaseException:
             self.close()
             raise
@@ -76,114 +74,96 @@ class World:
     @property
     def tick(self) -> int:
         """How many ticks are done."""
-        return self._core.tick
+        return self._engine.tick
 
     @property
     def dt(self) -> float:
         """Seconds a tick."""
-        return 1 / self._core.rate
+        return 1 / self._engine.rate
 
     @property
     def random(self) -> random.Random:
         """The seeded source of chance, which is saved with the world."""
-        return self._core.random
+        return self._engine.random
 
     @property
     def resources(self) -> Entity:
         """The entity whose components are the resources: use `get`, `add` or `send` on it."""
-        return resolve(self._core, RESOURCES)
+        return resolve(self._engine, RESOURCES)
 
     @property
     def restoring(self) -> bool:
         """True inside a `watch` function called by a load, restore, rewind or room's return."""
-        return self._core.queue.restoring
+        return self._engine.queue.restoring
 
     def step(self, ticks: int = 1) -> None:
         """Run the systems, advance the clock and change states, this many times."""
         if type(ticks) is not int or ticks < 0:
             raise MienError(f"step() takes a whole number of ticks, not {brief(ticks)}.")
         self._engine.require_idle("step a world")
-        self._core.store.visit(self._engine.step, ticks)
+        self._engine.store.visit(tick.step, self._engine, ticks)
 
     def spawn(self, *parts: object) -> Entity:
         """Make an entity from components and machines. Several machines act as regions."""
-        return self._spawn(parts, as_resources=False)
-
-    def _spawn(self, parts: Any, as_resources: bool) -> Entity:
-        core = self._core
-        prepared = spawning.prepare(core, parts)
-        if core.queue.is_dry_run:
-            return Entity(0)
-        for listener in self._engine.outside_listeners():
-            listener.before_spawn(prepared.components.values(), prepared.starts)
-        entity = core.store.create()
-        core.reserved[entity] = prepared.chart
-        if as_resources:
-            core.resources = entity
-        self._engine.submit(core.queue.writes, spawning.spawn, entity, prepared)
-        return entity
+        command = spawning.prepare(self._engine, parts)
+        self._engine.submit(command)
+        return command.entity
 
     def despawn(self, entity: Entity) -> None:
         """Run an entity's exit hooks, and remove it with all that it owns."""
         check_entity(entity)
-        core, entity = self._core, resolve(self._core, entity)
-        for listener in self._engine.outside_listeners():
-            listener.before_despawn(entity)
-        core.queue.despawning.add(entity)
-        self._engine.submit(core.queue.writes, despawning.despawn_as_asked, entity)
+        engine, entity = self._engine, resolve(self._engine, entity)
+        engine.queue.despawning.add(entity)
+        engine.submit(commands.Despawn(entity))
 
     def exists(self, entity: Entity) -> bool:
         """Whether the entity has been spawned, and `despawn` has not been called for it."""
-        core = self._core
-        is_going = core.queue.despawning and core.is_despawning(entity)
-        return (core.alive(entity) and not is_going) or entity == RESOURCES
+        engine = self._engine
+        is_going = engine.queue.despawning and engine.is_despawning(entity)
+        return (engine.alive(entity) and not is_going) or entity == RESOURCES
 
     def add(self, entity: Entity, component: object) -> None:
         """Give an entity a component, or replace the live one of that type."""
-        core = self._core
+        engine = self._engine
         spawning.check_plain(component, "add()")
-        entity = resolve(core, entity, create=True)
-        core.require(entity, waiting_ok=True)
+        entity = resolve(engine, entity, create=True)
+        engine.require(entity, waiting_ok=True)
         if type(component) is Owner:
-            component = spawning.check_owner(core, component)
-        component = begun(component, core.tick)
-        declarer = edits.check_add(core, entity, type(component))
-        for listener in self._engine.outside_listeners():
-            listener.before_add(entity, component)
-        if declarer is not None and declarer == core.queue.leaving:
-            core.store.visit(edits.add_before_swap, core, entity, component)
+            component = spawning.check_owner(engine, component)
+        component = begun(component, engine.tick)
+        declarer = edits.check_add(engine, entity, type(component))
+        if declarer is not None and declarer == engine.queue.leaving:
+            engine.store.visit(edits.add_before_swap, engine, entity, component)
         else:
-            self._engine.submit(core.queue.writes, edits.add, entity, component)
+            engine.submit(commands.Add(entity, component))
 
     def remove(self, entity: Entity, kind: type) -> None:
         """Take away a component that no state declares."""
-        core, entity = self._core, resolve(self._core, entity, create=True)
-        core.require(entity, waiting_ok=True)
+        engine, entity = self._engine, resolve(self._engine, entity, create=True)
+        engine.require(entity, waiting_ok=True)
         had = self.has(entity, kind)
-        edits.check_remove(core, entity, kind)
-        for listener in self._engine.outside_listeners() if had else ():
-            listener.before_remove(entity, kind)
-        self._engine.submit(core.queue.writes, edits.remove, entity, (kind, had))
+        edits.check_remove(engine, entity, kind)
+        engine.submit(commands.Remove(entity, kind, had))
 
     def get(self, entity: Entity, kind: type[T]) -> T:
         """An entity's live component."""
-        core, entity = self._core, resolve(self._core, entity)
+        engine, entity = self._engine, resolve(self._engine, entity)
         if self.has(entity, kind):
-            component: T = core.store.components(entity)[kind]
+            component: T = engine.store.components(entity)[kind]
             return component
         if entity == RESOURCES:
             return self.resource(kind)
-        if kind in core.store.components(entity):  # `esper.delete_entity` has only marked it
-            component = core.store.components(entity)[kind]
+        if kind in engine.store.components(entity):  # `esper.delete_entity` has only marked it
+            component = engine.store.components(entity)[kind]
             return component
-        core.require(entity)
-        if found := core.states.declarer(entity, kind):
+        engine.require(entity)
+        if found := engine.states.declarer(entity, kind):
             raise MienError(
                 f"Entity {entity}'s {kind.__name__} is parked: it belongs to "
                 f"{found[1][0].nodes[0]}. Use world.has(), or world.parked() for a copy."
             )
         name = kind.__name__
-        if kind in core.resource_types and entity != core.resources:
+        if kind in engine.resource_types and entity != engine.resources:
             raise MienError(
                 f"Entity {entity} has no {name}. For the resource, world.resource({name})."
             )
@@ -191,20 +171,20 @@ class World:
 
     def resource(self, kind: type[T]) -> T:
         """A resource: short for `get(world.resources, kind)`."""
-        if self._core.resources is None or not self.has(self._core.resources, kind):
+        if self._engine.resources is None or not self.has(self._engine.resources, kind):
             raise MienError(
                 f"There is no {name_of(kind)} resource. List one in World(resources=...)."
             )
-        return self.get(self._core.resources, kind)
+        return self.get(self._engine.resources, kind)
 
     def has(self, entity: Entity, kind: type) -> bool:
         """Whether the entity exists and has a live component of this type."""
         if not isinstance(kind, type):
             raise MienError(f"Expected a component's class, such as Health, not {kind!r:.80}.")
-        core = self._core
+        engine = self._engine
         if entity == RESOURCES:
-            return core.resource(kind) is not None
-        return core.alive(entity) and kind in core.store.components(entity)
+            return engine.resource(kind) is not None
+        return engine.alive(entity) and kind in engine.store.components(entity)
 
     @overload
     def query(self, a: type[A], /, *, without: Kinds = ()) -> list[tuple[Entity, A]]: ...
@@ -226,21 +206,17 @@ class World:
         """A list of `(entity, *components)` in ascending id. `T | None` makes one optional."""
         signature = QuerySignature.of(kinds, without)
         self._engine.sync()
-        return list(chain.from_iterable(self._core.store.table(signature).row_lists))
+        return list(chain.from_iterable(self._engine.store.table(signature).row_lists))
 
     def send(self, entity: Entity, event: object) -> None:
         """Offer an event to an entity's machines. It is dropped if no transition wants it."""
-        core = self._core
         if event is None or isinstance(event, (type, Done)) or type(entity) is not int:
             check_entity(entity)
             if event is Done or isinstance(event, Done):
                 raise MienError("Done cannot be sent. It comes when a state enters a final child.")
             hint = f"Write {event.__name__}(...)." if isinstance(event, type) else "Pass an object."
             raise MienError(f"send() needs an instance of an event, not {event!r}. {hint}")
-        if self._engine.listeners and not core.queue.busy:
-            for listener in tuple(self._engine.listeners):
-                listener.before_send(entity, event)
-        self._engine.submit(core.queue.events, triggers.deliver, entity, event)
+        self._engine.submit(commands.Send(entity, event))
 
     def change_state(self, entity: Entity, state: State | str | Return) -> None:
         """Go to a state, or its `history()` or `resume()`, with no need of a transition.
@@ -248,9 +224,9 @@ class World:
         Does nothing if it is active.
         """
         check_entity(entity)
-        core, entity = self._core, resolve(self._core, entity)
-        if core.alive(entity) or entity in core.reserved:
-            forcing.change_state(self._engine, entity, forcing.goal_of(core, entity, state))
+        engine, entity = self._engine, resolve(self._engine, entity)
+        if engine.alive(entity) or entity in engine.reserved:
+            engine.submit(commands.ChangeState(entity, triggers.goal_of(engine, entity, state)))
 
     def attach(self, entity: Entity, machine: Machine | Start) -> None:
         """Give an entity a machine, or `machine.using(...)`. If it has it, that starts again.
@@ -262,31 +238,26 @@ class World:
             raise MienError(
                 f"attach() takes a Machine, or machine.using(...), not {machine!r:.60}."
             )
-        core = self._core
-        spawning.check_known(core, start.machine)
-        entity = resolve(core, entity, create=True)
-        core.require(entity, waiting_ok=True)
-        core.queue.attaching.setdefault(entity, []).append(start.machine)
-        self._submit_unrecorded(attaching.attach, entity, start)
+        engine = self._engine
+        spawning.check_known(engine, start.machine)
+        entity = resolve(engine, entity, create=True)
+        engine.require(entity, waiting_ok=True)
+        engine.queue.attaching.setdefault(entity, []).append(start.machine)
+        engine.submit(commands.Attach(entity, start))
 
     def detach(self, entity: Entity, machine: Machine | str) -> None:
         """Take a machine away, with its data and what it owns. Does nothing if it is not there."""
-        core = self._core
+        engine = self._engine
         check_entity(entity)
         if isinstance(machine, Machine):
-            spawning.check_known(core, machine)
-        elif not isinstance(machine, str) or machine not in core.charts.machines:
-            hint = suggest(str(machine), core.charts.machines)
+            spawning.check_known(engine, machine)
+        elif not isinstance(machine, str) or machine not in engine.charts.machines:
+            hint = suggest(str(machine), engine.charts.machines)
             raise MienError(
                 f"detach() takes one of the world's machines, not {machine!r:.60}.{hint}"
             )
         name = machine if isinstance(machine, str) else machine.name
-        self._submit_unrecorded(attaching.detach, resolve(core, entity), name)
-
-    def _submit_unrecorded(self, work: Work, entity: Entity, detail: object) -> None:
-        if self._engine.listeners and not self._core.queue.busy:
-            self._engine.note_outside_write()
-        self._engine.submit(self._core.queue.writes, work, entity, detail)
+        engine.submit(commands.Detach(resolve(engine, entity), name))
 
     def machines(self, entity: Entity) -> list[str]:
         """The names of an entity's machines, in the order of their regions."""
@@ -306,38 +277,38 @@ class World:
         """Seconds until an active state's first timer. None if it has none, or is not active."""
         if (node := self._active(entity, state)) is None:
             return None
-        current = self._core.states[resolve(self._core, entity)]
+        current = self._engine.states[resolve(self._engine, entity)]
         ticks = (current.due(e) for e in current.configuration.timers if e.source is node)
         due = min((tick for tick in ticks if tick is not None), default=NEVER)
-        return None if due == NEVER else max(due - self.tick, 0) / self._core.rate
+        return None if due == NEVER else max(due - self.tick, 0) / self._engine.rate
 
     def _machine_state(self, entity: Entity) -> MachineState | None:
-        core, entity = self._core, resolve(self._core, entity)
+        engine, entity = self._engine, resolve(self._engine, entity)
         if entity != RESOURCES:
-            core.require(entity)
-        return core.states.get(entity)
+            engine.require(entity)
+        return engine.states.get(entity)
 
     def _active(self, entity: Entity, state: State | str) -> Node | None:
         """A state of a machine that is not attached is no mistake. It is just not active."""
         current, is_name = self._machine_state(entity), isinstance(state, State | str)
         is_its_own = is_name and current and current.chart.has(state)
-        if is_name and not is_its_own and self._core.charts.has_state(state):
+        if is_name and not is_its_own and self._engine.charts.has_state(state):
             return None
-        current = current or self._core.state_of(entity)
+        current = current or self._engine.state_of(entity)
         node = current.chart.find(state)
         return node if node in current.configuration.members else None
 
     def time_in(self, entity: Entity, state: State | str) -> float:
         """Seconds since an active state was entered, not counting time away before a `resume()`."""
-        current = self._core.state_of(entity)
+        current = self._engine.state_of(entity)
         node = current.chart.find(state)
         if node not in current.configuration.members:
             raise MienError(f"Entity {entity} is not in {node}. Check with world.is_in() first.")
-        return (self.tick - current.since(node)) / self._core.rate
+        return (self.tick - current.since(node)) / self._engine.rate
 
     def parked(self, entity: Entity, state: State | str, kind: type[T]) -> T:
         """A copy of the data that a state keeps for later: its starting value, until it has any."""
-        current = self._core.state_of(entity)
+        current = self._engine.state_of(entity)
         node = current.chart.find(state)
         slots = sorted((s for s in node.slots if s.type is kind), key=lambda s: s.child or "")
         if not slots:
@@ -352,14 +323,14 @@ class World:
 
     def child(self, entity: Entity, name: str) -> Entity:
         """The entity that holds the components declared with `child(name, ...)`."""
-        children = self._core.state_of(entity).children
+        children = self._engine.state_of(entity).children
         if name not in children:
             raise MienError(f"Entity {entity} has no child {name!r}.{suggest(name, children)}")
         return children[name]
 
     def observe(self, observer: Callable[[Change], object]) -> Callable[[], None]:
         """Call `observer` at every transition. Returns a function that stops it."""
-        observers = self._core.observers
+        observers = self._engine.observers
         observers.append(observer)
         return lambda: observers.remove(observer) if observer in observers else None
 
@@ -378,8 +349,11 @@ class World:
 
     def snapshot(self) -> Snapshot:
         """The whole world, in memory, for `restore`. It is much quicker than a save."""
-        self._engine.require_whole("take a snapshot")
-        return Snapshot(self._engine)
+        engine = self._engine
+        engine.prepare_to_read("take a snapshot")
+        snapshot = Snapshot(engine.contents(), engine.random, engine.rate, sets := Sets())
+        engine.reorder_sets(sets)
+        return snapshot
 
     def restore(self, snapshot: Snapshot) -> None:
         """Go back to a snapshot. As after a load, hold on to entities rather than components."""
@@ -390,28 +364,19 @@ class World:
             )
         self._engine.require_idle("restore a snapshot")
         with no_collection():
-            self._engine.load(snapshot.contents(self._core.charts, self.random))
+            self._engine.load(snapshot.contents_for(self._engine.charts, self.random))
 
     def after_tick(self, function: Callable[[], object]) -> None:
         """Call a function once the world is at rest: how a system or hook saves or loads."""
-        if self._core.queue.busy:
-            self._core.queue.after_tick.append(function)
-        else:
+        if not self._engine.busy:
             function()
+        elif not self._engine.replaying:  # the recording has what it did
+            self._engine.queue.after_tick.append(function)
 
     def close(self) -> None:
         """Free the esper world now. Only needed if a component refers back to this World."""
         self._engine.require_idle("close a world")
-        self._core.store.close()
-
-
-def engine_of(world: World) -> Engine:
-    """How the rest of mien reaches a World's parts. They are no part of its public API."""
-    return world._engine  # noqa: SLF001
-
-
-def core_of(world: World) -> Core:
-    return engine_of(world).core
+        self._engine.store.close()
 
 
 def despawn(world: World, entity: Entity) -> None:

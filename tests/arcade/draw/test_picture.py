@@ -154,7 +154,7 @@ def test_camera_survives_a_resize(window, monkeypatch):
 
 def test_discarded_views_stop_following_their_world(window):
     world, _ = start([State("a", BEEP)])
-    core = world._core
+    core = world._engine
     before = set(core.store._indexes)
     for _ in range(5):
         view = WorldView(world)

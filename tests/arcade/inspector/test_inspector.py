@@ -137,7 +137,7 @@ def test_buttons_pause_step_and_scrub(opened):
 def test_closed_inspector_neither_observes_nor_times(opened):
     ui, world, _ = opened
     ui.press(key.F1)
-    assert (world._core.observers, world._engine.costs) == ([], None)
+    assert (world._engine.observers, world._engine.costs) == ([], None)
 
 
 def test_world_that_cannot_be_saved_can_still_be_inspected(opened):
@@ -251,7 +251,7 @@ def churn(pool: Pool, world: World):
     pool.taken += (pool.numbers.pop(),)
 
 
-@pytest.mark.parametrize(("clutter", "goes_back_to"), [(0, 96), (3000, 90)])
+@pytest.mark.parametrize(("clutter", "goes_back_to"), [(0, 96), (9000, 90)])
 def test_back_has_the_same_future_and_a_large_world_has_fewer_snapshots(
     window, clutter, goes_back_to
 ):

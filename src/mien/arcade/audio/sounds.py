@@ -12,7 +12,7 @@ from mien.entity import Entity
 from mien.machines import MachineState
 from mien.scene import Sound
 from mien.scene.checks import check_numbers
-from mien.world import World, core_of
+from mien.world import World, internals
 
 _ALL = weakref.WeakSet["Sounds"]()
 
@@ -68,7 +68,7 @@ class _Listener:
 
     def music(self) -> list[Sound]:
         """That which is live, or is covered only by a sound that plays once."""
-        found, states = [], core_of(self._world).states
+        found, states = [], internals(self._world).states
         known, self._under = self._under, {}
         for entity, sound in self._world.query(Sound):
             if sound.loop:
@@ -88,7 +88,7 @@ class _Listener:
     def _added(self, entity: Entity, sound: Sound) -> None:
         if sound.loop:
             return
-        if not core_of(self._world).states.declarer(entity, Sound):
+        if not internals(self._world).states.declarer(entity, Sound):
             if not self._world.restoring:
                 self._due[sound] = None
         elif not self._stop_observing:  # it slows every transition, so wait until it can matter
@@ -100,7 +100,7 @@ class _Listener:
 
     def _on_change(self, change: Change) -> None:
         """A state's sound plays at each entry, even if it stays live or another covers it."""
-        world, state = self._world, core_of(self._world).states[change.entity]
+        world, state = self._world, internals(self._world).states[change.entity]
         for node in (node for node in state.configuration.active if node.state in change.states):
             for slot in (slot for slot in node.slots if slot.type is Sound):
                 host = state.host(slot.child)

@@ -13,7 +13,7 @@ from mien.scene import Bar, Flash, Position, Shake, Sprite, Text
 from mien.scene.checks import Color, rgba
 from mien.scene.owners import with_owners
 from mien.scene.timing import start_of
-from mien.world import World, core_of
+from mien.world import World, internals
 
 
 @dataclass
@@ -46,14 +46,14 @@ def lit_at(world: World, now: float) -> Lit:
 
 def _nearest_drawn(world: World, chain: list[Entity]) -> tuple[list[Entity], list[Entity]]:
     """The sprites and labels of the first that has any, with the children that are drawn at it."""
-    core = core_of(world)
+    inner = internals(world)
     for first in chain:
         family = [first]
         for member in family:
-            owned = map(Entity, core.owners.owned.get(member, ()))
+            owned = map(Entity, inner.owned_by(member))
             family += (e for e in owned if e != first and not world.has(e, Position))
         sprites = [e for e in family if world.has(e, Sprite)]
-        labels = [e for e in family if _has_label_in_world(core.store.components(e))]
+        labels = [e for e in family if _has_label_in_world(inner.components(e))]
         if sprites or labels or world.has(first, Position):
             break
     return sprites, labels

@@ -15,7 +15,7 @@ from mien.errors import MienError
 from mien.scene import Emitter, TiledMap
 from mien.scene.checks import rgba
 from mien.scene.timing import entered_at, start_of
-from mien.world import Listener, World, core_of, engine_of
+from mien.world import Listener, World, internals
 
 #: Past this many, the oldest go.
 MOST = 200_000
@@ -42,7 +42,7 @@ class Particles:
 
     def draw(self, tick: float) -> None:
         """Bring them to a tick, which need not be a whole one, and draw them."""
-        listener, rooms = self._listener, core_of(self._world).rooms
+        listener, rooms = self._listener, internals(self._world).rooms
         parked = {entity for entity in listener.lost if rooms.room_of(entity)}
         if listener.has_jumped or not parked.isdisjoint(self._runs):  # a room has been left
             self._clear()
@@ -170,10 +170,10 @@ class _Listener(Listener):
             world.watch(Emitter, self._added, self._removed),
             world.watch(TiledMap, None, self._left),
         ]
-        engine_of(world).listeners.append(self)
+        internals(world).listeners.append(self)
 
     def close(self) -> None:
-        engine_of(self._world).listeners.remove(self)
+        internals(self._world).listeners.remove(self)
         for stop in self._stops:
             stop()
 

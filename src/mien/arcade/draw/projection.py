@@ -10,7 +10,7 @@ from mien.entity import Entity
 from mien.scene import Facing, Heading, Position
 from mien.scene.checks import check_numbers
 from mien.scene.owners import with_owners
-from mien.world import World, core_of
+from mien.world import World, internals
 
 
 class Place(NamedTuple):
@@ -38,7 +38,7 @@ def place_of(world: World, entity: Entity) -> Place | None:
     heading: Any = None
     facing: Any = None
     for host in with_owners(world, entity):
-        held = core_of(world).store.components(host)
+        held = internals(world).components(host)
         heading, facing = heading or held.get(Heading), facing or held.get(Facing)
         if Position in held:
             check_numbers(held[Position], "x", "y")

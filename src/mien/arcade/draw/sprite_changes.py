@@ -5,10 +5,9 @@ from collections.abc import Callable
 
 from mien.chart.events import Change
 from mien.entity import Entity
-from mien.runtime.owners import Owner
 from mien.scene import Angle, Clip, Facing, Heading, Position, Sprite, Tint
 from mien.scene.timing import entered_at
-from mien.world import World
+from mien.world import Owner, World
 
 DRAWN = Position, Sprite, Clip, Tint, Angle, Facing, Heading, Owner
 #: How many entities that have gone to remember the clips of, should a rewind bring them back.

@@ -1,6 +1,5 @@
 """Sprites, derived from components. Nothing here is game state, so a load cannot upset it."""
 
-import logging
 import weakref
 from collections.abc import Mapping
 from typing import Any
@@ -18,13 +17,11 @@ from mien.arcade.draw.quads import Array, Quads, Textures
 from mien.arcade.draw.sprite_changes import Changes
 from mien.arcade.draw.sprite_rows import Fields, Rows
 from mien.entity import Entity
-from mien.errors import MienError, brief
-from mien.runtime.owners import Owner
+from mien.errors import MienError, brief, log
 from mien.scene import Angle, Clip, Facing, Flash, Focus, Heading, Position, Sprite, Tint
 from mien.scene.checks import check_numbers
-from mien.world import World, core_of
+from mien.world import Owner, World, internals
 
-log = logging.getLogger("mien")
 _WHITE = Tint()
 
 
@@ -159,8 +156,8 @@ class Sprites:
 
     def _bind(self, entity: Entity) -> None:
         """Give an entity the row that its components call for, if any."""
-        core, rows = core_of(self._world), self._rows
-        held: Mapping[type, Any] = core.store.components(entity) if core.alive(entity) else {}
+        inner, rows = internals(self._world), self._rows
+        held: Mapping[type, Any] = inner.components(entity) if inner.alive(entity) else {}
         look, clip, tint = held.get(Sprite), held.get(Clip), held.get(Tint, _WHITE)
         base, leaders = self._base_of(held) if look else ({}, [])
         if look is None or Position not in base:
@@ -209,7 +206,7 @@ class Sprites:
         leaders: list[Entity] = []
         while Position not in held and Owner in held and held[Owner].entity not in leaders:
             leaders.append(held[Owner].entity)
-            held = core_of(self._world).store.components(leaders[-1])
+            held = internals(self._world).components(leaders[-1])
         return held, leaders
 
     def _hide(self, entity: Entity, has_no_place: bool) -> None:

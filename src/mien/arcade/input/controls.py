@@ -1,7 +1,6 @@
 """Keys, mouse buttons and gamepads to named actions."""
 
-import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 from weakref import WeakSet
@@ -14,13 +13,11 @@ from mien.arcade.input.event_filters import add_filter
 from mien.arcade.input.feeding import Feeder
 from mien.arcade.input.gamepads import Gamepads, gamepads
 from mien.arcade.input.keyboard import keyboard_of, pressed_in
-from mien.errors import MienError, suggest
+from mien.errors import MienError, log, suggest
 from mien.saves.files import FilePath
 from mien.scene import Input
-from mien.scene.input import ASKED
-from mien.world import World
+from mien.world import Actions, World
 
-log = logging.getLogger("mien")
 _ALL = WeakSet["Controls"]()
 
 
@@ -107,7 +104,7 @@ class Controls:
         }
         tapped = {action for action, names in self._names.items() if self._taps.intersection(names)}
         self._taps.clear()
-        self._warn_of_unbound()
+        self._warn_of_unbound(worlds)
         self._feeder.feed(worlds, strengths, tapped)
         self._is_paused, self._elsewhere = False, set()
         if self._mouse:
@@ -142,14 +139,15 @@ class Controls:
         self._spent &= down.keys()
         return {name: strength for name, strength in down.items() if name not in self._spent}
 
-    def _warn_of_unbound(self) -> None:
-        """What was asked before the first feed may have been asked by another game."""
-        if self._feeder.has_fed and (unknown := ASKED - self._names.keys() - self._unbound):
+    def _warn_of_unbound(self, worlds: Iterable[World]) -> None:
+        inputs = (world.resource(Input) for world in worlds if world.has(world.resources, Input))
+        for asked in (keys.held.asked for keys in inputs if isinstance(keys.held, Actions)):
+            unknown = asked - self._names.keys() - self._unbound
             for action in sorted(unknown.difference(*(it.bindings for it in _ALL)), key=str):
                 hint = suggest(str(action), self._names)
                 log.warning(f"The game asks for the action {action!r}, which nothing binds.{hint}")
             self._unbound |= unknown
-        ASKED.clear()
+            asked.clear()
 
     def _filter(self, pass_on: Callable[..., None], event: str, *details: Any) -> None:
         if name := pressed_in(event, details):

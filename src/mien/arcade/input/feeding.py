@@ -29,10 +29,6 @@ class Feeder:
         self._changes = deque[Change](maxlen=1000)
         self._stops: list[Callable[[], None]] = []
 
-    @property
-    def has_fed(self) -> bool:
-        return bool(self._fed)
-
     def feed(self, worlds: Sequence[World], down: Mapping[str, float], pressed: set[str]) -> None:
         while self._stops:
             self._stops.pop()()

@@ -1,6 +1,5 @@
 """Gamepads, which may be plugged in and out at any time."""
 
-import logging
 import math
 from collections.abc import Callable
 from functools import cache
@@ -9,9 +8,9 @@ from typing import Any
 
 import pyglet
 
-from mien.scene.input import HALF_WAY
+from mien.errors import log
+from mien.world import HALF_WAY
 
-log = logging.getLogger("mien")
 #: A stick that has been pressed is held until it comes back this far, so that it cannot flicker.
 LET_GO = 0.45
 

@@ -9,9 +9,7 @@ from mien.arcade.inspector import panel_text
 from mien.arcade.inspector.panel import COLUMNS, Line, Link
 from mien.entity import Entity
 from mien.inspect.explanation import Held
-from mien.runtime.owners import Owner
-from mien.runtime.rooms import RoomKey
-from mien.world import World, core_of
+from mien.world import Owner, RoomKey, World, internals
 
 MOST = 200
 
@@ -31,24 +29,22 @@ def everything(
     world: World, screens: World | None, has_place: Callable[[Entity], object], choose: Choose
 ) -> Iterator[Line]:
     yield Line("Click an entity in the game, or one of these.", panel_text.TEXT)
-    core = core_of(world)
-    yield from _section("RESOURCES", _entities(world, filter(None, [core.resources]), choose))
+    inner = internals(world)
+    yield from _section("RESOURCES", _entities(world, filter(None, [inner.resources]), choose))
     if screens:
-        yield from _section(
-            "SCREENS", _entities(screens, core_of(screens).store.entities(), choose)
-        )
-    rooms = ((owner, path) for owner, paths in core.rooms.batches.items() for path in paths)
+        yield from _section("SCREENS", _entities(screens, internals(screens).entities(), choose))
+    rooms = ((owner, path) for owner, paths in inner.rooms.batches.items() for path in paths)
     yield from _section(
         "PARKED ROOMS",
         (
             _link(
-                f"{key[1]} of {key[0]}: {core.rooms.count(key)}", choose, Choice(world, None, key)
+                f"{key[1]} of {key[0]}: {inner.rooms.count(key)}", choose, Choice(world, None, key)
             )
             for key in sorted(rooms)
         ),
     )
-    children = {child for state in core.states.values() for child in state.children.values()}
-    others = sorted(core.store.entities() - children - {core.resources or 0})
+    children = {child for state in inner.states.values() for child in state.children.values()}
+    others = sorted(inner.entities() - children - {inner.resources or 0})
     unplaced = (entity for entity in others if not has_place(Entity(entity)))
     yield from _section("WITH NO POSITION", _entities(world, unplaced, choose))
 
@@ -56,8 +52,8 @@ def everything(
 def parked_room(choice: Choice, choose: Choose) -> tuple[list[Line], list[Line]]:
     """Its entities, and the components of the one that is chosen."""
     assert choice.room
-    core = core_of(choice.world)
-    group = core.rooms.unpack(choice.room, core.tick, core.random)
+    inner = internals(choice.world)
+    group = inner.rooms.unpack(choice.room, choice.world.tick, choice.world.random)
 
     def components(entity: int) -> dict[type, Any]:
         return {kind: column[entity] for kind, column in group.columns.items() if entity in column}
@@ -78,9 +74,9 @@ def parked_room(choice: Choice, choose: Choose) -> tuple[list[Line], list[Line]]
 
 
 def _entities(world: World, entities: Iterable[int], choose: Choose) -> Iterator[Line]:
-    core = core_of(world)
+    inner = internals(world)
     for entity in entities:
-        text = _summary(entity, core.states.get(entity), core.store.components(entity))
+        text = _summary(entity, inner.states.get(entity), inner.components(entity))
         yield _link(text, choose, Choice(world, Entity(entity)))
 
 

@@ -27,7 +27,7 @@ from mien.history.background import BackgroundRewind
 from mien.inspect import explain
 from mien.inspect.editing import set_number
 from mien.inspect.recent import Recent
-from mien.world import World, core_of, engine_of
+from mien.world import World, internals
 
 REFRESH_SECONDS = 0.1
 #: By view, since a view need not hold its inspector.
@@ -152,7 +152,7 @@ class Inspector:
         left, right = panel_text.wrapped(self._notice, panel_text.BAD), list[Line]()
         processing, parked = list[str](), list[Line]()
         back = partial(self._choose, Choice(self._world))
-        if room and room[1] in core_of(world).rooms.batches.get(room[0], ()):
+        if room and room[1] in internals(world).rooms.batches.get(room[0], ()):
             entities, parked = entity_list.parked_room(self._choice, self._choose)
             left += [panel_text.title("PARKED ROOM", "", back), *entities]
         elif entity and world.exists(entity):
@@ -165,7 +165,7 @@ class Inspector:
             processing, parked = about.systems, list(panel_text.parked(about))
         else:
             left += entity_list.everything(self._world, self._screens, locator.place, self._choose)
-        costs = {system.name: cost for system, cost in (engine_of(world).costs or {}).items()}
+        costs = internals(world).costs or {}
         right += panel_text.systems(costs, processing)
         right += [Line(f"tick {world.tick}", panel_text.DIM), *parked]
         self._panels[0].lines, self._panels[1].lines = left, right

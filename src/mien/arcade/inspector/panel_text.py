@@ -11,7 +11,7 @@ from mien.entity import Entity
 from mien.inspect import Explanation
 from mien.inspect.explanation import Held
 from mien.inspect.values import fields_in, show_value
-from mien.runtime.owners import Owner
+from mien.world import Owner
 
 TITLE, TEXT, DIM = (255, 205, 90), (225, 230, 240), (140, 150, 172)
 LIT, TIME, BAD = (120, 240, 150), (130, 200, 255), (255, 135, 125)

@@ -10,9 +10,8 @@ from mien.arcade.draw.projection import Projection, place_of
 from mien.arcade.draw.sprites import Sprites
 from mien.entity import Entity
 from mien.inspect.values import fields_in
-from mien.runtime.owners import Owner
 from mien.scene import Position, Sprite
-from mien.world import World, core_of
+from mien.world import Owner, World, internals
 
 #: mien's, or a game's own by entity.
 AnySprites = Sprites | Mapping[Any, arcade.BasicSprite]
@@ -28,11 +27,11 @@ class Locator:
         self, world: World, camera: arcade.Camera2D | None, sprites: AnySprites | None
     ) -> None:
         self._world = world
-        self._core, self._sprites, self.project = core_of(world), sprites, Projection(camera)
+        self._inner, self._sprites, self.project = internals(world), sprites, Projection(camera)
 
     def place(self, entity: Entity) -> tuple[float, float] | None:
         """In the world."""
-        held = self._core.store.components(entity)
+        held = self._inner.components(entity)
         if (found := held.get(Position)) is None and (sprite := self._own_sprite(entity)):
             return sprite.center_x, sprite.center_y
         for each in held.values() if found is None else [found]:
@@ -63,13 +62,13 @@ class Locator:
         for child, _, _ in self._world.query(Owner, Sprite, without=[Position]):
             if self._covers(child, click) and (place := place_of(self._world, child)):
                 return place.host
-        points = ((self.point(entity), entity) for entity in self._core.store.entities())
+        points = ((self.point(entity), entity) for entity in self._inner.entities())
         near = sorted((abs(at - click), entity) for at, entity in points if at is not None)[:50]
         hits = [
             (gap, entity) for gap, entity in near if gap <= REACH or self._covers(entity, click)
         ]
         return (
-            min(hits, key=lambda hit: hit[0] + 20 * (hit[1] not in self._core.states))[1]
+            min(hits, key=lambda hit: hit[0] + 20 * (hit[1] not in self._inner.states))[1]
             if hits
             else None
         )
@@ -83,7 +82,7 @@ class Locator:
     def _own_sprite(self, entity: Entity) -> arcade.BasicSprite | None:
         if isinstance(self._sprites, Mapping) and entity in self._sprites:
             return self._sprites[entity]
-        for component in self._core.store.components(entity).values():
+        for component in self._inner.components(entity).values():
             for value in (component, *fields_in(component).values()):
                 if isinstance(value, arcade.BasicSprite):
                     return value

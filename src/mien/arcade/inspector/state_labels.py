@@ -5,7 +5,7 @@ from pyglet.graphics import Batch
 
 from mien.arcade.inspector.picking import AnySprites, Locator
 from mien.entity import Entity
-from mien.world import World, core_of
+from mien.world import World, internals
 
 MOST_LABELS = 60
 
@@ -35,12 +35,10 @@ class StateLabels:
         """Call with the window's own camera in use."""
         unused = {text: list(labels) for text, labels in self._pool.items()}
         boxes: list[arcade.Rect] = []
-        core, locator = core_of(self._world), Locator(self._world, self._camera, self._sprites)
-        entities = [state.entity for state in core.states.values()]
+        inner, locator = internals(self._world), Locator(self._world, self._camera, self._sprites)
+        entities = [state.entity for state in inner.states.values()]
         if self._only:
-            entities = [
-                entity for entity in entities if self._only in core.store.components(entity)
-            ]
+            entities = [entity for entity in entities if self._only in inner.components(entity)]
         for _, (entity, point) in zip(range(MOST_LABELS), locator.on_screen(entities)):
             text = " + ".join(self._world.states(entity))
             label = unused[text].pop() if unused.get(text) else self._new_label(text)

@@ -1,6 +1,5 @@
 """A map as games use it."""
 
-import logging
 import math
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
@@ -13,8 +12,7 @@ import msgspec
 
 from mien.codec.assets import ASSETS, register_file
 from mien.entity import Entity
-from mien.errors import MienError, add_note, file_errors, report, suggest
-from mien.runtime.owners import Owner
+from mien.errors import MienError, add_note, file_errors, log, report, suggest
 from mien.scene.images import resource_path
 from mien.scene.tiled import format
 from mien.scene.tiled.cells import MAX_CELLS, Block, block_of, chunks_of
@@ -25,9 +23,8 @@ from mien.scene.tiled.tilesets import FLIP_DIAGONAL, FLIP_X, FLIP_Y, ID_BITS, Ti
 from mien.scene.tiled.walls import add_objects, add_tiles
 from mien.terrain import Grid
 from mien.terrain.cells import Terrain
-from mien.world import World
+from mien.world import Owner, World
 
-log = logging.getLogger("mien")
 Maker = Callable[[MapObject], Iterable[object]]
 
 

@@ -1,35 +1,40 @@
 """Carrying out a plan: the only code that moves an entity from one state to another."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from logging import DEBUG
+from typing import TYPE_CHECKING
 
 from mien.chart.plan import Plan, leaf_paths
 from mien.codec import Refusal
-from mien.errors import MienError, add_note
+from mien.errors import MienError, add_note, log
 from mien.machines import MachineState
-from mien.runtime import keeping
-from mien.runtime.calls import call, call_on_exit, due
-from mien.runtime.changes import change_from, log
-from mien.runtime.commands import Cause
-from mien.runtime.core import Core
 from mien.store import Patch, Store
+from mien.world import keeping
+from mien.world.calls import call, call_on_exit, due
+from mien.world.changes import change_from, tell
+from mien.world.commands import Cause, Finish, PassThrough
+
+if TYPE_CHECKING:
+    from mien.world.engine import Engine
 
 
-def perform(core: Core, entity: int, plan: Plan, event: object = None) -> None:
+def perform(engine: Engine, entity: int, plan: Plan, event: object = None) -> None:
     """Exit hooks, the swap, actions, enter hooks. An error before the swap changes nothing."""
-    queue, store = core.queue, core.store
+    queue, store = engine.queue, engine.store
     cause = queue.cause
     if cause is not None:
         queue.check_chain(entity, cause)
     if plan.calls_before:
         queue.cause = Cause(cause.length + 1 if cause else 1, plan, cause)
         for hook in plan.calls_before:
-            call_on_exit(core, hook, entity, event, plan)
-        if not core.alive(entity) or entity not in core.states:
+            call_on_exit(engine, hook, entity, event, plan)
+        if not engine.alive(entity) or entity not in engine.states:
             return
 
     # First all that can fail: packing what leaves, and unpacking what arrives.
-    state = core.states[entity]
+    state = engine.states[entity]
     live: dict[str | None, Mapping[type, object]] = {None: store.components(entity)}
     if state.children:
         for name, host in state.children.items():
@@ -45,9 +50,9 @@ def perform(core: Core, entity: int, plan: Plan, event: object = None) -> None:
         originals = []
         for slot in plan.storing:
             originals.append(live[slot.child].get(slot.type))
-        state, arriving = state.after(plan, core.tick, live)
-        owns = entity in core.owners.by_state or entity in core.rooms.batches
-        handover = keeping.prepare(core, state, plan) if owns else None
+        state, arriving = state.after(plan, engine.tick, live)
+        owns = entity in engine.owners.by_state or entity in engine.rooms.batches
+        handover = keeping.prepare(engine, state, plan) if owns else None
     except Refusal as refusal:
         occasion = f" as entity {entity} leaves {leaf_paths(plan.exits or plan.before.leaves)}"
         raise refusal.explain("park", occasion) from refusal.__cause__
@@ -55,22 +60,22 @@ def perform(core: Core, entity: int, plan: Plan, event: object = None) -> None:
         add_note(error, f"For entity {entity} at {plan}.")
         raise
 
-    core.states.put(state)
+    engine.states.put(state)
     if len(plan.diffs) == 1:  # the usual case: no child is involved
         store.change(entity, plan.diffs[None], arriving)
     else:
         _change_each(store, state, plan, arriving)
     if originals:
-        core.sharing.release(entity, plan.storing, originals)
+        engine.sharing.release(entity, plan.storing, originals)
     if plan.resumed and queue.ticking:
         for node in plan.resumed:
-            core.just_entered.setdefault(entity, set()).update(
+            engine.just_entered.setdefault(entity, set()).update(
                 n.path for n in plan.after.within(node)
             )
     if handover:
-        keeping.carry_out(core, handover)
-    if plan.follows_up or core.observers or queue.notifications or log.isEnabledFor(DEBUG):
-        _follow_up(core, entity, plan, event, cause)
+        keeping.carry_out(engine, handover)
+    if plan.follows_up or engine.observers or queue.notifications or log.isEnabledFor(DEBUG):
+        _follow_up(engine, entity, plan, event, cause)
 
 
 def _diffs(plan: Plan, uncovered: tuple[type, ...]) -> dict[str | None, Patch]:
@@ -96,26 +101,26 @@ def _change_each(store: Store, state: MachineState, plan: Plan, arriving: list[o
             store.change(state.host(child), patch, own if child else own + uncovered)
 
 
-def _follow_up(core: Core, entity: int, plan: Plan, event: object, cause: Cause | None) -> None:
+def _follow_up(engine: Engine, entity: int, plan: Plan, event: object, cause: Cause | None) -> None:
     """The transition stands by now, so an error stops only the function that raised it."""
-    queue = core.queue
+    queue = engine.queue
     length = cause.length + 1 if cause else int(bool(plan.before.active))  # a spawn is not a link
     queue.cause = Cause(length, plan, cause)
     if plan.passing:
-        queue.passing.append((entity, plan.passing, queue.cause))
+        queue.follow_ups.append((PassThrough(entity, plan.passing), queue.cause))
     for path in plan.finished:
-        queue.passing.append((entity, path, queue.cause))
+        queue.follow_ups.append((Finish(entity, path), queue.cause))
     if queue.notifications:
         queue.notify()
-    if core.observers or log.isEnabledFor(DEBUG):
-        core.tell(change_from(plan, core.tick, entity, event))
+    if engine.observers or log.isEnabledFor(DEBUG):
+        tell(engine, change_from(plan, engine.tick, entity, event))
     for function in plan.calls_after:
         try:
-            call(core, function, entity, event, plan if plan.enters else plan.edges[0])
+            call(engine, function, entity, event, plan if plan.enters else plan.edges[0])
         except (Exception, SystemExit) as error:  # so that a game can save on its way out
             queue.errors.append(error)
     for edge in plan.asked:
         try:
-            due(core, entity, edge, event, entering=True)
+            due(engine, entity, edge, event, entering=True)
         except Exception as error:
             queue.errors.append(error)

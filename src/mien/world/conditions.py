@@ -5,24 +5,28 @@ store says which entities it has written to, as it does for a query, and their r
 once a tick. So the rows hold just the states that the systems saw.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import chain
 from operator import call
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
 from mien.chart.graph import Edge
 from mien.chart.plan import Plan
 from mien.machines import MachineState
-from mien.runtime.calls import due, holds, note
-from mien.runtime.core import Core
-from mien.runtime.flicker import Flicker
-from mien.runtime.transition import perform
-from mien.runtime.triggers import is_open, is_outranked, plan_for, select
 from mien.store import Chunks, Patch
+from mien.world.calls import due, holds, note
+from mien.world.changes import Flicker
+from mien.world.transition import perform
+from mien.world.triggers import is_open, is_outranked, plan_for, select
+
+if TYPE_CHECKING:
+    from mien.world.engine import Engine
 
 
 class Row(Struct):
@@ -50,8 +54,8 @@ class Conditions:
 
     required = frozenset[type]()
 
-    def __init__(self, core: Core) -> None:
-        self._core = core
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
         self._flicker = Flicker()
         self._rows = Chunks()
         self._first_rows: dict[int, Row] = {}
@@ -61,7 +65,6 @@ class Conditions:
         #: The resources that rows hold, and the types that get replaced, which no row may hold.
         self._resources: dict[type, object] = {}
         self._volatile: set[type] = set()
-        core.store.subscribe(self)
 
     def update_for(self, patch: Patch) -> Callable[[int], None]:
         return self._changed.add
@@ -74,7 +77,7 @@ class Conditions:
 
     def rebuild(self) -> None:
         self._resources.clear()
-        self._changed.update(self._first_rows, self._core.states)
+        self._changed.update(self._first_rows, self._engine.states)
 
     def reset(self) -> None:
         """Start again with no rows. An interrupted tick may have left them half made."""
@@ -84,7 +87,7 @@ class Conditions:
     def refresh(self) -> None:
         """Make new rows for the entities that need them."""
         self._check_resources()
-        states, first_rows = self._core.states, self._first_rows
+        states, first_rows = self._engine.states, self._first_rows
         for entity in self._stale | self._changed:
             state = states.get(entity)
             row = first_rows.get(entity)
@@ -99,10 +102,10 @@ class Conditions:
                 self._rows.put_all(entity, [])
         self._stale.clear()
         self._changed.clear()
-        self._changed.update(self._core.just_entered)
+        self._changed.update(self._engine.just_entered)
 
-    def scan(self, settle: Callable[[], None]) -> None:
-        """Fire each entity's first true condition. `settle` works off what that causes."""
+    def scan(self) -> None:
+        """Fire each entity's first true condition, and carry out all that this causes."""
         self._flicker.next_tick()
         self._invalidate()
         rows = chain.from_iterable(self._rows.row_lists)
@@ -116,12 +119,12 @@ class Conditions:
                     note(error, row.edge.conditions[0], row.entity, row.edge)
                 if not isinstance(error, Exception):
                     raise
-                self._core.queue.errors.append(error)
+                self._engine.queue.errors.append(error)
             else:
                 self._decide(row)
             for _ in range(row.later):
                 next(rows)
-            settle()
+            self._engine.settle()
             self._invalidate()
 
     def _invalidate(self) -> None:
@@ -140,7 +143,7 @@ class Conditions:
 
     def _check_resources(self) -> None:
         for cls, resource in tuple(self._resources.items()):
-            if self._core.resource(cls) is not resource:
+            if self._engine.resource(cls) is not resource:
                 del self._resources[cls]
                 self._volatile.add(cls)
                 self._changed.update(self._first_rows)
@@ -161,7 +164,7 @@ class Conditions:
         condition = edge.plain_condition
         if condition is None:
             return self._ask, entity, edge
-        held = self._core.store.components(entity)
+        held = self._engine.store.components(entity)
         values: list[Any] = []
         for parameter in condition.parameters:
             types = parameter.types
@@ -181,38 +184,38 @@ class Conditions:
 
     def _resource(self, types: tuple[type, ...]) -> object:
         steady = len(types) == 1 and types[0] not in self._volatile
-        if not steady or (resource := self._core.resource(types[0])) is None:
+        if not steady or (resource := self._engine.resource(types[0])) is None:
             return None
         return self._resources.setdefault(types[0], resource)
 
     def _ask(self, entity: int, edge: Edge) -> bool:
-        core = self._core
-        if edge.period > 1 and (core.tick + _turn(entity, edge.period)) % edge.period:
+        engine = self._engine
+        if edge.period > 1 and (engine.tick + _turn(entity, edge.period)) % edge.period:
             return False
-        if not core.alive(entity):
+        if not engine.alive(entity):
             return False
-        is_free = not (edge.yields_to and is_outranked(core, entity, edge))
+        is_free = not (edge.yields_to and is_outranked(engine, entity, edge))
         if edge.hold is None:
-            return is_free and is_open(core, entity, edge)
-        long_enough = self._has_held(entity, edge, holds(core, edge, entity, None)) and is_free
-        return long_enough and (edge.delay is None or due(core, entity, edge) <= core.tick)
+            return is_free and is_open(engine, entity, edge)
+        long_enough = self._has_held(entity, edge, holds(engine, edge, entity, None)) and is_free
+        return long_enough and (edge.delay is None or due(engine, entity, edge) <= engine.tick)
 
     def _ask_held(self, condition: Callable[[], object], place: tuple[int, Edge]) -> bool:
         return self._has_held(place[0], place[1], bool(condition()))
 
     def _has_held(self, entity: int, edge: Edge, is_true: bool) -> bool:
-        core = self._core
-        state = core.states[entity]
+        engine = self._engine
+        state = engine.states[entity]
         since = state.held_since(edge)
         if is_true == (since is None):  # it has just become true, or false
-            since = core.tick - 1 if is_true else None  # true for the tick that just ran
-            core.states.put(state.with_held_since(edge, since))
-        return since is not None and core.tick - since >= (edge.hold or 0)
+            since = engine.tick - 1 if is_true else None  # true for the tick that just ran
+            engine.states.put(state.with_held_since(edge, since))
+        return since is not None and engine.tick - since >= (edge.hold or 0)
 
     def _decide(self, row: Row) -> None:
         """Fire what should, given the entity's first row that is true."""
-        core, edge = self._core, row.edge
-        if not core.store.exists(row.entity) or (state := core.states.get(row.entity)) is None:
+        engine, edge = self._engine, row.edge
+        if not engine.store.exists(row.entity) or (state := engine.states.get(row.entity)) is None:
             return
         configuration = state.configuration
         try:
@@ -224,16 +227,18 @@ class Conditions:
                 tried = configuration.polled[: len(configuration.polled) - row.later]
                 self._weigh(state, {other: other is edge for other in tried})
         except Exception as error:
-            core.queue.errors.append(error)
+            engine.queue.errors.append(error)
 
     def _weigh(self, state: MachineState, answers: dict[Edge, bool]) -> None:
         """Choose among all the entity's conditions, asking those that have no answer yet."""
-        core, configuration = self._core, state.configuration
-        just_entered = core.just_entered.get(state.entity, ())
+        engine, configuration = self._engine, state.configuration
+        just_entered = engine.just_entered.get(state.entity, ())
 
         def enabled(edge: Edge) -> bool:
             if edge not in answers:
-                seen = state.since(edge.source) < core.tick and edge.source.path not in just_entered
+                seen = (
+                    state.since(edge.source) < engine.tick and edge.source.path not in just_entered
+                )
                 answers[edge] = seen and self._ask(state.entity, edge)
             return answers[edge]
 
@@ -243,7 +248,7 @@ class Conditions:
             if not plan or edge.source not in plan.exits:
                 enabled(edge)
         try:
-            if plan and core.alive(state.entity):
+            if plan and engine.alive(state.entity):
                 self._fire(state, plan)
         except Exception:  # so every state stays
             for edge in configuration.holding:
@@ -253,8 +258,8 @@ class Conditions:
 
     def _fire(self, state: MachineState, plan: Plan) -> None:
         edge = plan.edges[0]
-        perform(self._core, state.entity, plan)
-        if state.since(edge.source) == self._core.tick - 1:
+        perform(self._engine, state.entity, plan)
+        if state.since(edge.source) == self._engine.tick - 1:
             self._flicker.count(state.entity, edge)
 
 

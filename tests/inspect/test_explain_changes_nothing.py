@@ -75,7 +75,7 @@ def test_world_is_unchanged_however_a_condition_writes(write):
     before = dumps(world)
     (reason,) = explain(world, e).reasons
     assert tried == [e] and reason.status == ("error" if "1 / 0" in write else "false")
-    assert dumps(world) == before and world.get(e, Memory) is memory
+    assert dumps(world) == before
     assert world.states(e) == ["a"] and len(world.query(Health)) == 20
 
 
@@ -86,4 +86,15 @@ def test_component_that_cannot_be_saved_is_put_back_too():
     memory = Memory(things={"lock": threading.Lock()})
     world, e = start([a := State("a"), b := State("b")], [a.to(b).when(meddle)], memory)
     explain(world, e)
-    assert memory.looks == 0
+    assert world.get(e, Memory) == Memory(things=memory.things)
+    assert world.get(e, Memory).looks == 0
+
+
+def test_condition_that_only_reads_leaves_the_very_same_objects():
+    def look(memory: Memory, world: World):
+        return len(world.query(Memory)) > 1
+
+    memory = Memory(things=things())
+    world, e = start([a := State("a"), b := State("b")], [a.to(b).when(look)], memory)
+    explain(world, e)
+    assert world.get(e, Memory) is memory

@@ -1,31 +1,35 @@
 """The player's input as plain data, which a save and a replay can hold."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
+from mien.codec import CODECS, Codec
 from mien.errors import MienError, brief
-from mien.world import World
+from mien.world.world import World
 
 #: An action is held from this strength up.
 HALF_WAY = 0.5
-#: Actions that were asked about and not there. `Controls` warns of any that nothing is bound to.
-ASKED: set[object] = set()
-
-
-def _ask(action: object) -> bool:
-    if len(ASKED) < 100:
-        ASKED.add(action)
-    return False
 
 
 class Actions(frozenset[str]):
-    """A set of names that is gone through in alphabetical order, the same in every run."""
+    """A set of names that is gone through in alphabetical order, the same in every run.
 
-    __slots__ = ()
+    So is what `&`, `|`, `-` and `^` make of it.
+    """
+
+    __slots__ = ("asked",)
+    #: The names that the game has looked for in vain. A view warns of any that nothing binds.
+    asked: set[object]
+
+    def __new__(cls, names: Iterable[str] = (), asked: set[object] | None = None) -> Self:
+        actions = super().__new__(cls, names)
+        actions.asked = set() if asked is None else asked
+        return actions
 
     def __contains__(self, action: object) -> bool:
-        return super().__contains__(action) or _ask(action)
+        return super().__contains__(action) or _missing(action, self)
 
     def __iter__(self) -> Iterator[str]:
         return iter(sorted(super().__iter__(), key=str))
@@ -33,44 +37,37 @@ class Actions(frozenset[str]):
     def __repr__(self) -> str:
         return f"{{{', '.join(map(repr, self))}}}"
 
+    def __and__(self, other: AbstractSet[Any]) -> "Actions":
+        return Actions(self.intersection(other))
 
-def _in_order(method: Callable[..., Any]) -> Callable[..., Any]:
-    def ordered(*sets: Any) -> Any:
-        result = method(*sets)
-        return result if result is NotImplemented else Actions(result)
+    def __or__(self, other: AbstractSet[Any]) -> "Actions":
+        return Actions(self.union(other))
 
-    return ordered
+    def __sub__(self, other: AbstractSet[Any]) -> "Actions":
+        return Actions(self.difference(other))
 
-
-for _name in (
-    *("copy", "difference", "intersection", "symmetric_difference", "union"),
-    *(f"__{side}{operator}__" for side in ("", "r") for operator in ("and", "or", "sub", "xor")),
-):
-    setattr(Actions, _name, _in_order(getattr(frozenset, _name)))
+    def __xor__(self, other: AbstractSet[Any]) -> "Actions":
+        return Actions(self.symmetric_difference(other))
 
 
-class _ActionsField:
-    """Holds a plain frozenset, which is what saves have, and hands it out as `Actions`."""
+CODECS[Actions] = Codec(list, Actions)
 
-    def __set_name__(self, owner: type, name: str) -> None:
-        self._name = name
 
-    def __get__(self, keys: object, owner: type) -> frozenset[str]:
-        return frozenset() if keys is None else Actions(vars(keys)[self._name])
-
-    def __set__(self, keys: object, actions: Collection[str]) -> None:
-        vars(keys)[self._name] = frozenset(actions)
+def _missing(action: object, actions: frozenset[str]) -> bool:
+    if isinstance(actions, Actions) and len(actions.asked) < 100:
+        actions.asked.add(action)
+    return False
 
 
 @dataclass
 class Input:
     """A resource with the named actions of this tick. A view, a bot or a test feeds it."""
 
-    held: _ActionsField = _ActionsField()
+    held: frozenset[str] = frozenset()
     #: Those that went down between the last two feeds.
-    pressed: _ActionsField = _ActionsField()
+    pressed: frozenset[str] = frozenset()
     #: Those that went up.
-    released: _ActionsField = _ActionsField()
+    released: frozenset[str] = frozenset()
     #: The mouse, in world coordinates.
     pointer: tuple[float, float] = (0.0, 0.0)
     #: How many ticks a press waits to be taken.
@@ -79,6 +76,15 @@ class Input:
     waiting: dict[str, int] = field(default_factory=dict)
     #: For the actions that a stick or a trigger has only part of the way down.
     strengths: dict[str, float] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._set_actions(self.held, self.pressed, self.released)
+
+    __post_load__ = __post_init__  # an old save has plain frozensets
+
+    def _set_actions(self, *sets: Iterable[str]) -> None:
+        asked = self.held.asked if isinstance(self.held, Actions) else set()
+        self.held, self.pressed, self.released = (Actions(each, asked) for each in sets)
 
     def feed(self, held: Collection[str], pressed: Collection[str] | None = None) -> None:
         """Call once before each tick. Unless given, `pressed` is whatever is newly held.
@@ -94,19 +100,18 @@ class Input:
             now = frozenset(name for name, strength in held.items() if strength >= HALF_WAY)
         else:
             self.strengths, now = {}, frozenset([held] if isinstance(held, str) else held)
-        self.pressed = now - self.held if pressed is None else frozenset(pressed)
-        self.released = (self.held | self.pressed) - now
-        self.held = now
+        pressed = now.difference(self.held) if pressed is None else pressed
+        self._set_actions(now, pressed, {*self.held, *pressed} - now)
         self.waiting = {action: left - 1 for action, left in self.waiting.items() if left > 1}
         self.waiting.update(dict.fromkeys(sorted(self.pressed), self.patience))
 
     def buffered(self, action: str) -> bool:
         """Whether it was pressed just now or a moment ago, and has not been taken."""
-        return action in self.waiting or _ask(action)
+        return action in self.waiting or _missing(action, self.held)
 
     def take(self, action: str) -> bool:
         """As `buffered`, and use the press up."""
-        return self.waiting.pop(action, None) is not None or _ask(action)
+        return self.waiting.pop(action, None) is not None or _missing(action, self.held)
 
     def strength(self, action: str) -> float:
         """From 0 to 1: how far a stick or a trigger is pushed. A key gives 0 or 1."""

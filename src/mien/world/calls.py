@@ -1,33 +1,30 @@
 """Calling conditions, hooks and actions, with parameters filled by annotation."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from mien.chart.events import Change
 from mien.chart.graph import Edge
 from mien.chart.signature import Parameter, Signature
 from mien.chart.state import check_seconds, to_ticks
 from mien.errors import MienError, add_note
-from mien.runtime.changes import change_from
-from mien.runtime.core import Core
+from mien.world.changes import change_from
+from mien.world.derived import Derived
+
+if TYPE_CHECKING:
+    from mien.world.engine import Engine
 
 
 class Absent(MienError):
     """A parameter's component is parked or its resource is away, which a condition takes as no."""
 
 
-class FromWorld:
-    """A class whose `of(world)` fills a parameter. Its one subclass is `Derived`."""
-
-    @classmethod
-    def of(cls, world: Any) -> Any:
-        raise NotImplementedError
-
-
 def arguments(
-    core: Core, signature: Signature, entity: int, event: object, occasion: object = None
+    engine: Engine, signature: Signature, entity: int, event: object, occasion: object = None
 ) -> list[Any]:
-    held = core.store.components(entity)
+    held = engine.store.components(entity)
     values: list[Any] = []
     for parameter in signature.parameters:
         value: object = None
@@ -41,28 +38,28 @@ def arguments(
                     break
             else:
                 if Change in parameter.types:
-                    values.append(_change(core, entity, event, occasion))
+                    values.append(_change(engine, entity, event, occasion))
                     continue
-                value = _shared(core, signature, parameter, entity)
+                value = _shared(engine, signature, parameter, entity)
         values.append(value)
     return values
 
 
-def _change(core: Core, entity: int, event: object, occasion: object) -> Change:
+def _change(engine: Engine, entity: int, event: object, occasion: object) -> Change:
     if isinstance(occasion, Change):  # a despawn, which has no plan
         return occasion
-    assert core.queue.cause
-    return change_from(core.queue.cause.plan, core.tick, entity, event)
+    assert engine.queue.cause
+    return change_from(engine.queue.cause.plan, engine.tick, entity, event)
 
 
-def _shared(core: Core, signature: Signature, parameter: Parameter, entity: int) -> Any:
+def _shared(engine: Engine, signature: Signature, parameter: Parameter, entity: int) -> Any:
     for cls in parameter.types:
-        if (resource := core.resource(cls)) is not None:
+        if (resource := engine.resource(cls)) is not None:
             return resource
-    world = core.world()
+    world = engine.world()
     if object not in parameter.types and isinstance(world, parameter.types):
         return world
-    if issubclass(parameter.types[0], FromWorld):
+    if issubclass(parameter.types[0], Derived):
         return parameter.types[0].of(world)
     if parameter.optional:
         return parameter.default
@@ -70,11 +67,11 @@ def _shared(core: Core, signature: Signature, parameter: Parameter, entity: int)
     need = f"{signature.name} needs {name}"
     optional = f"annotate it `{parameter.name}: {name} | None`"
     for cls in parameter.types:
-        if core.states.declarer(entity, cls):
+        if engine.states.declarer(entity, cls):
             raise Absent(
                 f"{need}, which is parked on entity {entity}. Declare it here, or {optional}."
             )
-        if cls in core.resource_types:
+        if cls in engine.resource_types:
             raise Absent(f"{need}, a resource that is absent. Add it, or {optional}.")
     raise MienError(
         f"{need}, but entity {entity} has no {name}, and it is neither the event nor a resource. "
@@ -82,10 +79,10 @@ def _shared(core: Core, signature: Signature, parameter: Parameter, entity: int)
     )
 
 
-def call(core: Core, signature: Signature, entity: int, event: object, occasion: object) -> Any:
-    core.version += 1
+def call(engine: Engine, signature: Signature, entity: int, event: object, occasion: object) -> Any:
+    engine.version += 1
     try:
-        return signature.call(*arguments(core, signature, entity, event, occasion))
+        return signature.call(*arguments(engine, signature, entity, event, occasion))
     except BaseException as error:
         note(error, signature, entity, occasion)
         raise
@@ -98,23 +95,23 @@ def note(error: BaseException, signature: Signature, entity: int, occasion: obje
 
 
 def call_on_exit(
-    core: Core, signature: Signature, entity: int, event: object, occasion: object
+    engine: Engine, signature: Signature, entity: int, event: object, occasion: object
 ) -> None:
-    core.queue.leaving = entity
+    engine.queue.leaving = entity
     try:
-        call(core, signature, entity, event, occasion)
+        call(engine, signature, entity, event, occasion)
     finally:
-        core.queue.leaving = None
+        engine.queue.leaving = None
 
 
 def holds(
-    core: Core, edge: Edge, entity: int, event: object, only: Iterable[Signature] | None = None
+    engine: Engine, edge: Edge, entity: int, event: object, only: Iterable[Signature] | None = None
 ) -> bool:
     """Whether all the edge's conditions are true, or `only` these."""
     for condition in edge.conditions if only is None else only:
         try:
             try:
-                values = arguments(core, condition, entity, event)
+                values = arguments(engine, condition, entity, event)
             except Absent:
                 return False
             if not condition.call(*values):
@@ -125,16 +122,18 @@ def holds(
     return True
 
 
-def due(core: Core, entity: int, edge: Edge, event: object = None, entering: bool = False) -> int:
+def due(
+    engine: Engine, entity: int, edge: Edge, event: object = None, entering: bool = False
+) -> int:
     """The tick when the edge's delay is over. A function is asked once for each visit."""
-    state = core.states[entity]
+    state = engine.states[entity]
     tick = state.due(edge)
     if tick is None:
         assert isinstance(edge.delay, Signature)
-        seconds = call(core, edge.delay, entity, event, edge)
+        seconds = call(engine, edge.delay, entity, event, edge)
         check_seconds(seconds, f"For entity {entity}, {edge}")
         since = state.since(edge.source)  # long ago, if the state is being resumed
-        earliest = (core.tick if entering else since) + edge.is_timer
-        tick = max(since + to_ticks(seconds, core.rate), earliest)
-        core.states.put(state.with_due(edge, tick))
+        earliest = (engine.tick if entering else since) + edge.is_timer
+        tick = max(since + to_ticks(seconds, engine.rate), earliest)
+        engine.states.put(state.with_due(edge, tick))
     return tick

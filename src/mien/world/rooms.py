@@ -10,8 +10,8 @@ from typing import Any
 
 from mien.codec import PackedColumns
 from mien.machines import MachineState
-from mien.runtime.effects import Dated
-from mien.runtime.owners import Owner
+from mien.world.effects import Dated
+from mien.world.owners import Owner
 
 #: An owner, and the path of its state.
 RoomKey = tuple[int, str]
@@ -57,8 +57,8 @@ class Batch:
         self.charts = {state.chart for state in group.states.values()}
         #: Each entity's owner.
         self.owners = {entity: owner.entity for entity, owner in group.columns[Owner].items()}
-        self._columns = PackedColumns(group.columns, random, verb="park")
-        self.size = self._columns.size(self._columns) + 300 * len(self.owners)
+        self._columns = PackedColumns(group.columns, random, "park")
+        self.size = self._columns.size() + 300 * len(self.owners)
 
     def unpack(self, tick: int, random: Random) -> Group:
         """New components and machine states, whose clocks have stood still until `tick`."""

@@ -1,0 +1,112 @@
+"""Checksums of values, which depend on what a save would hold of them and on nothing else.
+
+So not on the process, on the order of a set, or on which equal values are one object.
+"""
+
+from collections.abc import Sequence
+from hashlib import blake2b
+from random import Random
+from typing import Any
+
+from msgspec import Raw
+
+from mien.codec.assets import ASSET_NAMES
+from mien.codec.columns import is_text
+from mien.codec.copying import is_plain
+from mien.codec.graph import SCALARS
+from mien.codec.layout import layout_of
+from mien.codec.order import canonical
+from mien.codec.packing import write
+from mien.codec.refusal import Refusal, ask
+
+#: A value with more parts or bytes than this is hashed once, however often it is reached.
+MANY, LONG = 32, 256
+#: Whether a NaN is negative depends on the processor, and a save does not say.
+_NEGATIVE_NAN, _NAN = b"\xcb\xff\xf8", b"\xcb\x7f\xf8"
+
+
+class Checksum:
+    """Turns values into *plain* ones, which msgpack writes as they are, and hashes those."""
+
+    def __init__(self, random: Random | None = None) -> None:
+        """`random` is the world's own, which goes by that name."""
+        self._known: dict[int, Any] = {id(random): ("world.random",)}
+        #: Kept alive, so that no id is used again.
+        self._met: list[Any] = []
+        self._depth = 0
+
+    def each(self, values: Sequence[Any]) -> list[Any]:
+        return [it if type(it) in SCALARS else self._plain(it) for it in values]
+
+    def of_plain(self, plain: Any) -> int:
+        return int.from_bytes(blake2b(_write(plain), digest_size=8).digest())
+
+    def encode(self, plain: Any) -> bytes:
+        data = _write(plain)
+        return data if len(data) <= LONG else write(blake2b(data, digest_size=16).digest())
+
+    def _plain(self, value: Any) -> Any:
+        key, cls = id(value), type(value)
+        if key in self._known:
+            return self._known[key]
+        if key in ASSET_NAMES:
+            return "asset", ASSET_NAMES[key]
+        parts: Any
+        if cls is tuple or cls is list:
+            parts = value
+        elif cls is dict:
+            parts = [*value, *value.values()]
+        elif isinstance(value, type):
+            return "class", value.__name__
+        else:
+            try:
+                parts = _parts(value)
+            except Refusal:  # no snapshot has one, but `explain` takes any world
+                return "object", key
+        if len(parts) <= MANY and SCALARS.issuperset(map(type, parts)):
+            return cls.__name__, parts
+        self._met.append(value)
+        self._known[key] = "cycle", self._depth
+        self._depth += 1
+        plain = self.each(parts)
+        self._depth -= 1
+        known = self._known[key] = cls.__name__, Raw(self.encode(plain))
+        return known
+
+
+def _parts(value: Any) -> Sequence[Any]:
+    layout = layout_of(type(value))
+    if layout.is_record and (fields := layout.declared_values(value)) is not None:
+        return fields
+    if layout.is_enum:
+        return [value._name_ or value._value_]
+    if layout.codec:
+        return [ask(layout.codec.encode, value)]
+    state = layout.state(value)
+    if type(state) is dict and not layout.setstate:
+        if layout.is_record and state.keys() == layout.fields.keys():
+            return [state[name] for name in layout.names]
+        state = dict(sorted(state.items()))
+    if not layout.native:
+        return [state, None]
+    payload = layout.native.split(value)
+    if isinstance(value, set | frozenset):
+        payload = sorted(map(_write, payload)) if is_plain(payload) else canonical(payload)
+    return [state, payload]
+
+
+def _write(plain: Any) -> bytes:
+    try:
+        data: bytes = write(plain)
+    except (OverflowError, UnicodeError):
+        data = write(_writable(plain))
+    return data.replace(_NEGATIVE_NAN, _NAN)
+
+
+def _writable(plain: Any) -> Any:
+    """msgpack has no huge ints, and no text with lone surrogates."""
+    if type(plain) is int and not -(2**63) <= plain < 2**64:
+        return "int", hex(plain)
+    if type(plain) is str and not is_text(plain):
+        return plain.encode("utf-8", "surrogatepass")
+    return list(map(_writable, plain)) if type(plain) in (list, tuple) else plain

@@ -1,0 +1,186 @@
+"""What a World can be asked to do, and the queue in which that waits while the game's code runs.
+
+`Engine.run` says which function carries out each command.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, deque
+from collections.abc import Callable
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from mien.chart.chart import Chart
+from mien.chart.graph import Goal
+from mien.chart.machine import Machine, Start
+from mien.chart.plan import Plan, leaf_paths
+from mien.entity import Entity
+from mien.errors import MienError
+
+MAX_CHAIN = 100
+#: Hooks that each send two events would take 2**100 steps to make a chain that long, so an
+#: entity may also go through only so many transitions that are far down a chain.
+FAR, MAX_FAR = 10, 10_000
+
+
+class Command(Struct, gc=False):
+    entity: Entity
+
+
+class Send(Command):
+    event: object
+
+
+class ChangeState(Command):
+    goal: Goal
+
+
+class Spawn(Command):
+    components: dict[type, object]
+    starts: list[Start]
+    #: None if it has no machine.
+    chart: Chart | None
+
+
+class Despawn(Command):
+    pass
+
+
+class Add(Command):
+    component: object
+
+
+class Remove(Command):
+    kind: type
+    #: Whether it was there at the call. Two removals in one system are no mistake.
+    had: bool
+
+
+class Attach(Command):
+    start: Start
+
+
+class Detach(Command):
+    machine: str
+
+
+class PassThrough(Command):
+    """Leave these pass-through states, which a transition has just entered."""
+
+    paths: frozenset[str]
+
+
+class Finish(Command):
+    """Offer `Done` to this state, which a transition has just finished."""
+
+    path: str
+
+
+class Forget(Command):
+    """Clear up after an entity that was deleted straight from esper."""
+
+
+class Cause(NamedTuple):
+    """A transition whose hooks are running, and the chain of transitions that led to it."""
+
+    length: int
+    plan: Plan
+    before: Cause | None
+
+
+Waiting = deque[tuple[Command, Cause | None]]
+
+
+class CommandQueue:
+    """Its lists are declared in the order in which `Engine.settle` empties them."""
+
+    def __init__(self) -> None:
+        #: Whether commands must wait, and whether a tick is under way.
+        self.busy = self.ticking = False
+        #: Calls to the functions given to `World.watch`.
+        self.notifications: deque[Callable[[], None]] = deque()
+        #: Entities whose owner has left their state, or gone.
+        self.pending_despawns: deque[int] = deque()
+        #: Spawn, Despawn, Add, Remove, Attach, Detach and Forget.
+        self.writes: Waiting = deque()
+        #: PassThrough and Finish.
+        self.follow_ups: Waiting = deque()
+        #: Send and ChangeState, from hooks and actions.
+        self.internal_events: Waiting = deque()
+        #: Entities that are kept for a state that is not active.
+        self.pending_parks: deque[int] = deque()
+        #: Send and ChangeState from systems. They wait until all the systems have run.
+        self.external_events: Waiting = deque()
+        self.after_tick: deque[Callable[[], object]] = deque()
+        #: Raised once the world is in order again, so that no other change is lost.
+        self.errors: list[BaseException] = []
+
+        #: Whether systems are running, which makes an event an external one.
+        self.in_systems = False
+        #: The entities that have a Despawn waiting, and by entity, the machines of each Attach.
+        self.despawning: set[int] = set()
+        self.attaching: dict[int, list[Machine]] = {}
+        #: The entity whose exit hook is running.
+        self.leaving: int | None = None
+        #: Whether the notifications are for components that come back as they were stored.
+        self.restoring = False
+        self.cause: Cause | None = None
+        self._far: Counter[int | None] = Counter()
+
+    def put(self, command: Command) -> None:
+        if not isinstance(command, (Send, ChangeState)):
+            self.writes.append((command, self.cause))
+        elif self.in_systems:
+            self.external_events.append((command, None))
+        else:
+            self.internal_events.append((command, self.cause))
+
+    def clear(self) -> None:
+        """Forget what an interrupted tick left. Watchers must still hear of what did happen."""
+        self.drop_commands()
+        self.after_tick.clear()
+        self.errors.clear()
+        self.end_chain()
+
+    def drop_commands(self) -> None:
+        for waiting in (self.writes, self.follow_ups, self.internal_events, self.external_events):
+            waiting.clear()
+        for entities in (self.pending_despawns, self.pending_parks):
+            entities.clear()
+        self.despawning.clear()
+        self.attaching.clear()
+
+    def forget_attaching(self, entity: int, machine: Machine) -> None:
+        self.attaching[entity].remove(machine)
+        if not self.attaching[entity]:
+            del self.attaching[entity]
+
+    def notify(self) -> None:
+        while self.notifications:
+            try:
+                self.notifications.popleft()()
+            except Exception as error:
+                self.errors.append(error)
+
+    def check_chain(self, entity: int, cause: Cause, spawning: bool = False) -> None:
+        """Spawns are counted together, since each is of another entity."""
+        key = None if spawning else entity
+        if cause.length >= FAR:
+            self._far[key] += 1
+        if cause.length >= MAX_CHAIN or self._far[key] > MAX_FAR:
+            names = []
+            link: Cause | None = cause
+            while link:
+                names.append(leaf_paths(link.plan.enters or link.plan.after.leaves))
+                link = link.before
+            states = ", ".join(dict.fromkeys(reversed(names)))
+            raise MienError(
+                f"Entity {entity} is in a chain of over {MAX_CHAIN} transitions, each caused by "
+                f"the one before, through {states}. Break the loop with .after() or a condition."
+            )
+
+    def end_chain(self) -> None:
+        self.cause = None
+        if self._far:
+            self._far.clear()

@@ -1,0 +1,110 @@
+"""What the other packages of mien may use of a World, beyond its public methods.
+
+The Engine is what `internals` returns, and mypy keeps callers to the members that are named here.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+from mien.chart.signature import Signature
+from mien.codec import Sets
+from mien.entity import Entity
+from mien.machines import Charts, MachineState, StateTable
+from mien.world.commands import Command
+from mien.world.contents import Contents
+from mien.world.listener import Listener
+from mien.world.migration import SaveSchema
+from mien.world.rooms import Rooms
+from mien.world.systems import System
+
+if TYPE_CHECKING:
+    from mien.world.world import World
+
+T = TypeVar("T")
+
+
+class Entities(Protocol):
+    """To read what is on an entity, as drawing and the inspector do."""
+
+    states: StateTable
+    rooms: Rooms
+    resources: Entity | None
+    resource_types: set[type]
+
+    def sync(self) -> None:
+        """Catch up with whatever was written straight to esper."""
+
+    def entities(self) -> set[int]: ...
+
+    def owned_by(self, entity: int) -> Iterable[int]: ...
+
+    def alive(self, entity: int) -> bool:
+        """Unlike `World.exists`, it is true until a despawn has been carried out."""
+
+    def components(self, entity: int) -> Mapping[type, Any]: ...
+
+    def state_of(self, entity: int) -> MachineState:
+        """Or an error that says why it has none."""
+
+    def dry_run(self, work: Callable[[], T]) -> T:
+        """Call it, and then take back whatever it did to the world."""
+
+    def arguments(self, function: Signature, entity: int) -> list[Any]:
+        """What a condition would be called with."""
+
+
+class Storage(Protocol):
+    """To take or replace all that a world holds, as saves and hot reload do."""
+
+    charts: Charts
+    schema: SaveSchema
+    systems: list[System]
+
+    def processors(self) -> list[Any]:
+        """Those that were given straight to esper."""
+
+    def require_idle(self, doing: str) -> None: ...
+
+    def prepare_to_read(self, doing: str) -> None:
+        """Raise unless the world is at rest and whole. Call it before `contents`."""
+
+    def contents(self) -> Contents:
+        """It has the world's own component objects, and not copies."""
+
+    def reorder_sets(self, sets: Sets | None = None, as_recorded: bool = False) -> None:
+        """Give the world's sets the order that a load would. Pass `sets` if they are known."""
+
+    def load(self, contents: Contents) -> None: ...
+
+    def reload(self, charts: Charts, contents: Contents, restoring: bool = False) -> None:
+        """Take on new versions of machines, and contents that have been migrated to them."""
+
+
+class Timeline(Protocol):
+    """To follow a world as it runs, as history and the inspector do."""
+
+    listeners: list[Listener]
+    #: Whether something like Ctrl-C has cut a tick short.
+    interrupted: bool
+    #: While true, `after_tick` functions are dropped, and sets are reordered only `as_recorded`.
+    replaying: bool
+    #: Set it to a dict, and that gets the seconds that each system last took.
+    costs: dict[str, float] | None
+
+    @property
+    def busy(self) -> bool:
+        """Whether a system or a transition is running."""
+
+    def submit(self, command: Command) -> None: ...
+
+    def note_outside_write(self) -> None: ...
+
+
+class Internals(Entities, Storage, Timeline, Protocol):
+    pass
+
+
+def internals(world: World) -> Internals:
+    return world._engine  # noqa: SLF001

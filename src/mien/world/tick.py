@@ -1,0 +1,148 @@
+"""One tick: the systems, the clock, and then the changes of state. docs/rules.md has the order."""
+
+from time import perf_counter
+
+from mien.chart.graph import Goal
+from mien.errors import MienError, log
+from mien.store import switch_to
+from mien.world.commands import ChangeState
+from mien.world.despawning import reconcile
+from mien.world.engine import Engine
+from mien.world.triggers import fire_timers
+
+
+def step(engine: Engine, ticks: int) -> None:
+    """If a system switches to another esper world, that takes effect after the last tick."""
+    handle = engine.store.handle
+    try:
+        for _ in range(ticks):
+            engine.store.reclaim()
+            _tick(engine)
+    finally:
+        name, handle.switched_to = handle.switched_to, None
+        if name:
+            switch_to(name)
+
+
+def _tick(engine: Engine) -> None:
+    queue = engine.queue
+    engine.require_intact("step a world")
+    engine.requirements.check(engine.store, engine.systems)
+    for listener in tuple(engine.listeners):
+        listener.before_tick()
+    if engine.rooms.loose:
+        engine.rooms.pack_loose(engine.random)
+    try:
+        queue.busy = queue.ticking = engine.interrupted = True
+        if ticked := run_systems(engine):
+            engine.tick += 1
+            engine.conditions.refresh()
+        deliver_external_events(engine)
+        if ticked:
+            engine.conditions.scan()
+            engine.settle()
+            fire_due_timers(engine)
+        engine.store.clear_dead()
+        engine.just_entered.clear()
+        try:
+            engine.check_sharing()
+        except MienError as error:
+            queue.errors.append(error)
+        engine.interrupted = False
+    finally:
+        queue.busy = queue.ticking = queue.in_systems = False
+        engine.just_entered.clear()
+    if engine.listeners or queue.errors or queue.after_tick:
+        engine.come_to_rest(ticked)
+
+
+def run_systems(engine: Engine) -> bool:
+    """False if one raised. The tick then does not count, but its calls so far take effect."""
+    queue, completed = engine.queue, True
+    queue.in_systems = True
+    for system in engine.systems:
+        _catch_up(engine)
+        started = perf_counter() if engine.costs is not None else 0.0
+        try:
+            system.run(engine)
+        except (Exception, SystemExit) as error:  # so that a game can save on its way out
+            queue.errors.append(error)
+            completed = False
+            break
+        if engine.costs is not None:
+            engine.costs[system.name] = perf_counter() - started
+    _catch_up(engine)
+    queue.in_systems = False
+    return completed
+
+
+def _catch_up(engine: Engine) -> None:
+    engine.store.reclaim()
+    engine.settle()
+    while engine.store.sync():
+        reconcile(engine)
+        engine.settle()
+
+
+def deliver_external_events(engine: Engine) -> None:
+    queue = engine.queue
+    if not queue.external_events:
+        return
+    forced = [it.entity for it, _ in queue.external_events if isinstance(it, ChangeState)]
+    overtaken = _Overtaken(engine, forced)
+    while queue.external_events:
+        command, _ = waiting = queue.external_events.popleft()
+        if isinstance(command, ChangeState) and overtaken.would_undo(command.entity, command.goal):
+            continue
+        queue.internal_events.append(waiting)
+        engine.settle()
+        if isinstance(command, ChangeState):
+            overtaken.look_again(command.entity)
+
+
+def fire_due_timers(engine: Engine) -> None:
+    for entity in engine.states.timers.due_by(engine.tick):
+        try:
+            while fire_timers(engine, entity):
+                engine.settle()
+        except Exception as error:
+            engine.queue.errors.append(error)
+            engine.settle()
+
+
+class _Overtaken:
+    """Drops a system's `change_state` if an event has changed that region since the system looked.
+
+    A guard whose attack ends in the tick that kills it must stay dead.
+    """
+
+    def __init__(self, engine: Engine, entities: list[int]) -> None:
+        """`entities` are those with a `change_state` waiting. No event has been delivered yet."""
+        self._engine = engine
+        self._before = {entity: engine.states.get(entity) for entity in entities}
+        #: The paths of the states that events have entered.
+        self._entered: dict[int, set[str]] = {}
+
+    def would_undo(self, entity: int, goal: Goal) -> bool:
+        before, now = self._before[entity], self._engine.states.get(entity)
+        if before is None or now is None:
+            return False
+        entered, active = self._entered.setdefault(entity, set()), now.configuration.active
+        if now is not before:
+            was = before.record().since
+            entered.update(node.path for node in active if was.get(node.path) != now.since(node))
+        target = now.chart.by_path.get(goal[0][0])
+        if target is None or target in active:
+            return False
+        left = filter(now.configuration.anchor(target).contains, active)
+        if entered.isdisjoint(node.path for node in left):
+            return False
+        log.debug(
+            f"tick {self._engine.tick}: entity {entity} does not change to {target}: "
+            "an event has changed its state since the system asked"
+        )
+        return True
+
+    def look_again(self, entity: int) -> None:
+        """What a `change_state` has just done stops no later one."""
+        self._before[entity] = self._engine.states.get(entity)

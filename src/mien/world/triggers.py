@@ -1,0 +1,189 @@
+"""From an event, a forced change, a timer or a pass-through to the plan that answers it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING
+
+from mien.chart.choice import choose, jump_to, resolve_targets
+from mien.chart.events import Done
+from mien.chart.graph import Edge, Goal
+from mien.chart.plan import Plan
+from mien.chart.state import Return, State
+from mien.codec import ANY_PACKER, Refusal
+from mien.errors import MienError
+from mien.machines import MachineState
+from mien.world.calls import due, holds
+from mien.world.changes import note_ignored
+from mien.world.commands import PassThrough
+from mien.world.transition import perform
+
+if TYPE_CHECKING:
+    from mien.world.engine import Engine
+
+
+def select(
+    state: MachineState, edges: Sequence[Edge], enabled: Callable[[Edge], bool]
+) -> Plan | None:
+    configuration = state.configuration
+    if len(edges) == 1 or len(configuration.leaves) == 1:  # at most one can fire: the first wins
+        for edge in edges:
+            if enabled(edge):
+                return plan_for(state, edge)
+        return None
+    moves = choose(configuration, edges, enabled, state.recall)
+    return state.chart.plan(configuration, moves) if moves else None
+
+
+def plan_for(state: MachineState, edge: Edge) -> Plan:
+    configuration = state.configuration
+    plan: Plan | None = configuration.plans.get(edge)
+    if plan is None:
+        move = resolve_targets(edge, configuration, state.recall)
+        plan = state.chart.plan(configuration, (move,))
+        if not edge.returns:
+            state.chart.keep(configuration, edge, plan)
+    return plan
+
+
+def is_open(engine: Engine, entity: int, edge: Edge, event: object = None) -> bool:
+    """Whether the edge's delay is over and its conditions are true."""
+    on_time = edge.delay is None or due(engine, entity, edge) <= engine.tick
+    return on_time and holds(engine, edge, entity, event)
+
+
+def is_outranked(engine: Engine, entity: int, edge: Edge) -> bool:
+    """Whether an earlier transition, though skipped, is still true, and so keeps its target."""
+    members = engine.states[entity].configuration.members
+    return any(e.has_arrived(members) and holds(engine, e, entity, None) for e in edge.yields_to)
+
+
+def deliver(engine: Engine, entity: int, event: object) -> None:
+    if engine.store.exists(entity) and (state := engine.states.get(entity)) is not None:
+        plan = state.configuration.plans.get(type(event)) or _answer(engine, state, event)
+        if plan is not None:
+            return perform(engine, entity, plan, event)
+        if state.configuration.buffers and engine.states.get(entity, state).has_buffered_since(
+            state
+        ):
+            return None
+    note_ignored(engine, entity, event)
+
+
+def _answer(engine: Engine, state: MachineState, event: object) -> Plan | None:
+    edges = state.configuration.listeners(type(event))
+    if not edges:
+        return None
+    plan = select(state, edges, lambda edge: _takes(engine, state.entity, edge, event))
+    if plan and not any(edge.guarded or edge.returns for edge in edges):
+        state.chart.keep(state.configuration, type(event), plan)
+    return plan if engine.alive(state.entity) else None
+
+
+def _takes(engine: Engine, entity: int, edge: Edge, event: object) -> bool:
+    """As `is_open`. A buffered transition keeps an event that is too soon for it."""
+    if not edge.transition.buffers or due(engine, entity, edge) <= engine.tick:
+        return is_open(engine, entity, edge, event)
+    # The conditions that are not about the event are for when its time comes.
+    about_it = [c for c in edge.conditions if any(p.takes_any([type(event)]) for p in c.parameters)]
+    if holds(engine, edge, entity, event, about_it):
+        try:
+            data = ANY_PACKER.pack(event)
+        except Refusal as refusal:
+            raise refusal.explain(
+                "buffer", f" for entity {entity} at {edge}"
+            ) from refusal.__cause__
+        engine.states.put(engine.states[entity].with_buffered(edge, data))
+    return False
+
+
+def goal_of(engine: Engine, entity: int, target: State | str | Return) -> Goal:
+    """Where a `change_state` leads, by name, since the entity's chart may change as it waits."""
+    if not isinstance(target, Return):
+        return ((engine.find_state(entity, target).path, "plain"),)
+    node = engine.find_state(entity, target.state)
+    if not (node.resumable if target.resumes else node.remembered or not node.children):
+        raise MienError(
+            f"Cannot change to {target.name}: nothing was kept of {node}, since no transition goes "
+            f"back to it in that way. Write State({node.name!r}, ..., remember=True)."
+        )
+    how = "resume" if target.resumes else "deep" if target.deep else "shallow"
+    return (node.path, how), *(goal_of(engine, entity, target.default) if target.default else ())
+
+
+def force(engine: Engine, entity: int, goal: Goal) -> None:
+    state = engine.states.get(entity) if engine.alive(entity) else None
+    target = state.chart.target_of(goal) if state else None  # its machine may have been detached
+    if state and target and target.node not in state.configuration.members:
+        move = jump_to(target, state.configuration, state.recall)
+        perform(engine, entity, state.chart.plan(state.configuration, (move,)))
+
+
+def pass_through(engine: Engine, entity: int, paths: frozenset[str]) -> None:
+    """Take one step out of the pass-through states that the entity has just entered."""
+    state = engine.states.get(entity) if engine.alive(entity) else None
+    if state is None:
+        return
+    edges = [
+        edge
+        for edge in state.configuration.by_priority
+        if edge.source.path in paths
+        and (edge.is_untriggered or edge.is_condition)
+        and not edge.hold
+    ]
+    plan = select(state, edges, lambda edge: is_open(engine, entity, edge))
+    if plan and engine.alive(entity):
+        perform(engine, entity, plan)
+        done = (*plan.exits, *(edge.source for edge in plan.edges))
+        if rest := paths.difference(node.path for node in done):
+            engine.queue.follow_ups.append((PassThrough(entity, rest), engine.queue.cause))
+
+
+def finish(engine: Engine, entity: int, path: str) -> bool:
+    """Offer `Done` to a state, if it is still finished. Returns True if it is a whole machine."""
+    state = engine.states.get(entity) if engine.alive(entity) else None
+    node = state.chart.by_path.get(path) if state else None
+    if not (
+        state and node in state.configuration.members and state.configuration.has_finished(node)
+    ):
+        return False
+    event = Done(node.name)
+    for edge in node.edges:
+        if Done in edge.transition.events and _takes(engine, entity, edge, event):
+            if engine.alive(entity):
+                perform(engine, entity, plan_for(state, edge), event)
+            break
+    return node.parent is None
+
+
+def fire_timers(engine: Engine, entity: int) -> bool:
+    """Fire the timers that are due and can fire together. Returns whether there were any."""
+    state = engine.states.get(entity)
+    if state is None or state.next_due > engine.tick:
+        return False
+    if state.configuration.buffers and _fire_buffered(engine, state):
+        return True
+    edges = []
+    for edge in state.configuration.timers:
+        if (state.due(edge) or due(engine, entity, edge)) <= engine.tick:
+            edges.append(edge)
+    if not edges or not engine.store.exists(entity) or entity not in engine.states:
+        return False
+    plan = plan_for(state, edges[0]) if len(edges) == 1 else select(state, edges, lambda _: True)
+    assert plan
+    perform(engine, entity, plan)
+    return True
+
+
+def _fire_buffered(engine: Engine, state: MachineState) -> bool:
+    """Offer one event that has waited long enough, which comes before any plain timer."""
+    entity, buffered = state.entity, state.buffered()
+    for edge in filter(buffered.__contains__, state.configuration.by_priority):
+        if due(engine, entity, edge) <= engine.tick:
+            engine.states.put(engine.states[entity].with_buffered(edge, None))
+            event = ANY_PACKER.unpack(buffered[edge])
+            is_ready = edge in state.configuration.edges and holds(engine, edge, entity, event)
+            if is_ready and engine.alive(entity):
+                perform(engine, entity, plan_for(state, edge), event)
+            return True
+    return False
