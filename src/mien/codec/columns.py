@@ -27,7 +27,7 @@ def columns_of(values: Sequence[Any], cls: type) -> dict[str, list[Any]] | None:
         return None
     try:
         layout = layout_of(cls)
-        if layout.read_fields is None:
+        if not layout.is_regular:
             return None
         columns = {name: list(map(attrgetter(name), values)) for name in layout.names}
     except (Refusal, AttributeError):

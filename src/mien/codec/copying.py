@@ -9,7 +9,6 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from gc import get_referents
-from keyword import iskeyword
 from operator import is_
 from typing import Any
 
@@ -17,12 +16,13 @@ from mien.codec.assets import ASSET_NAMES
 from mien.codec.class_defaults import hashes_by_value
 from mien.codec.columns import FEW
 from mien.codec.encoder import MAX_DEPTH
+from mien.codec.field_code import FieldCode
 from mien.codec.graph import SCALARS, reachable
 from mien.codec.layout import CODEC_CACHES, Layout, check_defaults, find_layout, layout_of
 from mien.codec.libraries import ArrayMemory, is_array
 from mien.codec.natives import Native
 from mien.codec.refusal import Refusal
-from mien.codec.sets import Sets
+from mien.codec.sets import Sets, in_order, refill
 
 #: Takes a value that is no scalar, the copier, and how deep the value is.
 Copy = Callable[[Any, "Copier", int], Any]
@@ -72,10 +72,10 @@ class Copier:
 def is_plain(values: Collection[Any]) -> bool:
     """A quick test, for many values, that all are scalars or tuples of those, a few deep."""
     for _ in range(4):
-        kinds = set(map(type, values)) - SCALARS
-        if kinds != {tuple}:
-            return not kinds
-        tuples = [it for it in values if type(it) is tuple]
+        kinds = set(map(type, values))
+        if kinds - SCALARS != {tuple}:
+            return kinds <= SCALARS
+        tuples = values if len(kinds) == 1 else [it for it in values if type(it) is tuple]
         if sum(map(len, tuples)) > FEW * len(tuples):  # a long one may be there many times
             tuples = list(dict(zip(map(id, tuples), tuples)).values())
         values = get_referents(*tuples)
@@ -105,6 +105,14 @@ def _copy_dict(value: dict[Any, Any], copier: Copier, depth: int) -> Any:
     if not SCALARS.issuperset(map(type, value.values())):
         new.update(zip(value, copier.each(list(value.values()), depth + 1)))
     return new
+
+
+def _copy_set(value: set[Any], copier: Copier, depth: int) -> Any:
+    memo, key = copier.memo, id(value)
+    if key in memo or key in ASSET_NAMES or depth >= MAX_DEPTH or not is_plain(value):
+        return _copy_any(value, copier, depth)
+    copier.sets.add(value)
+    return memo.setdefault(key, refill(set(), in_order(value)))
 
 
 def _copy_tuple(value: tuple[Any, ...], copier: Copier, depth: int) -> Any:
@@ -239,42 +247,32 @@ def _fill(native: Native, blank: Any, payload: Any) -> None:
     native.fill(blank, payload)
 
 
-_TEMPLATE = """
+_SOURCE = """
 def copy(value, copier, depth):
     memo, key = copier.memo, id(value)
     try:
         {read}
     except AttributeError:
-        return copy_any(value, copier, depth)
-    if key in memo or key in ASSET_NAMES or depth >= MAX_DEPTH{or_has_others}:
-        return copy_any(value, copier, depth)
+        return _copy_any(value, copier, depth)
+    if key in memo or key in ASSET_NAMES or depth >= MAX_DEPTH or {has_others}:
+        return _copy_any(value, copier, depth)
     {rest}
 """
-_FIELD = "v{0} if type(v{0}) in SCALARS else COPY[type(v{0})](v{0}, copier, depth + 1)"
+_FIELD = "({0} if type({0}) in SCALARS else _COPY[type({0})]({0}, copier, depth + 1))"
 
 
 def _write_copy(layout: Layout) -> Copy:
-    """The function for a class whose instances have just its declared fields."""
-    fields = list(enumerate(layout.names))
+    code = FieldCode(layout)
+    copies = list(map(_FIELD.format, code.variables))
     if layout.immutable:
-        same = " and ".join(f"v{at} is ({_FIELD.format(at)})" for at, _ in fields) or "True"
-        rest = [f"if {same}:", "    return memo.setdefault(key, value)"]
-        rest += ["return copy_any(value, copier, depth)"]
+        is_same = " and ".join(map("{} is {}".format, code.variables, copies)) or "True"
+        rest = (
+            f"return memo.setdefault(key, value) if {is_same} else _copy_any(value, copier, depth)"
+        )
     else:
-        store = "new.{} = {}" if layout.assign is setattr else "assign(new, {!r}, {})"
-        rest = [store.format(name, _FIELD.format(at)) for at, name in fields]
-        rest = ["new = memo[key] = blank()", *rest, "return new"]
-    # The collector sees each attribute and the class, unless `vars` has made it a real dict.
-    others = f" or len(held := get_referents(value)) != {len(fields) + 1}"
-    others += " or type(held[0]) is dict" if len(fields) < 2 else ""
-    source = _TEMPLATE.format(
-        read="; ".join(f"v{at} = value.{name}" for at, name in fields) or "pass",
-        or_has_others=others if layout.has_dict else "",
-        rest="\n    ".join(rest),
-    )
-    names: dict[str, Any] = globals() | {"COPY": _COPY, "copy_any": _copy_any}
-    exec(source, names := names | {"blank": layout.blank, "assign": layout.assign})
-    copy: Copy = names["copy"]
+        rest = f"new = memo[key] = blank(); {code.store(copies)}; return new"
+    source = _SOURCE.format(read=code.read, has_others=code.has_others, rest=rest)
+    copy: Copy = code.run(source, globals())["copy"]
     return copy
 
 
@@ -283,12 +281,12 @@ class _Functions(dict[type, Copy]):
         layout = find_layout(cls)
         if issubclass(cls, type) or (layout and layout.is_enum):
             self[cls] = _keep
-        elif layout and layout.read_fields and not any(map(iskeyword, layout.names)):
+        elif layout and layout.is_regular:
             self[cls] = _write_copy(layout)
         else:
             self[cls] = _copy_any
         return self[cls]
 
 
-_COPY = _Functions({list: _copy_list, dict: _copy_dict, tuple: _copy_tuple})
+_COPY = _Functions({list: _copy_list, dict: _copy_dict, set: _copy_set, tuple: _copy_tuple})
 CODEC_CACHES.append(_COPY)

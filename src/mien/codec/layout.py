@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from enum import Enum
 from functools import cache, partial
 from gc import get_referents
+from keyword import iskeyword
 from operator import attrgetter
 from types import BuiltinFunctionType, FunctionType, MethodType, SimpleNamespace
 from typing import Any, TypeVar
@@ -85,9 +86,9 @@ class Layout:
         #: Nothing but attributes, so instances can be handled in bulk.
         self.is_record = not (whole or self.native or self.getstate or self.setstate)
         self._expect(self.names)
-        #: Reads the declared fields as a tuple, if `getattr` can be trusted to.
         is_complete = self.is_record and class_defaults(cls).keys() <= self.fields.keys()
-        self.read_fields = self.read if is_complete else None
+        #: Whether `value.name` can be trusted to read each of its fields.
+        self.is_regular = is_complete and self.read is not None
 
     def attributes(self, value: Any) -> dict[str, Any]:
         """Everything that `value` holds, declared or not."""
@@ -176,6 +177,7 @@ class Layout:
         return set(self.slots) <= set(names) and all(
             type(name) is str
             and name.isidentifier()
+            and not iskeyword(name)
             and (name in self.slots or name in always_set or not hasattr(cls, name))
             and not self._is_computed(name)
             for name in names

@@ -1,6 +1,5 @@
 """A copy of many entities' components that is put by, for a snapshot or a parked room."""
 
-from array import array
 from collections.abc import Mapping
 from functools import cached_property
 from operator import is_
@@ -40,7 +39,7 @@ class PackedColumns:
     ) -> None:
         """`verb` is for the error, if a value is refused. `sets` is given the originals' sets."""
         self._random = random
-        self._entities = {cls: array("q", column) for cls, column in columns.items()}
+        self._entities = {cls: write(list(column)) for cls, column in columns.items()}
         #: By type, either the components or each of their fields.
         self._objects: dict[type, list[Any]] = {}
         self._fields: dict[type, list[Any]] = {}
@@ -72,7 +71,8 @@ class PackedColumns:
 
     def unpack(self, random: Random) -> dict[type, dict[int, Any]]:
         copier, columns = Copier({id(self._random): random}), {}
-        for cls, entities in self._entities.items():
+        for cls, ids in self._entities.items():
+            entities = parse(ids)
             if cls in self._objects:
                 values = copier.each(self._objects[cls])
             else:
@@ -93,7 +93,7 @@ class PackedColumns:
                 fields = list(found.values())
             parts = [values] if fields is None else fields
             plain = [Raw(it) if type(it) is bytes else checksum.each(it) for it in parts]
-            sums.append(checksum.encode((cls.__name__, self._entities[cls].tolist(), plain)))
+            sums.append(checksum.encode((cls.__name__, Raw(self._entities[cls]), plain)))
         return sorted(sums)
 
     def size(self, beside: "PackedColumns | None" = None) -> int:

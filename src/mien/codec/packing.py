@@ -1,7 +1,7 @@
 """One component to bytes and back, within one process."""
 
-from collections.abc import Iterable, Sequence
-from gc import get_referents
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache, partial
 from itertools import chain
 from operator import itemgetter
 from typing import Any, TypeVar
@@ -11,8 +11,9 @@ import msgspec
 from mien.codec.assets import ASSET_NAMES
 from mien.codec.decoder import Decoder, Names
 from mien.codec.encoder import Encoder
+from mien.codec.field_code import FieldCode
 from mien.codec.graph import SCALARS, cannot_change
-from mien.codec.layout import find_layout, layout_of
+from mien.codec.layout import Layout, find_layout, layout_of
 from mien.codec.refusal import OR_ELSE, Refusal
 
 T = TypeVar("T")
@@ -38,10 +39,11 @@ class _Numbers(Names):
 NUMBERS = _Numbers()
 
 
-class _WithFrozen(bytes):
-    """Packed data that refers to frozen objects, so that the very same ones come back."""
+class _Tree(bytes):
+    """Packed data that is more than a list of scalars."""
 
-    frozen: dict[str, Any]
+    #: The frozen objects that it refers to, so that the very same ones come back.
+    frozen: dict[str, Any] | None = None
 
 
 class _Parker(Encoder):
@@ -62,79 +64,95 @@ class _Parker(Encoder):
 class Packer:
     """Packs one class: as a bare list if all its fields are scalars, otherwise as a tree."""
 
-    __slots__ = ("_assign", "_blank", "_places", "_read", "_referents", "cls")
+    __slots__ = ("_is_flat", "_size", "cls", "pack", "unpack")
+
+    #: Takes the value and `deep`, and gives bytes or raises a `Refusal`. The frozen objects inside
+    #: the value come back as the very same ones, unless `deep`, which is for a template.
+    pack: Callable[..., bytes]
+    unpack: Callable[[bytes], Any]
 
     def __init__(self, cls: type) -> None:
         # A class that is refused can still have assets. Like an int, they are packed as trees.
         layout = find_layout(cls) or layout_of(int)
-        self.cls = cls
-        self._read, self._places = layout.read_fields, tuple(enumerate(layout.names))
-        self._blank, self._assign = layout.blank, layout.assign
-        self._referents = layout.has_dict
-
-    def pack(self, value: Any, deep: bool = False) -> bytes:
-        """The bytes, or a `Refusal`.
-
-        The frozen objects inside it come back as the very same ones, unless it `deep`:
-        each copy of that gets its own.
-        """
-        read = self._read
-        if read is not None and type(value) is self.cls and id(value) not in ASSET_NAMES:
-            try:
-                values = read(value)
-                for item in values:
-                    if type(item) not in SCALARS:
-                        break
-                else:
-                    if not self._referents or get_referents(value) == [*values, self.cls]:
-                        return write(values)
-            except (AttributeError, OverflowError, UnicodeError):
-                pass  # an unset field, a huge int or a lone surrogate: the tree can hold those
-        return self._pack_tree(value, deep)
-
-    def unpack(self, data: bytes) -> Any:
-        parsed = parse(data)
-        if type(parsed) is not list:
-            decoder = Decoder(NUMBERS, parsed.get("shared", ()), getattr(data, "frozen", None))
-            return decoder.component(parsed["root"], self.cls)
-        value, assign = self._blank(), self._assign
-        for index, name in self._places:  # twice as fast as zip, for a few fields
-            assign(value, name, parsed[index])
-        return value
+        self.cls, self._size, self._is_flat = cls, len(layout.names), layout.is_regular
+        self.pack, self.unpack = _functions(cls, layout)
 
     def unpack_columns(self, packed: Iterable[bytes]) -> list[Sequence[Any]] | None:
         """Each field's values, with no object made, if all were packed as bare lists."""
         rows = list(map(parse, packed))
-        if not self._places or set(map(type, rows)) != {list}:
+        if not self._size or set(map(type, rows)) != {list}:
             return None
-        return [list(map(itemgetter(index), rows)) for index, _ in self._places]
+        return [list(map(itemgetter(index), rows)) for index in range(self._size)]
 
     def pack_columns(self, columns: Sequence[Sequence[Any]]) -> list[bytes] | None:
         """The reverse, if all the values fit."""
-        flat = self._read and columns and SCALARS.issuperset(map(type, chain(*columns)))
+        flat = self._is_flat and columns and SCALARS.issuperset(map(type, chain(*columns)))
         try:
             return list(map(write, zip(*columns))) if flat else None
         except (OverflowError, UnicodeError):
             return None
 
-    def _pack_tree(self, value: Any, deep: bool) -> bytes:
-        encoder = Encoder(NUMBERS.number) if deep else _Parker()
+
+_SOURCE = """
+def pack(value, deep=False):
+    if type(value) is cls and id(value) not in ASSET_NAMES:
         try:
-            tree = {"root": encoder.component(value, self.cls)}
-            if shared := encoder.share([tree]):
-                tree["shared"] = shared
-            data = write(tree)
-            if isinstance(encoder, _Parker) and encoder.frozen:
-                data = _WithFrozen(data)
-                data.frozen = encoder.frozen
-            if encoder.needs_verifying:
-                self.unpack(data)  # fail now, while the original still exists
-        except Refusal:
-            raise
-        except Exception as error:
-            what = f"it would not come back: {error!r}"
-            raise Refusal(what, f"Fix that. {OR_ELSE}", self.cls.__name__) from error
-        return data
+            {read}
+            if {are_scalars} and not ({has_others}):
+                return write([{variables}])
+        except (AttributeError, OverflowError, UnicodeError):
+            pass  # an unset field, a huge int or a lone surrogate: the tree can hold those
+    return _pack_tree(cls, value, deep)
+
+def unpack(data):
+    if type(data) is _Tree:
+        return _unpack_tree(cls, data)
+    new, [{variables}] = blank(), parse(data)
+    {store}
+    return new
+"""
+
+
+@lru_cache(4096)
+def _functions(cls: type, layout: Layout) -> tuple[Any, Any]:
+    """A Packer's two, which every transition calls."""
+    if not layout.is_regular:
+        return partial(_pack_tree, cls), partial(_unpack_tree, cls)
+    code = FieldCode(layout)
+    source = _SOURCE.format(
+        read=code.read,
+        are_scalars=" and ".join(f"type({it}) in SCALARS" for it in code.variables) or "True",
+        has_others=code.has_others,
+        variables=", ".join(code.variables),
+        store=code.store(code.variables),
+    )
+    names = code.run(source, globals() | {"SCALARS": SCALARS, "ASSET_NAMES": ASSET_NAMES})
+    return names["pack"], names["unpack"]
+
+
+def _pack_tree(cls: type, value: Any, deep: bool = False) -> bytes:
+    encoder = Encoder(NUMBERS.number) if deep else _Parker()
+    try:
+        tree = {"root": encoder.component(value, cls)}
+        if shared := encoder.share([tree]):
+            tree["shared"] = shared
+        data = _Tree(write(tree))
+        if isinstance(encoder, _Parker) and encoder.frozen:
+            data.frozen = encoder.frozen
+        if encoder.needs_verifying:
+            _unpack_tree(cls, data)  # fail now, while the original still exists
+    except Refusal:
+        raise
+    except Exception as error:
+        what = f"it would not come back: {error!r}"
+        raise Refusal(what, f"Fix that. {OR_ELSE}", cls.__name__) from error
+    return data
+
+
+def _unpack_tree(cls: type, data: _Tree) -> Any:
+    tree = parse(data)
+    decoder = Decoder(NUMBERS, tree.get("shared", ()), data.frozen)
+    return decoder.component(tree["root"], cls)
 
 
 #: For a value of any class, which the bytes then say.

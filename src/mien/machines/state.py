@@ -165,6 +165,10 @@ class MachineState(Struct, frozen=True, eq=False, weakref=True):
                     return past.fresh[slot.index]
         return self._parked[slot.index] or self._starts[slot.index]
 
+    def has_flat(self, slot: Slot) -> bool:
+        """Whether a slot has parked data, with no object inside it."""
+        return type(self._parked[slot.index]) is bytes
+
     def size(self) -> int:
         """Roughly the bytes that it takes."""
         parts = self, self._clock, self._parked, *filter(None, self._parked)

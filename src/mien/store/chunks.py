@@ -28,8 +28,9 @@ class Chunks:
     def put(self, entity: int, row: Any) -> None:
         ids, rows = self._by_number.get(entity >> 8) or self._open(entity >> 8)
         last_byte = entity & 255
-        if last_byte in ids:
-            rows[ids.find(last_byte)] = row
+        at = ids.find(last_byte)
+        if at >= 0:
+            rows[at] = row
         else:
             at = bisect_left(ids, last_byte)
             ids.insert(at, last_byte)
@@ -37,8 +38,7 @@ class Chunks:
 
     def drop(self, entity: int) -> None:
         chunk = self._by_number.get(entity >> 8)
-        if chunk is not None and entity & 255 in chunk[0]:
-            at = chunk[0].find(entity & 255)
+        if chunk is not None and (at := chunk[0].find(entity & 255)) >= 0:
             del chunk[0][at], chunk[1][at]
 
     def put_all(self, entity: int, new: list[Any]) -> None:

@@ -69,17 +69,15 @@ class Table(Chunks):
 
     def _refresh(self, entity: int) -> None:
         held = self._entities[entity]
-        row: tuple[Any, ...] = (entity,)
+        row: list[Any] = [entity]
         for cls in self._columns:
-            if cls in held:
-                row += (held[cls],)
-            elif cls in self.required:
+            component = held.get(cls)
+            if component is None and cls in self.required:
                 return self.drop(entity)
-            else:
-                row += (None,)
+            row.append(component)
         if self._excluded and not self._excluded.isdisjoint(held):
             return self.drop(entity)
-        self.put(entity, row)
+        self.put(entity, tuple(row))
 
 
 class Tracker:

@@ -1,17 +1,16 @@
 """Reads and writes one esper world, and keeps the indexes over it right."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import count
 from typing import Any, TypeVar
 
 import esper
-from esper import add_component, entity_exists, get_component, try_remove_component
+from esper import add_component, entity_exists, get_component
 
 from mien.entity import Entity
 from mien.store.handle import WorldHandle
-from mien.store.indexes import Entities, Index, Patch, Table, Tracker, Update
+from mien.store.indexes import Index, Patch, Table, Tracker, Update
 from mien.store.query import QuerySignature
 
 T = TypeVar("T")
@@ -46,23 +45,27 @@ class Store:
         self.handle.visit(self._attach)
 
     def _attach(self) -> None:
-        # esper has no public way to tell a component's `type_alias`, or to list
-        # the entities that it is yet to delete.
-        self._entities: Entities = esper._entities  # noqa: SLF001
-        self._dead: set[int] = esper._dead_entities  # noqa: SLF001
+        # esper has no public way to tell a component's `type_alias`, to list the entities that it
+        # is yet to delete, or to reach its sets. Each of these lasts as long as its world.
+        #: To read only. `components` also takes an entity that is gone.
+        self.by_entity: dict[int, dict[type, Any]] = esper._entities
+        self._by_type: dict[type, set[int]] = esper._components
+        self._dead: set[int] = esper._dead_entities
+        self._caches: Any = esper._get_component_cache, esper._get_components_cache
         self._token: object = get_component(_Token)
         self._set_next_id(None)
 
     def close(self) -> None:
         self.handle.close()
-        self._entities, self._tables, self._token = {}, {}, None
+        self.by_entity, self._by_type, self._tables = {}, {}, {}
+        self._token = self._caches = None
         self._counter = count()  # which is no world's
         self._set_indexes(())
 
     def is_current(self) -> bool:
         """Whether esper's functions go to this world, and its ids still mean what they did."""
         # Each world has its own counter, and `clear_database` makes a new one.
-        return esper._entity_count is self._counter  # noqa: SLF001
+        return esper._entity_count is self._counter
 
     def visit(self, work: Callable[..., T], *arguments: Any) -> T:
         """Do some work that may call esper, itself or through the game's functions."""
@@ -75,29 +78,28 @@ class Store:
             self.visit(bool)  # which notices `esper.clear_database`
 
     def exists(self, entity: int) -> bool:
-        if esper._entity_count is not self._counter:  # noqa: SLF001 (`is_current`, inlined)
+        if esper._entity_count is not self._counter:  # `is_current`, inlined
             return self.visit(entity_exists, entity)
-        return entity in self._entities and entity not in self._dead
+        return entity in self.by_entity and entity not in self._dead
 
     def components(self, entity: int) -> Mapping[type, Any]:
         """An entity's live components, by the type that each is filed under."""
-        return self._entities.get(entity, _NOTHING)
+        return self.by_entity.get(entity, _NOTHING)
 
     def entities(self) -> set[int]:
-        return self._entities.keys() - self._dead
+        return self.by_entity.keys() - self._dead
 
     def columns(self) -> tuple[list[int], dict[type, dict[int, Any]]]:
         """Every entity, and each type's components by entity, all in ascending id."""
-        entities = sorted(self.entities())
-        columns: defaultdict[type, dict[int, Any]] = defaultdict(dict)
-        for entity in entities:
-            for cls, component in self._entities[entity].items():
-                columns[cls][entity] = component
-        return entities, dict(columns)
+        held, columns = self.by_entity, {}
+        for cls, members in self._by_type.items():
+            if ascending := sorted(members - self._dead if self._dead else members):
+                columns[cls] = {entity: held[entity][cls] for entity in ascending}
+        return sorted(self.entities()), columns
 
     def pairs(self) -> list[tuple[int, Any]]:
         """Every live component, after its entity."""
-        living = ((e, held) for e, held in self._entities.items() if e not in self._dead)
+        living = ((e, held) for e, held in self.by_entity.items() if e not in self._dead)
         return [(entity, component) for entity, held in living for component in held.values()]
 
     def column(self, cls: type) -> dict[int, Any]:
@@ -110,7 +112,7 @@ class Store:
     def table(self, signature: QuerySignature) -> Table:
         """The live rows of a query. Call `sync` first."""
         if signature not in self._tables:
-            self._tables[signature] = self.visit(Table, signature, self._entities)
+            self._tables[signature] = self.visit(Table, signature, self.by_entity)
             self._set_indexes((*self._indexes, self._tables[signature]))
         return self._tables[signature]
 
@@ -151,7 +153,7 @@ class Store:
         self.visit(self._write, _reorder)
         self._reordered = self._token
         if self._is_shuffled:  # and `esper.get_entities` too
-            entities: Any = self._entities
+            entities = self.by_entity
             entities.update({entity: entities.pop(entity) for entity in sorted(entities)})
             self._is_shuffled = False
 
@@ -167,12 +169,26 @@ class Store:
         """Take the patch's removed types from a living entity, and add or replace `components`."""
         if get_component(_Token) is not self._token:
             return self.visit(self.change, entity, patch, components)
+        # As esper's own functions would, which take a tenth of a transition's time longer.
+        held, by_type = self.by_entity[entity], self._by_type
         for cls in patch.removed:
-            try_remove_component(entity, cls)
+            if held.pop(cls, None) is not None:
+                by_type[cls].discard(entity)
+                if not by_type[cls]:
+                    del by_type[cls]
         for component in components:
-            add_component(entity, component)
-        self._token = get_component(_Token)
-        for update in self._updates(patch):
+            held[cls := type(component)] = component
+            if cls in by_type:
+                by_type[cls].add(entity)
+            else:
+                by_type[cls] = {entity}
+        singles, tuples = self._caches
+        if tuples or len(singles) > 1:
+            singles.clear()
+            tuples.clear()
+            singles[_Token] = self._token
+        self._reordered = None
+        for update in self._updates.get(patch) or self._find_updates(patch):
             update(entity)
 
     def delete(self, entity: int) -> None:
@@ -213,7 +229,8 @@ class Store:
         self._set_next_id(next_id)
         self._token, self._is_shuffled = get_component(_Token), True
         for entity in entities:
-            for update in self._updates(Patch((), tuple(self._entities[entity]))):
+            patch = Patch((), tuple(self.by_entity[entity]))
+            for update in self._updates.get(patch) or self._find_updates(patch):
                 update(entity)
 
     def _create_all(
@@ -248,12 +265,15 @@ class Store:
 
     def _set_next_id(self, upcoming: int | None) -> int:
         """Returns what it was, and with None leaves it so. esper has no public way to do this."""
-        previous: int = next(esper._entity_count)  # noqa: SLF001
-        self._counter = esper._entity_count = count(upcoming or previous)  # noqa: SLF001
+        previous: int = next(esper._entity_count)
+        self._counter = esper._entity_count = count(upcoming or previous)
         return previous
 
     def _find_updates(self, patch: Patch) -> list[Update]:
-        return [update for index in self._indexes if (update := index.update_for(patch))]
+        if len(self._updates) >= MAX_CACHED:
+            self._updates.clear()
+        self._updates[patch] = [it for index in self._indexes if (it := index.update_for(patch))]
+        return self._updates[patch]
 
     def _find_holders(self, *types: type) -> list[Index]:
         return [index for index in self._indexes if index.required.issubset(types)]
@@ -272,13 +292,13 @@ class Store:
     def _set_indexes(self, indexes: tuple[Index, ...]) -> None:
         self._indexes = indexes
         #: Which indexes to tell of each kind of write, and of deleting an entity with some types.
-        self._updates = lru_cache(MAX_CACHED)(self._find_updates)
+        self._updates: dict[Patch, list[Update]] = {}
         self._holders = lru_cache(MAX_CACHED)(self._find_holders)
 
 
 def _reorder() -> None:
     """esper keeps each type's entities in a set, whose order depends on its past."""
-    for entities in esper._components.values():  # noqa: SLF001 (no public way to reach the sets)
+    for entities in esper._components.values():
         ascending = sorted(entities)
         entities.clear()
         entities.update(ascending)

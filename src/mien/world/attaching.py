@@ -19,6 +19,7 @@ from mien.world.calls import call_on_exit
 from mien.world.commands import Cause
 from mien.world.despawning import despawn
 from mien.world.owners import Owner
+from mien.world.sharing import Place
 from mien.world.spawning import check_bound, make_child
 from mien.world.transition import perform
 
@@ -69,7 +70,8 @@ def attach(engine: Engine, entity: Entity, start: Start) -> None:
         for host in made:
             engine.store.delete(host)
         raise
-    engine.sharing.release(entity, list(map(type, handed)), handed)
+    for component in handed:
+        engine.sharing.note(Place(entity, type(component)), [(entity, component)])
 
 
 def _hand_over(

@@ -95,22 +95,35 @@ class Engine:
 
     # Commands.
 
-    def submit(self, command: Command) -> None:
-        """Carry it out now, with all that it causes, or queue it if the game's code is running."""
+    def submit(self, command: Command | None) -> None:
+        """Carry it out now, with all that it causes, or queue it if the game's code is running.
+
+        With None, it carries out only what is waiting.
+        """
+        queue = self.queue
         if not self.store.is_current():
-            self.store.visit(self.submit, command)
-        elif self.queue.busy:
-            self.queue.put(command)
-        else:
-            for listener in tuple(self.listeners) if self.listeners else ():
+            return self.store.visit(self.submit, command)
+        if queue.busy:
+            return None if command is None else queue.put(command)
+        if self.listeners and command is not None:
+            for listener in tuple(self.listeners):
                 listener.before_command(command)
-            self._work(command)
+        try:
+            queue.busy = True
+            self.settle(command)
+        except BaseException:
+            self.interrupted = True
+            raise
+        finally:
+            queue.busy = False
+        if queue.errors or queue.after_tick:
+            self.come_to_rest()
 
     def run(self, command: Command) -> None:
         entity = command.entity
+        if type(command) is commands.Send:  # by far the commonest, and `match` is slow
+            return deliver(self, entity, command.event)
         match command:
-            case commands.Send():
-                deliver(self, entity, command.event)
             case commands.Spawn():
                 spawn(self, command)
             case commands.Despawn():
@@ -134,13 +147,16 @@ class Engine:
             case commands.Forget():
                 delete(self, entity)
 
-    def settle(self) -> None:
+    def settle(self, first: Command | None = None) -> None:
         """Work through all that is waiting, most urgent first."""
         queue = self.queue
         while True:
             self.version += 1
             try:
-                if queue.notifications:
+                if first is not None:
+                    command, first = first, None
+                    self.run(command)
+                elif queue.notifications:
                     queue.notify()
                 elif queue.pending_despawns:
                     despawn(self, queue.pending_despawns.popleft(), regardless=True)
@@ -155,30 +171,6 @@ class Engine:
                 queue.errors.append(error)
         if queue.cause is not None:
             queue.end_chain()
-
-    def flush(self) -> None:
-        """Between ticks, do whatever is waiting."""
-        if not self.queue.busy:
-            self.store.visit(self._work, None)
-
-    def _work(self, command: Command | None) -> None:
-        queue = self.queue
-        try:
-            queue.busy = True
-            self.version += 1
-            try:
-                if command is not None:
-                    self.run(command)
-            except Exception as error:
-                queue.errors.append(error)
-            self.settle()
-        except BaseException:
-            self.interrupted = True
-            raise
-        finally:
-            queue.busy = False
-        if queue.errors or queue.after_tick:
-            self.come_to_rest()
 
     def come_to_rest(self, ticked: bool = False) -> None:
         """Run the `after_tick` functions, and raise the first error. One error stops nothing else.
@@ -207,7 +199,7 @@ class Engine:
         """Catch up with direct esper writes, so that the store's indexes can be trusted."""
         while self.store.sync():
             reconcile(self)
-            self.flush()
+            self.submit(None)
 
     # Questions.
 
@@ -348,7 +340,7 @@ class Engine:
             columns = self.store.columns()[1]
             for cls, entity in reorder_sets(columns):
                 self.store.change(entity, Patch((), (cls,)), [columns[cls][entity]])
-            self.flush()
+            self.submit(None)
         else:
             sets.reorder()
         self.store.reorder()
@@ -393,6 +385,6 @@ class Engine:
         self.interrupted = False
         try:
             queue.restoring = restoring
-            self.flush()
+            self.submit(None)
         finally:
             queue.restoring = False

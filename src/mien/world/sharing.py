@@ -5,16 +5,18 @@ else holds an object. Whatever is not cleared that way waits for one look throug
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from gc import get_referents
 from random import Random
 from sys import getrefcount
 from typing import Any, NamedTuple
 
+from mien.chart.graph import Slot
 from mien.codec import Encoder, Refusal, find_layout, is_asset, reachable, referents
 from mien.codec.graph import SCALARS
 from mien.codec.libraries import is_array
 from mien.errors import MienError
+from mien.machines import MachineState
 
 #: Components, each after its entity.
 Held = list[tuple[int, Any]]
@@ -36,13 +38,14 @@ class Sharing:
         #: The originals of what has been parked since the last check.
         self.suspects: dict[Place, Held] = {}
 
-    def release(self, entity: int, parts: Iterable[object], components: list[Any]) -> None:
-        """Take over the originals of an entity's declarations, which have just been parked."""
-        for part in parts:
-            if getrefcount(components[0]) == 2 and _is_flat(components[0]):  # the usual case
-                del components[0]
+    def release(self, state: MachineState, slots: Sequence[Slot], originals: list[Any]) -> None:
+        """Take over the components that a transition has just parked in these slots."""
+        while originals:
+            slot = slots[len(originals) - 1]
+            if getrefcount(originals[-1]) == 2 and state.has_flat(slot):  # the usual case
+                originals.pop()
             else:
-                self.note(Place(entity, part), [(entity, components.pop(0))])
+                self.note(Place(state.entity, slot), [(state.entity, originals.pop())])
 
     def note(self, place: Place, parked: Held) -> None:
         if getrefcount(parked[0][1]) > 2 or _held_elsewhere(parked):

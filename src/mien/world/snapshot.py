@@ -1,12 +1,12 @@
 """A whole world at one tick, in memory."""
 
 import struct
-from array import array
 from functools import cached_property
 from random import Random
 from sys import getsizeof
 
 from mien.codec import Checksum, PackedColumns, Sets, no_collection, unrepeatable_sets
+from mien.codec.packing import parse, write
 from mien.errors import MienError
 from mien.machines import Charts
 from mien.world.comparison import first_change, rooms_checksum, state_checksum
@@ -30,7 +30,7 @@ class Snapshot:
         # As objects, these two would take ten times the memory.
         version, words, spare = contents.random
         self._random = version, _RANDOM_WORDS.pack(*words), spare
-        self._entities = array("q", contents.entities)
+        self._entities = write(sorted(contents.entities))
         # Machine states and rooms never change, so they are shared rather than copied.
         contents.columns, contents.random, contents.entities = {}, (), set()
         self._rest = contents
@@ -45,7 +45,7 @@ class Snapshot:
         whole = rest.tick, float(self._rate), rest.next_id, rest.resources, self._random[1:]
         with no_collection():
             machines = sum(map(state_checksum, states.values())), rooms_checksum(rest.rooms)
-            parts = whole, sorted(self._entities), [it % 2**64 for it in machines]
+            parts = whole, self._entities, [it % 2**64 for it in machines]
             return Checksum().of_plain((*parts, self._columns.checksum()))
 
     def contents(self, random: Random) -> Contents:
@@ -55,7 +55,7 @@ class Snapshot:
             rest.tick,
             rest.next_id,
             (version, _RANDOM_WORDS.unpack(words), spare),
-            set(self._entities),
+            set(parse(self._entities)),
             self._columns.unpack(random),
             dict(rest.states),
             rest.resources,

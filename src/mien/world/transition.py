@@ -35,7 +35,7 @@ def perform(engine: Engine, entity: int, plan: Plan, event: object = None) -> No
 
     # First all that can fail: packing what leaves, and unpacking what arrives.
     state = engine.states[entity]
-    live: dict[str | None, Mapping[type, object]] = {None: store.components(entity)}
+    live: dict[str | None, Mapping[type, object]] = {None: store.by_entity[entity]}
     if state.children:
         for name, host in state.children.items():
             live[name] = store.components(host) if store.exists(host) else {}
@@ -66,7 +66,7 @@ def perform(engine: Engine, entity: int, plan: Plan, event: object = None) -> No
     else:
         _change_each(store, state, plan, arriving)
     if originals:
-        engine.sharing.release(entity, plan.storing, originals)
+        engine.sharing.release(state, plan.storing, originals)
     if plan.resumed and queue.ticking:
         for node in plan.resumed:
             engine.just_entered.setdefault(entity, set()).update(

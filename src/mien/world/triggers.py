@@ -59,7 +59,7 @@ def is_outranked(engine: Engine, entity: int, edge: Edge) -> bool:
 
 
 def deliver(engine: Engine, entity: int, event: object) -> None:
-    if engine.store.exists(entity) and (state := engine.states.get(entity)) is not None:
+    if (state := engine.states.get(entity)) is not None and engine.store.exists(entity):
         plan = state.configuration.plans.get(type(event)) or _answer(engine, state, event)
         if plan is not None:
             return perform(engine, entity, plan, event)

@@ -33,7 +33,7 @@ def watch(
 
     store.subscribe(watcher)
     try:
-        queue.notify() if queue.busy else engine.flush()
+        queue.notify() if queue.busy else engine.submit(None)
     except BaseException:  # the caller is not going to get `stop`
         stop()
         raise

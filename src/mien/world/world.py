@@ -32,6 +32,7 @@ B = TypeVar("B")
 C = TypeVar("C")
 D = TypeVar("D")
 Kinds = Iterable[type]
+_NO_EVENTS = type(None), type, Done
 
 
 class World:
@@ -210,7 +211,7 @@ class World:
 
     def send(self, entity: Entity, event: object) -> None:
         """Offer an event to an entity's machines. It is dropped if no transition wants it."""
-        if event is None or isinstance(event, (type, Done)) or type(entity) is not int:
+        if isinstance(event, _NO_EVENTS) or type(entity) is not int:
             check_entity(entity)
             if event is Done or isinstance(event, Done):
                 raise MienError("Done cannot be sent. It comes when a state enters a final child.")

@@ -1,0 +1,43 @@
+"""Source code that reads and sets one class's fields by name, as `dataclasses` writes `__init__`.
+
+It is several times as quick as a loop over the names. Only a class's own field names go into it.
+"""
+
+from collections.abc import Iterable
+from gc import get_referents
+from typing import Any
+
+from mien.codec.layout import Layout
+
+
+class FieldCode:
+    """For a class that `is_regular`. The code reads from `value`, and writes to `new`."""
+
+    def __init__(self, layout: Layout) -> None:
+        self._layout, count = layout, len(layout.names)
+        #: One for each field, and the statement that fills them.
+        self.variables = [f"v{at}" for at in range(count)]
+        self.read = _line(f"v{at} = value.{name}" for at, name in enumerate(layout.names))
+        #: An expression for whether `value` may have more attributes. The garbage collector sees
+        #: each attribute and the class, or a dict and the class once `vars` has been called.
+        self.has_others = f"len(held := get_referents(value)) != {count + 1}"
+        if count < 2:
+            self.has_others += " or type(held[0]) is dict"
+        if not layout.has_dict:
+            self.has_others = "False"
+
+    def store(self, expressions: Iterable[str]) -> str:
+        """A statement that sets each field."""
+        form = "new.{} = {}" if self._layout.assign is setattr else "assign(new, {!r}, {})"
+        return _line(map(form.format, self._layout.names, expressions))
+
+    def run(self, source: str, names: dict[str, Any]) -> dict[str, Any]:
+        """The source can use these names, and `cls`, and `blank()` for an instance with no data."""
+        layout = self._layout
+        names = names | {"cls": layout.cls, "blank": layout.blank, "assign": layout.assign}
+        exec(source, names := names | {"get_referents": get_referents})
+        return names
+
+
+def _line(statements: Iterable[str]) -> str:
+    return "; ".join(statements) or "pass"
