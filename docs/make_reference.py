@@ -20,13 +20,14 @@ MODULES = [f"mien{part}" for part in PARTS]
 PAGE = Path(__file__).with_name("reference.md")
 #: What other parts of mien use, and games do not.
 INTERNAL = {
+    "Actions": ["asked"],
     "Budget": ["paid", "short", "long"],
     "Clock": ["inspector", "listeners"],
     "Derived": ["__init__"],
     "Machine": ["definition", "chart"],
     "MapLayer": ["picture", "repeats", "is_in"],
     "Query": ["__init__"],
-    "Snapshot": ["__init__", "contents", "size"],
+    "Snapshot": ["__init__", "contents", "contents_for", "size"],
     "Space": ["__init__", "version", "world"],
     "State": ["declarations", "height"],
     "TiledMap": [

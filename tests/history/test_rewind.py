@@ -71,16 +71,25 @@ def test_can_go_back_to_before_a_load():
 
 
 def test_stays_within_its_memory_bound_by_dropping_the_oldest():
-    rewind = Rewind(world := game.in_play(), interval=0, max_bytes=30_000)
+    rewind = Rewind(world := game.in_play(), interval=0, max_bytes=80_000)
     for _ in range(20):
         world.step()
-        assert 0 < rewind.size <= 30_000 and rewind.ticks[-1] == world.tick
-    assert 1 < len(rewind.ticks) < 10 and rewind.size / len(rewind.ticks) < len(dumps(world)) / 2
+        assert 0 < rewind.size <= 80_000 and rewind.ticks[-1] == world.tick
+    assert 1 < len(rewind.ticks) < 10
     with pytest.raises(MienError, match="Raise Rewind's max_bytes"):
         Rewind(world, max_bytes=100)
 
 
-@pytest.mark.parametrize(("max_bytes", "warnings"), [(30_000, 1), (2**26, 0)])
+def test_crowds_snapshots_take_under_half_of_its_save():
+    world = World(types=[game])
+    for n in range(500):
+        world.spawn(game.Position(n / 7), game.Walk(n / 3))
+    rewind = Rewind(world, interval=0)
+    world.step(9)
+    assert rewind.size / len(rewind.ticks) < len(dumps(world)) / 2
+
+
+@pytest.mark.parametrize(("max_bytes", "warnings"), [(80_000, 1), (2**26, 0)])
 def test_says_once_that_it_has_less_than_its_seconds(max_bytes, warnings, caplog):
     Rewind(world := game.in_play(), seconds=2, max_bytes=max_bytes)
     world.step(300)

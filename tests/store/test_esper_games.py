@@ -1,5 +1,6 @@
 """What a game that already uses esper does goes on working."""
 
+import gc
 import importlib
 import logging
 import sys
@@ -175,3 +176,21 @@ def test_method_called_process_can_ask_for_a_resource():
     world = World(systems=[Healing().process, Healing()], resources=[Health(0)])
     world.step()
     assert world.resource(Health).points == 2
+
+
+def test_world_that_is_collected_while_another_is_being_made_leaves_nothing_behind():
+    thresholds = gc.get_threshold()
+    try:
+        for allocations in range(1, 300):
+            gc.collect(1)
+            gc.disable()
+            cycle = [World()]
+            cycle[0].spawn(), cycle.append(cycle)
+            del cycle
+            gc.set_threshold(gc.get_count()[0] + allocations)
+            gc.enable()
+            World()
+    finally:
+        gc.set_threshold(*thresholds)
+    esper.switch_world("default")
+    assert not list(esper.get_entities())

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import esper
 
+from mien.codec import no_collection
 from mien.errors import MienError
 
 T = TypeVar("T")
@@ -59,30 +60,36 @@ class WorldHandle:
         goes_back = (
             (other.adopted or other.is_busy()) if other else (self.adopted or self.is_busy())
         )
-        esper.switch_world(self.name)
+        _switch(self.name)
         try:
             return work(*arguments)
         finally:
             is_handled = esper.current_world in _handles  # or else the game has just switched
             if goes_back and is_handled and name in esper.list_worlds():
-                esper.switch_world(name)
+                _switch(name)
 
     def reclaim(self) -> None:
         """Make this world current again, after a system has switched to another."""
         if self.name and esper.current_world != self.name:
             self.switched_to = esper.current_world
-            esper.switch_world(self.name)
+            _switch(self.name)
 
     def close(self) -> None:
         name, self.name = self.name, ""
         if _handles.pop(name, None) and self.made and name in esper.list_worlds():
             if esper.current_world == name:
-                esper.switch_world(self.home if self.home in esper.list_worlds() else "default")
+                _switch(self.home if self.home in esper.list_worlds() else "default")
             esper.delete_world(name)
 
 
 def switch_to(name: str) -> None:
     if name in esper.list_worlds():
+        _switch(name)
+
+
+def _switch(name: str) -> None:
+    """A World that was collected halfway through this would switch too, and mix two worlds up."""
+    with no_collection():
         esper.switch_world(name)
 
 

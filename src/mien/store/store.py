@@ -89,13 +89,13 @@ class Store:
     def entities(self) -> set[int]:
         return self.by_entity.keys() - self._dead
 
-    def columns(self) -> tuple[list[int], dict[type, dict[int, Any]]]:
-        """Every entity, and each type's components by entity, all in ascending id."""
+    def columns(self) -> dict[type, dict[int, Any]]:
+        """Each type's components by entity, in ascending id."""
         held, columns = self.by_entity, {}
         for cls, members in self._by_type.items():
             if ascending := sorted(members - self._dead if self._dead else members):
                 columns[cls] = {entity: held[entity][cls] for entity in ascending}
-        return sorted(self.entities()), columns
+        return columns
 
     def pairs(self) -> list[tuple[int, Any]]:
         """Every live component, after its entity."""

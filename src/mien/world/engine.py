@@ -303,13 +303,12 @@ class Engine:
             self.sharing.check(self.store.pairs)
 
     def contents(self) -> Contents:
-        entities, columns = self.store.columns()
         return Contents(
             self.tick,
             self.store.next_id(),
             self.random.getstate(),
-            set(entities),
-            columns,
+            self.store.entities(),
+            self.store.columns(),
             dict(self.states),
             self.resources,
             set(self.resource_types),
@@ -337,7 +336,7 @@ class Engine:
         if self.replaying and not as_recorded:
             return
         if sets is None or sets.needs_search:
-            columns = self.store.columns()[1]
+            columns = self.store.columns()
             for cls, entity in reorder_sets(columns):
                 self.store.change(entity, Patch((), (cls,)), [columns[cls][entity]])
             self.submit(None)
