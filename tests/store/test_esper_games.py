@@ -1,6 +1,7 @@
 """What a game that already uses esper does goes on working."""
 
 import gc
+import sys
 import importlib
 import logging
 import sys
@@ -179,18 +180,24 @@ def test_method_called_process_can_ask_for_a_resource():
 
 
 def test_world_that_is_collected_while_another_is_being_made_leaves_nothing_behind():
-    thresholds = gc.get_threshold()
-    try:
-        for allocations in range(1, 300):
-            gc.collect(1)
-            gc.disable()
-            cycle = [World()]
-            cycle[0].spawn(), cycle.append(cycle)
-            del cycle
-            gc.set_threshold(gc.get_count()[0] + allocations)
-            gc.enable()
+    def collect_at(line):
+        def trace(frame, event, argument):
+            is_there = frame.f_code is code and frame.f_lineno == line
+            if is_there and gc.isenabled():
+                gc.collect(1)
+            return trace
+
+        return trace
+
+    code = esper.switch_world.__code__
+    for line in sorted({line for *_, line in code.co_lines() if line}):
+        cycle = [World()]
+        cycle[0].spawn(), cycle.append(cycle)
+        del cycle
+        sys.settrace(collect_at(line))
+        try:
             World()
-    finally:
-        gc.set_threshold(*thresholds)
+        finally:
+            sys.settrace(None)
     esper.switch_world("default")
     assert not list(esper.get_entities())
