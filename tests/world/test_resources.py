@@ -3,6 +3,7 @@ from dataclasses import dataclass
 import pytest
 
 from mien import Machine, MienError, State, World, dumps, loads
+from mien.inspect import explain
 from parts import Back, Go, Health, start
 
 
@@ -133,3 +134,18 @@ def test_reading_the_resources_of_a_world_that_has_none_changes_nothing():
     world.add(early, Health(5))
     assert world.get(early, Health) is world.resource(Health) and world.has(early, Health)
     assert world.query(Health) == [(world.resources, Health(5))]
+
+
+def test_resources_entity_read_before_there_were_any_reaches_a_machine_attached_later():
+    a, b = State("a", Score(3)), State("b")
+    weather = Machine("weather", states=[a, b], transitions=[a.to(b).on(Go)])
+    world = World(machines=[weather])
+    early = world.resources
+    with pytest.raises(MienError, match="has no machine"):
+        world.time_in(early, a)
+    world.attach(early, weather)
+    world.send(early, Go())
+    world.step(30)
+    assert (world.states(early), world.time_in(early, b)) == (["b"], 0.5)
+    assert world.parked(early, a, Score) == Score(3)
+    assert "is in b" in str(explain(world, early))

@@ -68,6 +68,7 @@ def explain(world: World, entity: Entity) -> Explanation:
     """Say what state an entity is in, and why it is not leaving it. Changes nothing."""
     inner = internals(world)
     inner.sync()
+    entity = inner.resolve(entity)
     world.machines(entity)  # which raises if there is no such entity
     state = inner.states.get(entity)
     hosts = {"": entity, **{f"on {n}": e for n, e in (state.children if state else {}).items()}}

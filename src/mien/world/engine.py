@@ -39,6 +39,10 @@ from mien.world.triggers import deliver, finish, force, pass_through
 
 T = TypeVar("T")
 
+#: What `World.resources` gives in a world with no resources, so that reading it spawns nothing.
+#: It is past any real id. `Engine.resolve` turns it into the real entity once there is one.
+RESOURCES = Entity(2**53 + 1)
+
 
 def check_entity(entity: object) -> None:
     if type(entity) is not int:
@@ -211,6 +215,16 @@ class Engine:
     def busy(self) -> bool:
         return self.queue.busy
 
+    def resolve(self, entity: Entity, create: bool = False) -> Entity:
+        """The real id for `RESOURCES`, spawning it if `create`. Any other id is returned as is."""
+        if entity != RESOURCES:
+            return entity
+        if self.resources and not self.store.exists(self.resources):  # deleted straight from esper
+            self.resources = None
+        if self.resources is None and create:
+            self.resources = self.store.create()
+        return self.resources or RESOURCES
+
     def alive(self, entity: int) -> bool:
         return self.store.exists(entity) and entity not in self.reserved
 
@@ -260,7 +274,9 @@ class Engine:
         raise MienError(f"Entity {entity} does not exist. Check with world.exists() first.")
 
     def state_of(self, entity: int) -> MachineState:
-        self.require(entity)
+        entity = self.resolve(Entity(entity))
+        if entity != RESOURCES:
+            self.require(entity)
         if entity not in self.states:
             raise MienError(f"Entity {entity} has no machine. Pass one to spawn() or attach().")
         return self.states[entity]

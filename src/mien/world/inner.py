@@ -36,6 +36,9 @@ class Entities(Protocol):
     def sync(self) -> None:
         """Catch up with whatever was written straight to esper."""
 
+    def resolve(self, entity: Entity) -> Entity:
+        """The real id for a `World.resources` that was read before there were any resources."""
+
     def entities(self) -> set[int]: ...
 
     def owned_by(self, entity: int) -> Iterable[int]: ...

@@ -24,23 +24,6 @@ from mien.world.transition import perform
 if TYPE_CHECKING:
     from mien.world.engine import Engine
 
-#: What `World.resources` gives while there is no such entity, so that reading it spawns nothing.
-#: It is past any real id, and stands for the real entity once there is one.
-RESOURCES = Entity(2**53 + 1)
-
-
-def resolve(engine: Engine, entity: Entity, create: bool = False) -> Entity:
-    """The entity that an id stands for. `create` makes the resources' entity, if that is it."""
-    if entity != RESOURCES:
-        return entity
-    if engine.resources and not engine.store.exists(
-        engine.resources
-    ):  # deleted straight from esper
-        engine.resources = None
-    if engine.resources is None and create:
-        engine.resources = engine.store.create()
-    return engine.resources or RESOURCES
-
 
 def prepare(engine: Engine, parts: Sequence[object]) -> Spawn:
     """Check the parts, and then reserve an id for them."""
@@ -92,7 +75,7 @@ def check_plain(part: object, place: str) -> None:
 
 def check_owner(engine: Engine, owner: Owner) -> Owner:
     """The same owner, with its state as a path that a save can hold."""
-    entity = resolve(engine, owner.entity, create=True)
+    entity = engine.resolve(owner.entity, create=True)
     engine.require(entity, waiting_ok=True)
     if owner.state is None:
         if owner.keep:

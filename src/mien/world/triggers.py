@@ -11,6 +11,7 @@ from mien.chart.graph import Edge, Goal
 from mien.chart.plan import Plan
 from mien.chart.state import Return, State
 from mien.codec import ANY_PACKER, Refusal
+from mien.entity import Entity
 from mien.errors import MienError
 from mien.machines import MachineState
 from mien.world.calls import due, holds
@@ -58,15 +59,16 @@ def is_outranked(engine: Engine, entity: int, edge: Edge) -> bool:
     return any(e.has_arrived(members) and holds(engine, e, entity, None) for e in edge.yields_to)
 
 
-def deliver(engine: Engine, entity: int, event: object) -> None:
+def deliver(engine: Engine, entity: Entity, event: object) -> None:
     if (state := engine.states.get(entity)) is not None and engine.store.exists(entity):
         plan = state.configuration.plans.get(type(event)) or _answer(engine, state, event)
         if plan is not None:
             return perform(engine, entity, plan, event)
-        if state.configuration.buffers and engine.states.get(entity, state).has_buffered_since(
-            state
-        ):
+        buffers = state.configuration.buffers
+        if buffers and engine.states.get(entity, state).has_buffered_since(state):
             return None
+    elif (real := engine.resolve(entity)) != entity:  # here, so that other events pay nothing
+        return deliver(engine, real, event)
     note_ignored(engine, entity, event)
 
 

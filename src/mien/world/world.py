@@ -18,12 +18,11 @@ from mien.machines import NEVER, Charts, MachineState
 from mien.store import QuerySignature, Store
 from mien.world import commands, edits, spawning, tick, triggers, watching
 from mien.world.effects import begun
-from mien.world.engine import Engine, check_entity
+from mien.world.engine import RESOURCES, Engine, check_entity
 from mien.world.migration import Migration, SaveSchema
 from mien.world.options import Options
 from mien.world.owners import Owner
 from mien.world.snapshot import Snapshot
-from mien.world.spawning import RESOURCES, resolve
 from mien.world.systems import System
 
 T = TypeVar("T")
@@ -90,7 +89,7 @@ class World:
     @property
     def resources(self) -> Entity:
         """The entity whose components are the resources: use `get`, `add` or `send` on it."""
-        return resolve(self._engine, RESOURCES)
+        return self._engine.resolve(RESOURCES)
 
     @property
     def restoring(self) -> bool:
@@ -113,7 +112,7 @@ class World:
     def despawn(self, entity: Entity) -> None:
         """Run an entity's exit hooks, and remove it with all that it owns."""
         check_entity(entity)
-        engine, entity = self._engine, resolve(self._engine, entity)
+        engine, entity = self._engine, self._engine.resolve(entity)
         engine.queue.despawning.add(entity)
         engine.submit(commands.Despawn(entity))
 
@@ -127,7 +126,7 @@ class World:
         """Give an entity a component, or replace the live one of that type."""
         engine = self._engine
         spawning.check_plain(component, "add()")
-        entity = resolve(engine, entity, create=True)
+        entity = engine.resolve(entity, create=True)
         engine.require(entity, waiting_ok=True)
         if type(component) is Owner:
             component = spawning.check_owner(engine, component)
@@ -140,7 +139,7 @@ class World:
 
     def remove(self, entity: Entity, kind: type) -> None:
         """Take away a component that no state declares."""
-        engine, entity = self._engine, resolve(self._engine, entity, create=True)
+        engine, entity = self._engine, self._engine.resolve(entity, create=True)
         engine.require(entity, waiting_ok=True)
         had = self.has(entity, kind)
         edits.check_remove(engine, entity, kind)
@@ -148,7 +147,7 @@ class World:
 
     def get(self, entity: Entity, kind: type[T]) -> T:
         """An entity's live component."""
-        engine, entity = self._engine, resolve(self._engine, entity)
+        engine, entity = self._engine, self._engine.resolve(entity)
         if self.has(entity, kind):
             component: T = engine.store.components(entity)[kind]
             return component
@@ -225,7 +224,7 @@ class World:
         Does nothing if it is active.
         """
         check_entity(entity)
-        engine, entity = self._engine, resolve(self._engine, entity)
+        engine, entity = self._engine, self._engine.resolve(entity)
         if engine.alive(entity) or entity in engine.reserved:
             engine.submit(commands.ChangeState(entity, triggers.goal_of(engine, entity, state)))
 
@@ -241,7 +240,7 @@ class World:
             )
         engine = self._engine
         spawning.check_known(engine, start.machine)
-        entity = resolve(engine, entity, create=True)
+        entity = engine.resolve(entity, create=True)
         engine.require(entity, waiting_ok=True)
         engine.queue.attaching.setdefault(entity, []).append(start.machine)
         engine.submit(commands.Attach(entity, start))
@@ -258,7 +257,7 @@ class World:
                 f"detach() takes one of the world's machines, not {machine!r:.60}.{hint}"
             )
         name = machine if isinstance(machine, str) else machine.name
-        engine.submit(commands.Detach(resolve(engine, entity), name))
+        engine.submit(commands.Detach(engine.resolve(entity), name))
 
     def machines(self, entity: Entity) -> list[str]:
         """The names of an entity's machines, in the order of their regions."""
@@ -278,13 +277,13 @@ class World:
         """Seconds until an active state's first timer. None if it has none, or is not active."""
         if (node := self._active(entity, state)) is None:
             return None
-        current = self._engine.states[resolve(self._engine, entity)]
+        current = self._engine.states[self._engine.resolve(entity)]
         ticks = (current.due(e) for e in current.configuration.timers if e.source is node)
         due = min((tick for tick in ticks if tick is not None), default=NEVER)
         return None if due == NEVER else max(due - self.tick, 0) / self._engine.rate
 
     def _machine_state(self, entity: Entity) -> MachineState | None:
-        engine, entity = self._engine, resolve(self._engine, entity)
+        engine, entity = self._engine, self._engine.resolve(entity)
         if entity != RESOURCES:
             engine.require(entity)
         return engine.states.get(entity)
