@@ -104,10 +104,11 @@ class Reloader:
         if before.snapshot is None:
             replace_machine(world, before.machine)
         else:
-            internals(world).require_idle("take back an edit")
-            charts = internals(world).charts.replacing(before.machine)
+            inner = internals(world)
+            inner.require_idle("take back an edit")
+            charts = inner.charts.replacing(before.machine)
             contents = before.snapshot.contents_for(charts, world.random)
-            internals(world).reload(charts, contents, restoring=True)
+            inner.reload(charts, contents, restoring=True)
         self.machine, self._before = before.machine, None
         self._report(f"The last edit to {self._path.name} was taken back. {error}")
         return True

@@ -25,7 +25,6 @@ class Misfit(Exception):
 
     def __init__(self, path: str, problem: str) -> None:
         super().__init__(f"{path}: {problem}" if path else problem)
-        self.path = path
 
 
 def wrong(path: str, expected: str, value: object) -> Misfit:
@@ -87,13 +86,8 @@ def _asset(value: Any, hint: Any, path: str) -> Any:
 
 
 def _hint_from(default: object) -> Any:
-    return (
-        float
-        if type(default) is float
-        else type(default)
-        if type(default) in (tuple, str, bool)
-        else Any
-    )
+    """The type for a parameter with no annotation. With a default of 0, it may still take 0.5."""
+    return type(default) if type(default) in (float, tuple, str, bool) else Any
 
 
 def convert(value: Any, hint: Any, path: str) -> Any:

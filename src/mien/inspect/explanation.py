@@ -78,7 +78,7 @@ def explain(world: World, entity: Entity) -> Explanation:
         if inner.alive(host)
         for component in sorted(inner.components(host).values(), key=lambda c: type(c).__name__)
     ]
-    systems = [each.name for each in internals(world).systems if _processes(inner, each, entity)]
+    systems = [each.name for each in inner.systems if _processes(inner, each, entity)]
     if state is None:
         return Explanation(entity, world.tick, [], live, [], [], systems)
     states, parked = _states(world, state), _parked(state)
@@ -89,19 +89,13 @@ def explain(world: World, entity: Entity) -> Explanation:
 
 
 def _states(world: World, state: MachineState) -> list[StateLine]:
-    since = state.record().since
-    return [
-        StateLine(
-            node.path,
-            node.name,
-            len(list(node.lineage())) - 1,
-            (world.tick - since[node.path]) / internals(world).charts.rate
-            if node.path in since
-            else None,
-            node.parallel,
-        )
-        for node in state.chart.nodes
-    ]
+    lines, rate = [], internals(world).charts.rate
+    for node in state.chart.nodes:
+        is_active = node in state.configuration.members
+        seconds = (world.tick - state.since(node)) / rate if is_active else None
+        depth = len(list(node.lineage())) - 1
+        lines.append(StateLine(node.path, node.name, depth, seconds, node.parallel))
+    return lines
 
 
 def _parked(state: MachineState) -> list[Held]:

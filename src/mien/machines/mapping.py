@@ -44,15 +44,10 @@ class ChartMapping:
     States go by their paths. `added` are the machines that the old chart did not have.
     """
 
-    def __init__(
-        self,
-        old: Outline,
-        new: Chart,
-        added: Sequence[Start] = (),
-    ) -> None:
+    def __init__(self, old: Outline, new: Chart, added: Sequence[Start] = ()) -> None:
         self.old, self.new = old, new
-        self._parents, today = dict(old.states), Outline.of(new)
-        self._today = today
+        self._parents = dict(old.states)
+        self._today = today = Outline.of(new)
         #: By old path, for the states that are still there.
         self.states = {path: new.by_path[path] for path in self._parents if path in new.by_path}
         #: For every old state: itself, or else its nearest ancestor that is still there.

@@ -27,10 +27,7 @@ class Migrated(NamedTuple):
 
 
 def migrate(
-    mapping: ChartMapping,
-    record: Record,
-    live: Mapping[Key, object],
-    tick: int,
+    mapping: ChartMapping, record: Record, live: Mapping[Key, object], tick: int
 ) -> Migrated:
     """`live` has the entity's components of the types that either chart declares."""
     placement = mapping.place(tuple(record.since))

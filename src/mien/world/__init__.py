@@ -5,14 +5,14 @@ packages use only what is imported here.
 """
 
 from mien.world.calls import Absent
+from mien.world.changes import Listener
 from mien.world.commands import Add, ChangeState, Command, Despawn, Remove, Send, Spawn
 from mien.world.contents import Contents
 from mien.world.derived import Derived
 from mien.world.effects import Dated, Effect, Ongoing, Timed
 from mien.world.inner import Internals, internals
 from mien.world.input import HALF_WAY, Actions, Input, feed, held, pressed
-from mien.world.listener import Listener
-from mien.world.migration import Migration
+from mien.world.options import Migration
 from mien.world.owners import Owner
 from mien.world.rooms import RoomKey
 from mien.world.sharing import Place, pairs_in, refuse_shared

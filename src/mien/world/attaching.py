@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 
 from mien.chart.chart import Chart
 from mien.chart.machine import Start
-from mien.chart.plan import Move
 from mien.codec import Refusal
 from mien.entity import Entity
 from mien.machines import MachineState, Record, own_starts, renumber
@@ -20,7 +19,7 @@ from mien.world.commands import Cause
 from mien.world.despawning import despawn
 from mien.world.owners import Owner
 from mien.world.sharing import Place
-from mien.world.spawning import check_bound, make_child
+from mien.world.spawning import check_bound, first_move, make_child
 from mien.world.transition import perform
 
 if TYPE_CHECKING:
@@ -44,16 +43,17 @@ def attach(engine: Engine, entity: Entity, start: Start) -> None:
     record = before.record() if before else Record()
     record.starts |= own_starts(chart, [start])
     handed = _hand_over(engine, entity, chart, start, record) if start.given else []
-    made = []
+    children, made = dict(record.children), []
     for child in chart.children:
-        if child not in record.children:
-            made += [] if child in start.bound else [make_child(engine, entity)]
-            record.children = {**record.children, child: start.bound.get(child) or made[-1]}
-    record.children = dict(sorted(record.children.items()))
+        if child not in children and child in start.bound:
+            children[child] = start.bound[child]
+        elif child not in children:
+            children[child] = make_child(engine, entity)
+            made.append(children[child])
+    record.children = dict(sorted(children.items()))
     state = _move(engine, entity, chart, record)
     root = chart.roots[-1]
-    first = chart.by_path.get(start.first or "")
-    plan = chart.plan(state.configuration, (Move(None, root, (first,) if first else ()),))
+    plan = chart.plan(state.configuration, (first_move(chart, root, start),))
     if engine.queue.ticking:
         engine.just_entered.setdefault(entity, set()).update(
             n.path for n in chart.nodes[root.index :]
@@ -126,9 +126,8 @@ def detach(engine: Engine, entity: int, name: str, regardless: bool = False) -> 
     while queue.pending_despawns:
         despawn(engine, queue.pending_despawns.popleft(), regardless=True)
     for child, host in state.children.items():
-        if child not in chart.children and engine.store.components(host).get(Owner) == Owner(
-            entity
-        ):
+        owner = engine.store.components(host).get(Owner)
+        if child not in chart.children and owner == Owner(Entity(entity)):
             despawn(engine, host, regardless=True)
 
 

@@ -22,14 +22,14 @@ from mien.store import Patch, Store, registered_processors
 from mien.world import commands
 from mien.world.attaching import attach, detach
 from mien.world.calls import arguments
+from mien.world.changes import Listener
 from mien.world.commands import Command, CommandQueue
 from mien.world.conditions import Conditions
 from mien.world.contents import Contents
 from mien.world.despawning import delete, despawn, forget_all, reconcile
 from mien.world.edits import add, remove
 from mien.world.keeping import check_owner_state, park
-from mien.world.listener import Listener
-from mien.world.migration import SaveSchema
+from mien.world.options import SaveSchema
 from mien.world.owners import Owner, Owners
 from mien.world.rooms import Rooms
 from mien.world.sharing import Sharing

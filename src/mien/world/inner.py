@@ -12,10 +12,10 @@ from mien.chart.signature import Signature
 from mien.codec import Sets
 from mien.entity import Entity
 from mien.machines import Charts, MachineState, StateTable
+from mien.world.changes import Listener
 from mien.world.commands import Command
 from mien.world.contents import Contents
-from mien.world.listener import Listener
-from mien.world.migration import SaveSchema
+from mien.world.options import SaveSchema
 from mien.world.rooms import Rooms
 from mien.world.systems import System
 
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class Entities(Protocol):
-    """To read what is on an entity, as drawing and the inspector do."""
+class Internals(Protocol):
+    # To read what is on an entity, as drawing and the inspector do.
 
     states: StateTable
     rooms: Rooms
@@ -57,9 +57,7 @@ class Entities(Protocol):
     def arguments(self, function: Signature, entity: int) -> list[Any]:
         """What a condition would be called with."""
 
-
-class Storage(Protocol):
-    """To take or replace all that a world holds, as saves and hot reload do."""
+    # To take or replace all that a world holds, as saves and hot reload do.
 
     charts: Charts
     schema: SaveSchema
@@ -84,9 +82,7 @@ class Storage(Protocol):
     def reload(self, charts: Charts, contents: Contents, restoring: bool = False) -> None:
         """Take on new versions of machines, and contents that have been migrated to them."""
 
-
-class Timeline(Protocol):
-    """To follow a world as it runs, as history and the inspector do."""
+    # To follow a world as it runs, as history and the inspector do.
 
     listeners: list[Listener]
     #: Whether something like Ctrl-C has cut a tick short.
@@ -103,10 +99,6 @@ class Timeline(Protocol):
     def submit(self, command: Command) -> None: ...
 
     def note_outside_write(self) -> None: ...
-
-
-class Internals(Entities, Storage, Timeline, Protocol):
-    pass
 
 
 def internals(world: World) -> Internals:

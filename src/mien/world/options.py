@@ -1,30 +1,66 @@
 """What a World is given, checked and sorted."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import pairwise
 from types import ModuleType
 from typing import Any, NamedTuple
 
 from mien.chart.machine import Machine, Start
 from mien.chart.signature import by_name
+from mien.codec import Refusal, copy_of
 from mien.errors import MienError, brief
 from mien.store import Query
-from mien.world.migration import Migration
 
 MAX_RATE = 1_000_000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Migration:
+    """What one release of a game changed, for `World(migration=[...])`.
+
+    Names are written "Type", "Type.field", "machine" or "machine.state". `upgrade(save, version)`
+    edits the JSON of a save from the release before, ahead of this one's renames and removals.
+    """
+
+    version: int = 1
+    renamed: Mapping[str, str] = field(default_factory=dict)
+    removed: Collection[str] = ()
+    upgrade: Callable[[dict[str, Any], int], None] | None = None
+
+    def __post_init__(self) -> None:
+        if type(self.version) is not int:
+            raise MienError(f"Migration's version must be a whole number, not {self.version!r}.")
+        names = [*self.renamed, *self.renamed.values(), *self.removed]
+        if isinstance(self.removed, str) or not all(isinstance(name, str) for name in names):
+            raise MienError('Migration takes names: renamed={"old": "new"}, removed=["old"].')
+        if not (self.upgrade is None or callable(self.upgrade)):
+            raise MienError(f"Migration's upgrade must be a function, not {self.upgrade!r:.60}.")
+
+
+@dataclass
+class SaveSchema:
+    """What a World was told about the game as it is today, for `mien.saves` to go by."""
+
+    #: Oldest first, and at least one.
+    migrations: list[Migration]
+    types: list[Any]
+    #: The resources that a save from before their time starts with.
+    components: list[object]
+    machines: list[Start]
+    resource_types: frozenset[type]
+    registry: Any = None
 
 
 class Options(NamedTuple):
     machines: dict[str, Machine]
     systems: list[Any]
-    #: The parts of the resources' entity, and every type that counts as a resource.
+    #: The components and machines of the resources' entity.
     resources: list[object]
-    resource_types: set[type]
-    types: list[Any]
     #: By name, for postponed annotations.
     classes: dict[str, type]
-    #: Oldest first, and at least one.
-    migrations: list[Migration]
+    schema: SaveSchema
 
     @classmethod
     def checked(
@@ -51,7 +87,13 @@ class Options(NamedTuple):
         declared = [slot.type for machine in named.values() for slot in machine.chart.slots]
         classes = by_name([*declared, *kinds, *(kind for kind in extra if isinstance(kind, type))])
         parts = [part for part in shared if not isinstance(part, type)]
-        return cls(named, _listed(systems, "systems", object), parts, kinds, extra, classes, steps)
+        starts = [p.using() if isinstance(p, Machine) else p for p in parts if _is_machine(p)]
+        schema = SaveSchema(steps, extra, [], starts, frozenset(kinds))
+        for part in parts:
+            if not _is_machine(part):
+                with suppress(Refusal):  # a game that never saves may have any resource
+                    schema.components.append(copy_of(part))
+        return cls(named, _listed(systems, "systems", object), parts, classes, schema)
 
 
 def _is_machine(part: object) -> bool:

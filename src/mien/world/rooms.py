@@ -33,6 +33,10 @@ class Group:
         if state is not None:
             self.states[entity] = state
 
+    def owners(self) -> dict[int, int]:
+        """Each entity's owner."""
+        return {entity: owner.entity for entity, owner in self.columns[Owner].items()}
+
     def extend(self, other: "Group") -> None:
         self.entities += other.entities
         self.states |= other.states
@@ -55,8 +59,7 @@ class Batch:
     def __init__(self, group: Group, random: Random) -> None:
         self._tick, self.states = group.tick, group.states
         self.charts = {state.chart for state in group.states.values()}
-        #: Each entity's owner.
-        self.owners = {entity: owner.entity for entity, owner in group.columns[Owner].items()}
+        self.owners = group.owners()
         self._columns = PackedColumns(group.columns, random, "park")
         self.size = self._columns.size() + 300 * len(self.owners)
 
@@ -96,14 +99,14 @@ class Rooms:
     def add(self, key: RoomKey, batch: Batch) -> None:
         rooms = self.batches.setdefault(key[0], {})
         rooms[key[1]] = (*rooms.get(key[1], ()), batch)
-        self._note(key, batch.owners.items())
+        self._note(key, batch.owners)
 
     def add_loose(self, key: RoomKey, group: Group, random: Random) -> None:
         if key in self.loose and self.loose[key].tick != group.tick:
             self.pack_loose(random)
         self.batches.setdefault(key[0], {}).setdefault(key[1], ())
         self.loose.setdefault(key, Group(group.tick)).extend(group)
-        self._note(key, ((e, owner.entity) for e, owner in group.columns[Owner].items()))
+        self._note(key, group.owners())
 
     def pack_loose(self, random: Random) -> None:
         for (owner, path), group in tuple(self.loose.items()):
@@ -128,8 +131,8 @@ class Rooms:
         if not self.batches[owner]:
             del self.batches[owner]
         self.gone.difference_update(members)
-        for entity in members if self._index else ():
-            for table in self._index or ():
+        for table in self._index or ():
+            for entity in members:
                 table.pop(entity, None)
         return members
 
@@ -169,15 +172,16 @@ class Rooms:
             self._index = {}, {}
             for owner, rooms in self.batches.items():
                 for path, batches in rooms.items():
-                    self._note((owner, path), (pair for b in batches for pair in b.owners.items()))
+                    for batch in batches:
+                        self._note((owner, path), batch.owners)
             for key, group in self.loose.items():
-                self._note(key, ((e, owner.entity) for e, owner in group.columns[Owner].items()))
+                self._note(key, group.owners())
         return self._index
 
-    def _note(self, key: RoomKey, owners: Iterable[tuple[int, int]]) -> None:
+    def _note(self, key: RoomKey, owners: Mapping[int, int]) -> None:
         if self._index is not None:
             rooms, owned = self._index
-            for entity, owner in owners:
+            for entity, owner in owners.items():
                 rooms[entity] = key
                 if owner != key[0]:
                     owned.setdefault(owner, []).append(entity)

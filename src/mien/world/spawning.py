@@ -9,6 +9,7 @@ from msgspec.structs import astuple
 
 from mien.chart.chart import Chart
 from mien.chart.declaration import Declaration, check_component
+from mien.chart.graph import Node
 from mien.chart.machine import Machine, Start
 from mien.chart.plan import Move
 from mien.chart.state import State
@@ -151,13 +152,16 @@ def _start(engine: Engine, entity: Entity, chart: Chart, starts: list[Start]) ->
         bound = {name: host for start in starts for name, host in start.bound.items()}
         record.children = {n: bound.get(n) or make_child(engine, entity) for n in chart.children}
     engine.states.add(MachineState.from_record(entity, chart, chart.empty, record))
-    moves = []
-    for root, start in zip(chart.roots, starts):
-        first = chart.by_path.get(start.first or "")
-        moves.append(Move(None, root, (first,) if first else ()))
+    moves = [first_move(chart, root, start) for root, start in zip(chart.roots, starts)]
     if engine.queue.ticking:
         engine.just_entered[entity] = set(chart.by_path)
     perform(engine, entity, chart.plan(chart.empty, tuple(moves)))
+
+
+def first_move(chart: Chart, root: Node, start: Start) -> Move:
+    """Into a machine's initial state, or the one that `using(start=...)` named."""
+    first = chart.by_path.get(start.first or "")
+    return Move(None, root, (first,) if first else ())
 
 
 def make_child(engine: Engine, owner: Entity) -> Entity:

@@ -19,8 +19,7 @@ from mien.store import QuerySignature, Store
 from mien.world import commands, edits, spawning, tick, triggers, watching
 from mien.world.effects import begun
 from mien.world.engine import RESOURCES, Engine, check_entity
-from mien.world.migration import Migration, SaveSchema
-from mien.world.options import Options
+from mien.world.options import Migration, Options
 from mien.world.owners import Owner
 from mien.world.snapshot import Snapshot
 from mien.world.systems import System
@@ -58,9 +57,8 @@ class World:
         store = Store(adopt)
         # Not `store.close`: a store leads to the game's functions, and those may hold this World.
         weakref.finalize(self, store.handle.close).atexit = False
-        schema = SaveSchema.of(given.migrations, given.types, given.resources, given.resource_types)
         charts = Charts(given.machines, rate)
-        engine = self._engine = Engine(weakref.ref(self), store, charts, schema, seed)
+        engine = self._engine = Engine(weakref.ref(self), store, charts, given.schema, seed)
         try:
             engine.systems = [System(each, given.classes, engine) for each in given.systems]
             if given.resources:
@@ -148,14 +146,12 @@ class World:
     def get(self, entity: Entity, kind: type[T]) -> T:
         """An entity's live component."""
         engine, entity = self._engine, self._engine.resolve(entity)
-        if self.has(entity, kind):
+        # The second test is for an entity that `esper.delete_entity` has only marked.
+        if self.has(entity, kind) or kind in engine.store.components(entity):
             component: T = engine.store.components(entity)[kind]
             return component
         if entity == RESOURCES:
             return self.resource(kind)
-        if kind in engine.store.components(entity):  # `esper.delete_entity` has only marked it
-            component = engine.store.components(entity)[kind]
-            return component
         engine.require(entity)
         if found := engine.states.declarer(entity, kind):
             raise MienError(
@@ -233,7 +229,7 @@ class World:
 
         The machine's components cover those of the same type, which come back afterwards.
         """
-        start = Start(machine, {}, {}, None) if isinstance(machine, Machine) else machine
+        start = machine.using() if isinstance(machine, Machine) else machine
         if not isinstance(start, Start):
             raise MienError(
                 f"attach() takes a Machine, or machine.using(...), not {machine!r:.60}."
