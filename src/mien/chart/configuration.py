@@ -51,7 +51,7 @@ class Configuration:
         self.has_conditions = bool(self.polled) or any(
             e.is_condition for n in active for e in n.edges
         )
-        #: All that keep time, whether or not they could fire now.
+        #: Every edge that has a delay, whether or not it could fire now.
         self.delayed = tuple(e for node in active for e in node.edges if e.delay is not None)
         self.buffers = any(edge.transition.buffers for edge in self.delayed)
         self.holding = tuple(edge for edge in self.polled if edge.hold is not None)
@@ -82,7 +82,7 @@ class Configuration:
         return next(node for node in target.lineage() if node in self.members)
 
     def blocker(self, edge: Edge) -> Node | None:
-        """The active state that has an edge skipped: its target, or an earlier `ANY`'s."""
+        """The active state because of which an edge is skipped: its target or an earlier ANY's."""
         if not edge.is_any:
             return edge.targets[0].node if edge.has_arrived(self.members) else None
         target = edge.targets[0].node

@@ -126,7 +126,7 @@ class Edge:
     plain_condition: Signature | None = None
     #: Whether it is a condition whose targets are inside its source, and is skipped once there.
     enters_once: bool = False
-    #: The earlier transitions of that kind, which would at once take back what this one did.
+    #: The source's earlier `enters_once` edges. While one is true, it would undo this one at once.
     yields_to: tuple[Edge, ...] = ()
 
     def has_arrived(self, active: frozenset[Node]) -> bool:

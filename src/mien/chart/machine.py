@@ -112,5 +112,5 @@ class Start(NamedTuple):
     values: dict[int, bytes]
     bound: dict[str, Entity]
     first: str | None
-    #: The objects that `values` were made from, for `attach` to know an entity's own among them.
+    #: The objects that `values` were packed from. `attach` checks if any is the entity's own.
     given: Mapping[int, object] = MappingProxyType({})

@@ -70,13 +70,13 @@ class Plan:
         self._plan_components(exits, enters)
         self._plan_clock(exits)
         self._plan_calls()
-        #: Whether it only parks, restores and stamps the clock, as most transitions do.
         resets = self.forgotten, self.spent, self.asked, self.unheld
+        #: Whether it only parks, restores and stamps the clock, as most transitions do.
         self.is_simple = not any(
             (self.remembered, self.resumed, self.covering, self.uncovering, *resets)
         )
-        #: The runtime keeps here its write to each entity, by the child's name.
-        self.diffs: dict[str | None, Any] = {}
+        #: A cache for `world/transition.py`: the store's patch for the entity and for each child.
+        self.patches: dict[str | None, Any] = {}
 
     def _plan_components(self, exits: set[Node], enters: set[Node]) -> None:
         before, after = self.before, self.after
@@ -98,8 +98,8 @@ class Plan:
         self.leaving = tuple(slot for slot in was if slot not in untouched)
         self.arriving = tuple(slot for slot in will if slot not in untouched)
         held = {slot.key for slot in self.leaving}
-        #: The children and types that arrive where nothing leaves, so nothing may be there yet.
         new = [slot for slot in self.arriving if slot.key not in held]
+        #: Each `(child, type)` that arrives and replaces nothing, so the entity must not have one.
         self.vacant = tuple(slot.key for slot in new if not slot.covers_own)
         #: The slots that may hide a component of the entity's own, and those that stop hiding one.
         self.covering = tuple(slot for slot in new if slot.covers_own)
@@ -107,7 +107,7 @@ class Plan:
         self.parking = tuple(s for s in self.leaving if s not in ended and s not in self.restarted)
         resumable = [node for node in self.remembered if node.resumable]
         interrupted = {s for outer in resumable for n in before.within(outer) for s in n.slots}
-        #: The slots whose types' live components leave, and are serialised.
+        #: The slots whose live components are serialised: parked, kept for `resume`, or covered.
         self.storing = (
             *(slot for slot in self.leaving if slot in self.parking or slot in interrupted),
             *self.covering,
@@ -126,10 +126,12 @@ class Plan:
             [(node.index, 0) for node in self.enters]
             + [(edge.due_cell, edge.delay) for edge in entered if isinstance(edge.delay, int)]
         )
+        #: Edges whose delay is a function, which is called on entry.
         self.asked = tuple(e for e in entered if e.delay is not None and type(e.delay) is not int)
         #: A timer whose source stays active must not fire again.
         self.spent = tuple(e for e in self.edges if e.is_timer and e.source not in exits)
         unblocked = set(self.after.polled) - set(self.before.polled)
+        #: Edges whose `held` starts over.
         self.unheld = tuple(e for e in {*entered, *self.edges, *unblocked} if e.hold is not None)
 
     def _plan_calls(self) -> None:

@@ -65,16 +65,20 @@ def sequence(name: str, *steps: Step) -> Machine:
         for n, s in enumerate(steps, 1)
     ]
     states.append(State("done", final=True))
-    ways = [way for s, a, b in zip(steps, states, states[1:]) for way in _ways_on(s, a.to(b))]
-    return Machine(name, states=states, transitions=ways)
+    transitions = [
+        onward
+        for s, a, b in zip(steps, states, states[1:])
+        for onward in _transitions_out(s, a.to(b))
+    ]
+    return Machine(name, states=states, transitions=transitions)
 
 
-def _ways_on(step: Step, way: Transition) -> list[Transition]:
-    ways = []
+def _transitions_out(step: Step, onward: Transition) -> list[Transition]:
+    transitions = []
     if isinstance(step.until, type | UnionType):
-        ways.append(way.on(step.until))
+        transitions.append(onward.on(step.until))
     elif step.until is not None:
-        ways.append(way.when(step.until))
+        transitions.append(onward.when(step.until))
     if step.seconds is not None:
-        ways.append(way.after(step.seconds))
-    return ways or [way]
+        transitions.append(onward.after(step.seconds))
+    return transitions or [onward]

@@ -15,7 +15,7 @@ Need = tuple[str, str, tuple[type, ...]]
 
 
 def check_reload(inner: Internals, charts: Charts) -> None:
-    """Refuse new charts that would leave a function short, or overwrite an entity's component."""
+    """Refuse new charts that leave a function without a component, or overwrite an entity's own."""
     needs: dict[Chart, list[Need]] = {}
     for entity, state in sorted(inner.states.items()):
         old, new = state.chart, charts.latest(state.chart)
@@ -57,7 +57,7 @@ def _outside_needs(chart: Chart, inner: Internals) -> set[Need]:
 
 
 def _uses(chart: Chart) -> Iterator[tuple[Node, Signature, tuple[type, ...], list[Node] | None]]:
-    """With the events that each may get, and for a hook, the state that is active as it runs."""
+    """Each function: its state, itself, the events it may get, and a hook's active state."""
     every_event = tuple(event for edge in chart.edges for event in edge.transition.events)
     for node in chart.nodes:
         for hook in filter(None, (node.on_enter, node.on_exit)):

@@ -100,8 +100,8 @@ class _Reader:
             table(document, "", ("name", "shared", *parts))
             for name, bundle in table(document.get("shared", {}), "shared").items():
                 path = f"shared.{name}"
-                self._shared[_same(name)] = self._bundle(table(bundle, path, _BUNDLE), path)
-            name = _same(convert(document.get("name", stem), str, "name"))
+                self._shared[_normalised(name)] = self._bundle(table(bundle, path, _BUNDLE), path)
+            name = _normalised(convert(document.get("name", stem), str, "name"))
             if "steps" in document:
                 return self._sequence(name, convert(document["steps"], list, "steps"))
             states = self._children(document, "", 0)
@@ -123,7 +123,7 @@ class _Reader:
                 components = self._bundle(table(body, path, _STEP), path)
                 options = self._hooks(body, path)
                 if "name" in body:
-                    options["name"] = _same(convert(body["name"], str, f"{path}.name"))
+                    options["name"] = _normalised(convert(body["name"], str, f"{path}.name"))
                 if "until" in body:
                     options["until"] = self._vocabulary.event_or_function(
                         body["until"], f"{path}.until"
@@ -159,17 +159,17 @@ class _Reader:
                 options |= self._hooks(body, path)
                 if "initial" in body:
                     options["initial"] = self._state(body["initial"], f"{path}.initial")
-            states.append(State(_same(name), *components, children=children, **options))
+            states.append(State(_normalised(name), *components, children=children, **options))
             self._states[states[-1].name] = states[-1]
         return states
 
     def _shared_by(self, body: dict[str, Any], path: str) -> Iterator[object]:
         for name in convert(_listed(body.get("shared", [])), list[str], f"{path}.shared"):
-            if _same(name) not in self._shared:
+            if _normalised(name) not in self._shared:
                 raise Misfit(
                     f"{path}.shared", f"there is no [shared.{name}].{suggest(name, self._shared)}"
                 )
-            yield from self._shared[_same(name)]
+            yield from self._shared[_normalised(name)]
 
     def _bundle(self, body: dict[str, Any], path: str) -> list[object]:
         parts: list[object] = []
@@ -184,15 +184,15 @@ class _Reader:
             for name, inner in table(body.get("child", {}), f"{path}.child").items():
                 place = f"{path}.child.{name}"
                 bundle = self._bundle(table(inner, place, ("components", "fresh")), place)
-                parts += [child(_same(name), part) for part in bundle]
+                parts += [child(_normalised(name), part) for part in bundle]
         return parts
 
     def _state(self, name: Any, path: str) -> State:
         if not isinstance(name, str):
             raise wrong(path, "a state's name", name)
-        if _same(name) not in self._states:
+        if _normalised(name) not in self._states:
             raise Misfit(path, f"there is no state {name!r}.{suggest(name, self._states)}")
-        return self._states[_same(name)]
+        return self._states[_normalised(name)]
 
     def _target(self, value: Any, path: str) -> State | Return:
         if not isinstance(value, dict):
@@ -240,6 +240,6 @@ def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _same(name: str) -> str:
+def _normalised(name: str) -> str:
     """Editors differ in how they store an accented letter."""
     return unicodedata.normalize("NFC", name)

@@ -7,7 +7,7 @@ from mien.world import Listener, World, internals
 
 
 class Recent(Listener):
-    """Each entity's last transitions and unwanted events. It also has the systems timed."""
+    """Each entity's last transitions and unwanted events. It also turns on system timing."""
 
     def __init__(self, world: World) -> None:
         self._world, self._inner = world, internals(world)
@@ -23,7 +23,7 @@ class Recent(Listener):
         self._inner.costs = None
 
     def changes(self, entity: int) -> list[Change]:
-        """Leaving out those that a rewind has put in the future."""
+        """An entity's last transitions, without those that a rewind has put in the future."""
         return [each for each in self._changes.get(entity, ()) if each.tick <= self._world.tick]
 
     def ignored(self, entity: int) -> list[tuple[int, str]]:

@@ -11,8 +11,8 @@ from mien.chart.state import State
 from mien.machines.mapping import ChartMapping
 from mien.machines.outline import Outline
 
-#: How many charts and mappings to keep that no entity is using. Effects that come and go in any
-#: order make endless combinations.
+#: How many unused charts and mappings to cache. Machines such as poison and haste, attached in any
+#: order, make endless combinations.
 MAX_SPARE = 128
 #: Machines in order, and those of them that were attached.
 Combination = tuple[tuple[str, ...], frozenset[str]]
@@ -21,11 +21,11 @@ Combination = tuple[tuple[str, ...], frozenset[str]]
 class Past(NamedTuple):
     """What carries over a reload."""
 
-    #: The charts that it left alone.
+    #: The charts that have no reloaded machine in them.
     charts: dict[Combination, Chart]
     #: Earlier versions of reloaded machines, which the game's code may still spawn.
     machines: WeakSet[Machine]
-    #: Their states, which it may still name, as paths.
+    #: The paths of those machines' states, which the game's code may still name.
     states: WeakKeyDictionary[State, set[str]]
 
 

@@ -13,9 +13,9 @@ from mien.machines.state import own_starts
 
 _TIMES = re.compile(r"\b(after|held) \S+")
 
-#: Ways to tell that two timers of one state are the same, surest first, from the targets and the
-#: trigger. With each is whether to pair off several that are alike, in order, or to give up.
-_LIKENESSES: list[tuple[Callable[[set[Node | None], str], object], bool]] = [
+#: Keys by which an old timer is matched to a new one of the same state, strictest first. Each takes
+#: the targets and the trigger. If several match, True pairs them in order, and False pairs none.
+_TIMER_KEYS: list[tuple[Callable[[set[Node | None], str], object], bool]] = [
     (lambda targets, trigger: (targets, trigger), True),
     (lambda targets, trigger: (targets, _TIMES.sub("", trigger).split()), True),
     (lambda targets, trigger: (targets, trigger.split()[:1]), False),
@@ -39,7 +39,7 @@ class Placement(NamedTuple):
 
 
 class ChartMapping:
-    """It depends on the two charts alone, so one serves all their entities.
+    """A mapping depends on the two charts alone, so one serves all their entities.
 
     States go by their paths. `added` are the machines that the old chart did not have.
     """
@@ -61,7 +61,7 @@ class ChartMapping:
         for index, slots in enumerate(self.slots):
             for slot in slots:
                 self.sources[slot].append(index)
-        #: Every child and type that the old chart declared, and that either does.
+        #: Each `(child, type)` that the old chart declares, and each that either chart does.
         old_keys = [(d.child, d.type) for d in old.declarations if d.type]
         self.old_keys, self.keys = set(old_keys), list(dict.fromkeys([*old_keys, *new.declared]))
         #: By old timer.
@@ -73,7 +73,7 @@ class ChartMapping:
         self._placements: dict[tuple[str, ...], Placement] = {}
 
     def place(self, active: tuple[str, ...]) -> Placement:
-        """The innermost states decide. Gaps that new and removed states leave are filled in."""
+        """Where entities in these old states go. Their leaves decide; initial states fill gaps."""
         if active not in self._placements:
             outer = {self._parents[path] for path in active}
             wanted = [node for path in active if path not in outer and (node := self.nearest[path])]
@@ -107,7 +107,7 @@ class ChartMapping:
         return {key: index for _, index, key in found}
 
     def _slots_for(self, declared: Declared) -> list[Slot]:
-        """Those of the same child and type that have one of its states, or that it moved to."""
+        """The new slots of its child and type that share a state with it, or else one unclaimed."""
         slots = self.new.declared.get((declared.child, declared.type), []) if declared.type else []
         nodes = {self.states.get(path) for path in declared.states if path not in declared.dropped}
         same = [slot for slot in slots if not nodes.isdisjoint(slot.nodes)]
@@ -121,16 +121,16 @@ class ChartMapping:
     def _match_timers(self) -> dict[int, Edge]:
         found: dict[int, Edge] = {}
         spare = {node: [e for e in node.edges if e.index >= 0] for node in self.new.nodes}
-        for likeness, in_order in _LIKENESSES:
+        for key, in_order in _TIMER_KEYS:
             for index, (source, targets, trigger) in enumerate(self.old.timers):
                 if index in found or source not in self.states:
                     continue
                 edges = spare[self.states[source]]
-                old = likeness(set(map(self.states.get, targets)), trigger)
+                old = key(set(map(self.states.get, targets)), trigger)
                 alike = [
                     edge
                     for edge in edges
-                    if likeness({t.node for t in edge.targets}, edge.transition.trigger) == old
+                    if key({t.node for t in edge.targets}, edge.transition.trigger) == old
                 ]
                 if len(alike) == 1 or (alike and in_order):
                     found[index] = alike[0]

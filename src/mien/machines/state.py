@@ -25,7 +25,7 @@ _NO_DATA: Mapping[Any, bytes] = {}
 
 
 class MachineState(Struct, frozen=True, eq=False, weakref=True):
-    """It never changes: a method that would change it returns a new one.
+    """A machine state never changes: a method that would change it returns a new one.
 
     So a transition that fails has nothing to undo, and a snapshot has nothing to copy.
     """
@@ -192,7 +192,7 @@ class MachineState(Struct, frozen=True, eq=False, weakref=True):
     def after(self, plan: Plan, tick: int, live: Live) -> tuple["MachineState", list[object]]:
         """The state after a transition, and a new component for each of `plan.arriving`.
 
-        Those of the entity's own components that it uncovers come after them.
+        The list ends with any of the entity's own components that the transition uncovers.
         """
         clock, parked, history = self._clock.copy(), self._parked.copy(), self._history
         covered, uncovered = self._covered, None

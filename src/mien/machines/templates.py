@@ -25,7 +25,7 @@ class TemplateEdit(NamedTuple):
     after: bytes
 
     def plan(self, component: Any) -> Edit:
-        """An immutable component is replaced by another."""
+        """The edit to make. For an immutable component, it holds a new one."""
         packer, before, after = self
         if before == after:
             return Edit(component, {})
@@ -56,7 +56,7 @@ class TemplateEdit(NamedTuple):
 
 
 def _same(one: object, other: object) -> bool:
-    """60 in a file is the same as the 60.0 that sums have made of it."""
+    """Equal, with the same types, except that 60 equals 60.0: arithmetic turns ints to floats."""
     if type(one) in (int, float) and type(other) in (int, float):
         return one == other
     return first_difference(one, other) is None

@@ -23,7 +23,7 @@ class Chunks:
             end = bisect_left(ids, (number + 1) << 8, start)
             self._by_number[number] = bytearray([i & 255 for i in ids[start:end]]), rows[start:end]
             start = end
-        self._tidy()
+        self._drop_empty()
 
     def put(self, entity: int, row: Any) -> None:
         ids, rows = self._by_number.get(entity >> 8) or self._open(entity >> 8)
@@ -53,15 +53,15 @@ class Chunks:
 
     def _open(self, number: int) -> Chunk:
         if len(self._by_number) >= self._limit:
-            self._tidy()
+            self._drop_empty()
         at = bisect_left(self._numbers, number)
         chunk = self._by_number[number] = bytearray(), list[Any]()
         self._numbers.insert(at, number)
         self.row_lists.insert(at, chunk[1])
         return chunk
 
-    def _tidy(self) -> None:
-        """Empty chunks wait for reuse until there are many, as after endless spawning."""
+    def _drop_empty(self) -> None:
+        """Drop the empty chunks, which pile up in a game that keeps spawning and despawning."""
         self._numbers = sorted(number for number, (ids, _) in self._by_number.items() if ids)
         self._by_number = {number: self._by_number[number] for number in self._numbers}
         self.row_lists = [rows for _, rows in self._by_number.values()]

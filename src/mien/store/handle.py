@@ -28,7 +28,7 @@ class WorldHandle:
         self.made: bool = not adopt or bool(previous and previous.made)
         self.adopted = adopt
         #: Whether one of this world's systems or hooks is running.
-        self.is_busy: Callable[[], bool] = bool
+        self.is_busy: Callable[[], bool] = lambda: False
         #: The esper world that a system has switched to.
         self.switched_to: str | None = None
         if adopt and previous:
@@ -88,7 +88,7 @@ def switch_to(name: str) -> None:
 
 
 def _switch(name: str) -> None:
-    """A World that was collected halfway through this would switch too, and mix two worlds up."""
+    """Collecting a World may switch worlds too, so the collector must not run during a switch."""
     with no_collection():
         esper.switch_world(name)
 

@@ -27,7 +27,7 @@ class Index(Protocol):
 
     @property
     def required(self) -> frozenset[type]:
-        """It holds nothing for an entity that lacks one of these."""
+        """The index holds nothing for an entity that lacks one of these types."""
 
     def update_for(self, patch: Patch) -> Update | None:
         """What to call after each write of this kind, if anything. The store caches the answer."""

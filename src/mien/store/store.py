@@ -27,18 +27,22 @@ class _Token:
 
 
 class Store:
-    """Each method that needs esper's functions has the handle make this world current for them."""
+    """esper's functions act on its current world, so a method that calls them does so in `visit`.
+
+    A method on a hot path first checks the token, and skips `visit` if nothing has changed.
+    """
 
     def __init__(self, adopt: bool) -> None:
         self.handle = WorldHandle(adopt)
-        #: Called when `esper.clear_database` has been, which gives old ids to new entities.
-        self.on_cleared: Callable[[], object] = bool
+        #: Called after the game calls `esper.clear_database`, which gives old ids to new entities.
+        self.on_cleared: Callable[[], object] = lambda: None
         self._tables: dict[QuerySignature, Table] = {}
         self._set_indexes(())
         #: Whether someone has written to esper directly since the indexes were built.
         self._stale = adopt
         #: The entities that `esper.delete_entity` has marked, and the indexes have let go of.
         self._dropped: set[int] = set()
+        #: Whether `bring_in` has left `by_entity` out of id order.
         self._is_shuffled = False
         #: The token as `reorder` left it.
         self._reordered: object = None
@@ -59,7 +63,7 @@ class Store:
         self.handle.close()
         self.by_entity, self._by_type, self._tables = {}, {}, {}
         self._token = self._caches = None
-        self._counter = count()  # which is no world's
+        self._counter = count()  # so that `is_current` is false from now on
         self._set_indexes(())
 
     def is_current(self) -> bool:
@@ -69,13 +73,13 @@ class Store:
 
     def visit(self, work: Callable[..., T], *arguments: Any) -> T:
         """Do some work that may call esper, itself or through the game's functions."""
-        result: T = self.handle.visit(self._noticing, work, arguments)
+        result: T = self.handle.visit(self._notice_writes_then, work, arguments)
         return result
 
     def reclaim(self) -> None:
         if not self.is_current():
             self.handle.reclaim()
-            self.visit(bool)  # which notices `esper.clear_database`
+            self.visit(lambda: None)  # which notices `esper.clear_database`
 
     def exists(self, entity: int) -> bool:
         if esper._entity_count is not self._counter:  # `is_current`, inlined
@@ -98,7 +102,7 @@ class Store:
         return columns
 
     def pairs(self) -> list[tuple[int, Any]]:
-        """Every live component, after its entity."""
+        """`(entity, component)` for every live component."""
         living = ((e, held) for e, held in self.by_entity.items() if e not in self._dead)
         return [(entity, component) for entity, held in living for component in held.values()]
 
@@ -142,7 +146,7 @@ class Store:
     def clear_dead(self) -> None:
         """Have esper delete the entities that it has marked. Until then they can still be read."""
         if self._dead and self._dead == self._dropped:
-            self.visit(self._write, esper.clear_dead_entities)
+            self.visit(self._write_unindexed, esper.clear_dead_entities)
             self._dropped.clear()
 
     def reorder(self) -> None:
@@ -150,7 +154,7 @@ class Store:
         self.clear_dead()
         if get_component(_Token) is self._reordered:  # nothing has been written since last time
             return
-        self.visit(self._write, _reorder)
+        self.visit(self._write_unindexed, _reorder)
         self._reordered = self._token
         if self._is_shuffled:  # and `esper.get_entities` too
             entities = self.by_entity
@@ -169,7 +173,8 @@ class Store:
         """Take the patch's removed types from a living entity, and add or replace `components`."""
         if get_component(_Token) is not self._token:
             return self.visit(self.change, entity, patch, components)
-        # As esper's own functions would, which take a tenth of a transition's time longer.
+        # esper's add_component and remove_component, inlined: calling them slows a transition by
+        # a tenth.
         held, by_type = self.by_entity[entity], self._by_type
         for cls in patch.removed:
             if held.pop(cls, None) is not None:
@@ -221,7 +226,7 @@ class Store:
         self.sync()
 
     def bring_in(self, entities: Sequence[int], columns: Mapping[type, Mapping[int, Any]]) -> None:
-        """Make entities again that had these ids before."""
+        """Recreate entities under their old ids, as when a room comes back."""
         if get_component(_Token) is not self._token:
             return self.visit(self.bring_in, entities, columns)
         next_id = self._set_next_id(None)
@@ -258,13 +263,13 @@ class Store:
         for index in self._holders(*types):
             index.drop(entity)
 
-    def _write(self, work: Callable[[], None]) -> None:
+    def _write_unindexed(self, work: Callable[[], None]) -> None:
         """For a write that no index has to hear of."""
         work()
         self._token = get_component(_Token)
 
     def _set_next_id(self, upcoming: int | None) -> int:
-        """Returns what it was, and with None leaves it so. esper has no public way to do this."""
+        """Set esper's next id, which has no public setter, and return the old. None keeps it."""
         previous: int = next(esper._entity_count)
         self._counter = esper._entity_count = count(upcoming or previous)
         return previous
@@ -278,7 +283,7 @@ class Store:
     def _find_holders(self, *types: type) -> list[Index]:
         return [index for index in self._indexes if index.required.issubset(types)]
 
-    def _noticing(self, work: Callable[..., T], arguments: tuple[Any, ...]) -> T:
+    def _notice_writes_then(self, work: Callable[..., T], arguments: tuple[Any, ...]) -> T:
         """First see if this world, which is current, has been written to directly."""
         if (token := get_component(_Token)) is not self._token:
             self._token, self._stale = token, True

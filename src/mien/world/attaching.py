@@ -39,7 +39,7 @@ def attach(engine: Engine, entity: Entity, start: Start) -> None:
     chart = engine.charts.get((*names, name), attached | {name})
     if chart.children or engine.states.is_child(entity):
         check_bound(engine, chart, [start], entity)
-    # The new machine comes last, so the numbers in the record stand for what they did.
+    # The new machine comes last, so the old record's slot and timer numbers are still right.
     record = before.record() if before else Record()
     record.starts |= own_starts(chart, [start])
     handed = _hand_over(engine, entity, chart, start, record) if start.given else []
@@ -51,7 +51,7 @@ def attach(engine: Engine, entity: Entity, start: Start) -> None:
             children[child] = make_child(engine, entity)
             made.append(children[child])
     record.children = dict(sorted(children.items()))
-    state = _move(engine, entity, chart, record)
+    state = _switch_chart(engine, entity, chart, record)
     root = chart.roots[-1]
     plan = chart.plan(state.configuration, (first_move(chart, root, start),))
     if engine.queue.ticking:
@@ -62,7 +62,8 @@ def attach(engine: Engine, entity: Entity, start: Start) -> None:
         engine.resource_types.update(cls for child, cls in chart.declared if not child)
     try:
         perform(engine, entity, plan)
-    except Exception:  # before any write, such as when its own component cannot be parked
+    except Exception:
+        # Undo the above. `perform` raises before it writes, as when a component cannot be parked.
         engine.states.delete(entity)
         if before:
             engine.states.add(before)
@@ -77,7 +78,10 @@ def attach(engine: Engine, entity: Entity, start: Start) -> None:
 def _hand_over(
     engine: Engine, entity: int, chart: Chart, start: Start, record: Record
 ) -> list[object]:
-    """Take away the entity's own components that `using` was given, which are the machine's now."""
+    """Move to the machine any of the entity's own components that were passed to `using`.
+
+    Returns them. They leave the store, and become starting values in `record`.
+    """
     held, state, handed = engine.store.components(entity), engine.states.get(entity), []
     for index, component in start.given.items():
         slot = chart.counterpart(start.machine.chart.slots[index])
@@ -117,12 +121,14 @@ def detach(engine: Engine, entity: int, name: str, regardless: bool = False) -> 
     state = engine.states[entity]
     chart = engine.charts.get([n for n in old.names if n != name], old.attached - {name})
     if chart.names:
-        _move(engine, entity, chart, renumber(engine.charts.mapping(old, chart), state.record()))
+        _switch_chart(
+            engine, entity, chart, renumber(engine.charts.mapping(old, chart), state.record())
+        )
     else:
         engine.states.delete(entity)
     if paths := [p for p in engine.rooms.batches.get(entity, ()) if p not in chart.by_path]:
         engine.rooms.end_rooms_of(entity, paths)
-    # Now rather than when this is done, so that starting the machine again keeps none of them.
+    # Despawn what the states owned at once: `attach` may be about to enter those states again.
     while queue.pending_despawns:
         despawn(engine, queue.pending_despawns.popleft(), regardless=True)
     for child, host in state.children.items():
@@ -131,7 +137,7 @@ def detach(engine: Engine, entity: int, name: str, regardless: bool = False) -> 
             despawn(engine, host, regardless=True)
 
 
-def _move(engine: Engine, entity: int, chart: Chart, record: Record) -> MachineState:
+def _switch_chart(engine: Engine, entity: int, chart: Chart, record: Record) -> MachineState:
     if entity in engine.states:
         engine.states.delete(entity)
     configuration = chart.configuration_of(tuple(record.since))

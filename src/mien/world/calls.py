@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class Absent(MienError):
-    """A parameter's component is parked or its resource is away, which a condition takes as no."""
+    """A parameter's component is parked or its resource is absent. A condition is then false."""
 
 
 def arguments(
@@ -40,7 +40,7 @@ def arguments(
                 if Change in parameter.types:
                     values.append(_change(engine, entity, event, occasion))
                     continue
-                value = _shared(engine, signature, parameter, entity)
+                value = _from_world(engine, signature, parameter, entity)
         values.append(value)
     return values
 
@@ -52,7 +52,8 @@ def _change(engine: Engine, entity: int, event: object, occasion: object) -> Cha
     return change_from(engine.queue.cause.plan, engine.tick, entity, event)
 
 
-def _shared(engine: Engine, signature: Signature, parameter: Parameter, entity: int) -> Any:
+def _from_world(engine: Engine, signature: Signature, parameter: Parameter, entity: int) -> Any:
+    """The value of a parameter that is neither the event nor one of the entity's components."""
     for cls in parameter.types:
         if (resource := engine.resource(cls)) is not None:
             return resource

@@ -19,9 +19,9 @@ from mien.entity import Entity
 from mien.errors import MienError
 
 MAX_CHAIN = 100
-#: Hooks that each send two events would take 2**100 steps to make a chain that long, so an
-#: entity may also go through only so many transitions that are far down a chain.
-FAR, MAX_FAR = 10, 10_000
+#: A loop of hooks that each send two events would run 2**100 transitions before any chain reached
+#: `MAX_CHAIN`. So an entity is also limited to `MAX_DEEP` transitions at a depth of `DEEP` or more.
+DEEP, MAX_DEEP = 10, 10_000
 
 
 class Command(Struct, gc=False):
@@ -93,7 +93,7 @@ Waiting = deque[tuple[Command, Cause | None]]
 
 
 class CommandQueue:
-    """Its lists are declared in the order in which `Engine.settle` empties them."""
+    """The work that is waiting. `Engine.settle` empties the first six queues, in this order."""
 
     def __init__(self) -> None:
         #: Whether commands must wait, and whether a tick is under way.
@@ -123,10 +123,10 @@ class CommandQueue:
         self.attaching: dict[int, list[Machine]] = {}
         #: The entity whose exit hook is running.
         self.leaving: int | None = None
-        #: Whether the notifications are for components that come back as they were stored.
+        #: What `World.restoring` returns.
         self.restoring = False
         self.cause: Cause | None = None
-        self._far: Counter[int | None] = Counter()
+        self._deep: Counter[int | None] = Counter()
 
     def put(self, command: Command) -> None:
         if not isinstance(command, (Send, ChangeState)):
@@ -137,7 +137,7 @@ class CommandQueue:
             self.internal_events.append((command, self.cause))
 
     def clear(self) -> None:
-        """Forget what an interrupted tick left. Watchers must still hear of what did happen."""
+        """Drop what an interrupted tick left, except `notifications`: those writes did happen."""
         self.drop_commands()
         self.after_tick.clear()
         self.errors.clear()
@@ -164,11 +164,11 @@ class CommandQueue:
                 self.errors.append(error)
 
     def check_chain(self, entity: int, cause: Cause, spawning: bool = False) -> None:
-        """Spawns are counted together, since each is of another entity."""
+        """Refuse a loop of transitions. Spawns share one count, as each is of a new entity."""
         key = None if spawning else entity
-        if cause.length >= FAR:
-            self._far[key] += 1
-        if cause.length >= MAX_CHAIN or self._far[key] > MAX_FAR:
+        if cause.length >= DEEP:
+            self._deep[key] += 1
+        if cause.length >= MAX_CHAIN or self._deep[key] > MAX_DEEP:
             names = []
             link: Cause | None = cause
             while link:
@@ -182,5 +182,5 @@ class CommandQueue:
 
     def end_chain(self) -> None:
         self.cause = None
-        if self._far:
-            self._far.clear()
+        if self._deep:
+            self._deep.clear()

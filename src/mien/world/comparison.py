@@ -58,7 +58,7 @@ def _entity_facts(contents: Contents, entity: int) -> Iterator[tuple[str, Any]]:
 
 
 def _state_facts(state: MachineState) -> dict[str, Any]:
-    """All that a save has of it, by the words for each part."""
+    """All that a save holds of a machine state, each part under the label that a user is shown."""
     chart, record = state.chart, state.record()
     facts: dict[str, Any] = {
         "its machines": " + ".join(chart.names),
@@ -100,7 +100,7 @@ def state_checksum(state: MachineState) -> int:
 
 
 def rooms_checksum(rooms: Rooms) -> int:
-    """A sum over the parked entities, so that it is no matter how they are split into batches."""
+    """A sum over the parked entities, so it is the same however they are split into batches."""
     total = 0
     for batch in rooms.all_batches():
         if batch not in _BATCH_SUMS:
@@ -114,7 +114,7 @@ def rooms_checksum(rooms: Rooms) -> int:
 
 
 def _entity_checksums(batch: Batch, gone: set[int] | None = None) -> dict[int, int]:
-    """Their clocks stand still, so they are taken as if they had come back at tick 0."""
+    """Unpacked at tick 0, so that a checksum does not depend on when the batch was parked."""
     group = batch.unpack(0, random := Random())
     group.discard(gone or ())
     checksum = Checksum(random)

@@ -35,7 +35,7 @@ class Row(Struct):
     first: object
     second: object
     entity: int
-    #: None if the row stands for no condition in particular.
+    #: None in a placeholder row, whose `test` is `_always` or `_never`.
     edge: Edge | None
     #: How many more rows the entity has.
     later: int
@@ -59,10 +59,12 @@ class Conditions:
         self._flicker = Flicker()
         self._rows = Chunks()
         self._first_rows: dict[int, Row] = {}
-        #: Entities that need new rows: those just written to, and those the scan knows about.
+        #: Entities that need new rows. A write adds one to `_changed`, and `_invalidate` moves it
+        #: to `_stale` once it has disabled the old rows.
         self._changed: set[int] = set()
         self._stale: set[int] = set()
-        #: The resources that rows hold, and the types that get replaced, which no row may hold.
+        #: The resources that rows hold as arguments. Replacing one remakes every row, so its type
+        #: goes in `_volatile`, and is looked up at each call from then on.
         self._resources: dict[type, object] = {}
         self._volatile: set[type] = set()
 
@@ -160,7 +162,7 @@ class Conditions:
         return rows
 
     def _bind(self, entity: int, edge: Edge) -> tuple[Callable[..., object], object, object]:
-        """The user's own function and its arguments, where nothing else has a say."""
+        """A row's `test`, `first` and `second`: the game's own function if it can, else `_ask`."""
         condition = edge.plain_condition
         if condition is None:
             return self._ask, entity, edge
@@ -220,16 +222,16 @@ class Conditions:
         configuration = state.configuration
         try:
             if edge is None:
-                self._weigh(state, {})
+                self._choose(state, {})
             elif len(configuration.leaves) == 1 and not configuration.holding:
                 self._fire(state, configuration.plans.get(edge) or plan_for(state, edge))
             else:
                 tried = configuration.polled[: len(configuration.polled) - row.later]
-                self._weigh(state, {other: other is edge for other in tried})
+                self._choose(state, {other: other is edge for other in tried})
         except Exception as error:
             engine.queue.errors.append(error)
 
-    def _weigh(self, state: MachineState, answers: dict[Edge, bool]) -> None:
+    def _choose(self, state: MachineState, answers: dict[Edge, bool]) -> None:
         """Choose among all the entity's conditions, asking those that have no answer yet."""
         engine, configuration = self._engine, state.configuration
         just_entered = engine.just_entered.get(state.entity, ())
@@ -243,14 +245,14 @@ class Conditions:
             return answers[edge]
 
         plan = select(state, configuration.polled, enabled)
-        # Outranked or not, a `held` whose state stays has to know if it was unbroken.
+        # A `held` condition is tried even if another has won, since one false tick restarts it.
         for edge in configuration.holding:
             if not plan or edge.source not in plan.exits:
                 enabled(edge)
         try:
             if plan and engine.alive(state.entity):
                 self._fire(state, plan)
-        except Exception:  # so every state stays
+        except Exception:  # no state was left, so the other `held` conditions count too
             for edge in configuration.holding:
                 with suppress(Exception):
                     enabled(edge)
@@ -264,5 +266,5 @@ class Conditions:
 
 
 def _turn(entity: int, period: int) -> int:
-    """Golden-ratio hashing spreads ids evenly, even if they all differ by the period."""
+    """An entity's offset in an `every` period. Fibonacci hashing spreads ids of any stride."""
     return (entity * 2654435769 & 0xFFFFFFFF) * period >> 32

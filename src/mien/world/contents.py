@@ -1,4 +1,4 @@
-"""All that a world holds, outside it.
+"""All that a world holds, as one value.
 
 A save and a snapshot are written from `Contents`. A load, a restore and a reload each build one,
 where anything may still fail, and then hand it to `Engine.install`, where nothing can.
@@ -39,11 +39,11 @@ class Contents:
     finished: list[tuple[int, str]] = field(default_factory=list)
     #: Fields to set on live components, once it is certain that these contents will be used.
     edits: list[Edit] = field(default_factory=list)
-    #: The live components that a migration has parked, each after its entity.
+    #: `(entity, component)` for each live component that a migration has parked.
     parked: list[tuple[int, Any]] = field(default_factory=list)
 
     def quick_checksum(self) -> int:
-        """Of all that a condition could write to. It holds only within this process."""
+        """Covers all that a condition could write to. Compare it only within one process."""
         checksum = Checksum()
         columns = [(list(it), checksum.each(list(it.values()))) for it in self.columns.values()]
         return checksum.of_plain((self.next_id, self.random, sorted(self.entities), columns))
@@ -70,7 +70,7 @@ class Contents:
             self.columns = {cls: dict(sorted(c.items())) for cls, c in self.columns.items() if c}
 
     def park(self, random: Random) -> None:
-        """The reverse. Each entity's `Owner` says whether it belongs in a room, and in which."""
+        """Undo `unpark`. Each entity's `Owner` says whether it belongs in a room, and in which."""
         rooms: dict[RoomKey, list[int]] = {}
         owned: dict[int, list[int]] = {}
         for entity, owner in self.columns.get(Owner, {}).items():
@@ -165,7 +165,7 @@ class Contents:
         if self.resources in self.states:
             declared = self.states[self.resources].chart.declared
             self.resource_types.update(cls for child, cls in declared if not child)
-        self._remove_lapsed(spare_children)
+        self._remove_orphans(spare_children)
         return lost
 
     def _migrate_one(
@@ -208,8 +208,8 @@ class Contents:
         self.columns.setdefault(Owner, {})[child] = Owner(owner)
         return child
 
-    def _remove_lapsed(self, going: list[int]) -> None:
-        """These entities, those whose owner or its state is gone, and all that they own."""
+    def _remove_orphans(self, going: list[int]) -> None:
+        """Remove `going`, the entities whose owner or its state is gone, and all that they own."""
         owned: dict[int, list[int]] = {}
         for entity, owner in self.columns.get(Owner, {}).items():
             owned.setdefault(owner.entity, []).append(entity)

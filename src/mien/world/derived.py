@@ -34,7 +34,8 @@ class Derived:
     def version(self) -> int:
         """A number that changes whenever other code may have changed a component.
 
-        It stays the same through one call of a system, hook or action. Between ticks it never does.
+        It stays the same through one call of a system, hook or action. Between ticks, it changes
+        at every read.
         """
         engine = self._engine
         if not engine.queue.busy:

@@ -99,7 +99,7 @@ def reconcile(engine: Engine) -> None:
 
 
 def forget_all(engine: Engine) -> None:
-    """After `esper.clear_database`, whose new entities must inherit nothing with their ids."""
+    """`esper.clear_database` reuses ids, so a new entity must not get an old one's machine."""
     if engine.resources is not None:
         log.warning(
             "esper.clear_database() has deleted the world's resources too. "

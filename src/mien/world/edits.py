@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def check_add(engine: Engine, entity: int, cls: type) -> int | None:
-    """The entity whose state declares the component that one of this type would replace, if any."""
+    """Refuse a type that is parked. If a state's component is live, returns whose state it is."""
     found = engine.states.declarer(entity, cls)
     if found is None:
         return None

@@ -33,7 +33,7 @@ class Timed(Effect, Dated):
 
 @dataclass(frozen=True, slots=True)
 class Ongoing(Effect):
-    """For `add`: the entity gets `effect` as it is, which so does not begin again."""
+    """Wraps an effect for `add`, so that the entity gets it as it is and it does not restart."""
 
     effect: Effect
 

@@ -1,6 +1,7 @@
 """The parts of one world, and the order in which its commands are carried out.
 
-The other files of this package are functions that take the Engine, each for one job.
+Most other files of this package are functions that take the Engine, each for one job. The methods
+that other packages call are described in `inner.py`.
 """
 
 import random
@@ -80,11 +81,11 @@ class Engine:
         self.owners = Owners(partial(check_owner_state, self))
         self.conditions = Conditions(self)
         self.requirements = Requirements()
-        #: Each `Derived` by its class, and the number that tells them to look again.
+        #: Each `Derived` by its class, and the counter behind `Derived.version`.
         self.derived: dict[type, Any] = {}
         self.version = 0
 
-        # Who is looking on.
+        # For observers, history and the inspector.
         self.listeners: list[Listener] = []
         self.observers: list[Callable[[Change], object]] = []
         self.costs: dict[str, float] | None = None
@@ -93,14 +94,15 @@ class Engine:
         store.subscribe(self.owners)
         store.subscribe(self.conditions)
         store.on_cleared = partial(forget_all, self)
-        # The handle outlives a discarded World, so it must not lead to the game's functions.
+        # The handle is held in a global. A strong reference from it could reach the World, through
+        # a waiting command, and the World would never be freed.
         queue = weakref.ref(self.queue)
         store.handle.is_busy = lambda: bool(getattr(queue(), "busy", False))
 
     # Commands.
 
     def submit(self, command: Command | None) -> None:
-        """Carry it out now, with all that it causes, or queue it if the game's code is running.
+        """Carry out a command now, with all that it causes, or queue it if the queue is busy.
 
         With None, it carries out only what is waiting.
         """
@@ -314,7 +316,8 @@ class Engine:
 
     def check_sharing(self) -> None:
         if self.sharing.suspects:
-            self.conditions.refresh()  # these two let go of mien's own references to them
+            # The check counts references, so first drop those that rows and loose groups hold.
+            self.conditions.refresh()
             self.rooms.pack_loose(self.random)
             self.sharing.check(self.store.pairs)
 
@@ -388,7 +391,7 @@ class Engine:
         self.tick, self.resources = contents.tick, contents.resources
         self.resource_types = contents.resource_types | self.schema.resource_types
         self.random.setstate(contents.random)
-        if restoring:  # watchers hear that all went, even a frozen object that is coming back
+        if restoring:  # watchers see every component removed, even one that comes straight back
             self.store.empty_trackers()
         self.states = StateTable(contents.states.values(), contents.tick)
         self.rooms = contents.rooms

@@ -22,8 +22,9 @@ if TYPE_CHECKING:
 class Handover(NamedTuple):
     """What a transition does to the entities that its entity owns. Making one changes nothing."""
 
+    #: To be despawned.
     ending: list[int]
-    #: Those that are not parked until the writes that are waiting for them are done.
+    #: Kept entities that a waiting command writes to. They are parked after it has run.
     waiting: list[int]
     leaving: list[tuple[RoomKey, Batch, Held]]
     returning: list[tuple[RoomKey, Group]]
@@ -86,7 +87,7 @@ def carry_out(engine: Engine, handover: Handover) -> None:
 
 
 def check_owner_state(engine: Engine, entity: int, owner: Owner) -> None:
-    """An entity has been given an Owner, who may have moved on while that write was waiting."""
+    """An entity has been given an Owner, who may have left its state while the write waited."""
     state = engine.states.get(owner.entity) if engine.alive(owner.entity) else None
     if has_left(owner, state) and is_kept(owner, state):
         engine.queue.pending_parks.append(entity)
@@ -95,7 +96,7 @@ def check_owner_state(engine: Engine, entity: int, owner: Owner) -> None:
 
 
 def park(engine: Engine, entity: int) -> None:
-    """One entity, if it is kept for a state that is not active."""
+    """Park an entity with all that it owns, if it is kept for a state that is not active."""
     if _room_for(engine, entity):
         for member in reversed(_family(engine, [entity])):  # some may be due in rooms of their own
             if key := _room_for(engine, member):
@@ -134,7 +135,7 @@ def _family(engine: Engine, roots: list[int]) -> list[int]:
 
 
 def _gather(engine: Engine, owner: int, roots: list[int]) -> Group:
-    """These and all that they own, which must have no tie to any other entity."""
+    """The roots and all that they own. None may be bound as a child to an entity outside."""
     group, family = Group(engine.tick), sorted(_family(engine, roots))
     members = set(family)
     if owner in members or engine.resources in members:

@@ -30,14 +30,14 @@ class Owner:
 
 
 def has_left(owner: Owner, state: MachineState | None) -> bool:
-    """Whether an owner, whose machine state this is, is out of the state that it names."""
+    """Whether the owner is out of `owner.state`. `state` is the owner's machine state."""
     if owner.state is None:
         return False
     return not state or state.chart.lookup(owner.state) not in state.configuration.members
 
 
 def is_kept(owner: Owner, state: MachineState | None) -> bool:
-    """Whether an entity outlasts its owner's leaving, since the state is there to come back to."""
+    """Whether `owner.keep` is set, and the owner still has that state to come back to."""
     return bool(owner.keep and owner.state and state and state.chart.lookup(owner.state))
 
 
@@ -47,8 +47,9 @@ class Owners(Tracker):
     def __init__(self, check: Callable[[int, Owner], None]) -> None:
         super().__init__(Owner)
         self._check = check
+        #: By owner, then owned entity.
         self.owned: dict[int, dict[int, Owner]] = {}
-        #: The same for those that name a state, by that.
+        #: By owner, then state, then owned entity, for each `Owner` that names a state.
         self.by_state: dict[int, dict[State | str, dict[int, Owner]]] = {}
 
     def added(self, entity: int, component: Owner) -> None:
@@ -73,7 +74,7 @@ class Owners(Tracker):
     def lasting_for(
         self, state: MachineState, nodes: Collection[Node]
     ) -> Iterator[tuple[Node, dict[int, Owner]]]:
-        """Each of these states of an owner's, with the live entities that last for it."""
+        """Each of an owner's `nodes` that owns live entities, with those entities."""
         for name, owned in self.by_state.get(state.entity, {}).items():
             if (node := state.chart.lookup(name)) and node in nodes:
                 yield node, owned

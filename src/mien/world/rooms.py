@@ -78,12 +78,12 @@ class Rooms:
     def __init__(self) -> None:
         #: By owner, and then by the path of its state.
         self.batches: dict[int, dict[str, tuple[Batch, ...]]] = {}
-        #: Those that have been despawned, but are still in a batch.
+        #: Entities that have been despawned, but are still in a batch.
         self.gone: set[int] = set()
-        #: Those that have come one by one, since the last tick. They are packed together, which
-        #: is quicker, and keeps whatever they share.
+        #: Entities parked one at a time since the last tick. They are packed together later, which
+        #: is quicker, and keeps an object that two of them share as one.
         self.loose: dict[RoomKey, Group] = {}
-        #: Each parked entity's room, and those of them that each owns. Made when it is needed.
+        #: By parked entity: its room, and the parked entities that it owns. Built on first use.
         self._index: tuple[dict[int, RoomKey], dict[int, list[int]]] | None = None
 
     def copy(self, random: Random) -> "Rooms":
@@ -99,14 +99,14 @@ class Rooms:
     def add(self, key: RoomKey, batch: Batch) -> None:
         rooms = self.batches.setdefault(key[0], {})
         rooms[key[1]] = (*rooms.get(key[1], ()), batch)
-        self._note(key, batch.owners)
+        self._add_to_index(key, batch.owners)
 
     def add_loose(self, key: RoomKey, group: Group, random: Random) -> None:
         if key in self.loose and self.loose[key].tick != group.tick:
             self.pack_loose(random)
         self.batches.setdefault(key[0], {}).setdefault(key[1], ())
         self.loose.setdefault(key, Group(group.tick)).extend(group)
-        self._note(key, group.owners())
+        self._add_to_index(key, group.owners())
 
     def pack_loose(self, random: Random) -> None:
         for (owner, path), group in tuple(self.loose.items()):
@@ -145,14 +145,14 @@ class Rooms:
         return self._indexed()[0].get(entity) if self.batches and entity not in self.gone else None
 
     def end_rooms_of(self, owner: int, paths: Iterable[str] | None = None) -> None:
-        """For good, with any rooms that their members have in turn."""
+        """Destroy an owner's rooms, and any rooms that their members own in turn."""
         keys = [(owner, path) for path in (self.batches[owner] if paths is None else paths)]
         for key in keys:
             for member in self.remove(key):
                 keys += ((member, path) for path in self.batches.get(member, ()))
 
     def despawn(self, entity: int, tick: int, random: Random) -> None:
-        """A parked entity, and all that it owns."""
+        """Destroy a parked entity, and all that it owns."""
         rooms, owned = self._indexed()
         family = [entity]
         for member in family:
@@ -160,7 +160,7 @@ class Rooms:
                 self.end_rooms_of(member)
             family += (e for e in owned.pop(member, ()) if rooms.get(e) == rooms[entity])
         self.gone.update(family)
-        if 2 * len(self.gone) > len(rooms):  # now it pays to pack them again without those
+        if 2 * len(self.gone) > len(rooms):  # over half are gone, so repack without them
             for key in sorted({rooms[member] for member in self.gone}):
                 group = self.unpack(key, tick, random)
                 self.remove(key)
@@ -173,12 +173,12 @@ class Rooms:
             for owner, rooms in self.batches.items():
                 for path, batches in rooms.items():
                     for batch in batches:
-                        self._note((owner, path), batch.owners)
+                        self._add_to_index((owner, path), batch.owners)
             for key, group in self.loose.items():
-                self._note(key, group.owners())
+                self._add_to_index(key, group.owners())
         return self._index
 
-    def _note(self, key: RoomKey, owners: Mapping[int, int]) -> None:
+    def _add_to_index(self, key: RoomKey, owners: Mapping[int, int]) -> None:
         if self._index is not None:
             rooms, owned = self._index
             for entity, owner in owners.items():

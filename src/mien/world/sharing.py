@@ -1,7 +1,7 @@
 """Reporting a parked component that shared something changeable with another component.
 
 Parked data is a copy, so the two would go their own ways. A reference count can prove that nothing
-else holds an object. Whatever is not cleared that way waits for one look through the world.
+else holds an object. Any other is a suspect, and one search of the world checks them all.
 """
 
 from collections import Counter
@@ -18,7 +18,7 @@ from mien.codec.libraries import is_array
 from mien.errors import MienError
 from mien.machines import MachineState
 
-#: Components, each after its entity.
+#: `(entity, component)` pairs.
 Held = list[tuple[int, Any]]
 _FLAT = SCALARS | {type}
 
@@ -39,7 +39,10 @@ class Sharing:
         self.suspects: dict[Place, Held] = {}
 
     def release(self, state: MachineState, slots: Sequence[Slot], originals: list[Any]) -> None:
-        """Take over the components that a transition has just parked in these slots."""
+        """Check the components that a transition has just parked, and empty `originals`.
+
+        A reference count of 2 is the list's and getrefcount's, so nothing else holds the component.
+        """
         while originals:
             slot = slots[len(originals) - 1]
             if getrefcount(originals[-1]) == 2 and state.has_flat(slot):  # the usual case
@@ -97,7 +100,7 @@ def _held_elsewhere(parked: Held) -> dict[int, Any]:
 
 
 def _can_change(value: object) -> bool:
-    """Not so for a marker with no attributes, which any number of entities can have."""
+    """A marker with no attributes cannot change, so any number of entities may share one."""
     layout = find_layout(type(value))
     if layout is None or not layout.can_change or is_asset(value):
         return False

@@ -105,7 +105,10 @@ def check_known(engine: Engine, machine: Machine) -> None:
 def check_bound(
     engine: Engine, chart: Chart, starts: list[Start], living: int | None = None
 ) -> None:
-    """Only one machine may put a type on an entity. `living` is having these machines attached."""
+    """Refuse to let two machines, or a machine and the game, put one type on a bound child.
+
+    For `attach`, `living` is the entity that is getting the machine, and is checked too.
+    """
     state = engine.states.get(living or 0)
     hosts: dict[str | None, int] = dict(state.children.items()) if state else {}
     hosts.update({None: living} if living else {})

@@ -38,11 +38,11 @@ class System:
             signature = Signature(process_method(system), known)
             self._call, self.parameters = signature.call, signature.parameters
             for parameter in self.parameters:
-                self._sort(parameter, engine)
+                self._classify(parameter, engine)
         except MienError as error:
             raise MienError(f"Cannot use the system {self.name}: {error}") from None
 
-    def _sort(self, parameter: Parameter, engine: Engine) -> None:
+    def _classify(self, parameter: Parameter, engine: Engine) -> None:
         if parameter.types == (Query,):
             self.queries[parameter.name] = QuerySignature.from_annotation(parameter.annotation)
         elif len(parameter.types) != 1 or parameter.types[0] in (float, int, object):

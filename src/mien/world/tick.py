@@ -43,7 +43,7 @@ def _tick(engine: Engine) -> None:
             engine.settle()
             fire_due_timers(engine)
         engine.store.clear_dead()
-        engine.just_entered.clear()
+        engine.just_entered.clear()  # before `check_sharing` refreshes the conditions
         try:
             engine.check_sharing()
         except MienError as error:
@@ -89,15 +89,15 @@ def deliver_external_events(engine: Engine) -> None:
     if not queue.external_events:
         return
     forced = [it.entity for it, _ in queue.external_events if isinstance(it, ChangeState)]
-    overtaken = _Overtaken(engine, forced)
+    stale = _StaleChanges(engine, forced)
     while queue.external_events:
         command, _ = waiting = queue.external_events.popleft()
-        if isinstance(command, ChangeState) and overtaken.would_undo(command.entity, command.goal):
+        if isinstance(command, ChangeState) and stale.would_undo(command.entity, command.goal):
             continue
         queue.internal_events.append(waiting)
         engine.settle()
         if isinstance(command, ChangeState):
-            overtaken.look_again(command.entity)
+            stale.note_forced(command.entity)
 
 
 def fire_due_timers(engine: Engine) -> None:
@@ -110,7 +110,7 @@ def fire_due_timers(engine: Engine) -> None:
             engine.settle()
 
 
-class _Overtaken:
+class _StaleChanges:
     """Drops a system's `change_state` if an event has changed that region since the system looked.
 
     A guard whose attack ends in the tick that kills it must stay dead.
@@ -143,6 +143,6 @@ class _Overtaken:
         )
         return True
 
-    def look_again(self, entity: int) -> None:
-        """What a `change_state` has just done stops no later one."""
+    def note_forced(self, entity: int) -> None:
+        """A `change_state` has run. The states that it entered must not count as an event's."""
         self._before[entity] = self._engine.states.get(entity)

@@ -61,8 +61,8 @@ def perform(engine: Engine, entity: int, plan: Plan, event: object = None) -> No
         raise
 
     engine.states.put(state)
-    if len(plan.diffs) == 1:  # the usual case: no child is involved
-        store.change(entity, plan.diffs[None], arriving)
+    if len(plan.patches) == 1:  # the usual case: no child is involved
+        store.change(entity, plan.patches[None], arriving)
     else:
         _change_each(store, state, plan, arriving)
     if originals:
@@ -78,24 +78,24 @@ def perform(engine: Engine, entity: int, plan: Plan, event: object = None) -> No
         _follow_up(engine, entity, plan, event, cause)
 
 
-def _diffs(plan: Plan, uncovered: tuple[type, ...]) -> dict[str | None, Patch]:
-    """The entity's own is there even if it is empty: that write is how its conditions hear."""
+def _patches(plan: Plan, uncovered: tuple[type, ...]) -> dict[str | None, Patch]:
+    """By child. The entity gets a patch even if it is empty, so that its condition rows update."""
     children = {slot.child for slot in (*plan.leaving, *plan.arriving) if slot.child}
-    diffs = {}
+    patches = {}
     for child in (None, *sorted(children)):
         added = tuple(slot.type for slot in plan.arriving if slot.child == child)
         added += () if child else uncovered
         removed = (s.type for s in plan.leaving if s.child == child and s.type not in added)
-        diffs[child] = Patch(tuple(removed), added)
-    return diffs
+        patches[child] = Patch(tuple(removed), added)
+    return patches
 
 
 def _change_each(store: Store, state: MachineState, plan: Plan, arriving: list[object]) -> None:
     uncovered = arriving[len(plan.arriving) :]
-    diffs = plan.diffs or _diffs(plan, tuple(map(type, uncovered)))
+    patches = plan.patches or _patches(plan, tuple(map(type, uncovered)))
     if not plan.uncovering:  # or else they differ from one entity to the next
-        plan.diffs = diffs
-    for child, patch in diffs.items():
+        plan.patches = patches
+    for child, patch in patches.items():
         if store.exists(state.host(child)):
             own = [new for slot, new in zip(plan.arriving, arriving) if slot.child == child]
             store.change(state.host(child), patch, own if child else own + uncovered)
@@ -104,7 +104,7 @@ def _change_each(store: Store, state: MachineState, plan: Plan, arriving: list[o
 def _follow_up(engine: Engine, entity: int, plan: Plan, event: object, cause: Cause | None) -> None:
     """The transition stands by now, so an error stops only the function that raised it."""
     queue = engine.queue
-    length = cause.length + 1 if cause else int(bool(plan.before.active))  # a spawn is not a link
+    length = cause.length + 1 if cause else int(bool(plan.before.active))  # a spawn has length 0
     queue.cause = Cause(length, plan, cause)
     if plan.passing:
         queue.follow_ups.append((PassThrough(entity, plan.passing), queue.cause))

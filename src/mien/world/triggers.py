@@ -54,7 +54,7 @@ def is_open(engine: Engine, entity: int, edge: Edge, event: object = None) -> bo
 
 
 def is_outranked(engine: Engine, entity: int, edge: Edge) -> bool:
-    """Whether an earlier transition, though skipped, is still true, and so keeps its target."""
+    """Whether an earlier `parent.to(child).when(f)` is still true, with `child` active."""
     members = engine.states[entity].configuration.members
     return any(e.has_arrived(members) and holds(engine, e, entity, None) for e in edge.yields_to)
 
@@ -86,7 +86,7 @@ def _takes(engine: Engine, entity: int, edge: Edge, event: object) -> bool:
     """As `is_open`. A buffered transition keeps an event that is too soon for it."""
     if not edge.transition.buffers or due(engine, entity, edge) <= engine.tick:
         return is_open(engine, entity, edge, event)
-    # The conditions that are not about the event are for when its time comes.
+    # Only conditions that take the event are tried now. The rest wait until the delay is over.
     about_it = [c for c in edge.conditions if any(p.takes_any([type(event)]) for p in c.parameters)]
     if holds(engine, edge, entity, event, about_it):
         try:
@@ -142,7 +142,7 @@ def pass_through(engine: Engine, entity: int, paths: frozenset[str]) -> None:
 
 
 def finish(engine: Engine, entity: int, path: str) -> bool:
-    """Offer `Done` to a state, if it is still finished. Returns True if it is a whole machine."""
+    """Offer `Done` to a state, if it is still finished. Returns whether a machine has finished."""
     state = engine.states.get(entity) if engine.alive(entity) else None
     node = state.chart.by_path.get(path) if state else None
     if not (

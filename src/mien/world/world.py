@@ -55,7 +55,8 @@ class World:
     ) -> None:
         given = Options.checked(machines, systems, resources, types, rate, migration)
         store = Store(adopt)
-        # Not `store.close`: a store leads to the game's functions, and those may hold this World.
+        # Not `store.close`: the store holds the game's functions, which may hold this World, and
+        # the finalizer would then keep it alive.
         weakref.finalize(self, store.handle.close).atexit = False
         charts = Charts(given.machines, rate)
         engine = self._engine = Engine(weakref.ref(self), store, charts, given.schema, seed)
