@@ -107,7 +107,7 @@ def interrupt_at(moment, action):
         sys.setprofile(None)
     except KeyboardInterrupt:
         return True
-    return False
+    return next(moments) > moment  # Python swallows one that is raised in a finalizer
 
 
 @pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
