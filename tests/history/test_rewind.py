@@ -191,3 +191,20 @@ def test_its_snapshots_do_not_part_the_futures_of_a_save_and_its_load(saved_at):
 class Pool:
     numbers: set[int]
     taken: list[int]
+
+
+def test_knows_where_it_is_when_a_watcher_raises_on_the_way_back():
+    def fail(entity, score):
+        raise ValueError
+
+    world = World(types=[game.Score])
+    world.spawn(game.Score(1))
+    rewind = Rewind(world, interval=0)
+    world.step(3)
+    stop = world.watch(game.Score, removed=fail)
+    with pytest.raises(ValueError):
+        rewind.back(2)
+    stop()
+    assert world.tick == 1
+    world.step()
+    assert rewind.ticks == [0, 1, 2]

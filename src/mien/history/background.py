@@ -1,48 +1,53 @@
 """A rewind that can always be on, as the inspector's is."""
 
 from collections.abc import Callable
+from functools import partial
 
 from mien.codec import layout_of, reachable
 from mien.errors import MienError
 from mien.history.rewind import Rewind
 from mien.world import World, internals, pairs_in
 
-#: A large world waits a tick for every so many objects that it has.
+#: A world with 3,000 objects that can change gets a snapshot every 10 ticks.
 OBJECTS_A_TICK = 300
 
 
 class BackgroundRewind(Rewind):
     """It takes fewer snapshots of a large world, and none while `is_wanted()` is false.
 
-    A snapshot puts sets in order, so its time has to follow from the world, and not from a clock.
+    The interval goes by a count of objects, and not by how long a snapshot takes. A snapshot
+    reorders sets, so it has to come at the same tick on every computer.
     """
 
     def __init__(self, world: World, is_wanted: Callable[[], bool]) -> None:
-        self._is_wanted = is_wanted
+        self._is_wanted, self._count_objects = is_wanted, partial(_count_objects, world)
+        self._objects = 0
         super().__init__(world)
-        self._set_interval()
-
-    def _check_start(self, world: World) -> None:
-        """A hook may show a view. Its first snapshot then waits for the end of the tick."""
-
-    def _take_unasked(self) -> None:
-        if self._is_wanted():
-            try:
-                self._take()
-            except MienError:  # for what cannot be saved; `back` meets it too, and says so
-                self._reordered = self._played
-                self._is_due = False
+        self._objects = self._count_objects()
 
     def after_reorder(self) -> None:
-        self._set_interval()
+        self._objects = self._count_objects()
         super().after_reorder()
 
     def after_load(self) -> None:
-        self._set_interval()
+        self._objects = self._count_objects()
         super().after_load()
 
-    def _set_interval(self) -> None:
-        columns = internals(self._world).contents().columns
-        objects = reachable(component for _, component in pairs_in(columns)).values()
-        count = sum(layout_of(type(each)).can_change for each in objects)
-        self._interval = max(self._shortest, count // OBJECTS_A_TICK)
+    def _check_start(self, world: World) -> None:
+        """It may start during a tick, as when a hook shows a view. Its first snapshot waits."""
+
+    def _interval(self) -> int:
+        return max(super()._interval(), self._objects // OBJECTS_A_TICK)
+
+    def _take_scheduled(self) -> None:
+        if self._is_wanted():
+            try:
+                super()._take_scheduled()
+            except MienError:  # a world that cannot be saved plays on, and `back` says why
+                self._wait_an_interval()
+
+
+def _count_objects(world: World) -> int:
+    columns = internals(world).contents().columns
+    objects = reachable(component for _, component in pairs_in(columns)).values()
+    return sum(layout_of(type(each)).can_change for each in objects)

@@ -34,12 +34,12 @@ class Started(Struct, forbid_unknown_fields=True):
     #: The name of its first state.
     first: str | None
     bound: dict[str, int]
-    #: Each after the name of the child that it is for.
+    #: Pairs of a child's name, or None for the entity itself, and a starting value.
     values: list[tuple[str | None, Value]]
 
 
 class Entry(Struct, forbid_unknown_fields=True, omit_defaults=True):
-    """One of these is set."""
+    """One line of the file. Exactly one field is set."""
 
     load: Raw = Raw()
     checkpoint: Raw = Raw()
@@ -82,7 +82,7 @@ def entries(path: FilePath) -> Iterator[Entry]:
 
 
 def is_finished(path: FilePath) -> bool:
-    """Raises if the file is damaged, which gzip's checksum tells only at its end."""
+    """Whether it has its last line. Raises if gzip's checksum shows that it is damaged."""
     try:
         deque(entries(path), maxlen=0)
     except EOFError:

@@ -46,11 +46,17 @@ class Recorder(Listener):
         self._world, self._path = world, path
         seconds = check_seconds(checkpoint, "Recorder's checkpoint")
         self._interval = min(max(1, to_ticks(seconds, internals(world).charts.rate)), MOST_TICKS)
-        self._steps = self._since_checkpoint = 0
-        self._jumped = self._ticking = False
-        self._input, self._resources = self._current_input(), internals(world).resources
+        self._unwritten_ticks = self._since_checkpoint = 0
+        #: Whether the world has changed in a way that no small entry can repeat, as in a load.
+        #: `_catch_up` then writes a whole save.
+        self._needs_whole_world = False
+        #: Still true between ticks if a system has raised.
+        self._is_in_tick = False
+        #: The `Input` that playback will have at this point, or None if that is not known.
+        self._known_input = self._current_input()
+        self._known_resources = internals(world).resources
         #: The components that have been spawned or added since the last tick.
-        self._given: list[object] = []
+        self._added: list[object] = []
         start = compact_dumps(world)
         internals(world).reorder_sets()
         with file_errors(f"record to {path}"):
@@ -73,7 +79,7 @@ class Recorder(Listener):
             internals(self._world).listeners.remove(self)
             with self._file:
                 try:
-                    self._check_given()
+                    self._check_added()
                     self._catch_up()
                     if not internals(self._world).interrupted:  # or it ends at the last whole tick
                         self._checkpoint()
@@ -81,26 +87,27 @@ class Recorder(Listener):
                     self._write(Entry(end=True))
 
     def before_tick(self) -> None:
-        self._check_given()
+        self._check_added()
         self._catch_up()
-        self._ticking = True
+        self._is_in_tick = True
 
     def after_tick(self) -> None:
-        self._ticking = False
-        self._steps += 1
+        self._is_in_tick = False
+        self._unwritten_ticks += 1
         self._since_checkpoint += 1
-        self._input, self._resources = self._current_input(), internals(self._world).resources
-        if self._since_checkpoint >= self._interval and not self._jumped:
+        self._known_input = self._current_input()
+        self._known_resources = internals(self._world).resources
+        if self._since_checkpoint >= self._interval and not self._needs_whole_world:
             self._checkpoint()
 
     def before_command(self, command: Command) -> None:
-        """Nothing is written if the whole world is going to be, before the next tick."""
+        """Write its entry, unless a whole save will be written before the next tick anyway."""
         inner = internals(self._world)
         if isinstance(command, Send | ChangeState):
             self._catch_up()
-        elif self._ticking or inner.interrupted or inner.resources != self._resources:
-            self._jumped = True
-        if not self._jumped:
+        elif self._is_in_tick or inner.interrupted or inner.resources != self._known_resources:
+            self._needs_whole_world = True
+        if not self._needs_whole_world:
             self._catch_up()
             try:
                 entry = self._entry(command)
@@ -108,10 +115,14 @@ class Recorder(Listener):
                 if isinstance(command, Send):
                     raise
                 entry = None  # the save will say why, if the component is still there by then
-            self._write(entry) if entry else self.after_outside_write()
-            self._input = None  # a hook may write to it
+            if entry is None:
+                self._needs_whole_world = True
+            else:
+                self._write(entry)
+            self._known_input = None  # a hook may write to it
 
     def _entry(self, command: Command) -> Entry | None:
+        """None for a command that only a whole save can stand for, such as `attach`."""
         entity, encode = command.entity, self._encode
         match command:
             case Send(event=event):
@@ -119,15 +130,15 @@ class Recorder(Listener):
             case ChangeState(goal=goal):
                 return Entry(change_state=(entity, goal[0][0] if goal[0][1] == "plain" else goal))
             case Spawn(components=components, starts=starts):
-                self._given += components.values()
+                self._added += components.values()
                 values = [*map(encode, components.values())]
                 return Entry(spawn=(values, [*map(self._started, starts)]))
             case Despawn():
                 return Entry(despawn=entity)
             case Add(component=component):
-                self._given.append(component)
+                self._added.append(component)
                 return Entry(add=(entity, encode(component)))
-            case Remove(kind=kind, had=True):  # or else it raises, which playback must not
+            case Remove(kind=kind, had=True):  # any other raises, and would stop playback
                 return Entry(remove=(entity, encode(kind)))
         return None
 
@@ -138,22 +149,27 @@ class Recorder(Listener):
         first = start.first and chart.by_path[start.first].name
         return Started(start.machine.name, first, start.bound, values)
 
-    def _check_given(self) -> None:
-        """An entry has copies. They would not share as the originals do, nor order sets alike."""
-        given, self._given = reachable(self._given), []
-        if changeable := {key for key, it in given.items() if layout_of(type(it)).can_change}:
+    def _check_added(self) -> None:
+        """Ask for a whole save if the copies in `spawn` and `add` entries would play differently.
+
+        Two guards that were spawned with one list would get a list each, and a set could come back
+        in another order.
+        """
+        added, self._added = reachable(self._added), []
+        if changeable := {key for key, it in added.items() if layout_of(type(it)).can_change}:
             live = [each for _, each in pairs_in(internals(self._world).contents().columns)]
             inside = reachable(live).values()
             uses = Counter(map(id, live + referents(inside, set(map(type, inside)))))
-            self._jumped |= any(uses[key] > 1 for key in changeable)
-        self._jumped |= any(isinstance(it, set | frozenset) for it in given.values())
+            self._needs_whole_world |= any(uses[key] > 1 for key in changeable)
+        self._needs_whole_world |= any(isinstance(it, set | frozenset) for it in added.values())
 
     def after_load(self) -> None:
-        self._jumped = True  # written when play goes on: scrubbing makes many loads in a row
+        """The save is written when play goes on, since scrubbing makes many loads in a row."""
+        self._needs_whole_world = True
 
     def after_reorder(self) -> None:
-        """Playback has to repeat that, unless it is about to load a save, which does the same."""
-        if not (self._jumped or self._ticking):
+        """Playback must reorder its sets too. A load does that itself, and so needs no entry."""
+        if not (self._needs_whole_world or self._is_in_tick):
             self._write(Entry(reorder=True))
 
     def before_reload(self) -> None:
@@ -162,28 +178,31 @@ class Recorder(Listener):
         log.warning("The recording %s ends here, because a machine was reloaded.", self._path)
 
     def after_outside_write(self) -> None:
-        self._jumped = True  # playback must not run it, since it may read or write a file
+        """Playback skips an `after_tick` function, which may write a file, and loads its result."""
+        self._needs_whole_world = True
 
     def _catch_up(self) -> None:
+        """Write whatever playback needs to reach the world as it is now."""
         if internals(self._world).interrupted:  # the world cannot be saved until a tick is done
-            self._jumped, self._ticking = True, False
+            self._needs_whole_world, self._is_in_tick = True, False
             return
-        if self._ticking:  # a system raised: playback runs into that too, unless it is fixed
-            self._steps += 1
-            self._jumped, self._ticking = True, False
+        if self._is_in_tick:  # a system raised, and playback should run that tick to show it
+            self._unwritten_ticks += 1
+            self._needs_whole_world, self._is_in_tick = True, False
         now = self._current_input()
-        if self._jumped:
+        if self._needs_whole_world:
             self._write(Entry(load=Raw(compact_dumps(self._world))))
             internals(self._world).reorder_sets()
-        elif now is not None and repr(now) != repr(self._input):  # since 0 == 0.0
+        elif now is not None and repr(now) != repr(self._known_input):  # since 0 == 0.0
             self._write(Entry(input=now))
-        self._jumped, self._input, self._resources = False, now, internals(self._world).resources
+        self._needs_whole_world = False
+        self._known_input, self._known_resources = now, internals(self._world).resources
 
     def _checkpoint(self) -> None:
         self._since_checkpoint = 0
         self._write(Entry(checkpoint=Raw(compact_dumps(self._world))))
         with file_errors(f"record to {self._path}"):
-            self._file.flush()  # so that a crash leaves a replay of how it came about
+            self._file.flush()  # so that a crash leaves a replay up to here
 
     def _current_input(self) -> Value | None:
         inner = internals(self._world)
@@ -203,8 +222,8 @@ class Recorder(Listener):
         return with_registry(self._world, encode)
 
     def _write(self, entry: Entry) -> None:
-        entries = [Entry(step=self._steps), entry] if self._steps else [entry]
-        self._steps = 0
+        entries = [Entry(step=self._unwritten_ticks), entry] if self._unwritten_ticks else [entry]
+        self._unwritten_ticks = 0
         with file_errors(f"record to {self._path}"):
             lines = msgspec.json.Encoder().encode_lines(entries)
             self._file.write(lines)

@@ -34,30 +34,31 @@ class Replay(Listener):
         self._world, self._path = world, path
         self._checkpoints = 0
         self._is_stepping = False
+        #: The release that wrote the last save, whose names the entries after it use.
         self._game = Game(1)
         self._ticks = self._run()
-        self._more = False
+        self._has_more = False
         try:
             self._set_playing(True)
-            with self._blaming_damage():
-                self._more = next(self._ticks, False)
+            with self._explaining_errors():
+                self._has_more = next(self._ticks, False)
         finally:
-            self._set_playing(self._more)
+            self._set_playing(self._has_more)
 
     def step(self) -> bool:
         """Play one tick. False if the recording is over, or an error has stopped it."""
-        if not self._more:
+        if not self._has_more:
             return False
-        self._more = False
+        self._has_more = False
         try:
             self._is_stepping = True
             self._set_playing(True)
-            with self._blaming_damage():
+            with self._explaining_errors():
                 self._world.step()
-                self._more = next(self._ticks, False)
+                self._has_more = next(self._ticks, False)
         finally:
             self._is_stepping = False
-            self._set_playing(self._more)
+            self._set_playing(self._has_more)
         return True
 
     def play(self) -> None:
@@ -73,11 +74,12 @@ class Replay(Listener):
         engine = internals(self._world)
         engine.replaying = is_playing
         engine.listeners[:] = [it for it in engine.listeners if it is not self]
-        engine.listeners += [self] if is_playing else []
+        if is_playing:
+            engine.listeners.append(self)
 
     @contextmanager
-    def _blaming_damage(self) -> Iterator[None]:
-        """One wrong byte can look like any other error, until the rest of the file is read."""
+    def _explaining_errors(self) -> Iterator[None]:
+        """Read the whole file before blaming the game: one wrong byte can cause any error."""
         path = self._path
         try:
             yield
@@ -146,11 +148,8 @@ class Replay(Listener):
         return filter(None, steps_after(self._game, self._world, registry_of(self._world)))
 
     def _start(self, started: Started) -> Start:
-        name, first, machines = (
-            started.machine,
-            started.first,
-            internals(self._world).charts.machines,
-        )
+        name, first = started.machine, started.first
+        machines = internals(self._world).charts.machines
         for step in self._renames():
             name, first = step.machine(name) or name, first and step.state(name, first)
         if name not in machines:

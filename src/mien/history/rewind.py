@@ -11,9 +11,9 @@ from mien.world import Listener, Snapshot, World, internals
 
 
 class Kept(NamedTuple):
-    #: The ticks played until then, which a load does not set back.
+    #: The ticks played until then. Unlike `world.tick`, this goes on rising across a load.
     played: int
-    #: The tick that had just ended. An `after_tick` function may have loaded another since.
+    #: The tick that had just ended. The snapshot's own differs if that tick loaded the next level.
     tick: int
     snapshot: Snapshot
     #: The bytes that dropping it would free.
@@ -34,25 +34,26 @@ class Rewind(Listener):
             raise MienError(f"Rewind's max_bytes is a number, not {max_bytes!r:.60}.")
         rate = internals(world).charts.rate
         self._world, self._max_bytes = world, max_bytes
-        self._interval = max(1, to_ticks(check_seconds(interval, "Rewind's interval"), rate))
-        self._shortest = self._interval
+        self._every = max(1, to_ticks(check_seconds(interval, "Rewind's interval"), rate))
         self._span = to_ticks(check_seconds(seconds, "Rewind's length"), rate)
         self._snapshots: deque[Kept] = deque()
         self._played = self._size = 0
         #: The tick that has just ended, while its `after_tick` functions run.
-        self._ended: int | None = None
+        self._ending_tick: int | None = None
+        #: What `_played` was at the last save or snapshot. The next snapshot is timed from then,
+        #: because it reorders sets: a world that was saved and a world that loads the save must
+        #: both do that at the same ticks, or their futures would differ.
+        self._timed_from = 0
+        #: Whether to take a snapshot when the tick ends, whatever the interval says.
         self._is_due = False
-        #: The snapshot that the world is at, or None once it has moved on.
+        #: The index of the snapshot that the world is at, or None once it has moved on.
         self._at: int | None = None
-        self._restoring = self._is_taking = self._has_warned = False
-        #: When sets were last put in order. Snapshots do that too, so they are timed from then:
-        #: a world that goes on from a save, and one that loads it, take theirs at the same ticks.
-        self._reordered = 0
-        self._take_unasked()
+        #: The world also tells a Rewind of its own restores and snapshots. These tell them apart.
+        self._going_to: int | None = None
+        self._is_taking = False
+        self._has_warned = False
+        self._take_scheduled()
         internals(world).listeners.append(self)
-
-    def _check_start(self, world: World) -> None:
-        require_idle(world, "start a Rewind")
 
     @property
     def ticks(self) -> list[int]:
@@ -91,56 +92,69 @@ class Rewind(Listener):
             internals(self._world).listeners.remove(self)
 
     def before_tick(self) -> None:
-        if self._at is not None:
-            while len(self._snapshots) > self._at + 1:
-                self._size -= self._snapshots.pop().size
-            self._played, self._at = self._snapshots[-1].played, None
-            self._reordered = self._played
+        self._drop_future()
 
     def after_tick(self) -> None:
         self._played += 1
-        self._ended = self._world.tick
+        self._ending_tick = self._world.tick
 
     def at_rest(self) -> None:
-        """Taken any sooner, a snapshot would lack what the `after_tick` functions do."""
-        is_due = self._is_due or self._played - max(self._last(), self._reordered) >= self._interval
+        """A snapshot waits until now, so that it has what the `after_tick` functions did."""
+        waited = self._played - max(self._last_taken(), self._timed_from)
         try:
-            if is_due and self._at is None:
-                self._take_unasked()
+            if (self._is_due or waited >= self._interval()) and self._at is None:
+                self._take_scheduled()
         finally:
-            self._ended = None
+            self._ending_tick = None
 
     def after_reorder(self) -> None:
-        self._reordered = self._played
-        is_late = self._played - self._last() >= self._interval  # saves keep putting it off
+        """A save puts the next snapshot off. A game that saves at every tick must still get one."""
+        self._timed_from = self._played
+        is_late = self._played - self._last_taken() >= self._interval()
         if not is_late or self._at is not None or self._is_taking:
             return
-        if self._ended is not None:  # more `after_tick` functions may follow
+        if self._ending_tick is not None:  # more `after_tick` functions may follow
             self._is_due = True
         elif not internals(self._world).busy:
             with suppress(MienError):
-                self._take_unasked()
-
-    def _last(self) -> int:
-        return self._snapshots[-1].played if self._snapshots else -self._interval
+                self._take_scheduled()
 
     def after_load(self) -> None:
-        if self._restoring:
+        if self._going_to is not None:
+            self._at = self._going_to
             return
-        self.before_tick()
+        self._drop_future()
         self._is_due = True
-        if self._ended is None:
+        if self._ending_tick is None:
             self._played += 1
-            with suppress(MienError):  # the load is done by now, and the next tick will say it
-                self._take_unasked()
+            with suppress(MienError):  # the load has succeeded, so leave the error to the next tick
+                self._take_scheduled()
 
     def after_reload(self) -> None:
-        """The past may have states that are gone now."""
+        """Forget the past, which may have states that the new machines lack."""
         self._at = None
-        with suppress(MienError):  # the reload is done by now, and the next snapshot will say it
+        with suppress(MienError):  # the reload has succeeded, and the next snapshot will raise
             self._take()
         while len(self._snapshots) > 1:
-            self._size -= self._snapshots.popleft().size
+            self._drop_oldest()
+
+    # `BackgroundRewind` overrides these three.
+
+    def _check_start(self, world: World) -> None:
+        require_idle(world, "start a Rewind")
+
+    def _interval(self) -> int:
+        """The ticks between snapshots."""
+        return self._every
+
+    def _take_scheduled(self) -> None:
+        self._take()
+
+    def _wait_an_interval(self) -> None:
+        self._timed_from, self._is_due = self._played, False
+
+    def _last_taken(self) -> int:
+        return self._snapshots[-1].played if self._snapshots else -self._interval()
 
     def _scrub(self, offset: int) -> bool:
         at = self._keep_present()
@@ -158,48 +172,69 @@ class Rewind(Listener):
         return self._at
 
     def _restore(self, index: int) -> None:
-        self._restoring = True
+        """`after_load` sets `_at`, since a watcher may raise when the world has already changed."""
+        self._going_to = index
         try:
             self._world.restore(self._snapshots[index].snapshot)
         finally:
-            self._restoring = False
-        self._at = index
-
-    def _take_unasked(self) -> None:
-        self._take()
+            self._going_to = None
 
     def _take(self, expire: bool = True) -> None:
         try:
             self._is_taking = True
-            snapshots, snapshot = self._snapshots, self._world.snapshot()
+            snapshot = self._world.snapshot()
         finally:
             self._is_taking = False
-        size = snapshot.size()
+        self._append(snapshot)
+        self._is_due = False
+        kept, start = self._snapshots, self._played - self._span
+        while expire and len(kept) > 1 and kept[1].played <= start:
+            self._drop_oldest()
+        self._fit_max_bytes()
+
+    def _append(self, snapshot: Snapshot) -> None:
+        kept, size = self._snapshots, snapshot.size()
         if size > self._max_bytes:
             raise MienError(
                 f"One snapshot of this world takes {size:,} bytes. Raise Rewind's max_bytes."
             )
-        if snapshots and snapshots[-1].played == self._played:
-            self._size -= snapshots.pop().size
-        if snapshots:  # the last one no longer shares everything with the world
-            last = snapshots.pop()
-            snapshots.append(last._replace(size=last.snapshot.size(beside=snapshot)))
-            self._size += snapshots[-1].size - last.size
-        tick = snapshot.tick if self._ended is None else self._ended
-        snapshots.append(Kept(self._played, tick, snapshot, size))
-        self._size, self._is_due = self._size + size, False
-        while expire and len(snapshots) > 1 and snapshots[1].played <= self._played - self._span:
-            self._size -= snapshots.popleft().size
+        if kept and kept[-1].played == self._played:
+            self._drop_newest()
+        if kept:  # what two snapshots share is counted for the newer, which is dropped later
+            last = kept[-1]
+            kept[-1] = last._replace(size=last.snapshot.size(beside=snapshot))
+            self._size += kept[-1].size - last.size
+        tick = snapshot.tick if self._ending_tick is None else self._ending_tick
+        kept.append(Kept(self._played, tick, snapshot, size))
+        self._size += size
+
+    def _fit_max_bytes(self) -> None:
+        if self._size <= self._max_bytes:
+            return
         while self._size > self._max_bytes:
-            self._size -= snapshots.popleft().size
-            ticks = self._played - snapshots[0].played
-            if ticks < self._span and self._size <= self._max_bytes and not self._has_warned:
-                self._has_warned, dt = True, self._world.dt
-                log.warning(
-                    f"Rewind has only {ticks * dt:.1f} of its {self._span * dt:g} seconds, since "
-                    f"they fill its {self._max_bytes / 2**20:.3g} MiB. For more, use a Rewind "
-                    "with a greater max_bytes or interval."
-                )
+            self._drop_oldest()
+        ticks = self._played - self._snapshots[0].played
+        if ticks < self._span and not self._has_warned:
+            self._has_warned, dt = True, self._world.dt
+            log.warning(
+                f"Rewind has only {ticks * dt:.1f} of its {self._span * dt:g} seconds, since "
+                f"they fill its {self._max_bytes / 2**20:.3g} MiB. For more, use a Rewind "
+                "with a greater max_bytes or interval."
+            )
+
+    def _drop_future(self) -> None:
+        """Play goes on from the snapshot that the world is at."""
+        if self._at is not None:
+            while len(self._snapshots) > self._at + 1:
+                self._drop_newest()
+            self._played = self._timed_from = self._snapshots[-1].played
+            self._at = None
+
+    def _drop_oldest(self) -> None:
+        self._size -= self._snapshots.popleft().size
+
+    def _drop_newest(self) -> None:
+        self._size -= self._snapshots.pop().size
 
 
 def _check_whole(number: int, method: str) -> int:
