@@ -21,7 +21,7 @@ class AssetFile(NamedTuple):
 
     @classmethod
     def at(cls, path: Path, variant: str) -> "AssetFile":
-        """A file outside the import path goes by the nearest folder that has a part of that."""
+        """The root is the nearest folder on `sys.path`, or else the nearest that contains one."""
         path, entries = Path(os.path.abspath(path)), _import_path()
         real = {parent: parent.resolve() for parent in path.parents}
         roots = [folder for folder in real if real[folder] in entries]
@@ -38,7 +38,7 @@ def _import_path() -> set[Path]:
 
 
 def find_file(saved: str, files: Mapping[str, AssetFile]) -> str | None:
-    """Today's name for one that is not among `files`, if it can mean only one of them.
+    """The name in `files` that a saved name stands for, or None. It raises if several could be.
 
     The variant may have changed, or the game may have been started from an outer folder. Before
     save format 3, a name had no "./", and was any number of the path's last parts.
@@ -46,9 +46,15 @@ def find_file(saved: str, files: Mapping[str, AssetFile]) -> str | None:
     is_old, given = not saved.startswith("./"), PurePosixPath(saved)
     folders = tuple(part for part in given.parts[:-1] if part != "..")
     alike = [it for it in files.values() if f"{given.name} x".startswith(f"{it.path.name} x")]
-    found = [it for it in alike if _ends_alike(folders, it)] or alike * is_old
-    is_ending = is_old and bool(folders)  # so a file further in may have had this very name
-    found = [it for it in found if (is_ending and _ends_in(folders, it)) or not _other(folders, it)]
+    found = [it for it in alike if _ends_alike(folders, it)]
+    if is_old and not found:
+        found = alike
+    is_ending = is_old and bool(folders)  # "maps/a.tmx" may have meant game/maps/a.tmx
+    found = [
+        it
+        for it in found
+        if (is_ending and _ends_in(folders, it)) or not _names_another_file(folders, it)
+    ]
     found = [it for it in found if it.path.name + it.variant == given.name] or found
     names = {it.name for it in found}.union(*(_namesakes(folders, it) for it in found if is_old))
     if len(names) > 1:
@@ -68,7 +74,7 @@ def _ends_in(folders: tuple[str, ...], file: AssetFile) -> bool:
     return file.path.parts[-1 - len(folders) : -1] == folders
 
 
-def _other(folders: tuple[str, ...], file: AssetFile) -> bool:
+def _names_another_file(folders: tuple[str, ...], file: AssetFile) -> bool:
     """Whether it is the name of a file that the game has not opened."""
     others = (parent.joinpath(*folders, file.path.name) for parent in file.path.parents)
     return any(it != file.path and it.is_relative_to(file.root) and it.exists() for it in others)

@@ -43,9 +43,9 @@ def asset(name: str, value: T) -> T:
 
 @contextmanager
 def register_file(value: object, path: Path, variant: str) -> Iterator[str]:
-    """Gives the name for something that is read from a file, and registers it if that goes well.
+    """Yield the name for a value that is being read from a file, and register it on success.
 
-    What is read from the same file again, as the same `variant`, takes over the name.
+    A value that is read later from the same file, as the same `variant`, takes over the name.
     """
     file = AssetFile.at(path, variant)
     name, other = file.name, _FILES.get(file.name, file)

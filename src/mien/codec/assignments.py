@@ -1,4 +1,8 @@
-"""The attributes that a plain class's `__init__` sets, read from its bytecode."""
+"""The attributes that a plain class's `__init__` sets, read from its bytecode.
+
+A load never runs `__init__`. If a class has gained `self.armour = 0` since the save was made, this
+is how the loaded object gets that 0.
+"""
 
 import dis
 import inspect
@@ -10,6 +14,7 @@ from mien.codec.hints import signature_of
 
 #: A starting value that only running the code would tell.
 UNKNOWN: Any = inspect.Parameter.empty
+#: Marks the place of a call such as `super().__init__()` among the assignments.
 BASE_INIT = "__init__"
 _SELF = object()
 _EMPTY = {"BUILD_LIST": list, "BUILD_MAP": dict}
@@ -27,7 +32,7 @@ def assignments(init: FunctionType, only_certain: bool = False) -> dict[str, Any
     known.update({name: UNKNOWN for op, name in steps if op in ("STORE_FAST", "STORE_DEREF")})
     known.update(dict.fromkeys(list(parameters)[:1], _SELF))
     found: dict[str, Any] = {}
-    stack: list[Any] = []  # the top of the interpreter's, as far down as it is known
+    stack: list[Any] = []  # the top of the interpreter's stack, as far down as it is known
     for op, argument in steps:
         if only_certain and ("JUMP" in op or op in ("FOR_ITER", "PUSH_EXC_INFO")):
             break

@@ -1,6 +1,7 @@
 """Checksums of values, which depend on what a save would hold of them and on nothing else.
 
-So not on the process, on the order of a set, or on which equal values are one object.
+A checksum is the same in any process, for any order of a set, and whether two equal lists are one
+object or two.
 """
 
 from collections.abc import Sequence
@@ -29,7 +30,7 @@ class Checksum:
     """Turns values into *plain* ones, which msgpack writes as they are, and hashes those."""
 
     def __init__(self, random: Random | None = None) -> None:
-        """`random` is the world's own, which goes by that name."""
+        """A field that holds `random`, the world's generator, is hashed as just that name."""
         self._known: dict[int, Any] = {id(random): ("world.random",)}
         #: Kept alive, so that no id is used again.
         self._met: list[Any] = []

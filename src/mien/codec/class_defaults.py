@@ -22,7 +22,7 @@ def class_defaults(cls: type) -> dict[str, Any]:
     annotations: dict[str, Any] = {}
     for base in () if issubclass(cls, Enum | tuple) or is_pydantic(cls) else reversed(cls.__mro__):
         annotations |= annotations_of(base)
-        if _is_librarys(base):
+        if _is_from_library(base):
             continue
         for name, value in vars(base).items():
             found.pop(name, None)
@@ -30,7 +30,7 @@ def class_defaults(cls: type) -> dict[str, Any]:
                 is_field = not any(w in str(annotations[name]) for w in ("ClassVar", "Final"))
             else:
                 is_field = not name.isupper() and (
-                    type(value).__hash__ is None or not _is_librarys(type(value))
+                    type(value).__hash__ is None or not _is_from_library(type(value))
                 )
                 is_field &= not isinstance(value, type)
             may_change = not hashes_by_value(type(value)) and value is not None
@@ -45,7 +45,7 @@ def hashes_by_value(cls: Any) -> bool:
     return cls.__hash__ not in (None, object.__hash__)
 
 
-def _is_librarys(cls: type) -> bool:
+def _is_from_library(cls: type) -> bool:
     package = str(cls.__module__).partition(".")[0]
     # A class made by `make_dataclass` only claims a module of the standard library.
     is_made = hasattr(cls, "__dataclass_fields__") or package == "__main__"

@@ -16,7 +16,8 @@ from mien.codec.assets import ASSET_TYPES, is_asset
 from mien.codec.layout import layout_of
 from mien.codec.refusal import Refusal
 
-FEW = 8  # not worth it
+#: Up to this many values, one at a time is quicker than a field at a time.
+FEW = 8
 
 
 def columns_of(values: Sequence[Any], cls: type) -> dict[str, list[Any]] | None:
@@ -45,7 +46,7 @@ def from_columns(columns: Sequence[Sequence[Any]], cls: type, count: int) -> lis
 
 
 def plain_rows(columns: Sequence[Sequence[Any]], cls: type) -> list[Any] | None:
-    """What writes as the trees of components with these fields, if all are plain values."""
+    """Rows that msgspec writes as these components' trees. None unless every field is plain."""
     if not columns or not all(map(all_plain, columns)):
         return None
     return list(map(_row_type(layout_of(cls).names), *columns))
@@ -59,7 +60,7 @@ def _row_type(names: tuple[str, ...]) -> Any:
 
 
 def all_plain(column: Sequence[Any]) -> bool:
-    """Whether each value is its own tree."""
+    """Whether JSON can hold each value as it is."""
     kinds = set(map(type, column))
     if kinds <= {int, float, bool}:
         small = int not in kinds or (min(column) > -(2**63) and max(column) < 2**63)
@@ -77,7 +78,7 @@ def is_text(text: str) -> bool:
 
 @contextmanager
 def no_collection() -> Iterator[None]:
-    """Making this many objects would set off the cycle collector again and again, for nothing."""
+    """Pause the cycle collector, which a save's many new objects would set off again and again."""
     enabled = gc.isenabled()
     gc.disable()
     try:

@@ -1,7 +1,7 @@
 """Deep copies that keep shared objects shared: the one way that mien copies a world.
 
 It copies what a save would hold, and keeps what cannot change as it is. Each class has a function
-in `_COPY`, and an ordinary class's is written for it, since that is several times as quick.
+in `_COPY`. An ordinary class's function is generated code, which is several times as quick.
 """
 
 from __future__ import annotations
@@ -34,16 +34,16 @@ class Copier:
     def __init__(
         self, stand_ins: Mapping[int, Any], sets: Sets | None = None, is_lenient: bool = False
     ) -> None:
-        """`stand_ins` are the copies of some objects, by id.
+        """`stand_ins` says by id what to use in place of an object, such as `world.random`.
 
-        If it `is_lenient`, what cannot be copied is kept as it is, rather than refused.
+        With `is_lenient`, an object that cannot be copied is kept as it is, rather than refused.
         """
         #: By the id of each object that has been met: its copy, or itself if it cannot change.
         self.memo = dict(stand_ins)
         self.is_lenient = is_lenient
         #: The sets that have been met, and their copies.
         self.sets, self.new_sets = sets or Sets(), Sets()
-        #: Objects that were made only to be copied. Their ids must not be used again.
+        #: Objects such as `__getstate__`'s result, kept alive because `memo` has their ids.
         self.temporary: list[Any] = []
         #: Sets and dicts whose keys may not have their fields yet, and so cannot be hashed.
         self.unfilled: list[tuple[Native, Any, Any]] = []
@@ -66,7 +66,7 @@ class Copier:
 
     def finish(self) -> None:
         for native, blank, payload in self.unfilled:
-            _fill(native, blank, payload)
+            _refill(native, blank, payload)
 
 
 def is_plain(values: Collection[Any]) -> bool:
@@ -127,7 +127,7 @@ def _copy_tuple(value: tuple[Any, ...], copier: Copier, depth: int) -> Any:
 
 
 def _copy_any(value: Any, copier: Copier, depth: int) -> Any:
-    """Whatever the quicker functions leave."""
+    """The general case, for whatever the quicker functions pass on."""
     memo, key = copier.memo, id(value)
     if key in memo:
         return memo[key]
@@ -145,7 +145,7 @@ def _copy_any(value: Any, copier: Copier, depth: int) -> Any:
 
 
 def _rebuild(value: Any, layout: Layout, copier: Copier, depth: int) -> Any:
-    """As decoding its tree would, but with no tree."""
+    """Take it apart and put it together by the steps that a save and a load would use."""
     if layout.is_custom:
         copier.sets.needs_search = copier.new_sets.needs_search = True
     if layout.codec:
@@ -154,36 +154,36 @@ def _rebuild(value: Any, layout: Layout, copier: Copier, depth: int) -> Any:
         if is_array(value):
             copier.arrays.claim(value)
         copier.temporary.append(payload := layout.codec.encode(value))
-        return layout.decode(_copy_whole(payload, copier, depth))
+        return layout.decode(_copy_and_fill(payload, copier, depth))
     check_defaults(value)
     copier.temporary.append(state := layout.state(value))
     if layout.immutable and not layout.is_custom:
         return _rebuild_frozen(value, layout, state, copier, depth)
     if layout.native and layout.native.make:
-        new = _make(value, layout, copier, depth)
+        new = _make_immutable(value, layout, copier, depth)
     else:
         new = copier.memo[id(value)] = layout.blank()
         if layout.native:
-            _refill(value, new, layout.native, copier, depth)
+            _fill_container(value, new, layout.native, copier, depth)
     if not layout.setstate:
         for name, item in state.items():
             layout.assign(new, name, copier.one(item, depth))
         if layout.has_dict and tuple(state) != layout.expected:
-            vars(new)  # so that the next copy does not take the usual order for granted
-    elif type(state) is dict:  # its attributes, which are no deeper than they would be without
-        new.__setstate__(_copy_whole(state.copy(), copier, depth - 1))
+            vars(new)  # now `Layout.attributes` reads its dict, and sees the unusual order
+    elif type(state) is dict:  # a save writes these as fields, so the dict is not a level
+        new.__setstate__(_copy_and_fill(state.copy(), copier, depth - 1))
     elif state is not None:
-        new.__setstate__(_copy_whole(state, copier, depth))
+        new.__setstate__(_copy_and_fill(state, copier, depth))
     return new
 
 
-def _copy_whole(value: Any, copier: Copier, depth: int) -> Any:
-    """For the game's own code to read, so with every set and dict in it filled."""
+def _copy_and_fill(value: Any, copier: Copier, depth: int) -> Any:
+    """A copy whose sets and dicts are filled now, since `__setstate__` or a codec will read it."""
     copier.temporary.append(value)
     start, new = len(copier.unfilled), copier.one(value, depth)
     for native, blank, payload in copier.unfilled[start:]:
         with suppress(AttributeError):  # in a cycle, a key is not ready until `finish`
-            _fill(native, blank, payload)
+            _refill(native, blank, payload)
     return new
 
 
@@ -192,7 +192,7 @@ def _rebuild_frozen(
 ) -> Any:
     """Itself, unless something inside it can change."""
     if layout.native:
-        return _make(value, layout, copier, depth)
+        return _make_immutable(value, layout, copier, depth)
     items = copier.each(list(state.values()), depth)
     if all(map(is_, items, state.values())):
         return value
@@ -202,7 +202,7 @@ def _rebuild_frozen(
     return new
 
 
-def _make(value: Any, layout: Layout, copier: Copier, depth: int) -> Any:
+def _make_immutable(value: Any, layout: Layout, copier: Copier, depth: int) -> Any:
     """A tuple, a frozenset, or a subclass of those or of a scalar."""
     assert layout.native and layout.native.make
     payload = layout.native.split(value)
@@ -218,11 +218,11 @@ def _make(value: Any, layout: Layout, copier: Copier, depth: int) -> Any:
     return new
 
 
-def _refill(value: Any, new: Any, native: Native, copier: Copier, depth: int) -> None:
+def _fill_container(value: Any, new: Any, native: Native, copier: Copier, depth: int) -> None:
     """A set, a deque, a dict with objects for keys, or any other built-in that can change."""
     assert native.fill
     copier.temporary.append(payload := native.split(value))
-    # A dict's payload has a list for each pair, which is no level of the game's.
+    # The payload's own list, and a dict's list for each pair, do not count towards MAX_DEPTH.
     items = copier.one(payload, depth - 1 - isinstance(value, dict))
     if isinstance(value, set):
         copier.sets.add(value)
@@ -236,12 +236,11 @@ def _refill(value: Any, new: Any, native: Native, copier: Copier, depth: int) ->
 def _have_own_hashes(keys: Collection[Any]) -> bool:
     """Whether the hash of one may depend on fields, which are set after it is made."""
     kinds = set(map(type, keys)) - SCALARS
-    return any(_COPY[cls] is not _keep and hashes_by_value(cls) for cls in kinds) and not is_plain(
-        keys
-    )
+    hashes_fields = any(_COPY[cls] is not _keep and hashes_by_value(cls) for cls in kinds)
+    return hashes_fields and not is_plain(keys)
 
 
-def _fill(native: Native, blank: Any, payload: Any) -> None:
+def _refill(native: Native, blank: Any, payload: Any) -> None:
     assert native.fill
     layout_of(type(blank)).base.clear(blank)
     native.fill(blank, payload)
@@ -261,7 +260,7 @@ def copy(value, copier, depth):
 _FIELD = "({0} if type({0}) in SCALARS else _COPY[type({0})]({0}, copier, depth + 1))"
 
 
-def _write_copy(layout: Layout) -> Copy:
+def _generate_copy(layout: Layout) -> Copy:
     code = FieldCode(layout)
     copies = list(map(_FIELD.format, code.variables))
     if layout.immutable:
@@ -276,17 +275,17 @@ def _write_copy(layout: Layout) -> Copy:
     return copy
 
 
-class _Functions(dict[type, Copy]):
+class _CopyFunctions(dict[type, Copy]):
     def __missing__(self, cls: type) -> Copy:
         layout = find_layout(cls)
         if issubclass(cls, type) or (layout and layout.is_enum):
             self[cls] = _keep
         elif layout and layout.is_regular:
-            self[cls] = _write_copy(layout)
+            self[cls] = _generate_copy(layout)
         else:
             self[cls] = _copy_any
         return self[cls]
 
 
-_COPY = _Functions({list: _copy_list, dict: _copy_dict, set: _copy_set, tuple: _copy_tuple})
+_COPY = _CopyFunctions({list: _copy_list, dict: _copy_dict, set: _copy_set, tuple: _copy_tuple})
 CODEC_CACHES.append(_COPY)

@@ -13,13 +13,13 @@ from mien.codec.columns import from_columns
 from mien.codec.encoder import MAX_DEPTH
 from mien.codec.fields import add_private_defaults, is_pydantic
 from mien.codec.fitting import FieldValues
-from mien.codec.graph import cannot_change
+from mien.codec.graph import is_frozen_object
 from mien.codec.layout import Layout, find_layout, layout_of
 from mien.codec.natives import Native
 from mien.codec.refusal import Refusal
 from mien.errors import MienError, suggest
 
-#: Hashing follows every reference, so a few shared tuples could otherwise take for ever.
+#: A limit on hashing. A tuple that holds one tuple twice, 60 levels deep, has 2**60 parts to hash.
 MAX_PARTS = 20_000_000
 _MARKS = {"$type", "$value", "$state", "$attrs", "$unset", "$order"}
 #: A tree that has one of these says what it is.
@@ -53,8 +53,9 @@ class Names:
 class Decoder:
     """Decodes the trees of one `Encoder`, given the list that its `share` returned.
 
-    `fields` is given the value of every field. `notes_unset` is whether the trees list every
-    attribute that `__post_init__` could have set and did not.
+    `outside` are the reader's own objects by name, such as `world.random`. `fields` collects the
+    value of every field. `lists_unset` is false for a version 1 save, whose `$unset` leaves out the
+    attributes that `__post_init__` could have set and did not.
     """
 
     def __init__(
@@ -63,26 +64,27 @@ class Decoder:
         shared: Sequence[Any] = (),
         outside: Mapping[str, Any] | None = None,
         fields: FieldValues | None = None,
-        notes_unset: bool = False,
+        lists_unset: bool = False,
     ) -> None:
-        self._field_values, self._notes_unset = fields, notes_unset
+        self._field_values, self._lists_unset = fields, lists_unset
         self._names, self._shared, self._outside = names, shared, outside or {}
         #: The objects that it has made whose classes have a `__post_load__`.
         self.to_check: list[Any] = []
         self._made: dict[int, Any] = {}
         self._reported: set[tuple[type, str]] = set()
         self._depth = 0
-        #: Shared values that are half built, how often one with a hash of its own was handed
-        #: out as such, and the containers that have to wait for that hash.
+        #: The shared values that are half built. In a cycle, one may be put in a set before it has
+        #: the fields that its hash needs. That is an early use, and the set waits to be filled.
         self._unfinished: set[int] = set()
-        self._premature = 0
+        self._early_uses = 0
         self._waiting: deque[Callable[[], object]] = deque()
-        #: What it costs to hash each shared value, and how much hashing has been asked for.
+        #: For `MAX_PARTS`: the parts in each shared value, the parts decoded so far, the number of
+        #: sets and dicts around the current node, and the shared parts that those will hash.
         self._weights: dict[int, int] = {}
-        self._parts = self._hashing = self._hashed = 0
-        #: The shared values that the component at hand made, if it may use no others.
+        self._parts = self._hash_depth = self._parts_hashed = 0
+        #: During `copies`, the shared values that the current component has made.
         self._own: set[int] | None = None
-        #: Those that any may use, since packing keeps them as they are.
+        #: The shared values that any copy may use, since parking keeps a frozen object as it is.
         self._frozen: set[int] = set()
 
     def component(self, node: Any, declared: type) -> Any:
@@ -98,9 +100,9 @@ class Decoder:
         return self._value(node)
 
     def copies(self, nodes: Sequence[Any], declared: type) -> list[Any]:
-        """As `components`, for values that share nothing with any other.
+        """As `components`, for values that will be parked, and so may share nothing.
 
-        Each is going to be copied, so one large shared value could be multiplied without end.
+        Parking copies each one, so a list that 10,000 of them shared would become 10,000 lists.
         """
         if not self._shared:
             return self.components(nodes, declared)
@@ -124,7 +126,8 @@ class Decoder:
                 columns[at] = [self._value(item) for item in column]
         self.note_columns(columns, declared)
         values = from_columns(columns, declared, len(nodes))
-        self.to_check += values if layout_of(declared).checks_loads else ()
+        if layout_of(declared).checks_loads:
+            self.to_check += values
         return values
 
     def note_columns(self, columns: Sequence[Sequence[Any]], cls: type) -> None:
@@ -166,7 +169,7 @@ class Decoder:
         self._parts += len(node)
         value: Any
         if kind is list:
-            value = self._keep([], number)
+            value = self._remember([], number)
             for item in node:
                 value.append(self._value(item))
         elif "$type" in node:
@@ -177,7 +180,7 @@ class Decoder:
         elif "$class" in node:
             value = self._names.find(node["$class"])
         else:
-            value = self._keep({}, number)
+            value = self._remember({}, number)
             for key, item in node.items():
                 if key[:1] == "$":
                     raise MienError(f"a value has {key!r} but no '$type'.")
@@ -191,7 +194,7 @@ class Decoder:
         if type(number) is not int or not 0 <= number < len(self._shared):
             raise MienError(f"there is no shared value {number!r:.40}.")
         if number in self._made:
-            return self._again(number)
+            return self._reuse(number)
         node, before = self._shared[number], self._parts
         if type(node) is not list and (type(node) is not dict or "$ref" in node):
             raise MienError(f"shared value {number} is not a list or an object.")
@@ -206,21 +209,22 @@ class Decoder:
             self._waiting.popleft()()
         return value
 
-    def _again(self, number: int) -> Any:
+    def _reuse(self, number: int) -> Any:
         value, weight = self._made[number], self._weights.get(number, 0)
         if self._own is not None and number not in self._own and number not in self._frozen:
-            layout = find_layout(type(value))
-            if not (layout and layout.has_identity and cannot_change([value], may_have_sets=False)):
+            if not is_frozen_object(value):
                 raise MienError(f"it is a copy, yet shares value {number} with something else.")
             self._frozen.add(number)
-        self._premature += number in self._unfinished and hashes_by_value(type(value))
+        if number in self._unfinished and hashes_by_value(type(value)):
+            self._early_uses += 1
         self._parts += weight
-        self._hashed += weight if self._hashing else 0
-        if self._hashed > MAX_PARTS:
+        if self._hash_depth:
+            self._parts_hashed += weight
+        if self._parts_hashed > MAX_PARTS:
             raise MienError(f"shared values in sets and keys unfold to over {MAX_PARTS:,} parts.")
         return value
 
-    def _keep(self, value: Any, number: int | None) -> Any:
+    def _remember(self, value: Any, number: int | None) -> Any:
         if number is not None:
             self._made[number] = value
         return value
@@ -238,7 +242,7 @@ class Decoder:
             if native:
                 value = self._native(node, layout, native, number)
             else:
-                value = self._keep(layout.blank(), number)
+                value = self._remember(layout.blank(), number)
             if "$state" in node and not layout.setstate:
                 raise MienError(f"it has a '$state', but {cls.__name__} has no __setstate__.")
             state = self._value(node["$state"]) if "$state" in node else self._fields(node, layout)
@@ -251,11 +255,14 @@ class Decoder:
         if layout.checks_loads:
             self.to_check.append(value)
         if "$order" in node and layout.has_dict:
-            vars(value)  # so that the next save does not take the usual order for granted
+            vars(value)  # now `Layout.attributes` reads its dict, and sees the unusual order
         return value
 
     def _payload(self, node: dict[str, Any], layout: Layout) -> Any:
-        """Text or a list, unless a user's codec wrote it: a forged `range` would never end."""
+        """A node's `$value`. It must be text or a list, unless the game's own codec wrote it.
+
+        A forged `range` in a list's place could take for ever to go through.
+        """
         if "$value" in node:
             payload = self._value(node["$value"])
             is_listed = type(payload) is list or (
@@ -268,18 +275,18 @@ class Decoder:
     def _native(
         self, node: dict[str, Any], layout: Layout, native: Native, number: int | None
     ) -> Any:
-        value = self._keep(layout.blank(), number) if native.fill else None
-        hashes, before = issubclass(layout.cls, set | frozenset | dict), self._premature
-        self._hashing += hashes
+        value = self._remember(layout.blank(), number) if native.fill else None
+        hashes, before = issubclass(layout.cls, set | frozenset | dict), self._early_uses
+        self._hash_depth += hashes
         try:
             items = self._payload(node, layout)
         finally:
-            self._hashing -= hashes
-        too_soon = hashes and self._premature > before
+            self._hash_depth -= hashes
+        too_soon = hashes and self._early_uses > before
         if native.make:
             if too_soon:
                 raise MienError("a frozenset cannot be rebuilt inside one of its own members.")
-            return self._keep(native.make(layout.cls, items), number)
+            return self._remember(native.make(layout.cls, items), number)
         assert native.fill
         if too_soon:
             self._waiting.append(partial(native.fill, value, items))
@@ -307,8 +314,8 @@ class Decoder:
                 else:
                     unknown.append(name)
         for name in unknown:
-            self._gone(cls, name, "field", layout.fields.keys() - state.keys())
-        derived = layout.derived if self._notes_unset else layout.surely_derived
+            self._report_unknown(cls, name, "field", layout.fields.keys() - state.keys())
+        derived = layout.derived if self._lists_unset else layout.surely_derived
         for name, default in (derived | layout.fields).items():
             if name in state or name in node.get("$unset", ()):
                 continue
@@ -340,7 +347,7 @@ class Decoder:
             elif saved in cls.__members__:
                 members.append(cls[saved])
             elif (name := removed_name(str(saved))) is None:
-                self._gone(cls, str(saved), "member", cls.__members__)
+                self._report_unknown(cls, str(saved), "member", cls.__members__)
             else:
                 self._names.mismatch(
                     f"a value is {cls.__name__}.{name}, which was removed. "
@@ -350,7 +357,7 @@ class Decoder:
             return reduce(or_, members, cls(0))
         return members[0] if members else None
 
-    def _gone(self, cls: type, name: str, kind: str, choices: Iterable[str]) -> None:
+    def _report_unknown(self, cls: type, name: str, kind: str, choices: Iterable[str]) -> None:
         if (cls, name) not in self._reported:  # a hint is slow to find, and entities are many
             self._reported.add((cls, name))
             self._names.mismatch(

@@ -25,7 +25,7 @@ class Encoder:
 
     `name` gives a class's name in the tree, and `check` may refuse a nested object. `outside`
     are objects that the reader has its own of, and which are written as just their names.
-    `fields` is given the value of every field.
+    `fields` collects the value of every field.
     """
 
     def __init__(
@@ -41,8 +41,9 @@ class Encoder:
         self._values: list[Any] = []  # kept alive, so that no id is reused
         self._shared: dict[int, type] = {}  # by the node's id
         self._outside = {id(value): key for key, value in outside.items()} if outside else {}
-        self._depth = self._count = 0
-        #: Whether decoding depends on user code or on order, and so could fail.
+        self._depth = 0
+        self._parts = 0  # written so far, for `LARGE`
+        #: Whether decoding could fail, because it runs the game's code or may meet a cycle.
         self.needs_verifying = False
         self.sets = Sets()
 
@@ -155,13 +156,13 @@ class Encoder:
         if self._depth >= MAX_DEPTH:
             raise _too_deep()
         self._depth += 1
-        self._count += 1
+        self._parts += 1
         if self._check and self._depth > 1:
             self._check(value)
         if self._is_outside(value):
             node = {"$ref": self._outside[id(value)]}
         elif cls is list:
-            self._count += len(value)
+            self._parts += len(value)
             node = self._remember(value, [])
             for index, item in enumerate(value):
                 try:
@@ -194,7 +195,7 @@ class Encoder:
 
     def _object(self, value: Any, layout: Layout) -> dict[str, Any]:
         node: dict[str, Any] = {"$type": self._name(layout.cls)}
-        before = self._count
+        before = self._parts
         if not layout.immutable or layout.is_record:
             self._remember(value, node)
         if is_array(value):
@@ -211,14 +212,14 @@ class Encoder:
                     node[name] = self._field(item, name, layout)
             elif layout.native:
                 payload = ask(layout.native.split, value)
-                self._count += len(payload) if type(payload) is str else 0
+                self._parts += len(payload) if type(payload) is str else 0
                 if isinstance(value, set | frozenset):
                     self.sets.add(value)
                     payload = canonical(payload)
                 node["$value"] = self._value(payload)
             self._state(value, layout, node)
         # A tuple is rebuilt from its items, so they cannot refer back to it.
-        if layout.immutable and (layout.has_identity or self._count - before > LARGE):
+        if layout.immutable and (layout.has_identity or self._parts - before > LARGE):
             self._remember(value, node)
         return node
 

@@ -52,7 +52,7 @@ def fields_of(cls: Any) -> dict[str, Default]:
 
 
 def derived_of(cls: type, only_certain: bool = False) -> dict[str, Default]:
-    """The attributes that `__post_init__` may set. Only one that it is sure to has a default."""
+    """The attributes that `__post_init__` may set. One that is set in a branch has no default."""
     name = "__post_init__" if dataclasses.is_dataclass(cls) else "__attrs_post_init__"
     post_init = inspect.getattr_static(cls, name, None)
     if not inspect.isfunction(post_init):
@@ -62,7 +62,7 @@ def derived_of(cls: type, only_certain: bool = False) -> dict[str, Default]:
 
 
 def add_private_defaults(cls: Any, state: dict[str, Any]) -> None:
-    """For the private attributes that a pydantic model has gained."""
+    """Give defaults to the private attributes that a pydantic model has gained since the save."""
     for name, private in cls.__private_attributes__.items():
         held = state["__pydantic_private__"] = state.get("__pydantic_private__") or {}
         if name not in held and (default := _pydantic_default(private)):
@@ -96,7 +96,7 @@ def _default(value: Any, factory: Any, missing: object) -> Default:
 def _copy(default: Any) -> Any:
     if isinstance(default, int | float | str | None):
         return default
-    return deepcopy(default, {id(each): each for each in ASSETS.values()})  # they stay as they are
+    return deepcopy(default, {id(each): each for each in ASSETS.values()})  # assets are not copied
 
 
 def _dataclass_fields(cls: Any) -> dict[str, Default]:

@@ -1,4 +1,4 @@
-"""Whether the values in fields are what their annotations say, as loosely as programs need."""
+"""Checking fields against their annotations. It is lenient: an `int` fits a `float`."""
 
 import typing
 from collections import defaultdict, deque
@@ -8,7 +8,7 @@ from typing import Any
 
 from mien.codec.hints import hints_of, options_of
 
-#: What a save can have in a field with no `$type` of the game's. Anything else is an "object".
+#: The types that are told apart. Any other, such as one of the game's classes, is an "object".
 _KINDS = (type(None), bool, int, float, str, bytes, list, tuple, dict, set, frozenset)
 _ALSO_FITS: dict[type, tuple[type, ...]] = {float: (int,), set: (frozenset,), frozenset: (set,)}
 _SEQUENCES = (list, set, frozenset, deque)

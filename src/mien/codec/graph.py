@@ -1,18 +1,18 @@
-"""The objects inside components, and changing them in place.
+"""Finding the objects inside components.
 
 The walk asks the garbage collector, a whole level at a time, which is far quicker than encoding.
 """
 
-from collections import deque
 from collections.abc import Collection, Iterable
 from gc import get_referents
 from itertools import chain, compress
-from typing import Any, NamedTuple
+from typing import Any
 
 from mien.codec.assets import ASSET_NAMES
 from mien.codec.layout import find_layout, layout_of
 from mien.codec.libraries import is_array
 
+#: CPython's `Py_TPFLAGS_HAVE_GC`. The collector cannot see inside a class without it.
 _HAS_REFERENTS = 1 << 14
 SCALARS = frozenset({int, float, str, bool, bytes, type(None)})
 #: How far into tuples and frozen classes to look.
@@ -51,29 +51,32 @@ def referents(values: Collection[Any], kinds: Iterable[type]) -> list[Any]:
     return found
 
 
-def cannot_change(values: Collection[Any], may_have_sets: bool = True, reach: int = _REACH) -> bool:
-    """Whether all are scalars, enums, or tuples, frozensets and frozen classes of those."""
-    kinds = set(map(type, values))
-    for cls in kinds - SCALARS:
+def is_frozen_object(value: object) -> bool:
+    """Whether it is a frozen dataclass or the like, with nothing inside that can change.
+
+    Parking keeps such an object as it is. One that holds a frozenset does not count, because it
+    has to be copied to give that set a known order.
+    """
+    layout = find_layout(type(value))
+    return layout is not None and layout.has_identity and _cannot_change([value], _REACH)
+
+
+def _cannot_change(values: Collection[Any], reach: int) -> bool:
+    """Whether all are scalars, enums, or tuples and frozen classes of those."""
+    for cls in set(map(type, values)) - SCALARS:
         layout = find_layout(cls)
         if not reach or layout is None or layout.can_change:
             return False
         if layout.is_enum:
             continue
-        alike: Collection[Any] = values
-        if len(kinds) > 1:
-            alike = [value for value in values if type(value) is cls]
-        if len(kinds) > 1 or reach < _REACH:
-            alike = dict(zip(map(id, alike), alike)).values()
-        if (
-            layout.base is tuple or (layout.base is frozenset and may_have_sets)
-        ) and not layout.has_dict:
-            parts = get_referents(*alike) if cls is tuple else list(chain.from_iterable(alike))
+        alike: Collection[Any] = {id(it): it for it in values if type(it) is cls}.values()
+        if layout.base is tuple and not layout.has_dict:
+            parts = list(chain.from_iterable(alike))
         elif layout.is_record:
             parts = [part for value in alike for part in layout.attributes(value).values()]
         else:
             return False
-        if not cannot_change(parts, may_have_sets, reach - 1):
+        if not _cannot_change(parts, reach - 1):
             return False
     return True
 
@@ -81,39 +84,3 @@ def cannot_change(values: Collection[Any], may_have_sets: bool = True, reach: in
 def _is_data(cls: type) -> bool:
     layout = find_layout(cls)
     return layout is not None and not layout.is_atom
-
-
-class Shallow(NamedTuple):
-    """What one mutable object holds directly."""
-
-    #: A dict's keys and values alternate.
-    items: list[Any]
-    attributes: dict[str, Any]
-
-    @classmethod
-    def of(cls, value: Any) -> "Shallow":
-        layout = layout_of(type(value))
-        items: list[Any] = []
-        if isinstance(value, dict):
-            items = [part for pair in layout.base.items(value) for part in pair]
-        elif isinstance(value, list | set | deque):
-            items = list(layout.base.__iter__(value))
-        return cls(items, layout.attributes(value))
-
-    def put_in(self, value: Any) -> None:
-        """Make the object hold this, running none of its class's own code."""
-        layout = layout_of(type(value))
-        if isinstance(value, dict):
-            layout.base.clear(value)
-            for key, item in zip(self.items[::2], self.items[1::2]):
-                layout.base.__setitem__(value, key, item)
-        elif isinstance(value, list | set | deque):
-            layout.base.clear(value)
-            getattr(layout.base, "update" if isinstance(value, set) else "extend")(
-                value, self.items
-            )
-        present = list(layout.attributes(value))
-        for name in present if present != list(self.attributes) else ():
-            object.__delattr__(value, name) if name in layout.slots else vars(value).pop(name)
-        for name, item in self.attributes.items():
-            layout.assign(value, name, item)

@@ -50,41 +50,44 @@ class Layout:
         self.is_named_tuple = is_named_tuple(cls)
         self.base: Any = next((b for b in cls.__mro__ if b in NATIVES), object)
         self.native = NATIVES.get(self.base)
-        whole = self.codec is not None or self.is_enum
+        # An enum's member, or an object with a codec, is stored as one value and has no fields.
+        is_one_value = self.codec is not None or self.is_enum
         # The pair that dataclasses and attrs generate goes by position. Our fields go by name.
-        self.setstate = not whole and _overrides(cls, "__setstate__", unless=_GENERATED)
-        self.getstate = not whole and _overrides(
+        self.setstate = not is_one_value and _overrides(cls, "__setstate__", unless=_GENERATED)
+        self.getstate = not is_one_value and _overrides(
             cls, "__getstate__", unless=() if self.setstate else _GENERATED
         )
         #: Whether the game's own code says what is stored.
         self.is_custom = (
             self.getstate or self.setstate or bool(self.codec and not self.codec.built_in)
         )
-        if not whole:
+        if not is_one_value:
             self._refuse_if_opaque()
-        self.fields = {} if whole or cls in NATIVES else fields_of(cls)
+        self.fields = {} if is_one_value or cls in NATIVES else fields_of(cls)
         self.names = tuple(self.fields)
         #: The attributes that `__post_init__` may set, and those that it is sure to.
-        self.derived = {} if whole or self.is_custom else derived_of(cls)
-        self.surely_derived = {} if whole or self.is_custom else derived_of(cls, only_certain=True)
+        self.derived = {} if is_one_value or self.is_custom else derived_of(cls)
+        self.surely_derived = (
+            {} if is_one_value or self.is_custom else derived_of(cls, only_certain=True)
+        )
         self.slots = slots_of(cls)
         self.has_dict = cls.__dictoffset__ != 0
         self.immutable = self._is_immutable()
-        #: Whether nothing that matters can be inside one.
+        #: Whether it is a scalar or an enum, which `reachable` does not look inside.
         self.is_atom = self.is_enum or cls in (int, float, str, bytes, type(None))
-        #: Whether its own attributes or items can be set, which `immutable` is cautious about.
+        #: Whether its attributes or items can be set. A frozen Struct's cannot, though it is
+        #: not `immutable`: that is only for the classes whose instances a copy may share.
         self.can_change = not (self.is_atom or self.immutable or is_frozen(cls))
         self.is_library_value = cls in LIBRARY_NAMES or self.base in LIBRARY_NAMES
-        #: Whether a program may ask if two are the same object. Not so for a plain tuple.
+        #: Whether one that is reached twice must come back as one object. A tuple need not.
         self.has_identity = not self.immutable or not (
-            whole or (self.native and not self.is_named_tuple) or _package(cls) in _ENGINES
+            is_one_value or (self.native and not self.is_named_tuple) or _package(cls) in _ENGINES
         )
-        #: Whether it has a method that may refuse what a save has made of it.
         self.checks_loads = hasattr(cls, "__post_load__")
         self.blank = self._blank_maker()
         self.assign = self._assigner()
-        #: Nothing but attributes, so instances can be handled in bulk.
-        self.is_record = not (whole or self.native or self.getstate or self.setstate)
+        #: Whether an instance is nothing but attributes, so that many can be handled at once.
+        self.is_record = not (is_one_value or self.native or self.getstate or self.setstate)
         self._expect(self.names)
         is_complete = self.is_record and class_defaults(cls).keys() <= self.fields.keys()
         #: Whether `value.name` can be trusted to read each of its fields.
@@ -101,7 +104,7 @@ class Layout:
                 found[name] = object.__getattribute__(value, name)
             except AttributeError:
                 continue
-        # With two attributes that were added later, only each instance knows which came first.
+        # Expect these names next time, unless two are undeclared: their order could then vary.
         if self.is_record and len(found.keys() - self.fields.keys() - self.derived.keys()) <= 1:
             declared = [name for name in found if name in self.fields and name not in self.slots]
             if declared == [name for name in self.names if name in declared]:
@@ -163,6 +166,7 @@ class Layout:
         return set(map(tuple, map(read, values))) == {self.names}
 
     def _expect(self, names: tuple[str, ...]) -> None:
+        """Set the attributes that the next instance probably has, for `expected_values`."""
         self.expected = names
         self.read = _reader(names) if self._read_directly(names) else None
 
@@ -283,7 +287,7 @@ def _unhashed(blank: Callable[[], Any]) -> Any:
 
 
 def _blank_struct_maker(cls: Any) -> Callable[[], Any]:
-    """A Struct can only be made by calling its class, so call a twin with no `__post_init__`."""
+    """Only calling its class makes a Struct, so call a subclass with no `__post_init__`."""
     nothing = dict.fromkeys(cls.__struct_fields__)
     if not hasattr(cls, "__post_init__"):
         return partial(cls, **nothing)
@@ -299,7 +303,7 @@ def _blank_struct_maker(cls: Any) -> Callable[[], Any]:
 
 _layouts: dict[type, Layout] = {}
 _refused: set[type] = set()
-#: Tables by class, whose entry `register_codec` makes out of date.
+#: Caches by class. `register_codec` removes its class from each.
 CODEC_CACHES: list[dict[type, Any]] = [_layouts]
 
 
@@ -328,7 +332,7 @@ def shared_defaults(cls: type) -> tuple[str, ...]:
 
 
 def check_defaults(value: object) -> None:
-    """Refuse an object that goes by such a default, having none of its own."""
+    """Refuse an object that uses one of its class's `shared_defaults` for want of its own."""
     cls: type = type(value)
     for name in shared_defaults(cls):
         if getattr(value, name) is class_defaults(cls)[name]:

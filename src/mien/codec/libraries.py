@@ -1,4 +1,4 @@
-"""The values of numpy and pygame. mien imports neither: it learns them once the game has."""
+"""The values of numpy and pygame. mien adds their codecs once the game has imported them."""
 
 import sys
 from functools import partial
@@ -27,7 +27,8 @@ class ArrayMemory:
     """Notices two arrays that overlap, such as a view and its base, whose copies would not."""
 
     def __init__(self) -> None:
-        #: By the id of an array that owns memory: its first claim, and later a mark for each byte.
+        #: By the id of an array that owns memory: the first array that was claimed in it, and
+        #: once there is a second, a mark for each byte that is in use.
         self._first: dict[int, Any] = {}
         self._marks: dict[int, Any] = {}
 

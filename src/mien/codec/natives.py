@@ -17,8 +17,8 @@ from uuid import UUID
 class Native(NamedTuple):
     """A built-in base class. Only its own methods are used, so no subclass's code runs.
 
-    An immutable one is `made` from the payload. A mutable one starts empty and is `filled`,
-    which lets it contain itself.
+    An immutable one has `make`, which builds it from the payload. A mutable one starts empty and
+    has `fill`, which lets it contain itself.
     """
 
     split: Callable[[Any], Any]

@@ -1,4 +1,4 @@
-"""A copy of many entities' components that is put by, for a snapshot or a parked room."""
+"""A stored copy of many entities' components, for a snapshot or a parked room."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -26,8 +26,8 @@ SMALL = 64
 class PackedColumns:
     """Each type's components by entity. A field that holds `random` gets the reader's own.
 
-    A crowd of one class is kept a field at a time, with numbers and text as bytes. That takes a
-    fifth of the memory, and gives the garbage collector nothing to look at.
+    Many components of one class are kept a field at a time, with numbers and text as bytes. That
+    takes a fifth of the memory, and gives the garbage collector nothing to look at.
     """
 
     def __init__(
@@ -51,7 +51,7 @@ class PackedColumns:
         self._copies = list(copier.memo.values())
 
     def _copy(self, columns: Mapping[type, Mapping[int, Any]], copier: Copier) -> None:
-        crowds = {}
+        by_field = {}
         for cls, column in columns.items():
             values = list(column.values())
             if len(values) <= FEW or (fields := columns_of(values, cls)) is None:
@@ -60,9 +60,9 @@ class PackedColumns:
                 is_same = (all(map(is_, it, copier.each(it, 1))) for it in fields.values())
                 self._objects[cls] = values if all(is_same) else copier.each(values)
             else:
-                crowds[cls] = values
+                by_field[cls] = values
                 self._fields[cls] = [_pack(field, copier) for field in fields.values()]
-        for cls, values in crowds.items():  # a component that is shared has to be one object
+        for cls, values in by_field.items():  # a component that is shared has to be one object
             ids = set(map(id, values))
             if len(ids) < len(values) or not copier.memo.keys().isdisjoint(ids):
                 del self._fields[cls]
@@ -81,11 +81,14 @@ class PackedColumns:
                 values = from_columns(fields, cls, len(entities))
             columns[cls] = dict(zip(entities, values))
         copier.finish()
-        reorder_sets(columns) if copier.new_sets.needs_search else copier.new_sets.reorder()
+        if copier.new_sets.needs_search:
+            reorder_sets(columns)
+        else:
+            copier.new_sets.reorder()
         return columns
 
     def checksum(self) -> list[bytes]:
-        """One for each type, which does not depend on the way that it is kept."""
+        """One for each type. It is the same whether the type is kept as objects or as fields."""
         checksum, sums = Checksum(self._random), []
         for cls in sorted(self._entities, key=lambda cls: cls.__name__):
             fields, values = self._fields.get(cls), self._objects.get(cls, [])
@@ -97,7 +100,7 @@ class PackedColumns:
         return sorted(sums)
 
     def size(self, beside: "PackedColumns | None" = None) -> int:
-        """Roughly the bytes that it takes, without the large constants that another has too."""
+        """Roughly its bytes. A large constant that `beside` also holds is left out."""
         small, large = self.sizes
         shared = beside.sizes[1].keys() if beside else ()
         return small + sum(map(large.__getitem__, large.keys() - shared))
@@ -126,7 +129,7 @@ def _pack(field: list[Any], copier: Copier) -> Any:
 def _explain(
     error: Exception, columns: Mapping[type, Mapping[int, Any]], random: Random, verb: str
 ) -> Exception:
-    """The encoder refuses the same values, and knows the way to each."""
+    """An error that names the entity and field. The copier keeps no path, so ask the encoder."""
     encoder = Encoder(id, outside={"random": random})
     for cls, column in columns.items():
         encoder.column(column, cls, verb)

@@ -12,7 +12,7 @@ from mien.codec.assets import ASSET_NAMES
 from mien.codec.decoder import Decoder, Names
 from mien.codec.encoder import Encoder
 from mien.codec.field_code import FieldCode
-from mien.codec.graph import SCALARS, cannot_change
+from mien.codec.graph import SCALARS, is_frozen_object
 from mien.codec.layout import Layout, find_layout, layout_of
 from mien.codec.refusal import OR_ELSE, Refusal
 
@@ -36,7 +36,7 @@ class _Numbers(Names):
         return self._classes[name]
 
 
-NUMBERS = _Numbers()
+_NUMBERS = _Numbers()
 
 
 class _Tree(bytes):
@@ -47,17 +47,16 @@ class _Tree(bytes):
 
 
 class _Parker(Encoder):
+    """Leaves frozen objects out of the tree, and lists them in `frozen`."""
+
     def __init__(self) -> None:
-        super().__init__(NUMBERS.number)
+        super().__init__(_NUMBERS.number)
         self.frozen: dict[str, Any] = {}
 
     def _is_outside(self, value: Any) -> bool:
-        if id(value) not in self._outside and self._depth > 1:
-            layout = find_layout(type(value))
-            # One that has a set inside is copied, which gives that set a known order.
-            if layout and layout.has_identity and cannot_change([value], may_have_sets=False):
-                name = self._outside[id(value)] = str(len(self.frozen))
-                self.frozen[name] = value
+        if id(value) not in self._outside and self._depth > 1 and is_frozen_object(value):
+            name = self._outside[id(value)] = str(len(self.frozen))
+            self.frozen[name] = value
         return id(value) in self._outside
 
 
@@ -66,8 +65,8 @@ class Packer:
 
     __slots__ = ("_is_flat", "_size", "cls", "pack", "unpack")
 
-    #: Takes the value and `deep`, and gives bytes or raises a `Refusal`. The frozen objects inside
-    #: the value come back as the very same ones, unless `deep`, which is for a template.
+    #: `pack(value, deep=False)` gives bytes or raises a `Refusal`. A frozen object inside the value
+    #: comes back as the very same object. With `deep`, as for a template, it is copied too.
     pack: Callable[..., bytes]
     unpack: Callable[[bytes], Any]
 
@@ -85,7 +84,7 @@ class Packer:
         return [list(map(itemgetter(index), rows)) for index in range(self._size)]
 
     def pack_columns(self, columns: Sequence[Sequence[Any]]) -> list[bytes] | None:
-        """The reverse, if all the values fit."""
+        """Each component's bytes, from each field's values, if all of those are scalars."""
         flat = self._is_flat and columns and SCALARS.issuperset(map(type, chain(*columns)))
         try:
             return list(map(write, zip(*columns))) if flat else None
@@ -115,7 +114,7 @@ def unpack(data):
 
 @lru_cache(4096)
 def _functions(cls: type, layout: Layout) -> tuple[Any, Any]:
-    """A Packer's two, which every transition calls."""
+    """A class's `pack` and `unpack`. They are generated code, since every transition calls them."""
     if not layout.is_regular:
         return partial(_pack_tree, cls), partial(_unpack_tree, cls)
     code = FieldCode(layout)
@@ -131,7 +130,7 @@ def _functions(cls: type, layout: Layout) -> tuple[Any, Any]:
 
 
 def _pack_tree(cls: type, value: Any, deep: bool = False) -> bytes:
-    encoder = Encoder(NUMBERS.number) if deep else _Parker()
+    encoder = Encoder(_NUMBERS.number) if deep else _Parker()
     try:
         tree = {"root": encoder.component(value, cls)}
         if shared := encoder.share([tree]):
@@ -151,7 +150,7 @@ def _pack_tree(cls: type, value: Any, deep: bool = False) -> bytes:
 
 def _unpack_tree(cls: type, data: _Tree) -> Any:
     tree = parse(data)
-    decoder = Decoder(NUMBERS, tree.get("shared", ()), data.frozen)
+    decoder = Decoder(_NUMBERS, tree.get("shared", ()), data.frozen)
     return decoder.component(tree["root"], cls)
 
 

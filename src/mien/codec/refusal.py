@@ -5,7 +5,7 @@ from typing import Any
 
 from mien.errors import MienError
 
-#: The two ways to have something that is no data, which end most remedies.
+#: The end of most remedies: the two ways to use an object that cannot be saved.
 OR_ELSE = (
     "If it never changes, register it with mien.asset(name, value). "
     "If it does, keep it beside the world, with world.watch()."

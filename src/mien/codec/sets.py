@@ -4,33 +4,33 @@ Python goes through a set in an order that depends on all that was ever added to
 be read or saved. So both worlds rebuild each set by the same steps, and go on alike from there.
 """
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
 from itertools import chain, compress
 from operator import is_
 from typing import Any
 from weakref import WeakValueDictionary, ref
 
 from mien.codec.class_defaults import hashes_by_value
-from mien.codec.graph import Shallow, reachable, referents
+from mien.codec.graph import reachable, referents
 from mien.codec.layout import layout_of
 from mien.codec.order import canonical
 
 #: The frozensets that are known to need no rebuilding, by id.
 _settled = WeakValueDictionary[int, frozenset[Any]]()
-#: By a large set's id: what forgets it when it goes, its members as it gave them, and in order.
+#: A cache for `in_order`, by a large set's id: a weak reference that removes the entry, the
+#: members as the set last listed them, and the same members sorted.
 _orders: dict[int, tuple[object, Sequence[Any], Sequence[Any]]] = {}
 _LARGE = 256
 
 
 class Sets:
-    """The sets that a walk through some components has met, so that none has to be looked for."""
+    """The sets that a save or a copy has met, which spares `reorder_sets` its search."""
 
     def __init__(self) -> None:
         self._sets: list[set[Any]] = []
-        #: Whether it takes `reorder_sets` after all: for a frozenset, whose holders must be given
-        #: a new one, or for an object whose `__getstate__` or codec may hide a set.
+        #: Whether the search is needed after all. A frozenset's holders have to be found, to be
+        #: given a new one, and a `__getstate__` or a codec may hide a set.
         self.needs_search = False
 
     def add(self, members: set[Any] | frozenset[Any]) -> None:
@@ -63,16 +63,24 @@ def reorder_sets(columns: Mapping[type, dict[int, Any]]) -> list[tuple[type, int
         _replace(objects, replacements)
     for members in _instances(objects, set):
         refill(members, in_order(members))
+    return _replace_components(columns, replacements) if replacements else []
+
+
+def _replace_components(
+    columns: Mapping[type, dict[int, Any]], replacements: dict[int, Any]
+) -> list[tuple[type, int]]:
     replaced = []
-    for cls, column in columns.items() if replacements else ():
-        for entity, component in column.items() if issubclass(cls, tuple | frozenset) else ():
-            column[entity] = _replaced(component, replacements)
-            replaced += [] if column[entity] is component else [(cls, entity)]
+    for cls, column in columns.items():
+        if issubclass(cls, tuple | frozenset):
+            for entity, component in column.items():
+                column[entity] = _replaced(component, replacements)
+                if column[entity] is not component:
+                    replaced.append((cls, entity))
     return sorted(replaced, key=lambda pair: pair[1])
 
 
 def in_order(members: set[Any]) -> Sequence[Any]:
-    """The order in which to add them. A large set is not sorted again until it changes."""
+    """The order in which `refill` adds a set's members. It is cached for a large set."""
     _, listed, ordered = _orders.get(id(members), (None, (), ()))
     if len(listed) != len(members) or not all(map(is_, set.__iter__(members), listed)):
         ordered = _by_hash(members)
@@ -133,16 +141,31 @@ def _by_hash(members: Any) -> list[Any]:
 
 def _replace(objects: list[Any], replacements: dict[int, Any]) -> None:
     """A frozenset cannot be rebuilt in place, so whatever holds it is given the new one."""
-    replaced = partial(_replaced, replacements=replacements)
     wanted = set(replacements)
     while wanted:  # a tuple that holds one is replaced in its turn
         holders = [o for o in objects if not wanted.isdisjoint(map(id, referents([o], [type(o)])))]
         wanted = {id(holder) for holder in holders if isinstance(holder, tuple)}
         for holder in holders:
             if not isinstance(holder, tuple | frozenset):
-                old = Shallow.of(holder)
-                attributes = {name: replaced(item) for name, item in old.attributes.items()}
-                Shallow(list(map(replaced, old.items)), attributes).put_in(holder)
+                _replace_inside(holder, replacements)
+
+
+def _replace_inside(holder: Any, replacements: dict[int, Any]) -> None:
+    """It calls the built-in base class's methods, so that none of a subclass's code runs."""
+    layout = layout_of(type(holder))
+    base = layout.base
+    if isinstance(holder, dict):
+        pairs = list(base.items(holder))
+        base.clear(holder)
+        for key, item in pairs:
+            base.__setitem__(holder, _replaced(key, replacements), _replaced(item, replacements))
+    elif isinstance(holder, list | set | deque):
+        items = [_replaced(item, replacements) for item in base.__iter__(holder)]
+        add_all = base.update if isinstance(holder, set) else base.extend
+        base.clear(holder)
+        add_all(holder, items)
+    for name, item in layout.attributes(holder).items():
+        layout.assign(holder, name, _replaced(item, replacements))
 
 
 def _replaced(value: Any, replacements: dict[int, Any]) -> Any:
