@@ -33,7 +33,7 @@ def _with_note(world: World, note: str) -> bytes:
 
 
 def compact_dumps(world: World) -> bytes:
-    """As `dumps`, on one line, and only to look at: the world's sets keep their order."""
+    """As `dumps`, but on one line, and it does not reorder the world's sets."""
     return _dump(world)[0]
 
 

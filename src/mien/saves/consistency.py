@@ -24,7 +24,7 @@ def misplaced_components(contents: Contents) -> list[str]:
 
 
 def contested_hosts(contents: Contents) -> list[str]:
-    """Only one machine may put a type on an entity: its own, or that of whoever's child it is."""
+    """Where two machines declare one type on an entity, such as its own machine and its owner's."""
     states, problems = contents.states, []
     taken: set[tuple[int, type]] = set()
     for state in states.values():

@@ -43,7 +43,7 @@ def read_up_to(file: IO[bytes], limit: int) -> bytes:
 
 
 def _clear_leftovers(folder: Path) -> None:
-    """Those of a game that was killed while it saved. One that is saving now holds a lock."""
+    """Delete the temporary files of a game that was killed. A game that is saving holds a lock."""
     for leftover in folder.glob(f".mien-{'[0-9a-f]' * 16}.tmp"):
         with suppress(OSError), ExitStack() as afterwards:
             with leftover.open("rb") as file:

@@ -30,7 +30,7 @@ class Left(Part):
 
 class SavedState(Part):
     name: str
-    #: The state that it is in, which tells one that has moved from an impossible combination.
+    #: The state that it is inside. A load needs it to tell a moved state from a damaged save.
     parent: str | None = None
     since: dict[int, Count] = {}
     left: dict[int, Left] = {}
@@ -141,7 +141,7 @@ def parse(data: bytes | str) -> Save:
 
 
 def timer_name(timer: SavedTransition) -> str:
-    """As a Migration has it."""
+    """The name by which a Migration removes it, such as `guard.hurt -> guard.patrol`."""
     return f"{timer.source} -> {', '.join(timer.targets)}"
 
 

@@ -21,9 +21,9 @@ def game_of(migration: Migration) -> Game:
 
 
 def foreign_machines(save: Save, world: World) -> list[str]:
-    """Those that neither the world nor its migrations know, if that is most of the save's.
+    """The save's machines that the world has never had, if they are most of them.
 
-    It only chooses the words for a load that has failed anyway.
+    This is a guess that the save is another game's. It only words the error of a load that failed.
     """
     saved = {name for behaviour in save.behaviours for name in behaviour.machines}
     unknown = saved.difference(internals(world).charts.machines)
@@ -44,11 +44,9 @@ def steps_after(game: Game, world: World, registry: TypeRegistry) -> list[Rename
     for migration in reversed(migrations):
         if migration.version >= game.version:
             may_overlap = migration is migrations[0] or migration.version == game.version
-            later = steps[-1] if steps else None
-            steps.append(
-                Renames(migration, game if may_overlap else None, later, registry, machines)
-            )
-    return steps[::-1]
+            step = Renames(migration, game if may_overlap else None, steps, registry, machines)
+            steps = [step, *steps]
+    return steps
 
 
 def migrated(save: Save, world: World, registry: TypeRegistry) -> tuple[Save, bool]:
@@ -88,7 +86,7 @@ def _renamed(save: Save, step: Renames) -> Save:
 
 
 def _check_upgrade(only_renamed: Save, result: Save, migration: Migration) -> None:
-    """Refuse an `upgrade` that passed over data, but would have edited it under its new name."""
+    """Refuse an `upgrade` that expects the new names. It runs on the old, and so does nothing."""
     base, done = dict(_leaves(only_renamed)), dict(_leaves(result))
     other = base
     with suppress(MienError):

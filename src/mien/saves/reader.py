@@ -84,7 +84,7 @@ class Reader:
                     column.update(self._values.decoded(table, cls))
 
     def _read_resources(self) -> list[Start]:
-        """Add the resources that the save is too old to know of; return such machines."""
+        """Add the resources that are new since the save, and return those that are machines."""
         saved, contents, schema = self._save.resources, self._contents, self._schema
         known = {cls for name in saved.types if (cls := self._names.known_type(name))}
         contents.resource_types = known
@@ -107,7 +107,7 @@ class Reader:
             self._read_behaviour(Behaviour([], []), new_machines, also=resources)
 
     def _read_behaviour(self, saved: Behaviour, added: list[Start], also: int = 0) -> None:
-        """`also` gets the added machines, though the save has none for it."""
+        """`added` are new machines for its entities. `also` is an entity that had no machine."""
         known, mismatch = self._charts.machines, self._names.mismatch
         today = [name for name in saved.machines if not removed_name(name)]
         today += [start.machine.name for start in added]
@@ -149,7 +149,7 @@ class Reader:
                 column[entity] = replace(owner, state=node.path)
 
     def _check_fields(self) -> None:
-        """A value that goes against its annotation was put there by hand, unless it is noted."""
+        """Refuse a value that goes against its annotation, unless the save's `misfits` lists it."""
         noted = self._save.misfits
         if self._save.version == 1:  # which had no such notes
             return

@@ -18,7 +18,7 @@ from mien.saves.values import Values
 
 
 class RecordReader:
-    """Problems are noted only for what holds data: an unused state may vanish freely."""
+    """It notes a problem only where the save has data. A state that nobody is in may be gone."""
 
     def __init__(
         self,
@@ -47,7 +47,7 @@ class RecordReader:
             },
         )
         self.mapping = ChartMapping(outline, chart, added)
-        #: Whether its entities' states must fit the chart as they are, with no gap to fill in.
+        #: Whether nothing has changed since the save, so that a missing active state is damage.
         self._is_strict = self.mapping.has_same_states and not was_migrated
         records: defaultdict[int, Record] = defaultdict(Record)
         for state in saved.states:
@@ -193,31 +193,25 @@ class RecordReader:
         occupied = {state.name for state in self._saved.states if state.since}
         for index, saved in enumerate(self._saved.declarations):
             if not (slots := self.mapping.slots[index]):
-                if (
-                    saved.parked
-                    or saved.starting
-                    or saved.interrupted
-                    or occupied & {*saved.states}
-                ):
+                has_data = saved.parked or saved.starting or saved.interrupted
+                if has_data or occupied.intersection(saved.states):
                     self._check_lost_data(saved)
                 continue
-            for record, data in self._each(
-                values.packed(saved.parked, slots[0].packer), "parked data"
-            ):
+            packer = slots[0].packer
+            for record, data in self._each(values.packed(saved.parked, packer), "parked data"):
                 record.parked[index] = data
-            starting = values.packed(saved.starting, slots[0].packer)
+            starting = values.packed(saved.starting, packer)
             for record, data in self._each(starting, f"a starting {saved.type}"):
                 record.starts[index] = data
             for path, table in saved.interrupted.items():
-                for past, data in self._interrupted(path, values.packed(table, slots[0].packer)):
+                for past, data in self._interrupted(path, values.packed(table, packer)):
                     past.fresh[index] = data
 
     def _read_covered(self, values: Values) -> None:
         for name, table in self._saved.covered.items():
             if cls := self._names.find(name):
-                for record, data in self._each(
-                    values.packed(table, Packer(cls)), f"its own {name}"
-                ):
+                packed = values.packed(table, Packer(cls))
+                for record, data in self._each(packed, f"its own {name}"):
                     record.covered = {**record.covered, cls: data}
 
     def _check_lost_data(self, saved: SavedDeclaration) -> None:

@@ -79,7 +79,7 @@ class TypeRegistry:
         return found[0] if found else None
 
     def _name_of(self, cls: type) -> str:
-        """No module in it, so that a class can move. A library's classes stay out of the way."""
+        """It has no module, so that a class can move. A library's class gets its package."""
         if cls in self._aliases:
             return self._aliases[cls]
         if cls in LIBRARY_NAMES and (cls not in CODECS or CODECS[cls].built_in):
@@ -110,7 +110,9 @@ class TypeRegistry:
             Encoder(named.append).value(value)
         homes = {getattr(getattr(f, "func", f), "__module__", "") for f in code}
         homes.update(type(value).__module__ for value in values)
-        modules = [vars(sys.modules[n]) for n in sorted(homes & sys.modules.keys()) if _is_games(n)]
+        modules = [
+            vars(sys.modules[n]) for n in sorted(homes & sys.modules.keys()) if _belongs_to_game(n)
+        ]
         for extra in internals(world).schema.types:
             if isinstance(extra, ModuleType):
                 inside = (
@@ -134,7 +136,7 @@ def registry_of(world: World, afresh: bool = False) -> TypeRegistry:
 
 
 def with_registry(world: World, work: Callable[[TypeRegistry], T]) -> T:
-    """The game may have defined more classes since the registry was made."""
+    """Call `work`. If it fails, try again with any classes that the game has defined since."""
     registry = registry_of(world)
     try:
         return work(registry)
@@ -153,7 +155,7 @@ def _clash(name: str, classes: Iterable[type]) -> tuple[str, str]:
     )
 
 
-def _is_games(module: str) -> bool:
+def _belongs_to_game(module: str) -> bool:
     """A game's own module can be called `random` or `turtle`, so look at where it is."""
     package = module.partition(".")[0]
     if package not in sys.stdlib_module_names or package == "__main__":
@@ -165,7 +167,7 @@ def _is_games(module: str) -> bool:
 def _is_in_its_module(cls: type) -> bool:
     """`make_dataclass` and its like claim a library's module for the user's class."""
     module = sys.modules.get(cls.__module__)
-    return not _is_games(cls.__module__) and getattr(module, cls.__name__, None) is cls
+    return not _belongs_to_game(cls.__module__) and getattr(module, cls.__name__, None) is cls
 
 
 def _classes_of(names: Mapping[str, Any]) -> Iterator[type]:

@@ -16,21 +16,21 @@ InUse = Callable[[str], bool]
 
 
 class Renames:
-    """Each method takes names from the release before, and gives None for one that is removed.
+    """Each method takes a name from the release before, and gives None for one that is removed.
 
-    A game's first Migration may be a running list of several releases' changes. `game` says which
-    of its lines a save has been through, and `later` and today's code say which names are in use.
+    A *line* is one entry of the Migration's `renamed` or `removed`. A game may have kept adding
+    lines to its first Migration over several releases, so a save may have been through some.
     """
 
     def __init__(
         self,
         migration: Migration,
         game: Game | None,
-        later: "Renames | None",
+        later: Sequence["Renames"],
         registry: TypeRegistry,
         machines: Mapping[str, Machine],
     ) -> None:
-        """`game` is the save's, if this Migration may have lines that it has been through."""
+        """`game` lists the lines that the save has been through. `later` is oldest first."""
         self.migration, self._later = migration, later
         self._registry, self._machines = registry, machines
         self._lines: dict[str, str | None] = {
@@ -38,7 +38,7 @@ class Renames:
             **dict.fromkeys(migration.removed),
         }
         self._done = set(game.migrated if game else ())
-        #: Whether it is not known that its lines all come from one release.
+        #: Whether its lines may come from several releases, which leaves their order unknown.
         self.may_span_releases = bool(game and migration.version != game.version + 1)
         if game and game.version == migration.version:
             self._lines = {old: new for old, new in self._lines.items() if old not in self._done}
@@ -71,7 +71,7 @@ class Renames:
         return self._follow(name, [""], self._has_type)
 
     def _field(self, owner: str, name: str) -> str | None:
-        """Or an enum's member. A line about a base class's field covers its subclasses too."""
+        """A field or an enum's member. A line about a base class covers its subclasses too."""
         new, cls = self.type(owner), self.class_today(owner)
         bases = [self._registry.names.get(b, b.__name__) for b in cls.__mro__[:-1]] if cls else []
         listed = dict.fromkeys(line.rpartition(".")[0] for line in self._lines)
@@ -82,7 +82,7 @@ class Renames:
         return self._follow(name, prefixes, lambda n: self._has_field(new or owner, n))
 
     def _follow(self, name: str, prefixes: Sequence[str], in_use: InUse) -> str | None:
-        """`prefixes` are what a line may have before the name."""
+        """Follow a name from line to line. A line may have a prefix before it, such as `guard.`."""
         chain = [name]
         while line := self._line(chain[-1], prefixes, in_use):
             new = self._lines[line]
@@ -100,7 +100,7 @@ class Renames:
         return end or None
 
     def _line(self, name: str, prefixes: Collection[str], in_use: InUse) -> str | None:
-        """A line that the save has been through stays in a running list, for older saves."""
+        """It skips a line that the save has been through, if the game uses the name again."""
         lines = (prefix + name for prefix in prefixes if prefix + name in self._lines and name)
         return next((line for line in lines if not (line in self._done and in_use(name))), None)
 
@@ -117,42 +117,34 @@ class Renames:
 
     def _after(self, name: str | None) -> str | None:
         """Today's name for a type that has this name after this migration."""
-        later = self._later
-        while name is not None and later is not None:
-            name, later = later.type(name), later.next
+        for step in self._later:
+            name = name and step.type(name)
         return name
-
-    @property
-    def next(self) -> "Renames | None":
-        return self._later
 
     def _has_type(self, name: str) -> bool:
         today = self._after(name)
         return today is None or self._registry.has(today)
 
     def _has_machine(self, name: str | None) -> bool:
-        later = self._later
-        while name is not None and later is not None:
-            name, later = later.machine(name), later.next
+        for step in self._later:
+            name = name and step.machine(name)
         return name is None or name in self._machines
 
     def _has_state(self, machine: str, name: str) -> bool:
-        later = self._later
-        while later is not None:
-            new_machine, new = later.machine(machine), later.state(machine, name)
+        for step in self._later:
+            new_machine, new = step.machine(machine), step.state(machine, name)
             if new_machine is None or new is None:
                 return True
-            machine, name, later = new_machine, new, later.next
+            machine, name = new_machine, new
         today = self._machines.get(machine)
         return today is not None and f"{machine}.{name}" in today.chart.by_path
 
     def _has_field(self, owner: str, name: str) -> bool:
-        later = self._later
-        while later is not None:
-            new_owner, new = later.type(owner), later.field(owner, name)
+        for step in self._later:
+            new_owner, new = step.type(owner), step.field(owner, name)
             if new_owner is None or new is None:
                 return True
-            owner, name, later = new_owner, new, later.next
+            owner, name = new_owner, new
         cls = self._registry.find(owner)
         layout = cls and find_layout(cls)
         return name in (getattr(cls, "__members__", None) or (layout.fields if layout else ()))

@@ -1,7 +1,7 @@
 """A save, rewritten in the names of the next release.
 
-Where a removed thing cannot simply be dropped, it gets a name that no game has, and the reader
-decides what becomes of it.
+A removed state cannot simply be dropped, since an entity may be in it. Such a thing gets a name
+like "guard.hurt (removed in version 2)", and the reader decides what becomes of it.
 """
 
 from enum import Enum
@@ -25,7 +25,10 @@ class Rewriter:
                 s.name: self._path(s.name, behaviour.machines) for s in behaviour.states
             }
         for behaviour in save.behaviours:
-            self._behaviour(behaviour)
+            self._machines(behaviour)
+            self._states(behaviour)
+            self._declarations(behaviour)
+            self._timers(behaviour)
         components: dict[str, Table] = {}
         for name, table in save.components.items():
             if new := renames.type(name):
@@ -43,13 +46,13 @@ class Rewriter:
         if type(node) is not dict or "$ref" in node or "$asset" in node:
             return node
         if type(node.get("$class")) is str:
-            return {"$class": self._kept(node["$class"], self._renames.type(node["$class"]))}
+            return {"$class": self._or_removed(node["$class"], self._renames.type(node["$class"]))}
         owner = node.get("$type", declared)
         if type(owner) is not str:
             return {key: self.value(item) for key, item in node.items()}
         new = self._fields(node, owner)
         if "$type" in node:
-            new["$type"] = self._kept(owner, self._renames.type(owner))
+            new["$type"] = self._or_removed(owner, self._renames.type(owner))
         if owner == "mien.Owner" and type(state := new.get("state")) is str:
             new["state"] = self._paths.get(state, state)
         return new
@@ -72,11 +75,11 @@ class Rewriter:
         """An enum's member, or a list of fields or of a flag's members."""
         field = self._renames.field
         if type(names) is not list:
-            return self._kept(names, field(owner, names)) if type(names) is str else names
+            return self._or_removed(names, field(owner, names)) if type(names) is str else names
         renamed = (field(owner, name) if type(name) is str else name for name in names)
         return [name for name in renamed if name is not None]
 
-    def _kept(self, old: str, new: str | None) -> str:
+    def _or_removed(self, old: str, new: str | None) -> str:
         return as_removed(old, self._renames.migration.version) if new is None else new
 
     def _table(self, table: Table, declared: str) -> Table:
@@ -89,24 +92,27 @@ class Rewriter:
         old = max(owners, key=len)
         machine = self._renames.machine(old)
         if path == old:
-            return self._kept(path, machine)
+            return self._or_removed(path, machine)
         name = self._renames.state(old, path[len(old) + 1 :])
-        return self._kept(path, name and f"{machine}.{name}")
+        return self._or_removed(path, name and f"{machine}.{name}")
 
     def _state(self, path: str) -> str:
         return self._paths.get(path, path)
 
-    def _behaviour(self, saved: Behaviour) -> None:
+    def _machines(self, saved: Behaviour) -> None:
         renames, state = self._renames, self._state
         saved.migrated = list(filter(None, map(renames.machine, saved.migrated)))
         for old in saved.states:
             machine = state(old.parent or "")
             if renames.has_line(old.name, machine + old.name.removeprefix(old.parent or "")):
                 saved.migrated.append(machine)
-        saved.machines = [self._kept(name, renames.machine(name)) for name in saved.machines]
+        saved.machines = [self._or_removed(name, renames.machine(name)) for name in saved.machines]
         saved.attached = sorted(filter(None, map(renames.machine, saved.attached)))
         covered = ((renames.type(name), name, table) for name, table in saved.covered.items())
         saved.covered = {new: self._table(table, was) for new, was, table in covered if new}
+
+    def _states(self, saved: Behaviour) -> None:
+        state = self._state
         states: dict[str, SavedState] = {}  # two may have been given one name
         for old in saved.states:
             name = state(old.name)
@@ -118,6 +124,8 @@ class Rewriter:
                 new.left.setdefault(entity, Left(list(map(state, left.leaves)), elapsed))
         saved.states = list(states.values())
 
+    def _declarations(self, saved: Behaviour) -> None:
+        renames, state = self._renames, self._state
         saved.declarations = [d for d in saved.declarations if renames.type(d.type)]
         for each in saved.declarations:
             was, each.type = each.type, renames.type(each.type) or ""
@@ -130,16 +138,16 @@ class Rewriter:
             )
             each.dropped = list(map(state, (*each.dropped, *dropped)))
             each.states = sorted(map(state, each.states))
-            each.parked, each.starting = (
-                self._table(each.parked, was),
-                self._table(each.starting, was),
-            )
+            each.parked = self._table(each.parked, was)
+            each.starting = self._table(each.starting, was)
             each.interrupted = {state(p): self._table(t, was) for p, t in each.interrupted.items()}
 
+    def _timers(self, saved: Behaviour) -> None:
+        renames, state = self._renames, self._state
         for timer in saved.transitions:
             was = timer_name(timer)
             timer.source, timer.targets = state(timer.source), sorted(map(state, timer.targets))
             timer.interrupted = {state(path): table for path, table in timer.interrupted.items()}
             timer.buffered = {entity: self.value(event) for entity, event in timer.buffered.items()}
             if renames.is_removed(was, timer_name(timer)):
-                timer.trigger = self._kept(timer.trigger, None)
+                timer.trigger = self._or_removed(timer.trigger, None)

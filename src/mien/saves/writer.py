@@ -36,12 +36,13 @@ from mien.world import World, internals
 
 class Writer:
     def __init__(self, world: World, registry: TypeRegistry, is_strict: bool = False) -> None:
-        """Unless it `is_strict`, it goes on past classes that are unknown, to list them all."""
+        """With `is_strict`, it raises at the first unknown class. Without, it lists them all."""
         self._world, self._registry, self._is_strict = world, registry, is_strict
         self._unknown: set[type] = set()
         self._fields = FieldValues()
         self.encoder = Encoder(self._type_name, outside={RANDOM: world.random}, fields=self._fields)
         self._tables: list[Table] = []
+        #: The tables whose fields are all plain, each with its entities, components and rows.
         self._flat: list[tuple[Table, list[int], list[Any], list[Any]]] = []
 
     def write(self) -> Save:
@@ -91,7 +92,7 @@ class Writer:
             return f"{cls.__module__}.{cls.__qualname__}"
 
     def _refuse_unknown(self) -> None:
-        if len(self._unknown) == 1:  # this time, the error will say where it is
+        if len(self._unknown) == 1:  # write again, for an error that names the entity and field
             Writer(self._world, self._registry, is_strict=True).write()
         if self._unknown:
             names = sorted(f"{cls.__module__}.{cls.__qualname__}" for cls in self._unknown)
@@ -109,7 +110,7 @@ class Writer:
         return rows
 
     def _random(self) -> Any:
-        # Its own encoder: the shared one writes it as a reference to this.
+        # `self.encoder` would write only {"$ref": "random"}.
         source = self._world.random
         return Encoder(self._registry.name).component(source, type(source))
 
@@ -139,7 +140,7 @@ class Writer:
         return table
 
     def _fill_flat_tables(self) -> None:
-        """They hold no object, so by coming last they know whether any other holds them."""
+        """These come last, when it is known whether another component holds one of theirs."""
         for table, ids, values, rows in self._flat:
             cls = type(values[0])
             shared = self.encoder.repeats(values, cls)
