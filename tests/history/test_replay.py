@@ -335,3 +335,23 @@ def test_version_1_replay_still_plays():
 def test_version_2_replay_still_plays():
     world = played(FIXTURES / "version-2.replay", game.recordable())
     assert (world.tick, world.resource(game.Pool).taken) == (45, 2864)
+
+
+@pytest.mark.parametrize("by_history", [False, True])
+def test_recorded_change_of_state_follows_a_rename(path, by_history):
+    def release(name, **options):
+        state = State(name, children=[State("inner")])
+        idle = State("idle")
+        machine = Machine(
+            "m", states=[idle, state], transitions=[idle.to(state.history()).after(9)]
+        )
+        world = World(machines=[machine], **options)
+        return world, world.spawn(machine), state
+
+    world, e, old = release("old")
+    with Recorder(world, path):
+        world.change_state(e, old.history() if by_history else old)
+        world.step()
+    world, e, new = release("new", migration=Migration(version=2, renamed={"m.old": "m.new"}))
+    Replay(world, path).play()
+    assert world.time_in(e, new) > 0

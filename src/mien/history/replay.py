@@ -161,9 +161,15 @@ class Replay(Listener):
 
     def _change_state(self, entity: int, goal: str | Goal) -> None:
         if isinstance(goal, str):
-            self._world.change_state(Entity(entity), goal)
+            self._world.change_state(Entity(entity), self._path_today(goal))
         elif goal:
+            goal = tuple((self._path_today(path), how) for path, how in goal)
             internals(self._world).submit(ChangeState(Entity(entity), goal))
+
+    def _path_today(self, path: str) -> str:
+        for step in self._renames():
+            path = Rewriter(step).path(path, machines=[path.partition(".")[0]])
+        return path
 
     def _set_input(self, value: object) -> None:
         world = self._world

@@ -21,9 +21,7 @@ class Rewriter:
     def save(self, save: Save) -> None:
         renames, resources = self._renames, save.resources
         for behaviour in save.behaviours:
-            self._paths |= {
-                s.name: self._path(s.name, behaviour.machines) for s in behaviour.states
-            }
+            self._paths |= {s.name: self.path(s.name, behaviour.machines) for s in behaviour.states}
         for behaviour in save.behaviours:
             self._machines(behaviour)
             self._states(behaviour)
@@ -85,7 +83,8 @@ class Rewriter:
     def _table(self, table: Table, declared: str) -> Table:
         return {entity: self.value(node, declared) for entity, node in table.items()}
 
-    def _path(self, path: str, machines: list[str]) -> str:
+    def path(self, path: str, machines: list[str]) -> str:
+        """The new `machine.state` for an old one, which is in one of these machines."""
         owners = [m for m in machines if path == m or path.startswith(f"{m}.")]
         if not owners or removed_name(path):
             return path
