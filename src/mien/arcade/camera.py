@@ -15,15 +15,18 @@ class FollowCamera(arcade.Camera2D):
         super().__init__()
         self.bounds, self._shown_height = bounds, height
         self._window_size: tuple[int, int] | None = None
-        #: How far off to one side the next `follow` puts it: see `Sprites.shake`.
-        self.shake = self._shaken = 0.0, 0.0
+        #: The offset that the next `follow` adds: see `Sprites.shake`.
+        self.shake = self._applied_shake = 0.0, 0.0
         self.follow(None)
 
     def follow(self, point: tuple[float, float] | None) -> None:
         """Call before each draw. With None it stays where it is, or if it has never followed
         anything, keeps the origin at the bottom left."""
         window = arcade.get_window()
-        self.position = self.position[0] - self._shaken[0], self.position[1] - self._shaken[1]
+        self.position = (
+            self.position[0] - self._applied_shake[0],
+            self.position[1] - self._applied_shake[1],
+        )
         if window.size != self._window_size and min(window.size) > 0:
             corner = self.bottom_left if self._window_size else (0, 0)
             self._window_size = window.size
@@ -33,12 +36,12 @@ class FollowCamera(arcade.Camera2D):
         x, y = point or self.position
         if self.bounds:
             x, y = _clamp(x, self.width, self.bounds[0]), _clamp(y, self.height, self.bounds[1])
-        # With its corner on a whole screen pixel, or the picture would blur and shimmer.
+        # Snap the corner to a whole screen pixel, or the picture would blur and shimmer.
         across, up, zoom = self.width / 2, self.height / 2, self.zoom
-        self._shaken = round(self.shake[0] * zoom) / zoom, round(self.shake[1] * zoom) / zoom
+        self._applied_shake = round(self.shake[0] * zoom) / zoom, round(self.shake[1] * zoom) / zoom
         self.position = (
-            round((x - across) * zoom) / zoom + across + self._shaken[0],
-            round((y - up) * zoom) / zoom + up + self._shaken[1],
+            round((x - across) * zoom) / zoom + across + self._applied_shake[0],
+            round((y - up) * zoom) / zoom + up + self._applied_shake[1],
         )
 
 

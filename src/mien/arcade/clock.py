@@ -1,4 +1,4 @@
-"""Frames to ticks. arcade's own fixed update spirals under load, and never runs headless."""
+"""A fixed timestep. arcade's own falls ever further behind under load, and never runs headless."""
 
 from collections.abc import Callable
 from time import perf_counter
@@ -14,10 +14,11 @@ class Clock:
 
     def __init__(self, world: World, on_tick: Callable[[], object] | None = None) -> None:
         self._world, self._dt = world, world.dt
-        #: The world's tick after this last stepped it. If other code has since, nothing glides.
-        self._reached = world.tick
+        #: If the world is at another tick, as after a load, there is nothing to interpolate from.
+        self._stepped_to = world.tick
         self._on_tick = on_tick or world.step
-        self._owed = 0.0
+        #: In ticks.
+        self._accumulator = 0.0
         self.paused = False
         #: 0.5 is half speed.
         self.speed = 1.0
@@ -25,26 +26,24 @@ class Clock:
         self.cost = 0.0
         #: Called before the last tick of each frame.
         self.listeners: list[Callable[[], object]] = []
-        #: The `Inspector` that drives it, which lives as long as it does.
+        #: Keeps the view's `Inspector` alive.
         self.inspector: object = None
 
     @property
     def blend(self) -> float:
         """How far to draw things from where they were before the last tick, from 0 to 1."""
-        return (
-            1.0
-            if self.paused or self._world.tick != self._reached
-            else min(max(self._owed, 0.0), 1.0)
-        )
+        if self.paused or self._world.tick != self._stepped_to:
+            return 1.0
+        return min(max(self._accumulator, 0.0), 1.0)
 
     def update(self, delta_time: float) -> None:
         """Call from `on_update`."""
         if self.paused:
             return
-        self._owed += min(delta_time, max(LONGEST_FRAME, self._dt)) * self.speed / self._dt
-        while self._owed >= 1 - 1e-6 and not self.paused:
-            self._owed -= 1
-            self._tick(last=self._owed < 1 - 1e-6)
+        self._accumulator += min(delta_time, max(LONGEST_FRAME, self._dt)) * self.speed / self._dt
+        while self._accumulator >= 1 - 1e-6 and not self.paused:
+            self._accumulator -= 1
+            self._tick(last=self._accumulator < 1 - 1e-6)
 
     def step(self) -> None:
         """One tick, paused or not."""
@@ -55,4 +54,4 @@ class Clock:
             listener()
         started = perf_counter()
         self._on_tick()
-        self.cost, self._reached = perf_counter() - started, self._world.tick
+        self.cost, self._stepped_to = perf_counter() - started, self._world.tick

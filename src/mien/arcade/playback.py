@@ -1,4 +1,4 @@
-"""Watching a replay in a view, where the inspector may take the world back."""
+"""Playing a replay in a view, where the inspector may rewind the world part-way through."""
 
 from mien.history import Replay
 from mien.saves.files import FilePath
@@ -11,7 +11,7 @@ class Playback:
         self._replay, self._tick = Replay(world, path), world.tick
 
     def step(self) -> bool:
-        """As `Replay.step`. A recording only goes forwards, so after a rewind it starts again."""
+        """As `Replay.step`. A replay cannot seek, so after a rewind it runs from the start."""
         world = self._world
         try:
             if (tick := world.tick) != self._tick:

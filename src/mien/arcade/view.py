@@ -1,4 +1,4 @@
-"""The parts of this package, put together."""
+"""`WorldView`, an arcade View that puts the parts of this package together."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -30,12 +30,13 @@ class WorldView(arcade.View):
     """Steps, draws and plays a world, feeds it `controls`, and has the inspector on F1.
 
     `art` is a dict of images and `Frames`, or of dicts of those by clip.
-    Given `screens`, an outer world that steps `world` when it should, it steps that instead.
-    The sprites of `screens` are drawn in window coordinates. The world's `TiledMap` resource, or
-    else `tiles`, is drawn too and bounds the camera, which shows `height` units from bottom to top.
-    `pixelated` is as for `Sprites`. `reloaders` are polled, and their errors shown. The inspector
-    scrubs `rewind`, or one of its own. `inspector=False` turns it off, as a frozen build does.
-    With `replay`, it plays that file, and then stops with the inspector open.
+    `screens` is an outer world, for menus and pauses. The view steps it in place of `world`,
+    leaves it to step `world`, and draws its sprites in window coordinates.
+    The world's `TiledMap` resource, or else `tiles`, is drawn too and bounds the camera.
+    `height` is as for `FollowCamera`, and `pixelated` as for `Sprites`.
+    `reloaders` are polled, and their errors shown. The inspector scrubs `rewind`, or else one of
+    its own. `inspector=False` turns the inspector off, as a frozen build does.
+    With `replay`, the view plays that file, and then pauses with the inspector open.
     Override the `draw_` methods to add to the picture.
     """
 
@@ -58,7 +59,7 @@ class WorldView(arcade.View):
         self.world, self.screens = world, screens
         self._worlds = [world, screens] if screens else [world]
         self.clock = Clock(world, self.on_tick)
-        # A subclass may well have a `scenery` or `sounds` of its own, so this uses other names.
+        # The private names keep working if a subclass assigns its own `scenery` or `sounds`.
         self.scenery = self._scenery = Scenery(world, tiles, pixelated, art)
         self._bounds = self._scenery.size
         self.camera = FollowCamera(self._bounds, height)
@@ -94,7 +95,7 @@ class WorldView(arcade.View):
             if playback.step():
                 return
             notice = "The replay is over."
-        except Exception as error:  # it may be the very thing that was recorded
+        except Exception as error:  # the replay may have been recorded to show this crash
             log.exception("The replay has stopped.")
             notice = f"{type(error).__name__}: {error}"
         self.inspector.open(notice=notice)
@@ -126,7 +127,7 @@ class WorldView(arcade.View):
         with self._undoing_bad_edits():
             self.sprites.sync()
         tiles, size = self._scenery.tiles, self._scenery.size
-        if size != self._bounds:  # or it keeps any bounds that the game has set
+        if size != self._bounds:  # until the map changes, keep any bounds that the game has set
             self._bounds = self.camera.bounds = size
         if tiles and tiles.background and self.background_color is None:
             with self.window.default_camera.activate():
@@ -154,7 +155,7 @@ class WorldView(arcade.View):
         try:
             yield
         except MienError as error:
-            if self.inspector.has_edited:  # there it can be typed again, or rewound
+            if self.inspector.has_edited:  # let the user type the number again, or rewind
                 self.inspector.open(notice=str(error))
                 self.clock.paused = True
             elif not any(r.blames(error) and r.undo(error) for r in self._reloaders):

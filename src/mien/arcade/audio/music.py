@@ -1,4 +1,4 @@
-"""Sounds that loop. They are shared by all views, so a tune goes on from one to the next."""
+"""Looping sounds. All views share the tracks, so a tune carries on from one view to the next."""
 
 import weakref
 from collections.abc import Callable, Mapping
@@ -15,7 +15,7 @@ from mien.scene import Sound
 class _Track:
     player: Any
     sound: Sound
-    #: Who last wanted it, and the id of the view that was showing then.
+    #: The `Sounds` that last asked for this track, and the id of the view that was showing then.
     owner: Callable[[], object]
     view: int = 0
     #: Its volume now, before the player's setting.
@@ -27,7 +27,7 @@ _tracks: dict[str, _Track] = {}
 
 def mix(owner: object, wanted: Mapping[str, Sound], seconds: float, volume: float) -> None:
     """Fade in these files, and fade out the owner's others, and those of views that have gone."""
-    view = _showing()
+    view = _current_view_id()
     for file, sound in wanted.items():
         if file not in _tracks:
             _tracks[file] = _Track(load_sound(file).play(0.0, loop=True), sound, weakref.ref(owner))
@@ -36,8 +36,8 @@ def mix(owner: object, wanted: Mapping[str, Sound], seconds: float, volume: floa
     for file, track in list(_tracks.items()):
         if track.owner() in (owner, None) or track.view != view:
             goal, fade = track.sound.volume * (file in wanted), track.sound.fade
-            most = max(track.sound.volume, track.level) * (seconds / fade if fade else 1)
-            track.level += min(max(goal - track.level, -most), most)
+            step = max(track.sound.volume, track.level) * (seconds / fade if fade else 1)
+            track.level += min(max(goal - track.level, -step), step)
             if track.player.volume != track.level * volume:
                 track.player.volume = track.level * volume
             if file not in wanted and track.level < 1e-6:
@@ -53,7 +53,7 @@ def _stop(file: str) -> None:
     load_sound(file).stop(_tracks.pop(file).player)
 
 
-def _showing() -> int:
+def _current_view_id() -> int:
     try:
         return id(arcade.get_window().current_view)
     except RuntimeError:  # sound needs no window

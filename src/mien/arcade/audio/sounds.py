@@ -33,7 +33,7 @@ class Sounds:
         check_numbers(self, "music_volume", "effects_volume", least=0)
         for sound in (sound for listener in self._listeners for sound in listener.take()):
             load_sound(os.fspath(sound.file)).play(sound.volume * self.effects_volume)
-        for other in _ALL:  # or a view that is hidden now would play them again later
+        for other in _ALL:  # or a hidden view would play the same sounds when it is shown
             other.forget(*self._worlds)
         loops = [sound for listener in self._listeners for sound in listener.music()]
         loudest = {
@@ -42,6 +42,7 @@ class Sounds:
         music.mix(self, loudest, delta_time, self.music_volume)
 
     def forget(self, *worlds: World) -> None:
+        """Drop the sounds that are due in these worlds."""
         for world, listener in zip(self._worlds, self._listeners):
             if world in worlds:
                 listener.take()
@@ -52,32 +53,36 @@ class Sounds:
 
 
 class _Listener:
+    """Collects one world's sounds between frames."""
+
     def __init__(self, world: World) -> None:
         self._world = world
         self._due: dict[Sound, None] = {}
-        self._under: dict[object, list[Sound]] = {}
+        self._covered_music: dict[object, list[Sound]] = {}
         self._stop_observing: Callable[[], None] | None = None
         self._stop_watching = world.watch(Sound, self._added, self._removed)
         # If the game is only starting, its first sounds are still due.
         self._due = {sound: None for _, sound in world.query(Sound) if world.tick == 0}
 
     def take(self) -> list[Sound]:
-        self._world.query(Sound)  # any query brings to light what was written straight to esper
+        self._world.query(Sound)  # any query makes the world notice direct writes to esper
         due, self._due = self._due, {}
         return [sound for sound in due if not sound.loop]
 
     def music(self) -> list[Sound]:
-        """That which is live, or is covered only by a sound that plays once."""
+        """The live loops, and those covered by a one-off: a hit's yelp must not stop a theme."""
         found, states = [], internals(self._world).states
-        known, self._under = self._under, {}
+        known, self._covered_music = self._covered_music, {}
         for entity, sound in self._world.query(Sound):
             if sound.loop:
                 found.append(sound)
             elif declared := states.declarer(entity, Sound):
                 state, slots = declared
                 key = entity, state.configuration
-                self._under[key] = known[key] if key in known else _music_under(state, slots)
-                found += self._under[key]
+                self._covered_music[key] = (
+                    known[key] if key in known else _topmost_covered_music(state, slots)
+                )
+                found += self._covered_music[key]
         return found
 
     def close(self) -> None:
@@ -91,7 +96,7 @@ class _Listener:
         if not internals(self._world).states.declarer(entity, Sound):
             if not self._world.restoring:
                 self._due[sound] = None
-        elif not self._stop_observing:  # it slows every transition, so wait until it can matter
+        elif not self._stop_observing:  # observing slows every transition, so start only now
             self._stop_observing = self._world.observe(self._on_change)
 
     def _removed(self, entity: Entity, sound: Sound) -> None:
@@ -110,8 +115,8 @@ class _Listener:
                     self._due[slot.packer.unpack(state.stored(slot, node))] = None
 
 
-def _music_under(state: MachineState, slots: Sequence[Slot]) -> list[Sound]:
-    """The topmost, if there is any."""
+def _topmost_covered_music(state: MachineState, slots: Sequence[Slot]) -> list[Sound]:
+    """A list of one sound, or of none."""
     active = (slot for node in state.configuration.active for slot in node.slots if slot in slots)
     packed = [state.stored(slot) for slot in active if not state.is_live(slot)]
     if slots[0].covers_own and (own := state.record().covered.get(Sound)):

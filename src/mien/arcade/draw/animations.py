@@ -79,27 +79,31 @@ class Animations:
         if clip is None:
             clip = next(iter(clips))
             clip = re.sub(f"({'|'.join(DIRECTIONS)})$", "", clip) if has_heading else clip
-        ways = [clips.get(clip + direction) if has_heading else None for direction in DIRECTIONS]
+        directed = [
+            clips.get(clip + direction) if has_heading else None for direction in DIRECTIONS
+        ]
         plain = clips.get(clip)
-        if not plain and not any(ways):
+        if not plain and not any(directed):
             needs = any(clip + direction in clips for direction in DIRECTIONS)
             hint = (
                 " To choose among its directions, add a Heading." if needs else suggest(clip, clips)
             )
             raise MienError(f"The art {image!r} has no clip {clip!r}.{hint}")
-        if plain and not any(ways):
+        if plain and not any(directed):
             return (self._add(plain),) * 4
-        return tuple(self._add_direction(at, ways, plain) for at in range(4))
+        return tuple(self._add_direction(index, directed, plain) for index in range(4))
 
-    def _add_direction(self, at: int, ways: list[Frames | None], plain: Frames | None) -> int:
-        """Its own, or else the plain clip, the opposite side in a mirror, or any other."""
-        if own := ways[at]:
+    def _add_direction(
+        self, index: int, directed: list[Frames | None], plain: Frames | None
+    ) -> int:
+        """For left: "walk_left", or else "walk", "walk_right" mirrored, or any direction."""
+        if own := directed[index]:
             return self._add(own, turns=False)
         if plain:
             return self._add(plain)
-        if at % 2 == 0 and (opposite := ways[2 - at]):
+        if index % 2 == 0 and (opposite := directed[2 - index]):
             return self._add(opposite, turns=False, side=-1)
-        return self._add(next(filter(None, ways)), turns=False)
+        return self._add(next(filter(None, directed)), turns=False)
 
     def _outside_art(self, image: Image) -> Frames:
         name = "" if isinstance(image, arcade.Texture) else os.fspath(image)

@@ -1,4 +1,4 @@
-"""Drawing what a `Sight` takes in, up to the walls."""
+"""Drawing each `Sight`'s cone, cut short by walls."""
 
 import cmath
 import math
@@ -16,34 +16,34 @@ from mien.physics import Space
 from mien.scene.checks import rgba
 from mien.world import World
 
-#: Each takes many rays, so only so many are drawn.
-MOST = 40
-DEGREES_A_RAY = 4
+#: A cone costs up to 91 raycasts a frame.
+MAX_CONES = 40
+DEGREES_PER_RAY = 4
 
 
 def draw_cones(
-    world: World, camera: arcade.camera.Projector | None, plain: tuple[int, ...] = ()
+    world: World, camera: arcade.camera.Projector | None, override: tuple[int, ...] = ()
 ) -> None:
-    """Those that have a colour, or else all of them in the colour `plain`."""
-    sights = [row for row in world.query(Sight) if plain or row[1].color]
+    """Draw the cones that have a colour. Given the colour `override`, draw them all in that."""
+    sights = [row for row in world.query(Sight) if override or row[1].color]
     if not sights:
         return
     project, space, corners, count = Projection(camera), Space.of(world), [], 0
     for entity, sight in sights:
-        if count == MOST or (place := place_of(world, entity)) is None:
+        if count == MAX_CONES or (place := place_of(world, entity)) is None:
             continue
         reach, angle = amount(entity, sight, "reach"), amount(entity, sight, "angle")
         eye = place.position.x, place.position.y
         if not project.shows(centre := project(*eye), reach * project.zoom):
             continue
         count, angle, rim = count + 1, min(angle, 360), []
-        rays = math.ceil(angle / DEGREES_A_RAY) or 1
+        rays = math.ceil(angle / DEGREES_PER_RAY) or 1
         for ray in range(rays + 1):
             way = cmath.rect(reach, math.radians(place.ahead() + angle * (ray / rays - 0.5)))
             end = eye[0] + way.real, eye[1] + way.imag
             wall = space.raycast(eye, end, (place.host,))
             rim.append(project(*(wall.point if wall else end)))
-        color = plain or rgba(sight)
+        color = override or rgba(sight)
         for pair in pairwise(rim):
             corners += [(point.real, point.imag, *color) for point in (centre, *pair)]
     if corners:

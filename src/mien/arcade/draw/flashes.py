@@ -28,9 +28,9 @@ class Lit:
 
 
 def lit_at(world: World, now: float) -> Lit:
-    """At a tick, which need not be a whole one. Of two on one thing, the stronger shows."""
+    """`now` is in ticks, and may be fractional. Of two flashes on a sprite, the stronger shows."""
     lit = Lit()
-    for entity, flash, color in _showing(world, now):
+    for entity, flash, color in _active_flashes(world, now):
         chain = list(with_owners(world, entity))
         if flash.window or not any(world.has(e, Position) or world.has(e, Sprite) for e in chain):
             lit.window.append(color)
@@ -45,7 +45,7 @@ def lit_at(world: World, now: float) -> Lit:
 
 
 def _nearest_drawn(world: World, chain: list[Entity]) -> tuple[list[Entity], list[Entity]]:
-    """The sprites and labels of the first that has any, with the children that are drawn at it."""
+    """The sprites and labels drawn at the first entity in `chain` that has any, children too."""
     inner = internals(world)
     for first in chain:
         family = [first]
@@ -63,11 +63,11 @@ def _has_label_in_world(held: Mapping[type, Any]) -> bool:
     return any(kind in held and held[kind].window is None for kind in (Text, Bar))
 
 
-def _showing(world: World, now: float) -> Iterator[tuple[Entity, Flash, Color]]:
+def _active_flashes(world: World, now: float) -> Iterator[tuple[Entity, Flash, Color]]:
     for entity, flash in world.query(Flash):
-        if (gone := _part_gone(world, entity, flash, now)) < 1:
+        if (progress := _progress(world, entity, flash, now)) < 1:
             red, green, blue, alpha = rgba(flash)
-            part = min(max(flash.alpha / 255, 0), 1) * (1 - gone**2)
+            part = min(max(flash.alpha / 255, 0), 1) * (1 - progress**2)
             yield entity, flash, (red, green, blue, round(alpha * part))
 
 
@@ -90,14 +90,14 @@ def covered(
     """Quads as `Quads.write` takes them, with a solid one just over each of the `lit` rows."""
     rows, over = np.array(list(lit)), np.array(list(lit.values()))
     over[:, 3] = over[:, 3] * colors[rows, 3] // 255
-    turns = np.empty(len(order), "i8")
-    turns[order] = np.arange(len(order))
+    ranks = np.empty(len(order), "i8")
+    ranks[order] = np.arange(len(order))
     return (
         np.concatenate([places, places[rows] + np.array([0, 0, SOLID, 0], "f4")]),
         np.concatenate([sizes, sizes[rows]]),
         np.concatenate([colors, over.astype("u1")]),
         np.concatenate([numbers, numbers[rows]]),
-        np.insert(order, turns[rows] + 1, len(order) + np.arange(len(rows))),
+        np.insert(order, ranks[rows] + 1, len(order) + np.arange(len(rows))),
     )
 
 
@@ -105,7 +105,7 @@ def shake(world: World, now: float) -> tuple[float, float]:
     """The strongest one wins, since many small hits should not add up to an earthquake."""
     strength = max(
         (
-            abs(each.strength) * (1 - _part_gone(world, entity, each, now)) ** 2
+            abs(each.strength) * (1 - _progress(world, entity, each, now)) ** 2
             for entity, each in world.query(Shake)
         ),
         default=0,
@@ -114,7 +114,7 @@ def shake(world: World, now: float) -> tuple[float, float]:
     return strength * math.sin(seconds * 97), strength * math.cos(seconds * 131)
 
 
-def _part_gone(world: World, entity: Entity, effect: Flash | Shake, now: float) -> float:
+def _progress(world: World, entity: Entity, effect: Flash | Shake, now: float) -> float:
     if effect.seconds is None:
         return 0
     age = max(now - start_of(world, entity, effect), 0) * world.dt

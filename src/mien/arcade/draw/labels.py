@@ -24,14 +24,16 @@ from mien.scene.labels import MAX_LETTERS, PLACES
 from mien.scene.owners import holder_of
 from mien.world import World
 
-#: In pixels: from the window's edge, round a text on its panel, and how far off screen to bother.
-MARGIN, PADDING, NEAR = 16, 8, 600
+#: In pixels: the gap at the window's edge, and that round a text on its panel.
+MARGIN, PADDING = 16, 8
+#: A label further than this many pixels outside the window is not drawn.
+NEAR = 600
 DrawnAt = Callable[[Entity, Position], tuple[float, float]]
-_MIDDLE = PLACES["center"]
+_CENTER = PLACES["center"]
 
 
 class Overlay:
-    """What is placed in the world is drawn first, then the flash, then what is in the window.
+    """Draws the labels in the world, then any window flash, then the labels fixed to the window.
 
     Last come the window's texts that have panels, one by one, so that each hides what is behind.
     """
@@ -54,13 +56,13 @@ class Overlay:
         for color in lit.window:
             self._layers[1].add_box(0, 0, window.width, window.height, color, 255)
         for entity, bar, tint in bars:
-            if found := self._find(entity, bar, project, drawn_at):
+            if found := self._locate(entity, bar, project, drawn_at):
                 flash = None if bar.window else lit.labels.get(entity)
                 self._add_bar(bar, tint.alpha if tint else 255, flash, *found)
         unused, self._labels = self._labels, {}
         try:
             for entity, text, tint in texts:
-                if _is_legible(text) and (found := self._find(entity, text, project, drawn_at)):
+                if _is_legible(text) and (found := self._locate(entity, text, project, drawn_at)):
                     label = self._labels[entity] = (
                         unused.pop(entity) if entity in unused else _Label()
                     )
@@ -74,10 +76,10 @@ class Overlay:
             for layer in (*self._layers, *self._panels.values()):
                 layer.draw()
 
-    def _find(
+    def _locate(
         self, entity: Entity, label: Text | Bar, project: Projection, drawn_at: DrawnAt
     ) -> "tuple[_Layer, complex, tuple[float, float], object] | None":
-        """Its layer, its point in the window, the part of it that is there, and what it shows."""
+        """A label's layer, its point in the window, its anchor, and the component that it shows."""
         world = self._world
         shown: object = None
         if label.shows is not None:
@@ -90,12 +92,10 @@ class Overlay:
                 at = complex(*drawn_at(place.host, place.position)) + offset
                 point = project(at.real, at.imag)
                 return (
-                    (self._layers[0], point, _MIDDLE, shown) if project.shows(point, NEAR) else None
+                    (self._layers[0], point, _CENTER, shown) if project.shows(point, NEAR) else None
                 )
-            (across, up), (width, height) = (
-                PLACES[label.window or "center"],
-                arcade.get_window().size,
-            )
+            across, up = PLACES[label.window or "center"]
+            width, height = arcade.get_window().size
             x, y = MARGIN + across * (width - 2 * MARGIN), MARGIN + up * (height - 2 * MARGIN)
             layer = self._layers[1]
             if isinstance(label, Text) and label.background is not None:
@@ -112,10 +112,13 @@ class Overlay:
         flash: Color | None,
         layer: "_Layer",
         at: complex,
-        part: tuple[float, float],
+        anchor: tuple[float, float],
         shown: object,
     ) -> None:
-        left, bottom = round(at.real - part[0] * bar.width), round(at.imag - part[1] * bar.height)
+        left, bottom = (
+            round(at.real - anchor[0] * bar.width),
+            round(at.imag - anchor[1] * bar.height),
+        )
         if bar.background is not None:
             box = left - 1, bottom - 1, bar.width + 2, bar.height + 2
             layer.add_box(*box, mixed(rgba(bar, "background"), flash), alpha)
@@ -164,16 +167,16 @@ class _Label:
         flash: Color | None,
         layer: _Layer,
         at: complex,
-        part: tuple[float, float],
+        anchor: tuple[float, float],
         shown: object,
     ) -> None:
         words = text.filled_in(shown)
-        style = text.font, round(text.size), text.bold, text.width, "\n" in words, layer, part
+        style = text.font, round(text.size), text.bold, text.width, "\n" in words, layer, anchor
         if words != self._words and len(words) > MAX_LETTERS:
             raise MienError(f"A Text has at most {MAX_LETTERS:,} letters: {words!r:.40}...")
         if style != self._style:
             self.delete()
-            self._label = _new_label(text, words, layer, part)
+            self._label = _new_label(text, words, layer, anchor)
             self._style, self._words, self._color, self._position = style, words, None, None
         label = self._label
         if words != self._words:
@@ -185,8 +188,8 @@ class _Label:
             label.position = self._position = position
         if text.background is not None and words:
             width, height = label.content_width + 2 * PADDING, label.content_height + PADDING
-            left = position[0] - part[0] * label.content_width - PADDING
-            bottom = position[1] - part[1] * label.content_height - PADDING / 2
+            left = position[0] - anchor[0] * label.content_width - PADDING
+            bottom = position[1] - anchor[1] * label.content_height - PADDING / 2
             panel = mixed(rgba(text, "background"), flash)
             layer.add_box(left, bottom, width, height, panel, alpha)
 
@@ -197,17 +200,17 @@ class _Label:
 
 
 def _is_legible(text: Text) -> bool:
-    """A tween may start it from nothing."""
+    """A tween may grow a text from size 0."""
     if not isinstance(text.size, int | float):
         text.check()
     return text.size >= 1
 
 
-def _new_label(text: Text, words: str, layer: _Layer, part: tuple[float, float]) -> Any:
+def _new_label(text: Text, words: str, layer: _Layer, anchor: tuple[float, float]) -> Any:
     text.check()
     layer.batch = layer.batch or pyglet.graphics.Batch()
-    side: Any = ("left", "center", "right")[int(2 * part[0])]
-    level: Any = ("bottom", "center", "top")[int(2 * part[1])]
+    side: Any = ("left", "center", "right")[int(2 * anchor[0])]
+    level: Any = ("bottom", "center", "top")[int(2 * anchor[1])]
     has_lines = text.width is not None or "\n" in words
     return pyglet.text.Label(
         words,
@@ -226,7 +229,7 @@ def _new_label(text: Text, words: str, layer: _Layer, part: tuple[float, float])
 
 @cache
 def _family(font: str) -> str:
-    """pyglet would use another font, and say nothing."""
+    """Load a font, and return its family. Given a missing one, pyglet would just use another."""
     if font.startswith("Liberation"):
         arcade.resources.load_liberation_fonts()
     if Path(font).suffix.lower() in (".ttf", ".otf", ".ttc"):

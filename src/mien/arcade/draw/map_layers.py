@@ -31,7 +31,7 @@ class View(NamedTuple):
     bottom: float
 
 
-class Looks(NamedTuple):
+class TextureSource(NamedTuple):
     """Where a map's layers get their textures."""
 
     textures: Textures
@@ -41,10 +41,10 @@ class Looks(NamedTuple):
 class Tiles:
     """Some tiles, and the texture that each shows at the moment."""
 
-    def __init__(self, tiles: list[TileRef], looks: Looks) -> None:
+    def __init__(self, tiles: list[TileRef], images: TextureSource) -> None:
         frames = [tile.tileset.frames(tile.number) for tile in tiles]
         numbers = [
-            [looks.textures.number(looks.load(picture)) for picture, _ in each] for each in frames
+            [images.textures.number(images.load(picture)) for picture, _ in each] for each in frames
         ]
         self.numbers = np.array([each[0] for each in numbers], "i8")
         #: For each animated one: its textures, and when each of those ends.
@@ -65,8 +65,8 @@ class Tiles:
 
 
 class Layer:
-    def __init__(self, looks: Looks) -> None:
-        self.textures, self.quads = looks.textures, Quads(looks.textures)
+    def __init__(self, images: TextureSource) -> None:
+        self.textures, self.quads = images.textures, Quads(images.textures)
 
     def update(self, view: View, milliseconds: float) -> None:
         """Make `quads` right for this view and time."""
@@ -84,8 +84,8 @@ class Layer:
 class TileLayer(Layer):
     """Only the part in view has quads, so a large map costs a frame what a small one does."""
 
-    def __init__(self, tiles: TiledMap, layer: MapLayer, looks: Looks) -> None:
-        super().__init__(looks)
+    def __init__(self, tiles: TiledMap, layer: MapLayer, images: TextureSource) -> None:
+        super().__init__(images)
         self._grid, self._order = tiles.grid_size, tiles.render_order
         self._blocks = [
             (b, np.frombuffer(b.gids, "u4").reshape(b.height, b.width)) for b in layer.blocks
@@ -97,7 +97,7 @@ class TileLayer(Layer):
         #: The tile ids that it uses. The arrays after it go in the same order.
         self._ids = used[used > 0]
         refs = [tiles.numbering.find(gid) for gid in self._ids.tolist()]
-        self._tiles = Tiles(refs, looks)
+        self._tiles = Tiles(refs, images)
         found = [ref.tileset.found for ref in refs]
         self._offsets = np.array([(f.tileoffset.x, -f.tileoffset.y) for f in found]).reshape(-1, 2)
         self._fills_cell = np.array([each.tilerendersize == "grid" for each in found], bool)
@@ -158,8 +158,8 @@ class TileLayer(Layer):
 class ObjectLayer(Layer):
     """The tile objects that have no Class. Those that have one become entities."""
 
-    def __init__(self, tiles: TiledMap, layer: MapLayer, looks: Looks) -> None:
-        super().__init__(looks)
+    def __init__(self, tiles: TiledMap, layer: MapLayer, images: TextureSource) -> None:
+        super().__init__(images)
         places, sizes, refs, opacities = [], [], [], []
         for shown, (raw, tile, _) in layer.tile_objects:
             if tile and shown.visible and not shown.type:
@@ -179,7 +179,7 @@ class ObjectLayer(Layer):
                 refs.append(tile)
                 opacities.append(raw.opacity)
         distinct = {ref: at for at, ref in enumerate(dict.fromkeys(refs))}
-        self._tiles, self._which = Tiles(list(distinct), looks), [distinct[ref] for ref in refs]
+        self._tiles, self._which = Tiles(list(distinct), images), [distinct[ref] for ref in refs]
         self._places, self._sizes, self._opacities = map(np.array, (places, sizes, opacities))
         self._is_written = False
 
@@ -191,10 +191,10 @@ class ObjectLayer(Layer):
 
 
 class ImageLayer(Layer):
-    def __init__(self, layer: MapLayer, looks: Looks) -> None:
-        super().__init__(looks)
+    def __init__(self, layer: MapLayer, images: TextureSource) -> None:
+        super().__init__(images)
         assert layer.picture
-        texture, self._repeats = looks.load(layer.picture), layer.repeats
+        texture, self._repeats = images.load(layer.picture), layer.repeats
         across, down = (
             math.ceil(SHORTEST_REPEAT / side) if repeats else 1
             for side, repeats in zip(texture.size, layer.repeats)

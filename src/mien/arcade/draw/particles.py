@@ -1,4 +1,4 @@
-"""What `Emitter`s throw. A particle's place follows from its age, so none is ever stepped."""
+"""Drawing particles. A particle's position is a function of its age, so none is ever stepped."""
 
 import math
 import weakref
@@ -18,7 +18,7 @@ from mien.scene.timing import entered_at, start_of
 from mien.world import Listener, World, internals
 
 #: Past this many, the oldest go.
-MOST = 200_000
+MAX_PARTICLES = 200_000
 #: The rows of the table of particles.
 X, Y, VX, VY, LIFE, SIZE, GRAVITY, ANIMATION, ALPHA = range(9)
 
@@ -37,14 +37,14 @@ class Particles:
     def _clear(self) -> None:
         self._births, self._table = np.zeros(0), np.zeros((9, 0), "f4")
         self._colors = np.zeros(0, "u4")
-        #: By entity: when its emitter began, and the age up to which it has thrown.
-        self._runs: dict[Entity, tuple[int, float]] = {}
+        #: By entity: its emitter's start tick, and the age up to which particles have been made.
+        self._progress: dict[Entity, tuple[int, float]] = {}
 
     def draw(self, tick: float) -> None:
-        """Bring them to a tick, which need not be a whole one, and draw them."""
+        """Draw the particles as they are at `tick`, which may be fractional."""
         listener, rooms = self._listener, internals(self._world).rooms
         parked = {entity for entity in listener.lost if rooms.room_of(entity)}
-        if listener.has_jumped or not parked.isdisjoint(self._runs):  # a room has been left
+        if listener.has_jumped or not parked.isdisjoint(self._progress):  # a room has been left
             self._clear()
         bursts = [burst for burst in listener.bursts if burst[0] not in parked]
         listener.has_jumped = False
@@ -55,8 +55,8 @@ class Particles:
         if not len(self):
             return
         ages = np.maximum(now - self._births, 0).astype("f4")
-        if not (living := ages < self._table[LIFE]).all() or len(self) > MOST:
-            kept = np.flatnonzero(living)[-MOST:]
+        if not (living := ages < self._table[LIFE]).all() or len(self) > MAX_PARTICLES:
+            kept = np.flatnonzero(living)[-MAX_PARTICLES:]
             self._births, self._colors = self._births.take(kept), self._colors.take(kept)
             self._table, ages = self._table.take(kept, axis=1), ages.take(kept)
         self._write(ages)
@@ -80,7 +80,7 @@ class Particles:
         self._quads.write(places, sizes, colors, numbers)
 
     def _emit(self, now: float, bursts: list["Burst"]) -> None:
-        world, dt, runs = self._world, self._world.dt, {}
+        world, dt, progress = self._world, self._world.dt, {}
         batches = [
             self._batch(*burst, -burst[1].burst, 0)
             for burst in {(each[0], each[2]): each for each in bursts}.values()
@@ -88,9 +88,12 @@ class Particles:
         begun = {(entity, start) for entity, _, start, _ in bursts}
         for entity, emitter in world.query(Emitter):
             start = start_of(world, entity, emitter)
-            age, (was, done) = max(now - start * dt, 0), self._runs.get(entity, (None, 0.0))
-            runs[entity] = start, max(age, done) if was == start else age
-            if was != start:
+            age, (last_start, done) = (
+                max(now - start * dt, 0),
+                self._progress.get(entity, (None, 0.0)),
+            )
+            progress[entity] = start, max(age, done) if last_start == start else age
+            if last_start != start:
                 done = 0
                 if age < emitter.seconds and (entity, start) not in begun:
                     spot = _spot(world, entity, emitter)
@@ -99,33 +102,54 @@ class Particles:
             if first < (end := math.ceil(age * emitter.rate)):
                 spot = _spot(world, entity, emitter)
                 batches.append(self._batch(entity, emitter, start, spot, first, end))
-        self._runs = runs
+        self._progress = progress
         if batches:
             self._add(np.array(batches, "f8").T)
 
     def _batch(
-        self, entity: Entity, it: Emitter, start: int, spot: "Spot | None", first: int, end: int
+        self,
+        entity: Entity,
+        emitter: Emitter,
+        start: int,
+        spot: "Spot | None",
+        first: int,
+        end: int,
     ) -> tuple[float, ...]:
-        """An emitter's particles from `first` up to `end`. Those of its burst count below 0."""
+        """An emitter's particles from `first` up to `end`. A burst's have negative numbers."""
         if spot is None:
             raise MienError(f"Entity {entity}'s Emitter needs a Position, or an owner with one.")
-        animation = self._animations.choose(it.image or square(), None, False)[0]
-        red, green, blue, alpha = rgba(it)
+        animation = self._animations.choose(emitter.image or square(), None, False)[0]
+        red, green, blue, alpha = rgba(emitter)
         seed = (entity * 7919 + start * 104_729) % 2**31
         return (
-            *(end - first, first, seed, start * self._world.dt, 1 / it.rate if it.rate else 0),
-            *(*spot, it.spread, it.speed, it.seconds, it.size, it.gravity, animation, alpha),
+            *(
+                end - first,
+                first,
+                seed,
+                start * self._world.dt,
+                1 / emitter.rate if emitter.rate else 0,
+            ),
+            *(
+                *spot,
+                emitter.spread,
+                emitter.speed,
+                emitter.seconds,
+                emitter.size,
+                emitter.gravity,
+                animation,
+                alpha,
+            ),
             int.from_bytes((red, green, blue, 0), "little"),
         )
 
     def _add(self, batches: Array) -> None:
-        batches = batches[:, np.cumsum(batches[0, ::-1])[::-1] <= MOST]
+        batches = batches[:, np.cumsum(batches[0, ::-1])[::-1] <= MAX_PARTICLES]
         counts = batches[0].astype("i8")
         _, first, seed, start, gap, x, y, aim, spread, speed, life, size, *rest, color = np.repeat(
             batches, counts, axis=1
         )
         index = first + np.arange(len(first)) - np.repeat(np.cumsum(counts) - counts, counts)
-        chance = _chance(seed, index)
+        chance = _random_fractions(seed, index)
         angle = np.radians(aim + (chance[0] - 0.5) * spread)
         speed, life, size = np.array([speed, life, size]) * (1 - chance[1:] / 2)
         new = [x, y, speed * np.cos(angle), speed * np.sin(angle), life, size, *rest]
@@ -134,8 +158,8 @@ class Particles:
         self._colors = np.concatenate([self._colors, color.astype("<u4")])
 
 
-def _chance(seed: Array, index: Array) -> Array:
-    """Four numbers from 0 to 1 for each, by SplitMix64: the same at any frame rate or load."""
+def _random_fractions(seed: Array, index: Array) -> Array:
+    """Four numbers from 0 to 1 a particle, by SplitMix64, so frame rate cannot change them."""
     mixed = (seed.astype("i8") * 2**32 + index.astype("i8")).view("u8")
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
         mixed = (mixed ^ mixed >> np.uint64(shift)) * np.uint64(factor)
@@ -145,7 +169,7 @@ def _chance(seed: Array, index: Array) -> Array:
 
 #: x, y and the direction to throw in.
 Spot = tuple[float, float, float]
-#: With the tick when it came.
+#: The number is the tick when the emitter was added.
 Burst = tuple[Entity, Emitter, int, Spot]
 
 
@@ -162,13 +186,13 @@ class _Listener(Listener):
     def __init__(self, world: World) -> None:
         self._world = world
         self.bursts = deque[Burst](maxlen=1000)
-        #: Whether what is in the air belongs to another time or another map.
+        #: Whether a load or a change of map has made the living particles obsolete.
         self.has_jumped = False
         #: Entities that have lost an emitter since the last frame, perhaps by being parked.
         self.lost = deque[Entity](maxlen=1000)
         self._stops = [
             world.watch(Emitter, self._added, self._removed),
-            world.watch(TiledMap, None, self._left),
+            world.watch(TiledMap, None, self._map_removed),
         ]
         internals(world).listeners.append(self)
 
@@ -184,7 +208,7 @@ class _Listener(Listener):
     def _removed(self, entity: Entity, emitter: Emitter) -> None:
         self.lost.append(entity)
 
-    def _left(self, entity: Entity, tiles: TiledMap) -> None:
+    def _map_removed(self, entity: Entity, tiles: TiledMap) -> None:
         self.after_load()
 
     def _added(self, entity: Entity, emitter: Emitter) -> None:

@@ -22,13 +22,13 @@ class Place(NamedTuple):
     side: int
 
     def turned(self, x: float, y: float) -> complex:
-        """An offset, as an Area's turns."""
+        """An offset, rotated by the Heading or else mirrored by the Facing."""
         if self.heading is None:
             return complex(x * self.side, y)
         return complex(x, y) * cmath.rect(1, math.radians(self.heading))
 
     def ahead(self, degrees: float = 0) -> float:
-        """A direction, turned likewise."""
+        """A direction in degrees, rotated or mirrored in the same way."""
         if self.heading is None:
             return degrees if self.side > 0 else 180 - degrees
         return degrees + self.heading
@@ -54,12 +54,8 @@ class Projection:
 
     def __init__(self, camera: arcade.camera.Projector | None) -> None:
         corners = (0, 0), (1, 0), (0, 1)
-        points = [complex(*camera.project(it)) if camera else complex(*it) for it in corners]
-        self._origin, self._right, self._up = (
-            points[0],
-            points[1] - points[0],
-            points[2] - points[0],
-        )
+        origin, right, up = (complex(*(camera.project(it) if camera else it)) for it in corners)
+        self._origin, self._right, self._up = origin, right - origin, up - origin
         self.zoom = abs(self._right)
         self._width, self._height = arcade.get_window().size
 
@@ -67,6 +63,6 @@ class Projection:
         return self._origin + x * self._right + y * self._up
 
     def shows(self, point: complex, margin: float = 0) -> bool:
-        """Whether a point that it has given is within so many pixels of the window."""
+        """Whether a projected point is within `margin` pixels of the window."""
         x, y = point.real, point.imag
         return -margin <= x <= self._width + margin and -margin <= y <= self._height + margin

@@ -13,14 +13,14 @@ from mien.arcade.draw.textures import is_pixel_art, name_of_texture
 from mien.errors import MienError
 
 Array = np.ndarray[Any, Any]
-#: Added up, in place of a quad's depth. The diagonal flip comes before the other two.
-#: A solid one has only its outline from its texture.
+#: Bit flags, which reach the shader as a quad's z. The diagonal flip comes before the other two.
+#: A SOLID quad is a silhouette: it takes only the alpha from its texture.
 SHARP, FLIP_DIAGONAL, FLIP_Y, FLIP_X, SOLID = 1, 2, 4, 8, 16
 MAX_TEXTURES = 65_536
 
 
 class Textures:
-    """Numbers textures, and needs a window only to draw them. Each array is by that number."""
+    """Gives each texture a number, which indexes these arrays. Only `upload` needs a window."""
 
     def __init__(self, pixelated: bool | None) -> None:
         self._pixelated = pixelated
@@ -42,7 +42,7 @@ class Textures:
         return self._numbers[texture]
 
     def upload(self) -> arcade.DefaultTextureAtlas:
-        """Its own atlas, which only ever grows, so that `slots` stay right."""
+        """Add new textures to the atlas. It is private and only grows, so `slots` stay valid."""
         if self._atlas is None:
             self._atlas = arcade.DefaultTextureAtlas((256, 256), capacity=MAX_TEXTURES // 4096)
         atlas = self._atlas
@@ -109,7 +109,7 @@ class Quads:
     ) -> None:
         """`origin` and `scale` say how the quads' own coordinates lie in the world.
 
-        `snap` puts pixel art on whole screen pixels, which would part it from a smooth neighbour.
+        `snap` puts pixel art on whole screen pixels, which in a map could open gaps between tiles.
         """
         if self._count:
             atlas = self._textures.upload()

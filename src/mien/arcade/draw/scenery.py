@@ -1,4 +1,4 @@
-"""Drawing a Tiled map's layers."""
+"""Drawing the level: a Tiled map's layers, or a `Grid` of text."""
 
 import math
 from collections.abc import Callable
@@ -7,9 +7,16 @@ from functools import cache, lru_cache
 import arcade
 
 from mien.arcade.draw.animations import Art
-from mien.arcade.draw.map_layers import ImageLayer, Layer, Looks, ObjectLayer, TileLayer, View
+from mien.arcade.draw.map_layers import (
+    ImageLayer,
+    Layer,
+    ObjectLayer,
+    TextureSource,
+    TileLayer,
+    View,
+)
 from mien.arcade.draw.quads import Textures
-from mien.arcade.draw.text_grid import Cells
+from mien.arcade.draw.text_grid import TextGrid
 from mien.arcade.draw.textures import cut, read_image
 from mien.errors import MienError
 from mien.physics import Grid
@@ -35,7 +42,11 @@ class Scenery:
     ) -> None:
         if tiles is not None and not isinstance(tiles, TiledMap):
             raise MienError(f"tiles= takes a TiledMap(path), not {tiles!r:.60}.")
-        self._world, self._fixed, self._cells = world, tiles, Cells(art or {}, pixelated)
+        self._world, self._default_tiles, self._text_grid = (
+            world,
+            tiles,
+            TextGrid(art or {}, pixelated),
+        )
         self._layers_of: Callable[[TiledMap], dict[MapLayer, Layer]] = lru_cache(RECENT_MAPS)(
             lambda tiles: _prepare(tiles, pixelated)
         )
@@ -46,7 +57,11 @@ class Scenery:
     def tiles(self) -> TiledMap | None:
         """The map that is being drawn."""
         world = self._world
-        return world.resource(TiledMap) if world.has(world.resources, TiledMap) else self._fixed
+        return (
+            world.resource(TiledMap)
+            if world.has(world.resources, TiledMap)
+            else self._default_tiles
+        )
 
     @property
     def size(self) -> tuple[float, float] | None:
@@ -59,12 +74,12 @@ class Scenery:
     def _grid(self) -> Grid | None:
         world = self._world
         grid = world.resource(Grid) if world.has(world.resources, Grid) else None
-        return grid if grid and self._cells.shows(grid) else None
+        return grid if grid and self._text_grid.shows(grid) else None
 
     def draw(self, camera: arcade.Camera2D, front: bool = False) -> None:
         """The layers that go behind the sprites, or those in front. `camera` must be in use."""
         if not front and (grid := self._grid()):
-            self._cells.draw(grid, camera, self._world.tick * self._world.dt)
+            self._text_grid.draw(grid, camera, self._world.tick * self._world.dt)
         if (tiles := self.tiles) is None or (front and not tiles.front):
             return
         spawned = [
@@ -80,21 +95,14 @@ class Scenery:
             if (source in tiles.front) != front or is_spawned:
                 continue
             # Tiled's rule: a layer is in its own place when the camera is at the parallax origin.
-            right = source.offset[0] * scale + (1 - source.parallax[0]) * (
-                x - tiles.parallax_origin[0]
-            )
-            high = -source.offset[1] * scale + (1 - source.parallax[1]) * (
-                y - tiles.parallax_origin[1]
-            )
+            dx, dy = x - tiles.parallax_origin[0], y - tiles.parallax_origin[1]
+            right = source.offset[0] * scale + (1 - source.parallax[0]) * dx
+            high = -source.offset[1] * scale + (1 - source.parallax[1]) * dy
             # On whole screen pixels, or it would blur and shimmer.
             left = tiles.origin[0] + math.floor(right * zoom + 0.5) / zoom
             top = tiles.origin[1] - math.floor(-high * zoom + 0.5) / zoom
-            view = View(
-                *(
-                    (edge / scale)
-                    for edge in (x - across - left, top - y - up, x + across - left, top - y + up)
-                )
-            )
+            edges = x - across - left, top - y - up, x + across - left, top - y + up
+            view = View(*(edge / scale for edge in edges))
             with tiles.errors():
                 layer.update(view, milliseconds)
             layer.quads.draw((left, top), scale, source.tint, snap=False)
@@ -102,15 +110,15 @@ class Scenery:
 
 def _prepare(tiles: TiledMap, pixelated: bool | None) -> dict[MapLayer, Layer]:
     textures, read = Textures(pixelated), cache(read_image)
-    looks = Looks(textures, cache(lambda picture: cut(picture, read)))
+    images = TextureSource(textures, cache(lambda picture: cut(picture, read)))
     layers: dict[MapLayer, Layer] = {}
     with tiles.errors():
         for layer in (each for each in tiles.layers if each.visible and each.tint[3]):
             if layer.blocks:
-                layers[layer] = TileLayer(tiles, layer, looks)
+                layers[layer] = TileLayer(tiles, layer, images)
             elif layer.picture:
-                layers[layer] = ImageLayer(layer, looks)
+                layers[layer] = ImageLayer(layer, images)
             elif any(found.visible and not found.type for found, _ in layer.tile_objects):
-                layers[layer] = ObjectLayer(tiles, layer, looks)
+                layers[layer] = ObjectLayer(tiles, layer, images)
     read.cache_clear()
     return layers

@@ -1,4 +1,4 @@
-"""Which entities' sprites are out of date, and since when each has played its clip."""
+"""Which entities' sprites are out of date, and when each one's animation began."""
 
 from collections import OrderedDict
 from collections.abc import Callable
@@ -10,25 +10,24 @@ from mien.scene.timing import entered_at
 from mien.world import Owner, World
 
 DRAWN = Position, Sprite, Clip, Tint, Angle, Facing, Heading, Owner
-#: How many entities that have gone to remember the clips of, should a rewind bring them back.
+#: How many removed sprites and clips keep their start tick, in case a rewind brings them back.
 MAX_GONE = 4096
 
 
-class Changes:
-    """The world holds this, so it must not lead to the `Sprites`, which could then never go."""
+class SpriteChanges:
+    """The world holds this. A reference from here to the `Sprites` would keep those alive too."""
 
     def __init__(self, world: World) -> None:
         self._world = world
-        self.entities: set[Entity] = set()
-        #: Those that have a `Sprite` component, and those that are being drawn.
-        self._visible: set[Entity] = set()
+        self.dirty: set[Entity] = set()
+        self._with_sprite: set[Entity] = set()
         self.drawn: set[Entity] = set()
-        #: For a child, the owners that it takes its place or its clock from; and the reverse.
-        self._leaders: dict[Entity, list[Entity]] = {}
-        self._followers: dict[Entity, set[Entity]] = {}
-        #: By entity and type: its name, the tick when it began, and when it was last added.
+        #: For a child, the owners whose Position or state its sprite depends on; and the reverse.
+        self._sources: dict[Entity, list[Entity]] = {}
+        self._dependents: dict[Entity, set[Entity]] = {}
+        #: For each Sprite and Clip: its image or name, and the ticks of its start and its last add.
         self._arrivals: dict[tuple[Entity, type], tuple[object, int, int]] = {}
-        #: The same, with the tick when it went unless a load took it.
+        #: The same for removed components, plus the tick of removal, or None if a load did it.
         self._departures = OrderedDict[tuple[Entity, type], tuple[object, int, int, int | None]]()
         self._stops: list[Callable[[], None]] = []
         self._is_observing = False
@@ -38,18 +37,18 @@ class Changes:
         for stop in self._stops:
             stop()
 
-    def follow(self, entity: Entity, leaders: list[Entity]) -> None:
-        for leader in self._leaders.pop(entity, ()):
-            self._followers[leader].discard(entity)
-            if not self._followers[leader]:
-                del self._followers[leader]
-        if leaders:
-            self._leaders[entity] = list(dict.fromkeys(leaders))
-        for leader in leaders:
-            self._followers.setdefault(leader, set()).add(entity)
+    def set_sources(self, entity: Entity, sources: list[Entity]) -> None:
+        for source in self._sources.pop(entity, ()):
+            self._dependents[source].discard(entity)
+            if not self._dependents[source]:
+                del self._dependents[source]
+        if sources:
+            self._sources[entity] = list(dict.fromkeys(sources))
+        for source in sources:
+            self._dependents.setdefault(source, set()).add(entity)
 
-    def followers(self, leader: Entity) -> set[Entity]:
-        return self._followers.get(leader, set())
+    def dependents(self, source: Entity) -> set[Entity]:
+        return self._dependents.get(source, set())
 
     def start_of(self, entity: Entity, clip: Clip | None, loops: bool) -> tuple[int, Entity | None]:
         """The tick when its animation began, and the entity whose state says so, if any does."""
@@ -57,11 +56,11 @@ class Changes:
             return clip.since, None
         kind = Clip if clip else Sprite
         if entered := entered_at(self._world, entity, kind):
-            if not self._is_observing:  # it slows every transition, so wait until it can matter
+            if not self._is_observing:  # observing slows every transition, so start only now
                 self._stops.append(self._world.observe(self._on_change))
                 self._is_observing = True
             return entered
-        # No save has the tick of its arrival, and a loop can do without it.
+        # Saves lack the tick of an add. A loop counts from 0, so that a load does not shift it.
         return 0 if loops else self._arrivals.get((entity, kind), (None, 0, 0))[1], None
 
     def _on_change(self, change: Change) -> None:
@@ -69,32 +68,32 @@ class Changes:
 
     def _added(self, entity: Entity, component: object) -> None:
         if isinstance(component, Sprite):
-            self._visible.add(entity)
+            self._with_sprite.add(entity)
         if isinstance(component, Sprite | Clip):
             key, tick = (entity, type(component)), self._world.tick
             name = component.name if isinstance(component, Clip) else component.image
-            was, came, added, went = self._departures.pop(key, (None, 0, 0, None))
+            old_name, began, added, removed = self._departures.pop(key, (None, 0, 0, None))
             # A system may add the same clip at every tick, which does not start it again.
-            is_renewed = went == tick and (added >= tick - 1 or isinstance(component, Sprite))
-            if was != name or came > tick or not (is_renewed or self._world.restoring):
-                came = 0 if self._world.restoring else tick
-            self._arrivals[key] = name, came, tick
+            is_renewed = removed == tick and (added >= tick - 1 or isinstance(component, Sprite))
+            if old_name != name or began > tick or not (is_renewed or self._world.restoring):
+                began = 0 if self._world.restoring else tick
+            self._arrivals[key] = name, began, tick
         self._mark(entity)
 
     def _removed(self, entity: Entity, component: object) -> None:
         if isinstance(component, Sprite):
-            self._visible.discard(entity)
+            self._with_sprite.discard(entity)
         if (key := (entity, type(component))) in self._arrivals:
-            went = None if self._world.restoring else self._world.tick
-            self._departures[key] = *self._arrivals.pop(key), went
+            removed = None if self._world.restoring else self._world.tick
+            self._departures[key] = *self._arrivals.pop(key), removed
             if len(self._departures) > MAX_GONE and not self._world.restoring:
                 self._departures.popitem(last=False)
         self._mark(entity)
 
     def _mark(self, entity: Entity) -> None:
-        """Entities that come and go while nothing draws must not pile up here."""
-        if entity in self._visible or entity in self.drawn:
-            self.entities.add(entity)
+        """Entities that come and go while nothing draws must not pile up in `dirty`."""
+        if entity in self._with_sprite or entity in self.drawn:
+            self.dirty.add(entity)
         else:
-            self.entities.discard(entity)
-        self.entities.update(self._followers.get(entity, ()))
+            self.dirty.discard(entity)
+        self.dirty.update(self._dependents.get(entity, ()))

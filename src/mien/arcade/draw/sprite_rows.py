@@ -10,7 +10,7 @@ from mien.arcade.draw.quads import Array, grown
 from mien.errors import MienError
 from mien.scene.checks import check_numbers
 
-_LOOK: list[tuple[Any, ...]] = [
+_COLUMNS: list[tuple[Any, ...]] = [
     ("entity", "i8"),
     ("layer", "f8"),
     ("is_sorted", "?"),
@@ -20,7 +20,7 @@ _LOOK: list[tuple[Any, ...]] = [
     #: Whether its offset turns with its heading, as a child's does.
     ("orbits", "?"),
     ("color", "u1", 4),
-    #: By direction.
+    #: One for each of the four directions.
     ("animations", "i8", 4),
     ("start", "i8"),
     #: Where it was before the last tick.
@@ -30,21 +30,24 @@ _LOOK: list[tuple[Any, ...]] = [
 
 
 class Fields:
-    """One kind of component that changes in place, with its numbers as arrays."""
+    """The numbers of a mutable component, such as Position's x and y, as one array each."""
 
     def __init__(self, default: object, *names: str) -> None:
         self._default, self._names = default, names
         self.components: list[Any] = []
         #: How many rows have a component of their own.
         self.used = 0
-        self._held: list[Any] | None = None
+        self._last_values: list[Any] | None = None
         self.arrays: list[Array] = [np.zeros(0) for _ in names]
 
     def put(self, row: int, component: object) -> None:
         if row == len(self.components):
             self.components.append(self._default)
         self.used += (component is not None) - (self.components[row] is not self._default)
-        self.components[row], self._held = self._default if component is None else component, None
+        self.components[row], self._last_values = (
+            self._default if component is None else component,
+            None,
+        )
 
     def move_last_to(self, row: int) -> None:
         self.put(row, None)
@@ -55,14 +58,17 @@ class Fields:
         """Bring `arrays` up to date. Returns whether any number had changed."""
         if not self.used:
             return False
-        # The quickest way to see what many objects hold, which is all that those at rest cost.
-        held = get_referents(*self.components)
+        # One C call lists every field's value, so sprites at rest cost almost nothing.
+        values = get_referents(*self.components)
         try:
-            if held == self._held:
+            if values == self._last_values:
                 return False
             count = len(self.components)
             columns = (map(attrgetter(name), self.components) for name in self._names)
-            self.arrays, self._held = [np.fromiter(each, "f8", count) for each in columns], held
+            self.arrays, self._last_values = (
+                [np.fromiter(each, "f8", count) for each in columns],
+                values,
+            )
         except (TypeError, ValueError, OverflowError) as error:
             for component in self.components if isinstance(error, OverflowError) else ():
                 check_numbers(component, *self._names)
@@ -76,7 +82,7 @@ class Fields:
 class Rows:
     def __init__(self, *fields: Fields) -> None:
         self._fields = fields
-        self._arrays = {name: np.zeros((0, *shape), kind) for name, kind, *shape in _LOOK}
+        self._arrays = {name: np.zeros((0, *shape), kind) for name, kind, *shape in _COLUMNS}
         self.by_entity: dict[int, int] = {}
 
     def __len__(self) -> int:

@@ -14,13 +14,14 @@ from mien.arcade.draw.cones import draw_cones
 from mien.arcade.draw.labels import Overlay
 from mien.arcade.draw.particles import Particles
 from mien.arcade.draw.quads import Array, Quads, Textures
-from mien.arcade.draw.sprite_changes import Changes
+from mien.arcade.draw.sprite_changes import SpriteChanges
 from mien.arcade.draw.sprite_rows import Fields, Rows
 from mien.entity import Entity
 from mien.errors import MienError, brief, log
 from mien.scene import Angle, Clip, Facing, Flash, Focus, Heading, Position, Sprite, Tint
 from mien.scene.checks import check_numbers
-from mien.world import Owner, World, internals
+from mien.scene.owners import with_owners
+from mien.world import World, internals
 
 _WHITE = Tint()
 
@@ -45,24 +46,24 @@ class Sprites:
         self._positions, self._angles = Fields(Position(), "x", "y"), Fields(Angle(), "degrees")
         self._facings, self._headings = Fields(Facing(), "direction"), Fields(Heading(), "degrees")
         self._rows = Rows(self._positions, self._angles, self._facings, self._headings)
-        self._changes = Changes(world)
+        self._changes = SpriteChanges(world)
         weakref.finalize(self, self._changes.close)
-        #: What is to be drawn, as `Quads.write` takes it, and whether it has that yet.
+        #: The arguments for `Quads.write`, and whether they have been written.
         self._places, self._sizes = np.zeros((0, 4), "f4"), np.zeros((0, 2), "f4")
         self._numbers = self._order = self._by_layer = np.zeros(0, "i8")
         self._is_written = True
-        #: What that was worked out from: the rows, the tick and the blend.
-        self._is_stale = self._is_gliding = self._is_animated = False
+        #: Whether those are out of date, or will be at another blend, or at another tick.
+        self._is_stale = self._is_interpolating = self._is_animated = False
         self._tick, self._blend = world.tick, 1.0
-        self._handed_out = weakref.WeakValueDictionary[int, arcade.Sprite]()
+        self._proxies = weakref.WeakValueDictionary[int, arcade.Sprite]()
         self._lit, self._was_flashing = flashes.Lit(), False
         self._warned_of: set[type] = set()
         self._particles = Particles(world, self._animations, self._textures)
         self._overlay = Overlay(world, self._textures)
-        #: The world's tick before the clock's last one, which may not have stepped it.
+        #: The world's tick before the clock last ticked. Under a pause menu it stays the same.
         self._tick_before = world.tick
         if clock:
-            clock.listeners.append(self._remember)
+            clock.listeners.append(self._before_last_tick)
 
     def draw(self) -> None:
         """Call from `on_draw`, with the camera in use."""
@@ -88,11 +89,11 @@ class Sprites:
 
     def sync(self) -> None:
         """Bring the sprites up to date, as `draw` does first."""
-        self._world.query(Focus)  # any query brings to light what was written straight to esper
+        self._world.query(Focus)  # any query makes the world notice direct writes to esper
         try:
-            if self._changes.entities:
-                self._catch_up()
-        finally:  # a bad clip's name may be shown and taken back, and the rest is still drawn
+            if self._changes.dirty:
+                self._update_rows()
+        finally:  # the view may survive an error, such as a misspelt clip, and draw the rest
             self._update()
             self._lit = flashes.lit_at(self._world, self._now())
         for entity in self._lit.unseen:
@@ -103,9 +104,9 @@ class Sprites:
         """How an entity is being drawn. It follows the entity; changing it changes nothing."""
         if entity not in self._rows.by_entity:
             return None
-        if (sprite := self._handed_out.get(entity)) is None:
-            sprite = self._handed_out[entity] = arcade.Sprite()
-            self._describe(entity, sprite)
+        if (sprite := self._proxies.get(entity)) is None:
+            sprite = self._proxies[entity] = arcade.Sprite()
+            self._update_proxy(entity, sprite)
         return sprite
 
     def focus(self) -> tuple[float, float] | None:
@@ -122,9 +123,9 @@ class Sprites:
     def _now(self) -> float:
         """The tick that is being drawn, which is somewhere between the last two."""
         tick = self._world.tick
-        return (
-            tick - 1 + self._clock.blend if self._clock and tick == self._tick_before + 1 else tick
-        )
+        if self._clock and tick == self._tick_before + 1:
+            return tick - 1 + self._clock.blend
+        return tick
 
     def _drawn_at(self, entity: Entity, now: Position) -> tuple[float, float]:
         x, y = self._last_place(entity, now)
@@ -134,34 +135,36 @@ class Sprites:
     def _last_place(self, entity: Entity, position: Position) -> tuple[float, float]:
         """Where a Position was before the last tick, if its entity or a child has been drawn."""
         rows = self._rows
-        for each in (entity, *self._changes.followers(entity)):
+        for each in (entity, *self._changes.dependents(entity)):
             row = rows.by_entity.get(each)
             if row is not None and self._positions.components[row] is position:
                 return float(rows["last_x"][row]), float(rows["last_y"][row])
         return float(position.x), float(position.y)
 
-    def _remember(self) -> None:
-        """Called before a frame's last tick."""
+    def _before_last_tick(self) -> None:
+        """Keep the positions to interpolate from."""
         self._tick_before = self._world.tick
         was_drawn = self._world.tick == self._tick and not self._is_stale
-        if len(self._rows) and ((not was_drawn and self._positions.read()) or self._is_gliding):
+        if len(self._rows) and (
+            (not was_drawn and self._positions.read()) or self._is_interpolating
+        ):
             self._rows["last_x"][:], self._rows["last_y"][:] = self._positions.arrays
             self._is_stale = True
 
-    def _catch_up(self) -> None:
+    def _update_rows(self) -> None:
         self._is_stale, self._by_layer = True, self._by_layer[:0]
-        for entity in sorted(self._changes.entities):
-            self._bind(entity)
-            self._changes.entities.remove(entity)
+        for entity in sorted(self._changes.dirty):
+            self._update_row(entity)
+            self._changes.dirty.remove(entity)
 
-    def _bind(self, entity: Entity) -> None:
+    def _update_row(self, entity: Entity) -> None:
         """Give an entity the row that its components call for, if any."""
         inner, rows = internals(self._world), self._rows
         held: Mapping[type, Any] = inner.components(entity) if inner.alive(entity) else {}
         look, clip, tint = held.get(Sprite), held.get(Clip), held.get(Tint, _WHITE)
-        base, leaders = self._base_of(held) if look else ({}, [])
+        base, sources = self._placed_by(entity) if look else ({}, [])
         if look is None or Position not in base:
-            self._changes.follow(entity, leaders)
+            self._changes.set_sources(entity, sources)
             self._hide(entity, has_no_place=look is not None)
             return
         position, facing = base[Position], held.get(Facing) or base.get(Facing)
@@ -173,12 +176,14 @@ class Sprites:
             )
         animations = self._animations.choose(look.image, clip and clip.name, heading is not None)
         kinds = self._animations.table[list(animations)]
-        start, leader = 0, None
+        start, source = 0, None
         if kinds["count"].max() > 1:
-            start, leader = self._changes.start_of(entity, clip, bool(kinds["loops"].all()))
-        self._changes.follow(entity, [*leaders, leader] if leader and leader != entity else leaders)
+            start, source = self._changes.start_of(entity, clip, bool(kinds["loops"].all()))
+        self._changes.set_sources(
+            entity, [*sources, source] if source and source != entity else sources
+        )
         try:
-            last_x, last_y = self._last_place(leaders[-1] if leaders else entity, position)
+            last_x, last_y = self._last_place(sources[-1] if sources else entity, position)
             across, up = look.scale if isinstance(look.scale, tuple) else (look.scale,) * 2
             values = {
                 "layer": float(look.layer),
@@ -186,7 +191,7 @@ class Sprites:
                 "scale": (float(across), float(up)),
                 "offset_x": float(look.offset[0]),
                 "offset_y": float(look.offset[1]),
-                "orbits": base is not held and heading is not None,
+                "orbits": bool(sources) and heading is not None,
                 "color": (tint.red, tint.green, tint.blue, tint.alpha),
                 "last_x": last_x,
                 "last_y": last_y,
@@ -201,19 +206,20 @@ class Sprites:
         rows.put(entity, parts, animations=animations, start=start, **values)
         self._changes.drawn.add(entity)
 
-    def _base_of(self, held: Mapping[type, Any]) -> tuple[Mapping[type, Any], list[Entity]]:
-        """Its own components if it has a Position, or else its nearest owner's that has one."""
-        leaders: list[Entity] = []
-        while Position not in held and Owner in held and held[Owner].entity not in leaders:
-            leaders.append(held[Owner].entity)
-            held = internals(self._world).components(leaders[-1])
-        return held, leaders
+    def _placed_by(self, entity: Entity) -> tuple[Mapping[type, Any], list[Entity]]:
+        """The components of the first with a Position, itself or an owner; and the owners tried."""
+        inner, tried = internals(self._world), []
+        for each in with_owners(self._world, entity):
+            tried.append(each)
+            if Position in (held := inner.components(each)):
+                break
+        return held, tried[1:]
 
     def _hide(self, entity: Entity, has_no_place: bool) -> None:
         self._changes.drawn.discard(entity)
         if entity in self._rows.by_entity:
             self._rows.remove(entity)
-        if sprite := self._handed_out.pop(entity, None):
+        if sprite := self._proxies.pop(entity, None):
             sprite.visible = False
         if has_no_place:
             self._warn(entity, Sprite, "neither it nor an owner has a mien.scene.Position")
@@ -227,39 +233,36 @@ class Sprites:
         fields = self._positions, self._angles, self._facings, self._headings
         self._is_stale |= any([each.read() for each in fields])  # noqa: C419 (all must be read)
         tick, blend = self._world.tick, self._clock.blend if self._clock else 1.0
-        has_moved_on = (self._is_animated and tick != self._tick) or (
-            self._is_gliding and blend != self._blend
+        has_advanced = (self._is_animated and tick != self._tick) or (
+            self._is_interpolating and blend != self._blend
         )
-        if self._is_stale or has_moved_on:
-            self._pose(tick, blend)
+        if self._is_stale or has_advanced:
+            self._compute_quads(tick, blend)
             self._blend, self._is_stale, self._is_written = blend, False, False
-            for entity, sprite in self._handed_out.items():
-                self._describe(entity, sprite)
+            for entity, sprite in self._proxies.items():
+                self._update_proxy(entity, sprite)
         self._tick = tick
 
-    def _pose(self, tick: int, blend: float) -> None:
+    def _compute_quads(self, tick: int, blend: float) -> None:
         rows, table, count = self._rows, self._animations.table, len(self._rows)
         places = self._places = np.zeros((count, 4), "f4")
         if not count:
             return
         (now_x, now_y), last_x, last_y = self._positions.arrays, rows["last_x"], rows["last_y"]
-        self._is_gliding = not (np.array_equal(now_x, last_x) and np.array_equal(now_y, last_y))
-        x, y = now_x + (last_x - now_x) * (1 - blend), now_y + (last_y - now_y) * (1 - blend)
-        animations, offset_x, offset_y = (
-            rows["animations"][:, 0],
-            rows["offset_x"],
-            rows["offset_y"],
+        self._is_interpolating = not (
+            np.array_equal(now_x, last_x) and np.array_equal(now_y, last_y)
         )
+        x, y = now_x + (last_x - now_x) * (1 - blend), now_y + (last_y - now_y) * (1 - blend)
+        animations = rows["animations"][:, 0]
+        offset_x, offset_y = rows["offset_x"], rows["offset_y"]
         if self._headings.used:
             degrees = np.nan_to_num(self._headings.arrays[0], posinf=0, neginf=0)
-            # Halves round to even, so a diagonal shows a side.
-            animations = rows["animations"][
-                np.arange(count), np.rint(degrees / 90 % 4).astype("i8") % 4
-            ]
+            # Halves round to even, so a diagonal heading shows the left or right clip.
+            directions = np.rint(degrees / 90 % 4).astype("i8") % 4
+            animations = rows["animations"][np.arange(count), directions]
             if rows["orbits"].any():
-                turned = (offset_x + 1j * offset_y) * np.exp(
-                    1j * np.radians(degrees) * rows["orbits"]
-                )
+                rotations = np.exp(1j * np.radians(degrees) * rows["orbits"])
+                turned = (offset_x + 1j * offset_y) * rotations
                 offset_x, offset_y = turned.real, turned.imag
         side: Any = np.where(self._facings.arrays[0] < 0, -1, 1) if self._facings.used else 1
         numbers = self._animations.textures_at(animations, (tick - rows["start"]) * self._world.dt)
@@ -274,10 +277,10 @@ class Sprites:
         mirror = np.where(table["turns"].take(animations), side, 1) * table["side"].take(animations)
         sizes *= rows["scale"]
         sizes[:, 0] *= mirror
-        self._sizes, self._numbers, self._order = sizes, numbers, self._sorted(y)
+        self._sizes, self._numbers, self._order = sizes, numbers, self._draw_order(y)
 
-    def _sorted(self, y: Array) -> Array:
-        """By layer, then those that are sorted by y over those that are not, then by entity."""
+    def _draw_order(self, y: Array) -> Array:
+        """Rows from back to front, by layer. In each, `y_sort` sprites go last, highest first."""
         rows = self._rows
         if len(self._by_layer) != len(rows):
             self._by_layer = np.lexsort((rows["entity"], rows["is_sorted"], rows["layer"]))
@@ -292,14 +295,11 @@ class Sprites:
             order[places] = chosen
         return order
 
-    def _describe(self, entity: int, sprite: arcade.Sprite) -> None:
+    def _update_proxy(self, entity: int, sprite: arcade.Sprite) -> None:
         row = self._rows.by_entity[entity]
         x, y, _, angle = self._places[row].tolist()
         sprite.texture = texture = self._textures.listed[self._numbers[row]]
         width, height = self._sizes[row].tolist()
         sprite.scale = round(width / texture.width, 6), round(height / texture.height, 6)
-        sprite.position, sprite.angle, sprite.color = (
-            (x, y),
-            angle,
-            self._rows["color"][row].tolist(),
-        )
+        sprite.position, sprite.angle = (x, y), angle
+        sprite.color = self._rows["color"][row].tolist()

@@ -8,11 +8,11 @@ from mien.arcade.draw.quads import Array, Quads, Textures
 from mien.physics import Grid
 
 SYMBOLS = "#.-/\\H"
-#: The cells near the camera are written in blocks of this many a side, so that it is seldom done.
+#: The area in view is rounded out to this many cells, so that scrolling seldom rebuilds the quads.
 BLOCK = 16
 
 
-class Cells:
+class TextGrid:
     def __init__(self, art: Art, pixelated: bool | None) -> None:
         self._textures = Textures(pixelated)
         own = {symbol: art[symbol] for symbol in SYMBOLS if symbol in art}
@@ -28,10 +28,8 @@ class Cells:
         return self._has_art and grid.map is None
 
     def draw(self, grid: Grid, camera: arcade.Camera2D, seconds: float) -> None:
-        reach, counts = (
-            np.hypot(camera.width, camera.height) / 2,
-            (len(grid.rows[0]), len(grid.rows)),
-        )
+        reach = np.hypot(camera.width, camera.height) / 2
+        counts = len(grid.rows[0]), len(grid.rows)
         columns, rows = (
             _near(at / grid.size, reach / grid.size, count)
             for at, count in zip(camera.position, counts)
@@ -48,7 +46,7 @@ class Cells:
         self._quads.draw(scale=grid.size, snap=False)
 
     def _cells_in(self, grid: Grid, columns: range, rows: range) -> Array:
-        """The column, row and animation of each that has one."""
+        """The column, row and animation of each cell that has art."""
         text = "".join(grid.rows[-1 - row][columns.start : columns.stop] for row in rows)
         chosen = self._chosen[np.frombuffer(text.encode(), "u1")].reshape(len(rows), len(columns))
         for (column, row), symbol in grid.edits.items():

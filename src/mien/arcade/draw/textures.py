@@ -43,7 +43,7 @@ def cut(picture: Picture, load: Callable[[Picture], Image.Image]) -> arcade.Text
     # Tracing the outline is slow, and nothing here uses it.
     made = arcade.Texture(image, hit_box_algorithm=arcade.hitbox.algo_bounding_box)
     made.file_path = resource_path(picture.source) if isinstance(picture.source, str) else None
-    # A plain patch of a painted sheet has to scale as the rest of the sheet does.
+    # Judge by the whole sheet: a flat-coloured cell of painted art must scale like the others.
     made.properties["pixel art"] = (
         max(image.size) <= SMALL or load(picture._replace(box=None)).info["pixel art"]
     )
@@ -65,10 +65,10 @@ _recent_image = lru_cache(4)(read_image)
 
 
 def is_pixel_art(texture: arcade.Texture) -> bool:
-    known = texture.properties.get("pixel art")
-    return (
-        (max(texture.size) <= SMALL or _has_hard_edges(texture.image)) if known is None else known
-    )
+    known: bool | None = texture.properties.get("pixel art")
+    if known is not None:
+        return known
+    return max(texture.size) <= SMALL or _has_hard_edges(texture.image)
 
 
 def _has_hard_edges(image: Image.Image) -> bool:

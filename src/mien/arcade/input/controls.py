@@ -1,4 +1,4 @@
-"""Keys, mouse buttons and gamepads to named actions."""
+"""`Controls`, which turns keys, mouse buttons and gamepads into named actions."""
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -7,7 +7,7 @@ from weakref import WeakSet
 
 import arcade
 
-from mien.arcade.input import bindings as stored
+from mien.arcade.input import bindings as binding_files
 from mien.arcade.input.bindings import Bindings, is_pad, mouse_name, names_of
 from mien.arcade.input.event_filters import add_filter
 from mien.arcade.input.feeding import Feeder
@@ -33,18 +33,18 @@ class Controls:
         self._view, self._camera = view, camera
         self._keyboard = keyboard_of(view.window)
         self._names: dict[str, tuple[str, ...]] = {}
-        #: Each of these is a set of the names of keys and buttons.
+        #: The keys and buttons pressed since the last tick, and the mouse buttons that are down.
         self._taps: set[str] = set()
         self._buttons: set[str] = set()
-        #: Those whose press was for something else, until they are let go.
-        self._spent: set[str] = set()
-        #: Those pressed in this frame while it was paused, or another view was showing.
-        self._elsewhere: set[str] = set()
+        #: Keys and buttons to ignore until they are released, such as a letter typed in a text box.
+        self._consumed: set[str] = set()
+        #: Those pressed in this frame while the game was paused, or another view was showing.
+        self._pressed_while_away: set[str] = set()
         self._is_paused = False
         self._mouse: tuple[int, int] | None = None
         self._capture: tuple[str, Callable[[str | None], object] | None] | None = None
         self._feeder = Feeder()
-        self._unbound: set[object] = set()
+        self._warned_of: set[object] = set()
         self._pads: Gamepads | None = None
         for action, given in bindings.items():
             self._bind(action, names_of(action, given))
@@ -59,7 +59,7 @@ class Controls:
 
     @cached_property
     def gamepads(self) -> Gamepads:
-        """They are looked for only once something is bound to one, or is being captured."""
+        """The pads. The search for them waits until an action is bound to one, or is captured."""
         self._pads = gamepads(_on_pad_press)
         return self._pads
 
@@ -70,7 +70,7 @@ class Controls:
 
     def bind(self, action: str, *controls: int | str) -> None:
         """Bind an action to these keys and buttons, in place of those that it had."""
-        self._bind(self._known(action), names_of(action, controls))
+        self._bind(self._check_action(action), names_of(action, controls))
 
     def capture(self, action: str, then: Callable[[str | None], object] | None = None) -> None:
         """Bind an action to the next press, which nothing else gets. Escape cancels.
@@ -78,16 +78,16 @@ class Controls:
         A pad's button replaces the action's pad buttons, and anything else replaces the rest.
         `then` is called with the name of what was pressed, or with None.
         """
-        self._capture = self._known(action), then
+        self._capture = self._check_action(action), then
         _ = self.gamepads
 
     def save(self, path: FilePath) -> None:
         """Write the bindings to a JSON file."""
-        stored.write(path, self._names)
+        binding_files.write(path, self._names)
 
     def load(self, path: FilePath) -> None:
         """Take the bindings from such a file. An action that it lacks keeps its own."""
-        for action, names in stored.read(path).items():
+        for action, names in binding_files.read(path).items():
             if action in self._names:
                 self._bind(action, names)
             else:  # a new release of the game may have dropped it
@@ -106,19 +106,19 @@ class Controls:
         self._taps.clear()
         self._warn_of_unbound(worlds)
         self._feeder.feed(worlds, strengths, tapped)
-        self._is_paused, self._elsewhere = False, set()
+        self._is_paused, self._pressed_while_away = False, set()
         if self._mouse:
             x, y, *_ = self._camera.unproject(self._mouse) if self._camera else self._mouse
             for world in worlds:
                 world.resource(Input).pointer = float(x), float(y)
 
     def forget(self) -> None:
-        """Drop the presses so far, and the one that resumes. Call at each frame of a pause."""
+        """Call at each frame of a pause. Drops the presses so far, and the one that ends it."""
         self._is_paused = True
-        self._stay_away()
+        self._still_away()
         self._taps.clear()
 
-    def _known(self, action: str) -> str:
+    def _check_action(self, action: str) -> str:
         if action not in self._names:
             hint = suggest(str(action), self._names)
             raise MienError(f"The controls have no action {action!r:.40}.{hint}")
@@ -132,21 +132,21 @@ class Controls:
     def _down(self) -> dict[str, float]:
         keys = self._keyboard.down()
         if keys and self._keyboard.is_typing():
-            self._spent |= keys
-        down = dict.fromkeys(keys | self._buttons, 1.0) | (
-            self._pads.strengths() if self._pads else {}
-        )
-        self._spent &= down.keys()
-        return {name: strength for name, strength in down.items() if name not in self._spent}
+            self._consumed |= keys
+        down = dict.fromkeys(keys | self._buttons, 1.0)
+        if self._pads:
+            down |= self._pads.strengths()
+        self._consumed &= down.keys()
+        return {name: strength for name, strength in down.items() if name not in self._consumed}
 
     def _warn_of_unbound(self, worlds: Iterable[World]) -> None:
         inputs = (world.resource(Input) for world in worlds if world.has(world.resources, Input))
         for asked in (keys.held.asked for keys in inputs if isinstance(keys.held, Actions)):
-            unknown = asked - self._names.keys() - self._unbound
+            unknown = asked - self._names.keys() - self._warned_of
             for action in sorted(unknown.difference(*(it.bindings for it in _ALL)), key=str):
                 hint = suggest(str(action), self._names)
                 log.warning(f"The game asks for the action {action!r}, which nothing binds.{hint}")
-            self._unbound |= unknown
+            self._warned_of |= unknown
             asked.clear()
 
     def _filter(self, pass_on: Callable[..., None], event: str, *details: Any) -> None:
@@ -155,24 +155,26 @@ class Controls:
                 return self._end_capture(None if name == "escape" else name)
             is_key = event == "on_key_press"
             names = self._keyboard.names(details[0]) if is_key else {name}
-            self._expect(names, is_spent=is_key and self._keyboard.is_typing())
+            self._before_press(names, is_consumed=is_key and self._keyboard.is_typing())
         elif event == "on_mouse_release":
             self._buttons.discard(mouse_name(details[2]))
         elif event == "on_deactivate":
             self._buttons.clear()
         pass_on(event, *details)
         if event == "on_update" and self._view.window.current_view is not self._view:
-            self._stay_away()
+            self._still_away()
 
-    def _expect(self, names: set[str], is_spent: bool) -> None:
-        """A press that comes while the game is not running may be the one that resumes it."""
+    def _before_press(self, names: set[str], is_consumed: bool) -> None:
+        """The Space that closes a pause menu must not also jump, so it starts as consumed."""
         if self._is_paused or self._view.window.current_view is not self._view:
-            self._elsewhere, is_spent = self._elsewhere | names, True
-        self._spent = self._spent | names if is_spent else self._spent - names
+            self._pressed_while_away |= names
+            is_consumed = True
+        self._consumed = self._consumed | names if is_consumed else self._consumed - names
 
-    def _stay_away(self) -> None:
-        """Those presses have not resumed it, so they count if they are still down when it is."""
-        self._spent, self._elsewhere = self._spent - self._elsewhere, set()
+    def _still_away(self) -> None:
+        """This frame's presses did not resume the game. So Left, if held, walks once it resumes."""
+        self._consumed -= self._pressed_while_away
+        self._pressed_while_away.clear()
 
     def _end_capture(self, name: str | None) -> None:
         assert self._capture
@@ -184,14 +186,14 @@ class Controls:
             then(name)
 
     def _press(self, *names: str) -> None:
-        self._taps.update(set(names) - self._spent)
+        self._taps.update(set(names) - self._consumed)
 
-    def take_pad_press(self, of_any: str, of_this: str, capturer: "Controls | None") -> None:
-        self._expect({of_any, of_this}, is_spent=capturer is not None)
+    def take_pad_press(self, any_pad: str, this_pad: str, capturer: "Controls | None") -> None:
+        self._before_press({any_pad, this_pad}, is_consumed=capturer is not None)
         if capturer is self and self._capture:  # one player's action stays with one pad
             is_numbered = any(is_pad(it) and it[3] != " " for it in self._names[self._capture[0]])
-            self._end_capture(of_this if is_numbered else of_any)
-        self._press(of_any, of_this)
+            self._end_capture(this_pad if is_numbered else any_pad)
+        self._press(any_pad, this_pad)
 
     def on_key_press(self, symbol: int, modifiers: int) -> None:
         self._press(*self._keyboard.names(symbol))
@@ -205,8 +207,8 @@ class Controls:
         self._mouse = x, y
 
 
-def _on_pad_press(of_any: str, of_this: str) -> None:
+def _on_pad_press(any_pad: str, this_pad: str) -> None:
     everyone = list(_ALL)
     capturer = next((each for each in everyone if each.capturing), None)
     for each in everyone:
-        each.take_pad_press(of_any, of_this, capturer)
+        each.take_pad_press(any_pad, this_pad, capturer)

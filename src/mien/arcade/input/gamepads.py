@@ -11,12 +11,12 @@ import pyglet
 from mien.errors import log
 from mien.world import HALF_WAY
 
-#: A stick that has been pressed is held until it comes back this far, so that it cannot flicker.
-LET_GO = 0.45
+#: A stick is pressed at `HALF_WAY` and released a little lower, so that it cannot flicker.
+RELEASE_BELOW = 0.45
 
 
 class Gamepads:
-    """How far down each control of each pad is. It has pyglet's handlers for pads and a manager."""
+    """How far each button, trigger and stick is pressed. pyglet calls the `on_` methods."""
 
     def __init__(self, on_press: Callable[[str, str], None]) -> None:
         """`on_press` is given both names of each press, such as "pad a" and "pad2 a"."""
@@ -54,7 +54,7 @@ class Gamepads:
             return
         try:
             controller.open()
-        except Exception as error:  # pyglet has its own for each platform
+        except Exception as error:  # pyglet raises a different class on each platform
             log.warning(f"Cannot open the gamepad {controller.name}: {error}")
             return
         self.numbers[controller] = next(n for n in count(1) if n not in self.numbers.values())
@@ -77,22 +77,22 @@ class Gamepads:
         self._set(controller, trigger, self._past_dead_zone(value))
 
     def on_dpad_motion(self, controller: Any, vector: tuple[float, float]) -> None:
-        self._set_ways(controller, "dpad", *vector)
+        self._set_directions(controller, "dpad", *vector)
 
     def on_stick_motion(self, controller: Any, stick: str, vector: tuple[float, float]) -> None:
-        """The dead zone is round, so that a stick can point any way."""
+        """The dead zone is round, so that a stick can point at any angle."""
         (x, y), length = vector, math.hypot(*vector)
         scale = self._past_dead_zone(length) / (length or 1)
-        self._set_ways(controller, stick, x * scale, y * scale)
+        self._set_directions(controller, stick, x * scale, y * scale)
 
     def _past_dead_zone(self, value: float) -> float:
-        return (
-            min((value - self.dead_zone) / (1 - self.dead_zone), 1) if value > self.dead_zone else 0
-        )
+        if value > self.dead_zone:
+            return min((value - self.dead_zone) / (1 - self.dead_zone), 1)
+        return 0
 
-    def _set_ways(self, controller: Any, part: str, x: float, y: float) -> None:
-        for way, value in {"left": -x, "right": x, "down": -y, "up": y}.items():
-            self._set(controller, f"{part} {way}", value)
+    def _set_directions(self, controller: Any, part: str, x: float, y: float) -> None:
+        for direction, value in {"left": -x, "right": x, "down": -y, "up": y}.items():
+            self._set(controller, f"{part} {direction}", value)
 
     def _set(self, controller: Any, part: str, value: float) -> None:
         key = self.numbers[controller], part
@@ -101,7 +101,7 @@ class Gamepads:
             self._values[key] = value
         else:
             self._values.pop(key, None)
-        if value < LET_GO:
+        if value < RELEASE_BELOW:
             self._pressed.discard(key)
         elif value >= HALF_WAY and key not in self._pressed:
             self._pressed.add(key)

@@ -1,4 +1,4 @@
-"""Which keys and mouse buttons are down, whichever view is showing."""
+"""Which keys are down, whichever view is showing."""
 
 import sys
 from collections.abc import Callable
@@ -12,14 +12,14 @@ from pyglet.window.key import KeyStateHandler
 from mien.arcade.input.bindings import key_name, mouse_name
 from mien.arcade.input.event_filters import add_filter
 
-#: For where there is no X server to ask.
+#: From a shifted symbol to its key, where there is no X server to ask.
 _US_LAYOUT = str.maketrans('~!@#$%^&*()_+{}|:"<>?', "`1234567890-=[]\\;',./")
 
 
 class Keyboard:
-    """Presses come up through the handlers, so that a view or a GUI can keep one for itself.
+    """Sees a press after the window's other handlers, so that a view or a GUI can consume it.
 
-    Releases are taken before any handler, since a missed one would leave an action down.
+    It sees a release before them, since a missed one would leave an action down.
     """
 
     def __init__(self, window: arcade.Window) -> None:
@@ -69,14 +69,13 @@ class Keyboard:
         if event == "on_deactivate":
             self._keys.data.clear()
         elif event == "on_key_release":
-            # X11 would take the next press of a symbol that it still lists for a repeat.
+            # "!" may be released as "1". If pyglet still listed it, its next press would be lost.
             listed: set[int] = getattr(self._window, "pressed_keys", set())
             released = self._unshifted(details[0])
-            for symbol in [
-                it for it in {*self._keys.data, *listed} if self._unshifted(it) == released
-            ]:
-                self._keys.data.pop(symbol, None)
-                listed.discard(symbol)
+            for symbol in {*self._keys.data, *listed}:
+                if self._unshifted(symbol) == released:
+                    self._keys.data.pop(symbol, None)
+                    listed.discard(symbol)
         pass_on(event, *details)
 
     def _unshifted(self, symbol: int) -> int:

@@ -1,4 +1,4 @@
-"""The inspector's list of what cannot be clicked in the picture."""
+"""The inspector's list of what is not in the picture, such as resources and parked rooms."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
@@ -11,7 +11,7 @@ from mien.entity import Entity
 from mien.inspect.explanation import Held
 from mien.world import Owner, RoomKey, World, internals
 
-MOST = 200
+MAX_LINES = 200
 
 
 class Choice(NamedTuple):
@@ -91,11 +91,11 @@ def _link(text: str, choose: Choose, choice: Choice) -> Line:
 
 
 def _section(title: str, lines: Iterable[Line]) -> Iterator[Line]:
-    if shown := list(islice(lines, MOST + 1)):
+    if shown := list(islice(lines, MAX_LINES + 1)):
         yield from (
             Line("", panel_text.DIM),
             Line(title[:COLUMNS], panel_text.TITLE),
-            *shown[:MOST],
+            *shown[:MAX_LINES],
         )
-    if len(shown) > MOST:
+    if len(shown) > MAX_LINES:
         yield Line("and more", panel_text.DIM)

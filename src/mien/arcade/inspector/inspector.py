@@ -30,8 +30,8 @@ from mien.inspect.recent import Recent
 from mien.world import World, internals
 
 REFRESH_SECONDS = 0.1
-#: By view, since a view need not hold its inspector.
-_KEPT = weakref.WeakKeyDictionary[arcade.View, "Inspector"]()
+#: Keeps an inspector alive with its view, since `Inspector(self, world)` need not be assigned.
+_KEPT_ALIVE = weakref.WeakKeyDictionary[arcade.View, "Inspector"]()
 
 
 class Inspector:
@@ -57,13 +57,13 @@ class Inspector:
         self._view, self._window = weakref.ref(view), view.window
         self._world, self._screens, self._rewind = world, screens, rewind
         self._camera, self._sprites = camera, sprites
-        #: For a view that steps the world itself, pausing is holding back its `on_update`.
+        #: A view with no clock steps the world itself, so a pause withholds its `on_update`.
         self._clock = clock or Clock(world, partial(_update, self._view, world.dt))
-        self._holds_updates = clock is None
+        self._gates_updates = clock is None
         self._labels = StateLabels(world, camera, sprites)
         self._choice, self._recent = Choice(world), dict[World, Recent]()
         #: While it is open: whether the clock was paused before, and its speed.
-        self._clock_was: tuple[bool, float] | None = None
+        self._clock_before: tuple[bool, float] | None = None
         self._typing: tuple[panel_text.Field, str] | None = None
         #: Whether a number has been typed since it was opened.
         self.has_edited = False
@@ -71,10 +71,10 @@ class Inspector:
         self._refreshed, self._interval = 0.0, REFRESH_SECONDS
         self._is_enabled = not _is_frozen() if enabled is None else enabled
         if self._is_enabled:
-            if clock:  # it leads to the view, so in `_KEPT` it would keep that for ever
+            if clock:  # a clock refers to its view, which `_KEPT_ALIVE` would then never free
                 clock.inspector = self
             else:
-                _KEPT[view] = self
+                _KEPT_ALIVE[view] = self
             add_filter(self._window, self._filter)
             if rewind is None:
                 self._rewind = BackgroundRewind(world, partial(_may_be_showing, self._view))
@@ -84,7 +84,7 @@ class Inspector:
     @property
     def is_open(self) -> bool:
         """Whether it is showing."""
-        return self._clock_was is not None
+        return self._clock_before is not None
 
     @property
     def selected(self) -> Entity | None:
@@ -100,15 +100,15 @@ class Inspector:
         self._notice = notice or self._notice
         self._choose(Choice(self._world, entity) if entity else self._choice)
         if self._is_enabled and not self.is_open:
-            self._clock_was = self._clock.paused, self._clock.speed
+            self._clock_before = self._clock.paused, self._clock.speed
             self._recent.update({it: Recent(it) for it in (self._world, self._screens) if it})
 
     def close(self) -> None:
         """Close it, and put the clock back as it was."""
-        if self._clock_was:
-            self._clock.paused, self._clock.speed = self._clock_was
+        if self._clock_before:
+            self._clock.paused, self._clock.speed = self._clock_before
         _close_all(self._recent)
-        self._clock_was, self._typing, self._notice = None, None, ""
+        self._clock_before, self._typing, self._notice = None, None, ""
         self.has_edited = False
 
     def draw(self) -> None:
@@ -193,8 +193,8 @@ class Inspector:
             if self.is_open and self._window.current_view:
                 self.close()
             return pass_on(event, *details)
-        if view in _KEPT and any(held is _KEPT[view] for held in vars(view).values()):
-            del _KEPT[view]  # the world, too, may lead to the view
+        if view in _KEPT_ALIVE and any(held is _KEPT_ALIVE[view] for held in vars(view).values()):
+            del _KEPT_ALIVE[view]  # the view holds it, and this entry could leak the view
         if event == "on_draw":
             try:
                 self._will_draw = True
@@ -203,13 +203,13 @@ class Inspector:
                 self._will_draw = False
             if self._window.context:
                 self.draw()
-        elif event in ("on_update", "on_fixed_update") and self._holds_updates:
+        elif event in ("on_update", "on_fixed_update") and self._gates_updates:
             if not self._clock.paused:
                 pass_on(event, details[0] * self._clock.speed)
-        elif not self._takes(event, *details):
+        elif not self._handle(event, *details):
             pass_on(event, *details)
 
-    def _takes(self, event: str, *details: Any) -> bool:
+    def _handle(self, event: str, *details: Any) -> bool:
         if event == "on_key_press" and details[0] == key.F1:
             self.close() if self.is_open else self.open()
         elif event == "on_key_press" and self._typing:

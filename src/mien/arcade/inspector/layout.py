@@ -7,12 +7,11 @@ from arcade import LBWH, LRBT, Rect
 from mien.arcade.inspector import toolbar
 from mien.arcade.inspector.panel import WIDTH
 
-#: The least height that is worth giving to a panel.
-LEAST = 90
+MIN_PANEL_HEIGHT = 90
 
 
 class Layout(NamedTuple):
-    #: The most that each may take up. A panel hangs from the top of its own.
+    #: The area that each panel may fill, from the top down.
     panels: tuple[Rect, Rect]
     toolbar: Rect
 
@@ -26,14 +25,14 @@ def lay_out(width: int, height: int, selection: Rect | None) -> Layout:
     if width >= 2 * WIDTH:
         return Layout((left[0], right[0]), bar)
     gaps = max(left, right, key=lambda column: sum(gap.height for gap in column))
-    if len(gaps) > 1 and gaps[1].height >= max(LEAST, gaps[0].height / 2):
+    if len(gaps) > 1 and gaps[1].height >= max(MIN_PANEL_HEIGHT, gaps[0].height / 2):
         return Layout((gaps[0], gaps[1]), bar)
     half = gaps[0].resize(height=gaps[0].height // 2)
     return Layout((half.align_top(gaps[0].top), half.align_bottom(gaps[0].bottom)), bar)
 
 
 def _gaps(left: int, height: int, taken: list[Rect]) -> list[Rect]:
-    """What is free of a column, tallest first."""
+    """The free parts of a panel-wide column, tallest first."""
     gaps, bottom, right = [], 0.0, left + WIDTH
     for rect in sorted(taken, key=lambda rect: rect.bottom):
         if rect.left < right and rect.right > left:

@@ -36,14 +36,14 @@ class Panel:
         self._labels: list[arcade.Text] = []
 
     @property
-    def _room(self) -> int:
+    def _visible_lines(self) -> int:
         return max(0, int((self.rect.height - 2 * MARGIN) // LINE))
 
-    def _lay_out(self, room: arcade.Rect) -> None:
-        height = min(room.height, len(self.lines) * LINE + 2 * MARGIN) if self.lines else 0
-        self.rect = arcade.LBWH(room.left, room.top - height, WIDTH, height)
-        self.first = max(0, min(self.first, len(self.lines) - self._room))
-        shown = self.lines[self.first : self.first + self._room]
+    def _lay_out(self, area: arcade.Rect) -> None:
+        height = min(area.height, len(self.lines) * LINE + 2 * MARGIN) if self.lines else 0
+        self.rect = arcade.LBWH(area.left, area.top - height, WIDTH, height)
+        self.first = max(0, min(self.first, len(self.lines) - self._visible_lines))
+        shown = self.lines[self.first : self.first + self._visible_lines]
         while len(self._labels) < len(shown):
             label = arcade.Text("", 0, 0, font_name=FONT, font_size=FONT_SIZE, batch=self._batch)
             self._labels.append(label)
@@ -57,24 +57,24 @@ class Panel:
             if (label.x, label.y) != position:
                 label.position = position
 
-    def draw(self, room: arcade.Rect) -> None:
-        """From the top of `room` down."""
-        self._lay_out(room)
+    def draw(self, area: arcade.Rect) -> None:
+        """From the top of `area` down."""
+        self._lay_out(area)
         if not self.lines:
             return
         arcade.draw_rect_filled(self.rect, (14, 17, 26, 244))
-        if len(self.lines) > self._room:
+        if len(self.lines) > self._visible_lines:
             each = self.rect.height / len(self.lines)
             top, right = self.rect.top - self.first * each, self.rect.right
             arcade.draw_lrbt_rectangle_filled(
-                right - 4, right, top - self._room * each, top, (130, 140, 165)
+                right - 4, right, top - self._visible_lines * each, top, (130, 140, 165)
             )
         self._batch.draw()
 
     def click(self, x: float, y: float) -> None:
         row = int((self.rect.top - MARGIN - y) // LINE)
         column = (x - self.rect.left - MARGIN) // CHARACTER
-        if 0 <= row < self._room and self.first + row < len(self.lines):
+        if 0 <= row < self._visible_lines and self.first + row < len(self.lines):
             for link in self.lines[self.first + row].links:
                 if link.start <= column < link.end:
                     link.action()

@@ -15,8 +15,8 @@ from mien.world import Owner, World, internals
 
 #: mien's, or a game's own by entity.
 AnySprites = Sprites | Mapping[Any, arcade.BasicSprite]
-#: Pixels: how near a click has to be, and the least and most room that an entity is given.
-REACH, LEAST, MOST = 60, 36, 110
+#: Pixels: how near a click has to be, and the limits of the ring round the selection.
+REACH, MIN_RADIUS, MAX_RADIUS = 60, 36, 110
 
 
 class Locator:
@@ -55,10 +55,10 @@ class Locator:
     def radius(self, entity: Entity) -> float:
         sprite = self.sprite(entity)
         size = max(abs(sprite.width), abs(sprite.height)) * self.project.zoom if sprite else 0
-        return min(max(size / 2, LEAST), MOST)
+        return min(max(size / 2, MIN_RADIUS), MAX_RADIUS)
 
     def pick(self, click: complex) -> Entity | None:
-        """The nearest that is in reach or whose sprite is there, and rather one with a machine."""
+        """The nearest entity in reach of a click, or under it. One with a machine is preferred."""
         for child, _, _ in self._world.query(Owner, Sprite, without=[Position]):
             if self._covers(child, click) and (place := place_of(self._world, child)):
                 return place.host
@@ -67,11 +67,9 @@ class Locator:
         hits = [
             (gap, entity) for gap, entity in near if gap <= REACH or self._covers(entity, click)
         ]
-        return (
-            min(hits, key=lambda hit: hit[0] + 20 * (hit[1] not in self._inner.states))[1]
-            if hits
-            else None
-        )
+        if not hits:
+            return None
+        return min(hits, key=lambda hit: hit[0] + 20 * (hit[1] not in self._inner.states))[1]
 
     def _covers(self, entity: Entity, click: complex) -> bool:
         if (sprite := self.sprite(entity)) is None:

@@ -7,7 +7,7 @@ from mien.arcade.inspector.picking import AnySprites, Locator
 from mien.entity import Entity
 from mien.world import World, internals
 
-MOST_LABELS = 60
+MAX_LABELS = 60
 
 
 class StateLabels:
@@ -39,10 +39,10 @@ class StateLabels:
         entities = [state.entity for state in inner.states.values()]
         if self._only:
             entities = [entity for entity in entities if self._only in inner.components(entity)]
-        for _, (entity, point) in zip(range(MOST_LABELS), locator.on_screen(entities)):
+        for _, (entity, point) in zip(range(MAX_LABELS), locator.on_screen(entities)):
             text = " + ".join(self._world.states(entity))
             label = unused[text].pop() if unused.get(text) else self._new_label(text)
-            x, y = point.real, point.imag + _lift(locator, entity)
+            x, y = point.real, point.imag + _height_above(locator, entity)
             box = arcade.XYWH(round(x), round(y), label.content_width + 8, 17)
             for _ in range(3):  # step up, out of the way of a neighbour's
                 if any(box.overlaps(other) for other in boxes):
@@ -57,7 +57,7 @@ class StateLabels:
         self._batch.draw()
 
     def _new_label(self, text: str) -> arcade.Text:
-        if len(self._pool) > 500:  # regions can combine without end
+        if len(self._pool) > 500:  # parallel states can make any number of different texts
             for label in self._pool.pop(next(iter(self._pool))):
                 label.label.delete()
         label = arcade.Text(text, 0, 0, font_size=10, anchor_x="center", batch=self._batch)
@@ -65,7 +65,7 @@ class StateLabels:
         return label
 
 
-def _lift(locator: Locator, entity: Entity) -> float:
+def _height_above(locator: Locator, entity: Entity) -> float:
     sprite, place = locator.sprite(entity), locator.place(entity)
     if sprite is None or place is None:
         return 40

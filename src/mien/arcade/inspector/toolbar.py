@@ -1,4 +1,4 @@
-"""The inspector's buttons for time. Not `arcade.gui`, which cannot be imported headless."""
+"""The inspector's pause, step and rewind buttons. `arcade.gui` cannot be imported headless."""
 
 from collections.abc import Callable
 
@@ -22,11 +22,11 @@ class Toolbar:
         }
         self.buttons: dict[str, arcade.Rect] = {}
 
-    def draw(self, room: arcade.Rect) -> None:
+    def draw(self, area: arcade.Rect) -> None:
         clock = self._clock
         other = {"Pause": "Play" * clock.paused, "Slow": "Normal" * (clock.speed != 1)}
         for at, (name, label) in enumerate(self._labels.items()):
-            x, y = int(room.x) + (at - len(_NAMES) // 2) * _PITCH, int(room.y)
+            x, y = int(area.x) + (at - len(_NAMES) // 2) * _PITCH, int(area.y)
             self.buttons[name] = arcade.XYWH(x, y, _PITCH - 4, HEIGHT - 10)
             text = other.get(name) or name
             if (label.text, label.x, label.y) != (text, x, y - 5):

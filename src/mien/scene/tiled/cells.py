@@ -59,7 +59,7 @@ def _decode(data: Any, layer: Layer, count: int) -> "array[int]":
     if layer.encoding != "base64":
         raise ValueError(f"its encoding {layer.encoding!r:.20} is unknown")
     packed = base64.b64decode(data)
-    # Unpacking stops just past the right size, however much there is.
+    # Stop just past the expected size, so that a zip bomb cannot fill memory.
     if layer.compression in ("zlib", "gzip"):
         packed = zlib.decompressobj(zlib.MAX_WBITS | 32).decompress(packed, 4 * count + 4)
     elif layer.compression == "zstd":

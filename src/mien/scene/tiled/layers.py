@@ -1,4 +1,4 @@
-"""A map's layers, out of their groups, each with what its groups pass down to it."""
+"""A map's layers as a flat list. Each inherits its groups' offsets, tints and visibility."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from typing import Any
 from mien.scene.images import Picture
 from mien.scene.tiled import format
 from mien.scene.tiled.cells import Block
-from mien.scene.tiled.objects import Found, MapObject
+from mien.scene.tiled.objects import MapObject, Resolved
 from mien.scene.tiled.properties import color_of, properties_of
 
 
@@ -33,7 +33,7 @@ class MapLayer:
     objects: list[MapObject] = field(default_factory=list, repr=False)
     #: What the renderer needs: its tiles, its tile objects in the order to draw, or its image.
     blocks: list[Block] = field(default_factory=list, repr=False)
-    tile_objects: list[tuple[MapObject, Found]] = field(default_factory=list, repr=False)
+    tile_objects: list[tuple[MapObject, Resolved]] = field(default_factory=list, repr=False)
     picture: Picture | None = None
     repeats: tuple[bool, bool] = (False, False)
 
@@ -57,10 +57,8 @@ def flatten(
         kind = _KINDS.get(found.type, "group")
         # Before Tiled 0.15, an image layer had an x and a y in place of an offset.
         x, y = (found.x, found.y) if kind == "image" else (0, 0)
-        x, y = (
-            (x if found.offsetx is None else found.offsetx),
-            (y if found.offsety is None else found.offsety),
-        )
+        x = x if found.offsetx is None else found.offsetx
+        y = y if found.offsety is None else found.offsety
         tint = [part / 255 for part in color_of(found.tintcolor or "ffffff")]
         tint[3] *= min(max(found.opacity, 0), 1)
         layer = MapLayer(

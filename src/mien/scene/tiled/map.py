@@ -1,4 +1,4 @@
-"""A map as games use it."""
+"""`TiledMap`: a map's layers and objects, and the entities and walls that are made from them."""
 
 import math
 import os
@@ -17,7 +17,7 @@ from mien.scene.images import resource_path
 from mien.scene.tiled import format
 from mien.scene.tiled.cells import MAX_CELLS, Block, block_of, chunks_of
 from mien.scene.tiled.layers import MapLayer, flatten
-from mien.scene.tiled.objects import Found, Frame, MapObject, Templates, place
+from mien.scene.tiled.objects import MapObject, Resolved, Templates, Transform, place
 from mien.scene.tiled.properties import color_of, properties_of
 from mien.scene.tiled.tilesets import FLIP_DIAGONAL, FLIP_X, FLIP_Y, ID_BITS, Tilesets, picture_of
 from mien.scene.tiled.walls import add_objects, add_tiles
@@ -60,7 +60,7 @@ class TiledMap:
 
     def layer(self, name: str) -> MapLayer:
         """The one layer of this name. Where several have it, write "group/name"."""
-        found = self._called(name)
+        found = self._layers_called(name)
         if len(found) > 1:
             paths = ", ".join(repr(layer.path) for layer in found[:8])
             raise MienError(f"{self.path.name} has several layers called {name!r}: {paths}.")
@@ -76,18 +76,22 @@ class TiledMap:
 
     def tiles(self, layer: str) -> set[tuple[int, int]]:
         """The (column, row) of each tile in the layers of this name. Row 0 is at the bottom."""
-        return {(c, r) for each in self._called(layer, "tiles") for c, r, _ in self._cells(each)}
+        return {
+            (c, r) for each in self._layers_called(layer, "tiles") for c, r, _ in self._cells(each)
+        }
 
     def cells(self, layer: str) -> list[MapObject]:
         """Those same tiles, each with its class, properties and collision shapes."""
         ids = count(max(self.objects, default=0) + 1)
         return [
-            cell for each in self._called(layer, "tiles") for cell in self._objects_in(each, ids)
+            cell
+            for each in self._layers_called(layer, "tiles")
+            for cell in self._objects_in(each, ids)
         ]
 
     def alike(self, layer: str) -> Iterator[tuple[MapObject, list[tuple[int, int]]]]:
         """Each different tile of those layers, as in its first cell, and all its cells."""
-        for each in self._called(layer, "tiles"):
+        for each in self._layers_called(layer, "tiles"):
             places: dict[int, list[tuple[int, int]]] = {}
             for column, row, gid in self._cells(each):
                 places.setdefault(gid, []).append((column, row))
@@ -166,7 +170,7 @@ class TiledMap:
 
     @contextmanager
     def errors(self) -> Iterator[None]:
-        """Has an error about this map name it."""
+        """Put this map's file name in any error that the block raises."""
         try:
             yield
         except RecursionError:
@@ -187,31 +191,25 @@ class TiledMap:
         #: A tile's size in the map's pixels, and which corner the drawing of a layer starts from.
         self.grid_size, self.render_order = (found.tilewidth, found.tileheight), found.renderorder
         self.tile_width, self.tile_height = found.tilewidth * scale, found.tileheight * scale
-        self._found = list(flatten(found.layers))
-        self.layers = [layer for layer, _ in self._found]
+        self._raw_layers = list(flatten(found.layers))
+        self.layers = [layer for layer, _ in self._raw_layers]
         chunks = [
-            (a, raw, c) for a, raw in self._found if a.kind == "tiles" for c in chunks_of(raw)
+            (a, raw, c) for a, raw in self._raw_layers if a.kind == "tiles" for c in chunks_of(raw)
         ]
         if sum(chunk.width * chunk.height for _, _, chunk in chunks) > MAX_CELLS:
             raise MienError(f"its layers have over {MAX_CELLS:,} cells, which is the limit.")
         for layer, raw, chunk in chunks:
             layer.blocks += filter(None, [block_of(chunk, raw)])
-        for layer, raw in self._found:
+        for layer, raw in self._raw_layers:
             layer.picture = picture_of(raw, folder)
             if raw.mode != "normal":
                 log.warning(f"{self.path.name}: {layer.path} is drawn without its blend mode.")
         blocks = [block for layer in self.layers for block in layer.blocks]
-        left, top, right, bottom = (found.infinite and _bounds(blocks)) or (
-            0,
-            0,
-            found.width,
-            found.height,
-        )
+        bounds = _bounds(blocks) if found.infinite else None
+        left, top, right, bottom = bounds or (0, 0, found.width, found.height)
         self._corner = left, bottom
-        self.width, self.height = (
-            (right - left) * self.tile_width,
-            (bottom - top) * self.tile_height,
-        )
+        self.width = (right - left) * self.tile_width
+        self.height = (bottom - top) * self.tile_height
         #: Where Tiled's own origin lies in the world, and the camera's place for no parallax.
         self.origin = x, y = -left * self.tile_width, bottom * self.tile_height
         self.parallax_origin = x + found.parallaxoriginx * scale, y - found.parallaxoriginy * scale
@@ -220,7 +218,7 @@ class TiledMap:
         templates, folder = Templates(self.tilesets, self.path.parent), self.path.parent
         listed = [
             (layer, templates.resolve(given, self.numbering, folder))
-            for layer, raw in self._found
+            for layer, raw in self._raw_layers
             for given in raw.objects
         ]
         #: By their ids in Tiled. In a file from before ids, each is given one.
@@ -229,18 +227,18 @@ class TiledMap:
         for layer, found in listed:
             number = found.object.id
             number = number if number and number not in self.objects else next(spare_ids)
-            self.objects[number] = place(found, self._frame(layer), layer.name, number)
+            self.objects[number] = place(found, self._transform(layer), layer.name, number)
             layer.objects.append(self.objects[number])
             layer.tile_objects += [(self.objects[number], found)] if found.tile else []
-        for layer, raw in self._found:
+        for layer, raw in self._raw_layers:
             if raw.draworder == "topdown":
                 layer.tile_objects.sort(key=lambda pair: pair[1].object.y)
-        del self._found
+        del self._raw_layers
 
-    def _frame(self, layer: MapLayer) -> Frame:
-        return Frame(*self.origin, self.scale, self.name).moved(*layer.offset)
+    def _transform(self, layer: MapLayer) -> Transform:
+        return Transform(*self.origin, self.scale, self.name).moved(*layer.offset)
 
-    def _called(self, name: str, kind: str | None = None) -> list[MapLayer]:
+    def _layers_called(self, name: str, kind: str | None = None) -> list[MapLayer]:
         layers = [layer for layer in self.layers if kind in (None, layer.kind)]
         if found := [layer for layer in layers if layer.is_called(name)]:
             return found
@@ -249,7 +247,7 @@ class TiledMap:
 
     def layers_in(self, name: str) -> list[MapLayer]:
         """The layers of this name, and those in groups of this name."""
-        self._called(name)
+        self._layers_called(name)
         return [layer for layer in self.layers if layer.is_in(name)]
 
     def _cells(self, layer: MapLayer) -> Iterator[tuple[int, int, int]]:
@@ -270,9 +268,9 @@ class TiledMap:
         (width, height), (left, bottom) = self.grid_size, self._corner
         with self.errors():
             found = self._as_object(gid, (left + column) * width, (bottom - row) * height)
-            return place(found, self._frame(layer), layer.name, number, in_cell=True)
+            return place(found, self._transform(layer), layer.name, number, in_cell=True)
 
-    def _as_object(self, gid: int, left: float, bottom: float) -> Found:
+    def _as_object(self, gid: int, left: float, bottom: float) -> Resolved:
         """A tile of a tile layer, as the tile object that would look the same."""
         tile = self.numbering.find(gid)
         width, height = tile.tileset.size_in_cell(tile.number, self.grid_size)
@@ -285,7 +283,7 @@ class TiledMap:
         offset = tile.tileset.found.tileoffset
         x, y = left + across / 2 + offset.x, bottom - up / 2 + offset.y
         raw = format.Object(x=x, y=y, width=width, height=height, rotation=rotation, gid=flips)
-        return Found(raw, tile, {})
+        return Resolved(raw, tile, {})
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,7 @@ class MapObject:
     text: str = ""
 
 
-class Found(NamedTuple):
+class Resolved(NamedTuple):
     """An object as its file has it, with all that it takes from its template."""
 
     object: format.Object
@@ -76,12 +76,14 @@ class Templates:
     def __init__(self, tilesets: Tilesets, folder: Path) -> None:
         self._tilesets, self._folder = tilesets, folder
         #: None while it is being read.
-        self._files: dict[Path, Found | None] = {}
+        self._files: dict[Path, Resolved | None] = {}
 
-    def resolve(self, given: dict[str, Any], numbering: Numbering, folder: Path) -> Found:
+    def resolve(self, given: dict[str, Any], numbering: Numbering, folder: Path) -> Resolved:
         """An object from the file in `folder`, whose tile ids go by `numbering`."""
         name = given.get("template")
-        base = self._read(beside(folder, str(name))) if name else Found(format.Object(), None, {})
+        base = (
+            self._read(beside(folder, str(name))) if name else Resolved(format.Object(), None, {})
+        )
         inherited = msgspec.to_builtins(base.object) if name else {}
         dropped = ["id", "properties", *(_SHAPES if given.keys() & _SHAPES else ())]
         dropped += ["type", "class"] if given.get("type") or given.get("class") else []
@@ -97,9 +99,9 @@ class Templates:
         has_own_tile = "gid" in given and found.gid & ID_BITS
         properties = properties_of(found, Path(os.path.relpath(folder, self._folder)))
         tile = numbering.find(found.gid) if has_own_tile else base.tile
-        return Found(found, tile, base.properties | properties)
+        return Resolved(found, tile, base.properties | properties)
 
-    def _read(self, path: Path) -> Found:
+    def _read(self, path: Path) -> Resolved:
         if path not in self._files:
             self._files[path] = None
             template = format.read(path, format.Template)
@@ -110,8 +112,8 @@ class Templates:
         return found
 
 
-class Frame(NamedTuple):
-    """How a map's pixels, which go down from Tiled's origin, lie in the world."""
+class Transform(NamedTuple):
+    """From a map's pixels, where y goes down from Tiled's origin, to world coordinates."""
 
     #: Where that origin is.
     x: float
@@ -120,25 +122,23 @@ class Frame(NamedTuple):
     #: What the names of its tiles' images start with.
     name: str
 
-    def moved(self, right: float, down: float) -> "Frame":
+    def moved(self, right: float, down: float) -> "Transform":
         return self._replace(x=self.x + right * self.scale, y=self.y - down * self.scale)
 
 
-def place(found: Found, frame: Frame, layer: str, number: int, in_cell: bool = False) -> MapObject:
-    """A tile that is `in_cell` goes by its centre, to which its tileset's offset has been added."""
-    raw, scale, turn = found.object, frame.scale, _turner(found.object)
+def place(
+    found: Resolved, transform: Transform, layer: str, number: int, in_cell: bool = False
+) -> MapObject:
+    """An object in world coordinates. With `in_cell`, its x and y are already the tile's centre."""
+    raw, scale, turn = found.object, transform.scale, _object_to_layer(found.object)
 
     def in_world(dx: float, dy: float) -> Point:
         x, y = turn(dx, dy)
-        return frame.x + x * scale, frame.y - y * scale
+        return transform.x + x * scale, transform.y - y * scale
 
     points = [in_world(point.x, point.y) for point in raw.polygon or raw.polyline or ()]
-    width, height, kind, properties = (
-        raw.width,
-        raw.height,
-        raw.type or raw.class_,
-        found.properties,
-    )
+    width, height = raw.width, raw.height
+    kind, properties = raw.type or raw.class_, found.properties
     centre, flips = (width / 2, height / 2), (bool(raw.gid & FLIP_X), bool(raw.gid & FLIP_Y))
     more: dict[str, Any] = {}
     if found.tile:
@@ -150,10 +150,8 @@ def place(found: Found, frame: Frame, layer: str, number: int, in_cell: bool = F
         # The point that Tiled stores is wherever the tileset says.
         anchor, offset = tileset.found.objectalignment, tileset.found.tileoffset
         anchor = "bottomleft" if anchor == "unspecified" else anchor
-        across, down = (
-            ("left" in anchor) - ("right" in anchor),
-            ("top" in anchor) - ("bottom" in anchor),
-        )
+        across = ("left" in anchor) - ("right" in anchor)
+        down = ("top" in anchor) - ("bottom" in anchor)
         centre = (
             (0, 0) if in_cell else (across * width / 2 + offset.x, down * height / 2 + offset.y)
         )
@@ -166,7 +164,7 @@ def place(found: Found, frame: Frame, layer: str, number: int, in_cell: bool = F
 
         scales = scale * width / natural[0], scale * height / natural[1]
         more = {
-            "image": f"{frame.name}#{tileset.name}:{found.tile.number}",
+            "image": f"{transform.name}#{tileset.name}:{found.tile.number}",
             "scale": scales[0] if math.isclose(*scales) else scales,
             "shapes": list(_shapes(found.tile, from_tile)),
         }
@@ -191,7 +189,7 @@ def place(found: Found, frame: Frame, layer: str, number: int, in_cell: bool = F
     )
 
 
-def _turner(raw: format.Object) -> Callable[[float, float], Point]:
+def _object_to_layer(raw: format.Object) -> Callable[[float, float], Point]:
     """From a point in the object to one in its layer."""
     cos, sin = (round(each(math.radians(raw.rotation)), 15) for each in (math.cos, math.sin))
     return lambda dx, dy: (raw.x + dx * cos - dy * sin, raw.y + dx * sin + dy * cos)
@@ -206,9 +204,8 @@ def _shapes(tile: TileRef, from_tile: Callable[[float, float], Point]) -> Iterat
     for given in group.objects if group else ():
         raw = format.convert(given, format.Object)
         box = [(0, 0), (raw.width, 0), (raw.width, raw.height), (0, raw.height)]
-        corners = [(p.x, p.y) for p in raw.polygon or raw.polyline or ()] or box[
-            : 1 if raw.point else 4
-        ]
-        points = [from_tile(*_turner(raw)(*corner)) for corner in corners]
+        outline = [(p.x, p.y) for p in raw.polygon or raw.polyline or ()]
+        corners = outline or (box[:1] if raw.point else box)
+        points = [from_tile(*_object_to_layer(raw)(*corner)) for corner in corners]
         properties = properties_of(raw, tile.tileset.relative)
         yield Shape(_shape_of(raw), points, raw.type or raw.class_, properties)

@@ -29,7 +29,7 @@ def color_of(text: str) -> Color:
 
 
 def properties_of(thing: Described, folder: Path) -> dict[str, Any]:
-    """`folder` is that of the file which has them, as seen from the map's."""
+    """`folder` holds the file that they are in, and is relative to the map's folder."""
     listed = thing.properties or []
     if isinstance(listed, dict):
         types = thing.propertytypes

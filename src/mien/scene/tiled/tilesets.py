@@ -1,4 +1,4 @@
-"""What each tile id stands for."""
+"""Tilesets, and finding the tile that a global tile id (a gid) stands for."""
 
 import base64
 import os
@@ -58,7 +58,7 @@ class Tileset:
         return properties_of(self.tile(number), self.relative)
 
     def size(self, number: int) -> tuple[int, int]:
-        """In the map's pixels. As in Tiled, an image counts for more than what the file says."""
+        """In the map's pixels. As in Tiled, an image's real size overrides the noted one."""
         tile = self.tile(number)
         if self._sheet or not (picture := picture_of(tile, self._folder)):
             return self.found.tilewidth, self.found.tileheight

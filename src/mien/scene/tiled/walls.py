@@ -21,7 +21,7 @@ def add_objects(terrain: Terrain, layer: MapLayer) -> None:
 def add_tiles(
     terrain: Terrain, layer: MapLayer, first: MapObject, cells: list[tuple[int, int]]
 ) -> None:
-    """One tile, which is in all these cells, and is `first` in the first of them."""
+    """Add the same tile to all these cells. `first` is that tile as it lies in `cells[0]`."""
     polygons = list(_polygons(first, layer))
     left, bottom, right, top = terrain.box(*cells[0])
     block = (left, bottom), (right, bottom), (right, top), (left, top)
