@@ -109,6 +109,21 @@ def test_layer_called_ladders_is_ladders(tmp_path):
     assert space.ladder_top((8, 0), (8, 5)) == 16
 
 
+@pytest.mark.parametrize(
+    "ladders",
+    [
+        f'<group name="Ladders">{layer("Tower", "1,0")}</group>',
+        layer("Tower", "1,0", 'class="ladder"'),
+    ],
+    ids=["by group", "by class"],
+)
+def test_layers_of_the_same_name_each_keep_their_own_kind(tmp_path, ladders):
+    tiles = read(tmp_path, tmx(ladders + layer("Tower", "0,1")))
+    space = Space.of(level(tiles.grid("Tower")))
+    assert space.raycast((0, 8), (30, 8)).point == (16, 8)
+    assert space.ladder_top((8, 0), (8, 5)) == 16
+
+
 def test_save_has_only_the_edits_and_follows_the_map(tmp_path):
     world = level(row_of(tmp_path, [4, 4, 0]).grid("walls"))
     world.resource(Grid).set(0, 1, ".")

@@ -89,15 +89,6 @@ class TiledMap:
             for cell in self._objects_in(each, ids)
         ]
 
-    def alike(self, layer: str) -> Iterator[tuple[MapObject, list[tuple[int, int]]]]:
-        """Each different tile of those layers, as in its first cell, and all its cells."""
-        for each in self._layers_called(layer, "tiles"):
-            places: dict[int, list[tuple[int, int]]] = {}
-            for column, row, gid in self._cells(each):
-                places.setdefault(gid, []).append((column, row))
-            for gid, cells in places.items():
-                yield self._in_cell(each, *cells[0], gid, 0), cells
-
     def grid(self, *layers: str) -> Grid:
         """Walls for `mien.physics`, from the tiles and objects of these layers or groups."""
         return Grid((), self.tile_width, map=self, layers=layers)
@@ -110,9 +101,9 @@ class TiledMap:
             layers = dict.fromkeys(layer for name in names for layer in self.layers_in(name))
             for layer in layers:
                 add_objects(terrain, layer)
-            for path, layer in {layer.path: layer for layer in layers}.items():
-                for first, cells in self.alike(path) if layer.kind == "tiles" else ():
-                    add_tiles(terrain, layer, first, cells)
+            for layer in layers:
+                for gid, cells in self._cells_by_gid(layer).items():
+                    add_tiles(terrain, layer, self._in_cell(layer, *cells[0], gid, 0), cells)
             self._terrains[names] = terrain
         return self._terrains[names]
 
@@ -258,6 +249,12 @@ class TiledMap:
                 down, across = divmod(at, block.width)
                 if block.gids[at] & ID_BITS:
                     yield block.left + across - left, bottom - 1 - block.top - down, block.gids[at]
+
+    def _cells_by_gid(self, layer: MapLayer) -> dict[int, list[tuple[int, int]]]:
+        cells: dict[int, list[tuple[int, int]]] = {}
+        for column, row, gid in self._cells(layer):
+            cells.setdefault(gid, []).append((column, row))
+        return cells
 
     def _objects_in(self, layer: MapLayer, ids: Iterator[int]) -> Iterator[MapObject]:
         yield from layer.objects
