@@ -15,8 +15,8 @@ if sys.platform == "linux":
 
 from mien.world import Listener
 
-PARTS = ["", ".scene", ".physics", ".behaviours", ".arcade", ".files", ".inspect", ".testing"]
-MODULES = [f"mien{part}" for part in PARTS]
+PARTS = "scene", "physics", "behaviours", "maths", "arcade", "files", "inspect", "testing"
+MODULES = ["mien", *(f"mien.{part}" for part in PARTS)]
 PAGE = Path(__file__).with_name("reference.md")
 #: What other parts of mien use, and games do not.
 INTERNAL = {

@@ -1,6 +1,5 @@
 """Asteroids: a ship with a shield and hyperspace, rocks that split, a saucer, and quick-save."""
 
-import math
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +7,7 @@ from pathlib import Path
 import arcade
 
 import mien
-from mien import Entity, Machine, Query, State, World, despawn
+from mien import Entity, Machine, Query, State, World, despawn, maths
 from mien.arcade import WorldView
 from mien.scene import Angle, Input, Position, Sound, Sprite, Text, Tint, pressed
 
@@ -74,8 +73,8 @@ class Running: ...
 
 
 def heading(degrees: float, speed: float) -> Velocity:
-    radians = math.radians(degrees)
-    return Velocity(speed * math.sin(radians), speed * math.cos(radians))
+    up, across = maths.direction(degrees)
+    return Velocity(speed * across, speed * up)
 
 
 def score(hit: Hit, bounty: Bounty, game: Game) -> None:
@@ -182,7 +181,7 @@ def arrive(world: World, entity: Entity) -> None:
 
 def snipe(world: World, at: Position) -> None:
     for _, target, _ in world.query(Position, Helm):
-        aim = math.degrees(math.atan2(target.x - at.x, target.y - at.y))
+        aim = maths.angle(target.y - at.y, target.x - at.x)
         shoot(world, at, aim + world.random.uniform(-15, 15), "saucer", 450)
 
 
@@ -222,7 +221,7 @@ def move(movers: Query[Position, Velocity], world: World) -> None:
 def collide(bodies: Query[Position, Body], world: World) -> None:
     for entity, at, body in bodies:
         for _, there, other in bodies:
-            distance = math.hypot(at.x - there.x, at.y - there.y)
+            distance = maths.distance(at.xy, there.xy)
             if body.team != other.team and distance < body.radius + other.radius:
                 world.send(entity, Hit(other.team))
 

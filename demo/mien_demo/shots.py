@@ -1,10 +1,10 @@
 """Shots, and the states of anything that fires them."""
 
-import math
 from dataclasses import dataclass
 
 from mien import Machine, State, Transition, World, despawn
 from mien.behaviours import Sight, Target, sees_target
+from mien.maths import length
 from mien.physics import Area, Body, Entered
 from mien.scene import Emitter, Position, Sprite, Tint
 from mien_demo.art import sound
@@ -27,7 +27,7 @@ def fire(volley: Volley, at: Position, target: Target, world: World) -> None:
     x, y = target.last_seen or (at.x - 1, at.y)
     for slope in volley.slopes:
         dx, dy = x - at.x, y - at.y + slope * abs(x - at.x)
-        scale = volley.speed / (math.hypot(dx, dy) or 1)
+        scale = volley.speed / (length(dx, dy) or 1)
         body = Body(8, 8, dx * scale, dy * scale)
         world.spawn(Position(at.x, at.y), body, Sprite("shot", layer=4), shot)
 

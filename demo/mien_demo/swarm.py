@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 
-from mien import Machine, Query, State, World, fresh
+from mien import Machine, Query, State, World, fresh, maths
 from mien.scene import Input, Position, Sprite, Tint
 
 WIDTH, HEIGHT = 1280, 720
@@ -25,11 +25,11 @@ class Pull:
 
 def mouse_is_close(at: Position, keys: Input) -> bool:
     x, y = keys.pointer
-    return -90 < at.x - x < 90 and (at.x - x) ** 2 + (at.y - y) ** 2 < 90**2
+    return -90 < at.x - x < 90 and maths.length(at.x - x, at.y - y) < 90
 
 
 def is_called(at: Position, keys: Input) -> bool:
-    return "call" in keys.held and math.dist((at.x, at.y), keys.pointer) < 260
+    return "call" in keys.held and maths.distance((at.x, at.y), keys.pointer) < 260
 
 
 def is_dismissed(keys: Input) -> bool:
@@ -85,7 +85,7 @@ def pull(pulled: Query[Position, Pull], keys: Input, world: World) -> None:
     (x, y), dt = keys.pointer, world.dt
     for entity, at, force in pulled:
         dx, dy = x - at.x, y - at.y
-        distance = math.hypot(dx, dy) or 1
+        distance = maths.length(dx, dy) or 1
         if force.speed < 0 or distance > 30 + entity % 90:  # a ring each, rather than one dot
             at.x = min(max(at.x + dx / distance * force.speed * dt, 0), WIDTH)
             at.y = min(max(at.y + dy / distance * force.speed * dt, 0), HEIGHT)

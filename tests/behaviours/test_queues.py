@@ -1,12 +1,12 @@
 """Crowds among walls, on floors and in heaps."""
 
-import math
 from itertools import pairwise
 from random import Random
 
 import pytest
 
 from levels import box, faller, level
+from mien import maths
 from mien.behaviours import KeepApart, MoveTo, Wander, arrived, unreachable
 from mien.physics import Body, Space
 from mien.scene import Facing, Position
@@ -88,10 +88,10 @@ def test_queues_have_the_same_future_after_a_save():
 
 
 def test_heap_spreads_out_with_bounded_work_for_each(monkeypatch):
-    world, measured, dist = level(), [], math.dist
+    world, measured, dist = level(), [], maths.distance
     heap = [box(world, 0, 0, KeepApart(20))[1] for _ in range(300)]
     with monkeypatch.context() as patch:
-        patch.setattr(math, "dist", lambda *ends: measured.append(1) or dist(*ends))
+        patch.setattr(maths, "distance", lambda *ends: measured.append(1) or dist(*ends))
         world.step(3)
     assert 0 < len(measured) <= 3 * 300 * 81
     world.step(60)

@@ -132,7 +132,6 @@ WRITES = {
         world.get(5, game.Bag).items["shared"][0].__setitem__(0, "rock")
     ),
     "entity 19: it is absent": lambda world: esper.create_entity(),
-    "world.random": lambda world: world.random.random(),
 }
 
 

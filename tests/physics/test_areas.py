@@ -77,7 +77,7 @@ def swordsman():
 def test_each_swing_hits_each_enemy_once_also_across_a_load(pause):
     world = level(machines=[knight := swordsman()])
     e, _, _ = box(world, 0, 0, knight, listener, Heard(), Player())
-    enemies = [box(world, x, 0, Player())[0] for x in (30, 45, 60)]
+    enemies = [box(world, x, 0, Player())[0] for x in (45, 30, 60)]
     for _ in range(2):
         world.change_state(e, "swing")
         world.step(6)

@@ -176,3 +176,21 @@ def test_games_own_name_in_a_machine_file_outranks_miens(tmp_path):
     machine = load_machine(tmp_path / "m.toml", [scene, {"Lifetime": Name}])
     world = world_of(machine)
     assert world.has(world.spawn(machine), Name)
+
+
+@pytest.mark.parametrize(
+    ("goal", "next_x", "last_x"), [({"by": (60, 0)}, 231, 260), ({"to": (60, 0)}, 224.33, 60)]
+)
+def test_tween_goes_on_from_where_the_entity_was_knocked_to(goal, next_x, last_x):
+    glide, stunned = State("glide", Tween(Position, "xy", seconds=1, **goal)), State("stunned")
+    world = World(machines=[bat := Machine("bat", states=[glide, stunned])], systems=scene.systems)
+    e = world.spawn(at := Position(), bat)
+    world.step(30)
+    world.change_state(e, stunned)
+    at.x = 230
+    world.step(10)
+    world.change_state(e, glide)
+    world.step()
+    assert at.x == pytest.approx(next_x, abs=0.01)
+    world.step(40)
+    assert at.xy == (last_x, 0)

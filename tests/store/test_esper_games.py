@@ -1,7 +1,6 @@
 """What a game that already uses esper does goes on working."""
 
 import gc
-import sys
 import importlib
 import logging
 import sys

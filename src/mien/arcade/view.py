@@ -1,7 +1,7 @@
 """`WorldView`, an arcade View that puts the parts of this package together."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import arcade
@@ -30,6 +30,8 @@ class WorldView(arcade.View):
     """Steps, draws and plays a world, feeds it `controls`, and has the inspector on F1.
 
     `art` is a dict of images and `Frames`, or of dicts of those by clip.
+    `controls` is a dict of bindings, or a list with one for each player. `view.players` has their
+    `Controls`, and `view.controls` is the first's.
     `screens` is an outer world, for menus and pauses. The view steps it in place of `world`,
     leaves it to step `world`, and draws its sprites in window coordinates.
     The world's `TiledMap` resource, or else `tiles`, is drawn too and bounds the camera.
@@ -46,7 +48,7 @@ class WorldView(arcade.View):
         *,
         screens: World | None = None,
         art: Art | None = None,
-        controls: Bindings | None = None,
+        controls: Bindings | Sequence[Bindings] | None = None,
         tiles: TiledMap | None = None,
         height: float | None = None,
         reloaders: Iterable[Reloader] = (),
@@ -63,7 +65,9 @@ class WorldView(arcade.View):
         self.scenery = self._scenery = Scenery(world, tiles, pixelated, art)
         self._bounds = self._scenery.size
         self.camera = FollowCamera(self._bounds, height)
-        self.controls = Controls(self, controls or {}, self.camera)
+        each = [controls] if isinstance(controls, Mapping) else controls or [{}]
+        self.players = [Controls(self, it, self.camera, n) for n, it in enumerate(each, 1)]
+        self.controls = self.players[0]
         self.sprites = Sprites(world, art, self.clock, pixelated)
         self._screen_sprites = screens and Sprites(screens, art, self.clock, pixelated)
         self.sounds = self._sounds = Sounds(*self._worlds)
@@ -87,7 +91,7 @@ class WorldView(arcade.View):
         if self._playback:
             return self._play_back(self._playback)
         if self._has_controls:
-            self.controls.feed(*self._worlds)
+            self.controls.feed_with(self.players[1:], self._worlds, self.screens)
         (self.screens or self.world).step()
 
     def _play_back(self, playback: Playback) -> None:
@@ -117,7 +121,8 @@ class WorldView(arcade.View):
             for reloader in self._reloaders:
                 reloader.poll()
         if self.clock.paused:
-            self.controls.forget()
+            for controls in self.controls, *self.players[1:]:
+                controls.forget()
         with self._undoing_bad_edits():
             self.clock.update(delta_time)
             self._sounds.play(delta_time)

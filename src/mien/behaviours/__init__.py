@@ -4,6 +4,7 @@ A behaviour moves its entity only while it is live, through `Body.move`. Falls a
 the Body's own velocity, and go on. All of it is built on the public API of `mien.physics`.
 """
 
+from mien.behaviours.checks import check
 from mien.behaviours.controls import (
     Climb,
     Jump,
@@ -21,7 +22,7 @@ from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander, arrived, 
 from mien.behaviours.sight import Sight, Target, look, lost_target, near_target, sees_target
 
 #: They go before `physics.systems`.
-systems = (look, walk, steer, climb, jump, keep_apart)
+systems = (check, look, walk, steer, climb, jump, keep_apart)
 
 __all__ = [
     "Chase",

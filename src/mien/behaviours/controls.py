@@ -1,15 +1,17 @@
-"""Moving by the `Input` resource: its actions "left", "right", "up", "down" and "jump"."""
+"""Moving by an `Input`: its actions "left", "right", "up", "down" and "jump"."""
 
-import math
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 
-from mien import Entity, MienError, Query, World, required_by
-from mien.behaviours.common import SYSTEMS, amount, lacking, place_of, turn
+from mien import Query, World, required_by
+from mien.behaviours.common import SYSTEMS, Point, turn
+from mien.maths import length
 from mien.physics import Body, Gravity, Space
 from mien.scene import Facing, Heading, Input, Position
 
 #: How far under its feet a body feels for a ladder.
 FEEL = 0.01
+#: The part of its width by which a jump can clip a corner, and still slip past.
+SLIP = 1 / 6
 ARROWS = "left", "right", "down", "up"
 
 
@@ -18,8 +20,10 @@ class Steer:
     """Walks, no faster on a diagonal. With Gravity, only left and right."""
 
     speed: float
-    #: The actions for left, right, down and up. A second player has others.
+    #: The actions for left, right, down and up.
     actions: tuple[str, str, str, str] = ARROWS
+    #: How much speed it can gain or lose in a second. With None, it starts and stops at once.
+    acceleration: float | None = None
 
 
 @dataclass(slots=True)
@@ -44,15 +48,22 @@ class Jump:
     cut: float = 0.5
     action: str = "jump"
     down: str = "down"
-    #: When it was last on the floor, unless it has jumped since; and whether it can still be cut.
+    _: KW_ONLY
+    #: How many more times it can jump before it lands, and how many of those it has used.
+    air_jumps: int = 0
+    used: int = field(default=0, repr=False)
+    #: When it was last on the floor, unless it has jumped since, and how fast that was rising.
     floor_tick: int | None = field(default=None, repr=False)
+    lift: float = field(default=0.0, repr=False)
+    #: Whether it can still be cut, the speed that the jump added, and the `vy` that is due next.
     rising: bool = field(default=False, repr=False)
+    gain: float = field(default=0.0, repr=False)
+    expected: float = field(default=0.0, repr=False)
 
 
 def steers(steering: Steer, keys: Input, gravity: Gravity | None) -> bool:
     """The player is holding a direction that it can walk in."""
-    left, right, down, up = steering.actions
-    return bool(keys.axis(left, right) or (gravity is None and keys.axis(down, up)))
+    return any(_velocity(steering, keys, goes_up=gravity is None, speed=1))
 
 
 def stands(steering: Steer, keys: Input, gravity: Gravity | None) -> bool:
@@ -81,24 +92,25 @@ def leaves_ladder(at: Position, body: Body, space: Space) -> bool:
 
 @required_by(Steer, name=SYSTEMS)
 def steer(
-    rows: Query[Steer, Body | None, Gravity | None, Facing | None, Heading | None], world: World
+    rows: Query[Steer, Body, Input | None, Gravity | None, Facing | None, Heading | None],
+    world: World,
 ) -> None:
-    for entity, steering, body, gravity, facing, heading in rows:
-        if body is None:
-            raise lacking(entity, steering, Body=body)
-        dx, dy = _step(world, entity, steering, goes_up=gravity is None)
-        body.move(dx, dy)
-        turn(facing, heading, dx, dy)
+    for _, steering, body, own, gravity, facing, heading in rows:
+        keys = own or world.resource(Input)
+        vx, vy = _velocity(steering, keys, gravity is None, steering.speed)
+        turn(facing, heading, vx, vy)
+        if steering.acceleration is not None:
+            vx, vy = _towards(_steered(body, world.tick), vx, vy, steering.acceleration * world.dt)
+            vy = vy if gravity is None else 0
+        body.steered = world.tick, vx, vy
+        body.move(vx * world.dt, vy * world.dt)
 
 
 @required_by(Climb, name=SYSTEMS)
-def climb(rows: Query[Climb, Position | None, Body | None], world: World, space: Space) -> None:
-    for entity, climbing, at, body in rows:
-        if at is None or body is None:
-            raise lacking(entity, climbing, Position=at, Body=body)
-        dx, dy = _step(world, entity, climbing, goes_up=True)
-        feet = place_of(entity, at)[1] - amount(entity, body, "height") / 2
-        is_on_ladder = False
+def climb(rows: Query[Climb, Position, Body, Input | None], world: World, space: Space) -> None:
+    for _, climbing, at, body, own in rows:
+        dx, dy = _velocity(climbing, own or world.resource(Input), True, climbing.speed * world.dt)
+        feet, is_on_ladder = at.y - body.height / 2, False
         if dy > 0:  # to just where it can stand on the top
             top = space.ladder_top((at.x, feet), (at.x, at.y + dy))
             dy, is_on_ladder = (0, False) if top is None else (min(dy, top - feet), True)
@@ -113,36 +125,65 @@ def climb(rows: Query[Climb, Position | None, Body | None], world: World, space:
 
 
 @required_by(Jump, name=SYSTEMS)
-def jump(rows: Query[Jump, Position | None, Body | None], world: World, space: Space) -> None:
-    used = []
-    for entity, jumper, at, body in rows:
-        if at is None or body is None:
-            raise lacking(entity, jumper, Position=at, Body=body)
-        keys, grace = _input(world, entity, jumper), amount(entity, jumper, "coyote") / world.dt
-        if not (isinstance(jumper.action, str) and isinstance(jumper.down, str)):
-            raise MienError(
-                f"Entity {entity}'s Jump.action and Jump.down each name one action, "
-                f"not {jumper.action!r:.40} and {jumper.down!r:.40}."
-            )
+def jump(
+    rows: Query[Jump, Position, Body, Input | None, Gravity | None], world: World, space: Space
+) -> None:
+    taken = []
+    for _, jumper, at, body, own, gravity in rows:
+        keys = own or world.resource(Input)
         if body.on_floor:
-            jumper.floor_tick = world.tick
-        can_jump = jumper.floor_tick is not None and world.tick - jumper.floor_tick <= grace + 1e-6
-        if can_jump and keys.buffered(jumper.action):
-            used.append(jumper.action)
-            jumper.floor_tick = None
-            if keys.held & {jumper.down} and space.is_on_platform(at, body):
-                body.drop()
-            else:
-                body.vy, jumper.rising = amount(entity, jumper, "speed"), True
-        elif jumper.rising and (body.vy <= 0 or jumper.action not in keys.held):
-            body.vy *= amount(entity, jumper, "cut") if body.vy > 0 else 1
-            jumper.rising = False
-    for action in used:  # not sooner, since several may jump at one press
-        world.resource(Input).take(action)
+            jumper.floor_tick, jumper.lift, jumper.used = world.tick, max(body.lift, 0), 0
+        if keys.buffered(jumper.action) and _take_off(jumper, at, body, keys, world, space):
+            taken.append((keys, jumper.action))
+        elif jumper.rising:
+            _cut(jumper, body, jumper.action in keys.held, falls=gravity is not None)
+        if jumper.rising:
+            jumper.expected = body.vy - (gravity.pull * world.dt if gravity else 0)
+        if body.vy > 0:
+            _slip_past_corner(at, body, world.dt, space)
+    for keys, action in taken:  # not sooner, since several may jump at one press
+        keys.take(action)
+
+
+def _take_off(
+    jumper: Jump, at: Position, body: Body, keys: Input, world: World, space: Space
+) -> bool:
+    since = None if jumper.floor_tick is None else world.tick - jumper.floor_tick
+    is_from_floor = since is not None and since <= jumper.coyote / world.dt + 1e-6
+    if is_from_floor and keys.held & {jumper.down} and space.is_on_platform(at, body):
+        jumper.floor_tick = None
+        body.drop()
+        return True
+    lift = jumper.lift if is_from_floor else 0
+    if body.vy >= jumper.speed + lift or not (is_from_floor or jumper.used < jumper.air_jumps):
+        return False
+    jumper.floor_tick, jumper.used = None, jumper.used + (not is_from_floor)
+    jumper.rising, jumper.gain = True, min(jumper.speed + lift - body.vy, jumper.speed)
+    body.vy = jumper.speed + lift
+    if body.on_floor:  # the lift still carries it in this tick
+        body.move(0, -lift * world.dt)
+    return True
+
+
+def _cut(jumper: Jump, body: Body, is_held: bool, falls: bool) -> None:
+    """It takes back only what the jump gave, and nothing once a spring or a blow has set `vy`."""
+    off = body.vy - jumper.expected
+    # With no Gravity, the game has a pull of its own, and only more speed is a sign of a spring.
+    is_own = body.vy > 0 and (abs(off) if falls else off) < 1e-6
+    if is_own and not is_held:
+        body.vy -= min(body.vy, jumper.gain) * (1 - jumper.cut)
+    jumper.rising = is_own and is_held
+
+
+def _slip_past_corner(at: Position, body: Body, dt: float, space: Space) -> None:
+    x = _way_past(at, body, body.vy * dt, space)
+    if x is not None and 0 < abs(x - at.x) <= SLIP * body.width:
+        is_heading_in = (x - at.x) * (body.dx + body.vx * dt) < 0
+        at.x = at.x if is_heading_in else x
 
 
 def _way_past(at: Position, body: Body, dy: float, space: Space) -> float | None:
-    """The nearest x from which it can climb this far, if only the edge of a hole is in the way."""
+    """The nearest x from which it can go this far up, if only the edge of a hole is in the way."""
     x, y, half = at.x, at.y, body.width / 2
     if not space.boxcast((x, y), (x, y + dy), body):
         return x
@@ -155,25 +196,24 @@ def _way_past(at: Position, body: Body, dy: float, space: Space) -> float | None
     return None
 
 
-def _step(
-    world: World, entity: Entity, behaviour: Steer | Climb, goes_up: bool
-) -> tuple[float, float]:
-    keys, actions = _input(world, entity, behaviour), behaviour.actions
-    if not isinstance(actions, tuple | list) or [isinstance(a, str) for a in actions] != [True] * 4:
-        raise MienError(
-            f"Entity {entity}'s {type(behaviour).__name__}.actions is {actions!r:.60}, "
-            "and must be four names: for left, right, down and up."
-        )
-    left, right, down, up = actions
+def _velocity(behaviour: Steer | Climb, keys: Input, goes_up: bool, speed: float) -> Point:
+    left, right, down, up = behaviour.actions
     dx, dy = keys.axis(left, right), keys.axis(down, up) if goes_up else 0
-    step = amount(entity, behaviour, "speed") * world.dt / max(math.hypot(dx, dy), 1)
-    return dx * step, dy * step
+    speed /= max(length(dx, dy), 1)
+    return dx * speed, dy * speed
 
 
-def _input(world: World, entity: Entity, behaviour: object) -> Input:
-    if not world.has(world.resources, Input):
-        raise MienError(
-            f"Entity {entity}'s {type(behaviour).__name__} needs the player's input. "
-            "Add Input() to World(resources=...), and give the view its controls."
-        )
-    return world.resource(Input)
+def _steered(body: Body, tick: int) -> Point:
+    """What is left of the last tick's steering, after any wall."""
+    when, vx, vy = body.steered or (None, 0, 0)
+    if when != tick - 1:
+        return 0, 0
+    is_stopped = body.on_ceiling if vy > 0 else body.on_floor
+    return 0 if vx * body.wall > 0 else vx, 0 if is_stopped else vy
+
+
+def _towards(old: Point, x: float, y: float, most: float) -> Point:
+    dx, dy = x - old[0], y - old[1]
+    if (change := length(dx, dy)) <= most:
+        return x, y
+    return old[0] + dx * most / change, old[1] + dy * most / change

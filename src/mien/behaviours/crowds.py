@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-from mien import Entity, Query, World, required_by
-from mien.behaviours.common import SYSTEMS, Point, amount, lacking, place_of
+from mien import Entity, Query, World, maths, required_by
+from mien.behaviours.common import SYSTEMS, Point
 from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander
 from mien.behaviours.neighbours import Neighbours
 from mien.behaviours.walking import ARRIVED, UNREACHABLE, WALKING
@@ -50,7 +50,7 @@ Near = list[tuple[float, _Member]]
 
 @required_by(KeepApart, name=SYSTEMS)
 def keep_apart(
-    rows: Query[KeepApart, Position | None, Body | None, Gravity | None],
+    rows: Query[KeepApart, Position, Body, Gravity | None],
     walks: Query[KeepApart, Chase | None, MoveTo | None, Patrol | None, Flee | None, Wander | None],
     world: World,
     space: Space,
@@ -62,20 +62,21 @@ def keep_apart(
     there = Counter(one.goal for one in crowd if one.goal and one.walker.status == ARRIVED)
     neighbours = Neighbours([one.place for one in crowd])
     for number, one in enumerate(crowd):
-        distance, body, walker = amount(one.entity, one.apart, "distance"), one.body, one.walker
-        most = amount(one.entity, one.apart, "speed") * world.dt
+        distance, body, walker = one.apart.distance, one.body, one.walker
+        most = one.apart.speed * world.dt
         if not (near := [(gap, crowd[n]) for gap, n in neighbours.of(number, distance)]):
             continue
-        if step := math.hypot(body.dx, body.dy):  # so that a walker always gets on
+        if step := maths.length(body.dx, body.dy):  # so that a walker always gets on
             most = min(most, step / 2)
         elif walker and walker.speed:  # or a wall that stops the push would make it set off again
             most = min(most, walker.speed * world.dt / 2)
         near = _queue_on_floor(one, near, space) if one.falls else _queue(one, near, there)
-        push = sum(_away(one, other) * max(distance * SETTLED - gap, 0) for gap, other in near)
-        if abs(push := push * EASE) > 0.01:
-            push *= min(most / abs(push), 1)
-            if not (one.falls and _is_over_ledge(one, push.real, space)):
-                body.move(push.real, push.imag)
+        pushes = [(_away(one, other), max(distance * SETTLED - gap, 0)) for gap, other in near]
+        dx, dy = (EASE * math.fsum(away[axis] * far for away, far in pushes) for axis in (0, 1))
+        if (push := maths.length(dx, dy)) > 0.01:
+            dx, dy = dx * min(most / push, 1), dy * min(most / push, 1)
+            if not (one.falls and _is_over_ledge(one, dx, space)):
+                body.move(dx, dy)
         if walker:
             walker.expected_x, walker.expected_y = one.at.x + body.dx, one.at.y + body.dy
 
@@ -83,21 +84,18 @@ def keep_apart(
 def _member(
     entity: Entity,
     apart: KeepApart,
-    at: Position | None,
-    body: Body | None,
+    at: Position,
+    body: Body,
     gravity: Gravity | None,
     walker: Any,
 ) -> _Member:
-    if at is None or body is None:
-        raise lacking(entity, apart, Position=at, Body=body)
-    place = place_of(entity, at)
+    place = at.x, at.y
     one = _Member(entity, apart, at, place, body, gravity is not None, walker)
-    amount(entity, body, "height")
     if walker and one.falls and walker.planned_x is not None:
         one.goal, one.left = (walker.planned_x, 0), abs(walker.planned_x - at.x)
     elif walker and walker.planned and not one.falls:
         path = walker.path or (walker.planned,)
-        one.goal, one.left = walker.planned, sum(map(math.dist, (place, *path), path))
+        one.goal, one.left = walker.planned, math.fsum(map(maths.distance, (place, *path), path))
     return one
 
 
@@ -106,14 +104,15 @@ def _way(one: _Member) -> float:
     return math.copysign(1, one.goal[0] - one.place[0]) if one.goal else 0
 
 
-def _away(one: _Member, other: _Member) -> complex:
+def _away(one: _Member, other: _Member) -> Point:
     """A direction, of length 1. Two that are in one place go opposite ways."""
     if one.falls and _waits_for(one, other):
-        return -_way(one)
-    way = complex(one.place[0] - other.place[0], 0 if one.falls else one.place[1] - other.place[1])
-    if abs(way) < 1e-6:
-        way = 1j ** ((one.entity + other.entity) * 1.53) * (1 if one.entity < other.entity else -1)
-    return math.copysign(1, way.real) if one.falls else way / abs(way)
+        return -_way(one), 0
+    dx, dy = one.place[0] - other.place[0], 0 if one.falls else one.place[1] - other.place[1]
+    if (gap := maths.length(dx, dy)) < 1e-6:
+        degrees = (one.entity + other.entity) * 137.7 + 180 * (one.entity > other.entity)
+        (dx, dy), gap = maths.direction(degrees), 1
+    return (math.copysign(1, dx), 0) if one.falls else (dx / gap, dy / gap)
 
 
 def _is_over_ledge(one: _Member, push: float, space: Space) -> bool:
@@ -122,7 +121,11 @@ def _is_over_ledge(one: _Member, push: float, space: Space) -> bool:
 
 
 def _share_goal(one: _Member, other: _Member) -> bool:
-    return one.goal is not None and other.goal is not None and math.dist(one.goal, other.goal) <= 1
+    return (
+        one.goal is not None
+        and other.goal is not None
+        and maths.distance(one.goal, other.goal) <= 1
+    )
 
 
 def _is_further(one: _Member, other: _Member) -> bool:
@@ -137,12 +140,12 @@ def _queue(one: _Member, near: Near, there: Counter[Any]) -> Near:
         if not _share_goal(one, other):
             continue
         away = _away(one, other)
-        if (towards := -(body.dx * away.real + body.dy * away.imag)) <= 0:
+        if (towards := -(body.dx * away[0] + body.dy * away[1])) <= 0:
             continue
         # Each that is there already takes up about a circle as wide as the distance.
         is_near = one.left <= one.apart.distance * (math.sqrt(there[one.goal]) + 1) / 2
         if other.walker.status == WALKING and _is_further(one, other):
-            body.move(away.real * towards, away.imag * towards)
+            body.move(away[0] * towards, away[1] * towards)
         elif other.walker.status == ARRIVED and is_near and walker.asked is None:
             walker.status, walker.path, body.dx, body.dy = ARRIVED, (), 0.0, 0.0
     return near

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypeVar
 
-from mien import MienError, Query, World, required_by
-from mien.behaviours.common import MOST, SYSTEMS, Point, amount, lacking, number, place_of, point
+from mien import Query, World, required_by
+from mien.behaviours.common import MOST, SYSTEMS, Point, as_point
 from mien.behaviours.sight import Target
 from mien.behaviours.walking import ARRIVED, UNREACHABLE, WALKING, Row, Walker, Walks
-from mien.errors import brief
+from mien.maths import angle, direction, distance
 from mien.physics import Body, Gravity, Solid, Space
 from mien.scene import Facing, Heading, Position
 
@@ -30,6 +30,7 @@ class MoveTo(Walker):
 class Patrol(Walker):
     """Goes from point to point, and round again. With Gravity and no points, to and fro."""
 
+    goes_on = True
     speed: float
     points: Sequence[tuple[float, float]] = ()
     #: The place in `points` of the one that it is going to.
@@ -47,6 +48,7 @@ class Chase(Walker):
 class Flee(Walker):
     """Goes away from where the Target was last seen."""
 
+    goes_on = True
     speed: float
     #: Where it is running to, and from.
     goal: tuple[float, float] | None = field(default=None, repr=False)
@@ -57,6 +59,7 @@ class Flee(Walker):
 class Wander(Walker):
     """Goes to one place after another, at random, within `radius` of its `home`."""
 
+    goes_on = True
     speed: float
     radius: float
     #: Unless it is given, where it first wandered.
@@ -64,18 +67,31 @@ class Wander(Walker):
     goal: tuple[float, float] | None = field(default=None, repr=False)
 
 
-def arrived(walker: Chase | MoveTo | Patrol | Wander | Flee) -> bool:
+def arrived(walker: Chase | MoveTo | Patrol | Wander | Flee, target: Target | None = None) -> bool:
     """It is at its goal. For a Patrol or a Wander, that is one tick at each point."""
-    return walker.status == ARRIVED
+    return walker.status == ARRIVED and walker.given == _given(walker, target)
 
 
-def unreachable(walker: Chase | MoveTo | Patrol | Wander | Flee) -> bool:
+def unreachable(
+    walker: Chase | MoveTo | Patrol | Wander | Flee, target: Target | None = None
+) -> bool:
     """There is no way to its goal, or a Flee is cornered."""
-    return walker.status == UNREACHABLE
+    return walker.status == UNREACHABLE and walker.given == _given(walker, target)
+
+
+def _given(walker: Chase | MoveTo | Patrol | Wander | Flee, target: Target | None) -> Any:
+    """What it has been told to go by. A hook may have changed that since it last walked."""
+    if isinstance(walker, Patrol):
+        goal = walker.points[walker.next % len(walker.points)] if len(walker.points) else None
+    elif isinstance(walker, Chase | Flee):
+        goal = target.last_seen if target else walker.given
+    else:
+        goal = walker.goal
+    return None if goal is None else tuple(goal)
 
 
 Walkers: TypeAlias = Query[
-    T, Position | None, Body | None, Gravity | None, Solid | None, Facing | None, Heading | None
+    T, Position, Body, Gravity | None, Solid | None, Facing | None, Heading | None
 ]
 
 
@@ -92,104 +108,105 @@ def walk(
     space: Space,
 ) -> None:
     walks = Walks(world, space)
-    row: Any
     target_of = dict(targets) if chasers or fleers else {}
-    blocks = (
-        {e: (at, body) for e, at, body, solid in solids if not solid.one_way} if chasers else {}
-    )
+    blocks = {row[0]: row[1:3] for row in solids if not row[3].one_way} if chasers else {}
+    row: Any
     for row in movers:
-        walks.go(row, point(row[0], row[1], "goal", row[1].goal))
+        row[1].given = goal = tuple(row[1].goal)
+        walks.go(row, goal)
     for row in patrols:
-        walks.go(row, _patrol_goal(row, walks))
+        walks.go(row, _patrol_goal(row, walks, world.dt))
+        row[1].given = _given(row[1], None)
     for row in chasers:
-        if (target := target_of.get(row[0])) is None:
-            raise lacking(row[0], row[1], Target=target)
-        goal = _own_or(row, target.last_seen)
-        if blocks and target.entity in blocks:
+        target = target_of[row[0]]
+        row[1].given = _given(row[1], target)
+        goal = row[1].given or row[2].xy
+        if target.entity in blocks:
             goal = _beside(row, goal, *blocks[target.entity], space)
         walks.go(row, goal)
     for row in fleers:
-        if (target := target_of.get(row[0])) is None:
-            raise lacking(row[0], row[1], Target=target)
-        _flee(row, target, walks, space)
+        row[1].given = _given(row[1], target_of[row[0]])
+        _flee(row, walks, space)
     for row in wanderers:
-        walks.go(row, _wander_goal(row, walks, world, space))
+        row[1].given = goal = _wander_goal(row, walks, world, space)
+        walks.go(row, goal)
     walks.finish()
-
-
-def _own_or(row: Row, goal: Point | None, name: str = "Target.last_seen") -> Point:
-    """With no goal, it stays where it is."""
-    entity, walker, at, body = row[:4]
-    if at is None or body is None:
-        raise lacking(entity, walker, Position=at, Body=body)
-    return place_of(entity, at) if goal is None else point(entity, walker, name, goal)
 
 
 def _beside(row: Row, goal: Point, there: Position, its: Body, space: Space) -> Point:
     """A goal that is inside a Solid target moves to the middle of one of its sides."""
-    entity, chase, _, body, gravity, solid, _, _ = row
-    here, x, y = _own_or(row, None), there.x, there.y
-    if solid is not None or abs(goal[0] - x) > its.width / 2 or abs(goal[1] - y) > its.height / 2:
+    _, chase, at, body, gravity, solid, _, _ = row
+    here, x, y = at.xy, there.x, there.y
+    if (
+        (solid and not gravity)
+        or abs(goal[0] - x) > its.width / 2
+        or abs(goal[1] - y) > its.height / 2
+    ):
         return goal
-    across = (its.width + amount(entity, body, "width")) / 2
-    up = (its.height + amount(entity, body, "height")) / 2
+    across = (its.width + body.width) / 2
+    up = (its.height + body.height) / 2
     if gravity is not None:
         return min(max(here[0], x - across), x + across), y
     sides = [(x - across, y), (x + across, y), (x, y - up), (x, y + up)]
     if chase.planned in sides and chase.status != UNREACHABLE:
         return sides[sides.index(chase.planned)]  # or a detour might keep changing its mind
-    sides.sort(key=lambda side: math.dist(side, here))
+    sides.sort(key=lambda side: distance(side, here))
     free = [side for side in sides if not space.boxcast(side, side, body)] or sides
     return next((side for side in free if not space.raycast(here, side)), free[0])
 
 
-def _patrol_goal(row: Row, walks: Walks) -> Point:
-    entity, patrol, _, _, gravity, solid, facing, _ = row
-    falls = gravity is not None and solid is None
-    is_stopped = patrol.status == UNREACHABLE and (falls or walks.is_turn_of(entity))
-    try:
-        if count := len(patrol.points):
-            patrol.next = (patrol.next + (is_stopped or patrol.status == ARRIVED)) % count
-            return point(entity, patrol, "points", patrol.points[patrol.next])
-    except (TypeError, KeyError):
-        raise MienError(
-            f"Entity {entity}'s Patrol has points={brief(patrol.points)} and "
-            f"next={brief(patrol.next, 20)}. "
-            "Write Patrol(speed, [(x, y), ...]); next is a whole number."
-        ) from None
-    if not falls:
-        return _own_or(row, None)
-    goes_left = number(entity, facing, "direction") < 0 if facing is not None else patrol.next == 1
+def _patrol_goal(row: Row, walks: Walks, dt: float) -> Point:
+    _, patrol, at, _, gravity, _, facing, _ = row
+    is_stopped = patrol.status == UNREACHABLE and (bool(gravity) or walks.is_turn_of(row[0]))
+    if len(patrol.points):
+        patrol.next = (patrol.next + (is_stopped or patrol.status == ARRIVED)) % len(patrol.points)
+        return _furthest_point(row, patrol.speed * dt + patrol.owed + 1e-9)
+    if gravity is None:
+        return at.xy
+    goes_left = facing.direction < 0 if facing is not None else patrol.next == 1
     patrol.next = int(goes_left != is_stopped)
     return -FAR if patrol.next else FAR, 0
 
 
+def _furthest_point(row: Row, step: float) -> Point:
+    """Its next point, or a later one that this step reaches too, where they are close together."""
+    entity, patrol, at, _, gravity = row[:5]
+    count, here, route = len(patrol.points), at.xy, 0.0
+    for number in range(first := patrol.next, first + max(count - 1, 1)):
+        x, y = as_point(entity, patrol, "points", patrol.points[number % count])
+        route += distance(here, here := (x, at.y if gravity else y))
+        if number == first or route <= step:
+            patrol.next, goal, shortcut = number % count, (x, y), route - distance(at.xy, here)
+        if route > step:
+            break
+    patrol.owed -= shortcut
+    return goal
+
+
 def _wander_goal(row: Row, walks: Walks, world: World, space: Space) -> Point:
-    entity, wander, _, body, gravity, _, _, _ = row
+    entity, wander, at, body, gravity, _, _, _ = row
     is_stopped = wander.status == UNREACHABLE and walks.is_turn_of(entity)
     if wander.goal is None or wander.status == ARRIVED or is_stopped:
-        x, y = wander.home = _own_or(row, wander.home, "home")
-        distance = amount(entity, wander, "radius") * math.sqrt(world.random.random())
-        angle = world.random.uniform(0, math.tau)
-        goal = x + distance * math.cos(angle), y + distance * math.sin(angle)
+        x, y = wander.home = at.xy if wander.home is None else tuple(wander.home)
+        far = wander.radius * math.sqrt(world.random.random())
+        across, up = direction(world.random.uniform(0, 360))
+        goal = x + far * across, y + far * up
         # As far as a wall, so that a wanderer stays in its room and seldom needs a search.
         wall = gravity is None and space.boxcast((x, y), goal, body)
         wander.goal = wall.point if wall and any(wall.normal) else goal
-    return point(entity, wander, "goal", wander.goal)
+    return as_point(entity, wander, "goal", wander.goal)
 
 
-def _flee(row: Row, target: Target, walks: Walks, space: Space) -> None:
-    entity, flee, _, body, gravity, _, _, _ = row
-    here, threat = _own_or(row, None), _own_or(row, target.last_seen)
-    if target.last_seen is None:
-        return walks.go(row, here)
+def _flee(row: Row, walks: Walks, space: Space) -> None:
+    entity, flee, at, body, gravity, _, _, _ = row
+    if (threat := flee.given) is None:
+        return walks.go(row, at.xy)
     if gravity is not None:
-        return walks.go(row, (FAR if here[0] >= threat[0] else -FAR, 0))
-    width = amount(entity, body, "width")
-    has_moved = flee.threat is None or math.dist(threat, flee.threat) > width
+        return walks.go(row, (FAR if at.x >= threat[0] else -FAR, 0))
+    has_moved = flee.threat is None or distance(threat, flee.threat) > body.width
     is_stopped = flee.goal is None and walks.is_turn_of(entity)
     if has_moved or is_stopped or (flee.goal and flee.status != WALKING):
-        flee.goal, flee.threat = _refuge(here, threat, body, space), threat
+        flee.goal, flee.threat = _refuge(at.xy, threat, body, space), threat
     if flee.goal:
         walks.go(row, flee.goal)
     else:
@@ -198,15 +215,17 @@ def _flee(row: Row, target: Target, walks: Walks, space: Space) -> None:
 
 def _refuge(here: Point, threat: Point, body: Body, space: Space) -> Point | None:
     """Of the places a short run off, the one that is furthest from the threat, if any is better."""
-    away, run = math.atan2(here[1] - threat[1], here[0] - threat[0]), 4 * body.width
-    best, furthest, notch = None, math.dist(here, threat) + 1, math.pi / 8
+    away, run = angle(here[0] - threat[0], here[1] - threat[1]), 4 * body.width
+    best, furthest, notch = None, distance(here, threat) + 1, 22.5
     # Straight away, or else at round angles, since those are the ones that walls go at.
     others = ((round(away / notch) + turns) * notch for turns in range(-5, 6))
-    for angle in (away, *others):
-        end = here[0] + round(run * math.cos(angle), 9), here[1] + round(run * math.sin(angle), 9)
-        if not (wall := space.boxcast(here, end, body)) and angle == away and space.path(end, end):
+    for degrees in (away, *others):
+        across, up = direction(degrees)
+        end = here[0] + run * across, here[1] + run * up
+        wall = space.boxcast(here, end, body)
+        if not wall and degrees == away and space.path(end, end):
             return end
         end = wall.point if wall else end
-        if (distance := math.dist(end, threat)) > furthest and space.path(end, end):
-            best, furthest = end, distance
+        if (far := distance(end, threat)) > furthest and space.path(end, end):
+            best, furthest = end, far
     return best

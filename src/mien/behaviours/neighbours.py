@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 
+from mien import maths
 from mien.behaviours.common import Point
 
 #: The most neighbours that one is given, and the most that it looks at in one square.
@@ -20,7 +21,7 @@ class Neighbours:
 
     def of(self, one: int, distance: float) -> list[tuple[float, int]]:
         """How far off the nearest are, and which. In a heap, each looks at a different few."""
-        side = 1.3 ** math.ceil(math.log(max(distance, 1e-3), 1.3))  # similar distances share
+        side = math.ldexp(1, math.frexp(max(distance, 1e-3))[1])  # similar distances share
         squares, ranks = self._grids.get(side) or self._sort(side)
         places, found = self._places, []
         here = places[one]
@@ -31,7 +32,7 @@ class Neighbours:
                 first = ranks[one] - MOST_NEAR // 2
                 others = [others[n % count] for n in range(first, first + MOST_NEAR + 1)]
             for other in others:
-                if (gap := math.dist(here, places[other])) < distance and other != one:
+                if (gap := maths.distance(here, places[other])) < distance and other != one:
                     found.append((gap, other))
         return sorted(found)[:MOST_NEAR]
 

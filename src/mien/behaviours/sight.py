@@ -5,12 +5,12 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import dist, floor
+from math import floor, frexp, ldexp
 from numbers import Real
 from typing import Annotated, Any
 
-from mien import Entity, MienError, Query, Without, World, required_by
-from mien.behaviours.common import MOST, SYSTEMS, Point, amount, lacking, number, place_of
+from mien import Entity, MienError, Query, Without, World, maths, required_by
+from mien.behaviours.common import MOST, SYSTEMS, Point, as_point
 from mien.errors import brief
 from mien.physics import Space
 from mien.scene import Facing, Heading, Position
@@ -57,7 +57,7 @@ def near_target(distance: float) -> Callable[[Position, Target], bool]:
 
     def condition(at: Position, target: Target) -> bool:
         seen = target.last_seen if target.visible else None
-        return seen is not None and dist((at.x, at.y), seen) <= distance
+        return seen is not None and maths.distance(at.xy, seen) <= distance
 
     condition.__name__ = f"near_target({distance})"
     return condition
@@ -73,32 +73,29 @@ def look(
     for _, unused in blind:  # it may have a child that sees
         _lose(world, unused)
     crowds: dict[tuple[type, float], _Crowd] = {}
-    for entity, sight, at, target, facing, heading in seers:
-        host, is_child = entity, at is None
-        if at is None:
-            host = space.host(entity)
-            at, target = world.get(host, Position), target or _part(world, host, Target)
-            facing = facing or _part(world, host, Facing)
-            heading = heading or _part(world, host, Heading)
-        if target is None:
-            raise lacking(host, sight, Target=target)
-        try:
-            crowd = crowds.get((sight.senses, sight.reach))
-        except TypeError:  # `_crowd_for` says which is wrong
-            crowd = None
-        if crowd is None:
-            crowd = crowds[sight.senses, sight.reach] = _crowd_for(world, entity, sight, crowds)
-        eye = place_of(entity, at)
-        ahead = None if sight.angle == 360 else _ahead(entity, sight, facing, heading)
-        for _, other, place in crowd.by_distance(eye, sight.reach):
-            if other == host or (ahead is not None and _aside(eye, place, ahead) > sight.angle / 2):
+    for row in seers:
+        (entity, sight), (host, at, target, facing, heading) = row[:2], eye_of(world, row)
+        key = sight.senses, ldexp(1, frexp(max(sight.reach, 1))[1])  # similar reaches share
+        crowd = crowds.get(key) or crowds.setdefault(key, _Crowd(world, *key))
+        ahead = heading.degrees if heading else 180 if facing and facing.direction < 0 else 0
+        for _, other, place in crowd.by_distance(eye := (at.x, at.y), sight.reach):
+            if other == host or (sight.angle < 360 and _aside(eye, place, ahead) > sight.angle / 2):
                 continue
             if not space.raycast(eye, place, (host, other)):
                 target.entity, target.visible, target.last_seen = other, True, place
                 break
         else:
-            if not is_child or world.has(entity, Target):
+            if host == entity or world.has(entity, Target):
                 _lose(world, target)
+
+
+def eye_of(world: World, row: tuple[Any, ...]) -> tuple[Any, ...]:
+    """Who a Sight is on, with the Position, Target, Facing and Heading that a child may borrow."""
+    entity, _, *parts = row
+    if parts[0] is not None:
+        return entity, *parts
+    host, kinds = Space.of(world).host(entity), (Position, Target, Facing, Heading)
+    return host, *(part or _part(world, host, kind) for part, kind in zip(parts, kinds))
 
 
 def _lose(world: World, target: Target) -> None:
@@ -111,18 +108,9 @@ def _part(world: World, entity: Entity, kind: type) -> Any:
     return world.get(entity, kind) if world.has(entity, kind) else None
 
 
-def _ahead(entity: Entity, sight: Sight, facing: Facing | None, heading: Heading | None) -> float:
-    amount(entity, sight, "angle")
-    if heading is not None:
-        return float(number(entity, heading, "degrees"))
-    if facing is not None:
-        return 180 if number(entity, facing, "direction") < 0 else 0
-    raise MienError(f"Entity {entity}'s Sight has an angle, so it needs a Heading() or a Facing().")
-
-
 def _aside(eye: Point, place: Point, ahead: float) -> float:
     """The degrees between straight ahead and a place."""
-    degrees = math.degrees(math.atan2(place[1] - eye[1], place[0] - eye[0]))
+    degrees = maths.angle(place[0] - eye[0], place[1] - eye[1])
     return 0 if place == eye else round(abs((degrees - ahead + 180) % 360 - 180), 9)
 
 
@@ -135,7 +123,10 @@ class _Crowd:
         self._strips = defaultdict[int, tuple[list[float], list[tuple[Entity, Point]]]](
             lambda: ([], [])
         )
-        seen = [(e, place_of(e, at)) for e, at, _ in world.query(Position, kind)]
+        seen = [
+            (e, as_point(e, at, "x and y", (at.x, at.y)))
+            for e, at, _ in world.query(Position, kind)
+        ]
         for each in sorted(seen, key=lambda each: each[1][1]):
             x, y = each[1]
             for strip in range(floor(x / size) - 1, floor(x / size) + 2):
@@ -146,19 +137,7 @@ class _Crowd:
         found, (heights, seen) = [], self._strips[floor(eye[0] / self._size)]
         low, high = bisect_left(heights, eye[1] - reach), bisect_right(heights, eye[1] + reach)
         for entity, place in seen[low:high]:
-            if (distance := dist(eye, place)) <= reach:
+            if (distance := maths.distance(eye, place)) <= reach:
                 found.append((distance, entity, place))
         found.sort()
         return found
-
-
-def _crowd_for(
-    world: World, entity: Entity, sight: Sight, crowds: dict[tuple[type, float], _Crowd]
-) -> _Crowd:
-    """Reaches that are about the same share one."""
-    if not isinstance(sight.senses, type):
-        raise MienError(f"Entity {entity}'s Sight.senses is a class, not {sight.senses!r:.60}.")
-    size = 1.3 ** (floor(math.log(max(amount(entity, sight, "reach"), 1), 1.3)) + 1)
-    if (sight.senses, size) not in crowds:
-        crowds[sight.senses, size] = _Crowd(world, sight.senses, size)
-    return crowds[sight.senses, size]

@@ -3,10 +3,11 @@
 import math
 from dataclasses import KW_ONLY, dataclass, field
 from itertools import pairwise
-from typing import Any
+from typing import Any, ClassVar
 
 from mien import Entity, World
-from mien.behaviours.common import MOST, Point, amount, lacking, turn
+from mien.behaviours.common import Point, turn
+from mien.maths import distance, length
 from mien.physics import Body, Budget, Gravity, Solid, Space
 from mien.scene import Facing, Heading, Position
 
@@ -21,8 +22,14 @@ SLACK = 0.6
 class Walker:
     """The state of a walk, which each behaviour that has a goal inherits."""
 
+    #: Whether it goes on to another goal after each.
+    goes_on: ClassVar[bool] = False
     _: KW_ONLY
     status: str = WALKING
+    #: The goal that the status is about, as it was given.
+    given: Any = field(default=None, repr=False)
+    #: What was left of its last step when it came to its goal.
+    owed: float = field(default=0.0, repr=False)
     #: The points that it has still to go through.
     path: tuple[tuple[float, float], ...] = field(default=(), repr=False)
     #: The goal that the path is for, and where its last step should have put it.
@@ -61,27 +68,18 @@ class Walks:
 
     def go(self, row: Row, goal: Point) -> None:
         entity, walker, at, body, gravity, solid, _, _ = row
-        try:
-            step = walker.speed * self._dt
-            is_usable = 0 <= step < MOST and body.width > 0 and abs(at.x + at.y) < math.inf
-        except (TypeError, AttributeError, OverflowError):
-            is_usable = False
-        if not is_usable:
-            if at is None or body is None:
-                raise lacking(entity, walker, Position=at, Body=body)
-            amount(entity, walker, "speed")
-            return  # physics says what is wrong with the others
+        step = walker.speed * self._dt
         self._count += 1
+        if gravity is not None:
+            return self._along_floor(row, goal, step)
         if solid is not None:  # nothing stops it
             walker.path, walker.planned = (goal,), goal
-        elif gravity is not None:
-            return self._along_floor(row, goal, step)
         elif walker.asked is not None or self._needs_path(entity, walker, at, body, goal, step):
             if walker.asked is None:
                 walker.asked, walker.resume, walker.planned = self._tick, 0, goal
             self._waiting.append((walker.asked, entity, row, goal))
             return
-        self._follow(row, step)
+        self._follow(row, goal, step)
 
     def finish(self) -> None:
         """Those that have waited longest search first. The rest go on as they were, for now."""
@@ -98,7 +96,7 @@ class Walks:
                 walker.checksum, walker.resting_checksum = self._checksum, self._resting_checksum
             walker.status = WALKING if found.resume or found.path else UNREACHABLE
             walker.expected_x, walker.expected_y = at.x, at.y
-            self._follow(row, walker.speed * self._dt)
+            self._follow(row, goal, walker.speed * self._dt)
 
     def _needs_path(
         self, entity: Entity, walker: Walker, at: Position, body: Body, goal: Point, step: float
@@ -111,9 +109,9 @@ class Walks:
         ):
             return True  # it has bumped into something, or has been moved
         if goal != planned:
-            shift = math.dist(goal, planned)
+            shift = distance(goal, planned)
             if len(path) > 1:
-                if shift > max(body.width, math.dist(goal, (at.x, at.y)) / 4):
+                if shift > max(body.width, distance(goal, (at.x, at.y)) / 4):
                     return True
             elif walker.status == UNREACHABLE:
                 return shift > body.width or self.is_turn_of(entity)
@@ -129,17 +127,26 @@ class Walks:
         is_blocked = any(self._space.boxcast(a, b, body) for a, b in legs)
         return is_blocked or walker.status == UNREACHABLE
 
-    def _follow(self, row: Row, step: float) -> None:
+    def _follow(self, row: Row, goal: Point, step: float) -> None:
         _, walker, at, body, _, _, facing, heading = row
+        left, walker.owed = step + walker.owed, 0.0
         if not (path := walker.path):
             return
         (x, y), walker.status = path[0], WALKING
         dx, dy = x - at.x, y - at.y
-        if (distance := math.hypot(dx, dy)) > step + 1e-9:
-            dx, dy = dx * step / distance, dy * step / distance
+        if (far := length(dx, dy)) > left + 1e-9:
+            dx, dy = dx * left / far, dy * left / far
         else:
-            walker.path = path[1:]
-            if len(path) == 1 and walker.asked is None:
+            corner, (x, y), walker.path, left = _walked(at.xy, path, left)
+            if len(path) > 1 and self._space.boxcast(at.xy, (x, y), body):
+                # A move is straight, and would clip the wall. So it is put at the corner first.
+                if self._space.boxcast(at.xy, corner, body):
+                    (x, y), walker.path = path[0], path[1:]
+                else:
+                    at.xy = corner
+            dx, dy = x - at.x, y - at.y
+            walker.owed = min(left, 2 * step) if walker.goes_on else 0.0
+            if not walker.path and walker.asked is None and walker.planned == goal:
                 walker.status = ARRIVED
         walker.expected_x, walker.expected_y = at.x + dx, at.y + dy
         body.dx += dx
@@ -153,10 +160,11 @@ class Walks:
         _, walker, at, body, _, _, facing, heading = row
         is_done = walker.status == ARRIVED and walker.planned_x == goal[0]
         walker.planned, walker.planned_x, walker.path = None, goal[0], ()
+        left, walker.owed = step + walker.owed, 0.0
         if is_done and abs(at.x - walker.expected_x) <= SLACK * step:
             return  # a crowd may have left it short of the goal
         ahead = goal[0] - at.x
-        dx = min(max(ahead, -step), step)
+        dx = min(max(ahead, -left), left)
         walker.expected_x = at.x + dx
         turn(facing, heading, dx, 0)
         if abs(ahead) < 1e-6:
@@ -165,6 +173,20 @@ class Walks:
             walker.status = UNREACHABLE
         else:
             body.move(dx, 0)  # also against a wall, to find out when that goes
-            is_last = abs(ahead) <= step
+            is_last = abs(ahead) <= left + 1e-9
             is_blocked = (dx > 0 and body.wall > 0) or (dx < 0 and body.wall < 0)
             walker.status = UNREACHABLE if is_blocked else ARRIVED if is_last else WALKING
+            if walker.status == ARRIVED and walker.goes_on:
+                walker.owed = min(max(left - abs(ahead), 0), 2 * step)
+
+
+def _walked(
+    here: Point, path: tuple[Point, ...], left: float
+) -> tuple[Point, Point, tuple[Point, ...], float]:
+    """The last point that it passes, where it gets to, the rest of the path, and what is spare."""
+    while path and (far := distance(here, path[0])) <= left + 1e-9:
+        here, path, left = path[0], path[1:], max(left - far, 0)
+    if not path:
+        return here, here, path, left
+    (x, y), part = here, left / far
+    return here, (x + (path[0][0] - x) * part, y + (path[0][1] - y) * part), path, 0

@@ -34,6 +34,8 @@ class Change(NamedTuple):
     event: object = None
     #: Every state that was entered, outer first.
     states: tuple[State, ...] = ()
+    #: Those of them that `resume()` has gone back to, so that their visit is not new.
+    resumed: tuple[State, ...] = ()
 
     def __str__(self) -> str:
         route = f"{', '.join(self.left) or '-'} -> {', '.join(self.entered) or '-'}"

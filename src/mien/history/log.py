@@ -44,7 +44,10 @@ class Entry(Struct, forbid_unknown_fields=True, omit_defaults=True):
     load: Raw = Raw()
     checkpoint: Raw = Raw()
     step: Annotated[int, Meta(ge=0, le=MOST_TICKS)] = 0
+    #: The resource, and an entity's own.
     input: Value | None = None
+    own_input: tuple[int, Value] | None = None
+    random: tuple[int, tuple[int, ...], float | None] | None = None
     send: tuple[int, Value] | None = None
     change_state: tuple[int, str | Goal] | None = None
     spawn: tuple[list[Value], list[Started]] | None = None

@@ -2,6 +2,7 @@
 
 import gzip
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
@@ -36,7 +37,7 @@ from mien.world import (
 class Recorder(Listener):
     """Writes what happens to a world from now until `close`, for `Replay`.
 
-    It records the `Input` resource, the World's calls between ticks, and loads and rewinds,
+    It records every `Input`, the World's calls between ticks, and loads and rewinds,
     with the whole world as a checkpoint every `checkpoint` seconds.
     """
 
@@ -52,9 +53,7 @@ class Recorder(Listener):
         self._needs_whole_world = False
         #: Still true between ticks if a system has raised.
         self._is_in_tick = False
-        #: The `Input` that playback will have at this point, or None if that is not known.
-        self._known_input = self._current_input()
-        self._known_resources = internals(world).resources
+        self._note_playback()
         #: The components that have been spawned or added since the last tick.
         self._added: list[object] = []
         start = compact_dumps(world)
@@ -95,8 +94,7 @@ class Recorder(Listener):
         self._is_in_tick = False
         self._unwritten_ticks += 1
         self._since_checkpoint += 1
-        self._known_input = self._current_input()
-        self._known_resources = internals(self._world).resources
+        self._note_playback()
         if self._since_checkpoint >= self._interval and not self._needs_whole_world:
             self._checkpoint()
 
@@ -119,7 +117,16 @@ class Recorder(Listener):
                 self._needs_whole_world = True
             else:
                 self._write(entry)
-            self._known_input = None  # a hook may write to it
+
+    def after_command(self) -> None:
+        if not self._needs_whole_world:
+            self._note_playback()
+
+    def _note_playback(self) -> None:
+        """Playback will have the world as it is now. Note what may change with no call."""
+        self._known_inputs = {e: repr(vars(keys)) for e, keys in self._inputs()}  # as 0 == 0.0
+        self._known_random = self._world.random.getstate()
+        self._known_resources = internals(self._world).resources
 
     def _entry(self, command: Command) -> Entry | None:
         """None for a command that only a whole save can stand for, such as `attach`."""
@@ -189,14 +196,21 @@ class Recorder(Listener):
         if self._is_in_tick:  # a system raised, and playback should run that tick to show it
             self._unwritten_ticks += 1
             self._needs_whole_world, self._is_in_tick = True, False
-        now = self._current_input()
         if self._needs_whole_world:
             self._write(Entry(load=Raw(compact_dumps(self._world))))
             internals(self._world).reorder_sets()
-        elif now is not None and repr(now) != repr(self._known_input):  # since 0 == 0.0
-            self._write(Entry(input=now))
+        else:
+            self._write_changes()
         self._needs_whole_world = False
-        self._known_input, self._known_resources = now, internals(self._world).resources
+        self._note_playback()
+
+    def _write_changes(self) -> None:
+        for entity, keys in self._inputs():
+            if repr(vars(keys)) != self._known_inputs.get(entity):
+                value, is_resource = self._encode(keys), entity == self._world.resources
+                self._write(Entry(input=value) if is_resource else Entry(own_input=(entity, value)))
+        if (random := self._world.random.getstate()) != self._known_random:
+            self._write(Entry(random=random))
 
     def _checkpoint(self) -> None:
         self._since_checkpoint = 0
@@ -204,10 +218,8 @@ class Recorder(Listener):
         with file_errors(f"record to {self._path}"):
             self._file.flush()  # so that a crash leaves a replay up to here
 
-    def _current_input(self) -> Value | None:
-        inner = internals(self._world)
-        current = inner.components(inner.resources or 0).get(Input)
-        return None if current is None else self._encode(current)
+    def _inputs(self) -> Iterable[tuple[int, Input]]:
+        return internals(self._world).column(Input).items()
 
     def _encode(self, value: object) -> Value:
         def encode(registry: TypeRegistry) -> Value:

@@ -111,7 +111,11 @@ class Replay(Listener):
             if entry.reorder:
                 internals(world).reorder_sets(as_recorded=True)
             if entry.input:
-                self._set_input(self._decode(*entry.input))
+                self._set_input(world.resources, self._decode(*entry.input))
+            if entry.own_input:
+                self._set_input(Entity(entry.own_input[0]), self._decode(*entry.own_input[1]))
+            if entry.random:
+                self._set_random(entry.random)
             if entry.send:
                 world.send(Entity(entry.send[0]), self._decode(*entry.send[1]))
             if entry.change_state:
@@ -171,15 +175,21 @@ class Replay(Listener):
             path = Rewriter(step).path(path, machines=[path.partition(".")[0]])
         return path
 
-    def _set_input(self, value: object) -> None:
+    def _set_input(self, entity: Entity, value: object) -> None:
         world = self._world
         if type(value) is not Input:
             raise MienError(f"{self._path} is damaged: its input is not an Input.")
         value.__post_load__()
-        if world.has(world.resources, Input):  # in place, as it was fed: others may hold it
-            vars(world.get(world.resources, Input)).update(vars(value))
+        if world.has(entity, Input):  # in place, as it was fed: others may hold it
+            vars(world.get(entity, Input)).update(vars(value))
         else:
-            world.add(world.resources, value)
+            world.add(entity, value)
+
+    def _set_random(self, state: tuple[Any, ...]) -> None:
+        try:
+            self._world.random.setstate(state)
+        except (ValueError, OverflowError) as error:
+            raise MienError(f"{self._path} is damaged: {error}") from None
 
     def _compare(self, recorded: bytes) -> None:
         self._checkpoints += 1

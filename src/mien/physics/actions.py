@@ -3,14 +3,18 @@
 from collections.abc import Callable
 
 from mien import World
+from mien.physics.areas import hearer_of
 from mien.physics.components import Entered, Exited
 
 
 def send_to_other(event: object) -> Callable[..., None]:
-    """An action that sends an event to the body that has `Entered` or `Exited` an Area."""
+    """An action that sends an event to what has `Entered` or `Exited` an Area.
+
+    If that is a child with no machine, its owner gets it.
+    """
 
     def action(touch: Entered | Exited, world: World) -> None:
-        world.send(touch.other, event)
+        world.send(hearer_of(world, touch.other), event)
 
     action.__name__ = f"send_to_other({type(event).__name__})"
     return action

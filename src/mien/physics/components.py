@@ -29,6 +29,16 @@ class Body:
     stood_height: float = field(default=0.0, repr=False)
     #: The Solid that is squeezing it, and the normal of the side that does.
     pinned: tuple[Entity, float, float] | None = field(default=None, repr=False)
+    #: How fast the Solid that it stands on is rising.
+    lift: float = field(default=0.0, repr=False)
+    #: The box that walls last had room for: its size, and how far its centre is above the Position.
+    fit_width: float = field(default=0.0, repr=False)
+    fit_height: float = field(default=0.0, repr=False)
+    fit_up: float = field(default=0.0, repr=False)
+    #: For a Solid: where it was left at the last tick, and whether a Tween was moving it.
+    left_at: tuple[float, float, bool] | None = field(default=None, repr=False)
+    #: The last tick when it was steered, and at what velocity, which the next `Steer` starts from.
+    steered: tuple[int, float, float] | None = field(default=None, repr=False)
 
     @property
     def on_wall(self) -> bool:
@@ -65,8 +75,9 @@ class Friction:
 
 @dataclass(frozen=True, slots=True)
 class Solid:
-    """Makes a Body block other bodies, sight and paths. Nothing stops it; it pushes and carries.
+    """Makes a Body block other bodies, sight and paths. It pushes and carries.
 
+    Nothing stops it, unless it has Gravity, which makes it a crate.
     With `one_way`, it is only something to land on.
     """
 
@@ -75,11 +86,14 @@ class Solid:
 
 @dataclass(slots=True)
 class Area:
-    """A box that notices the other bodies that have a component of the class `senses`."""
+    """A box that notices the others that have a component of the class `senses`.
+
+    With `senses=None`, it is only a shape for other areas to notice, as a hurtbox is.
+    """
 
     width: float
     height: float
-    senses: type = Body
+    senses: type | None = Body
     #: From the entity's Position. It turns with a Heading, or else mirrors with a Facing.
     offset: tuple[float, float] = (0.0, 0.0)
     #: Those in it now, by id.
@@ -88,14 +102,14 @@ class Area:
 
 @dataclass(frozen=True, slots=True)
 class Entered:
-    """The event that a body has come into an Area."""
+    """The event that something has come into an Area."""
 
     other: Entity
 
 
 @dataclass(frozen=True, slots=True)
 class Exited:
-    """The event that a body has left an Area, or is no longer sensed. It may be gone."""
+    """The event that something has left an Area, or is no longer sensed. It may be gone."""
 
     other: Entity
 

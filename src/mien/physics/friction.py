@@ -1,8 +1,7 @@
 """The system that slows bodies down."""
 
-from math import exp
-
 from mien import Query, World, required_by
+from mien.maths import exp
 from mien.physics.checks import bad_number
 from mien.physics.components import Body, Friction, Gravity
 from mien.terrain.checks import HUGE

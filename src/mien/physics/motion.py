@@ -1,35 +1,70 @@
 """The system that moves bodies."""
 
+from collections.abc import Iterable
+from contextlib import closing
 from math import floor
 from typing import Annotated
 
-from mien import Entity, Query, Without, World, required_by
-from mien.physics.areas import Trails
+from mien import Derived, Entity, Query, Without, World, required_by
 from mien.physics.checks import bad_number
 from mien.physics.components import Body, Gravity, Solid, Squeezed
+from mien.physics.crates import in_turn
 from mien.physics.mover import FEEL, STEP, Mover
+from mien.physics.trails import Trails
 from mien.physics.walls import Walls
 from mien.scene import Position
+from mien.scene.tweens import gliding
 from mien.terrain.checks import HUGE, LARGEST, SMALLEST
 from mien.terrain.geometry import TOUCH
 
 
+class Swaps(Derived):
+    """A Body that takes another's place, as in a crouching state, has grown or shrunk from it."""
+
+    def __init__(self, world: World) -> None:
+        super().__init__(world)
+        world.watch(Body, removed=self._hand_over)
+
+    def _hand_over(self, entity: Entity, old: Body) -> None:
+        if not self.world.restoring and self.world.has(entity, Body):
+            new = self.world.get(entity, Body)
+            new.fit_width, new.fit_height, new.fit_up = old.fit_width, old.fit_height, old.fit_up
+            new.on_floor, new.stood_height = old.on_floor, old.stood_height
+            new.left_at, new.steered = old.left_at, old.steered
+
+
 @required_by(Body, Gravity, Solid, name="physics.systems")
 def move_bodies(
-    solids: Query[Position, Body, Gravity | None, Solid],
+    solids: Annotated[Query[Position, Body, Solid], Without(Gravity)],
+    crates: Query[Position, Body, Gravity, Solid],
     bodies: Annotated[Query[Position, Body, Gravity | None], Without(Solid)],
     world: World,
     walls: Walls,
     trails: Trails,
+    _swaps: Swaps,
 ) -> None:
-    """Solids go first, and then each other body gets out of their way and makes its own move."""
+    """Solids go first, then crates, and then the other bodies, which get out of their way."""
     trails.clear()
-    for entity, at, body, gravity, _ in solids:
-        body.vy, dx, dy = _intended(entity, at, body, gravity, world.dt)
-        at.x, at.y, body.moved_x, body.moved_y = at.x + dx, at.y + dy, dx, dy
-        body.dx = body.dy = 0.0
+    tweened = gliding(world) if solids or crates else set()
+    for entity, at, body, _ in solids:
+        dx, dy = _intended(entity, at, body, None, world.dt)[1:]
+        across, up = _glide(at, body, entity in tweened)
+        at.x, at.y, body.moved_x, body.moved_y = at.x + dx, at.y + dy, dx + across, dy + up
+        body.dx, body.dy, body.left_at = 0.0, 0.0, (at.x, at.y, entity in tweened)
+    for crate in crates:
+        crate[2].moved_x = crate[2].moved_y = 0.0
     walls.refresh()
+    if crates:
+        with closing(in_turn(list(crates), walls)) as each:
+            _move_all(each, world, walls, trails)
+        walls.read_solids()
     _move_all(bodies, world, walls, trails)
+
+
+def _glide(at: Position, body: Body, is_tweened: bool) -> tuple[float, float]:
+    """How far a Tween has taken it since the last tick. Any other new Position is a jump."""
+    x, y, was_tweened = body.left_at or (at.x, at.y, False)
+    return (at.x - x, at.y - y) if is_tweened or was_tweened else (0.0, 0.0)
 
 
 def _intended(
@@ -55,7 +90,10 @@ def _intended(
 
 
 def _move_all(
-    bodies: Query[Position, Body, Gravity | None], world: World, walls: Walls, trails: Trails
+    bodies: Iterable[tuple[Entity, Position, Body, Gravity | None]],
+    world: World,
+    walls: Walls,
+    trails: Trails,
 ) -> None:
     """A short move among plain boxes is done here, several times as fast as a `Mover` does it."""
     dt, boxes_in, has_solids = world.dt, walls.patterns.boxes, walls.has_solids
@@ -100,28 +138,31 @@ def _move_all(
             if body.on_floor and gravity is not None and not ground:  # it may be a step down
                 is_plain = False
 
-        landed, pinned = ground, None
+        if body.fit_width != body.width or body.fit_height != body.height or body.fit_up:
+            if body.fit_width:
+                is_plain = False
+            else:  # it is new
+                body.fit_width, body.fit_height = body.width, body.height
+
+        landed, pinned, lift = ground, None, 0.0
         if not is_plain:
-            mover = Mover(walls, x, y, hw, hh, gravity is not None)
-            mover.was_on_floor = body.on_floor and gravity is not None
-            mover.pinned = body.pinned
-            if body.on_floor and body.stood_height:
-                mover.stand((body.height - body.stood_height) / 2)
-            mover.get_clear()
+            mover = _cleared(walls, x, y, body, gravity is not None)
             if pinned := mover.pinned:  # it can get out sideways, but goes no deeper
                 dx = 0.0 if dx * pinned[1] < 0 else dx
                 dy, vy = (0.0, 0.0) if dy * pinned[2] < 0 else (dy, vy)
             mover.is_dropping = body.dropping
             mover.move(dx, dy)
             mover.feel(lean_x, lean_y)
+            mover.resize(hw, hh, 0, -body.fit_up)
             (x, y), to_x, to_y = mover.trail[0], mover.x, mover.y
             wall, ground, landed, ceiling = mover.wall, mover.floor, mover.landed, mover.ceiling
             if abs(to_x - x) + abs(to_y - y) > min(hw, hh):
                 trails[entity] = mover.trail
             if mover.squeezer:
                 world.send(entity, Squeezed(mover.squeezer))
-            if body.dropping and mover.carrier:  # or a lift that is going down would catch it
-                vy += min(mover.carrier.dy / dt, 0)
+            lift = mover.carrier.dy / dt if mover.carrier else 0.0
+            if body.dropping:  # or a lift that is going down would catch it
+                vy += min(lift, 0)
 
         if wall and wall * body.vx > 0:
             body.vx = 0.0
@@ -131,4 +172,25 @@ def _move_all(
         body.stood_height, body.pinned = body.height if stands else 0.0, pinned
         at.x, at.y = to_x, to_y
         body.moved_x, body.moved_y = to_x - x, to_y - y
-        body.dx, body.dy, body.dropping = 0.0, 0.0, False
+        body.dx, body.dy, body.dropping, body.lift = 0.0, 0.0, False, lift
+
+
+def _cleared(walls: Walls, x: float, y: float, body: Body, falls: bool) -> Mover:
+    """A Mover that is clear of the walls. With no room to grow, it keeps the size that fitted."""
+    hw, hh, up = body.width / 2, body.height / 2, body.fit_up
+    mover = Mover(walls, x, y, hw, hh, falls)
+    mover.was_on_floor, mover.pinned = body.on_floor and falls, body.pinned
+    old_hw, old_hh = min(body.fit_width / 2, hw), min(body.fit_height / 2, hh)
+    if body.on_floor and body.stood_height:
+        mover.stand((body.height - body.stood_height) / 2)
+        up += (body.stood_height - body.fit_height) / 2 + old_hh - hh  # the feet stay put
+    if (old_hw, old_hh, up) != (hw, hh, 0):
+        mover.resize(old_hw, old_hh, 0, up)
+        mover.get_clear()
+        if not mover.grow(hw, hh, -up):
+            body.fit_width, body.fit_height, body.fit_up = 2 * old_hw, 2 * old_hh, up
+            return mover
+    else:
+        mover.get_clear()
+    body.fit_width, body.fit_height, body.fit_up = body.width, body.height, 0.0
+    return mover

@@ -3,7 +3,7 @@
 import math
 
 from mien import Entity
-from mien.physics.escape import stuck_in, way_out
+from mien.physics.escape import room_near, stuck_in, way_out
 from mien.physics.walls import Walls
 from mien.terrain.geometry import (
     LADDER,
@@ -48,15 +48,33 @@ class Mover:
         self.pinned: tuple[Entity, float, float] | None = None
 
     def stand(self, sunk: float) -> None:
-        """It has been standing, and growing has put its feet this much lower."""
+        """It has been standing, and a change of height has put its feet this much lower."""
         self._rides = True
-        if sunk <= 0:
+        if not sunk:
             return
-        move = self.x, self.y + sunk, self._hw, self._hh, 0, -sunk
+        high = self.y + max(sunk, 0)
+        move = self.x, high, self._hw, self._hh, 0, -abs(sunk)
         floors = (p.shifted(-p.dx, -p.dy) for p in self._walls.along(*move) if p.kind != LADDER)
         times = [hit.time for piece in floors if (hit := sweep(piece, *move)) and hit.ny > 0]
-        self.y += sunk * (1 - min(times, default=1))
+        self.y = high - abs(sunk) * min(times, default=1)
         self.trail = [(self.x, self.y)]
+
+    def resize(self, hw: float, hh: float, dx: float, dy: float) -> None:
+        """Become another box, whose centre is this far off. That is no move."""
+        self._hw, self._hh, self.x, self.y = hw, hh, self.x + dx, self.y + dy
+        self.trail = [(x + dx, y + dy) for x, y in self.trail]
+
+    def grow(self, hw: float, hh: float, up: float) -> bool:
+        """Only to a box that has this one in it, and so is on the same side of every wall.
+
+        It tries first with its centre this far `up`. One that is standing keeps its feet in place.
+        """
+        x, y, across, most = self.x, self.y, hw - self._hw, hh - self._hh
+        least = most if self._rides else -most
+        within = x - across, y + least, x + across, y + most
+        if place := room_near(self._walls, x, y + min(max(up, least), most), hw, hh, within):
+            self.resize(hw, hh, place[0] - x, place[1] - y)
+        return place is not None
 
     def get_clear(self) -> None:
         """Go with the Solids that have moved, and come out of whatever it is inside."""

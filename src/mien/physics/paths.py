@@ -16,9 +16,11 @@ from typing import NamedTuple
 
 from mien import MienError
 from mien.errors import brief
+from mien.maths import distance, length
 from mien.physics.distances import STRAIGHT, UNREACHED, Cell, DistanceMap, open_nodes
 from mien.physics.escape import stuck_in, way_out
 from mien.physics.rays import cast_ray
+from mien.physics.solids import mark_of
 from mien.physics.walls import Walls
 from mien.terrain.checks import is_number
 from mien.terrain.geometry import TOUCH, WALL, Point, sweep
@@ -111,7 +113,7 @@ class Paths:
             is_paid = (goal, span, step, not restarts) in budget.paid
             if step < FIRST_SLICE:
                 reach = SQUARES[step - 2]
-                cells = (2 * reach + 1) ** 2
+                cells = (2 * reach + 1) * (2 * reach + 1)
                 if apart > reach or 0 < terrain.columns * terrain.rows <= cells:
                     continue
                 if not is_paid and budget.short <= 0:
@@ -139,7 +141,7 @@ class Paths:
     def _mark(self, goal: Cell, span: Cell, restarts: int) -> int:
         """A number for all that the slices depend on."""
         checksum = self._walls.resting_checksum if restarts else self._walls.checksum
-        return hash((checksum, goal, span)) % MARKS
+        return mark_of(checksum, *goal, *span) % MARKS
 
     def _map(
         self, goal: Cell, span: Cell, reach: int | None, with_moving: bool = True
@@ -181,7 +183,7 @@ class Paths:
         if stuck_in(self._walls, *point, 0, 0):
             return None
         (x, y), place = point, way_out(self._walls, *point, *half)
-        is_near = math.dist(point, place) <= 2 * math.hypot(*half) and self._is_on_grid(place)
+        is_near = distance(point, place) <= 2 * length(*half) and self._is_on_grid(place)
         is_open = is_near and not cast_ray(self._walls, x, y, place[0] - x, place[1] - y, ())
         return place if is_open else None
 
@@ -193,7 +195,7 @@ class Paths:
         if self._can_go(point, half, (column, row), span):
             return column, row
         around = product(range(column - 2, column + 3), range(row - 2, row + 3))
-        nodes = sorted(around, key=lambda node: math.dist(point, self._centre(node, span)))
+        nodes = sorted(around, key=lambda node: distance(point, self._centre(node, span)))
         return next((node for node in nodes if self._can_go(point, half, node, span)), None)
 
     def _can_go(self, point: Point, half: Point, node: Cell, span: Cell) -> bool:

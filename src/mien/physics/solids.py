@@ -2,6 +2,7 @@
 
 from operator import itemgetter
 from typing import Any
+from zlib import crc32
 
 from mien import Entity
 from mien.physics.checks import bad_number
@@ -13,6 +14,11 @@ from mien.terrain.checks import HUGE, LARGEST, SMALLEST
 from mien.terrain.geometry import ONE_WAY, WALL, Piece
 
 _PART_OF_SUM = itemgetter(6)
+
+
+def mark_of(*values: object) -> int:
+    """As `hash`, which depends on the Python, and so must not reach a component."""
+    return crc32(repr(values).encode())
 
 
 class Solids:
@@ -41,7 +47,7 @@ class Solids:
         for numbers, row in zip(read, rows):
             found = self._known.get(row[0])
             if found is None or found[0] != numbers:
-                found = numbers, self._item(row[0], _piece_of(*row))
+                found = numbers, self._item(row[0], piece_of(*row))
             known[row[0]] = found
             (moving if numbers[5] or numbers[6] else resting).append(found[1])
         self._read, self._known = read, known
@@ -60,22 +66,15 @@ class Solids:
         """One that moves is also found where it was, by what it has to push or carry."""
         left, bottom, right, top, _, kind, _, dx, dy = piece
         c, r = self._terrain.cells_under(piece[:4])
-        # Halves, since Python gives -1 and -2 one hash.
-        part = hash((c.start + 0.5, c.stop + 0.5, r.start + 0.5, r.stop + 0.5))
+        part = mark_of(c.start, c.stop, r.start, r.stop)
         box = left - max(dx, 0), bottom - max(dy, 0), right - min(dx, 0), top - min(dy, 0)
         return *box, number, piece, part if kind == WALL else 0
 
 
-def _piece_of(entity: Entity, at: Position, body: Body, solid: Solid) -> Piece:
+def piece_of(entity: Entity, at: Position, body: Body, solid: Solid) -> Piece:
     try:
-        x, y, width, height, dx, dy = (
-            at.x,
-            at.y,
-            body.width,
-            body.height,
-            body.moved_x,
-            body.moved_y,
-        )
+        x, y, width, height = at.x, at.y, body.width, body.height
+        dx, dy = body.moved_x, body.moved_y
         has_size = SMALLEST <= width <= LARGEST and SMALLEST <= height <= LARGEST
         if has_size and abs(x) + abs(y) + abs(dx) + abs(dy) < HUGE:
             hw, hh, kind = width / 2, height / 2, ONE_WAY if solid.one_way else WALL

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from mien import Derived, Entity, MienError, Owner, World
 from mien.errors import brief
+from mien.maths import length
 from mien.physics.checks import bad_number
 from mien.physics.components import Body
 from mien.physics.mover import Mover
@@ -97,10 +98,8 @@ class Space(Derived):
 
     def in_box(self, centre: Point, size: Size, having: type = Body) -> list[Entity]:
         """By id, those with such a component that overlap a box. One with no Body is a point."""
-        (x, y, _, _), (hw, hh) = (
-            _line(centre, centre),
-            (0, 0) if size is None else self._half_of(size),
-        )
+        x, y, _, _ = _line(centre, centre)
+        hw, hh = (0, 0) if size in (None, 0, (0, 0)) else self._half_of(size)
         left, bottom, right, top = x - hw, y - hh, x + hw, y + hh
         near = self._index(having).meeting(left, bottom, right, top)
         return [i[4] for i in near if i[0] < right and i[2] > left and i[1] < top and i[3] > bottom]
@@ -112,7 +111,8 @@ class Space(Derived):
         return [
             entity
             for left, bottom, right, top, entity, _, _, _, _ in near
-            if math.hypot(max(left - x, 0, x - right), max(bottom - y, 0, y - top)) < radius
+            if length(max(left - x, 0, x - right), max(bottom - y, 0, y - top)) < radius
+            or (left < x < right and bottom < y < top)
         ]
 
     def nearest(
@@ -128,7 +128,7 @@ class Space(Derived):
         radius = index.size
         while True:
             near = self._within(x, y, min(reach, radius), having, index)
-            found = [(math.hypot(i[5] - x, i[6] - y), i[4]) for i in near if i[4] not in ignore]
+            found = [(length(i[5] - x, i[6] - y), i[4]) for i in near if i[4] not in ignore]
             distance, entity = min(found, default=(math.inf, None))
             if distance <= radius or radius >= reach or len(near) == len(index.items):
                 return entity if distance <= reach else None
@@ -145,6 +145,9 @@ class Space(Derived):
         (x, y, _, _), (hw, hh) = _line((at.x, at.y), (0, 0)), self._half(body)
         feet = x, y - hh, hw, 10 * TOUCH
         under = self._walls.near(x - hw, y - hh - 10 * TOUCH, x + hw, y - hh)
+        under = [
+            piece for piece in under if piece.bottom < y - hh - TOUCH
+        ]  # a crate is not its own
         kinds = {piece.kind for piece in under if overlaps(piece, *feet)} - {LADDER}
         return bool(kinds) and WALL not in kinds
 

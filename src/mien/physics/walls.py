@@ -10,7 +10,7 @@ from mien import Derived, Entity, World
 from mien.errors import log
 from mien.physics.components import Body, Solid
 from mien.physics.patterns import Patterns
-from mien.physics.solids import Solids
+from mien.physics.solids import Solids, mark_of
 from mien.scene import Position
 from mien.terrain.cells import FULL, THIN, Terrain
 from mien.terrain.geometry import LADDER, LADDER_TOP, TOUCH, Piece
@@ -55,7 +55,7 @@ class Walls(Derived):
             elif not grid and self._original is not _NO_GRID:
                 self._start(_NO_GRID)
             if self._solid_count or self.has_solids or self.terrain.beyond:
-                self._read_solids()
+                self.read_solids()
             self._version = version
 
     def _count(self, more: int) -> None:
@@ -76,7 +76,7 @@ class Walls(Derived):
         self.patterns = Patterns(original)
         #: The edits that `terrain` has, and a sum of its cells.
         self._edits: dict[tuple[int, int], str] = {}
-        self._sum = crc32(original.fill) + hash((original.width, original.height))
+        self._sum = crc32(original.fill) + mark_of(original.width, original.height)
         self._solids, self.has_solids, self._version = Solids(original), False, -1
         self.solids = self._solids.meeting
         self._forget()
@@ -108,14 +108,14 @@ class Walls(Derived):
 
     def _edit(self, column: int, row: int, symbol: str) -> None:
         if was := self._edits.get((column, row)):
-            self._sum -= hash((column, row, ord(was)))
+            self._sum -= mark_of(column, row, was)
         self._edits[column, row] = symbol
-        self._sum += hash((column, row, ord(symbol)))
+        self._sum += mark_of(column, row, symbol)
         if column < self.terrain.columns and row < self.terrain.rows:  # the map may have shrunk
             self.terrain.set(column, row, symbol)
             self.patterns.forget(row)
 
-    def _read_solids(self) -> None:
+    def read_solids(self) -> None:
         solids, rows = self._solids, self.world.query(Position, Body, Solid)
         resting, moving = solids.resting_sum, solids.moving_sum
         solids.read(rows)

@@ -2,32 +2,22 @@
 
 import dataclasses
 import math
-import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cache
 from typing import Any, Self, get_args
-
-import pytweening
 
 from mien.chart.state import to_ticks
 from mien.codec.hints import hints_of
 from mien.entity import Entity
 from mien.errors import MienError, brief, suggest
 from mien.scene.checks import HUGE, check_field, check_numbers, no_field
+from mien.scene.easings import EASINGS, Easing
 from mien.scene.owners import holder_of
-from mien.scene.picture import Sound
+from mien.scene.picture import Position, Sound
 from mien.scene.timing import entered_at
 from mien.store import Query
 from mien.world import Effect, Ongoing, Timed, World, required_by
-
-#: "out_quad" is pytweening's easeOutQuad.
-EASINGS: dict[str, Callable[[float], float]] = {"linear": pytweening.linear} | {
-    re.sub("(?=[A-Z])", "_", name[4:]).lower().strip("_"): function
-    for name, function in vars(pytweening).items()
-    if name.startswith("ease") and not name.endswith("Poly")
-}
 
 
 @dataclass(slots=True)
@@ -58,6 +48,9 @@ class Tween(Effect):
     ended: bool = dataclasses.field(default=False, repr=False)
     #: How long its state had lasted when it last ran, which tells it of a new visit.
     visit: int = dataclasses.field(default=-1, repr=False)
+    #: The tick when it last ran, and how far each number was moved while it was not running.
+    ran: int = dataclasses.field(default=-1, repr=False)
+    shift: tuple[float, ...] = dataclasses.field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.kind, type):
@@ -72,7 +65,7 @@ class Tween(Effect):
 
     def begun(self, tick: int) -> Self:
         also = self.also and self.also.begun(tick)
-        return replace(self, also=also, ticks=0, origin=None, ended=False, visit=-1)
+        return replace(self, also=also, ticks=0, origin=None, ended=False, visit=-1, shift=())
 
 
 @dataclass(slots=True)
@@ -106,7 +99,7 @@ def run_tweens(tweens: Query[Tween], world: World) -> None:
                 continue
             key = holder, tween.kind
             component = changed[key] if key in changed else world.get(*key)
-            eased = _advance(tween, component, world.dt)
+            eased = _advance(tween, entity, component, world)
             try:
                 new = _with(component, tween.field, _value(tween, entity, eased))
             except MienError:  # some easings overshoot, to where a Tint or a volume cannot go
@@ -115,6 +108,16 @@ def run_tweens(tweens: Query[Tween], world: World) -> None:
                 changed[key] = new
     for (holder, _kind), component in changed.items():
         world.add(holder, _ongoing(world, holder, component))
+
+
+def gliding(world: World) -> set[Entity | None]:
+    """The entities whose Position a Tween is still moving."""
+    return {
+        holder_of(world, entity, tween, Position)
+        for entity, first in world.query(Tween)
+        for tween in _chain(first)
+        if tween.kind is Position and not tween.ended
+    }
 
 
 @required_by(Lifetime, name="scene.systems")
@@ -143,7 +146,7 @@ def _restart_at_new_visit(world: World, entity: Entity, tween: Tween) -> None:
         last, tween.visit = tween.visit, world.tick - entered[0]
         if tween.visit <= last and tween_done(tween):
             for each in _chain(tween):
-                each.ticks, each.origin, each.ended = 0, None, False
+                each.ticks, each.origin, each.ended, each.shift = 0, None, False, ()
 
 
 def _chain(tween: Tween | None) -> list[Tween]:
@@ -154,27 +157,45 @@ def _chain(tween: Tween | None) -> list[Tween]:
     return chain
 
 
-def _advance(tween: Tween, component: object, dt: float) -> float:
+def _advance(tween: Tween, entity: Entity, component: object, world: World) -> float:
     """Returns how far along it is, where 1 is the end."""
     if isinstance(component, Sound) and not component.loop:
         raise MienError("A Tween can change only a Sound that loops. Any other would play again.")
     if not hasattr(component, tween.field):
         raise no_field(tween, tween.kind, tween.field, getattr(component, "__dict__", ()))
+    total, now = max(to_ticks(tween.seconds, 1 / world.dt), 1), getattr(component, tween.field)
     if tween.origin is None or tween.origin[0] != tween.field:  # a hot reload may change that
-        value = getattr(component, tween.field) if tween.start is None else tween.start
-        tween.origin = tween.field, value
-    tween.ticks += 1
-    part = tween.ticks / max(to_ticks(tween.seconds, 1 / dt), 1)
-    part, tween.ended = (1 - abs(part % 2 - 1), False) if tween.loop else (min(part, 1), part >= 1)
+        tween.origin, tween.shift = (tween.field, now if tween.start is None else tween.start), ()
+    elif tween.ran != world.tick - 1:  # it goes on from where the field now is
+        tween.shift = ()
+        left_at = _numbers(_value(tween, entity, _eased(tween, total)))
+        with suppress(TypeError, ValueError):  # then it is no number, and is overwritten
+            tween.shift = tuple(a - b for a, b in zip(_numbers(now), left_at, strict=True))
+    if tween.by is None and tween.shift:  # the shift fades, so that it still ends at `to`
+        left = total - tween.ticks % total
+        tween.shift = tuple(each * (left - 1) / left for each in tween.shift if left > 1)
+    tween.ticks, tween.ran = tween.ticks + 1, world.tick
+    tween.ended = not tween.loop and tween.ticks >= total
+    return _eased(tween, total)
+
+
+def _eased(tween: Tween, total: int) -> float:
+    part = tween.ticks / total
+    part = 1 - abs(part % 2 - 1) if tween.loop else min(part, 1)
     return _easing(tween)(part) if 0 < part < 1 else part
+
+
+def _numbers(value: Any) -> tuple[Any, ...]:
+    return value if isinstance(value, tuple) else (value,)
 
 
 def _value(tween: Tween, entity: Entity, eased: float) -> Any:
     origin, given = tween.origin[1], tween.to if tween.by is None else tween.by
+    shifts = iter(tween.shift)
 
     def between(first: float, other: float) -> float:
         last = other if tween.by is None else first + other
-        value = last if eased == 1 else first + (last - first) * eased
+        value = (last if eased == 1 else first + (last - first) * eased) + next(shifts, 0)
         if not abs(value) < HUGE:
             raise ValueError
         return round(value) if _is_whole(tween.kind, tween.field) else value
@@ -194,7 +215,7 @@ def _value(tween: Tween, entity: Entity, eased: float) -> Any:
         ) from None
 
 
-def _easing(tween: Tween) -> Callable[[float], float]:
+def _easing(tween: Tween) -> Easing:
     if not isinstance(tween.ease, str) or tween.ease not in EASINGS:
         hint = suggest(str(tween.ease), EASINGS)
         raise MienError(f"There is no easing called {tween.ease!r:.40}.{hint}")

@@ -1,6 +1,5 @@
 """What each cell of a Grid holds, and how that is worked out from rows of text."""
 
-import math
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -83,7 +82,7 @@ class Terrain:
             return
         corner = min(whole.right, self.width), min(whole.top, self.height)
         inside = max(whole.left, 0), max(whole.bottom, 0), *corner
-        if math.dist(inside, whole[:4]) > TOUCH:
+        if not _is_same(inside, whole):
             self.beyond.append(whole)
         columns, rows = self.cells_under(inside)
         for row in rows:
@@ -100,11 +99,15 @@ class Terrain:
         if piece is None:
             return
         index, is_wall = self.index(column, row), piece.kind == WALL
-        if is_wall and not piece.slants and math.dist(piece[:4], self.box(column, row)) < TOUCH:
+        if is_wall and not piece.slants and _is_same(self.box(column, row), piece):
             self.fill[index] = FULL
         else:
             self.pieces[index] = (*self.pieces.get(index, ()), piece)
             self.fill[index] = self.fill[index] or PARTLY * is_wall
+
+
+def _is_same(box: Box, piece: Piece) -> bool:
+    return all(abs(side - its) < TOUCH for side, its in zip(box, piece[:4]))
 
 
 @lru_cache(64)

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from mien.entity import Entity
+from mien.maths import length
 
 Point = tuple[float, float]
 #: Left, bottom, right and top.
@@ -100,14 +101,14 @@ def piece_of(corners: Sequence[Point], kind: int) -> Piece | None:
     """From a convex polygon that goes anticlockwise. None if there is next to nothing of it."""
     edges = list(pairwise([*corners, *corners[:1]]))
     xs, ys = [x for x, _ in corners], [y for _, y in corners]
-    area = sum((a[0] + b[0] - 2 * xs[0]) * (b[1] - a[1]) for a, b in edges) / 2
+    area = math.fsum((a[0] + b[0] - 2 * xs[0]) * (b[1] - a[1]) for a, b in edges) / 2
     if area < TOUCH / 10:
         return None
     slants = []
     for (x, y), (to_x, to_y) in edges:
         if abs(to_x - x) > TOUCH and abs(to_y - y) > TOUCH:
-            length = math.hypot(to_x - x, to_y - y)
-            nx, ny = (to_y - y) / length, (x - to_x) / length
+            side = length(to_x - x, to_y - y)
+            nx, ny = (to_y - y) / side, (x - to_x) / side
             slants.append((nx, ny, nx * x + ny * y))
     return Piece(min(xs), min(ys), max(xs), max(ys), tuple(slants), kind)
 
@@ -120,7 +121,7 @@ def trapezoids(polygon: Sequence[Point]) -> Iterator[list[Point]]:
     edges = [sorted(edge) for edge in pairwise([*polygon, *polygon[:1]])]
     for left, right in pairwise(sorted({x for x, _ in polygon})):
         crossing = [(a, b) for a, b in edges if a[0] <= left and b[0] >= right]
-        heights = sorted(((_height(*e, left), _height(*e, right)) for e in crossing), key=sum)
+        heights = sorted(((_height(*e, left), _height(*e, right)) for e in crossing), key=math.fsum)
         for low, high in zip(heights[::2], heights[1::2]):
             yield [(left, low[0]), (right, low[1]), (right, high[1]), (left, high[0])]
 

@@ -11,7 +11,7 @@ from mien.errors import MienError, name_of
 from mien.history import Recorder, Replay
 from mien.saves import dumps, loads
 from mien.saves.files import FilePath
-from mien.scene import Input, feed
+from mien.scene import Input
 from mien.testing.coverage import Coverage
 from mien.testing.scripts import Bot, Move, Script, described, random_moves, shrunk
 from mien.world import Snapshot, World, drift
@@ -44,8 +44,8 @@ def assert_survives_play(
     writes that to the file `replay`. If all is well, it prints and returns the transitions that
     never fired.
 
-    `bot(world)` returns actions to hold, and leads for a while, and then takes turns
-    with chance.
+    Each player who has an `Input` gets moves of their own. `bot(world)` returns actions for
+    player 1 to hold. It leads for a while, and then takes turns with chance.
     `pointer` is a width and height in which to move the mouse.
     """
     __tracebackhide__ = True
@@ -195,9 +195,12 @@ class _Player:
         return False
 
     def _step(self, world: World, move: Move, script: Script, when: str = "") -> None:
-        feed(move.held, world)
-        if move.pointer:
-            world.resource(Input).pointer = move.pointer
+        if not world.has(world.resources, Input):
+            world.add(world.resources, Input())
+        for _, keys in world.query(Input):
+            if keys.player:
+                keys.feed({name: it for (who, name), it in move.held.items() if who == keys.player})
+                keys.pointer = move.pointer or keys.pointer
         with _failing(RAISED + when, world, script):
             world.step()
         self._check(world, script, when)

@@ -2,20 +2,23 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import groupby, repeat
+from itertools import groupby, product
 from random import Random
 from typing import NamedTuple
 
-from mien.world import World
+from mien.world import Input, World
 
 #: About how many saves a game has, and the part of them from which a new world goes on.
 SAVES, LOADS = 80, 1 / 3
 Bot = Callable[[World], Collection[str]]
 
 
+#: A player, and the name of an action.
+Action = tuple[int, str]
+
+
 class Move(NamedTuple):
-    #: By action, its strength.
-    held: dict[str, float]
+    held: dict[Action, float]
     pointer: tuple[float, float] | None
     #: What comes after its tick.
     saves: bool
@@ -28,7 +31,7 @@ Script = list[Move]
 def random_moves(
     world: World,
     random: Random,
-    actions: Sequence[str],
+    names: Sequence[str],
     pointer: tuple[float, float] | None,
     bot: Bot | None,
     ticks: int,
@@ -37,29 +40,43 @@ def random_moves(
 
     That is swarm testing: a game that never holds "left" gets further to the right.
     """
-    liking = {action: random.choice([0.05, 0.3, 0.3, 0.8]) for action in actions}
-    until, held, place = dict.fromkeys(actions, 0), set[str](), None
+    liking, until = dict[Action, float](), dict[Action, int]()
+    held, place = set[Action](), None
+
+    def welcome_players() -> None:
+        players = {1, *(keys.player or 1 for _, keys in world.query(Input))}
+        for action in product(sorted(players), names):
+            if action not in liking:
+                liking[action], until[action] = random.choice([0.05, 0.3, 0.3, 0.8]), 0
+
+    welcome_players()
     # A bot leads for a while first, so that chance starts from somewhere far into the game.
     is_bots_turn, turn_ends = bool(bot), random.randrange(ticks)
     for tick in range(ticks):
         if bot and tick >= turn_ends:
             is_bots_turn = not is_bots_turn
             turn_ends = tick + random.randint(1, 600 if is_bots_turn else 90)
-        for action in (action for action in actions if until[action] <= tick):
+        welcome_players()  # one may join in the middle of a game
+        for action in (action for action in liking if until[action] <= tick):
             until[action] = tick + random.randint(1, random.choice([2, 10, 60]))
             (held.add if random.random() < liking[action] else held.discard)(action)
         if pointer and (place is None or random.random() < 0.05):
             place = random.uniform(0, pointer[0]), random.uniform(0, pointer[1])
         saves = random.random() < min(SAVES / ticks, 0.2)
-        chosen = bot(world) if bot and is_bots_turn else held
-        chosen = [chosen] if isinstance(chosen, str) else chosen
-        strengths = chosen.items() if isinstance(chosen, Mapping) else zip(chosen, repeat(1.0))
+        strengths = dict.fromkeys(held, 1.0)
+        if bot and is_bots_turn:
+            strengths = {action: 1.0 for action in held if action[0] != 1} | _of_bot(bot(world))
         yield Move(
-            {action: it for action, it in sorted(strengths) if it},
+            {action: it for action, it in sorted(strengths.items()) if it},
             place,
             saves,
             saves and random.random() < LOADS,
         )
+
+
+def _of_bot(chosen: Collection[str]) -> dict[Action, float]:
+    names = [chosen] if isinstance(chosen, str) else chosen
+    return {(1, name): names[name] if isinstance(names, Mapping) else 1.0 for name in names}
 
 
 def shrunk(script: Script, failing: Callable[[Script], Script | None], ticks: int) -> Script:
@@ -78,7 +95,7 @@ def shrunk(script: Script, failing: Callable[[Script], Script | None], ticks: in
         script = found or script
         return bool(found)
 
-    def without(actions: Collection[str], start: int, end: int) -> Script:
+    def without(actions: Collection[Action], start: int, end: int) -> Script:
         part = [
             move._replace(held={a: it for a, it in move.held.items() if a not in actions})
             for move in script[start:end]
@@ -101,14 +118,17 @@ def shrunk(script: Script, failing: Callable[[Script], Script | None], ticks: in
     return script
 
 
-def _actions_in(script: Script) -> list[str]:
+def _actions_in(script: Script) -> list[Action]:
     return sorted({action for move in script for action in move.held})
 
 
 def described(script: Script, most: int = 20) -> list[str]:
     lines = []
     for (held, pointer), run in groupby(script, lambda move: move[:2]):
-        words = [action if it == 1 else f"{action}={it:.2f}" for action, it in held.items()]
+        words = [
+            name + (f"={it:.2f}" if it != 1 else "") + (f" (player {who})" if who != 1 else "")
+            for (who, name), it in held.items()
+        ]
         count, place = len(list(run)), " at {:.0f}, {:.0f}".format(*pointer) if pointer else ""
         lines.append(f"{count} tick{'s' * (count > 1)}: {' '.join(words) or 'nothing'}{place}")
     return lines if len(lines) <= most else ["...", *lines[-most:]]

@@ -11,7 +11,7 @@ from mien.world.contents import Contents
 from mien.world.derived import Derived
 from mien.world.effects import Dated, Effect, Ongoing, Timed
 from mien.world.inner import Internals, internals
-from mien.world.input import HALF_WAY, Actions, Input, feed, held, pressed
+from mien.world.input import HALF_WAY, Actions, Input, feed, held, inputs_of, pressed
 from mien.world.options import Migration
 from mien.world.owners import Owner
 from mien.world.rooms import RoomKey
@@ -52,6 +52,7 @@ __all__ = [
     "drift",
     "feed",
     "held",
+    "inputs_of",
     "internals",
     "pairs_in",
     "pressed",

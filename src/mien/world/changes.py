@@ -6,7 +6,7 @@ from logging import DEBUG
 from typing import TYPE_CHECKING
 
 from mien.chart.events import Change
-from mien.chart.graph import Edge
+from mien.chart.graph import Edge, Node
 from mien.chart.plan import Plan, leaf_paths
 from mien.chart.state import Transition
 from mien.entity import Entity
@@ -34,6 +34,9 @@ class Listener:
 
     def before_command(self, command: Command) -> None:
         """The game has made a call between ticks, such as `send` or `spawn`."""
+
+    def after_command(self) -> None:
+        """That call has been carried out."""
 
     def after_outside_write(self) -> None:
         """The world may have changed with no command, as by an `after_tick` function."""
@@ -71,7 +74,12 @@ def change_from(plan: Plan, tick: int, entity: int, event: object) -> Change:
         transitions,
         event,
         tuple(node.state for node in plan.enters if node.parent),
+        tuple(node.state for node in resumed_in(plan)),
     )
+
+
+def resumed_in(plan: Plan) -> list[Node]:
+    return [node for top in plan.resumed for node in plan.after.within(top)]
 
 
 def tell(engine: Engine, change: Change) -> None:

@@ -32,6 +32,12 @@ class Send(Command):
     event: object
 
 
+class SendAll(Command):
+    """Its `entity` is unused."""
+
+    events: list[tuple[Entity, object]]
+
+
 class ChangeState(Command):
     goal: Goal
 
@@ -125,11 +131,21 @@ class CommandQueue:
         self.leaving: int | None = None
         #: What `World.restoring` returns.
         self.restoring = False
+        #: Whether they are for an `add`.
+        self.adding = False
+        #: The ids of the components that a `resume()` is bringing back, and of the one that a
+        #: watcher is being told about.
+        self.resumed: set[int] = set()
+        self.watched = 0
+        #: During a SendAll, the events and despawns that wait for its end.
+        self.held: list[tuple[Command, Cause | None]] | None = None
         self.cause: Cause | None = None
         self._deep: Counter[int | None] = Counter()
 
     def put(self, command: Command) -> None:
-        if not isinstance(command, (Send, ChangeState)):
+        if self.held is not None and isinstance(command, (Send, ChangeState, Despawn)):
+            self.held.append((command, self.cause))
+        elif not isinstance(command, (Send, ChangeState)):
             self.writes.append((command, self.cause))
         elif self.in_systems:
             self.external_events.append((command, None))

@@ -35,12 +35,12 @@ def add(engine: Engine, entity: int, component: object) -> None:
     engine.store.change(entity, Patch((), (cls,)), (component,))
     if entity == engine.resources:
         engine.resource_types.add(cls)
-
-
-def add_before_swap(engine: Engine, entity: int, component: object) -> None:
-    """For an exit hook, whose write must be in place when its state's data is parked or dropped."""
-    add(engine, entity, component)
-    engine.queue.notify()  # while the component is still live
+    if (queue := engine.queue).notifications:
+        try:
+            queue.adding = True
+            queue.notify()
+        finally:
+            queue.adding = False
 
 
 def check_remove(engine: Engine, entity: int, cls: type) -> None:

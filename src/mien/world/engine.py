@@ -111,7 +111,7 @@ class Engine:
             return self.store.visit(self.submit, command)
         if queue.busy:
             return None if command is None else queue.put(command)
-        if self.listeners and command is not None:
+        if is_heard := self.listeners and command is not None:
             for listener in tuple(self.listeners):
                 listener.before_command(command)
         try:
@@ -122,6 +122,9 @@ class Engine:
             raise
         finally:
             queue.busy = False
+        if is_heard:
+            for listener in tuple(self.listeners):
+                listener.after_command()
         if queue.errors or queue.after_tick:
             self.come_to_rest()
 
@@ -238,6 +241,9 @@ class Engine:
 
     def components(self, entity: int) -> Mapping[type, Any]:
         return self.store.components(entity)
+
+    def column(self, cls: type) -> Mapping[int, Any]:
+        return self.store.column(cls)
 
     def resource(self, cls: type) -> Any:
         return None if self.resources is None else self.store.components(self.resources).get(cls)

@@ -48,6 +48,9 @@ class Internals(Protocol):
 
     def components(self, entity: int) -> Mapping[type, Any]: ...
 
+    def column(self, cls: type) -> Mapping[int, Any]:
+        """By entity, the live components of one type."""
+
     def state_of(self, entity: int) -> MachineState:
         """Or an error that says why it has none."""
 

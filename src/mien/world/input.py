@@ -61,7 +61,10 @@ def _missing(action: object, actions: frozenset[str]) -> bool:
 
 @dataclass
 class Input:
-    """A resource with the named actions of this tick. A view, a bot or a test feeds it."""
+    """One player's named actions in this tick. A view, a bot or a test feeds it.
+
+    It is a resource, or else it is on an entity, which then reads it in place of the resource.
+    """
 
     held: frozenset[str] = frozenset()
     #: Those that went down between the last two feeds.
@@ -76,8 +79,12 @@ class Input:
     waiting: dict[str, int] = field(default_factory=dict)
     #: For the actions that a stick or a trigger has only part of the way down.
     strengths: dict[str, float] = field(default_factory=dict)
+    #: Whose it is, from 1. With None, nobody feeds it, so a system can.
+    player: int | None = 1
 
     def __post_init__(self) -> None:
+        if self.player is not None:
+            _check_player(self.player)
         self._set_actions(self.held, self.pressed, self.released)
 
     __post_load__ = __post_init__  # an old save has plain frozensets
@@ -127,9 +134,16 @@ class Input:
             f"{name}: {' '.join(sorted(actions))}" for name, actions in parts.items() if actions
         )
         x, y = self.pointer
-        return (
-            f"Input({'; '.join(said) or 'no action'}{f'; at {x:.0f}, {y:.0f}' if x or y else ''})"
+        who = (
+            "" if self.player == 1 else f"player {self.player}; " if self.player else "no player; "
         )
+        where = f"; at {x:.0f}, {y:.0f}" if x or y else ""
+        return f"Input({who}{'; '.join(said) or 'no action'}{where})"
+
+
+def _check_player(player: object) -> None:
+    if type(player) is not int or player < 1:
+        raise MienError(f"A player is a whole number from 1 up, not {brief(player)}.")
 
 
 def pressed(action: str) -> Callable[[Input], bool]:
@@ -152,9 +166,18 @@ def held(action: str) -> Callable[[Input], bool]:
     return condition
 
 
-def feed(held: Collection[str], *worlds: World, pressed: Collection[str] | None = None) -> None:
-    """Set the actions for these worlds' next tick, as a test or a bot does."""
+def feed(
+    held: Collection[str], *worlds: World, player: int = 1, pressed: Collection[str] | None = None
+) -> None:
+    """Set a player's actions for these worlds' next tick, as a test or a bot does."""
     for world in worlds:
-        if not world.has(world.resources, Input):
-            world.add(world.resources, Input())
-        world.resource(Input).feed(held, pressed)
+        for keys in inputs_of(world, player):
+            keys.feed(held, pressed)
+
+
+def inputs_of(world: World, player: int) -> list[Input]:
+    """A player's. For player 1, a world that lacks the resource is given it."""
+    _check_player(player)
+    if player == 1 and not world.has(world.resources, Input):
+        world.add(world.resources, Input())
+    return [keys for _, keys in world.query(Input) if keys.player == player]

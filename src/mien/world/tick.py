@@ -5,7 +5,7 @@ from time import perf_counter
 from mien.chart.graph import Goal
 from mien.errors import MienError, log
 from mien.store import switch_to
-from mien.world.commands import ChangeState
+from mien.world.commands import Cause, ChangeState, Command, Despawn, Send, SendAll
 from mien.world.despawning import reconcile
 from mien.world.engine import Engine
 from mien.world.triggers import fire_timers
@@ -94,10 +94,30 @@ def deliver_external_events(engine: Engine) -> None:
         command, _ = waiting = queue.external_events.popleft()
         if isinstance(command, ChangeState) and stale.would_undo(command.entity, command.goal):
             continue
-        queue.internal_events.append(waiting)
+        if isinstance(command, SendAll):
+            _deliver_together(engine, command)
+        else:
+            queue.internal_events.append(waiting)
         engine.settle()
         if isinstance(command, ChangeState):
             stale.note_forced(command.entity)
+
+
+def _deliver_together(engine: Engine, command: SendAll) -> None:
+    """Writes are not held back, or the second of two coins would add to a stale score."""
+    queue, gone = engine.queue, set()
+    held = queue.held = list[tuple[Command, Cause | None]]()
+    try:
+        for entity, event in command.events:
+            if entity not in gone:
+                count = len(held)
+                engine.settle(Send(entity, event))
+                if any(call == Despawn(entity) for call, _ in held[count:]):
+                    gone.add(entity)  # or a coin would go to both players
+    finally:
+        queue.held = None
+    for waiting in held:
+        (queue.writes if isinstance(waiting[0], Despawn) else queue.internal_events).append(waiting)
 
 
 def fire_due_timers(engine: Engine) -> None:

@@ -13,7 +13,7 @@ from mien.machines import MachineState
 from mien.store import Patch, Store
 from mien.world import keeping
 from mien.world.calls import call, call_on_exit, due
-from mien.world.changes import change_from, tell
+from mien.world.changes import change_from, resumed_in, tell
 from mien.world.commands import Cause, Finish, PassThrough
 
 if TYPE_CHECKING:
@@ -67,15 +67,22 @@ def perform(engine: Engine, entity: int, plan: Plan, event: object = None) -> No
         _change_each(store, state, plan, arriving)
     if originals:
         engine.sharing.release(state, plan.storing, originals)
-    if plan.resumed and queue.ticking:
-        for node in plan.resumed:
-            engine.just_entered.setdefault(entity, set()).update(
-                n.path for n in plan.after.within(node)
-            )
+    if plan.resumed:
+        _note_resumed(engine, entity, plan, arriving)
     if handover:
         keeping.carry_out(engine, handover)
     if plan.follows_up or engine.observers or queue.notifications or log.isEnabledFor(DEBUG):
         _follow_up(engine, entity, plan, event, cause)
+
+
+def _note_resumed(engine: Engine, entity: int, plan: Plan, arriving: list[object]) -> None:
+    queue, nodes = engine.queue, resumed_in(plan)
+    if queue.ticking:
+        engine.just_entered.setdefault(entity, set()).update(node.path for node in nodes)
+    if queue.notifications:
+        slots = {slot for node in nodes for slot in node.slots}
+        queue.resumed.update(id(it) for slot, it in zip(plan.arriving, arriving) if slot in slots)
+        queue.notifications.append(queue.resumed.clear)
 
 
 def _patches(plan: Plan, uncovered: tuple[type, ...]) -> dict[str | None, Patch]:

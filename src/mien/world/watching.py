@@ -47,19 +47,22 @@ class Watcher(Tracker):
         self, queue: CommandQueue, cls: type, added: Callback | None, removed: Callback | None
     ) -> None:
         super().__init__(cls)
-        self._notifications, self._added, self._removed = queue.notifications, added, removed
+        self._queue, self._added, self._removed = queue, added, removed
         #: Once it is stopped, calls that are already waiting are dropped too.
         self.stopped = False
 
     def added(self, entity: int, component: Any) -> None:
-        self._notifications.append(partial(self._call, self._added, entity, component))
+        if self._added:
+            self._queue.notifications.append(partial(self._call, self._added, entity, component))
 
     def removed(self, entity: int, component: Any) -> None:
-        self._notifications.append(partial(self._call, self._removed, entity, component))
+        if self._removed:
+            self._queue.notifications.append(partial(self._call, self._removed, entity, component))
 
-    def _call(self, function: Callback | None, entity: int, component: object) -> None:
+    def _call(self, function: Callback, entity: int, component: object) -> None:
         try:
-            if function and not self.stopped:
+            if not self.stopped:
+                self._queue.watched = id(component)
                 function(entity, component)
         except BaseException as error:
             name = type(component).__name__

@@ -92,8 +92,17 @@ class World:
 
     @property
     def restoring(self) -> bool:
-        """True inside a `watch` function called by a load, restore, rewind or room's return."""
-        return self._engine.queue.restoring
+        """True inside a `watch` function whose component is coming back, rather than beginning.
+
+        That is at a load, a restore, a rewind, a room's return or a `resume()`.
+        """
+        queue = self._engine.queue
+        return queue.restoring or queue.watched in queue.resumed
+
+    @property
+    def adding(self) -> bool:
+        """True inside a `watch` function that `add` has called, rather than a change of state."""
+        return self._engine.queue.adding
 
     def step(self, ticks: int = 1) -> None:
         """Run the systems, advance the clock and change states, this many times."""
@@ -132,7 +141,8 @@ class World:
         component = begun(component, engine.tick)
         declarer = edits.check_add(engine, entity, type(component))
         if declarer is not None and declarer == engine.queue.leaving:
-            engine.store.visit(edits.add_before_swap, engine, entity, component)
+            # An exit hook's write must be in place when its state's data is parked or dropped.
+            engine.store.visit(edits.add, engine, entity, component)
         else:
             engine.submit(commands.Add(entity, component))
 
@@ -208,12 +218,20 @@ class World:
     def send(self, entity: Entity, event: object) -> None:
         """Offer an event to an entity's machines. It is dropped if no transition wants it."""
         if isinstance(event, _NO_EVENTS) or type(entity) is not int:
-            check_entity(entity)
-            if event is Done or isinstance(event, Done):
-                raise MienError("Done cannot be sent. It comes when a state enters a final child.")
-            hint = f"Write {event.__name__}(...)." if isinstance(event, type) else "Pass an object."
-            raise MienError(f"send() needs an instance of an event, not {event!r}. {hint}")
+            _check_event(entity, event)
         self._engine.submit(commands.Send(entity, event))
+
+    def send_all(self, events: Iterable[tuple[Entity, object]]) -> None:
+        """For a system: send events that happen at the same moment, such as two blows.
+
+        All are heard before any event, `change_state` or `despawn` that they cause takes effect.
+        """
+        queue, events = self._engine.queue, list(events)
+        if not queue.in_systems:
+            raise MienError("Only a system can call send_all(). Anywhere else, use send().")
+        for entity, event in events:
+            _check_event(entity, event)
+        queue.external_events.append((commands.SendAll(RESOURCES, events), None))
 
     def change_state(self, entity: Entity, state: State | str | Return) -> None:
         """Go to a state, or its `history()` or `resume()`, with no need of a transition.
@@ -374,6 +392,15 @@ class World:
         """Free the esper world now. Only needed if a component refers back to this World."""
         self._engine.require_idle("close a world")
         self._engine.store.close()
+
+
+def _check_event(entity: Entity, event: object) -> None:
+    check_entity(entity)
+    if event is Done or isinstance(event, Done):
+        raise MienError("Done cannot be sent. It comes when a state enters a final child.")
+    if isinstance(event, _NO_EVENTS):
+        hint = f"Write {event.__name__}(...)." if isinstance(event, type) else "Pass an object."
+        raise MienError(f"send() needs an instance of an event, not {event!r}. {hint}")
 
 
 def despawn(world: World, entity: Entity) -> None:

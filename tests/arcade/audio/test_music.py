@@ -114,3 +114,14 @@ def test_file_that_is_an_asset_is_saved_by_name(players):
     loads(world, saved := dumps(world))
     Sounds(world).play(1)
     assert heard(players) == [1] and b"coin1" not in saved
+
+
+def test_resumed_state_does_not_sound_again(players):
+    swing, frozen = State("swing", Sound(CALM.file)), State("frozen")
+    world, e = start([frozen, swing], [frozen.to(swing.resume()).on(Back)])
+    sounds, counts = Sounds(world), []
+    for state in swing.resume(), frozen, swing.resume(), frozen, swing:
+        world.change_state(e, state)
+        sounds.play()
+        counts.append(len(players))
+    assert counts == [1, 1, 1, 1, 2]

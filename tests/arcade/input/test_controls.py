@@ -372,3 +372,22 @@ def test_view_that_is_collected_just_as_another_is_shown_takes_no_handlers_with_
     window.show_view(view)
     send(window, "on_mouse_press", 1, 1, arcade.MOUSE_BUTTON_LEFT, 0)
     assert tick(view).held == {"fire"}
+
+
+def test_each_player_has_their_own_controls_and_the_screens_hear_all(window):
+    def play():
+        world.step()
+
+    world, screens = World(), World(systems=[play])
+    own = [Input(player=1), Input(player=2), Input(player=2), Input(player=None), Input(player=1)]
+    for keys, home in zip(own, [world, world, screens, world, screens]):
+        home.spawn(keys)
+    controls = [{"jump": "w", "left": "a"}, {"jump": "up", "left": "left"}]
+    window.show_view(view := WorldView(world, screens=screens, controls=controls))
+    view.players[1].bind("jump", "enter")
+    for symbol in key.A, key.ENTER:
+        send(window, "on_key_press", symbol, 0)
+    view.on_update(1 / 60)
+    assert [keys.pressed for keys in own] == [{"left"}, {"jump"}, {"jump"}, set(), {"left"}]
+    assert screens.resource(Input).held == {"jump", "left"}
+    assert world.resource(Input).held == {"left"}

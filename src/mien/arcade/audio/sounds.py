@@ -106,7 +106,8 @@ class _Listener:
     def _on_change(self, change: Change) -> None:
         """A state's sound plays at each entry, even if it stays live or another covers it."""
         world, state = self._world, internals(self._world).states[change.entity]
-        for node in (node for node in state.configuration.active if node.state in change.states):
+        begun = [each for each in change.states if each not in change.resumed]
+        for node in (node for node in state.configuration.active if node.state in begun):
             for slot in (slot for slot in node.slots if slot.type is Sound):
                 host = state.host(slot.child)
                 if state.is_live(slot) and world.has(host, Sound):

@@ -11,7 +11,7 @@ from arcade.gl import BufferDescription, Geometry
 
 from mien.arcade.draw.projection import Projection, place_of
 from mien.behaviours import Sight
-from mien.behaviours.common import amount
+from mien.behaviours.checks import check_rows
 from mien.physics import Space
 from mien.scene.checks import rgba
 from mien.world import World
@@ -32,7 +32,8 @@ def draw_cones(
     for entity, sight in sights:
         if count == MAX_CONES or (place := place_of(world, entity)) is None:
             continue
-        reach, angle = amount(entity, sight, "reach"), amount(entity, sight, "angle")
+        check_rows([(entity, sight)])
+        reach, angle = sight.reach, sight.angle
         eye = place.position.x, place.position.y
         if not project.shows(centre := project(*eye), reach * project.zoom):
             continue

@@ -1,6 +1,6 @@
 """`Controls`, which turns keys, mouse buttons and gamepads into named actions."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 from weakref import WeakSet
@@ -10,7 +10,7 @@ import arcade
 from mien.arcade.input import bindings as binding_files
 from mien.arcade.input.bindings import Bindings, is_pad, mouse_name, names_of
 from mien.arcade.input.event_filters import add_filter
-from mien.arcade.input.feeding import Feeder
+from mien.arcade.input.feeding import Feeder, Presses
 from mien.arcade.input.gamepads import Gamepads, gamepads
 from mien.arcade.input.keyboard import keyboard_of, pressed_in
 from mien.errors import MienError, log, suggest
@@ -24,13 +24,17 @@ _ALL = WeakSet["Controls"]()
 class Controls:
     """Collects presses while `view` is showing, and feeds them to `Input` a tick at a time.
 
-    `bindings` is like `{"jump": ["space", "mouse left", "pad a"]}`.
+    `bindings` is like `{"jump": ["space", "mouse left", "pad a"]}`. It feeds that `player`.
     """
 
     def __init__(
-        self, view: arcade.View, bindings: Bindings, camera: arcade.Camera2D | None = None
+        self,
+        view: arcade.View,
+        bindings: Bindings,
+        camera: arcade.Camera2D | None = None,
+        player: int = 1,
     ) -> None:
-        self._view, self._camera = view, camera
+        self._view, self._camera, self._player = view, camera, player
         self._keyboard = keyboard_of(view.window)
         self._names: dict[str, tuple[str, ...]] = {}
         #: The keys and buttons pressed since the last tick, and the mouse buttons that are down.
@@ -96,6 +100,20 @@ class Controls:
 
     def feed(self, *worlds: World) -> None:
         """Call once before each tick. Every press since the last call counts exactly once."""
+        self.feed_with([], worlds)
+
+    def feed_with(
+        self, others: Iterable["Controls"], worlds: Sequence[World], screens: World | None = None
+    ) -> None:
+        """As `feed`, along with the other players'. The resource of `screens` hears them all."""
+        players = dict(each.take_presses() for each in (self, *others))
+        for keys in self._feeder.feed(worlds, players, screens):
+            self._warn_of_unbound(keys)
+            if self._mouse:
+                x, y, *_ = self._camera.unproject(self._mouse) if self._camera else self._mouse
+                keys.pointer = float(x), float(y)
+
+    def take_presses(self) -> tuple[int, Presses]:
         down = self._down()
         strengths = {
             action: strength
@@ -104,13 +122,8 @@ class Controls:
         }
         tapped = {action for action, names in self._names.items() if self._taps.intersection(names)}
         self._taps.clear()
-        self._warn_of_unbound(worlds)
-        self._feeder.feed(worlds, strengths, tapped)
         self._is_paused, self._pressed_while_away = False, set()
-        if self._mouse:
-            x, y, *_ = self._camera.unproject(self._mouse) if self._camera else self._mouse
-            for world in worlds:
-                world.resource(Input).pointer = float(x), float(y)
+        return self._player, Presses(strengths, tapped)
 
     def forget(self) -> None:
         """Call at each frame of a pause. Drops the presses so far, and the one that ends it."""
@@ -139,9 +152,8 @@ class Controls:
         self._consumed &= down.keys()
         return {name: strength for name, strength in down.items() if name not in self._consumed}
 
-    def _warn_of_unbound(self, worlds: Iterable[World]) -> None:
-        inputs = (world.resource(Input) for world in worlds if world.has(world.resources, Input))
-        for asked in (keys.held.asked for keys in inputs if isinstance(keys.held, Actions)):
+    def _warn_of_unbound(self, keys: Input) -> None:
+        if isinstance(keys.held, Actions) and (asked := keys.held.asked):
             unknown = asked - self._names.keys() - self._warned_of
             for action in sorted(unknown.difference(*(it.bindings for it in _ALL)), key=str):
                 hint = suggest(str(action), self._names)

@@ -1,60 +1,92 @@
 """Feeding actions to several worlds, one of which may be paused under a menu."""
 
-from collections import deque
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict, deque
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
+from operator import itemgetter
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from mien.chart.events import Change
-from mien.scene import Input, feed
-from mien.world import World
+from mien.world import Input, World, inputs_of
+
+#: In place of a player, for an Input that hears them all.
+EVERYONE = 0
+
+
+class Presses(NamedTuple):
+    """One player's actions for a tick: the strengths of those that are down, and the new ones."""
+
+    down: Mapping[str, float]
+    pressed: set[str]
 
 
 @dataclass
 class _LastFeed:
-    """A world as it was at the last feed."""
+    """One player in one world, at the last feed."""
 
     tick: int | None = None
     #: The actions held at that feed, and those held at the last tick that the world ran.
     held: frozenset[str] = frozenset()
     seen: frozenset[str] = frozenset()
+    #: Those pressed at that feed.
+    pressed: set[str] = field(default_factory=set)
     #: Actions that a menu has used. The world does not see them until they are released.
     consumed: set[str] = field(default_factory=set)
 
 
 class Feeder:
     def __init__(self) -> None:
-        self._fed = WeakKeyDictionary[World, _LastFeed]()
-        self._pressed: set[str] = set()
+        self._fed = WeakKeyDictionary[World, defaultdict[int, _LastFeed]]()
         self._changes = deque[Change](maxlen=1000)
         self._stops: list[Callable[[], None]] = []
 
-    def feed(self, worlds: Sequence[World], down: Mapping[str, float], pressed: set[str]) -> None:
+    def feed(
+        self, worlds: Sequence[World], players: Mapping[int, Presses], screens: World | None = None
+    ) -> list[Input]:
+        """The resource of `screens`, which is one of the worlds, hears every player."""
         while self._stops:
             self._stops.pop()()
         has_screen_changed = any(map(_may_be_caused_by_input, self._changes))
         self._changes.clear()
-        is_any_paused = False
+        is_any_paused, everyone, all_fed = False, _together(players.values()), []
         for world in worlds:
-            fed = self._fed.setdefault(world, _LastFeed())
-            is_paused = fed.tick in (None, world.tick)
-            is_any_paused |= is_paused
-            if not is_paused:
-                fed.seen = fed.held
-            elif has_screen_changed and world.has(world.resources, Input):
-                # The press that chose "Resume" was for the menu, so the hero must not jump.
-                fed.consumed |= self._pressed
-                for action in self._pressed:
-                    world.resource(Input).take(action)
-            fed.consumed = (fed.consumed & down.keys()) - pressed
-            feed({a: it for a, it in down.items() if a not in fed.consumed}, world, pressed=pressed)
-            keys = world.resource(Input)
-            fed.tick, fed.held = world.tick, keys.held
-            if is_paused:  # a key released during the pause is reported when it ends
-                keys.released = (keys.released - fed.consumed) | (fed.seen - fed.held)
-        self._pressed = pressed
-        if pressed and is_any_paused and len(worlds) > 1:  # observing slows every transition
+            groups = {player: inputs_of(world, player) for player in players}
+            if world is screens and (shared := world.resource(Input)).player:
+                groups = {n: [it for it in own if it is not shared] for n, own in groups.items()}
+                groups[EVERYONE] = [shared]
+            for player, inputs in groups.items():
+                fed = self._fed.setdefault(world, defaultdict(_LastFeed))[player]
+                is_any_paused |= (is_paused := fed.tick in (None, world.tick))
+                _feed(inputs, players.get(player, everyone), fed, is_paused, has_screen_changed)
+                fed.tick = world.tick
+                all_fed += inputs
+        if everyone.pressed and is_any_paused and len(worlds) > 1:  # observing slows transitions
             self._stops = [world.observe(self._changes.append) for world in worlds]
+        return all_fed
+
+
+def _feed(
+    inputs: list[Input], now: Presses, fed: _LastFeed, is_paused: bool, has_screen_changed: bool
+) -> None:
+    if not is_paused:
+        fed.seen = fed.held
+    elif has_screen_changed:  # the press that chose "Resume" must not also make the hero jump
+        fed.consumed |= fed.pressed
+        for keys, action in product(inputs, fed.pressed):
+            keys.take(action)
+    fed.consumed, fed.pressed = (fed.consumed & now.down.keys()) - now.pressed, now.pressed
+    for keys in inputs:
+        keys.feed({a: it for a, it in now.down.items() if a not in fed.consumed}, now.pressed)
+        fed.held = keys.held
+        if is_paused:  # a key released during the pause is reported when it ends
+            keys.released = (keys.released - fed.consumed) | (fed.seen - fed.held)
+
+
+def _together(players: Collection[Presses]) -> Presses:
+    weakest_first = sorted((it for each in players for it in each.down.items()), key=itemgetter(1))
+    return Presses(dict(weakest_first), {action for each in players for action in each.pressed})
 
 
 def _may_be_caused_by_input(change: Change) -> bool:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from mien.errors import MienError
+from mien.maths import direction
 from mien.scene.tiled import format
 from mien.scene.tiled.properties import properties_of
 from mien.scene.tiled.tilesets import FLIP_X, FLIP_Y, ID_BITS, Numbering, TileRef, Tilesets, beside
@@ -191,7 +192,7 @@ def place(
 
 def _object_to_layer(raw: format.Object) -> Callable[[float, float], Point]:
     """From a point in the object to one in its layer."""
-    cos, sin = (round(each(math.radians(raw.rotation)), 15) for each in (math.cos, math.sin))
+    cos, sin = direction(raw.rotation)
     return lambda dx, dy: (raw.x + dx * cos - dy * sin, raw.y + dx * sin + dy * cos)
 
 

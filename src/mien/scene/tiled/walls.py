@@ -1,9 +1,9 @@
 """A map's tiles and objects as walls."""
 
-import math
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
+from mien.maths import direction, distance
 from mien.scene.tiled.layers import MapLayer
 from mien.scene.tiled.objects import MapObject, Shape
 from mien.terrain.cells import FULL, THIN, Terrain
@@ -25,7 +25,7 @@ def add_tiles(
     polygons = list(_polygons(first, layer))
     left, bottom, right, top = terrain.box(*cells[0])
     block = (left, bottom), (right, bottom), (right, top), (left, top)
-    is_full = any(k == WALL and max(map(math.dist, c, block)) < TOUCH for c, k in polygons)
+    is_full = any(k == WALL and max(map(distance, c, block)) < TOUCH for c, k in polygons)
     if is_full and len(polygons) == 1:  # as most are
         for column, row in cells:
             if 0 <= column < terrain.columns and 0 <= row < terrain.rows:
@@ -59,7 +59,7 @@ def _kind(names: list[str]) -> int:
 
 
 def _corners(found: MapObject) -> list[Point]:
-    cos, sin = (round(each(math.radians(found.rotation)), 15) for each in (math.cos, math.sin))
+    cos, sin = direction(found.rotation)
     hw, hh = found.width / 2, found.height / 2
     offsets = (-hw, -hh), (hw, -hh), (hw, hh), (-hw, hh)
     return [(found.x + x * cos + y * sin, found.y - x * sin + y * cos) for x, y in offsets]
@@ -67,11 +67,14 @@ def _corners(found: MapObject) -> list[Point]:
 
 def _oval(box: list[Point]) -> list[Point]:
     """Twelve points on the ellipse in a box, which may be turned."""
-    first, second, third, _ = (complex(*corner) for corner in box)
-    centre, across, down = (first + third) / 2, (second - first) / 2, (third - second) / 2
-    angles = (step * math.pi / 6 for step in range(12))
-    points = (centre + across * math.cos(angle) + down * math.sin(angle) for angle in angles)
-    return [(round(point.real, 6), round(point.imag, 6)) for point in points]
+    (ax, ay), (bx, by), (cx, cy), _ = box
+    return [
+        (
+            round((ax + cx + (bx - ax) * cos + (cx - bx) * sin) / 2, 6),
+            round((ay + cy + (by - ay) * cos + (cy - by) * sin) / 2, 6),
+        )
+        for cos, sin in map(direction, range(0, 360, 30))
+    ]
 
 
 def _line(a: Point, b: Point) -> list[Point]:

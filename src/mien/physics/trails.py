@@ -1,0 +1,55 @@
+"""Where bodies have been during a tick, so that an Area notices one that passes right through."""
+
+from bisect import bisect_left
+from itertools import accumulate, pairwise
+
+from mien import Derived, Entity
+from mien.maths import distance
+from mien.physics.components import Body
+from mien.terrain.geometry import TOUCH, Piece, Point, sweep
+
+#: With no trail, it went straight. With no Body, it stood still.
+Motion = tuple[Body | None, list[Point] | None]
+
+
+class Trails(Derived, dict[Entity, list[Point]]):
+    """For each body that went far in this tick, which need not be in a straight line."""
+
+
+def sweep_of(body: Body, trail: list[Point] | None) -> Point:
+    """How far across, and how far up or down, it has been in this tick from where it is now."""
+    if not trail:
+        return abs(body.moved_x), abs(body.moved_y)
+    x, y = trail[-1]
+    return max(abs(each[0] - x) for each in trail), max(abs(each[1] - y) for each in trail)
+
+
+def meeting_time(box: Piece, x: float, y: float, point: Motion, boxes: Motion) -> float | None:
+    """When in this tick a point was first in a box. Both are given where they ended."""
+    own, other = _timed(*point), _timed(*boxes)
+    times = sorted({*own[0], *other[0]})
+    pairs = ((_place(*own, time), _place(*other, time)) for time in times)
+    places = [(x + a[0] - b[0], y + a[1] - b[1]) for a, b in pairs]
+    for (start, end), (a, b) in zip(pairwise(times), pairwise(places)):
+        if hit := sweep(box, *a, -TOUCH, -TOUCH, b[0] - a[0], b[1] - a[1]):
+            return start + max(hit.time, 0) * (end - start)
+    return None
+
+
+def _timed(body: Body | None, trail: list[Point] | None) -> tuple[list[float], list[Point]]:
+    """Times from 0 to 1, and where it was at each, counted from where it ended."""
+    if not trail:
+        return [0, 1], [(-body.moved_x, -body.moved_y) if body else (0, 0), (0, 0)]
+    end_x, end_y = trail[-1]
+    places = [*((x - end_x, y - end_y) for x, y in dict.fromkeys(trail[:-1])), (0, 0)]
+    lengths = list(accumulate(map(distance, places, places[1:]), initial=0.0))
+    return [length / lengths[-1] for length in lengths], places
+
+
+def _place(times: list[float], places: list[Point], time: float) -> Point:
+    at = bisect_left(times, time)
+    if times[at] == time:
+        return places[at]
+    part = (time - times[at - 1]) / (times[at] - times[at - 1])
+    (x, y), (to_x, to_y) = places[at - 1 : at + 1]
+    return x + (to_x - x) * part, y + (to_y - y) * part
