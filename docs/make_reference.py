@@ -60,7 +60,7 @@ def reference():
 
 
 def entry(module, name):
-    value = getattr(module, name)
+    value = inspect.unwrap(getattr(module, name))
     if inspect.isfunction(value):
         return f"### {name}\n\n`{signature(name, tree_of(value))}`\n\n{doc_of(value)}\n"
     if inspect.isclass(value):

@@ -5,6 +5,7 @@ import platform
 
 import bodies
 import composing
+import crowd
 import effects
 import frames
 import memory
@@ -19,6 +20,7 @@ import saves
 
 PARTS = {
     "frames": frames.run,
+    "crowd": crowd.run,
     "ticks": ticks.run,
     "phases": phases.run,
     "events": single.events,
