@@ -99,7 +99,7 @@ def test_walker_that_is_moved_or_given_another_goal_sets_off_again():
     assert (at.x, at.y, arrived(move)) == (250, 112, True)
 
 
-@pytest.mark.parametrize("goal", [(176, 112), (400, 100), (240, 112)])
+@pytest.mark.parametrize("goal", [(400, 100), (240, 112)])
 def test_goal_that_cannot_be_reached_is_reported_at_once_and_not_asked_again(goal, monkeypatch):
     world, asked, search = level([row[:5] + "#" + row[6:] for row in HOUSE]), [], Space.search
     monkeypatch.setattr(Space, "search", lambda *given: asked.append(1) or search(*given))

@@ -11,6 +11,7 @@ import frames
 import memory
 import phases
 import rollback
+import scaling
 import single
 import sprites
 import ticks
@@ -21,6 +22,7 @@ import saves
 PARTS = {
     "frames": frames.run,
     "crowd": crowd.run,
+    "scaling": scaling.run,
     "ticks": ticks.run,
     "phases": phases.run,
     "events": single.events,

@@ -65,7 +65,7 @@ def run(options):
     window.show_view(view := WorldView(world := build(), inspector=False))
     ticks, frames = [], []
     with TemporaryDirectory() as folder, Recorder(world, Path(folder) / "crowd.replay"):
-        for frame in range(WARM_UP + FRAMES):
+        for _ in range(WARM_UP + FRAMES):
             started = thread_time()
             view.on_update(1 / 60)
             ticks.append((thread_time() - started) * 1000)

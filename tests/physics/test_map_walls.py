@@ -1,5 +1,9 @@
 """Walls from a Tiled map."""
 
+import base64
+import tracemalloc
+import zlib
+
 import pytest
 
 from levels import faller, level
@@ -139,3 +143,63 @@ def test_layer_that_is_not_there_is_named(tmp_path):
         tiles.grid("wals")
     with pytest.raises(MienError, match="Name the layers"):
         tiles.grid()
+
+
+def cost(value):
+    return f'<properties><property name="cost" type="float" value="{value}"/></properties>'
+
+
+def test_costs_come_from_tiles_layers_groups_and_objects_and_the_top_one_wins(tmp_path):
+    ground = f'<group name="ground">{cost(2)}{layer("grass", "1,2,1,1,0")}</group>'
+    swamp = objects(f'<object x="30" width="20" height="16">{cost(5)}</object>')
+    body = ground + layer("roads", "0,0,0,2,0") + swamp
+    tiles = read(tmp_path, tmx(body, tileset(f'<tile id="1">{cost(0.5)}</tile>'), (5, 1)))
+    space = Space.of(level(tiles.grid("things", "roads", "ground")))
+    assert [space.cost((x, 8)) for x in range(8, 80, 16)] == [2, 0.5, 5, 0.5, 1]
+    assert space.boxcast((4, 8), (76, 8), 4) is None
+
+
+@pytest.mark.parametrize("value", [0, -2, "nan"])
+def test_cost_that_makes_no_sense_is_refused(tmp_path, value):
+    tiles = tileset(f'<tile id="0">{cost(value)}</tile>')
+    with pytest.raises(MienError, match=r"cost in the layer 'mud' is .* from 0.1 to 100"):
+        read(tmp_path, tmx(layer("mud", "1,0"), tiles)).grid("mud")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        layer("things", "0,2,0"),
+        layer("things", "0,1,0", 'class="Low"'),
+        objects('<object class="low" x="16" y="-9" width="9" height="99"/>'),
+    ],
+)
+def test_class_low_stops_bodies_and_not_rays(tmp_path, body):
+    tiles = read(tmp_path, tmx(body, tileset('<tile id="1" type="low"/>'), (3, 1)))
+    space, ends = Space.of(level(tiles.grid("things"))), ((8, 8), (40, 8))
+    assert space.raycast(*ends) is space.path(*ends) is None
+    assert space.boxcast(*ends, 4).point == (14, 8)
+
+
+def test_shapes_and_tiles_over_millions_of_cells_take_a_few_bytes_each(tmp_path):
+    data = base64.b64encode(zlib.compress(b"\1\0\0\0" * 4_000_000)).decode()
+    packed = f'<data encoding="base64" compression="zlib">{data}</data>'
+    body = f'<layer name="steps" width="2000" height="2000">{packed}</layer>' + objects(
+        '<object class="ladder" width="32000" height="32000"/>',
+        '<object width="32000" height="32000"><ellipse/></object>',
+    )
+    tiles = read(tmp_path, tmx(body, tileset(tile(0, polygon("0,16 16,16 16,0"))), (2000, 2000)))
+    tracemalloc.start()
+    things, steps = tiles.grid("things"), tiles.grid("steps")
+    text = Grid(["H" * 2000] * 2000)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 40 * 4_000_000
+    assert [things.get(0, 0), things.get(999, 999), text.get(9, 9)] == ["H", "#", "H"]
+    assert Space.of(level(steps)).raycast((808, 32009), (808, 0)).point == (808, 31992)
+
+
+def test_shapes_that_together_are_too_much_are_refused(tmp_path):
+    body = objects(*['<object width="80000" height="80000"/>'] * 20)
+    with pytest.raises(MienError, match="cover 268,435,456 cells"):
+        read(tmp_path, tmx(body, size=(5000, 5000))).grid("things")

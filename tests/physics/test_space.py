@@ -2,6 +2,7 @@
 
 import gc
 import math
+import random
 import weakref
 
 import pytest
@@ -235,3 +236,43 @@ def test_space_is_right_after_a_load_and_goes_with_its_world():
 def test_wrong_question_is_refused(ask, message):
     with pytest.raises(MienError, match=message):
         ask(Space.of(level(ROOMS)))
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("is_in_hooks", [False, True])
+def test_long_run_of_questions_sees_every_change_between_them(seed, is_in_hooks):
+    chance, asked = random.Random(seed), []
+
+    def place():
+        return chance.uniform(0, 400), chance.uniform(0, 400)
+
+    def spawn():
+        parts = chance.choice([[], [Solid()], [Player()]])
+        box(world, *place(), *parts, size=(chance.choice([9, 9, 9, 150]), 9))
+
+    def ask_and_change():
+        space, (x, y), rows = Space.of(world), place(), world.query(Position, Body, Solid | None)
+        near = [row for row in rows if abs(row[1].x - x) < 50 + row[2].width / 2]
+        near = [row for row in near if abs(row[1].y - y) < 50 + row[2].height / 2]
+        asked.append(space.in_box((x, y), 100) == [row[0] for row in near])
+        asked.append(bool(space.boxcast((x, y), (x, y), 100)) == any(row[3] for row in near))
+        e, at, body, _ = chance.choice(rows)
+        changes = [
+            lambda: setattr(at, "xy", place()),
+            lambda: setattr(body, "width", chance.choice([9, 300])),
+            lambda: world.add(e, Position(*place())),
+            lambda: world.add(e, Solid()),
+            lambda: world.despawn(e),
+            lambda: [setattr(row[1], "x", row[1].x + 1) for row in rows * chance.choice([1, 20])],
+            spawn,
+        ]
+        chance.choice(changes)()
+
+    a, b = State("a"), State("b", on_enter=ask_and_change)
+    world = level(machines=[m := Machine("m", states=[a, b], transitions=[a.to(b).after(0.01)])])
+    for _ in range(40):
+        spawn()
+    for _ in range(300):
+        world.spawn(m) if is_in_hooks else ask_and_change()
+    world.step()
+    assert len(asked) == 600 and all(asked)

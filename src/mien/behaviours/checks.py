@@ -50,6 +50,7 @@ _NUMBER = _is_number, "a finite number"
 _AMOUNT = _is_amount, f"a finite number, 0 or more and below {MOST:g}"
 _PLACE = _is_place, f"a finite number, within {MOST:g} of 0"
 _POINT = is_point, "a point, which is a tuple of two finite numbers"
+_GOAL: Rule = lambda value: type(value) is int or is_point(value), f"an entity, or {_POINT[1]}"
 _ACTIONS = _are_actions, "four names: for left, right, down and up"
 _ACTION: Rule = lambda value: isinstance(value, str), "the name of one action"
 _COUNT: Rule = lambda value: isinstance(value, int) and value >= 0, "a whole number, 0 or more"
@@ -64,7 +65,7 @@ _RULES: Rules = {
     Heading: {"degrees": _NUMBER},
     Target: {"last_seen": _or_none(_POINT)},
     Sight: {"reach": _AMOUNT, "senses": _CLASS, "angle": _AMOUNT},
-    MoveTo: {"goal": _POINT, "speed": _AMOUNT},
+    MoveTo: {"goal": _GOAL, "speed": _AMOUNT, "within": _AMOUNT},
     Patrol: {"points": _ROUTE, "speed": _AMOUNT, "next": _COUNT},
     Chase: {"speed": _AMOUNT},
     Flee: {"speed": _AMOUNT},
@@ -75,7 +76,7 @@ _RULES: Rules = {
     Jump: dict.fromkeys(["speed", "coyote", "cut"], _AMOUNT)
     | {"action": _ACTION, "down": _ACTION, "air_jumps": _COUNT},
 }
-_THROWN: Rules = {Body: {"vx": _NUMBER, "vy": _NUMBER}}
+_THROWN: Rules = {Body: {"vx": _PLACE, "vy": _PLACE}}
 
 
 def check(

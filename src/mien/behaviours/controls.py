@@ -92,12 +92,16 @@ def leaves_ladder(at: Position, body: Body, space: Space) -> bool:
 
 @required_by(Steer, name=SYSTEMS)
 def steer(
-    rows: Query[Steer, Body, Input | None, Gravity | None, Facing | None, Heading | None],
+    rows: Query[
+        Steer, Body, Position | None, Input | None, Gravity | None, Facing | None, Heading | None
+    ],
     world: World,
+    space: Space,
 ) -> None:
-    for _, steering, body, own, gravity, facing, heading in rows:
+    for _, steering, body, at, own, gravity, facing, heading in rows:
         keys = own or world.resource(Input)
-        vx, vy = _velocity(steering, keys, gravity is None, steering.speed)
+        speed = steering.speed / (space.cost(at.xy) if at else 1)
+        vx, vy = _velocity(steering, keys, gravity is None, speed)
         turn(facing, heading, vx, vy)
         if steering.acceleration is not None:
             vx, vy = _towards(_steered(body, world.tick), vx, vy, steering.acceleration * world.dt)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypeVar
 
-from mien import Query, World, required_by
+from mien import Entity, Query, World, required_by
 from mien.behaviours.common import MOST, SYSTEMS, Point, as_point
 from mien.behaviours.sight import Target
 from mien.behaviours.walking import ARRIVED, UNREACHABLE, WALKING, Row, Walker, Walks
@@ -20,10 +20,16 @@ FAR = MOST / 2
 
 @dataclass(slots=True)
 class MoveTo(Walker):
-    """Goes to a point, round walls."""
+    """Goes to a point, or follows an entity, by a quickest way.
 
-    goal: tuple[float, float]
+    For a goal inside a wall, it goes up to the wall.
+    """
+
+    goes_up_to = True
+    goal: tuple[float, float] | Entity
     speed: float
+    #: It has arrived at this distance from the goal.
+    within: float = 0
 
 
 @dataclass(slots=True)
@@ -81,13 +87,14 @@ def unreachable(
 
 def _given(walker: Chase | MoveTo | Patrol | Wander | Flee, target: Target | None) -> Any:
     """What it has been told to go by. A hook may have changed that since it last walked."""
+    goal: Any
     if isinstance(walker, Patrol):
         goal = walker.points[walker.next % len(walker.points)] if len(walker.points) else None
     elif isinstance(walker, Chase | Flee):
         goal = target.last_seen if target else walker.given
     else:
         goal = walker.goal
-    return None if goal is None else tuple(goal)
+    return goal if goal is None or isinstance(goal, int) else tuple(goal)
 
 
 Walkers: TypeAlias = Query[
@@ -109,20 +116,19 @@ def walk(
 ) -> None:
     walks = Walks(world, space)
     target_of = dict(targets) if chasers or fleers else {}
-    blocks = {row[0]: row[1:3] for row in solids if not row[3].one_way} if chasers else {}
+    blocks = {row[0]: row[1:3] for row in solids if not row[3].one_way} if chasers or movers else {}
     row: Any
     for row in movers:
-        row[1].given = goal = tuple(row[1].goal)
-        walks.go(row, goal)
+        _move_to(row, walks, blocks, world, space)
     for row in patrols:
-        walks.go(row, _patrol_goal(row, walks, world.dt))
+        walks.go(row, _patrol_goal(row, walks))
         row[1].given = _given(row[1], None)
     for row in chasers:
         target = target_of[row[0]]
         row[1].given = _given(row[1], target)
         goal = row[1].given or row[2].xy
         if target.entity in blocks:
-            goal = _beside(row, goal, *blocks[target.entity], space)
+            goal = _beside(row, goal, blocks[target.entity], space)
         walks.go(row, goal)
     for row in fleers:
         row[1].given = _given(row[1], target_of[row[0]])
@@ -133,10 +139,26 @@ def walk(
     walks.finish()
 
 
-def _beside(row: Row, goal: Point, there: Position, its: Body, space: Space) -> Point:
+def _move_to(row: Row, walks: Walks, blocks: dict[Any, Any], world: World, space: Space) -> None:
+    entity, move, at = row[:3]
+    move.given = goal = move.goal if type(move.goal) in (int, tuple) else tuple(move.goal)
+    host = None
+    if type(goal) is int:
+        if not world.exists(move.goal):
+            return walks.stop(row, None, UNREACHABLE)
+        host = space.host(move.goal)
+        goal = as_point(entity, move, "goal's Position", world.get(host, Position).xy)
+    if move.within and distance(at.xy, goal) <= move.within:
+        walks.stop(row, goal, ARRIVED)
+    else:
+        walks.go(row, _beside(row, goal, blocks[host], space) if host in blocks else goal)
+
+
+def _beside(row: Row, goal: Point, block: tuple[Position, Body], space: Space) -> Point:
     """A goal that is inside a Solid target moves to the middle of one of its sides."""
     _, chase, at, body, gravity, solid, _, _ = row
-    here, x, y = at.xy, there.x, there.y
+    (there, its), here = block, at.xy
+    x, y = there.xy
     if (
         (solid and not gravity)
         or abs(goal[0] - x) > its.width / 2
@@ -155,12 +177,12 @@ def _beside(row: Row, goal: Point, there: Position, its: Body, space: Space) -> 
     return next((side for side in free if not space.raycast(here, side)), free[0])
 
 
-def _patrol_goal(row: Row, walks: Walks, dt: float) -> Point:
+def _patrol_goal(row: Row, walks: Walks) -> Point:
     _, patrol, at, _, gravity, _, facing, _ = row
     is_stopped = patrol.status == UNREACHABLE and (bool(gravity) or walks.is_turn_of(row[0]))
     if len(patrol.points):
         patrol.next = (patrol.next + (is_stopped or patrol.status == ARRIVED)) % len(patrol.points)
-        return _furthest_point(row, patrol.speed * dt + patrol.owed + 1e-9)
+        return _furthest_point(row, walks.step_of(row) + patrol.owed + 1e-9)
     if gravity is None:
         return at.xy
     goes_left = facing.direction < 0 if facing is not None else patrol.next == 1
@@ -210,7 +232,7 @@ def _flee(row: Row, walks: Walks, space: Space) -> None:
     if flee.goal:
         walks.go(row, flee.goal)
     else:
-        flee.status, flee.planned, flee.path, flee.asked = UNREACHABLE, None, (), None
+        walks.stop(row, None, UNREACHABLE)
 
 
 def _refuge(here: Point, threat: Point, body: Body, space: Space) -> Point | None:

@@ -24,6 +24,8 @@ class Walker:
 
     #: Whether it goes on to another goal after each.
     goes_on: ClassVar[bool] = False
+    #: Whether, for a goal inside a wall, it goes up to the wall.
+    goes_up_to: ClassVar[bool] = False
     _: KW_ONLY
     status: str = WALKING
     #: The goal that the status is about, as it was given.
@@ -60,15 +62,25 @@ class Walks:
         self._checksum, self._period = space.checksum, math.ceil(GLANCE / world.dt)
         self._resting_checksum = space.resting_checksum
         self._waiting: list[tuple[int, Entity, Row, Point]] = []
-        self._count = 0
+        self._count, self._has_costs = 0, space.has_costs
 
     def is_turn_of(self, entity: Entity) -> bool:
         """True once in each `GLANCE`, at different ticks for different entities."""
         return (self._tick + entity) % self._period == 0
 
+    def step_of(self, row: Row) -> float:
+        step: float = row[1].speed * self._dt
+        return step / self._space.cost(row[2].xy) if self._has_costs else step
+
+    def stop(self, row: Row, goal: Point | None, status: str) -> None:
+        _, walker, at = row[:3]
+        walker.status, walker.path, walker.asked = status, (), None
+        walker.planned, walker.planned_x = (None, goal and goal[0]) if row[4] else (goal, None)
+        walker.expected_x, walker.expected_y = at.x, at.y
+
     def go(self, row: Row, goal: Point) -> None:
         entity, walker, at, body, gravity, solid, _, _ = row
-        step = walker.speed * self._dt
+        step = self.step_of(row) if self._has_costs else walker.speed * self._dt
         self._count += 1
         if gravity is not None:
             return self._along_floor(row, goal, step)
@@ -88,7 +100,9 @@ class Walks:
             walker, at, body = row[1:4]
             if walker.resume <= 1:  # a search that has begun keeps its goal, or it might never end
                 walker.planned = goal
-            found = self._space.search((at.x, at.y), walker.planned, body, budget, walker.resume)
+            found = self._space.search(
+                (at.x, at.y), walker.planned, body, budget, walker.resume, walker.goes_up_to
+            )
             walker.resume = found.resume
             if not found.resume:
                 points = tuple(found.path or ())
@@ -96,7 +110,7 @@ class Walks:
                 walker.checksum, walker.resting_checksum = self._checksum, self._resting_checksum
             walker.status = WALKING if found.resume or found.path else UNREACHABLE
             walker.expected_x, walker.expected_y = at.x, at.y
-            self._follow(row, goal, walker.speed * self._dt)
+            self._follow(row, goal, self.step_of(row))
 
     def _needs_path(
         self, entity: Entity, walker: Walker, at: Position, body: Body, goal: Point, step: float
@@ -119,8 +133,9 @@ class Walks:
                 return True
             else:  # on the last stretch, it heads for a goal that moves
                 walker.path, walker.planned = (goal,), goal
-        if len(path) > 1 and walker.resting_checksum != self._resting_checksum:
-            return self.is_turn_of(entity)  # there may be a shorter way now
+        may_be_beaten = len(path) > 1 or (path and self._has_costs)
+        if may_be_beaten and walker.resting_checksum != self._resting_checksum:
+            return self.is_turn_of(entity)  # there may be a quicker way now
         if walker.checksum == self._checksum or not self.is_turn_of(entity):
             return False
         walker.checksum, legs = self._checksum, pairwise([(at.x, at.y), *walker.path])

@@ -4,11 +4,12 @@ A box that is several cells long is searched for by its bottom left cell, which 
 """
 
 from functools import cache
+from math import ceil
 from typing import Any
 
 import numpy as np
-from tcod.path import CustomGraph, Pathfinder
 
+from mien import MienError
 from mien.physics.walls import Walls
 from mien.terrain.geometry import WALL
 
@@ -18,9 +19,18 @@ Cell = tuple[int, int]
 #: Whole numbers whose ratio is the square root of 2 to five figures.
 STRAIGHT, DIAGONAL = 169, 239
 UNREACHED = np.iinfo(np.int32).max
-#: About how many cells one slice of a long search covers.
-SLICE = 4000
-_DIAGONALS = (1, 1), (1, -1), (-1, 1), (-1, -1)
+#: tcod's distances have 32 bits, and it does not notice when they overflow.
+FURTHEST = UNREACHED - 2**22
+#: About how many cells one slice of a long search covers, unless that would take more slices.
+SLICE, SLICES = 4000, 100
+_SIDES, _DIAGONALS = ((0, 1), (0, -1), (1, 0), (-1, 0)), ((1, 1), (1, -1), (-1, 1), (-1, -1))
+#: Where a search starts from: nodes, each with a distance.
+Roots = tuple[tuple[Cell, int], ...]
+
+
+def unit(walls: Walls) -> int:
+    """What distances are multiplied by, so that even the cheapest step is a large whole number."""
+    return ceil(2 / walls.cheapest) if walls.has_costs else 1
 
 
 def open_nodes(
@@ -29,13 +39,7 @@ def open_nodes(
     """By row and column from `corner`: whether a box of `span` cells fits there."""
     terrain, (left, bottom) = walls.terrain, corner
     columns, rows = size[0] + span[0] - 1, size[1] + span[1] - 1
-    blocked = np.full((rows, columns), walls.grid is not None)
-    first, last = max(left, 0), min(left + columns, terrain.columns)
-    low, high = max(bottom, 0), min(bottom + rows, terrain.rows)
-    if first < last and low < high:
-        fill = np.frombuffer(terrain.fill, "u1").reshape(-1, terrain.stride)
-        part = fill[low + 1 : high + 1, first + 1 : last + 1]
-        blocked[low - bottom : high - bottom, first - left : last - left] = part
+    blocked = _window(terrain.planes[0], corner, (columns, rows), walls.grid is not None) > 0
     box = *terrain.box(left, bottom)[:2], *terrain.box(left + columns, bottom + rows)[:2]
     for solid in walls.solids(*box) if walls.has_solids else ():
         across, up = terrain.cells_under(solid[:4])
@@ -50,26 +54,57 @@ def open_nodes(
     return ~blocked
 
 
+def node_costs(walls: Walls, corner: Cell, size: Cell, span: Cell) -> Array | None:
+    """The cost at each box's centre, in units. None if all are 1."""
+    if not walls.has_costs:
+        return None
+    centres = corner[0] + span[0] // 2 - 1, corner[1] + span[1] // 2 - 1
+    ids = _window(walls.terrain.planes[3], centres, (size[0] + 2, size[1] + 2), 0)
+    return np.take(np.array(walls.terrain.costs, "f4") * np.float32(unit(walls)), ids)
+
+
+def _window(plane: Array, corner: Cell, size: Cell, outside: int) -> Array:
+    (left, bottom), found = corner, np.full(size[::-1], outside, "u1")
+    first, last = max(left, 0), min(left + size[0], plane.shape[1])
+    low, high = max(bottom, 0), min(bottom + size[1], plane.shape[0])
+    if first < last and low < high:
+        found[low - bottom : high - bottom, first - left : last - left] = plane[
+            low:high, first:last
+        ]
+    return found
+
+
 class _Graph:
     """Eight directions, with no corner cut. It has a closed border, and can be filled again."""
 
-    def __init__(self, size: Cell) -> None:
-        shape = size[1] + 2, size[0] + 2
-        self._open = np.zeros(shape, "u1")
-        self._corners = [np.zeros(shape, "u1") for _ in _DIAGONALS]
-        self.graph = CustomGraph(shape)
-        for direction in (0, 1), (0, -1), (1, 0), (-1, 0):
-            self.graph.add_edge(direction, STRAIGHT, cost=self._open)
-        for direction, is_clear in zip(_DIAGONALS, self._corners):
-            self.graph.add_edge(direction, DIAGONAL, cost=self._open, condition=is_clear)
+    def __init__(self, size: Cell, has_costs: bool) -> None:
+        from tcod.path import CustomGraph
 
-    def fill(self, is_open: Array) -> None:
+        shape = size[1] + 2, size[0] + 2
+        self.graph, self._open = CustomGraph(shape), np.zeros(shape, "u1")
+        self._corners = {way: np.zeros(shape, "u1") for way in _DIAGONALS}
+        #: tcod goes by the node that a step ends on, and a step crosses half of each of two.
+        self._steps = {way: np.zeros(shape, "i4") for way in (*_SIDES, *_DIAGONALS) if has_costs}
+        for way in *_SIDES, *_DIAGONALS:
+            factor = 1 if has_costs else DIAGONAL if all(way) else STRAIGHT
+            cost = self._steps.get(way, self._open)
+            self.graph.add_edge(way, factor, cost=cost, condition=self._corners.get(way))
+
+    def fill(self, is_open: Array, costs: Array | None) -> None:
+        """`costs` has the border too."""
         rows, columns = is_open.shape
+
+        def beside(array: Array, up: int, across: int) -> Array:
+            return array[1 + up : 1 + up + rows, 1 + across : 1 + across + columns]
+
         self._open[1:-1, 1:-1] = is_open
-        for (up, across), is_clear in zip(_DIAGONALS, self._corners):
-            above = self._open[1 + up : 1 + up + rows, 1:-1]
-            beside = self._open[1:-1, 1 + across : 1 + across + columns]
-            np.bitwise_and(above, beside, out=is_clear[1:-1, 1:-1])
+        for (up, across), is_clear in self._corners.items():
+            is_clear[1:-1, 1:-1] = beside(self._open, up, 0) & beside(self._open, 0, across)
+        for (up, across), step in self._steps.items():
+            assert costs is not None
+            both = beside(costs, 0, 0) + beside(costs, -up, -across)
+            half = np.float32((DIAGONAL if up and across else STRAIGHT) / 2)
+            step[1:-1, 1:-1] = np.rint(both * half) * is_open
 
 
 #: Building one takes longer than a short search.
@@ -77,13 +112,18 @@ _shared_graph = cache(_Graph)
 
 
 class DistanceMap:
-    def __init__(self, is_open: Array, corner: Cell, goal: Cell, at_once: bool) -> None:
+    def __init__(
+        self, is_open: Array, costs: Array | None, corner: Cell, roots: Roots, at_once: bool
+    ) -> None:
         """Unless it is made `at_once`, `slice` does the work."""
-        graph = (_shared_graph if at_once else _Graph)((is_open.shape[1], is_open.shape[0]))
-        graph.fill(is_open)
+        from tcod.path import Pathfinder
+
+        graph = (_shared_graph if at_once else _Graph)(is_open.shape[::-1], costs is not None)
+        graph.fill(is_open, costs)
         self._corner, self.cells = corner, is_open.size
         self._finder = Pathfinder(graph.graph)
-        self._finder.add_root(self._index(goal))
+        for node, distance in roots:
+            self._finder.add_root(self._index(node), distance)
         self._distance = self._finder.distance
         #: After each slice: the distance below which all is known, and how many cells that took.
         self._slices: list[tuple[int, int]] = []
@@ -116,7 +156,9 @@ class DistanceMap:
             limit = self._slices[-1][0] if self._slices else 0
             if limit == UNREACHED:
                 return limit, 0
-            self._search_to(min(limit + self._growth, UNREACHED - 1))
+            if limit == FURTHEST:
+                raise MienError("A path is too long, for costs that are so far apart, to be found.")
+            self._search_to(min(limit + self._growth, FURTHEST))
         return self._slices[number]
 
     def _search_to(self, limit: int) -> None:
@@ -125,10 +167,11 @@ class DistanceMap:
         self._finder.resolve((0, 0))
         self._distance[0, 0] = UNREACHED
         known = int(np.count_nonzero(self._distance < limit))
-        is_over = known == np.count_nonzero(self._distance < UNREACHED) or limit == UNREACHED - 1
+        is_over = known == np.count_nonzero(self._distance < UNREACHED)
         count, self._known = known - self._known, known
         self._slices.append((UNREACHED if is_over else limit, count))
-        self._growth = max(self._growth * SLICE // max(count, SLICE // 4), STRAIGHT)
+        wanted = max(SLICE, self.cells // SLICES)  # since each slice goes through every cell
+        self._growth = max(self._growth * wanted // max(count, wanted // 4), STRAIGHT)
 
     def _index(self, node: Cell) -> Cell:
         return node[1] - self._corner[1] + 1, node[0] - self._corner[0] + 1

@@ -3,12 +3,13 @@
 A level has few different patterns, so there is little to remember however large it is.
 """
 
+import numpy as np
+
 from mien.terrain.cells import FULL, Terrain
 from mien.terrain.geometry import Box
 
 #: The most cells along one side of a pattern, and the most patterns to remember.
 MAX_SIDE, MAX_PATTERNS = 12, 20_000
-_DIGITS = bytes(ord("0" if not code else "1" if code == FULL else "2") for code in range(256))
 
 
 class Patterns:
@@ -46,11 +47,9 @@ class Patterns:
 
     def _read(self, row: int) -> int:
         """With room for a pattern that starts left of the grid. The 1 marks it as read."""
-        terrain, start = self._terrain, self._terrain.index(0, row)
-        digits = terrain.fill[start : start + terrain.columns].translate(_DIGITS)
-        for column in range(terrain.columns) if terrain.pieces else ():
-            if start + column in terrain.pieces:
-                digits[column] = ord("2")
+        terrain = self._terrain
+        fill, _, is_mixed, _ = (plane[row] for plane in terrain.planes)
+        digits = (np.where(is_mixed, 2, fill == FULL) + ord("0")).astype("u1").tobytes()
         number = self._rows[row] = int(digits[::-1], 4) << 2 * MAX_SIDE | 1
         return number
 

@@ -1,11 +1,13 @@
-"""The first wall on a line, or in the way of a box."""
+"""The first wall on a line or in the way of a box, and the ground that a line crosses."""
 
 from collections.abc import Container, Iterable
+from itertools import pairwise
 from math import ceil, floor, inf
 
+from mien.maths import length
 from mien.physics.walls import Walls
 from mien.terrain.cells import FULL, Terrain
-from mien.terrain.geometry import NOTHING, TOUCH, WALL, Hit, Piece, sweep
+from mien.terrain.geometry import NOTHING, TOUCH, WALL, Hit, Piece, Point, sweep
 
 
 def first_wall(
@@ -21,7 +23,7 @@ def first_wall(
 def _first_on_ray(pieces: Iterable[Piece], x: float, y: float, dx: float, dy: float) -> Hit | None:
     first = None
     for piece in pieces:
-        if piece.kind == WALL and (hit := _ray_hit(piece, x, y, dx, dy)):
+        if piece.kind == WALL and not piece.is_low and (hit := _ray_hit(piece, x, y, dx, dy)):
             first = hit if first is None or hit.time < first.time else first
     return first
 
@@ -85,7 +87,7 @@ def _walk_cells(terrain: Terrain, x: float, y: float, dx: float, dy: float) -> H
         row, up = floor(from_y / height), stride
         next_y, each_y = (((row + 1) * height - y) / dy, height / dy) if dy else (inf, 0)
 
-    fill, index = terrain.fill, (row + 1) * stride + column + 1
+    fill, index = terrain.opaque, (row + 1) * stride + column + 1
     while True:
         if fill[index]:
             # Through a corner, y goes first. Only two walls that meet there stop the ray.
@@ -102,11 +104,29 @@ def _walk_cells(terrain: Terrain, x: float, y: float, dx: float, dy: float) -> H
             return None
 
 
+def time_along(terrain: Terrain, a: Point, b: Point) -> tuple[float, float]:
+    """How long a line takes at a speed of 1, and the highest cost of a cell on it."""
+    (x, y), dx, dy, parts = a, b[0] - a[0], b[1] - a[1], [0.0, 1.0]
+    for start, move, cell, count in (
+        (x, dx, terrain.cell_width, terrain.columns),
+        (y, dy, terrain.cell_height, terrain.rows),
+    ):
+        low, high = sorted((start / cell, (start + move) / cell))
+        lines = range(max(floor(low) + 1, 0), min(ceil(high), count + 1))
+        parts += ((line * cell - start) / move for line in lines)
+    time = worst = 0.0
+    for begin, end in pairwise(sorted(parts)):
+        if end - begin > NOTHING:  # or it only touches a corner
+            cost = terrain.cost_at(x + dx * (begin + end) / 2, y + dy * (begin + end) / 2)
+            time, worst = time + (end - begin) * cost, max(worst, cost)
+    return time * length(dx, dy), worst
+
+
 def _in_cell(
     terrain: Terrain, index: int, time: float, x: float, y: float, dx: float, dy: float
 ) -> Hit | None:
-    if terrain.fill[index] != FULL:
-        return _first_on_ray(terrain.pieces[index], x, y, dx, dy)
+    if terrain.opaque[index] != FULL:
+        return _first_on_ray(terrain.pieces(index), x, y, dx, dy)
     row, column = divmod(index, terrain.stride)
     piece = Piece(*terrain.box(column - 1, row - 1))
     if dx and abs(x + dx * time - (piece.left if dx > 0 else piece.right)) < NOTHING * 1000:

@@ -35,6 +35,9 @@ class Solids:
         #: Sums of the cells that block paths.
         self.resting_sum = self.moving_sum = 0
 
+    def __contains__(self, entity: Entity) -> bool:
+        return entity in self._known
+
     def read(self, rows: list[tuple[Entity, Position, Body, Solid]]) -> None:
         """Any may have been changed in place, but only those that have are worked out again."""
         read = [
@@ -64,7 +67,7 @@ class Solids:
 
     def _item(self, number: int, piece: Piece) -> Item:
         """One that moves is also found where it was, by what it has to push or carry."""
-        left, bottom, right, top, _, kind, _, dx, dy = piece
+        left, bottom, right, top, _, kind, _, dx, dy, _ = piece
         c, r = self._terrain.cells_under(piece[:4])
         part = mark_of(c.start, c.stop, r.start, r.stop)
         box = left - max(dx, 0), bottom - max(dy, 0), right - min(dx, 0), top - min(dy, 0)

@@ -1,7 +1,8 @@
 """Questions about where things are."""
 
 import math
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Container, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from mien import Derived, Entity, MienError, Owner, World
@@ -43,9 +44,11 @@ class Space(Derived):
     def __init__(self, world: World) -> None:
         super().__init__(world)
         self._walls = Walls.of(world)
-        self._paths = Paths(self._walls)
-        #: By component type: the version when it was read, and the boxes of those that have one.
-        self._indexes: dict[type, tuple[int, SpatialHash]] = {}
+        self._indexes: dict[type, _Index] = {}
+
+    @cached_property
+    def _paths(self) -> Paths:
+        return Paths(self._walls)
 
     @property
     def checksum(self) -> int:
@@ -59,40 +62,63 @@ class Space(Derived):
         self._walls.refresh()
         return self._walls.resting_checksum
 
+    @property
+    def has_costs(self) -> bool:
+        """Whether any cell can have a cost other than 1."""
+        self._walls.refresh()
+        return self._walls.has_costs
+
+    def cost(self, point: Point) -> float:
+        """How many times as long as plain ground the cell at a point takes to cross."""
+        self._walls.refresh()
+        return self._walls.terrain.cost_at(*_line(point, point)[:2])
+
     def raycast(self, a: Point, b: Point, ignore: Container[Any] = ()) -> Contact | None:
-        """The first wall or Solid from `a` to `b`, but for the entities in `ignore`."""
+        """The first wall or Solid from `a` to `b`, but for low walls and those in `ignore`."""
         x, y, dx, dy = _line(a, b)
         self._walls.refresh()
         hit = cast_ray(self._walls, x, y, dx, dy, ignore)
         return hit and _contact(hit, x, y, dx, dy)
 
     def boxcast(self, a: Point, b: Point, size: Size) -> Contact | None:
-        """The same for a box. The `point` is where its centre stops."""
+        """The same for a box, which low walls do stop. The `point` is where its centre stops."""
         (x, y, dx, dy), half = _line(a, b), self._half(size)
         move = x, y, *half, dx, dy
         hit = first_wall(self._walls.along(*move), *move)
         return hit and _contact(hit, x, y, dx, dy)
 
     def path(self, a: Point, b: Point, size: Size = None) -> list[Point] | None:
-        """Points from `a` to `b` round the walls, or None if there is no way.
+        """The points of a quickest way from `a` to `b`, or None if there is no way.
 
         If a box of this `size` would be partly in a wall at `b`, it ends as near as it can.
         """
-        return self._search(a, b, size, Budget(math.inf), 0, may_enter=False).path
+        return self._search(a, b, size, Budget(math.inf), 0, False, False).path
 
-    def search(self, a: Point, b: Point, size: Size, budget: Budget, resume: int = 0) -> Search:
-        """As `path`, but it stops when the budget is spent, and can go on in a later tick."""
+    def search(
+        self, a: Point, b: Point, size: Size, budget: Budget, resume: int = 0, up_to: bool = False
+    ) -> Search:
+        """As `path`, but it stops when the budget is spent, and can go on in a later tick.
+
+        With `up_to`, the path to a point inside a wall ends against that wall.
+        """
         if not isinstance(resume, int):
             raise MienError(f"resume is 0, or the last Search's, not {brief(resume)}.")
-        return self._search(a, b, size, budget, resume, may_enter=True)
+        return self._search(a, b, size, budget, resume, True, up_to)
 
     def _search(
-        self, a: Point, b: Point, size: Size, budget: Budget, resume: int, may_enter: bool
+        self,
+        a: Point,
+        b: Point,
+        size: Size,
+        budget: Budget,
+        resume: int,
+        may_enter: bool,
+        up_to: bool,
     ) -> Search:
         _line(a, b)
         a, b = (a[0], a[1]), (b[0], b[1])
-        found = self._paths.search(a, b, self._half(size), budget, resume, may_enter)
-        if size is None and found.path and found.path[-1] != b:
+        found = self._paths.search(a, b, self._half(size), budget, resume, may_enter, up_to)
+        if size is None and found.path and found.path[-1] != b and not up_to:
             found.path.append(b)
         return found
 
@@ -199,17 +225,42 @@ class Space(Derived):
     def _index(self, having: type) -> SpatialHash:
         if not isinstance(having, type):
             raise MienError(f"having= takes one of the component classes, not {having!r:.60}.")
-        version, index = self._indexes.get(having) or (-1, SpatialHash([]))
-        if version != (now := self.version):
-            rows = self.world.query(Position, Body | None, having)
-            if not _is_current(index.items, rows):
-                index = SpatialHash([_item(entity, at, body) for entity, at, body, _ in rows])
-            self._indexes[having] = now, index
-        return index
+        if (index := self._indexes.get(having)) is None:
+            index = self._indexes[having] = _Index(self, having)
+        return index.now(self)
 
 
-def _is_current(items: Sequence[Item], rows: list[Any]) -> bool:
-    """Nothing reports a change that is made in place, so the only way to know is to look."""
+class _Index:
+    """The boxes of the entities that have one class of component."""
+
+    def __init__(self, space: Space, having: type) -> None:
+        self._having, self._version, self._boxes = having, -1, SpatialHash([])
+        self._journal = space.journal(having, fields_of={Position, Body})
+
+    def now(self, space: Space) -> SpatialHash:
+        if self._version != (version := space.version):
+            try:
+                self._update(space.world)
+            except MienError:  # for a bad number, which leaves it half updated
+                self._journal.close()
+                raise
+            self._version = version
+        return self._boxes
+
+    def _update(self, world: World) -> None:
+        if (changed := self._journal.take()) is None:
+            rows = world.query(Position, Body | None, self._having)
+            if not _is_current(self._boxes.items, rows):
+                self._boxes = SpatialHash([_item(entity, at, body) for entity, at, body, _ in rows])
+        for entity in changed or ():
+            item = None
+            if world.has(entity, self._having) and world.has(entity, Position):
+                body = world.get(entity, Body) if world.has(entity, Body) else None
+                item = _item(entity, world.get(entity, Position), body)
+            self._boxes.replace(entity, item)
+
+
+def _is_current(items: Collection[Item], rows: list[Any]) -> bool:
     for (_, _, _, _, was, x, y, width, height), (entity, at, body, _) in zip(items, rows):
         if at.x != x or at.y != y or entity != was:
             return False

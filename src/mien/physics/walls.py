@@ -1,6 +1,7 @@
 """All that blocks in one world, kept in step with its Grid and its Solids."""
 
 from collections.abc import Collection
+from copy import copy
 from itertools import islice
 from math import floor
 from typing import Any
@@ -14,13 +15,14 @@ from mien.physics.solids import Solids, mark_of
 from mien.scene import Position
 from mien.terrain.cells import FULL, THIN, Terrain
 from mien.terrain.geometry import LADDER, LADDER_TOP, TOUCH, Piece
-from mien.terrain.grid import Grid, terrain_of
+from mien.terrain.grid import Grid, legend_of, terrain_of
+from mien.terrain.symbols import Legend
 
 #: First and last column, and first and last row.
 Cells = tuple[int, int, int, int]
 #: The most blocks of cells to remember the pieces of, and the most cells in one.
 MAX_REMEMBERED, MAX_BLOCK = 20_000, 100
-_NO_GRID = Terrain(0, 0, 32, 32)
+_NO_GRID, _NO_LEGEND = Terrain(0, 0, 32, 32), Legend("", "", ())
 
 
 class Walls(Derived):
@@ -34,6 +36,7 @@ class Walls(Derived):
         #: Go up whenever a path may have changed; the second not for Solids that are moving.
         self.changes = self.resting_changes = 0
         self._start(_NO_GRID)
+        self._journal = self.journal(Solid, fields_of={Position, Body})
         world.watch(Grid, self._add_grid, self._remove_grid)
         world.watch(Solid, lambda *_: self._count(1), lambda *_: self._count(-1))
 
@@ -50,13 +53,23 @@ class Walls(Derived):
         if grid and (grid.revision != self._revision or not self._read):
             self._read_grid(grid)
         if self._version != (version := self.version):
-            if grid and self._read != (grid.rows, grid.size, grid.map, grid.layers):
+            if grid and self._read != _source(grid):
                 self._read_grid(grid)
             elif not grid and self._original is not _NO_GRID:
                 self._start(_NO_GRID)
             if self._solid_count or self.has_solids or self.terrain.beyond:
-                self.read_solids()
+                self._catch_up_with_solids()
             self._version = version
+
+    def _catch_up_with_solids(self) -> None:
+        changed, world = self._journal.take(), self.world
+        if (
+            changed is None
+            or self._version < 0
+            or any(e in self._solids or world.has(e, Solid) for e in changed)
+        ):
+            self._version = -1  # in case a bad number stops it
+            self.read_solids()
 
     def _count(self, more: int) -> None:
         self._solid_count += more
@@ -71,12 +84,15 @@ class Walls(Derived):
         if grid is self.grid:
             self.grid = None
 
-    def _start(self, original: Terrain) -> None:
+    def _start(self, original: Terrain, legend: Legend = _NO_LEGEND) -> None:
         self.terrain = self._original = original
+        self._legend, costs = legend, [*original.costs, *dict(legend.costs).values()]
+        self.cheapest, self.has_costs = min(costs), min(costs) != max(costs)
         self.patterns = Patterns(original)
         #: The edits that `terrain` has, and a sum of its cells.
         self._edits: dict[tuple[int, int], str] = {}
-        self._sum = crc32(original.fill) + mark_of(original.width, original.height)
+        cells = crc32(original.cost_ids, crc32(original.fill))
+        self._sum = cells + mark_of(original.width, original.height, [*map(float, costs)])
         self._solids, self.has_solids, self._version = Solids(original), False, -1
         self.solids = self._solids.meeting
         self._forget()
@@ -87,16 +103,14 @@ class Walls(Derived):
         self.resting_changes += 1
 
     def _read_grid(self, grid: Grid) -> None:
-        source, count = (
-            (grid.rows, grid.size, grid.map, grid.layers),
-            grid.revision - self._revision,
-        )
+        source, count = _source(grid), grid.revision - self._revision
         if source == self._read and count > 0:
             edits = dict(islice(reversed(grid.edits.items()), count))
         else:  # as after a load
-            original, edits = terrain_of(grid), grid.edits
-            if original is not self._original or not self._edits.keys() <= edits.keys():
-                self._start(original)
+            original, legend, edits = terrain_of(grid), legend_of(grid), grid.edits
+            is_same = original is self._original and legend == self._legend
+            if not (is_same and self._edits.keys() <= edits.keys()):
+                self._start(original, legend)
         self._read, self._revision = source, grid.revision
         if changed := edits.items() - self._edits.items():
             if self.terrain is self._original:
@@ -112,7 +126,8 @@ class Walls(Derived):
         self._edits[column, row] = symbol
         self._sum += mark_of(column, row, symbol)
         if column < self.terrain.columns and row < self.terrain.rows:  # the map may have shrunk
-            self.terrain.set(column, row, symbol)
+            pieces = self._legend.pieces(symbol, self.terrain.box(column, row))
+            self.terrain.set(column, row, pieces, self._legend.cost(symbol))
             self.patterns.forget(row)
 
     def read_solids(self) -> None:
@@ -175,14 +190,17 @@ class Walls(Derived):
                 stop += 1
             left, right = (at - zero) * width, (stop - zero) * width
             found.append(Piece(left, row * height, right, (row + 1) * height))
-        for index in (
-            filter(terrain.pieces.__contains__, range(start, end)) if terrain.pieces else ()
-        ):
-            for piece in terrain.pieces[index]:
+        index = start - 1
+        while (index := terrain.is_mixed.find(1, index + 1, end)) >= 0:
+            for piece in terrain.pieces(index):
                 found.append(piece)
-                above = terrain.pieces.get(index + terrain.stride, ())
+                above = terrain.pieces(index + terrain.stride)
                 if piece.kind == LADDER and not _goes_on(piece, above):
                     found.append(piece._replace(bottom=piece.top - THIN, kind=LADDER_TOP))
+
+
+def _source(grid: Grid) -> tuple[Any, ...]:
+    return grid.rows, grid.size, grid.map, grid.layers, grid.solid, grid.low, copy(grid.costs)
 
 
 def _goes_on(ladder: Piece, above: Collection[Piece]) -> bool:

@@ -1,31 +1,38 @@
-"""What each cell of a Grid holds, and how that is worked out from rows of text."""
+"""What each cell of a Grid holds."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+import copy
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from mien.errors import MienError
-from mien.terrain.geometry import (
-    LADDER,
-    ONE_WAY,
-    TOUCH,
-    WALL,
-    Box,
-    Piece,
-    Point,
-    clip,
-    piece_of,
-)
+from mien.terrain.geometry import LADDER, TOUCH, WALL, Box, Piece
 
-SYMBOLS = "#.-/\\H"
-MAX_CELLS = 2**25
+MAX_CELLS, MAX_COSTS = 2**25, 255
 #: How much of a cell is wall.
-EMPTY, FULL, PARTLY = range(3)
+EMPTY, PARTLY, FULL = range(3)
 #: How thick a line is taken to be.
 THIN = 0.01
+Array = np.ndarray[Any, Any]
+
+
+class Cell(NamedTuple):
+    """A cell's byte in each of a Terrain's arrays."""
+
+    fill: int = EMPTY
+    #: The same, leaving out low walls.
+    opaque: int = EMPTY
+    #: Whether it has anything but a full wall.
+    is_mixed: int = False
+    cost_id: int = 0
 
 
 class Terrain:
-    """Cells are numbered row by row from the bottom, with a border of empty ones all round."""
+    """Cells are numbered row by row from the bottom, with a border of empty ones all round.
+
+    A cell takes four bytes. Its pieces are cut only when they are asked for.
+    """
 
     def __init__(self, columns: int, rows: int, cell_width: float, cell_height: float) -> None:
         if columns * rows > MAX_CELLS:
@@ -33,15 +40,25 @@ class Terrain:
         self.columns, self.rows, self.stride = columns, rows, columns + 2
         self.cell_width, self.cell_height = float(cell_width), float(cell_height)
         self.width, self.height = columns * self.cell_width, rows * self.cell_height
-        self.fill = bytearray(self.stride * (rows + 2))
-        #: For the cells that have anything but a full wall.
-        self.pieces: dict[int, tuple[Piece, ...]] = {}
+        self._keep([bytearray(self.stride * (rows + 2)) for _ in Cell._fields])
+        self.costs = [1.0]
+        #: Each gives its pieces in a column and a row.
+        self.sources: list[Callable[[int, int], Iterable[Piece]]] = []
+        self._pieces: dict[int, tuple[Piece, ...]] = {}
         #: Parts of a map that reach beyond its edge.
         self.beyond: list[Piece] = []
 
+    def _keep(self, arrays: list[bytearray]) -> None:
+        self.fill, self.opaque, self.is_mixed, self.cost_ids = self._arrays = arrays
+        #: The same bytes, as a Cell's fields, each by row and column.
+        self.planes = [
+            np.frombuffer(it, "u1").reshape(-1, self.stride)[1:-1, 1:-1] for it in arrays
+        ]
+
     def copy(self) -> "Terrain":
-        other = Terrain(self.columns, self.rows, self.cell_width, self.cell_height)
-        other.fill, other.pieces, other.beyond = self.fill.copy(), self.pieces.copy(), self.beyond
+        other = copy.copy(self)
+        other.costs, other._pieces = self.costs.copy(), self._pieces.copy()  # noqa: SLF001
+        other._keep([each.copy() for each in self._arrays])  # noqa: SLF001
         return other
 
     def index(self, column: int, row: int) -> int:
@@ -59,75 +76,53 @@ class Terrain:
             range(int((box[1] + TOUCH) // height), int((box[3] - TOUCH) // height) + 1),
         )
 
+    def pieces(self, index: int) -> tuple[Piece, ...]:
+        """All that is in a cell, but for a full wall."""
+        if not self.is_mixed[index]:
+            return ()
+        if index not in self._pieces:
+            row, column = divmod(index, self.stride)
+            found = (piece for source in self.sources for piece in source(column - 1, row - 1))
+            self._pieces[index] = tuple(found)
+        return self._pieces[index]
+
+    def cost_at(self, x: float, y: float) -> float:
+        if not (0 <= x < self.width and 0 <= y < self.height):
+            return 1.0
+        index = self.index(int(x // self.cell_width), int(y // self.cell_height))
+        return self.costs[self.cost_ids[index]]
+
     def symbol(self, column: int, row: int) -> str:
         index = self.index(column, row)
-        kinds = {piece.kind for piece in self.pieces.get(index, ())}
+        kinds = {piece.kind for piece in self.pieces(index)}
         return "#" if self.fill[index] else "H" if LADDER in kinds else "-" if kinds else "."
 
-    def set(self, column: int, row: int, symbol: str) -> None:
-        index, (left, bottom, right, top) = self.index(column, row), self.box(column, row)
-        self.fill[index] = FULL if symbol == "#" else EMPTY
-        self.pieces.pop(index, None)
-        if symbol == "-":
-            self._put(column, row, Piece(left, top - THIN, right, top, (), ONE_WAY))
-        elif symbol == "H":
-            self._put(column, row, Piece(left, bottom, right, top, (), LADDER))
-        elif symbol in "/\\":
-            peak = (right if symbol == "/" else left, top)
-            self._put(column, row, piece_of([(left, bottom), (right, bottom), peak], WALL))
+    def set(self, column: int, row: int, pieces: Sequence[Piece], cost: float) -> None:
+        index, box = self.index(column, row), self.box(column, row)
+        for array, byte in zip(self._arrays, self.cell_of(pieces, box, cost)):
+            array[index] = byte
+        self._pieces[index] = tuple(piece for piece in pieces if not fills(piece, box))
 
-    def add(self, corners: Sequence[Point], kind: int) -> None:
-        """A convex polygon, cut up by the cells, so that each can be dug on its own."""
-        if not (whole := piece_of(corners, kind)):
-            return
-        corner = min(whole.right, self.width), min(whole.top, self.height)
-        inside = max(whole.left, 0), max(whole.bottom, 0), *corner
-        if not _is_same(inside, whole):
-            self.beyond.append(whole)
-        columns, rows = self.cells_under(inside)
-        for row in rows:
-            for column in columns:
-                left, bottom, right, top = box = self.box(column, row)
-                if whole.slants:
-                    self._put(column, row, piece_of(clip(corners, box), kind))
-                else:
-                    low = max(left, whole.left), max(bottom, whole.bottom)
-                    high = min(right, whole.right), min(top, whole.top)
-                    self._put(column, row, Piece(*low, *high, (), kind))
+    def cell_of(self, pieces: Sequence[Piece], box: Box, cost: float) -> Cell:
+        walls = [
+            (FULL if fills(it, box) else PARTLY, it.is_low) for it in pieces if it.kind == WALL
+        ]
+        return Cell(
+            max((code for code, _ in walls), default=EMPTY),
+            max((code for code, is_low in walls if not is_low), default=EMPTY),
+            not all(fills(piece, box) for piece in pieces),
+            self.cost_id(cost),
+        )
 
-    def _put(self, column: int, row: int, piece: Piece | None) -> None:
-        if piece is None:
-            return
-        index, is_wall = self.index(column, row), piece.kind == WALL
-        if is_wall and not piece.slants and _is_same(self.box(column, row), piece):
-            self.fill[index] = FULL
-        else:
-            self.pieces[index] = (*self.pieces.get(index, ()), piece)
-            self.fill[index] = self.fill[index] or PARTLY * is_wall
+    def cost_id(self, cost: float) -> int:
+        if cost not in self.costs:
+            if len(self.costs) == MAX_COSTS:
+                raise MienError(f"A Grid has at most {MAX_COSTS} different costs.")
+            self.costs.append(float(cost))
+        return self.costs.index(cost)
 
 
-def _is_same(box: Box, piece: Piece) -> bool:
-    return all(abs(side - its) < TOUCH for side, its in zip(box, piece[:4]))
-
-
-@lru_cache(64)
-def from_text(rows: tuple[str, ...], size: float) -> Terrain:
-    for number, text in enumerate(rows, 1):
-        if unknown := set(text).difference(SYMBOLS):
-            raise MienError(
-                f"Line {number} of a Grid has {min(unknown)!r}, not one of {' '.join(SYMBOLS)}"
-            )
-        if len(text) != len(rows[0]):
-            raise MienError(
-                f"Line {number} of a Grid has {len(text)} cells, and line 1 has {len(rows[0])}. "
-                "In Python, write a \\ slope twice, or put r before the quote."
-            )
-    terrain = Terrain(len(rows[0]), len(rows), size, size)
-    is_full = bytes(FULL * (code == ord("#")) for code in range(256))
-    for row, text in enumerate(reversed(rows)):
-        start = terrain.index(0, row)
-        terrain.fill[start : start + len(text)] = text.encode().translate(is_full)
-        for column, symbol in enumerate(text) if text.strip("#.") else ():
-            if symbol not in "#.":
-                terrain.set(column, row, symbol)
-    return terrain
+def fills(piece: Piece, box: Box) -> bool:
+    """Whether it is a wall that covers just that cell."""
+    is_same = all(abs(side - its) < TOUCH for side, its in zip(box, piece[:4]))
+    return piece.kind == WALL and not piece.slants and is_same

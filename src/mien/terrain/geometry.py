@@ -34,6 +34,8 @@ class Piece(NamedTuple):
     entity: Entity | None = None
     dx: float = 0.0
     dy: float = 0.0
+    #: A wall that rays pass over.
+    is_low: bool = False
 
     def shifted(self, dx: float, dy: float) -> "Piece":
         slants = tuple((nx, ny, d + nx * dx + ny * dy) for nx, ny, d in self.slants)

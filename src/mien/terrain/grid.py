@@ -1,12 +1,13 @@
 """The walls of a level, as a component."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Protocol
 
 from mien.errors import MienError
-from mien.terrain.cells import SYMBOLS, Terrain, from_text
+from mien.terrain.cells import Terrain
 from mien.terrain.checks import is_point, is_size
+from mien.terrain.symbols import Legend, from_text
 
 
 class Map(Protocol):
@@ -26,6 +27,11 @@ class Grid:
     rows: Sequence[str] = field(repr=False)
     size: float = 32
     _: KW_ONLY
+    #: By symbol: how many times as long such a cell takes to cross, as in `{"=": 0.5, "~": 3}`.
+    costs: dict[str, float] = field(default_factory=dict)
+    #: More symbols for walls. A low one, such as water, stops bodies and paths, but not sight.
+    solid: str = ""
+    low: str = ""
     map: Map | None = None
     layers: tuple[str, ...] = ()
     #: What `set` has done, the newest last, and how many times it has been called.
@@ -35,13 +41,14 @@ class Grid:
     def __post_init__(self) -> None:
         rows = self.rows.split() if isinstance(self.rows, str) else self.rows
         self.rows = tuple(rows) if isinstance(rows, Sequence) else (rows,)
+        self.costs = dict(legend_of(self).costs)  # its own, since several may be given one dict
         terrain_of(self)
 
     def __post_load__(self) -> None:
         terrain_of(self)
         for cell, symbol in self.edits.items():
             is_cell = len(cell) == 2 and all(type(it) is int and it >= 0 for it in cell)
-            if not is_cell or symbol not in tuple(SYMBOLS):
+            if not is_cell or symbol not in legend_of(self).symbols:
                 raise MienError(f"its edit of {cell!r:.40} to {symbol!r:.20} is damaged.")
 
     def cell(self, point: tuple[float, float]) -> tuple[int, int]:
@@ -62,8 +69,8 @@ class Grid:
 
     def set(self, column: int, row: int, symbol: str) -> None:
         """Dig or build. A save holds what was set."""
-        if symbol not in tuple(SYMBOLS):
-            raise MienError(f"A Grid's cell is one of {' '.join(SYMBOLS)}, not {symbol!r:.40}.")
+        if symbol not in (symbols := legend_of(self).symbols):
+            raise MienError(f"A Grid's cell is one of {' '.join(symbols)}, not {symbol!r:.40}.")
         if not self._has(column, row):
             terrain = terrain_of(self)
             raise MienError(
@@ -79,6 +86,17 @@ class Grid:
         return column in range(terrain.columns) and row in range(terrain.rows)
 
 
+def legend_of(grid: Grid) -> Legend:
+    if not (
+        isinstance(grid.costs, Mapping)
+        and all(isinstance(it, str) for it in (grid.solid, grid.low))
+    ):
+        raise MienError('A Grid takes its own symbols as in costs={"~": 3}, solid="T" and low="W".')
+    legend = Legend(grid.solid, grid.low, tuple(grid.costs.items()))
+    legend.check()
+    return legend
+
+
 def terrain_of(grid: Grid) -> Terrain:
     """As it is before any edit. All grids from one source share it."""
     if grid.map:
@@ -87,8 +105,9 @@ def terrain_of(grid: Grid) -> Terrain:
         return grid.map.terrain(tuple(grid.layers))
     if not is_size(grid.size):
         raise MienError(f"A Grid's size is that of a cell, above 0, not {grid.size!r:.40}.")
+    legend = legend_of(grid)
     try:
-        return from_text(tuple(grid.rows), grid.size)
+        return from_text(tuple(grid.rows), grid.size, legend)
     except (TypeError, IndexError, AttributeError):
         raise MienError(
             f'A Grid takes rows of text, such as ["#.#", "###"], not {grid.rows!r:.60}.'

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Self
 
 from mien.errors import MienError
+from mien.world.journal import Journal
 
 if TYPE_CHECKING:
     from mien.world.world import World
@@ -29,6 +30,9 @@ class Derived:
             engine.derived[cls] = cls(world)
         found: Self = engine.derived[cls]
         return found
+
+    def journal(self, *kinds: type, fields_of: set[type]) -> Journal:
+        return Journal(self._engine, set(kinds), fields_of)
 
     @property
     def version(self) -> int:

@@ -207,3 +207,12 @@ def test_grid_of_text_is_drawn_with_the_art_for_its_symbols(window):
     assert colors(view) == [RED, BLACK]
     view.camera.position = 4000, 360
     assert colors(view) == [BLUE, BLUE]
+
+
+def test_grids_own_symbols_are_drawn_by_their_art(window):
+    art = {s: arcade.Texture(Image.new("RGBA", (4, 4), c)) for s, c in [("≈", BLUE), ("=", RED)]}
+    grid = Grid(["≈T"], size=16, costs={"=": 0.5}, solid="T", low="≈")
+    view = show(window, World(resources=[grid]), art=art)
+    assert colors(view) == [BLUE, BLACK]
+    grid.set(1, 0, "=")
+    assert colors(view) == [BLUE, RED]

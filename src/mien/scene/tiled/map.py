@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import compress, count
 from pathlib import Path
 
@@ -20,9 +21,10 @@ from mien.scene.tiled.layers import MapLayer, flatten
 from mien.scene.tiled.objects import MapObject, Resolved, Templates, Transform, place
 from mien.scene.tiled.properties import color_of, properties_of
 from mien.scene.tiled.tilesets import FLIP_DIAGONAL, FLIP_X, FLIP_Y, ID_BITS, Tilesets, picture_of
-from mien.scene.tiled.walls import add_objects, add_tiles
+from mien.scene.tiled.walls import LayerWalls
 from mien.terrain import Grid
 from mien.terrain.cells import Terrain
+from mien.terrain.shapes import Shapes
 from mien.world import Owner, World
 
 Maker = Callable[[MapObject], Iterable[object]]
@@ -90,7 +92,7 @@ class TiledMap:
         ]
 
     def grid(self, *layers: str) -> Grid:
-        """Walls for `mien.physics`, from the tiles and objects of these layers or groups."""
+        """Walls and costs for physics, from the tiles and objects of these layers or groups."""
         return Grid((), self.tile_width, map=self, layers=layers)
 
     def terrain(self, names: tuple[str, ...]) -> Terrain:
@@ -98,12 +100,13 @@ class TiledMap:
         if names not in self._terrains:
             width, height = self.tile_width, self.tile_height
             terrain = Terrain(round(self.width / width), round(self.height / height), width, height)
-            layers = dict.fromkeys(layer for name in names for layer in self.layers_in(name))
-            for layer in layers:
-                add_objects(terrain, layer)
-            for layer in layers:
-                for gid, cells in self._cells_by_gid(layer).items():
-                    add_tiles(terrain, layer, self._in_cell(layer, *cells[0], gid, 0), cells)
+            named = {layer for name in names for layer in self.layers_in(name)}
+            shapes, parts = Shapes(terrain), []
+            for layer in filter(named.__contains__, self.layers):  # so that the top cost wins
+                tile_of, cost = partial(self._in_cell, layer, 0, 0, number=0), self._cost_of(layer)
+                parts.append(LayerWalls(terrain, shapes, layer, cost, self._corner, tile_of))
+            for part in parts:
+                part.add()
             self._terrains[names] = terrain
         return self._terrains[names]
 
@@ -250,11 +253,13 @@ class TiledMap:
                 if block.gids[at] & ID_BITS:
                     yield block.left + across - left, bottom - 1 - block.top - down, block.gids[at]
 
-    def _cells_by_gid(self, layer: MapLayer) -> dict[int, list[tuple[int, int]]]:
-        cells: dict[int, list[tuple[int, int]]] = {}
-        for column, row, gid in self._cells(layer):
-            cells.setdefault(gid, []).append((column, row))
-        return cells
+    def _cost_of(self, layer: MapLayer) -> object:
+        """Its own `cost` property, or else that of the nearest group round it."""
+        groups = [
+            it for it in self.layers if it.kind == "group" and layer.path.startswith(f"{it.path}/")
+        ]
+        costs = (each.properties.get("cost") for each in (layer, *reversed(groups)))
+        return next((cost for cost in costs if cost is not None), None)
 
     def _objects_in(self, layer: MapLayer, ids: Iterator[int]) -> Iterator[MapObject]:
         yield from layer.objects
