@@ -22,7 +22,7 @@ UNREACHED = np.iinfo(np.int32).max
 #: tcod's distances have 32 bits, and it does not notice when they overflow.
 FURTHEST = UNREACHED - 2**22
 #: About how many cells one slice of a long search covers, unless that would take more slices.
-SLICE, SLICES = 4000, 100
+SLICE, SLICES = 4000, 60
 _SIDES, _DIAGONALS = ((0, 1), (0, -1), (1, 0), (-1, 0)), ((1, 1), (1, -1), (-1, 1), (-1, -1))
 #: Where a search starts from: nodes, each with a distance.
 Roots = tuple[tuple[Cell, int], ...]
@@ -167,8 +167,8 @@ class DistanceMap:
         self._finder.resolve((0, 0))
         self._distance[0, 0] = UNREACHED
         known = int(np.count_nonzero(self._distance < limit))
-        is_over = known == np.count_nonzero(self._distance < UNREACHED)
         count, self._known = known - self._known, known
+        is_over = count < SLICE and known == np.count_nonzero(self._distance < UNREACHED)
         self._slices.append((UNREACHED if is_over else limit, count))
         wanted = max(SLICE, self.cells // SLICES)  # since each slice goes through every cell
         self._growth = max(self._growth * wanted // max(count, wanted // 4), STRAIGHT)
