@@ -1,4 +1,4 @@
-"""Whole frames of one game, on mien and in plain arcade."""
+"""Whole frames of one game, on mien, in plain arcade, and in arcade as an expert would write it."""
 
 import ast
 import inspect
@@ -22,14 +22,15 @@ def lines_of(module):
 def run(options):
     """Each updates and draws, up to the call that has the graphics card do its part."""
     import arcade
-    from guard_game import on_arcade, on_mien
+    from guard_game import by_an_expert, on_arcade, on_mien
 
     window = arcade.Window(1280, 720)
     type(arcade.SpriteList().data).render = window.clear = lambda *arguments, **options: None
-    ours, plain = on_mien.make_view(), on_arcade.Game()
+    ours, plain, expert = on_mien.make_view(), on_arcade.Game(), by_an_expert.Game()
     states = {
         ours: lambda: [ours.world.states(e)[0] for e, _ in ours.world.query(on_mien.Target)],
         plain: lambda: [guard.state for guard in plain.guards],
+        expert: lambda: [guard.state for guard in expert.guards],
     }
     times, busy = {view: [] for view in states}, {view: [] for view in states}
     for _ in range((WARM_UP + FRAMES) // TURN):
@@ -42,7 +43,11 @@ def run(options):
                 times[view].append((thread_time() - started) * 1000)
             busy[view].append(sum(state != "patrol" for state in states[view]()))
     rows, base = [], median(times[ours][WARM_UP:])
-    for name, view, module in (("mien, with rewind", ours, on_mien), ("arcade", plain, on_arcade)):
+    for name, view, module in (
+        ("mien, with rewind", ours, on_mien),
+        ("arcade", plain, on_arcade),
+        ("arcade, by an expert", expert, by_an_expert),
+    ):
         middle, worst = median(played := times[view][WARM_UP:]), quantiles(played, n=100)[-1]
         figures = f"{middle:.1f} ({middle / base:.1f}x)", f"{worst:.1f} ({worst / middle:.1f}x)"
         rows.append([name, *figures, f"{mean(busy[view]):.0f}", str(lines_of(module))])
