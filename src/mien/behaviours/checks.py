@@ -1,12 +1,11 @@
 """The system that refuses bad values before the other systems run, so that they need not."""
 
-import sys
-from collections.abc import Callable, Iterable
-from numbers import Real
-from operator import attrgetter
-from typing import Any, TypeAlias, TypeVar
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cache
+from typing import Annotated, Any, TypeAlias, TypeVar
 
-from mien import MienError, Query, World
+from mien import MienError, Query, Without, World
 from mien.behaviours.common import MOST, is_point
 from mien.behaviours.controls import Climb, Jump, Steer
 from mien.behaviours.crowds import KeepApart
@@ -18,48 +17,32 @@ from mien.scene import Facing, Heading, Input, Position
 
 T = TypeVar("T")
 Placed: TypeAlias = Query[T, Position | None, Body | None]
-
-
-def _is_number(value: Any) -> bool:
-    is_real = type(value) in (int, float) or isinstance(value, Real)
-    return is_real and bool(abs(value) <= sys.float_info.max)
-
-
-def _is_amount(value: Any) -> bool:
-    return (type(value) in (int, float) or isinstance(value, Real)) and bool(0 <= value < MOST)
-
-
-def _is_place(value: Any) -> bool:
-    return (type(value) in (int, float) or isinstance(value, Real)) and bool(-MOST < value < MOST)
-
-
-def _are_actions(value: Any) -> bool:
-    return isinstance(value, tuple | list) and [isinstance(it, str) for it in value] == [True] * 4
-
-
-#: A test of a value, and the words for what passes it.
-Rule = tuple[Callable[[Any], bool], str]
-Rules = dict[type, dict[str, Rule]]
+#: A test of a value, and the words for what passes it. The test is an expression, so that all of a
+#: row's can be compiled into one: a call for each field would take as long as the walking does.
+Rule = tuple[str, str]
 
 
 def _or_none(rule: Rule) -> Rule:
-    return lambda value: value is None or rule[0](value), f"None, or {rule[1]}"
+    return f"{{0}} is None or {rule[0]}", f"None, or {rule[1]}"
 
 
-_NUMBER = _is_number, "a finite number"
-_AMOUNT = _is_amount, f"a finite number, 0 or more and below {MOST:g}"
-_PLACE = _is_place, f"a finite number, within {MOST:g} of 0"
-_POINT = is_point, "a point, which is a tuple of two finite numbers"
-_GOAL: Rule = lambda value: type(value) is int or is_point(value), f"an entity, or {_POINT[1]}"
-_ACTIONS = _are_actions, "four names: for left, right, down and up"
-_ACTION: Rule = lambda value: isinstance(value, str), "the name of one action"
-_COUNT: Rule = lambda value: isinstance(value, int) and value >= 0, "a whole number, 0 or more"
-_CLASS: Rule = lambda value: isinstance(value, type), "a component's class"
-_ROUTE: Rule = lambda value: hasattr(value, "__len__"), "a list: Patrol(speed, [(x, y), ...])"
+_NUMBER = "{0} * 0.0 == 0", "a finite number"
+_AMOUNT = f"0 <= {{0}} * 1.0 < {MOST}", f"a finite number, 0 or more and below {MOST:g}"
+_SIGNED = f"-{MOST} < {{0}} * 1.0 < {MOST}", f"a finite number, within {MOST:g} of 0"
+_POINT = "is_point({0})", "a point, which is a tuple of two finite numbers"
+_GOAL = "type({0}) is int or is_point({0})", f"an entity, or {_POINT[1]}"
+_COUNT = "isinstance({0}, int) and {0} >= 0", "a whole number, 0 or more"
+_CLASS = "isinstance({0}, type)", "a component's class"
+_ROUTE = "len({0}) >= 0", "a list: Patrol(speed, [(x, y), ...])"
+_ACTION = "isinstance({0}, str)", "the name of one action"
+_ACTIONS = (
+    "isinstance({0}, tuple | list) and [isinstance(it, str) for it in {0}] == [True] * 4",
+    "four names: for left, right, down and up",
+)
 
-_RULES: Rules = {
-    Position: {"x": _PLACE, "y": _PLACE},
-    Body: {"width": _AMOUNT, "height": _AMOUNT},
+_RULES: dict[type, dict[str, Rule]] = {
+    Position: {"x": _SIGNED, "y": _SIGNED},
+    Body: {"width": _AMOUNT, "height": _AMOUNT, "vx": _SIGNED, "vy": _SIGNED},
     Gravity: {"pull": _NUMBER},
     Facing: {"direction": _NUMBER},
     Heading: {"degrees": _NUMBER},
@@ -76,68 +59,85 @@ _RULES: Rules = {
     Jump: dict.fromkeys(["speed", "coyote", "cut"], _AMOUNT)
     | {"action": _ACTION, "down": _ACTION, "air_jumps": _COUNT},
 }
-_THROWN: Rules = {Body: {"vx": _PLACE, "vy": _PLACE}}
+#: No behaviour needs these, but some use them.
+_OPTIONAL = Gravity, Facing, Heading
 
 
 def check(
     movers: Placed[MoveTo],
-    patrols: Placed[Patrol],
     wanderers: Placed[Wander],
     crowd: Placed[KeepApart],
     climbers: Placed[Climb],
-    jumpers: Placed[Jump],
-    steerers: Query[Steer, Body | None],
+    patrols: Query[Patrol, Position | None, Body | None, Facing | None],
     chasers: Query[Chase, Position | None, Body | None, Target | None],
     fleers: Query[Flee, Position | None, Body | None, Target | None],
-    seers: Query[Sight, Position | None, Target | None, Facing | None, Heading | None],
-    turning: Query[Patrol, Facing],
-    falling: Query[Jump, Gravity],
+    jumpers: Query[Jump, Position | None, Body | None, Gravity | None],
+    steerers: Query[Steer, Body | None],
+    seers: Query[Sight, Position, Target | None, Facing | None, Heading | None],
+    children: Annotated[
+        Query[Sight, Target | None, Facing | None, Heading | None], Without(Position)
+    ],
     world: World,
 ) -> None:
-    for rows in movers, patrols, wanderers, crowd, climbers, jumpers:
-        check_rows(rows, Position, Body)
-    check_rows(chasers, Position, Body, Target)
-    check_rows(fleers, Position, Body, Target)
-    check_rows(steerers, Body)
-    check_rows(turning, Facing)
-    check_rows(falling, Gravity)
-    check_rows([(row[0], row[3]) for row in jumpers], rules=_THROWN)
-    eyes: list[Any] = [(row[0], row[1], *eye_of(world, row)[1:]) for row in seers]
-    check_rows([eye[:4] for eye in eyes], Position, Target)
+    for rows, kind in (movers, MoveTo), (wanderers, Wander), (crowd, KeepApart), (climbers, Climb):
+        check_rows(rows, kind, Position, Body)
+    check_rows(patrols, Patrol, Position, Body, Facing)
+    check_rows(chasers, Chase, Position, Body, Target)
+    check_rows(fleers, Flee, Position, Body, Target)
+    check_rows(jumpers, Jump, Position, Body, Gravity)
+    check_rows(steerers, Steer, Body)
+    borrowed = ((e, it, *eye_of(world, (e, it, None, *own))[1:]) for e, it, *own in children)
+    eyes: list[Any] = [*seers, *borrowed]
+    check_rows(eyes, Sight, Position, Target, Facing, Heading)
     for entity, sight, _, _, facing, heading in eyes:
         if sight.angle != 360 and not (facing or heading):
             raise MienError(
                 f"Entity {entity}'s Sight has an angle, so it needs a Heading() or a Facing()."
             )
-    check_rows([(eye[0], eye[5]) for eye in eyes if eye[5]])
-    check_rows([(eye[0], eye[4]) for eye in eyes if eye[4]])
-    if not world.has(world.resources, Input):
-        for entity, control, *_ in (*steerers, *climbers, *jumpers):
-            if not world.has(entity, Input):
-                raise MienError(
-                    f"Entity {entity}'s {type(control).__name__} needs the player's input. "
-                    "Add Input() to World(resources=...), and give the view its controls."
-                )
-
-
-def check_rows(rows: Iterable[tuple[Any, ...]], *needed: type, rules: Rules = _RULES) -> None:
-    """Each row has an entity, a behaviour, and what that needs. It goes a column at a time."""
-    if not (rows := list(rows)):
-        return
-    entities, *columns = zip(*rows)
-    behaviour = type(rows[0][1])
-    for kind, column in zip((behaviour, *needed), columns):
-        if not all(column):
-            remedy = {Position: "x, y", Body: "width, height"}.get(kind, "")
+    for entity, control, *_ in (*steerers, *climbers, *jumpers):
+        if not (world.has(entity, Input) or world.has(world.resources, Input)):
             raise MienError(
-                f"Entity {entities[column.index(None)]}'s {behaviour.__name__} needs a "
-                f"{kind.__name__}. Add {kind.__name__}({remedy}) to what it is spawned with."
+                f"Entity {entity}'s {type(control).__name__} needs the player's input. "
+                "Add Input() to World(resources=...), and give the view its controls."
             )
-        for name, (test, words) in rules[kind].items():
-            values = list(map(attrgetter(name), column))
-            if not all(map(test, values)):
-                entity, value = next(pair for pair in zip(entities, values) if not test(pair[1]))
+
+
+def check_rows(rows: Iterable[tuple[Any, ...]], *kinds: type) -> None:
+    """Each row has an entity, a behaviour, and what that uses, of these kinds."""
+    with suppress(TypeError, ValueError, OverflowError, AttributeError):
+        if all(map(_test_of(kinds), rows)):
+            return
+    for entity, *parts in rows:
+        for kind, part in zip(kinds, parts):
+            if part is None and kind not in _OPTIONAL:
+                remedy = {Position: "x, y", Body: "width, height"}.get(kind, "")
                 raise MienError(
-                    f"Entity {entity}'s {kind.__name__}.{name} is {brief(value, 60)}, "
-                    f"and must be {words}."
+                    f"Entity {entity}'s {kinds[0].__name__} needs a {kind.__name__}. "
+                    f"Add {kind.__name__}({remedy}) to what it is spawned with."
                 )
+            for name, (test, words) in _RULES[kind].items() if part else ():
+                with suppress(TypeError, ValueError, OverflowError):
+                    if _compiled("value", test.format("value"))(getattr(part, name)):
+                        continue
+                raise MienError(
+                    f"Entity {entity}'s {kind.__name__}.{name} is "
+                    f"{brief(getattr(part, name), 60)}, and must be {words}."
+                )
+
+
+@cache
+def _test_of(kinds: tuple[type, ...]) -> Any:
+    tests = []
+    for place, kind in enumerate(kinds, 1):
+        fields = (f"({test.format(f'part.{name}')})" for name, (test, _) in _RULES[kind].items())
+        is_absent = f"(part := row[{place}]) is None"
+        both = " and ".join(fields)
+        tests.append(
+            f"({is_absent} or {both})" if kind in _OPTIONAL else f"not {is_absent} and {both}"
+        )
+    return _compiled("row", " and ".join(tests))
+
+
+@cache
+def _compiled(parameter: str, expression: str) -> Any:
+    return eval(f"lambda {parameter}: {expression}", {"is_point": is_point})

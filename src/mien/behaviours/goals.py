@@ -119,10 +119,13 @@ def walk(
     blocks = {row[0]: row[1:3] for row in solids if not row[3].one_way} if chasers or movers else {}
     row: Any
     for row in movers:
-        _move_to(row, walks, blocks, world, space)
+        if type(goal := row[1].goal) is tuple and not row[1].within:  # as most are
+            row[1].given = goal
+            walks.go(row, goal)
+        else:
+            _move_to(row, walks, blocks, world, space)
     for row in patrols:
         walks.go(row, _patrol_goal(row, walks))
-        row[1].given = _given(row[1], None)
     for row in chasers:
         target = target_of[row[0]]
         row[1].given = _given(row[1], target)
@@ -141,7 +144,7 @@ def walk(
 
 def _move_to(row: Row, walks: Walks, blocks: dict[Any, Any], world: World, space: Space) -> None:
     entity, move, at = row[:3]
-    move.given = goal = move.goal if type(move.goal) in (int, tuple) else tuple(move.goal)
+    move.given = goal = _given(move, None)
     host = None
     if type(goal) is int:
         if not world.exists(move.goal):
@@ -182,7 +185,12 @@ def _patrol_goal(row: Row, walks: Walks) -> Point:
     is_stopped = patrol.status == UNREACHABLE and (bool(gravity) or walks.is_turn_of(row[0]))
     if len(patrol.points):
         patrol.next = (patrol.next + (is_stopped or patrol.status == ARRIVED)) % len(patrol.points)
-        return _furthest_point(row, walks.step_of(row) + patrol.owed + 1e-9)
+        goal = as_point(row[0], patrol, "points", patrol.points[patrol.next])
+        if abs(goal[0] - at.x) <= (step := walks.step_of(row) + patrol.owed + 1e-9):
+            goal = _furthest_point(row, step)
+        patrol.given = goal
+        return goal
+    patrol.given = None
     if gravity is None:
         return at.xy
     goes_left = facing.direction < 0 if facing is not None else patrol.next == 1

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from mien import Entity, World
 from mien.behaviours.common import Point, turn
-from mien.maths import distance, length
+from mien.maths import distance
 from mien.physics import Body, Budget, Gravity, Solid, Space
 from mien.scene import Facing, Heading, Position
 
@@ -149,7 +149,7 @@ class Walks:
             return
         (x, y), walker.status = path[0], WALKING
         dx, dy = x - at.x, y - at.y
-        if (far := length(dx, dy)) > left + 1e-9:
+        if (far := math.sqrt(dx * dx + dy * dy)) > left + 1e-9:
             dx, dy = dx * left / far, dy * left / far
         else:
             corner, (x, y), walker.path, left = _walked(at.xy, path, left)

@@ -32,7 +32,7 @@ def draw_cones(
     for entity, sight in sights:
         if count == MAX_CONES or (place := place_of(world, entity)) is None:
             continue
-        check_rows([(entity, sight)])
+        check_rows([(entity, sight)], Sight)
         reach, angle = sight.reach, sight.angle
         eye = place.position.x, place.position.y
         if not project.shows(centre := project(*eye), reach * project.zoom):
