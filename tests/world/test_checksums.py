@@ -174,3 +174,15 @@ def test_difference_takes_only_snapshots():
     world = World(machines=[Machine("m", states=[State("a")])])
     with pytest.raises(MienError, match=r"world\.snapshot\(\) returned"):
         difference(world, world.snapshot())
+
+
+def assert_unequal(a, b, start):
+    a, b = a.snapshot(), b.snapshot()
+    assert a.checksum != b.checksum and difference(a, b).startswith(start)
+
+
+@pytest.mark.parametrize("count", [1, 20])
+def test_bytes_that_only_look_like_a_negative_nan_count(count):
+    for one, other in [([203, -1, -8], [203, 127, -8]), (b"\xcb\xff\xf8", b"\xcb\x7f\xf8")]:
+        assert_unequal(holding(one, count), holding(other, count), "entity 1: Route.stops")
+    assert_equal(holding(math.nan, count), holding(-math.nan, count))

@@ -6,6 +6,7 @@ object or two.
 
 from collections.abc import Sequence
 from hashlib import blake2b
+from math import isnan
 from random import Random
 from typing import Any
 
@@ -17,13 +18,13 @@ from mien.codec.copying import is_plain
 from mien.codec.graph import SCALARS
 from mien.codec.layout import layout_of
 from mien.codec.order import canonical
-from mien.codec.packing import write
+from mien.codec.packing import parse, write
 from mien.codec.refusal import Refusal, ask
 
 #: A value with more parts or bytes than this is hashed once, however often it is reached.
 MANY, LONG = 32, 256
 #: Whether a NaN is negative depends on the processor, and a save does not say.
-_NEGATIVE_NAN, _NAN = b"\xcb\xff\xf8", b"\xcb\x7f\xf8"
+_NEGATIVE_NAN = b"\xcb\xff\xf8"
 
 
 class Checksum:
@@ -100,12 +101,16 @@ def _write(plain: Any) -> bytes:
     try:
         data: bytes = write(plain)
     except (OverflowError, UnicodeError):
-        data = write(_writable(plain))
-    return data.replace(_NEGATIVE_NAN, _NAN)
+        return write(_writable(plain))
+    return write(_writable(plain)) if _NEGATIVE_NAN in data else data  # other values can match too
 
 
 def _writable(plain: Any) -> Any:
-    """msgpack has no huge ints, and no text with lone surrogates."""
+    """msgpack has no huge ints, and no text with lone surrogates. A NaN loses its sign."""
+    if type(plain) is Raw:
+        return _writable(parse(plain))
+    if type(plain) is float and isnan(plain):
+        return abs(plain)
     if type(plain) is int and not -(2**63) <= plain < 2**64:
         return "int", hex(plain)
     if type(plain) is str and not is_text(plain):
