@@ -24,7 +24,7 @@ def assert_equal(a, b):
 
 
 def holding(value, count=1):
-    world = World(types=[Route, game.Bag])
+    world = World(types=[Route, game.Bag, sys.modules[__name__]])
     for _ in range(count):
         world.spawn(Route(value() if callable(value) else value))
     return world
@@ -186,3 +186,47 @@ def test_bytes_that_only_look_like_a_negative_nan_count(count):
     for one, other in [([203, -1, -8], [203, 127, -8]), (b"\xcb\xff\xf8", b"\xcb\x7f\xf8")]:
         assert_unequal(holding(one, count), holding(other, count), "entity 1: Route.stops")
     assert_equal(holding(math.nan, count), holding(-math.nan, count))
+
+
+class Node:
+    def __init__(self, item=None):
+        self.item = item
+
+
+def assert_stable(make):
+    world = holding(make)
+    for _ in range(5):
+        world.restore(world.snapshot())
+        assert_equal(world, holding(make))
+        loads(world, dumps(world))
+        assert_equal(world, holding(make))
+
+
+def test_set_of_objects_that_differ_only_far_down_has_one_checksum():
+    def make():
+        return {Node(Node(Node(n))) for n in range(5)}
+
+    assert_stable(make)
+    assert_unequal(holding([make(), 1]), holding([make(), 2]), "entity 1: Route.stops[1] is 1")
+
+
+def test_tuple_in_a_cycle_has_one_checksum():
+    def make():
+        door = Node([]), Node([])
+        for room in door:
+            room.item.append(door)
+        return [door]
+
+    assert_stable(make)
+
+
+def ring(marks):
+    nodes = [Node() for _ in marks]
+    for at, node in enumerate(nodes):
+        node.item = marks[at], {nodes[at - 1], nodes[at - 2]}
+    return set(nodes)
+
+
+def test_sets_in_cycles_have_one_checksum_that_covers_every_link():
+    assert_stable(lambda: ring("aaaaabab"))
+    assert_unequal(holding(ring("aaaaabab")), holding(ring("aaaabaab")), "entity 1: Route.stops")

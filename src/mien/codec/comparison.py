@@ -5,8 +5,8 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 from mien.codec.assets import is_asset
+from mien.codec.checksum import Checksum
 from mien.codec.layout import find_layout
-from mien.codec.order import canonical
 
 #: In place of a part that only the other side has.
 ABSENT = object()
@@ -21,8 +21,13 @@ class Difference(NamedTuple):
     other: Any
 
 
-def parts_of(value: Any, as_saved: bool = False) -> dict[str, Any] | None:
-    """An object's attributes and items. None for a value with no parts."""
+def parts_of(
+    value: Any, as_saved: bool = False, checksum: Checksum | None = None
+) -> dict[str, Any] | None:
+    """An object's attributes and items. None for a value with no parts.
+
+    A set's members go by their checksums. Calls that share a `checksum` hash each object once.
+    """
     if type(value) in (int, float, str, bytes, bool, type(None)):
         return None
     layout = find_layout(type(value))
@@ -43,7 +48,7 @@ def parts_of(value: Any, as_saved: bool = False) -> dict[str, Any] | None:
         parts["'s keys"] = list(value)  # their order is part of the state
         parts["'s factory"] = getattr(value, "default_factory", None)
     elif isinstance(value, set | frozenset):
-        members = enumerate(canonical(list(value)))
+        members = enumerate(sorted(value, key=(checksum or Checksum()).of))
         parts.update((f"{{{_key(item, at)}}}", item) for at, item in members)
     elif isinstance(value, list | tuple):
         parts.update((f"[{at}]", item) for at, item in enumerate(value))
@@ -52,9 +57,9 @@ def parts_of(value: Any, as_saved: bool = False) -> dict[str, Any] | None:
     return parts
 
 
-def saved_parts(value: Any) -> dict[str, Any] | None:
+def saved_parts(value: Any, checksum: Checksum) -> dict[str, Any] | None:
     """As `parts_of`, but only what `__getstate__` gives, if the class has one."""
-    return parts_of(value, as_saved=True)
+    return parts_of(value, as_saved=True, checksum=checksum)
 
 
 def _key(key: object, position: int) -> str:

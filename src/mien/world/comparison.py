@@ -1,6 +1,7 @@
 """Telling whether two worlds are equal, and where they are not."""
 
 from collections.abc import Iterator
+from functools import partial
 from random import Random
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -27,9 +28,10 @@ def first_change(one: Contents, other: Contents, random: Random) -> tuple[str, s
 
 
 def _first_of(ones: dict[str, Any], others: dict[str, Any]) -> tuple[str, str, str] | None:
+    split = partial(saved_parts, checksum=Checksum())
     for label in ones | others:
         pair = ones.get(label, ABSENT), others.get(label, ABSENT)
-        if found := first_difference(*pair, saved_parts):
+        if found := first_difference(*pair, split):
             return label.partition("\0")[0] + found.path, _show(found.one), _show(found.other)
     return None
 
