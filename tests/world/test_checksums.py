@@ -230,3 +230,16 @@ def ring(marks):
 def test_sets_in_cycles_have_one_checksum_that_covers_every_link():
     assert_stable(lambda: ring("aaaaabab"))
     assert_unequal(holding(ring("aaaaabab")), holding(ring("aaaabaab")), "entity 1: Route.stops")
+
+
+class Masked(Node):
+    def __repr__(self):
+        return "Masked"
+
+
+@pytest.mark.parametrize("n", range(4))
+def test_keys_and_members_with_one_repr_are_told_apart(n):
+    one, other = ({Masked(at): at == which for at in range(4)} for which in (n, None))
+    assert_unequal(holding(one), holding(other), f"entity 1: Route.stops[#{n}] is True")
+    one, other = ({Masked(at == which or at) for at in range(4)} for which in (n, None))
+    assert_unequal(holding(one), holding(other), "entity 1: Route.stops{#")

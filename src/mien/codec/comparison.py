@@ -1,6 +1,7 @@
 """The first difference between two objects, by what they hold rather than by `__eq__`."""
 
-from collections.abc import Callable, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from enum import Enum
 from typing import Any, NamedTuple
 
@@ -44,12 +45,12 @@ def parts_of(
     if layout.is_named_tuple:
         return parts
     if isinstance(value, Mapping) and layout.native:
-        parts.update((f"[{_key(key, at)}]", item) for at, (key, item) in enumerate(value.items()))
+        parts.update((f"[{label}]", item) for label, item in zip(_labels(value), value.values()))
         parts["'s keys"] = list(value)  # their order is part of the state
         parts["'s factory"] = getattr(value, "default_factory", None)
     elif isinstance(value, set | frozenset):
-        members = enumerate(sorted(value, key=(checksum or Checksum()).of))
-        parts.update((f"{{{_key(item, at)}}}", item) for at, item in members)
+        members = sorted(value, key=(checksum or Checksum()).of)
+        parts.update((f"{{{label}}}", item) for label, item in zip(_labels(members), members))
     elif isinstance(value, list | tuple):
         parts.update((f"[{at}]", item) for at, item in enumerate(value))
     elif layout.native:
@@ -62,9 +63,11 @@ def saved_parts(value: Any, checksum: Checksum) -> dict[str, Any] | None:
     return parts_of(value, as_saved=True, checksum=checksum)
 
 
-def _key(key: object, position: int) -> str:
-    text = repr(key)
-    return f"#{position}" if " at 0x" in text else text
+def _labels(keys: Iterable[object]) -> list[str]:
+    """Each one's repr, or its position if that has an address or is another's too."""
+    texts = list(map(repr, keys))
+    uses = Counter(texts)
+    return [f"#{at}" if " at 0x" in it or uses[it] > 1 else it for at, it in enumerate(texts)]
 
 
 def first_difference(first: Any, second: Any, split: Splitter = parts_of) -> Difference | None:

@@ -21,18 +21,25 @@ def first_change(one: Contents, other: Contents, random: Random) -> tuple[str, s
     """What differs first, and its value in each. Entities come before the world's own numbers."""
     for contents in (one, other):
         contents.unpark(random)
+    checksum = Checksum(random)
     for entity in sorted(one.entities | other.entities):
-        if found := _first_of(dict(_entity_facts(one, entity)), dict(_entity_facts(other, entity))):
+        facts = dict(_entity_facts(one, entity)), dict(_entity_facts(other, entity))
+        if found := _first_of(*facts, checksum):
             return f"entity {entity}: {found[0]}", *found[1:]
-    return _first_of(_world_facts(one), _world_facts(other))
+    return _first_of(_world_facts(one), _world_facts(other), checksum)
 
 
-def _first_of(ones: dict[str, Any], others: dict[str, Any]) -> tuple[str, str, str] | None:
-    split = partial(saved_parts, checksum=Checksum())
+def _first_of(
+    ones: dict[str, Any], others: dict[str, Any], checksum: Checksum
+) -> tuple[str, str, str] | None:
+    split = partial(saved_parts, checksum=checksum)
     for label in ones | others:
         pair = ones.get(label, ABSENT), others.get(label, ABSENT)
         if found := first_difference(*pair, split):
             return label.partition("\0")[0] + found.path, _show(found.one), _show(found.other)
+        first, second = map(checksum.of, pair)
+        if first != second:
+            return label.partition("\0")[0] + "'s checksum", str(first), str(second)
     return None
 
 

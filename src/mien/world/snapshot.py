@@ -121,4 +121,5 @@ def _first_change(a: Snapshot, b: Snapshot) -> tuple[str, str, str] | None:
     if a._rate != b._rate:
         return "the rate", f"{a._rate:g}", f"{b._rate:g}"
     random = Random()
-    return first_change(a.contents(random), b.contents(random), random)
+    found = first_change(a.contents(random), b.contents(random), random)
+    return found or ("the checksum", str(a.checksum), str(b.checksum))
