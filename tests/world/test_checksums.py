@@ -12,7 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mien import Machine, MienError, Owner, State, World, difference, dumps, loads
+from mien import Machine, MienError, Owner, State, World, asset, difference, dumps, loads
 from mien.scene import Flash
 from parts import Health, Route, Walk, start
 from saves import game
@@ -243,3 +243,18 @@ def test_keys_and_members_with_one_repr_are_told_apart(n):
     assert_unequal(holding(one), holding(other), f"entity 1: Route.stops[#{n}] is True")
     one, other = ({Masked(at == which or at) for at in range(4)} for which in (n, None))
     assert_unequal(holding(one), holding(other), "entity 1: Route.stops{#")
+
+
+def test_order_of_extra_attributes_counts_as_it_does_in_a_save():
+    def make(names):
+        walk = Walk()
+        for name in names:
+            setattr(walk, name, 0)
+        return Node(walk)
+
+    assert_unequal(holding(make("xy")), holding(make("yx")), "entity 1: Route's checksum is")
+
+
+def test_asset_in_a_set_differs_from_an_equal_tuple():
+    corner = asset("test corner", tuple(range(2)))
+    assert_unequal(holding({(corner,)}), holding({((0, 1),)}), "entity 1: Route.stops")

@@ -5,6 +5,7 @@ object or two. Values that lead back to each other have no first one, so they ar
 """
 
 from collections.abc import Mapping, Sequence
+from gc import get_referents
 from hashlib import blake2b
 from math import inf, isnan
 from random import Random
@@ -12,7 +13,7 @@ from typing import Any, NamedTuple
 
 from msgspec import Raw
 
-from mien.codec.assets import ASSET_NAMES
+from mien.codec.assets import ASSET_NAMES, ASSET_TYPES, is_asset
 from mien.codec.columns import is_text
 from mien.codec.copying import is_plain
 from mien.codec.graph import SCALARS
@@ -142,13 +143,19 @@ def _parts(value: Any) -> Sequence[Any]:
     if type(state) is dict and not layout.setstate:
         if layout.is_record and state.keys() == layout.fields.keys():
             return [state[name] for name in layout.names]
-        state = dict(sorted(state.items()))
+        known = state.keys() & {*layout.fields, *layout.derived}
+        state = {name: state[name] for name in sorted(known)} | state  # the rest keep their order
     if not layout.native:
         return [state, None]
     payload = layout.native.split(value)
     if isinstance(value, set | frozenset):
-        payload = sorted(map(_write, payload)) if is_plain(payload) else _Members(payload)
+        is_bare = is_plain(payload) and not (tuple in ASSET_TYPES and _has_asset(payload))
+        payload = sorted(map(_write, payload)) if is_bare else _Members(payload)
     return [state, payload]
+
+
+def _has_asset(plain: list[Any]) -> bool:
+    return bool(plain) and (any(map(is_asset, plain)) or _has_asset(get_referents(*plain)))
 
 
 def _write(plain: Any) -> bytes:
