@@ -5,6 +5,8 @@ import os
 import subprocess
 import sys
 from collections import defaultdict, deque
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -258,3 +260,26 @@ def test_order_of_extra_attributes_counts_as_it_does_in_a_save():
 def test_asset_in_a_set_differs_from_an_equal_tuple():
     corner = asset("test corner", tuple(range(2)))
     assert_unequal(holding({(corner,)}), holding({((0, 1),)}), "entity 1: Route.stops")
+
+
+@dataclass(frozen=True)
+class Shape:
+    size: int
+
+    @cached_property
+    def cells(self):
+        return [self.size]
+
+
+@pytest.mark.parametrize("count", [1, 20])
+def test_cached_property_of_a_frozen_class_does_not_reach_a_snapshot(count):
+    world, e = start([State("a", Route()), State("b")])
+    shapes = [world.spawn(Shape(1)) for _ in range(count)]
+    world.get(e, Route).stops = [parked := Shape(1)]
+    world.change_state(e, "b")
+    before, checksum = world.snapshot(), world.snapshot().checksum
+    for shape in (parked, world.get(shapes[0], Shape)):
+        shape.cells.append(5)
+    assert before.checksum == checksum
+    world.restore(before)
+    assert world.get(shapes[0], Shape).cells == world.parked(e, "a", Route).stops[0].cells == [1]

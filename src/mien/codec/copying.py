@@ -157,7 +157,7 @@ def _rebuild(value: Any, layout: Layout, copier: Copier, depth: int) -> Any:
         return layout.decode(_copy_and_fill(payload, copier, depth))
     check_defaults(value)
     copier.temporary.append(state := layout.state(value))
-    if layout.immutable and not layout.is_custom:
+    if layout.is_constant and not layout.is_custom:
         return _rebuild_frozen(value, layout, state, copier, depth)
     if layout.native and layout.native.make:
         new = _make_immutable(value, layout, copier, depth)
@@ -263,7 +263,7 @@ _FIELD = "({0} if type({0}) in SCALARS else _COPY[type({0})]({0}, copier, depth 
 def _generate_copy(layout: Layout) -> Copy:
     code = FieldCode(layout)
     copies = list(map(_FIELD.format, code.variables))
-    if layout.immutable:
+    if layout.is_constant:
         is_same = " and ".join(map("{} is {}".format, code.variables, copies)) or "True"
         rest = (
             f"return memo.setdefault(key, value) if {is_same} else _copy_any(value, copier, depth)"

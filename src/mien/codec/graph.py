@@ -69,6 +69,8 @@ def _cannot_change(values: Collection[Any], reach: int) -> bool:
             return False
         if layout.is_enum:
             continue
+        if layout.caches:
+            return False
         alike: Collection[Any] = {id(it): it for it in values if type(it) is cls}.values()
         if layout.base is tuple and not layout.has_dict:
             parts = list(chain.from_iterable(alike))

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Collection, Sequence
 from enum import Enum
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from gc import get_referents
 from keyword import iskeyword
 from operator import attrgetter
@@ -73,10 +73,16 @@ class Layout:
         self.slots = slots_of(cls)
         self.has_dict = cls.__dictoffset__ != 0
         self.immutable = self._is_immutable()
+        #: Whether it has a `cached_property`, which writes even to a frozen instance.
+        self.caches = any(
+            isinstance(it, cached_property) for base in cls.__mro__ for it in vars(base).values()
+        )
+        #: Whether a copy may share an instance, if nothing inside that can change.
+        self.is_constant = self.immutable and not self.caches
         #: Whether it is a scalar or an enum, which `reachable` does not look inside.
         self.is_atom = self.is_enum or cls in (int, float, str, bytes, type(None))
         #: Whether its attributes or items can be set. A frozen Struct's cannot, though it is
-        #: not `immutable`: that is only for the classes whose instances a copy may share.
+        #: not `immutable`: that is only for the classes whose instances may be `is_constant`.
         self.can_change = not (self.is_atom or self.immutable or is_frozen(cls))
         self.is_library_value = cls in LIBRARY_NAMES or self.base in LIBRARY_NAMES
         #: Whether one that is reached twice must come back as one object. A tuple need not.

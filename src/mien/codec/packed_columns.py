@@ -56,7 +56,7 @@ class PackedColumns:
             values = list(column.values())
             if len(values) <= FEW or (fields := columns_of(values, cls)) is None:
                 self._objects[cls] = copier.each(values)
-            elif layout_of(cls).immutable:
+            elif layout_of(cls).is_constant:
                 is_same = (all(map(is_, it, copier.each(it, 1))) for it in fields.values())
                 self._objects[cls] = values if all(is_same) else copier.each(values)
             else:
