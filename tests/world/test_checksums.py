@@ -283,3 +283,18 @@ def test_cached_property_of_a_frozen_class_does_not_reach_a_snapshot(count):
     assert before.checksum == checksum
     world.restore(before)
     assert world.get(shapes[0], Shape).cells == world.parked(e, "a", Route).stops[0].cells == [1]
+
+
+@pytest.mark.parametrize("count", [1, 20])
+def test_deleted_field_is_not_mistaken_for_its_default(count):
+    @dataclass
+    class Stats:
+        hp: int = 10
+
+    world = World()
+    for _ in range(count):
+        world.spawn(Stats())
+    del world.get(1, Stats).hp
+    world.get(1, Stats).z = 1
+    world.restore(world.snapshot())
+    assert vars(world.get(1, Stats)) == {"z": 1}

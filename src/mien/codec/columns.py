@@ -33,7 +33,7 @@ def columns_of(values: Sequence[Any], cls: type) -> dict[str, list[Any]] | None:
         columns = {name: list(map(attrgetter(name), values)) for name in layout.names}
     except (Refusal, AttributeError):
         return None
-    return columns if layout.hold_only_fields(values) else None
+    return columns if layout.hold_only_fields(values, columns.values()) else None
 
 
 def from_columns(columns: Sequence[Sequence[Any]], cls: type, count: int) -> list[Any]:

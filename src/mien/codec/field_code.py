@@ -21,7 +21,9 @@ class FieldCode:
         #: An expression for whether `value` may have more attributes. The garbage collector sees
         #: each attribute and the class, or a dict and the class once `vars` has been called.
         self.has_others = f"len(held := get_referents(value)) != {count + 1}"
-        if count < 2:
+        if layout.has_fallbacks:
+            self.has_others += "".join(f" or held[{at}] is not v{at}" for at in range(count))
+        elif count < 2:
             self.has_others += " or type(held[0]) is dict"
         if not layout.has_dict:
             self.has_others = "False"

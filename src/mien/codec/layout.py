@@ -1,12 +1,12 @@
 """Where the instances of a class keep their data, and how to rebuild one without `__init__`."""
 
 import inspect
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from enum import Enum
 from functools import cache, cached_property, partial
 from gc import get_referents
 from keyword import iskeyword
-from operator import attrgetter
+from operator import attrgetter, is_
 from types import BuiltinFunctionType, FunctionType, MethodType, SimpleNamespace
 from typing import Any, TypeVar
 
@@ -65,6 +65,9 @@ class Layout:
             self._refuse_if_opaque()
         self.fields = {} if is_one_value or cls in NATIVES else fields_of(cls)
         self.names = tuple(self.fields)
+        #: Whether a deleted field may read as the class's default, so that it is not enough to
+        #: count an instance's attributes.
+        self.has_fallbacks = any(hasattr(cls, name) for name in self.names)
         #: The attributes that `__post_init__` may set, and those that it is sure to.
         self.derived = {} if is_one_value or self.is_custom else derived_of(cls)
         self.surely_derived = (
@@ -160,12 +163,17 @@ class Layout:
             return values
         return None
 
-    def hold_only_fields(self, values: Sequence[Any]) -> bool:
-        """Whether instances that have all the declared fields have just those, in order."""
+    def hold_only_fields(self, values: Sequence[Any], columns: Iterable[list[Any]]) -> bool:
+        """Whether instances whose fields read as `columns` have just those, in order."""
         if not self.has_dict:
             return True
         held = get_referents(*values)
-        if len(held) == len(values) * (len(self.names) + 1) and dict not in set(map(type, held)):
+        step = len(self.names) + 1
+        if len(held) == len(values) * step and (
+            all(all(map(is_, held[at::step], it)) for at, it in enumerate(columns))
+            if self.has_fallbacks
+            else dict not in set(map(type, held))
+        ):
             return True
         all_have_dicts = len(held) == 2 * len(values) and set(map(type, held[::2])) == {dict}
         read: Callable[[Any], Any] = vars if all_have_dicts else self.attributes
