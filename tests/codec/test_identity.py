@@ -369,3 +369,13 @@ def test_default_that_init_only_sometimes_replaces_or_that_is_the_games_own_obje
     for component in (Sometimes(), Unannotated()):
         with pytest.raises(MienError, match=r"\.items \(one object"):
             world.spawn(component)
+
+
+def test_two_entities_may_park_one_constant_in_one_tick():
+    machine = Machine("m", states=[State("here", Box()), State("away")])
+    world, stops = World(machines=[machine]), [1]
+    for _ in range(2):
+        world.get(e := world.spawn(machine), Box).item = stops
+        world.change_state(e, "away")
+    world.step()
+    assert world.parked(1, "here", Box) == world.parked(2, "here", Box) == Box([1])

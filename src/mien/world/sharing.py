@@ -60,20 +60,24 @@ class Sharing:
 
 
 def refuse_shared(parked: Mapping[Place, Held], live: Callable[[], Held], random: Random) -> None:
-    """Raise if anything parked in one place is also in another, or in a live component."""
+    """Raise if anything parked in one place is in a live component, or its entity's other places."""
     at_risk = {place: found for place in parked if (found := _held_elsewhere(parked[place]))}
     if not at_risk:
         return
     others = live()
     taken = reachable(component for _, component in others)
     taken[id(random)] = random
+    earlier: dict[int, list[Place]] = {}
     for place, objects in at_risk.items():
         if place.is_room:  # a room gives the world's own back
             objects.pop(id(random), None)
-        if shared := [value for key, value in objects.items() if key in taken]:
-            raise _explain(parked[place], shared[0], others, random)
-        taken |= objects
-        others += parked[place]
+        siblings = earlier.setdefault(place.entity, [])
+        keys = objects.keys() & taken.keys()
+        keys.update(*(objects.keys() & at_risk[it].keys() for it in siblings))
+        if shared := [value for key, value in objects.items() if key in keys]:
+            holders = others + [pair for it in siblings for pair in parked[it]]
+            raise _explain(parked[place], shared[0], holders, random)
+        siblings.append(place)
 
 
 def pairs_in(columns: Mapping[type, Mapping[int, Any]]) -> Held:
