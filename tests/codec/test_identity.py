@@ -379,3 +379,26 @@ def test_two_entities_may_park_one_constant_in_one_tick():
         world.change_state(e, "away")
     world.step()
     assert world.parked(1, "here", Box) == world.parked(2, "here", Box) == Box([1])
+
+
+class Cache:
+    def __init__(self, items):
+        self.items = items
+
+    def __getstate__(self):
+        return {}
+
+
+def test_what_getstate_leaves_out_may_be_shared():
+    world, e = boxed(Cache(items := [1]))
+    world.spawn(Route(items))
+    park(world, e)
+    assert vars(world.get(e, Box).item) == {}
+
+
+@pytest.mark.parametrize("fields", [{}, {"a": 1}])
+def test_shared_namespace_is_named(fields):
+    world, e = boxed(shared := SimpleNamespace(**fields))
+    world.spawn(Route([shared]))
+    with pytest.raises(MienError, match=r"Box\.item \(the same SimpleNamespace"):
+        park(world, e)

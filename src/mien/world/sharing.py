@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from gc import get_referents
 from random import Random
 from sys import getrefcount
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from mien.chart.graph import Slot
@@ -74,9 +75,11 @@ def refuse_shared(parked: Mapping[Place, Held], live: Callable[[], Held], random
         siblings = earlier.setdefault(place.entity, [])
         keys = objects.keys() & taken.keys()
         keys.update(*(objects.keys() & at_risk[it].keys() for it in siblings))
-        if shared := [value for key, value in objects.items() if key in keys]:
-            holders = others + [pair for it in siblings for pair in parked[it]]
-            raise _explain(parked[place], shared[0], holders, random)
+        shared = {key: objects[key] for key in keys}
+        for entity, component in parked[place] if shared else ():
+            if found := _first_stored(component, shared):
+                holders = others + [pair for it in siblings for pair in parked[it]]
+                raise _explain(entity, component, *found, holders, random)
         siblings.append(place)
 
 
@@ -108,11 +111,13 @@ def _can_change(value: object) -> bool:
     layout = find_layout(type(value))
     if layout is None or not layout.can_change or is_asset(value):
         return False
-    return not layout.is_record or bool(layout.attributes(value))
+    is_marker = layout.is_record and not isinstance(value, SimpleNamespace)
+    return not is_marker or bool(layout.attributes(value))
 
 
-def _explain(parked: Held, value: object, others: Held, random: Random) -> MienError:
-    entity, component = _holder(parked, value)
+def _explain(
+    entity: int, component: object, value: object, path: str, others: Held, random: Random
+) -> MienError:
     name = type(value).__name__
     remedy = f"Parked data is a copy. Hold the Entity that has the {name}, or a copy of it."
     if value is random:
@@ -133,20 +138,28 @@ def _explain(parked: Held, value: object, others: Held, random: Random) -> MienE
                 "Parked data is a copy. Give it a copy of its own, or read the other where it is "
                 "needed. If it never changes, register it with mien.asset(name, value)."
             )
-    return Refusal(what, remedy, _path_to(value, component)).explain("park", f" of entity {entity}")
+    return Refusal(what, remedy, path).explain("park", f" of entity {entity}")
 
 
 def _holder(components: Held, value: object) -> tuple[int, Any]:
     return next(pair for pair in components if id(value) in reachable([pair[1]]))
 
 
-def _path_to(value: object, component: object) -> str:
+def _first_stored(component: object, shared: dict[int, Any]) -> tuple[object, str] | None:
+    """The first of these that parking stores, and its path. `__getstate__` may leave all out."""
+    if id(component) in shared:
+        return component, type(component).__name__
+    met = []
+
     def stop_there(inner: Any) -> None:
-        if inner is value or (is_array(inner) and inner.base is value):
-            raise Refusal("", "")
+        for value in (inner, inner.base) if is_array(inner) else (inner,):
+            if id(value) in shared:
+                met.append(value)
+                raise Refusal("", "")
 
     try:
         Encoder(id, stop_there).value(component)
-    except Refusal as stop:
-        return stop.path
-    return type(component).__name__
+    except Refusal as stop:  # if it has changed since it was parked, the encoder may refuse it
+        met += (value for key, value in reachable([component]).items() if key in shared)
+        return (met[0], stop.path) if met else None
+    return None
