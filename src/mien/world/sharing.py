@@ -61,7 +61,7 @@ class Sharing:
 
 
 def refuse_shared(parked: Mapping[Place, Held], live: Callable[[], Held], random: Random) -> None:
-    """Raise if anything parked in one place is in a live component, or its entity's other places."""
+    """Raise if anything parked is also in a live component, or parked twice by one entity."""
     at_risk = {place: found for place in parked if (found := _held_elsewhere(parked[place]))}
     if not at_risk:
         return
