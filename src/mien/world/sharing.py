@@ -77,9 +77,9 @@ def refuse_shared(parked: Mapping[Place, Held], live: Callable[[], Held], random
         keys.update(*(objects.keys() & at_risk[it].keys() for it in siblings))
         shared = {key: objects[key] for key in keys}
         for entity, component in parked[place] if shared else ():
-            if found := _first_stored(component, shared):
+            if stored := _first_stored(component, shared):
                 holders = others + [pair for it in siblings for pair in parked[it]]
-                raise _explain(entity, component, *found, holders, random)
+                raise _explain(entity, component, *stored, holders, random)
         siblings.append(place)
 
 
