@@ -7,6 +7,7 @@ object or two. Values that lead back to each other have no first one, so they ar
 from collections.abc import Mapping, Sequence
 from gc import get_referents
 from hashlib import blake2b
+from itertools import takewhile
 from math import inf, isnan
 from random import Random
 from typing import Any, NamedTuple
@@ -34,7 +35,7 @@ class _Members(list[Any]):
 class _Link(NamedTuple):
     """In place of a part that is in a cycle, and has no hash yet."""
 
-    key: int
+    position: int
 
 
 class Checksum:
@@ -45,11 +46,10 @@ class Checksum:
         self._known: dict[int, Any] = {id(random): ("world.random",)}
         #: Kept alive, so that no id is used again.
         self._met: list[Any] = []
-        #: Tarjan's search for cycles. By id, the position of each value that has no hash yet, and
-        #: the earliest position that the present value leads to.
-        self._open: dict[int, int] = {}
+        #: Tarjan's search for cycles. Until a value has its hash, `_known` has its position in
+        #: `_met`. This is the earliest such position that the present value leads to.
         self._earliest = inf
-        #: By id, the class and parts of each open value that is known to be in a cycle.
+        #: By position, the class and parts of each value that waits for the rest of its cycle.
         self._looped: dict[int, tuple[type, list[Any]]] = {}
         #: What each value in a cycle was given, so that an equal one outside it gets the same.
         self._aliases: dict[tuple[str, bytes], Any] = {}
@@ -70,10 +70,10 @@ class Checksum:
     def _plain(self, value: Any) -> Any:
         key, cls = id(value), type(value)
         if key in self._known:
-            return self._known[key]
-        if key in self._open:
-            self._earliest = min(self._earliest, self._open[key])
-            return _Link(key)
+            if type(known := self._known[key]) is not int:
+                return known
+            self._earliest = min(self._earliest, known)
+            return _Link(known)
         if key in ASSET_NAMES:
             return "asset", ASSET_NAMES[key]
         parts: Any
@@ -90,45 +90,47 @@ class Checksum:
                 return "object", key
         if len(parts) <= MANY and SCALARS.issuperset(map(type, parts)):
             return cls.__name__, parts
+        position = self._known[key] = len(self._met)
         self._met.append(value)
-        position = self._open[key] = len(self._open)
         outer, self._earliest = self._earliest, inf
-        plain = self.each(parts)
-        if self._earliest is inf:
-            del self._open[key]
-            name, data = cls.__name__, self._encode_parts(cls, plain)
-            alias = self._aliases and self._aliases.get((name, data))
-            self._known[key] = alias or (name, Raw(data))
-        else:
-            self._looped[key] = cls, plain
-            if self._earliest < position:
-                self._earliest = min(self._earliest, outer)
-                return _Link(key)
-            self._close([self._open.popitem()[0] for _ in range(position, len(self._open))])
-        self._earliest = outer
-        return self._known[key]
+        plain = [it if type(it) in SCALARS else self._plain(it) for it in parts]
+        earliest, self._earliest = self._earliest, outer
+        if earliest is not inf:
+            self._looped[position] = cls, plain
+            if earliest == position:
+                self._close(position)
+            else:
+                self._earliest = min(earliest, outer)
+            return self._plain(value)
+        data = self.encode(_sorted(plain) if cls is _Members else plain)
+        alias = self._aliases and self._aliases.get((cls.__name__, data))
+        known = self._known[key] = alias or (cls.__name__, Raw(data))
+        return known
 
-    def _encode_parts(self, cls: type, plain: list[Any]) -> bytes:
-        return self.encode(sorted(map(_write, plain)) if cls is _Members else plain)
-
-    def _close(self, keys: list[int]) -> None:
-        """Hash values that all lead to each other.
+    def _close(self, first: int) -> None:
+        """Hash the values from this position on, which all lead to each other.
 
         Each round hashes each with its parts' last hashes, until that tells no more of them apart.
         """
-        looped = {key: self._looped.pop(key) for key in keys}
+        positions = list(takewhile(first.__le__, reversed(self._looped)))
+        looped = {at: self._looped.pop(at) for at in positions}
 
-        def describe(key: int, links: Mapping[int, Any]) -> tuple[str, bytes]:
-            cls, parts = looped[key]
-            plain = [links[it.key] if type(it) is _Link else it for it in parts]
-            return cls.__name__, self._encode_parts(cls, plain)
+        def describe(at: int, links: Mapping[int, Any]) -> tuple[str, bytes]:
+            cls, parts = looped[at]
+            plain = [links[it.position] if type(it) is _Link else it for it in parts]
+            return cls.__name__, self.encode(_sorted(plain) if cls is _Members else plain)
 
-        sums, kinds = dict.fromkeys(keys, 0), 0
+        sums, kinds = dict.fromkeys(looped, 0), 0
         while kinds < (kinds := len(set(sums.values()))):
-            sums = {key: self.of_plain((sums[key], describe(key, sums))) for key in keys}
+            sums = {at: self.of_plain((sums[at], describe(at, sums))) for at in looped}
         whole = self.of_plain(sorted(set(sums.values())))
-        self._known.update((key, ("cycle", whole, sums[key])) for key in keys)
-        self._aliases.update((describe(key, self._known), self._known[key]) for key in keys)
+        final = {at: ("cycle", whole, sums[at]) for at in looped}
+        for at, plain in final.items():
+            self._known[id(self._met[at])] = self._aliases[describe(at, final)] = plain
+
+
+def _sorted(members: list[Any]) -> list[bytes]:
+    return sorted(map(_write, members))
 
 
 def _parts(value: Any) -> Sequence[Any]:
@@ -150,7 +152,7 @@ def _parts(value: Any) -> Sequence[Any]:
     payload = layout.native.split(value)
     if isinstance(value, set | frozenset):
         is_bare = is_plain(payload) and not (tuple in ASSET_TYPES and _has_asset(payload))
-        payload = sorted(map(_write, payload)) if is_bare else _Members(payload)
+        payload = _sorted(payload) if is_bare else _Members(payload)
     return [state, payload]
 
 
@@ -163,7 +165,8 @@ def _write(plain: Any) -> bytes:
         data: bytes = write(plain)
     except (OverflowError, UnicodeError):
         return write(_writable(plain))
-    return write(_writable(plain)) if _NEGATIVE_NAN in data else data  # other values can match too
+    # Other values can have these bytes too. `find` is quicker than `in`.
+    return data if data.find(_NEGATIVE_NAN) < 0 else write(_writable(plain))
 
 
 def _writable(plain: Any) -> Any:
