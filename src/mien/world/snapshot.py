@@ -98,6 +98,8 @@ def difference(a: Snapshot, b: Snapshot) -> str | None:
         if not isinstance(each, Snapshot):
             raise MienError(f"difference() takes what world.snapshot() returned, not {each!r:.60}.")
     found = _first_change(a, b)
+    if not found and a.checksum != b.checksum:
+        found = "the checksum", str(a.checksum), str(b.checksum)
     return found and "{} is {} in the first, and {} in the second.".format(*found)
 
 
@@ -121,5 +123,4 @@ def _first_change(a: Snapshot, b: Snapshot) -> tuple[str, str, str] | None:
     if a._rate != b._rate:
         return "the rate", f"{a._rate:g}", f"{b._rate:g}"
     random = Random()
-    found = first_change(a.contents(random), b.contents(random), random)
-    return found or ("the checksum", str(a.checksum), str(b.checksum))
+    return first_change(a.contents(random), b.contents(random), random)
