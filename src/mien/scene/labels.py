@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, MISSING, dataclass
 from functools import lru_cache
 from string import Formatter
 from typing import Any
@@ -97,10 +97,11 @@ class Bar:
             check_field(self, self.shows, name)
 
     def fraction(self, shown: object) -> float:
-        parts = self.value, self.most
-        value, most = (_read(self, shown, it) if isinstance(it, str) else it for it in parts)
+        value: Any = _read(self, shown, self.value) if isinstance(self.value, str) else self.value
+        most: Any = _read(self, shown, self.most) if isinstance(self.most, str) else self.most
         try:
-            return min(1.0, float(value / most)) if most > 0 and value > 0 else 0.0
+            part = float(value / most) if most > 0 and value > 0 else 0.0
+            return part if part < 1 else 1.0
         except (TypeError, OverflowError):
             raise MienError(
                 f"A Bar needs numbers, not value={brief(value)} and most={brief(most)}."
@@ -121,9 +122,9 @@ def _check_label(label: Text | Bar) -> None:
 
 
 def _read(label: object, shown: object, name: str) -> Any:
-    if name.startswith("_") or not hasattr(shown, name):
+    if name[:1] == "_" or (value := getattr(shown, name, MISSING)) is MISSING:
         raise no_field(label, type(shown), name, getattr(shown, "__dict__", ()))
-    return getattr(shown, name)
+    return value
 
 
 @lru_cache(1024)
