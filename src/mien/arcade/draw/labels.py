@@ -11,9 +11,10 @@ import numpy as np
 import pyglet
 from PIL import ImageFont
 
+from mien.arcade.draw.bars import Bars, Glide
 from mien.arcade.draw.flashes import Lit, mixed
-from mien.arcade.draw.projection import Projection, place_of
-from mien.arcade.draw.quads import Quads, Textures
+from mien.arcade.draw.projection import NEAR, Projection, place_of
+from mien.arcade.draw.quads import Array, Quads, Textures
 from mien.arcade.draw.textures import square
 from mien.entity import Entity
 from mien.errors import MienError
@@ -24,10 +25,8 @@ from mien.scene.labels import MAX_LETTERS, PLACES
 from mien.scene.owners import holder_of
 from mien.world import World
 
-#: In pixels: the gap at the window's edge, and that round a text on its panel.
-MARGIN, PADDING = 16, 8
-#: A label further than this many pixels outside the window is not drawn.
-NEAR = 600
+#: In pixels: the gap round a text on its panel.
+PADDING = 8
 DrawnAt = Callable[[Entity, Position], tuple[float, float]]
 _CENTER = PLACES["center"]
 
@@ -39,14 +38,14 @@ class Overlay:
     """
 
     def __init__(self, world: World, textures: Textures) -> None:
-        self._world = world
+        self._world, self._bars = world, Bars(world)
         self._layers = _Layer(textures), _Layer(textures)
         self._textures, self._panels = textures, dict[Entity, _Layer]()
         self._labels: dict[Entity, _Label] = {}
 
-    def draw(self, lit: Lit, drawn_at: DrawnAt) -> None:
+    def draw(self, lit: Lit, drawn_at: DrawnAt, glide: Glide) -> None:
         """Call with the world's camera in use."""
-        bars, texts = self._world.query(Bar, Tint | None), self._world.query(Text, Tint | None)
+        bars, texts = self._world.query(Bar), self._world.query(Text, Tint | None)
         if not (bars or texts or lit.window or self._labels):
             return
         window = arcade.get_window()
@@ -55,10 +54,8 @@ class Overlay:
             layer.boxes.clear()
         for color in lit.window:
             self._layers[1].add_box(0, 0, window.width, window.height, color, 255)
-        for entity, bar, tint in bars:
-            if found := self._locate(entity, bar, project, drawn_at):
-                flash = None if bar.window else lit.labels.get(entity)
-                self._add_bar(bar, tint.alpha if tint else 255, flash, *found)
+        for layer, boxes in zip(self._layers, self._bars.boxes(lit.labels, project, glide)):
+            layer.boxes.append(boxes)
         unused, self._labels = self._labels, {}
         try:
             for entity, text, tint in texts:
@@ -77,9 +74,9 @@ class Overlay:
                 layer.draw()
 
     def _locate(
-        self, entity: Entity, label: Text | Bar, project: Projection, drawn_at: DrawnAt
+        self, entity: Entity, label: Text, project: Projection, drawn_at: DrawnAt
     ) -> "tuple[_Layer, complex, tuple[float, float], object] | None":
-        """A label's layer, its point in the window, its anchor, and the component that it shows."""
+        """A text's layer, its point in the window, its anchor, and the component that it shows."""
         world = self._world
         shown: object = None
         if label.shows is not None:
@@ -95,56 +92,36 @@ class Overlay:
                     (self._layers[0], point, _CENTER, shown) if project.shows(point, NEAR) else None
                 )
             across, up = PLACES[label.window or "center"]
-            width, height = arcade.get_window().size
-            x, y = MARGIN + across * (width - 2 * MARGIN), MARGIN + up * (height - 2 * MARGIN)
             layer = self._layers[1]
-            if isinstance(label, Text) and label.background is not None:
+            if label.background is not None:
                 layer = self._panels[entity] = self._panels.get(entity) or _Layer(self._textures)
-            return layer, complex(x, y) + offset, (across, up), shown
+            return layer, project.in_window(across, up) + offset, (across, up), shown
         except (TypeError, KeyError):
             label.check()
             raise
-
-    def _add_bar(
-        self,
-        bar: Bar,
-        alpha: int,
-        flash: Color | None,
-        layer: "_Layer",
-        at: complex,
-        anchor: tuple[float, float],
-        shown: object,
-    ) -> None:
-        left, bottom = (
-            round(at.real - anchor[0] * bar.width),
-            round(at.imag - anchor[1] * bar.height),
-        )
-        if bar.background is not None:
-            box = left - 1, bottom - 1, bar.width + 2, bar.height + 2
-            layer.add_box(*box, mixed(rgba(bar, "background"), flash), alpha)
-        box = left, bottom, bar.width * bar.fraction(shown), bar.height
-        layer.add_box(*box, mixed(rgba(bar), flash), alpha)
 
 
 class _Layer:
     def __init__(self, textures: Textures) -> None:
         self._textures, self._quads = textures, Quads(textures)
-        self.boxes: list[tuple[float, ...]] = []
+        #: Each array has rows of left, bottom, width, height and RGBA.
+        self.boxes: list[Array] = []
         self.batch: Any = None
 
     def add_box(
         self, left: float, bottom: float, width: float, height: float, color: Color, alpha: int
     ) -> None:
-        middle = left + width / 2, bottom + height / 2
-        self.boxes.append(
-            (*middle, 0, 0, max(width, 0), max(height, 0), *color[:3], color[3] * alpha // 255)
-        )
+        box = left, bottom, width, height, *color[:3], color[3] * alpha // 255
+        self.boxes.append(np.array([box], "f8"))
 
     def draw(self) -> None:
-        if self.boxes:
-            boxes = np.array(self.boxes, "f4")
+        if any(map(len, self.boxes)):
+            boxes = np.concatenate(self.boxes)
+            places = np.zeros((len(boxes), 4), "f4")
+            for axis in (0, 1):
+                places[:, axis] = boxes[:, axis] + boxes[:, axis + 2] / 2
             numbers = np.full(len(boxes), self._textures.number(square()))
-            self._quads.write(boxes[:, :4], boxes[:, 4:6], boxes[:, 6:], numbers)
+            self._quads.write(places, np.maximum(boxes[:, 2:4], 0), boxes[:, 4:], numbers)
             self._quads.draw()
         if self.batch:
             self.batch.draw()

@@ -2,15 +2,21 @@
 
 import cmath
 import math
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, overload
 
 import arcade
 
+from mien.arcade.draw.quads import Array
 from mien.entity import Entity
 from mien.scene import Facing, Heading, Position
 from mien.scene.checks import check_numbers
 from mien.scene.owners import with_owners
 from mien.world import World, internals
+
+#: In pixels: the gap between the window's edge and the labels that are fixed there.
+MARGIN = 16
+#: A label further than this many pixels outside the window is not drawn.
+NEAR = 600
 
 
 class Place(NamedTuple):
@@ -50,7 +56,10 @@ def place_of(world: World, entity: Entity) -> Place | None:
 
 
 class Projection:
-    """A camera's `project`, made many times quicker for a swarm. Points are complex numbers."""
+    """A camera's `project`, made many times quicker for a swarm. Points are complex numbers.
+
+    Each method takes arrays as well as single numbers.
+    """
 
     def __init__(self, camera: arcade.camera.Projector | None) -> None:
         corners = (0, 0), (1, 0), (0, 1)
@@ -59,10 +68,24 @@ class Projection:
         self.zoom = abs(self._right)
         self._width, self._height = arcade.get_window().size
 
-    def __call__(self, x: float, y: float) -> complex:
+    @overload
+    def __call__(self, x: float, y: float) -> complex: ...
+    @overload
+    def __call__(self, x: Array, y: Array) -> Array: ...
+    def __call__(self, x: Any, y: Any) -> Any:
         return self._origin + x * self._right + y * self._up
 
-    def shows(self, point: complex, margin: float = 0) -> bool:
+    def in_window(self, across: Any, up: Any) -> Any:
+        """The point that is so far across and up the window, from 0 to 1, within its margin."""
+        x = MARGIN + across * (self._width - 2 * MARGIN)
+        return x + 1j * (MARGIN + up * (self._height - 2 * MARGIN))
+
+    @overload
+    def shows(self, point: complex, margin: float = 0) -> bool: ...
+    @overload
+    def shows(self, point: Array, margin: float = 0) -> Array: ...
+    def shows(self, point: Any, margin: float = 0) -> Any:
         """Whether a projected point is within `margin` pixels of the window."""
         x, y = point.real, point.imag
-        return -margin <= x <= self._width + margin and -margin <= y <= self._height + margin
+        right, top = self._width + margin, self._height + margin
+        return (-margin <= x) & (x <= right) & (-margin <= y) & (y <= top)

@@ -19,7 +19,7 @@ from mien.arcade.draw.sprite_rows import Fields, Rows
 from mien.entity import Entity
 from mien.errors import MienError, brief, log
 from mien.scene import Angle, Clip, Facing, Flash, Focus, Heading, Position, Sprite, Tint
-from mien.scene.checks import check_numbers
+from mien.scene.checks import HUGE, check_numbers
 from mien.scene.owners import with_owners
 from mien.world import World, internals
 
@@ -46,6 +46,8 @@ class Sprites:
         self._positions, self._angles = Fields(Position(), "x", "y"), Fields(Angle(), "degrees")
         self._facings, self._headings = Fields(Facing(), "direction"), Fields(Heading(), "degrees")
         self._rows = Rows(self._positions, self._angles, self._facings, self._headings)
+        #: The Positions last given to `_all_drawn_at`, and a row that each places, or else -1.
+        self._asked: tuple[tuple[Position, ...], Array] | None = None
         self._changes = SpriteChanges(world)
         weakref.finalize(self, self._changes.close)
         #: The arguments for `Quads.write`, and whether they have been written.
@@ -85,7 +87,7 @@ class Sprites:
 
     def draw_overlay(self) -> None:
         """The texts and bars, and any flash of the whole window."""
-        self._overlay.draw(self._lit, self._drawn_at)
+        self._overlay.draw(self._lit, self._drawn_at, self._all_drawn_at)
 
     def sync(self) -> None:
         """Bring the sprites up to date, as `draw` does first."""
@@ -132,6 +134,22 @@ class Sprites:
         blend = self._clock.blend if self._clock else 1.0
         return x + (now.x - x) * blend, y + (now.y - y) * blend
 
+    def _all_drawn_at(self, positions: tuple[Position, ...]) -> tuple[Array, Array]:
+        """`_drawn_at` for many at once. Those that place a sprite have been read already."""
+        if self._asked is None or self._asked[0] is not positions:
+            by_id = {id(each): row for row, each in enumerate(self._positions.components)}
+            self._asked = positions, np.array([by_id.get(id(each), -1) for each in positions])
+        rows, blend = self._asked[1], self._clock.blend if self._clock else 1.0
+        x, y = both = np.full((2, len(rows)), np.nan)
+        if len(self._rows):
+            for axis, now, name in zip(both, self._positions.arrays, ("last_x", "last_y")):
+                last = self._rows[name]
+                axis[:] = last[rows] + (now[rows] - last[rows]) * blend
+        for index in np.flatnonzero((rows < 0) | ~(abs(both) < HUGE).all(axis=0)).tolist():
+            check_numbers(position := positions[index], "x", "y")
+            x[index], y[index] = position.x, position.y
+        return x, y
+
     def _last_place(self, entity: Entity, position: Position) -> tuple[float, float]:
         """Where a Position was before the last tick, if its entity or a child has been drawn."""
         rows = self._rows
@@ -153,6 +171,7 @@ class Sprites:
 
     def _update_rows(self) -> None:
         self._is_stale, self._by_layer = True, self._by_layer[:0]
+        self._asked = None
         for entity in sorted(self._changes.dirty):
             self._update_row(entity)
             self._changes.dirty.remove(entity)
