@@ -402,3 +402,11 @@ def test_shared_namespace_is_named(fields):
     world.spawn(Route([shared]))
     with pytest.raises(MienError, match=r"Box\.item \(the same SimpleNamespace"):
         park(world, e)
+
+
+def test_data_that_is_live_again_is_not_reported():
+    world, e = boxed(stops := [1])
+    world.change_state(e, "away")
+    world.change_state(e, "here")
+    world.get(e, Box).item = stops
+    world.step()

@@ -1,5 +1,7 @@
 """When a component began to be live."""
 
+from typing import Any
+
 from mien.entity import Entity
 from mien.errors import MienError
 from mien.world import Timed, World, internals
@@ -12,6 +14,20 @@ def entered_at(world: World, entity: Entity, kind: type) -> tuple[int, Entity] |
         nodes = {node for slot in slots if state.is_live(slot) for node in slot.nodes}
         if active := nodes & state.configuration.members:
             return min(map(state.since, active)), state.entity
+    return None
+
+
+def interrupted(world: World, entity: Entity, kind: type) -> tuple[Any, int] | None:
+    """A parked component that an active state can `resume()`, and the ticks that it had run."""
+    if not (found := internals(world).states.declarer(entity, kind)):
+        return None
+    state, slots = found
+    targets = (it for edge in state.configuration.edges for it in edge.targets if it.resumes)
+    for target in targets:
+        past = state.record().history.get(target.node.path)
+        for path, ticks in reversed(past.elapsed.items()) if past else ():
+            for slot in (it for it in slots if state.chart.by_path[path] in it.nodes):
+                return slot.packer.unpack(state.stored(slot)), ticks
     return None
 
 

@@ -325,7 +325,7 @@ class Engine:
             # The check counts references, so first drop those that rows and loose groups hold.
             self.conditions.refresh()
             self.rooms.pack_loose(self.random)
-            self.sharing.check(self.store.pairs)
+            self.sharing.check(self.store.pairs, self.states)
 
     def contents(self) -> Contents:
         return Contents(

@@ -55,9 +55,18 @@ class Sharing:
         if getrefcount(parked[0][1]) > 2 or _held_elsewhere(parked):
             self.suspects.setdefault(place, []).extend(parked)
 
-    def check(self, live: Callable[[], Held]) -> None:
+    def check(self, live: Callable[[], Held], states: Mapping[int, MachineState]) -> None:
         suspects, self.suspects = self.suspects, {}
-        refuse_shared(suspects, live, self._random)
+        returned = {  # a component that has come back may be given what it held before
+            (state.host(slot.child), slot.type)
+            for entity, slot, _ in suspects
+            if isinstance(slot, Slot) and (state := states.get(entity)) and state.is_live(slot)
+        }
+
+        def others() -> Held:
+            return [(e, it) for e, it in live() if (e, type(it)) not in returned]
+
+        refuse_shared(suspects, others, self._random)
 
 
 def refuse_shared(parked: Mapping[Place, Held], live: Callable[[], Held], random: Random) -> None:

@@ -283,3 +283,19 @@ def test_sprite_that_cannot_be_drawn_names_its_entity(sprite):
     world.spawn(Position(), sprite)
     with pytest.raises(MienError, match="Cannot draw entity 1"):
         Sprites(world, {"a": BLOCK}).sync()
+
+
+def test_frozen_swing_holds_its_frame_and_goes_on_when_it_is_resumed(cells):
+    swing, frozen, idle = State("swing", Clip("hit")), State("frozen"), State("idle")
+    moves = [swing.to(frozen).on(Go), frozen.to(swing.resume()).after(0.5)]
+    world, e = start([swing, frozen, idle], moves, Position(), Sprite("x"))
+    sprites, seen = Sprites(world, {"x": {"idle": BLOCK, "hit": Frames(cells)}}), []
+    world.step(7)
+    world.send(e, Go())
+    for ticks in 0, 20, 10, 6:
+        world.step(ticks)
+        seen.append(color_of(sprites, e))
+    for state in frozen, idle:
+        world.change_state(e, state)
+        seen.append(color_of(sprites, e))
+    assert seen == [GREEN, GREEN, GREEN, BLUE, BLUE, WHITE]

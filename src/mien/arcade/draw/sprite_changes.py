@@ -7,7 +7,7 @@ from mien.chart.events import Change
 from mien.entity import Entity
 from mien.scene import Angle, Clip, Facing, Heading, Position, Sprite, Tint
 from mien.scene.timing import entered_at
-from mien.world import Owner, World
+from mien.world import Owner, World, internals
 
 DRAWN = Position, Sprite, Clip, Tint, Angle, Facing, Heading, Owner
 #: How many removed sprites and clips keep their start tick, in case a rewind brings them back.
@@ -56,12 +56,18 @@ class SpriteChanges:
             return clip.since, None
         kind = Clip if clip else Sprite
         if entered := entered_at(self._world, entity, kind):
-            if not self._is_observing:  # observing slows every transition, so start only now
-                self._stops.append(self._world.observe(self._on_change))
-                self._is_observing = True
+            self.follow_states_of(entity)
             return entered
         # Saves lack the tick of an add. A loop counts from 0, so that a load does not shift it.
         return 0 if loops else self._arrivals.get((entity, kind), (None, 0, 0))[1], None
+
+    def follow_states_of(self, entity: Entity) -> Entity | None:
+        """Returns the entity whose machine gives it a Clip."""
+        if not self._is_observing:  # observing slows every transition, so start only now
+            self._stops.append(self._world.observe(self._on_change))
+            self._is_observing = True
+        found = internals(self._world).states.declarer(entity, Clip)
+        return found and found[0].entity
 
     def _on_change(self, change: Change) -> None:
         self._mark(change.entity)

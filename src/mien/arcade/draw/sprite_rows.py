@@ -23,6 +23,8 @@ _COLUMNS: list[tuple[Any, ...]] = [
     #: One for each of the four directions.
     ("animations", "i8", 4),
     ("start", "i8"),
+    #: 1, or 0 while it holds its frame.
+    ("pace", "i8"),
     #: Where it was before the last tick.
     ("last_x", "f8"),
     ("last_y", "f8"),

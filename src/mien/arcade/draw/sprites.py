@@ -21,6 +21,7 @@ from mien.errors import MienError, brief, log
 from mien.scene import Angle, Clip, Facing, Flash, Focus, Heading, Position, Sprite, Tint
 from mien.scene.checks import HUGE, check_numbers
 from mien.scene.owners import with_owners
+from mien.scene.timing import interrupted
 from mien.world import World, internals
 
 _WHITE = Tint()
@@ -193,10 +194,14 @@ class Sprites:
                 f"Cannot draw entity {entity}: a Sprite's image is a file or a name in the view's "
                 f"art, not {look.image!r:.60}."
             )
+        paused = None if clip else interrupted(self._world, entity, Clip)
+        clip = paused[0] if paused else clip
         animations = self._animations.choose(look.image, clip and clip.name, heading is not None)
         kinds = self._animations.table[list(animations)]
         start, source = 0, None
-        if kinds["count"].max() > 1:
+        if paused:  # as in hit-stop
+            start, source = -paused[1], self._changes.follow_states_of(entity)
+        elif kinds["count"].max() > 1:
             start, source = self._changes.start_of(entity, clip, bool(kinds["loops"].all()))
         self._changes.set_sources(
             entity, [*sources, source] if source and source != entity else sources
@@ -222,7 +227,7 @@ class Sprites:
                 f"{brief(look, 200)}."
             ) from None
         parts = [position, held.get(Angle), facing, heading]
-        rows.put(entity, parts, animations=animations, start=start, **values)
+        rows.put(entity, parts, animations=animations, start=start, pace=not paused, **values)
         self._changes.drawn.add(entity)
 
     def _placed_by(self, entity: Entity) -> tuple[Mapping[type, Any], list[Entity]]:
@@ -284,7 +289,9 @@ class Sprites:
                 turned = (offset_x + 1j * offset_y) * rotations
                 offset_x, offset_y = turned.real, turned.imag
         side: Any = np.where(self._facings.arrays[0] < 0, -1, 1) if self._facings.used else 1
-        numbers = self._animations.textures_at(animations, (tick - rows["start"]) * self._world.dt)
+        numbers = self._animations.textures_at(
+            animations, (tick * rows["pace"] - rows["start"]) * self._world.dt
+        )
         self._is_animated = bool(table["count"].take(animations).max() > 1)
 
         offset_x = offset_x * (np.where(rows["orbits"], 1, side) if self._headings.used else side)
