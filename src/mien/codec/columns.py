@@ -2,22 +2,26 @@
 
 import gc
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from itertools import repeat, starmap
+from inspect import getattr_static
+from itertools import chain, islice, repeat, starmap
 from math import isfinite
 from operator import attrgetter
+from types import MemberDescriptorType, NoneType
 from typing import Any
 
 import msgspec
 
-from mien.codec.assets import ASSET_TYPES, is_asset
+from mien.codec.assets import ASSET_NAMES, ASSET_TYPES, is_asset
 from mien.codec.layout import layout_of
 from mien.codec.refusal import Refusal
 
 #: Up to this many values, one at a time is quicker than a field at a time.
 FEW = 8
+#: A repeated tuple or other plain value is written out again unless it has more parts than this.
+LARGE = 256
 
 
 def columns_of(values: Sequence[Any], cls: type) -> dict[str, list[Any]] | None:
@@ -41,15 +45,57 @@ def from_columns(columns: Sequence[Sequence[Any]], cls: type, count: int) -> lis
     layout = layout_of(cls)
     values = list(starmap(layout.blank, repeat((), count)))
     for name, column in zip(layout.names, columns):
-        deque(map(layout.assign, values, repeat(name), column), maxlen=0)
+        slot = getattr_static(cls, name, None)
+        # `assign` is slow for a class with properties. A Struct needs it, for the collector.
+        if type(slot) is MemberDescriptorType and not issubclass(cls, msgspec.Struct):
+            deque(map(slot.__set__, values, column), maxlen=0)
+        else:
+            deque(map(layout.assign, values, repeat(name), column), maxlen=0)
     return values
 
 
-def plain_rows(columns: Sequence[Sequence[Any]], cls: type) -> list[Any] | None:
+def plain_rows(
+    columns: Sequence[Sequence[Any]], cls: type, name: Callable[[type], str]
+) -> list[Any] | None:
     """Rows that msgspec writes as these components' trees. None unless every field is plain."""
-    if not columns or not all(map(all_plain, columns)):
+    fields = []
+    for column in columns:
+        try:
+            fields.append(trees := _plain_trees(column, name, LARGE))
+        except Refusal:  # of a class's name. The encoder will say where it is.
+            return None
+        if trees is None:
+            return None
+    return list(map(_row_type(layout_of(cls).names), *fields)) if fields else None
+
+
+def _plain_trees(
+    column: Sequence[Any], name: Callable[[type], str], room: int
+) -> Sequence[Any] | None:
+    """What the encoder would write, if all are scalars, classes, or tuples of those.
+
+    A tuple of over `room` parts is left to the encoder, which may have to share it.
+    """
+    if all_plain(column):
+        return column
+    tuples = {id(it): it for it in column if type(it) is tuple}
+    classes = {id(it): it for it in column if type(it) is type}
+    longest = max(map(len, tuples.values()), default=0)
+    if (
+        longest >= room
+        or not ASSET_NAMES.keys().isdisjoint(chain(tuples, classes))
+        or not all_plain([it for it in column if type(it) is not tuple and type(it) is not type])
+    ):
         return None
-    return list(map(_row_type(layout_of(cls).names), *columns))
+    trees = {key: _row_type(("$class",))(name(cls)) for key, cls in classes.items()}
+    if tuples:
+        items = list(chain.from_iterable(tuples.values()))
+        # The encoder counts a part for the list, one for each item, and another if that is nested.
+        if (inner := _plain_trees(items, name, (room - 1) // max(longest, 1) - 2)) is None:
+            return None
+        lists = map(tuple, map(islice, repeat(iter(inner)), map(len, tuples.values())))
+        trees.update(zip(tuples, map(_row_type(("$type", "$value")), repeat(name(tuple)), lists)))
+    return list(map(trees.get, map(id, column), column))
 
 
 @cache
@@ -62,6 +108,8 @@ def _row_type(names: tuple[str, ...]) -> Any:
 def all_plain(column: Sequence[Any]) -> bool:
     """Whether JSON can hold each value as it is."""
     kinds = set(map(type, column))
+    if NoneType in kinds:
+        return all_plain([it for it in column if it is not None])
     if kinds <= {int, float, bool}:
         small = int not in kinds or (min(column) > -(2**63) and max(column) < 2**63)
         try:

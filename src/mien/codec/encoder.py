@@ -7,7 +7,7 @@ from math import isfinite
 from typing import Any
 
 from mien.codec.assets import ASSET_NAMES
-from mien.codec.columns import all_plain, columns_of, is_text
+from mien.codec.columns import LARGE, all_plain, columns_of, is_text
 from mien.codec.fitting import FieldValues
 from mien.codec.layout import Layout, check_defaults, layout_of
 from mien.codec.libraries import ArrayMemory, is_array
@@ -16,8 +16,6 @@ from mien.codec.refusal import Refusal, ask
 from mien.codec.sets import Sets
 
 MAX_DEPTH = 200
-#: A repeated tuple or other plain value is written out again unless it has more parts than this.
-LARGE = 256
 
 
 class Encoder:
@@ -151,7 +149,7 @@ class Encoder:
         node = self._nodes.get(id(value))
         if node is not None:
             self._shared[id(node)] = cls
-            self.needs_verifying = True
+            self.needs_verifying |= self._depth > 0  # a whole component closes no cycle
             return node
         if self._depth >= MAX_DEPTH:
             raise _too_deep()

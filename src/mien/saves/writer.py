@@ -103,7 +103,7 @@ class Writer:
 
     def _rows(self, fields: Sequence[Sequence[Any]] | None, cls: type) -> list[Any] | None:
         """The quick way to write components whose fields are all plain."""
-        if not fields or not (rows := plain_rows(fields, cls)):
+        if not fields or not (rows := plain_rows(fields, cls, self._type_name)):
             return None
         for name, column in zip(layout_of(cls).names, fields):
             self._fields[cls, name] += column
