@@ -61,11 +61,12 @@ def plain_rows(
     fields = []
     for column in columns:
         try:
-            fields.append(trees := _plain_trees(column, name, LARGE))
+            trees = _plain_trees(column, name, LARGE)
         except Refusal:  # of a class's name. The encoder will say where it is.
             return None
         if trees is None:
             return None
+        fields.append(trees)
     return list(map(_row_type(layout_of(cls).names), *fields)) if fields else None
 
 
