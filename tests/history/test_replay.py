@@ -2,6 +2,7 @@ import gzip
 import json
 import random
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import esper
@@ -354,3 +355,66 @@ def test_recorded_change_of_state_follows_a_rename(path, by_history):
     world, e, new = release("new", migration=Migration(version=2, renamed={"m.old": "m.new"}))
     Replay(world, path).play()
     assert world.time_in(e, new) > 0
+
+
+def crowd(bug=None):
+    """So many that a checkpoint is written over several ticks."""
+
+    def walk(rows: Query[Position, Route], world: World):
+        for entity, position, route in rows:
+            position.x += 1 + ((entity, world.tick) == bug)
+            route.stops[0] = world.random.randrange(9)
+
+    world = World(systems=[walk])
+    for _ in range(1000):
+        world.spawn(Position(), Route([0]))
+    return world
+
+
+@pytest.mark.parametrize("seconds", [0, 0.05, 0.2])
+def test_large_world_goes_on_while_its_checkpoint_is_written(path, seconds):
+    with Recorder(world := crowd(), path, checkpoint=seconds):
+        for tick in range(16):
+            world.step()
+            world.despawn(tick + 1)
+            if tick == 13:
+                loads(world, dumps(world))
+    assert dumps(played(path, crowd())) == dumps(world)
+
+
+def test_large_world_that_is_killed_still_names_its_drift(path, tmp_path):
+    with Recorder(world := crowd(), path, checkpoint=0.2):
+        world.step(22)
+        (left := tmp_path / "left").write_bytes(path.read_bytes())
+    with pytest.raises(MienError, match="stops short at tick 12"):
+        played(left, crowd())
+    for file in (left, path):
+        with pytest.raises(MienError, match=r"tick 12\): entity 7: Position\.x is 13\S* but .* 12"):
+            played(file, crowd(bug=(7, 3)))
+
+
+def test_checkpoint_that_fails_late_leaves_the_rest_of_the_recording(path):
+    class Stranger:
+        pass
+
+    with Recorder(world := crowd(), path, checkpoint=0.2):
+        world.step(11)
+        world.get(1, Route).stops.append(Stranger())
+        world.step()
+        world.get(1, Route).stops.pop()
+        world.despawn(2)
+        with pytest.raises(MienError, match=r"Route\.stops\[1\] .*Stranger\) of entity 1\."):
+            world.step(11)
+    assert dumps(played(path, crowd())) == dumps(world)
+
+
+def test_checkpoint_leaves_the_worlds_frozensets_alone(path):
+    @dataclass(frozen=True)
+    class Keys:
+        held: frozenset[int]
+
+    with Recorder(world := World(types=[Keys]), path, checkpoint=0):
+        keys = Keys(held := frozenset([8, 0]))
+        esper.create_entity(keys)
+        world.step(2)
+    assert keys.held is held

@@ -2,7 +2,8 @@
 
 import gzip
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from math import inf
 from pathlib import Path
 from typing import Self
 
@@ -11,10 +12,10 @@ from msgspec import Raw
 
 from mien.chart.machine import Start
 from mien.chart.state import check_seconds, to_ticks
-from mien.codec import Encoder, Refusal, layout_of, reachable, referents
+from mien.codec import Encoder, Refusal, layout_of, no_collection, reachable, referents
 from mien.errors import MienError, file_errors, log
 from mien.history.log import HEADERS, MOST_TICKS, Entry, Started, Value, check_entry, count_marks
-from mien.saves.api import check_path, compact_dumps, require_idle
+from mien.saves.api import check_path, compact_dumps, dumps_in_steps, require_idle
 from mien.saves.files import FilePath
 from mien.saves.format import RANDOM
 from mien.saves.registry import TypeRegistry, with_registry
@@ -32,6 +33,11 @@ from mien.world import (
     internals,
     pairs_in,
 )
+
+#: Work on a checkpoint stops for the tick once its steps have covered this many entities.
+ENTITIES_A_TICK = 1000
+
+_lines = msgspec.json.Encoder().encode_lines
 
 
 class Recorder(Listener):
@@ -56,11 +62,14 @@ class Recorder(Listener):
         self._note_playback()
         #: The components that have been spawned or added since the last tick.
         self._added: list[object] = []
+        #: The checkpoint that is being written, and the lines that have to wait for it.
+        self._pending: Iterator[int] | None = None
+        self._held: list[bytes] = []
         start = compact_dumps(world)
         internals(world).reorder_sets()
         with file_errors(f"record to {path}"):
             Path(path).parent.mkdir(parents=True, exist_ok=True)
-            self._file = gzip.GzipFile(path, "wb", mtime=0)
+            self._file = gzip.GzipFile(path, "wb", compresslevel=3, mtime=0)
             self._file.write(HEADERS[-1] + b"\n")
         self._write(Entry(load=Raw(start)))
         internals(world).listeners.append(self)
@@ -84,6 +93,7 @@ class Recorder(Listener):
                         self._checkpoint()
                 finally:  # a world that can no longer be saved is still worth watching
                     self._write(Entry(end=True))
+                    self._advance(inf)
 
     def before_tick(self) -> None:
         self._check_added()
@@ -97,6 +107,7 @@ class Recorder(Listener):
         self._note_playback()
         if self._since_checkpoint >= self._interval and not self._needs_whole_world:
             self._checkpoint()
+        self._advance(ENTITIES_A_TICK)
 
     def before_command(self, command: Command) -> None:
         """Write its entry, unless a whole save will be written before the next tick anyway."""
@@ -213,10 +224,32 @@ class Recorder(Listener):
             self._write(Entry(random=random))
 
     def _checkpoint(self) -> None:
+        """Begin one, for `_advance` to write. Call that before the world changes."""
+        self._advance(inf)
         self._since_checkpoint = 0
-        self._write(Entry(checkpoint=Raw(compact_dumps(self._world))))
+        self._write()
+        self._pending = self._write_checkpoint()
+
+    def _write_checkpoint(self) -> Iterator[int]:
+        save = yield from dumps_in_steps(self._world)
+        self._to_file(_lines([Entry(checkpoint=Raw(save))]))
         with file_errors(f"record to {self._path}"):
             self._file.flush()  # so that a crash leaves a replay up to here
+
+    def _advance(self, budget: float) -> None:
+        """Go on with the checkpoint. One that fails is left out, and the rest is still written."""
+        steps, self._pending = self._pending, None
+        if steps is None:
+            return
+        try:
+            with no_collection():
+                for size in steps:
+                    if (budget := budget - size) <= 0:
+                        self._pending = steps
+                        break
+        finally:
+            while self._held and not self._pending:
+                self._to_file(self._held.pop(0))
 
     def _inputs(self) -> Iterable[tuple[int, Input]]:
         return internals(self._world).column(Input).items()
@@ -233,10 +266,12 @@ class Recorder(Listener):
 
         return with_registry(self._world, encode)
 
-    def _write(self, entry: Entry) -> None:
-        entries = [Entry(step=self._unwritten_ticks), entry] if self._unwritten_ticks else [entry]
+    def _write(self, *entries: Entry) -> None:
+        steps = [Entry(step=self._unwritten_ticks)] if self._unwritten_ticks else []
         self._unwritten_ticks = 0
+        (self._held.append if self._pending else self._to_file)(_lines([*steps, *entries]))
+
+    def _to_file(self, lines: bytes) -> None:
         with file_errors(f"record to {self._path}"):
-            lines = msgspec.json.Encoder().encode_lines(entries)
             self._file.write(lines)
             check_entry(len(lines), count_marks(lines), self._path)

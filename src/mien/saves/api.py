@@ -11,12 +11,12 @@ from mien.codec import Sets, no_collection, reorder_sets
 from mien.codec.columns import is_text
 from mien.errors import MienError, file_errors
 from mien.saves.files import FilePath, read_up_to, write_whole
-from mien.saves.format import MAX_BYTES, check_size, parse
+from mien.saves.format import MAX_BYTES, Save, check_size, parse
 from mien.saves.migration import foreign_machines
 from mien.saves.reader import Reader
-from mien.saves.registry import TypeRegistry, with_registry
-from mien.saves.writer import Writer
-from mien.world import Contents, World, internals
+from mien.saves.registry import TypeRegistry, registry_of, with_registry
+from mien.saves.writer import Steps, Writer, finish
+from mien.world import Contents, Snapshot, World, internals
 
 
 def dumps(world: World) -> bytes:
@@ -37,14 +37,45 @@ def compact_dumps(world: World) -> bytes:
     return _dump(world)[0]
 
 
+def dumps_in_steps(world: World) -> Steps[bytes]:
+    """As `compact_dumps`, with no trial load. The world may go on after the first step."""
+
+    def write(registry: TypeRegistry) -> Save:
+        return finish(Writer(world, contents, registry).write())
+
+    inner = internals(world)
+    inner.prepare_to_read("save")
+    size = len((contents := inner.contents()).entities)
+    snapshot = Snapshot(contents, world.random, inner.charts.rate, sets := Sets())
+    if sets.needs_search:  # unpacking could reorder a frozenset that the world shares with it
+        contents = inner.contents()
+        return _encode(with_registry(world, write))
+    yield size
+    contents = snapshot.contents(world.random)
+    yield size
+    try:
+        save = yield from Writer(world, contents, registry_of(world)).write()
+    except MienError:  # the game may have defined a class since
+        save = with_registry(world, write)
+    yield size
+    data = _encode(save)
+    yield size
+    return data
+
+
+def _encode(save: Save) -> bytes:
+    data = msgspec.json.encode(save)
+    check_size(len(data))
+    return data
+
+
 def _dump(world: World, note: str = "") -> tuple[bytes, Sets]:
     def write(registry: TypeRegistry) -> tuple[bytes, Sets]:
-        writer = Writer(world, registry)
+        writer = Writer(world, internals(world).contents(), registry)
         try:
-            data = msgspec.json.encode(replace(writer.write(), note=note))
+            data = _encode(replace(finish(writer.write()), note=note))
         except RecursionError:
             raise MienError("Cannot save: a component is nested too deep.") from None
-        check_size(len(data))
         if writer.encoder.needs_verifying:
             try:
                 Reader(world, parse(data), registry).read()

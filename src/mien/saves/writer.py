@@ -1,7 +1,8 @@
 """A world to a `Save`."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Generator, Mapping, Sequence
+from random import Random
+from typing import Any, TypeVar
 
 from mien.chart.graph import Slot
 from mien.codec import (
@@ -31,13 +32,29 @@ from mien.saves.format import (
 )
 from mien.saves.migration import game_of
 from mien.saves.registry import TypeRegistry, UnknownType
-from mien.world import World, internals
+from mien.world import Contents, World, internals
+
+T = TypeVar("T")
+#: Work that can be spread over ticks. After each step it yields how many entities that covered.
+Steps = Generator[int, None, T]
+
+
+def finish(steps: Steps[T]) -> T:
+    try:
+        while True:
+            next(steps)
+    except StopIteration as stop:
+        result: T = stop.value
+        return result
 
 
 class Writer:
-    def __init__(self, world: World, registry: TypeRegistry, is_strict: bool = False) -> None:
+    def __init__(
+        self, world: World, contents: Contents, registry: TypeRegistry, is_strict: bool = False
+    ) -> None:
         """With `is_strict`, it raises at the first unknown class. Without, it lists them all."""
         self._world, self._registry, self._is_strict = world, registry, is_strict
+        self._contents = contents
         self._unknown: set[type] = set()
         self._fields = FieldValues()
         self.encoder = Encoder(self._type_name, outside={RANDOM: world.random}, fields=self._fields)
@@ -45,14 +62,17 @@ class Writer:
         #: The tables whose fields are all plain, each with its entities, components and rows.
         self._flat: list[tuple[Table, list[int], list[Any], list[Any]]] = []
 
-    def write(self) -> Save:
+    def write(self) -> Steps[Save]:
         inner, schema = internals(self._world), internals(self._world).schema
-        contents = inner.contents()
+        contents = self._contents
         contents.unpark(self._world.random)
         if problems := misplaced_components(contents):
             raise report("Cannot save a world whose states were edited through esper", problems)
         named = {self._name(*pair): pair for pair in contents.columns.items()}
-        components = {name: self._table(*named[name]) for name in sorted(named)}
+        components = {}
+        for name in sorted(named):
+            components[name] = self._table(*named[name])
+            yield len(named[name][1])
         groups: dict[tuple[object, ...], list[MachineState]] = {}
         for entity, state in sorted(contents.states.items()):
             key = state.chart.names, entity == contents.resources, *sorted(state.chart.attached)
@@ -61,6 +81,7 @@ class Writer:
         self._fill_flat_tables()
         shared, known = self.encoder.share(self._tables), self._registry.names
         self._refuse_unknown()
+        yield len(contents.entities)
         misfits = {f"{known[cls]}.{name}": sorted(k) for cls, name, k in self._fields.misfits()}
         return Save(
             format="mien",
@@ -93,7 +114,7 @@ class Writer:
 
     def _refuse_unknown(self) -> None:
         if len(self._unknown) == 1:  # write again, for an error that names the entity and field
-            Writer(self._world, self._registry, is_strict=True).write()
+            finish(Writer(self._world, self._contents, self._registry, is_strict=True).write())
         if self._unknown:
             names = sorted(f"{cls.__module__}.{cls.__qualname__}" for cls in self._unknown)
             raise MienError(
@@ -111,8 +132,8 @@ class Writer:
 
     def _random(self) -> Any:
         # `self.encoder` would write only {"$ref": "random"}.
-        source = self._world.random
-        return Encoder(self._registry.name).component(source, type(source))
+        (source := Random()).setstate(self._contents.random)
+        return Encoder(self._registry.name).component(source, Random)
 
     def _name(self, cls: type, column: dict[int, Any]) -> str:
         if not all(issubclass(kind, cls) for kind in set(map(type, column.values()))):
