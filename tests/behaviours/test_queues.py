@@ -3,11 +3,12 @@
 from itertools import pairwise
 from random import Random
 
+import numpy as np
 import pytest
 
 from levels import box, faller, level
 from mien import maths
-from mien.behaviours import KeepApart, MoveTo, Wander, arrived, unreachable
+from mien.behaviours import KeepApart, MoveTo, Wander, arrived, neighbours, unreachable
 from mien.physics import Body, Space
 from mien.scene import Facing, Position
 from mien.testing import assert_same_future
@@ -87,12 +88,44 @@ def test_queues_have_the_same_future_after_a_save():
     assert_same_future(build, 120, every=17, horizon=15)
 
 
-def test_heap_spreads_out_with_bounded_work_for_each(monkeypatch):
-    world, measured, dist = level(), [], maths.distance
+def test_heap_spreads_out():
+    world = level()
     heap = [box(world, 0, 0, KeepApart(20))[1] for _ in range(300)]
-    with monkeypatch.context() as patch:
-        patch.setattr(maths, "distance", lambda *ends: measured.append(1) or dist(*ends))
-        world.step(3)
-    assert 0 < len(measured) <= 3 * 300 * 81
-    world.step(60)
+    world.step(63)
     assert len({(at.x // 10, at.y // 10) for at in heap}) > 100
+
+
+@pytest.mark.parametrize("count", [300, 3000])
+def test_work_for_each_in_a_heap_is_bounded(monkeypatch, count):
+    world, measured, lengths = level(), [], neighbours.lengths
+    for _ in range(count):
+        box(world, 0, 0, KeepApart(20))
+    monkeypatch.setattr(
+        neighbours, "lengths", lambda x, y: measured.append(len(x)) or lengths(x, y)
+    )
+    world.step(3)
+    assert 0 < sum(measured) <= 3 * count * 81
+
+
+@pytest.mark.parametrize("centre", [0, 2**35, -9e11])
+@pytest.mark.parametrize("count", [20, 300])
+def test_neighbours_are_the_nearest_few_within_the_distance_of_each(count, centre):
+    random = Random(count)
+    places = [(centre + random.uniform(-150, 150), random.uniform(-150, 150)) for _ in range(count)]
+    reaches = random.choices([0, 5, 16, 20, 31], k=count)
+    expected = []
+    for one, (here, reach) in enumerate(zip(places, reaches)):
+        gaps = sorted((maths.distance(here, place), other) for other, place in enumerate(places))
+        expected += [(one, other, gap) for gap, other in gaps[1:9] if gap < reach]
+    found = neighbours.neighbours(*np.array(places).T, np.array(reaches, float))
+    assert list(zip(*found)) == expected
+
+
+def test_crowd_writes_only_python_floats():
+    world = maze_crowd(0)
+    for _ in range(3):
+        faller(world, 40, 268, MoveTo((200, 0), 100), KeepApart(28))
+    for _ in range(200):
+        world.step()
+        for _, at, move in world.query(Position, MoveTo):
+            assert set(map(type, [*at.xy, move.expected_x, move.expected_y])) <= {int, float}

@@ -1,15 +1,20 @@
 """Keeping apart, so that a crowd does not become one heap."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
-from mien import Entity, Query, World, maths, required_by
+import numpy as np
+
+from mien import Query, World, maths, required_by
 from mien.behaviours.common import SYSTEMS, Point
+from mien.behaviours.floors import Member, is_over_ledge, queue_on_floor
 from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander
-from mien.behaviours.neighbours import Neighbours
-from mien.behaviours.walking import ARRIVED, UNREACHABLE, WALKING
+from mien.behaviours.neighbours import Array, lengths, neighbours, ranks
+from mien.behaviours.walking import ARRIVED, WALKING
 from mien.physics import Body, Gravity, Space
 from mien.scene import Position
 
@@ -17,6 +22,12 @@ from mien.scene import Position
 EASE = 0.2
 #: They settle at this part of the distance, so that the pushing comes to an end.
 SETTLED = 0.95
+#: A push that is no longer than this is none.
+LEAST = 0.01
+#: The goal of one that has none. It is near to no other, nor to itself.
+_NOWHERE = math.nan, math.nan
+#: Directions in which to part two that are in one place.
+_SCATTER = np.array([maths.direction(n * 137.7) for n in range(400)]).T
 
 
 @dataclass(slots=True)
@@ -30,149 +41,139 @@ class KeepApart:
     speed: float = 100
 
 
-@dataclass(slots=True)
-class _Member:
-    entity: Entity
-    apart: KeepApart
-    at: Position
-    place: Point
-    body: Body
-    falls: bool
-    walker: Any
-    #: Where it is walking to, which with Gravity has a y of 0, and how far it has still to go.
-    goal: Point | None = None
-    left: float = 0.0
-
-
-#: The gap to each neighbour.
-Near = list[tuple[float, _Member]]
-
-
 @required_by(KeepApart, name=SYSTEMS)
 def keep_apart(
-    rows: Query[KeepApart, Position, Body, Gravity | None],
-    walks: Query[KeepApart, Chase | None, MoveTo | None, Patrol | None, Flee | None, Wander | None],
+    rows: Query[
+        KeepApart,
+        Position,
+        Body,
+        Gravity | None,
+        Chase | None,
+        MoveTo | None,
+        Patrol | None,
+        Flee | None,
+        Wander | None,
+    ],
     world: World,
     space: Space,
 ) -> None:
-    walkers = {entity: a or b or c or d or e for entity, _, a, b, c, d, e in walks}
-    crowd = [_member(*row, walkers[row[0]]) for row in rows]
-    # The front of a queue on a floor goes first, so that all behind it learn that it has stopped.
-    crowd.sort(key=lambda one: -_way(one) * one.place[0] if one.falls else 0)
-    there = Counter(one.goal for one in crowd if one.goal and one.walker.status == ARRIVED)
-    neighbours = Neighbours([one.place for one in crowd])
-    for number, one in enumerate(crowd):
-        distance, body, walker = one.apart.distance, one.body, one.walker
-        most = one.apart.speed * world.dt
-        if not (near := [(gap, crowd[n]) for gap, n in neighbours.of(number, distance)]):
-            continue
-        if step := maths.length(body.dx, body.dy):  # so that a walker always gets on
-            most = min(most, step / 2)
-        elif walker and walker.speed:  # or a wall that stops the push would make it set off again
-            most = min(most, walker.speed * world.dt / 2)
-        near = _queue_on_floor(one, near, space) if one.falls else _queue(one, near, there)
-        pushes = [(_away(one, other), max(distance * SETTLED - gap, 0)) for gap, other in near]
-        dx, dy = (EASE * math.fsum(away[axis] * far for away, far in pushes) for axis in (0, 1))
-        if (push := maths.length(dx, dy)) > 0.01:
-            dx, dy = dx * min(most / push, 1), dy * min(most / push, 1)
-            if not (one.falls and _is_over_ledge(one, dx, space)):
-                body.move(dx, dy)
-        if walker:
-            walker.expected_x, walker.expected_y = one.at.x + body.dx, one.at.y + body.dy
+    if len(rows) > 1 and len((crowd := _Crowd(rows)).one):
+        crowd.push(world.dt, space)
 
 
-def _member(
-    entity: Entity,
-    apart: KeepApart,
-    at: Position,
-    body: Body,
-    gravity: Gravity | None,
-    walker: Any,
-) -> _Member:
-    place = at.x, at.y
-    one = _Member(entity, apart, at, place, body, gravity is not None, walker)
-    if walker and one.falls and walker.planned_x is not None:
-        one.goal, one.left = (walker.planned_x, 0), abs(walker.planned_x - at.x)
-    elif walker and walker.planned and not one.falls:
-        path = walker.path or (walker.planned,)
-        one.goal, one.left = walker.planned, math.fsum(map(maths.distance, (place, *path), path))
-    return one
+class _Crowd:
+    """An array for each thing that is known of its members, or of the pairs of neighbours."""
+
+    def __init__(self, rows: Any) -> None:
+        self.entities, self.aparts, self.places, self.bodies, self.falls, *walks = zip(*rows)
+        self.walkers = [a or b or c or d or e for a, b, c, d, e in zip(*walks)]
+        self.x = np.array([at.x for at in self.places], float)
+        self.y = np.array([at.y for at in self.places], float)
+        self.distance = np.array([apart.distance for apart in self.aparts], float)
+        self.one, self.other, self.gap = neighbours(self.x, self.y, self.distance)
+
+    def push(self, dt: float, space: Space) -> None:
+        one, count = self.one, len(self.x)
+        dx = np.array([body.dx for body in self.bodies], float)
+        dy = np.array([body.dy for body in self.bodies], float)
+        # Half a step at most, so that a walker always gets on. The same for one that stands, or
+        # a wall that stops the push would make it set off again.
+        step = lengths(dx, dy)
+        pace = np.array([(walker and walker.speed) or math.inf for walker in self.walkers], float)
+        most = np.array([apart.speed for apart in self.aparts], float) * dt
+        most = np.minimum(most, np.where(step, step, pace * dt) / 2)
+
+        away_x, away_y = self._away()
+        self._queue(dx, dy, away_x, away_y)
+        pushes = EASE * np.maximum(self.distance[one] * SETTLED - self.gap, 0)
+        push_x, push_y = (np.bincount(one, away * pushes, count) for away in (away_x, away_y))
+        push = lengths(push_x, push_y)
+        part = np.minimum(most, push) / np.maximum(push, LEAST) * (push > LEAST)
+        dx, dy = dx + push_x * part, dy + push_y * part
+
+        if any(self.falls):
+            self._push_on_floors(away_x, pushes, most.tolist(), space)
+        crowded = np.bincount(one, minlength=count).tolist()
+        for is_crowded, falls, at, body, walker, x, y in zip(
+            crowded, self.falls, self.places, self.bodies, self.walkers, dx.tolist(), dy.tolist()
+        ):
+            if is_crowded:
+                if not falls:
+                    body.dx, body.dy = x, y
+                if walker:
+                    walker.expected_x, walker.expected_y = at.x + body.dx, at.y + body.dy
+
+    def _away(self) -> tuple[Array, Array]:
+        """For each pair, a direction of length 1. Two that are in one place go opposite ways."""
+        one, other, gap = self.one, self.other, np.maximum(self.gap, 1e-6)
+        x, y = (self.x[one] - self.x[other]) / gap, (self.y[one] - self.y[other]) / gap
+        if len(same := (self.gap < 1e-6).nonzero()[0]):
+            a, b = np.array(self.entities, np.int64)[[one[same], other[same]],]
+            x[same], y[same] = _SCATTER[:, (a + b) % 400] * np.sign(b - a)
+        return x, y
+
+    def _queue(self, dx: Array, dy: Array, away_x: Array, away_y: Array) -> None:
+        """Give way to those ahead, or arrive among them. It changes the steps, `dx` and `dy`."""
+        walkers, one, other = self.walkers, self.one, self.other
+        goals = [
+            walker.planned if walker and not falls else None
+            for walker, falls in zip(walkers, self.falls)
+        ]
+        if not any(goals):
+            return
+        paths = [
+            (goal and walker.path) or (goal or _NOWHERE,) for walker, goal in zip(walkers, goals)
+        ]
+        left, (goal_x, goal_y) = self._left(paths), _columns(goal or _NOWHERE for goal in goals)
+        statuses = [goal and walker.status for walker, goal in zip(walkers, goals)]
+        # Rows are in order of id, which settles a tie, so that no two wait for each other.
+        order = left.argsort(kind="stable").argsort(kind="stable")
+        yields = np.array([it == WALKING for it in statuses])[other] & (order[one] > order[other])
+        joins = np.array([it == ARRIVED for it in statuses])[other]
+        if ARRIVED in statuses:
+            there = Counter(goal for goal, it in zip(goals, statuses) if it == ARRIVED)
+            # Each that is there already takes up about a circle as wide as the distance.
+            radius = self.distance * (np.sqrt([there.get(goal, 0) for goal in goals]) + 1) / 2
+            has_path = [not walker or walker.asked is None for walker in walkers]
+            joins &= ((left <= radius) & has_path)[one]
+        shares = lengths(goal_x[one] - goal_x[other], goal_y[one] - goal_y[other]) <= 1
+        pairs = (shares & (yields | joins)).nonzero()[0]
+        # Giving way to one changes its step towards the next, so each takes one at a time.
+        rank, towards = ranks(one[pairs]), np.zeros(len(one))
+        for turn in range(rank.max(initial=-1) + 1):
+            now = pairs[rank == turn]
+            who, x, y = one[now], away_x[now], away_y[now]
+            towards[now] = back = np.maximum(-(dx[who] * x + dy[who] * y), 0)
+            dx[who] += x * back
+            dy[who] += y * back
+        for who in one[joins & (towards > 0)].tolist():
+            walkers[who].status, walkers[who].path, dx[who], dy[who] = ARRIVED, (), 0, 0
+
+    def _left(self, paths: list[Any]) -> Array:
+        """How far each has still to walk."""
+        sizes, (x, y) = np.array(list(map(len, paths))), _columns(chain.from_iterable(paths))
+        first, before = sizes.cumsum() - sizes, np.arange(-1, len(x) - 1)
+        from_x, from_y = x[before], y[before]
+        from_x[first], from_y[first] = self.x, self.y
+        return np.bincount(np.arange(len(paths)).repeat(sizes), lengths(x - from_x, y - from_y))
+
+    def _push_on_floors(self, away: Array, pushes: Array, most: list[float], space: Space) -> None:
+        walkers = (falls and walker for falls, walker in zip(self.falls, self.walkers))
+        members = list(map(Member, self.entities, self.places, self.bodies, walkers))
+        near = defaultdict(list)
+        for one, other, x, push in zip(
+            *(it.tolist() for it in (self.one, self.other, away, pushes))
+        ):
+            if self.falls[one]:  # one that is right above another goes to the side by its id
+                near[one].append((members[other], x or other - one, push))
+        # The front of a queue goes first, so that all behind it learn that it has stopped.
+        for one in sorted(near, key=lambda one: -members[one].way * members[one].at.x):
+            push = queue_on_floor(member := members[one], near[one], space)
+            dx = min(max(push, -most[one]), most[one])
+            if abs(push) > LEAST and not is_over_ledge(member, dx, space):
+                member.body.move(dx, 0)
 
 
-def _way(one: _Member) -> float:
-    """1 if its goal is to the right, and -1 if to the left."""
-    return math.copysign(1, one.goal[0] - one.place[0]) if one.goal else 0
-
-
-def _away(one: _Member, other: _Member) -> Point:
-    """A direction, of length 1. Two that are in one place go opposite ways."""
-    if one.falls and _waits_for(one, other):
-        return -_way(one), 0
-    dx, dy = one.place[0] - other.place[0], 0 if one.falls else one.place[1] - other.place[1]
-    if (gap := maths.length(dx, dy)) < 1e-6:
-        degrees = (one.entity + other.entity) * 137.7 + 180 * (one.entity > other.entity)
-        (dx, dy), gap = maths.direction(degrees), 1
-    return (math.copysign(1, dx), 0) if one.falls else (dx / gap, dy / gap)
-
-
-def _is_over_ledge(one: _Member, push: float, space: Space) -> bool:
-    dx = one.body.dx + push
-    return one.body.on_floor and dx * push > 0 and space.is_ledge(one.at, one.body, dx)
-
-
-def _share_goal(one: _Member, other: _Member) -> bool:
-    return (
-        one.goal is not None
-        and other.goal is not None
-        and maths.distance(one.goal, other.goal) <= 1
-    )
-
-
-def _is_further(one: _Member, other: _Member) -> bool:
-    """By the way that each has to walk, and never both, so that no two wait for each other."""
-    return (one.left, one.entity) > (other.left, other.entity)
-
-
-def _queue(one: _Member, near: Near, there: Counter[Any]) -> Near:
-    """Give way to those ahead, or arrive among them. Returns those that push it."""
-    walker, body = one.walker, one.body
-    for _, other in near:
-        if not _share_goal(one, other):
-            continue
-        away = _away(one, other)
-        if (towards := -(body.dx * away[0] + body.dy * away[1])) <= 0:
-            continue
-        # Each that is there already takes up about a circle as wide as the distance.
-        is_near = one.left <= one.apart.distance * (math.sqrt(there[one.goal]) + 1) / 2
-        if other.walker.status == WALKING and _is_further(one, other):
-            body.move(away[0] * towards, away[1] * towards)
-        elif other.walker.status == ARRIVED and is_near and walker.asked is None:
-            walker.status, walker.path, body.dx, body.dy = ARRIVED, (), 0.0, 0.0
-    return near
-
-
-def _queue_on_floor(one: _Member, near: Near, space: Space) -> Near:
-    """The same in single file. Nobody can step aside, so those behind never push those ahead."""
-    pushing = []
-    for gap, other in near:
-        if abs(one.place[1] - other.place[1]) >= (one.body.height + other.body.height) / 2:
-            continue  # it is on another floor
-        if _waits_for(one, other):
-            pushing.append((gap, other))
-            if one.walker.status == WALKING and not space.raycast(one.place, other.place):
-                one.walker.status = other.walker.status
-            one.body.dx = 0.0
-        elif not _waits_for(other, one) and not (one.goal and one.walker.status == UNREACHABLE):
-            pushing.append((gap, other))
-    return pushing
-
-
-def _waits_for(one: _Member, other: _Member) -> bool:
-    """The other is nearer to their one goal, or has been stopped on the way to this one's."""
-    if not (one.goal and other.goal and one.falls and other.falls):
-        return False
-    if _share_goal(one, other):
-        return _is_further(one, other)
-    ahead = (other.place[0] - one.place[0]) * _way(one)
-    is_stopped = other.walker.status == UNREACHABLE and _way(one) == _way(other)
-    return is_stopped and (0, other.entity) < (ahead, one.entity) and ahead < one.left
+def _columns(points: Iterable[Point]) -> tuple[Array, Array]:
+    flat = np.fromiter(chain.from_iterable(points), float)
+    return flat[::2], flat[1::2]

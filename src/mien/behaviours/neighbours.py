@@ -1,46 +1,65 @@
 """Finding the nearest few in a crowd, with a bounded amount of work however dense it is."""
 
-import math
-from collections import defaultdict
+from typing import Any, NamedTuple
 
-from mien import maths
-from mien.behaviours.common import Point
+import numpy as np
+from numpy.typing import NDArray
 
-#: The most neighbours that one is given, and the most that it looks at in one square.
+Array = NDArray[Any]
+
+#: The most neighbours that one is given, and about the most that it looks at in one cell.
 MOST_NEAR = 8
-_AROUND = [(across, up) for across in (-1, 0, 1) for up in (-1, 0, 1)]
+#: Up to this many are quicker to pair each with each than to sort into cells.
+FEW = 32
+#: A cell's key is its column times this, plus its row. Cells that share one only add candidates.
+_STRIDE = 2**32
+_AROUND = np.array([[across * _STRIDE + up] for across in (-1, 0, 1) for up in (-1, 0, 1)])
 
 
-class Neighbours:
-    """Places, which are known by their positions in the list."""
+class Pairs(NamedTuple):
+    """Indexes into a crowd, in order of `one`, and then with the nearest `other` first."""
 
-    def __init__(self, places: list[Point]) -> None:
-        self._places = places
-        #: By the side of a square: those in each, and how many come before each one in its own.
-        self._grids: dict[float, tuple[dict[tuple[int, int], list[int]], list[int]]] = {}
+    one: Array
+    other: Array
+    gap: Array
 
-    def of(self, one: int, distance: float) -> list[tuple[float, int]]:
-        """How far off the nearest are, and which. In a heap, each looks at a different few."""
-        side = math.ldexp(1, math.frexp(max(distance, 1e-3))[1])  # similar distances share
-        squares, ranks = self._grids.get(side) or self._sort(side)
-        places, found = self._places, []
-        here = places[one]
-        column, row = int(here[0] // side), int(here[1] // side)
-        for across, up in _AROUND:
-            others = squares.get((column + across, row + up), ())
-            if (count := len(others)) > MOST_NEAR:
-                first = ranks[one] - MOST_NEAR // 2
-                others = [others[n % count] for n in range(first, first + MOST_NEAR + 1)]
-            for other in others:
-                if (gap := maths.distance(here, places[other])) < distance and other != one:
-                    found.append((gap, other))
-        return sorted(found)[:MOST_NEAR]
 
-    def _sort(self, side: float) -> tuple[dict[tuple[int, int], list[int]], list[int]]:
-        squares, ranks = defaultdict[tuple[int, int], list[int]](list), []
-        for one, (x, y) in enumerate(self._places):
-            square = squares[int(x // side), int(y // side)]
-            ranks.append(len(square))
-            square.append(one)
-        self._grids[side] = squares, ranks
-        return squares, ranks
+def neighbours(x: Array, y: Array, distance: Array) -> Pairs:
+    """Each with the nearest few that are within its own distance."""
+    if (count := len(x)) <= FEW:
+        one, other = np.divmod(np.arange(count * count), count)
+    else:
+        sides = np.ldexp(1.0, np.frexp(np.maximum(distance, 1e-3))[1])  # similar distances share
+        found = [_candidates(x, y, side, sides == side) for side in np.unique(sides)]
+        one, other = map(np.concatenate, zip(*found))
+    gap = lengths(x[one] - x[other], y[one] - y[other])
+    kept = ((gap < distance[one]) & (one != other)).nonzero()[0]
+    # One key sorts several times faster than two, and its fraction stays below a half.
+    kept = kept[(one[kept] + gap[kept] / distance[one[kept]] / 2).argsort(kind="stable")]
+    kept = kept[ranks(one[kept]) < MOST_NEAR]
+    return Pairs(one[kept], other[kept], gap[kept])
+
+
+def lengths(dx: Array, dy: Array) -> Array:
+    """`np.hypot` differs between computers."""
+    return np.sqrt(dx * dx + dy * dy)  # type: ignore[no-any-return]
+
+
+def ranks(ordered: Array) -> Array:
+    """For each of some sorted numbers, how many equal ones come before it."""
+    return np.arange(len(ordered)) - ordered.searchsorted(ordered)
+
+
+def _candidates(x: Array, y: Array, side: float, asks: Array) -> tuple[Array, Array]:
+    """Pairs from the nine cells round each that asks. In a heap, each gets a different few."""
+    keys = np.floor(x / side).astype(np.int64) * _STRIDE + np.floor(y / side).astype(np.int64)
+    order = keys.argsort(kind="stable")
+    keys, asks = keys[order], asks[order]
+    wanted = (_AROUND + keys[asks]).ravel()
+    first = keys.searchsorted(wanted)
+    size = keys.searchsorted(wanted, "right") - first
+    taken = np.minimum(size, MOST_NEAR + 1)
+    cell = np.arange(len(wanted)).repeat(taken)
+    skip = np.tile(ranks(keys)[asks] - MOST_NEAR // 2, 9) - (taken.cumsum() - taken)
+    within = (np.arange(len(cell)) + skip[cell]) % size[cell]
+    return np.tile(order[asks], 9)[cell], order[first[cell] + within]
