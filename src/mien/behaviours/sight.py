@@ -1,19 +1,21 @@
 """Seeing."""
 
 import math
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from math import floor, frexp, ldexp
 from numbers import Real
 from typing import Annotated, Any
 
 from mien import Entity, MienError, Query, Without, World, maths, required_by
 from mien.behaviours.common import MOST, SYSTEMS, Point, as_point
+from mien.behaviours.nearest import LEAF, Tree
+from mien.behaviours.shadows import Walls, outside_cone
 from mien.errors import brief
 from mien.physics import Space
 from mien.scene import Facing, Heading, Position
+
+#: Trying more shadows than this takes longer than a ray.
+MOST_SHADOWS = 12
 
 
 @dataclass(slots=True)
@@ -72,18 +74,25 @@ def look(
 ) -> None:
     for _, unused in blind:  # it may have a child that sees
         _lose(world, unused)
-    crowds: dict[tuple[type, float], _Crowd] = {}
+    crowds: dict[type, Tree | None] = {}
+    walls = Walls(world)
     for row in seers:
         (entity, sight), (host, at, target, facing, heading) = row[:2], eye_of(world, row)
-        key = sight.senses, ldexp(1, frexp(max(sight.reach, 1))[1])  # similar reaches share
-        crowd = crowds.get(key) or crowds.setdefault(key, _Crowd(world, *key))
+        if sight.senses not in crowds:
+            crowds[sight.senses] = _crowd(world, sight.senses)
+        crowd, eye = crowds[sight.senses], (at.x, at.y)
         ahead = heading.degrees if heading else 180 if facing and facing.direction < 0 else 0
-        for _, other, place in crowd.by_distance(eye := (at.x, at.y), sight.reach):
+        is_large = crowd and len(crowd.points) > LEAF  # or rays are cheaper than shadows
+        shadows = outside_cone(ahead, sight.angle) if is_large else []
+        for other, place in crowd.outward(eye, sight.reach, shadows) if crowd else ():
             if other == host or (sight.angle < 360 and _aside(eye, place, ahead) > sight.angle / 2):
                 continue
-            if not space.raycast(eye, place, (host, other)):
+            if not (hit := space.raycast(eye, place, (host, other))):
                 target.entity, target.visible, target.last_seen = other, True, place
                 break
+            if crowd and is_large and len(shadows) < MOST_SHADOWS:
+                shadow = walls.shadow(eye, hit, crowd.box)
+                shadows += [shadow] if shadow and shadow not in shadows else []
         else:
             if host == entity or world.has(entity, Target):
                 _lose(world, target)
@@ -114,30 +123,7 @@ def _aside(eye: Point, place: Point, ahead: float) -> float:
     return 0 if place == eye else round(abs((degrees - ahead + 180) % 360 - 180), 9)
 
 
-class _Crowd:
-    """Those that can be seen, in upright strips. Each is also in the two beside its own."""
-
-    def __init__(self, world: World, kind: type, size: float) -> None:
-        self._size = size
-        #: From bottom to top, their heights, and themselves.
-        self._strips = defaultdict[int, tuple[list[float], list[tuple[Entity, Point]]]](
-            lambda: ([], [])
-        )
-        seen = [
-            (e, as_point(e, at, "x and y", (at.x, at.y)))
-            for e, at, _ in world.query(Position, kind)
-        ]
-        for each in sorted(seen, key=lambda each: each[1][1]):
-            x, y = each[1]
-            for strip in range(floor(x / size) - 1, floor(x / size) + 2):
-                self._strips[strip][0].append(y)
-                self._strips[strip][1].append(each)
-
-    def by_distance(self, eye: Point, reach: float) -> list[tuple[float, Entity, Point]]:
-        found, (heights, seen) = [], self._strips[floor(eye[0] / self._size)]
-        low, high = bisect_left(heights, eye[1] - reach), bisect_right(heights, eye[1] + reach)
-        for entity, place in seen[low:high]:
-            if (distance := maths.distance(eye, place)) <= reach:
-                found.append((distance, entity, place))
-        found.sort()
-        return found
+def _crowd(world: World, kind: type) -> Tree | None:
+    rows: list[Any] = world.query(Position, kind)
+    points = [(*as_point(e, at, "x and y", (at.x, at.y)), e) for e, at, _ in rows]
+    return Tree(points) if points else None
