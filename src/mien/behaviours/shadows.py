@@ -1,5 +1,6 @@
 """Regions in which an eye is sure to see nothing, so that it need cast no ray there."""
 
+from functools import cached_property
 from itertools import count
 from math import copysign
 
@@ -71,8 +72,12 @@ class Walls:
         hw, hh = body.width / 2, body.height / 2
         return at.x - hw, at.y - hh, at.x + hw, at.y + hh
 
+    @cached_property
+    def _grid(self) -> Grid:
+        return self._world.get(self._world.resources, Grid)
+
     def _run(self, hit: Contact, is_upright: bool) -> Box | None:
-        if (grid := self._world.get(self._world.resources, Grid)).map:
+        if (grid := self._grid).map:
             return None
         (x, y), (nx, ny), size = hit.point, hit.normal, grid.size
         column, row = int(x / size - nx / 2), int(y / size - ny / 2)
