@@ -40,7 +40,7 @@ SQUARES, OPEN_REACH = (10, 20, 40), 200
 #: The most cells in all the distance maps that are kept.
 MAX_KEPT = 2_000_000
 #: What things cost, in the time that a search takes over one cell.
-LINE, NEW_MAP, NODE = 100, 800, 40
+LINE, NEW_MAP, NODE = 100, 800, 12
 #: The step that is the first slice.
 FIRST_SLICE = 2 + len(SQUARES)
 #: A `resume` number is a step, a count of restarts, and a mark of the walls, each below its limit.
@@ -98,8 +98,6 @@ class Paths:
         up_to: bool,
     ) -> Search:
         """`half` is half the size of the box. With `may_enter`, `a` can be outside the Grid."""
-        if budget.short <= 0:
-            return Search(None, max(resume, 1))
         if not self._is_on_grid(b) or not (may_enter or self._is_on_grid(a)):
             return Search(None)
         budget.short -= LINE

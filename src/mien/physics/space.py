@@ -103,6 +103,8 @@ class Space(Derived):
         """
         if not isinstance(resume, int):
             raise MienError(f"resume is 0, or the last Search's, not {brief(resume)}.")
+        if budget.short <= 0:  # at once, since hundreds may be waiting
+            return Search(None, max(resume, 1))
         return self._search(a, b, size, budget, resume, True, up_to)
 
     def _search(
