@@ -2,7 +2,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from mien import Machine, MienError, State, World, dumps, loads
+from mien import Entity, Machine, MienError, State, World, dumps, loads
 from mien.inspect import explain
 from parts import Back, Go, Health, start
 
@@ -149,3 +149,21 @@ def test_resources_entity_read_before_there_were_any_reaches_a_machine_attached_
     assert (world.states(early), world.time_in(early, b)) == (["b"], 0.5)
     assert world.parked(early, a, Score) == Score(3)
     assert "is in b" in str(explain(world, early))
+
+
+def test_optional_parameter_of_a_condition_sees_a_component_or_resource_that_comes_later():
+    class Key:
+        pass
+
+    def has_key(entity: Entity, key: Key | None):
+        return key is not None
+
+    for is_resource in False, True:
+        shut, opened = State("shut"), State("open")
+        door = Machine("door", states=[shut, opened], transitions=[shut.to(opened).when(has_key)])
+        e = (world := World(machines=[door])).spawn(door)
+        world.step(2)
+        assert world.states(e) == ["shut"]
+        world.add(world.resources if is_resource else e, Key())
+        world.step()
+        assert world.states(e) == ["open"]

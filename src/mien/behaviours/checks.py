@@ -6,7 +6,7 @@ from functools import cache
 from typing import Annotated, Any, TypeAlias, TypeVar
 
 from mien import MienError, Query, Without, World
-from mien.behaviours.common import MOST, is_point
+from mien.behaviours.common import MOST, as_point, is_point
 from mien.behaviours.controls import Climb, Jump, Steer
 from mien.behaviours.crowds import KeepApart
 from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander
@@ -27,7 +27,7 @@ def _or_none(rule: Rule) -> Rule:
 
 
 _NUMBER = "{0} * 0.0 == 0", "a finite number"
-_AMOUNT = f"0 <= {{0}} * 1.0 < {MOST}", f"a finite number, 0 or more and below {MOST:g}"
+_AMOUNT = f"0.0 <= {{0}} * 1.0 < {MOST}", f"a finite number, 0 or more and below {MOST:g}"
 _SIGNED = f"-{MOST} < {{0}} * 1.0 < {MOST}", f"a finite number, within {MOST:g} of 0"
 _POINT = "is_point({0})", "a point, which is a tuple of two finite numbers"
 _GOAL = "type({0}) is int or is_point({0})", f"an entity, or {_POINT[1]}"
@@ -42,7 +42,7 @@ _ACTIONS = (
 
 _RULES: dict[type, dict[str, Rule]] = {
     Position: {"x": _SIGNED, "y": _SIGNED},
-    Body: {"width": _AMOUNT, "height": _AMOUNT, "vx": _SIGNED, "vy": _SIGNED},
+    Body: {"width": _AMOUNT, "height": _AMOUNT},
     Gravity: {"pull": _NUMBER},
     Facing: {"direction": _NUMBER},
     Heading: {"degrees": _NUMBER},
@@ -66,7 +66,8 @@ _OPTIONAL = Gravity, Facing, Heading
 def check(
     movers: Placed[MoveTo],
     wanderers: Placed[Wander],
-    crowd: Placed[KeepApart],
+    crowd: Query[KeepApart],
+    standing: Annotated[Placed[KeepApart], Without(MoveTo, Patrol, Chase, Flee, Wander)],
     climbers: Placed[Climb],
     patrols: Query[Patrol, Position | None, Body | None, Facing | None],
     chasers: Query[Chase, Position | None, Body | None, Target | None],
@@ -79,13 +80,18 @@ def check(
     ],
     world: World,
 ) -> None:
-    for rows, kind in (movers, MoveTo), (wanderers, Wander), (crowd, KeepApart), (climbers, Climb):
-        check_rows(rows, kind, Position, Body)
+    check_rows(movers, MoveTo, Position, Body)
+    check_rows(wanderers, Wander, Position, Body)
+    check_rows(crowd, KeepApart)
+    check_rows(standing, KeepApart, Position, Body)
+    check_rows(climbers, Climb, Position, Body)
     check_rows(patrols, Patrol, Position, Body, Facing)
     check_rows(chasers, Chase, Position, Body, Target)
     check_rows(fleers, Flee, Position, Body, Target)
     check_rows(jumpers, Jump, Position, Body, Gravity)
     check_rows(steerers, Steer, Body)
+    for entity, _, _, body, _ in jumpers:
+        as_point(entity, body, "vx and vy", body and (body.vx, body.vy))
     borrowed = ((e, it, *eye_of(world, (e, it, None, *own))[1:]) for e, it, *own in children)
     eyes: list[Any] = [*seers, *borrowed]
     check_rows(eyes, Sight, Position, Target, Facing, Heading)

@@ -11,12 +11,13 @@ Point = tuple[float, float]
 SYSTEMS = "behaviours.systems"
 #: The limit of a speed, a distance or a coordinate.
 MOST = 1e12
+_LEAST = -MOST
 
 
 def is_point(value: Any) -> bool:
     try:
         x, y = value
-        return bool(-MOST < x < MOST and -MOST < y < MOST)
+        return bool(_LEAST < x < MOST and _LEAST < y < MOST)
     except (TypeError, ValueError):
         return False
 

@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mien import Query, World, maths, required_by
-from mien.behaviours.common import SYSTEMS, Point
+from mien.behaviours.common import SYSTEMS
 from mien.behaviours.floors import Member, is_over_ledge, queue_on_floor
 from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander
 from mien.behaviours.neighbours import Array, lengths, neighbours, ranks
@@ -24,8 +23,8 @@ EASE = 0.2
 SETTLED = 0.95
 #: A push that is no longer than this is none.
 LEAST = 0.01
-#: The goal of one that has none. It is near to no other, nor to itself.
-_NOWHERE = math.nan, math.nan
+#: The way of one that has no goal. It is near to no other, nor to itself.
+_NOWHERE = (math.nan,) * 5
 #: Directions in which to part two that are in one place.
 _SCATTER = np.array([maths.direction(n * 137.7) for n in range(400)]).T
 
@@ -65,7 +64,7 @@ class _Crowd:
     """An array for each thing that is known of its members, or of the pairs of neighbours."""
 
     def __init__(self, rows: Any) -> None:
-        self.entities, self.aparts, self.places, self.bodies, self.falls, *walks = zip(*rows)
+        self.entities, self.aparts, self.places, self.bodies, self.falls, *walks = _by_column(rows)
         self.walkers = [a or b or c or d or e for a, b, c, d, e in zip(*walks)]
         self.x = np.array([at.x for at in self.places], float)
         self.y = np.array([at.y for at in self.places], float)
@@ -121,10 +120,7 @@ class _Crowd:
         ]
         if not any(goals):
             return
-        paths = [
-            (goal and walker.path) or (goal or _NOWHERE,) for walker, goal in zip(walkers, goals)
-        ]
-        left, (goal_x, goal_y) = self._left(paths), _columns(goal or _NOWHERE for goal in goals)
+        goal_x, goal_y, left = self._ways(goals)
         statuses = [goal and walker.status for walker, goal in zip(walkers, goals)]
         # Rows are in order of id, which settles a tie, so that no two wait for each other.
         order = left.argsort(kind="stable").argsort(kind="stable")
@@ -149,13 +145,16 @@ class _Crowd:
         for who in one[joins & (towards > 0)].tolist():
             walkers[who].status, walkers[who].path, dx[who], dy[who] = ARRIVED, (), 0, 0
 
-    def _left(self, paths: list[Any]) -> Array:
-        """How far each has still to walk."""
-        sizes, (x, y) = np.array(list(map(len, paths))), _columns(chain.from_iterable(paths))
-        first, before = sizes.cumsum() - sizes, np.arange(-1, len(x) - 1)
-        from_x, from_y = x[before], y[before]
-        from_x[first], from_y[first] = self.x, self.y
-        return np.bincount(np.arange(len(paths)).repeat(sizes), lengths(x - from_x, y - from_y))
+    def _ways(self, goals: list[Any]) -> tuple[Array, Array, Array]:
+        """Where each is going, and how far it has still to walk."""
+        flat: list[float] = []
+        for walker, goal in zip(self.walkers, goals):
+            if goal and len(path := walker.path) > 1:
+                flat += (goal[0], goal[1], path[0][0], path[0][1], walker.beyond)
+            else:
+                flat += (*goal, *goal, 0) if goal else _NOWHERE
+        goal_x, goal_y, x, y, beyond = np.fromiter(flat, float, len(flat)).reshape(-1, 5).T
+        return goal_x, goal_y, lengths(x - self.x, y - self.y) + beyond
 
     def _push_on_floors(self, away: Array, pushes: Array, most: list[float], space: Space) -> None:
         walkers = (falls and walker for falls, walker in zip(self.falls, self.walkers))
@@ -174,6 +173,8 @@ class _Crowd:
                 member.body.move(dx, 0)
 
 
-def _columns(points: Iterable[Point]) -> tuple[Array, Array]:
-    flat = np.fromiter(chain.from_iterable(points), float)
-    return flat[::2], flat[1::2]
+def _by_column(rows: Any) -> list[list[Any]]:
+    """As `zip(*rows)`, whose iterator for each row would set off the garbage collector."""
+    flat = list(chain.from_iterable(rows))
+    width = len(flat) // len(rows)
+    return [flat[column::width] for column in range(width)]

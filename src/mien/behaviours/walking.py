@@ -34,6 +34,8 @@ class Walker:
     owed: float = field(default=0.0, repr=False)
     #: The points that it has still to go through.
     path: tuple[tuple[float, float], ...] = field(default=(), repr=False)
+    #: Its length from the first of them on, if it has more than one.
+    beyond: float = field(default=0.0, repr=False)
     #: The goal that the path is for, and where its last step should have put it.
     planned: tuple[float, float] | None = field(default=None, repr=False)
     expected_x: float = field(default=0.0, repr=False)
@@ -46,6 +48,9 @@ class Walker:
     #: While it waits for a path: the tick when it asked, and `Search.resume`.
     asked: int | None = field(default=None, repr=False)
     resume: int = field(default=0, repr=False)
+
+    def set_path(self, path: tuple[Point, ...]) -> None:
+        self.path, self.beyond = path, math.fsum(map(distance, path, path[1:]))
 
 
 #: A row of a query for one of those behaviours.
@@ -106,7 +111,8 @@ class Walks:
             walker.resume = found.resume
             if not found.resume:
                 points = tuple(found.path or ())
-                walker.path, walker.asked = points[1:] or points, None
+                walker.set_path(points[1:] or points)
+                walker.asked = None
                 walker.checksum, walker.resting_checksum = self._checksum, self._resting_checksum
             walker.status = WALKING if found.resume or found.path else UNREACHABLE
             walker.expected_x, walker.expected_y = at.x, at.y
@@ -116,11 +122,8 @@ class Walks:
         self, entity: Entity, walker: Walker, at: Position, body: Body, goal: Point, step: float
     ) -> bool:
         planned, path, slack = walker.planned, walker.path, SLACK * step + 1e-6
-        if (
-            planned is None
-            or abs(at.x - walker.expected_x) > slack
-            or abs(at.y - walker.expected_y) > slack
-        ):
+        dx, dy = at.x - walker.expected_x, at.y - walker.expected_y
+        if planned is None or not (-slack <= dx <= slack and -slack <= dy <= slack):
             return True  # it has bumped into something, or has been moved
         if goal != planned:
             shift = distance(goal, planned)
@@ -133,8 +136,8 @@ class Walks:
                 return True
             else:  # on the last stretch, it heads for a goal that moves
                 walker.path, walker.planned = (goal,), goal
-        may_be_beaten = len(path) > 1 or (path and self._has_costs)
-        if may_be_beaten and walker.resting_checksum != self._resting_checksum:
+        is_stale = walker.resting_checksum != self._resting_checksum
+        if is_stale and (len(path) > 1 or (path and self._has_costs)):
             return self.is_turn_of(entity)  # there may be a quicker way now
         if walker.checksum == self._checksum or not self.is_turn_of(entity):
             return False
@@ -152,14 +155,15 @@ class Walks:
         if (far := math.sqrt(dx * dx + dy * dy)) > left + 1e-9:
             dx, dy = dx * left / far, dy * left / far
         else:
-            corner, (x, y), walker.path, left = _walked(at.xy, path, left)
+            corner, (x, y), rest, left = _walked(at.xy, path, left)
             if len(path) > 1 and self._space.boxcast(at.xy, (x, y), body):
                 # A move is straight, and would clip the wall. So it is put at the corner first.
                 if self._space.boxcast(at.xy, corner, body):
-                    (x, y), walker.path = path[0], path[1:]
+                    (x, y), rest = path[0], path[1:]
                 else:
                     at.xy = corner
             dx, dy = x - at.x, y - at.y
+            walker.set_path(rest)
             walker.owed = min(left, 2 * step) if walker.goes_on else 0.0
             if not walker.path and walker.asked is None and walker.planned == goal:
                 walker.status = ARRIVED

@@ -146,7 +146,8 @@ class DistanceMap:
         """The nodes from this one to the goal. Its distance must be known."""
         travel, (left, bottom) = self._finder.traversal, self._corner
         way = [self._index(node)]
-        while (step := (travel.item(*way[-1], 0), travel.item(*way[-1], 1))) != way[-1]:
+        before = travel.data  # several times as quick to index
+        while (step := (before[*way[-1], 0], before[*way[-1], 1])) != way[-1]:
             way.append(step)
         return [(column + left - 1, row + bottom - 1) for row, column in way]
 

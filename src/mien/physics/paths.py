@@ -226,6 +226,8 @@ class Paths:
 
     def _is_clear(self, a: Point, b: Point, half: Point) -> bool:
         move = *a, *half, b[0] - a[0], b[1] - a[1]
+        if half[0] and cast_ray(self._walls, *a, *move[4:], ()):  # which stops at the first wall
+            return False
         for piece in self._walls.along(*move):
             if piece.kind == WALL and sweep(piece, *move):
                 return False

@@ -11,7 +11,7 @@ CHEAPEST, DEAREST = 0.1, 100
 
 
 def is_number(value: Any) -> bool:
-    return isinstance(value, Real) and -HUGE < cast(float, value) < HUGE
+    return isinstance(value, (float, int, Real)) and -HUGE < cast(float, value) < HUGE
 
 
 def is_size(value: Any) -> bool:

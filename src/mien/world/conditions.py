@@ -22,6 +22,7 @@ from mien.machines import MachineState
 from mien.store import Chunks, Patch
 from mien.world.calls import due, holds, note
 from mien.world.changes import Flicker
+from mien.world.derived import Derived
 from mien.world.transition import perform
 from mien.world.triggers import is_open, is_outranked, plan_for, select
 
@@ -174,13 +175,15 @@ class Conditions:
             if value is None and len(types) > 1:
                 value = next((held[cls] for cls in types if cls in held), None)
             if value is None and (value := self._resource(types)) is None:
-                return self._ask, entity, edge
+                if not (parameter.optional and self._stays_absent(types)):
+                    return self._ask, entity, edge
+                value = parameter.default
             values.append(value)
         if edge.hold is not None:
             return self._ask_held, partial(condition.call, *values), (entity, edge)
         if len(values) == 1:
             return condition.call, values[0], None
-        if len(values) == 2:
+        if len(values) == 2 and values[1] is not None:
             return condition.call, values[0], values[1]
         return call, partial(condition.call, *values), None
 
@@ -189,6 +192,13 @@ class Conditions:
         if not steady or (resource := self._engine.resource(types[0])) is None:
             return None
         return self._resources.setdefault(types[0], resource)
+
+    def _stays_absent(self, types: tuple[type, ...]) -> bool:
+        """Whether an optional parameter has no value, until the rows are told otherwise."""
+        cls, is_world = types[0], isinstance(self._engine.world(), types)
+        if len(types) > 1 or cls in self._volatile or is_world or issubclass(cls, Derived):
+            return False
+        return self._resources.setdefault(cls, None) is None
 
     def _ask(self, entity: int, edge: Edge) -> bool:
         engine = self._engine
