@@ -150,7 +150,9 @@ class _Crowd:
         flat: list[float] = []
         for walker, goal in zip(self.walkers, goals):
             if goal and len(path := walker.path) > 1:
-                flat += (goal[0], goal[1], path[0][0], path[0][1], walker.beyond)
+                flat += goal
+                flat += path[0]
+                flat.append(walker.beyond)
             else:
                 flat += (*goal, *goal, 0) if goal else _NOWHERE
         goal_x, goal_y, x, y, beyond = np.fromiter(flat, float, len(flat)).reshape(-1, 5).T

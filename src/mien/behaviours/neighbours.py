@@ -7,13 +7,14 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
-#: The most neighbours that one is given, and about the most that it looks at in one cell.
+#: The most neighbours that one is given, and about the most that it looks at for each cell.
 MOST_NEAR = 8
 #: Up to this many are quicker to pair each with each than to sort into cells.
 FEW = 32
 #: A cell's key is its column times this, plus its row. Cells that share one only add candidates.
 _STRIDE = 2**32
-_AROUND = np.array([[across * _STRIDE + up] for across in (-1, 0, 1) for up in (-1, 0, 1)])
+#: The lowest of the three cells in each column round a cell.
+_AROUND = np.array([[-_STRIDE - 1], [-1], [_STRIDE - 1]])
 
 
 class Pairs(NamedTuple):
@@ -57,9 +58,10 @@ def _candidates(x: Array, y: Array, side: float, asks: Array) -> tuple[Array, Ar
     keys, asks = keys[order], asks[order]
     wanted = (_AROUND + keys[asks]).ravel()
     first = keys.searchsorted(wanted)
-    size = keys.searchsorted(wanted, "right") - first
-    taken = np.minimum(size, MOST_NEAR + 1)
+    size = keys.searchsorted(wanted + 2, "right") - first
+    taken = np.minimum(size, 3 * (MOST_NEAR + 1))
     cell = np.arange(len(wanted)).repeat(taken)
-    skip = np.tile(ranks(keys)[asks] - MOST_NEAR // 2, 9) - (taken.cumsum() - taken)
+    own = asks.nonzero()[0] - first[len(first) // 3 : 2 * len(first) // 3]
+    skip = np.tile(own - 3 * MOST_NEAR // 2, 3) - (taken.cumsum() - taken)
     within = (np.arange(len(cell)) + skip[cell]) % size[cell]
-    return np.tile(order[asks], 9)[cell], order[first[cell] + within]
+    return np.tile(order[asks], 3)[cell], order[first[cell] + within]

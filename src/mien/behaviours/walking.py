@@ -101,7 +101,7 @@ class Walks:
     def finish(self) -> None:
         """Those that have waited longest search first. The rest go on as they were, for now."""
         budget = Budget(8000 + 10 * self._count)
-        for _, _, row, goal in sorted(self._waiting, key=lambda each: each[:2]):
+        for _, _, row, goal in sorted(self._waiting):
             walker, at, body = row[1:4]
             if walker.resume <= 1:  # a search that has begun keeps its goal, or it might never end
                 walker.planned = goal

@@ -54,6 +54,28 @@ def open_nodes(
     return ~blocked
 
 
+def is_open_node(walls: Walls, node: Cell, span: Cell) -> bool:
+    terrain, (column, row) = walls.terrain, node
+    if span == (1, 1) and not walls.has_solids and 0 <= column < terrain.columns:  # much quicker
+        return 0 <= row < terrain.rows and not terrain.fill[terrain.index(column, row)]
+    return bool(open_nodes(walls, node, (1, 1), span).item())
+
+
+def is_connected(is_open: Array, start: Cell, ends: list[Cell]) -> bool:
+    """By union-find on the runs of open nodes in each row. It is far quicker than a search."""
+    begins = is_open.copy()
+    begins[:, 1:] &= ~is_open[:, :-1]
+    runs = begins.cumsum(dtype="i4").reshape(is_open.shape)
+    touches = is_open[:-1] & is_open[1:] & (begins[:-1] | begins[1:])
+    lower, upper, roots = runs[:-1][touches], runs[1:][touches], np.arange(runs[-1, -1] + 1)
+    while (apart := roots[lower] != roots[upper]).any():
+        lower, upper = roots[lower[apart]], roots[upper[apart]]
+        np.minimum.at(roots, np.maximum(lower, upper), np.minimum(lower, upper))
+        while ((higher := roots[roots]) != roots).any():
+            roots = higher
+    return any(roots[runs[start[::-1]]] == roots[runs[end[::-1]]] for end in ends)
+
+
 def node_costs(walls: Walls, corner: Cell, size: Cell, span: Cell) -> Array | None:
     """The cost at each box's centre, in units. None if all are 1."""
     if not walls.has_costs:

@@ -24,6 +24,8 @@ from mien.physics.distances import (
     Cell,
     DistanceMap,
     Roots,
+    is_connected,
+    is_open_node,
     node_costs,
     open_nodes,
     unit,
@@ -180,6 +182,12 @@ class Paths:
             else:
                 if not is_paid and budget.long <= 0:
                     return step + STEPS * (restarts + RESTARTS * self._mark(goal, restarts))
+                if (
+                    step == FIRST_SLICE
+                    and budget.long == math.inf
+                    and self._is_cut_off(start, goal)
+                ):
+                    break
                 found = self._map(goal, None, with_moving=not restarts)
                 limit, cells = found.slice(step - FIRST_SLICE)
                 cost = (NEW_MAP + cells + found.cells // 200) / 2 ** max(restarts - 1, 0)
@@ -190,6 +198,14 @@ class Paths:
             if limit == UNREACHED:
                 break
         return 0
+
+    def _is_cut_off(self, start: Cell, goal: Goal) -> bool:
+        """It cannot be done in slices, so it is only for a search that has no limit."""
+        walls, size = self._walls, (self._walls.terrain.columns, self._walls.terrain.rows)
+        if not walls.grid or (goal, None, True) in self._maps:
+            return False
+        is_open = open_nodes(walls, (0, 0), size, goal.span)
+        return not is_connected(is_open, start, [node for node, _ in goal.roots])
 
     def _mark(self, goal: Goal, restarts: int) -> int:
         """A number for all that the slices depend on."""
@@ -269,8 +285,9 @@ class Paths:
         return column, math.floor(point[1] / terrain.cell_height - span[1] / 2 + 0.5)
 
     def _can_go(self, point: Point, half: Point, node: Cell, span: Cell) -> bool:
-        is_open = open_nodes(self._walls, node, (1, 1), span)
-        return bool(is_open.item()) and self._is_clear(point, self._centre(node, span), half)
+        return is_open_node(self._walls, node, span) and self._is_clear(
+            point, self._centre(node, span), half
+        )
 
     def _centre(self, node: Cell, span: Cell) -> Point:
         terrain = self._walls.terrain
