@@ -8,6 +8,7 @@ from mien.arcade.draw.sprites import Sprites
 from mien.arcade.input.controls import Controls
 from mien.arcade.inspector.inspector import Inspector
 from mien.arcade.inspector.state_labels import StateLabels
+from mien.arcade.menus.pane import Theme
 from mien.arcade.view import WorldView
 
 __all__ = [
@@ -19,5 +20,6 @@ __all__ = [
     "Sounds",
     "Sprites",
     "StateLabels",
+    "Theme",
     "WorldView",
 ]

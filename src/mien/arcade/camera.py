@@ -1,6 +1,8 @@
-"""A camera that follows a point."""
+"""A camera that follows a point, and keeps to the map."""
 
 import arcade
+
+Point = tuple[float, float]
 
 
 class FollowCamera(arcade.Camera2D):
@@ -9,40 +11,55 @@ class FollowCamera(arcade.Camera2D):
     With `height`, it zooms so as always to show that much of the world from bottom to top.
     """
 
-    def __init__(
-        self, bounds: tuple[float, float] | None = None, height: float | None = None
-    ) -> None:
+    def __init__(self, bounds: Point | None = None, height: float | None = None) -> None:
         super().__init__()
-        self.bounds, self._shown_height = bounds, height
+        self.bounds, self.shown_height = bounds, height
         self._window_size: tuple[int, int] | None = None
         #: The offset that the next `follow` adds: see `Sprites.shake`.
         self.shake = self._applied_shake = 0.0, 0.0
         self.follow(None)
 
-    def follow(self, point: tuple[float, float] | None) -> None:
-        """Call before each draw. With None it stays where it is, or if it has never followed
-        anything, keeps the origin at the bottom left."""
-        window = arcade.get_window()
+    def follow(self, point: Point | None) -> None:
+        """Call before each draw. With None it stays where it is.
+
+        If it has never moved, it keeps the origin at the bottom left.
+        """
         self.position = (
             self.position[0] - self._applied_shake[0],
             self.position[1] - self._applied_shake[1],
         )
-        if window.size != self._window_size and min(window.size) > 0:
-            corner = self.bottom_left if self._window_size else (0, 0)
-            self._window_size = window.size
-            self.match_window()
-            self.zoom = window.height / self._shown_height if self._shown_height else 1.0
-            self.position = corner[0] + self.width / 2, corner[1] + self.height / 2
-        x, y = point or self.position
-        if self.bounds:
-            x, y = _clamp(x, self.width, self.bounds[0]), _clamp(y, self.height, self.bounds[1])
-        # Snap the corner to a whole screen pixel, or the picture would blur and shimmer.
-        across, up, zoom = self.width / 2, self.height / 2, self.zoom
-        self._applied_shake = round(self.shake[0] * zoom) / zoom, round(self.shake[1] * zoom) / zoom
+        self.fit_window()
+        x, y = self.within_bounds(point or (self.position[0], self.position[1]))
+        # Snap the corner to a real pixel of the screen, or the picture would blur and shimmer.
+        across, up = self.width / 2, self.height / 2
+        pixels = self.zoom * arcade.get_window().get_pixel_ratio()
+        shake_x, shake_y = (round(each * pixels) / pixels for each in self.shake)
+        self._applied_shake = shake_x, shake_y
         self.position = (
-            round((x - across) * zoom) / zoom + across + self._applied_shake[0],
-            round((y - up) * zoom) / zoom + up + self._applied_shake[1],
+            round((x - across) * pixels) / pixels + across + shake_x,
+            round((y - up) * pixels) / pixels + up + shake_y,
         )
+
+    def within_bounds(self, centre: Point) -> Point:
+        if not self.bounds:
+            return centre
+        x, y = map(_clamp, centre, (self.width, self.height), self.bounds)
+        return x, y
+
+    def fit_window(self) -> None:
+        """After a resize, it keeps its centre, and any zoom that the game has set."""
+        size, before = arcade.get_window().size, self._window_size
+        if size == before or min(size) <= 0:
+            return
+        zoom = self.zoom / self._usual_zoom(before) if before else 1.0
+        is_unmoved = not before or (abs(zoom - 1) < 1e-9 and self.bottom_left.length() < 1e-6)
+        self._window_size, centre = size, self.position
+        self.match_window()
+        self.zoom = zoom * self._usual_zoom(size)
+        self.position = (self.width / 2, self.height / 2) if is_unmoved else centre
+
+    def _usual_zoom(self, size: tuple[int, int]) -> float:
+        return size[1] / self.shown_height if self.shown_height else 1.0
 
 
 def _clamp(centre: float, shown: float, size: float) -> float:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 import arcade
+from platformdirs import user_data_path
 
 from mien.arcade.audio.sounds import Sounds
 from mien.arcade.camera import FollowCamera
@@ -12,9 +13,12 @@ from mien.arcade.clock import Clock
 from mien.arcade.draw.animations import Art
 from mien.arcade.draw.scenery import Scenery
 from mien.arcade.draw.sprites import Sprites
+from mien.arcade.framing import Framing
 from mien.arcade.input.bindings import Bindings
 from mien.arcade.input.controls import Controls
 from mien.arcade.inspector.inspector import Inspector
+from mien.arcade.menus.menus import Menus
+from mien.arcade.menus.pane import Theme
 from mien.arcade.playback import Playback
 from mien.errors import MienError, log
 from mien.files import Reloader
@@ -39,6 +43,8 @@ class WorldView(arcade.View):
     `reloaders` are polled, and their errors shown. The inspector scrubs `rewind`, or else one of
     its own. `inspector=False` turns the inspector off, as a frozen build does.
     With `replay`, the view plays that file, and then pauses with the inspector open.
+    `theme` is the look of the menus. `folder` keeps the player's settings and save slots: a plain
+    name, such as the game's, is a folder among the player's own files.
     Override the `draw_` methods to add to the picture.
     """
 
@@ -56,6 +62,8 @@ class WorldView(arcade.View):
         pixelated: bool | None = None,
         inspector: bool | None = None,
         replay: FilePath | None = None,
+        theme: Theme | None = None,
+        folder: FilePath | None = None,
     ) -> None:
         super().__init__()
         self.world, self.screens = world, screens
@@ -71,6 +79,10 @@ class WorldView(arcade.View):
         self.sprites = Sprites(world, art, self.clock, pixelated)
         self._screen_sprites = screens and Sprites(screens, art, self.clock, pixelated)
         self.sounds = self._sounds = Sounds(*self._worlds)
+        # Of these three, a later one sees the window's events first.
+        self._framing = Framing(self, world, self.camera, self.players)
+        home = None if folder is None else user_data_path() / folder
+        self._menus = Menus(self, self._worlds, self.players, self._sounds, art, theme, home)
         self.inspector = Inspector(
             self,
             world,
@@ -90,7 +102,7 @@ class WorldView(arcade.View):
         """One tick of the game."""
         if self._playback:
             return self._play_back(self._playback)
-        if self._has_controls:
+        if self._has_controls or self._menus.has_pressed:
             self.controls.feed_with(self.players[1:], self._worlds, self.screens)
         (self.screens or self.world).step()
 
@@ -109,7 +121,7 @@ class WorldView(arcade.View):
         """Draw in world coordinates, behind the tiles and sprites."""
 
     def draw_foreground(self) -> None:
-        """Draw in world coordinates, in front of them."""
+        """Draw in world coordinates, in front of them and their labels."""
 
     def draw_hud(self) -> None:
         """Draw in window coordinates, over the world."""
@@ -123,7 +135,9 @@ class WorldView(arcade.View):
         if self.clock.paused:
             for controls in self.controls, *self.players[1:]:
                 controls.forget()
+        self._framing.update(delta_time)
         with self._undoing_bad_edits():
+            self._menus.update(delta_time)
             self.clock.update(delta_time)
             self._sounds.play(delta_time)
 
@@ -139,18 +153,21 @@ class WorldView(arcade.View):
                 arcade.draw_rect_filled(self.window.rect, tiles.background)
         shakes = (each.shake() for each in (self.sprites, self._screen_sprites) if each)
         self.camera.shake = max(shakes, key=lambda shake: math.hypot(*shake))
-        self.camera.follow(self.sprites.focus())
+        with self._undoing_bad_edits():
+            if not self._framing.frame(self.sprites.focuses()):
+                self.camera.follow(self.sprites.focus())
         with self._undoing_bad_edits(), self.camera.activate():
             self.draw_background()
             self._scenery.draw(self.camera)
             self.sprites.draw_layers()
             self._scenery.draw(self.camera, front=True)
-            self.draw_foreground()
-            self.sprites.draw_overlay()
+            self.sprites.draw_overlay(self.draw_foreground)
         if self._screen_sprites:
             with self._undoing_bad_edits(), self.window.default_camera.activate():
                 self._screen_sprites.draw()
         self.draw_hud()
+        with self._undoing_bad_edits(), self.window.default_camera.activate():
+            self._menus.draw()
         self._draw_errors()
         self.inspector.draw()
 

@@ -2,8 +2,10 @@
 
 from mien.scene.effects import Emitter, Flash, Shake
 from mien.scene.labels import Bar, Text
+from mien.scene.menus import Button, Menu, Options, SaveSlots
 from mien.scene.picture import (
     Angle,
+    Camera,
     Clip,
     Facing,
     Focus,
@@ -16,7 +18,7 @@ from mien.scene.picture import (
 )
 from mien.scene.tiled import Color, MapLayer, MapObject, Shape, SpawnedLayer, TiledMap
 from mien.scene.tweens import Lifetime, Tween, expire, run_tweens, tween_done
-from mien.world import Actions, Input, feed, held, pressed
+from mien.world import Actions, Click, Drag, Input, feed, held, pressed
 
 #: For a world that has a Tween or a Lifetime.
 systems = (run_tweens, expire)
@@ -25,8 +27,12 @@ __all__ = [
     "Actions",
     "Angle",
     "Bar",
+    "Button",
+    "Camera",
+    "Click",
     "Clip",
     "Color",
+    "Drag",
     "Emitter",
     "Facing",
     "Flash",
@@ -37,7 +43,10 @@ __all__ = [
     "Lifetime",
     "MapLayer",
     "MapObject",
+    "Menu",
+    "Options",
     "Position",
+    "SaveSlots",
     "Shake",
     "Shape",
     "Sound",

@@ -60,7 +60,7 @@ class Text:
     def filled_in(self, shown: object) -> str:
         if self.shows is None:
             return str(self.text)
-        values = {name: _read(self, shown, name) for name in _fields_in(self.text)}
+        values = {name: read_field(self, shown, name) for name in _fields_in(self.text)}
         try:
             return self.text.format_map(values)
         except (TypeError, ValueError, OverflowError) as error:
@@ -97,8 +97,10 @@ class Bar:
             check_field(self, self.shows, name)
 
     def fraction(self, shown: object) -> float:
-        value: Any = _read(self, shown, self.value) if isinstance(self.value, str) else self.value
-        most: Any = _read(self, shown, self.most) if isinstance(self.most, str) else self.most
+        value: Any = (
+            read_field(self, shown, self.value) if isinstance(self.value, str) else self.value
+        )
+        most: Any = read_field(self, shown, self.most) if isinstance(self.most, str) else self.most
         try:
             part = float(value / most) if most > 0 and value > 0 else 0.0
             return part if part < 1 else 1.0
@@ -108,20 +110,26 @@ class Bar:
             ) from None
 
 
+def check_window(component: Any) -> None:
+    if component.window not in (None, *PLACES):
+        hint = suggest(str(component.window), PLACES)
+        raise MienError(
+            f"{type(component).__name__}.window cannot be {component.window!r:.40}.{hint}"
+        )
+
+
 def _check_label(label: Text | Bar) -> None:
     name = type(label).__name__
     rgba(label)
     check_offset(label)
     if label.background is not None:
         rgba(label, "background")
-    if label.window not in (None, *PLACES):
-        hint = suggest(str(label.window), PLACES)
-        raise MienError(f"{name}.window cannot be {label.window!r:.40}.{hint}")
+    check_window(label)
     if label.shows is not None and not isinstance(label.shows, type):
         raise MienError(f"{name}.shows is a component's class, not {label.shows!r:.60}.")
 
 
-def _read(label: object, shown: object, name: str) -> Any:
+def read_field(label: object, shown: object, name: str) -> Any:
     if name[:1] == "_" or (value := getattr(shown, name, MISSING)) is MISSING:
         raise no_field(label, type(shown), name, getattr(shown, "__dict__", ()))
     return value

@@ -12,6 +12,8 @@ from typing import Any
 from mien.errors import MienError, brief
 from mien.scene.checks import HUGE, check_numbers, check_path, is_number
 from mien.scene.images import size_of, tile_frames
+from mien.scene.labels import check_window
+from mien.terrain.checks import is_point
 from mien.world import Dated
 
 
@@ -68,6 +70,12 @@ class Sprite:
     offset: tuple[float, float] = (0.0, 0.0)
     #: Among such sprites of one layer, the one with the lowest Position is in front.
     y_sort: bool = False
+    #: A place in the window to draw it at instead, as for a `Text`. `offset` is then in pixels.
+    window: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.window is not None:
+            check_window(self)
 
     def __post_load__(self) -> None:
         tile_frames(self.image)
@@ -124,7 +132,37 @@ class Sound:
 
 @dataclass(frozen=True, slots=True)
 class Focus:
-    """The camera follows the oldest entity that has this."""
+    """The camera follows this. A `Camera` frames all that have one; with none, the oldest wins."""
+
+
+@dataclass(slots=True)
+class Camera:
+    """A resource that says how the view's camera moves. Where that is belongs to the view."""
+
+    #: How much of the world to show from bottom to top. It shows more to frame every `Focus`.
+    height: float | None = None
+    #: The seconds that it takes to catch up.
+    ease: float = 0
+    #: The width and height in which the Focus can move without moving the camera.
+    dead_zone: tuple[float, float] = (0, 0)
+    #: How far across, and how far up or down, to look in the way that the Focus last went.
+    look_ahead: tuple[float, float] = (0, 0)
+    #: The least room round each Focus, when there are several.
+    margin: float = 100
+    #: The player pans it, and zooms it in as far as a height of `nearest`.
+    free: bool = False
+    nearest: float = 120
+
+    def __post_init__(self) -> None:
+        self.check()
+
+    def check(self) -> None:
+        check_numbers(self, "ease", "margin", least=0)
+        check_numbers(self, "nearest", *["height"] * (self.height is not None), least=1)
+        for name in "dead_zone", "look_ahead":
+            pair = getattr(self, name)
+            if not (is_point(pair) and min(pair) >= 0):
+                raise MienError(f"Camera.{name} is two numbers, 0 or more, not {brief(pair)}.")
 
 
 @dataclass(frozen=True, slots=True)

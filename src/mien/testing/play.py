@@ -12,6 +12,7 @@ from mien.history import Recorder, Replay
 from mien.saves import dumps, loads
 from mien.saves.files import FilePath
 from mien.scene import Input
+from mien.scene.menus import offered
 from mien.testing.coverage import Coverage
 from mien.testing.scripts import Bot, Move, Script, described, random_moves, shrunk
 from mien.world import Snapshot, World, drift
@@ -46,7 +47,8 @@ def assert_survives_play(
 
     Each player who has an `Input` gets moves of their own. `bot(world)` returns actions for
     player 1 to hold. It leads for a while, and then takes turns with chance.
-    `pointer` is a width and height in which to move the mouse.
+    `pointer` is a width and height in which to move the mouse, and each press is then a click too.
+    It also presses the buttons of any `Menu`.
     """
     __tracebackhide__ = True
     names = [actions] if isinstance(actions, str) else list(actions)
@@ -197,10 +199,13 @@ class _Player:
     def _step(self, world: World, move: Move, script: Script, when: str = "") -> None:
         if not world.has(world.resources, Input):
             world.add(world.resources, Input())
+        buttons = offered(world)
         for _, keys in world.query(Input):
             if keys.player:
-                keys.feed({name: it for (who, name), it in move.held.items() if who == keys.player})
-                keys.pointer = move.pointer or keys.pointer
+                held = {name: it for (who, name), it in move.held.items() if who == keys.player}
+                new = [name for name in held if name not in keys.held] if move.pointer else []
+                clicks = [(name, move.pointer or (0, 0)) for name in new if name not in buttons]
+                keys.feed(held, clicks=clicks, pointer=move.pointer)
         with _failing(RAISED + when, world, script):
             world.step()
         self._check(world, script, when)

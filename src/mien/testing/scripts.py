@@ -6,6 +6,7 @@ from itertools import groupby, product
 from random import Random
 from typing import NamedTuple
 
+from mien.scene.menus import offered
 from mien.world import Input, World
 
 #: About how many saves a game has, and the part of them from which a new world goes on.
@@ -66,6 +67,8 @@ def random_moves(
         strengths = dict.fromkeys(held, 1.0)
         if bot and is_bots_turn:
             strengths = {action: 1.0 for action in held if action[0] != 1} | _of_bot(bot(world))
+        if (buttons := offered(world)) and random.random() < 0.1:
+            strengths[1, random.choice(buttons)] = 1.0
         yield Move(
             {action: it for action, it in sorted(strengths.items()) if it},
             place,

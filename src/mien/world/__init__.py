@@ -11,7 +11,7 @@ from mien.world.contents import Contents
 from mien.world.derived import Derived
 from mien.world.effects import Dated, Effect, Ongoing, Timed
 from mien.world.inner import Internals, internals
-from mien.world.input import HALF_WAY, Actions, Input, feed, held, inputs_of, pressed
+from mien.world.input import HALF_WAY, Actions, Click, Drag, Input, feed, held, inputs_of, pressed
 from mien.world.options import Migration
 from mien.world.owners import Owner
 from mien.world.rooms import RoomKey
@@ -26,11 +26,13 @@ __all__ = [
     "Actions",
     "Add",
     "ChangeState",
+    "Click",
     "Command",
     "Contents",
     "Dated",
     "Derived",
     "Despawn",
+    "Drag",
     "Effect",
     "Input",
     "Internals",

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from collections.abc import Set as AbstractSet
 from dataclasses import dataclass, field
-from typing import Any, Self
+from math import isfinite
+from typing import Any, NamedTuple, Self
 
 from mien.codec import CODECS, Codec
 from mien.errors import MienError, brief
@@ -59,6 +60,24 @@ def _missing(action: object, actions: frozenset[str]) -> bool:
     return False
 
 
+Point = tuple[float, float]
+
+
+class Click(NamedTuple):
+    """A press of a mouse button, and where it went down."""
+
+    action: str
+    point: Point
+
+
+class Drag(NamedTuple):
+    """A mouse button's way from where it went down."""
+
+    action: str
+    start: Point
+    end: Point
+
+
 @dataclass
 class Input:
     """One player's named actions in this tick. A view, a bot or a test feeds it.
@@ -71,7 +90,7 @@ class Input:
     pressed: frozenset[str] = frozenset()
     #: Those that went up.
     released: frozenset[str] = frozenset()
-    #: The mouse, in world coordinates.
+    #: The mouse. Points are in the world's coordinates, and in a view's `screens`, the window's.
     pointer: tuple[float, float] = (0.0, 0.0)
     #: How many ticks a press waits to be taken.
     patience: int = 8
@@ -81,6 +100,11 @@ class Input:
     strengths: dict[str, float] = field(default_factory=dict)
     #: Whose it is, from 1. With None, nobody feeds it, so a system can.
     player: int | None = 1
+    #: Each press of a mouse button since the last tick, in order, and each release.
+    clicks: tuple[Click, ...] = ()
+    drags: tuple[Drag, ...] = ()
+    #: The drags that are under way, which end at the pointer.
+    dragging: tuple[Drag, ...] = ()
 
     def __post_init__(self) -> None:
         if self.player is not None:
@@ -93,11 +117,30 @@ class Input:
         asked = self.held.asked if isinstance(self.held, Actions) else set()
         self.held, self.pressed, self.released = (Actions(each, asked) for each in sets)
 
-    def feed(self, held: Collection[str], pressed: Collection[str] | None = None) -> None:
+    def feed(
+        self,
+        held: Collection[str],
+        pressed: Collection[str] | None = None,
+        *,
+        clicks: Iterable[tuple[str, Point]] = (),
+        drags: Iterable[tuple[str, Point, Point]] = (),
+        pointer: Point | None = None,
+    ) -> None:
         """Call once before each tick. Unless given, `pressed` is whatever is newly held.
 
-        `held` may give each action a strength from 0 to 1: `{"left": 0.3}`.
+        `held` may give each action a strength from 0 to 1: `{"left": 0.3}`. A click presses its
+        action. When that is no longer held, it makes a drag to the pointer, unless `drags` has one.
         """
+        try:
+            downs = tuple(Click(action, _point(at)) for action, at in clicks)
+            ups = tuple(Drag(action, _point(a), _point(b)) for action, a, b in drags)
+            points = [*(it.point for it in downs), *(it.end for it in ups)]
+            pointer = _point(pointer) if pointer is not None else (self.pointer, *points)[-1]
+        except (TypeError, ValueError, OverflowError):
+            raise MienError(
+                'Write clicks=[("action", (x, y))], drags=[("action", (x, y), (x, y))] and '
+                "pointer=(x, y), with finite numbers."
+            ) from None
         if isinstance(held, Mapping):
             if not all(isinstance(it, int | float) and 0 <= it <= 1 for it in held.values()):
                 raise MienError(
@@ -108,7 +151,14 @@ class Input:
         else:
             self.strengths, now = {}, frozenset([held] if isinstance(held, str) else held)
         pressed = now.difference(self.held) if pressed is None else pressed
+        pressed = {*pressed, *(click.action for click in downs)}
         self._set_actions(now, pressed, {*self.held, *pressed} - now)
+        starts = {it.action: it.start for it in self.dragging} | dict(downs)
+        under_way = [Drag(action, start, pointer) for action, start in starts.items()]
+        listed = {it.action for it in ups}
+        self.pointer, self.clicks = pointer, downs
+        self.drags = (*ups, *(it for it in under_way if it.action not in {*now, *listed}))
+        self.dragging = tuple(it for it in under_way if it.action in now)
         self.waiting = {action: left - 1 for action, left in self.waiting.items() if left > 1}
         self.waiting.update(dict.fromkeys(sorted(self.pressed), self.patience))
 
@@ -141,6 +191,13 @@ class Input:
         return f"Input({who}{'; '.join(said) or 'no action'}{where})"
 
 
+def _point(given: Point) -> Point:
+    x, y = given
+    if not (isfinite(x) and isfinite(y)):
+        raise ValueError
+    return float(x), float(y)
+
+
 def _check_player(player: object) -> None:
     if type(player) is not int or player < 1:
         raise MienError(f"A player is a whole number from 1 up, not {brief(player)}.")
@@ -167,12 +224,18 @@ def held(action: str) -> Callable[[Input], bool]:
 
 
 def feed(
-    held: Collection[str], *worlds: World, player: int = 1, pressed: Collection[str] | None = None
+    held: Collection[str],
+    *worlds: World,
+    player: int = 1,
+    pressed: Collection[str] | None = None,
+    clicks: Collection[tuple[str, Point]] = (),
+    drags: Collection[tuple[str, Point, Point]] = (),
+    pointer: Point | None = None,
 ) -> None:
     """Set a player's actions for these worlds' next tick, as a test or a bot does."""
     for world in worlds:
         for keys in inputs_of(world, player):
-            keys.feed(held, pressed)
+            keys.feed(held, pressed, clicks=clicks, drags=drags, pointer=pointer)
 
 
 def inputs_of(world: World, player: int) -> list[Input]:

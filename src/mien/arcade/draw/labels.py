@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -39,14 +39,17 @@ class Overlay:
 
     def __init__(self, world: World, textures: Textures) -> None:
         self._world, self._bars = world, Bars(world)
-        self._layers = _Layer(textures), _Layer(textures)
-        self._textures, self._panels = textures, dict[Entity, _Layer]()
-        self._labels: dict[Entity, _Label] = {}
+        self._layers = Layer(textures), Layer(textures)
+        self._textures, self._panels = textures, dict[Entity, Layer]()
+        self._labels: dict[Entity, Label] = {}
 
-    def draw(self, lit: Lit, drawn_at: DrawnAt, glide: Glide) -> None:
-        """Call with the world's camera in use."""
+    def draw(
+        self, lit: Lit, drawn_at: DrawnAt, glide: Glide, between: Callable[[], object]
+    ) -> None:
+        """Call with the world's camera in use. `between` covers just the labels in the world."""
         bars, texts = self._world.query(Bar), self._world.query(Text, Tint | None)
         if not (bars or texts or lit.window or self._labels):
+            between()
             return
         window = arcade.get_window()
         project = Projection(window.current_camera)
@@ -61,7 +64,7 @@ class Overlay:
             for entity, text, tint in texts:
                 if _is_legible(text) and (found := self._locate(entity, text, project, drawn_at)):
                     label = self._labels[entity] = (
-                        unused.pop(entity) if entity in unused else _Label()
+                        unused.pop(entity) if entity in unused else Label()
                     )
                     flash = None if text.window else lit.labels.get(entity)
                     label.show(text, tint.alpha if tint else 255, flash, *found)
@@ -70,12 +73,15 @@ class Overlay:
                 label.delete()
         self._panels = {e: self._panels[e] for e in self._labels if e in self._panels}
         with window.default_camera.activate():
-            for layer in (*self._layers, *self._panels.values()):
+            self._layers[0].draw()
+        between()
+        with window.default_camera.activate():
+            for layer in (self._layers[1], *self._panels.values()):
                 layer.draw()
 
     def _locate(
         self, entity: Entity, label: Text, project: Projection, drawn_at: DrawnAt
-    ) -> "tuple[_Layer, complex, tuple[float, float], object] | None":
+    ) -> "tuple[Layer, complex, tuple[float, float], object] | None":
         """A text's layer, its point in the window, its anchor, and the component that it shows."""
         world = self._world
         shown: object = None
@@ -94,14 +100,14 @@ class Overlay:
             across, up = PLACES[label.window or "center"]
             layer = self._layers[1]
             if label.background is not None:
-                layer = self._panels[entity] = self._panels.get(entity) or _Layer(self._textures)
+                layer = self._panels[entity] = self._panels.get(entity) or Layer(self._textures)
             return layer, project.in_window(across, up) + offset, (across, up), shown
         except (TypeError, KeyError):
             label.check()
             raise
 
 
-class _Layer:
+class Layer:
     def __init__(self, textures: Textures) -> None:
         self._textures, self._quads = textures, Quads(textures)
         #: Each array has rows of left, bottom, width, height and RGBA.
@@ -127,7 +133,7 @@ class _Layer:
             self.batch.draw()
 
 
-class _Label:
+class Label:
     """Laying text out is slow, so this touches only what has changed."""
 
     def __init__(self) -> None:
@@ -142,7 +148,7 @@ class _Label:
         text: Text,
         alpha: int,
         flash: Color | None,
-        layer: _Layer,
+        layer: Layer,
         at: complex,
         anchor: tuple[float, float],
         shown: object,
@@ -183,7 +189,7 @@ def _is_legible(text: Text) -> bool:
     return text.size >= 1
 
 
-def _new_label(text: Text, words: str, layer: _Layer, anchor: tuple[float, float]) -> Any:
+def _new_label(text: Text, words: str, layer: Layer, anchor: tuple[float, float]) -> Any:
     text.check()
     layer.batch = layer.batch or pyglet.graphics.Batch()
     side: Any = ("left", "center", "right")[int(2 * anchor[0])]
@@ -202,6 +208,15 @@ def _new_label(text: Text, words: str, layer: _Layer, anchor: tuple[float, float
         align=side,
         batch=layer.batch,
     )
+
+
+@lru_cache(4096)
+def width_of(words: str, font: str, size: int, bold: bool) -> int:
+    weight = "bold" if bold else "normal"
+    label = pyglet.text.Label(words, font_name=_family(font), font_size=size, weight=weight)
+    width: int = label.content_width
+    label.delete()
+    return width
 
 
 @cache

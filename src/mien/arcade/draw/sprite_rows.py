@@ -20,6 +20,8 @@ _COLUMNS: list[tuple[Any, ...]] = [
     #: Whether its offset turns with its heading, as a child's does.
     ("orbits", "?"),
     ("color", "u1", 4),
+    #: For one that is fixed in the window: how far across and up that is. Or else NaN.
+    ("anchor", "f4", 2),
     #: One for each of the four directions.
     ("animations", "i8", 4),
     ("start", "i8"),

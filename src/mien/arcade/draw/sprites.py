@@ -1,7 +1,7 @@
 """Sprites, derived from components. Nothing here is game state, so a load cannot upset it."""
 
 import weakref
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import arcade
@@ -13,6 +13,7 @@ from mien.arcade.draw.animations import Animations, Art, Image
 from mien.arcade.draw.cones import draw_cones
 from mien.arcade.draw.labels import Overlay
 from mien.arcade.draw.particles import Particles
+from mien.arcade.draw.projection import Projection
 from mien.arcade.draw.quads import Array, Quads, Textures
 from mien.arcade.draw.sprite_changes import SpriteChanges
 from mien.arcade.draw.sprite_rows import Fields, Rows
@@ -20,6 +21,7 @@ from mien.entity import Entity
 from mien.errors import MienError, brief, log
 from mien.scene import Angle, Clip, Facing, Flash, Focus, Heading, Position, Sprite, Tint
 from mien.scene.checks import HUGE, check_numbers
+from mien.scene.labels import PLACES
 from mien.scene.owners import with_owners
 from mien.scene.timing import interrupted
 from mien.world import World, internals
@@ -55,6 +57,8 @@ class Sprites:
         self._places, self._sizes = np.zeros((0, 4), "f4"), np.zeros((0, 2), "f4")
         self._numbers = self._order = self._by_layer = np.zeros(0, "i8")
         self._is_written = True
+        #: The rows that are fixed in the window, from back to front.
+        self._fixed, self._fixed_quads = self._order, Quads(self._textures)
         #: Whether those are out of date, or will be at another blend, or at another tick.
         self._is_stale = self._is_interpolating = self._is_animated = False
         self._tick, self._blend = world.tick, 1.0
@@ -80,15 +84,36 @@ class Sprites:
         rows = self._rows.by_entity
         lit = {rows[e]: color for e, color in self._lit.sprites.items() if e in rows}
         if lit or self._was_flashing or not self._is_written:
-            quads = self._places, self._sizes, self._rows["color"], self._numbers, self._order
+            self._fixed = self._order[~np.isnan(self._rows["anchor"][self._order, 0])]
+            sizes = self._sizes.copy()
+            sizes[self._fixed] = 0  # `_draw_fixed` has those
+            quads = self._places, sizes, self._rows["color"], self._numbers, self._order
             self._quads.write(*(flashes.covered(lit, *quads) if lit else quads))
             self._is_written, self._was_flashing = True, bool(lit)
         self._quads.draw()
         self._particles.draw(self._now())
 
-    def draw_overlay(self) -> None:
-        """The texts and bars, and any flash of the whole window."""
-        self._overlay.draw(self._lit, self._drawn_at, self._all_drawn_at)
+    def draw_overlay(self, between: Callable[[], object] = lambda: None) -> None:
+        """The texts and bars in the world, then `between()`, then all that is in the window."""
+
+        def draw_middle() -> None:
+            between()
+            self._draw_fixed()
+
+        self._overlay.draw(self._lit, self._drawn_at, self._all_drawn_at, draw_middle)
+
+    def _draw_fixed(self) -> None:
+        if len(rows := self._fixed):
+            anchors, places, sizes = (
+                self._rows["anchor"][rows],
+                self._places[rows],
+                self._sizes[rows],
+            )
+            at = Projection(None).in_window(*anchors.T)
+            places[:, :2] += np.column_stack([at.real, at.imag]) + (0.5 - anchors) * abs(sizes)
+            self._fixed_quads.write(places, sizes, self._rows["color"][rows], self._numbers[rows])
+            with arcade.get_window().default_camera.activate():
+                self._fixed_quads.draw()
 
     def sync(self) -> None:
         """Bring the sprites up to date, as `draw` does first."""
@@ -114,10 +139,12 @@ class Sprites:
 
     def focus(self) -> tuple[float, float] | None:
         """Where the first entity with `Focus` is being drawn."""
+        return next(self.focuses(), None)
+
+    def focuses(self) -> Iterator[tuple[float, float]]:
         for entity, now, _ in self._world.query(Position, Focus):
             check_numbers(now, "x", "y")
-            return self._drawn_at(entity, now)
-        return None
+            yield self._drawn_at(entity, now)
 
     def shake(self) -> tuple[float, float]:
         """How far the `Shake`s move the camera in this frame."""
@@ -183,6 +210,8 @@ class Sprites:
         held: Mapping[type, Any] = inner.components(entity) if inner.alive(entity) else {}
         look, clip, tint = held.get(Sprite), held.get(Clip), held.get(Tint, _WHITE)
         base, sources = self._placed_by(entity) if look else ({}, [])
+        if look and look.window:
+            base, sources = {Position: Position()}, []
         if look is None or Position not in base:
             self._changes.set_sources(entity, sources)
             self._hide(entity, has_no_place=look is not None)
@@ -217,6 +246,7 @@ class Sprites:
                 "offset_y": float(look.offset[1]),
                 "orbits": bool(sources) and heading is not None,
                 "color": (tint.red, tint.green, tint.blue, tint.alpha),
+                "anchor": PLACES.get(look.window, np.nan),
                 "last_x": last_x,
                 "last_y": last_y,
             }

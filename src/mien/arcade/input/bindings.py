@@ -22,6 +22,14 @@ _CODES = {
 _KEYS = {code: name for name, code in reversed(_CODES.items())} | {key.ENTER: "enter"}
 _MOUSE = {mouse.LEFT: "mouse left", mouse.MIDDLE: "mouse middle", mouse.RIGHT: "mouse right"}
 _MOUSE |= {mouse.MOUSE4: "mouse 4", mouse.MOUSE5: "mouse 5"}
+WHEEL_UP, WHEEL_DOWN = "mouse wheel up", "mouse wheel down"
+#: For chords, in the order in which they are written. Command is the Windows key on a PC.
+MODIFIERS = {
+    "ctrl": key.MOD_CTRL,
+    "alt": key.MOD_ALT | key.MOD_OPTION,
+    "shift": key.MOD_SHIFT,
+    "command": key.MOD_COMMAND | key.MOD_WINDOWS,
+}
 _PAD = {
     *("a", "b", "x", "y", "back", "start", "guide"),
     *(side + part for side in ("left", "right") for part in ("shoulder", "trigger", "stick")),
@@ -63,12 +71,22 @@ def _name(action: str, given: object) -> str:
             f'Bind {action!r} to a name such as "space", or to arcade.key.SPACE, not {given!r:.40}.'
         )
     name = " ".join(given.lower().replace("_", " ").split())
+    *held, last = (part.strip() for part in name.split("+"))
+    if held and last:
+        if not MODIFIERS.keys() >= set(held) or is_pad(last):
+            raise MienError(
+                f"Cannot bind {action!r} to {given!r:.40}. A chord is some of "
+                f'{", ".join(MODIFIERS)}, and then a key or a mouse button: "ctrl+s".'
+            )
+        return "+".join([*(it for it in MODIFIERS if it in held), _name(action, last)])
+    if name in (WHEEL_UP, WHEEL_DOWN):
+        return name
     if name in _CODES:
         return _KEYS[_CODES[name]]
     pad = re.fullmatch(r"pad[1-9]? (.+)", name)
     if name in _MOUSE.values() or (pad and pad[1] in _PAD) or re.fullmatch(r"key \d+", name):
         return name
-    known = [*_CODES, *_MOUSE.values(), *(f"pad {part}" for part in _PAD)]
+    known = [*_CODES, *_MOUSE.values(), WHEEL_UP, WHEEL_DOWN, *(f"pad {part}" for part in _PAD)]
     hint = suggest(name, known, or_list=False)
     raise MienError(f"Cannot bind {action!r}: no key or button is called {given!r:.40}.{hint}")
 

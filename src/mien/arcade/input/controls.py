@@ -8,16 +8,18 @@ from weakref import WeakSet
 import arcade
 
 from mien.arcade.input import bindings as binding_files
-from mien.arcade.input.bindings import Bindings, is_pad, mouse_name, names_of
+from mien.arcade.input.bindings import MODIFIERS, Bindings, is_pad, mouse_name, names_of
 from mien.arcade.input.event_filters import add_filter
-from mien.arcade.input.feeding import Feeder, Presses
+from mien.arcade.input.feeding import Feeder, Mouse, Presses
 from mien.arcade.input.gamepads import Gamepads, gamepads
 from mien.arcade.input.keyboard import keyboard_of, pressed_in
 from mien.errors import MienError, log, suggest
 from mien.saves.files import FilePath
 from mien.scene import Input
-from mien.world import Actions, World
+from mien.scene.menus import BUTTON_ACTIONS
+from mien.world import Actions, Click, Drag, World
 
+Point = tuple[float, float]
 _ALL = WeakSet["Controls"]()
 
 
@@ -46,6 +48,15 @@ class Controls:
         self._pressed_while_away: set[str] = set()
         self._is_paused = False
         self._mouse: tuple[int, int] | None = None
+        #: What the mouse has done since the last tick, in the world and in the window.
+        self._mice = Mouse(), Mouse()
+        #: By the mouse button that is down: its actions, and where it went down in both.
+        self._drags: dict[str, tuple[list[str], tuple[Point, Point]]] = {}
+        #: By a key or button that went down as part of a chord, that chord.
+        self._chords: dict[str, str] = {}
+        self._tapped_actions: set[str] = set()
+        #: Is offered each press of a pad's button first, and says whether it has used it.
+        self.takes_pad_press: Callable[[str], bool] | None = None
         self._capture: tuple[str, Callable[[str | None], object] | None] | None = None
         self._feeder = Feeder()
         self._warned_of: set[object] = set()
@@ -109,9 +120,10 @@ class Controls:
         players = dict(each.take_presses() for each in (self, *others))
         for keys in self._feeder.feed(worlds, players, screens):
             self._warn_of_unbound(keys)
-            if self._mouse:
-                x, y, *_ = self._camera.unproject(self._mouse) if self._camera else self._mouse
-                keys.pointer = float(x), float(y)
+
+    def tap(self, action: str) -> None:
+        """Press an action for one tick, as a menu's button does. It need not be bound."""
+        self._tapped_actions.add(action)
 
     def take_presses(self) -> tuple[int, Presses]:
         down = self._down()
@@ -121,15 +133,19 @@ class Controls:
             if (strength := max((down.get(name, 0) for name in names), default=0))
         }
         tapped = {action for action, names in self._names.items() if self._taps.intersection(names)}
-        self._taps.clear()
+        strengths |= dict.fromkeys(self._tapped_actions, 1.0)
+        presses = Presses(strengths, tapped | self._tapped_actions, *self._mice)
+        for mouse, point in zip(self._mice, self._points(*self._mouse) if self._mouse else ()):
+            mouse.pointer = point
+        self._taps, self._tapped_actions, self._mice = set(), set(), (Mouse(), Mouse())
         self._is_paused, self._pressed_while_away = False, set()
-        return self._player, Presses(strengths, tapped)
+        return self._player, presses
 
     def forget(self) -> None:
         """Call at each frame of a pause. Drops the presses so far, and the one that ends it."""
         self._is_paused = True
         self._still_away()
-        self._taps.clear()
+        self._taps, self._tapped_actions, self._mice = set(), set(), (Mouse(), Mouse())
 
     def _check_action(self, action: str) -> str:
         if action not in self._names:
@@ -150,11 +166,11 @@ class Controls:
         if self._pads:
             down |= self._pads.strengths()
         self._consumed &= down.keys()
-        return {name: strength for name, strength in down.items() if name not in self._consumed}
+        return {self._chords.get(name, name): down[name] for name in down.keys() - self._consumed}
 
     def _warn_of_unbound(self, keys: Input) -> None:
         if isinstance(keys.held, Actions) and (asked := keys.held.asked):
-            unknown = asked - self._names.keys() - self._warned_of
+            unknown = asked - self._names.keys() - BUTTON_ACTIONS - self._warned_of
             for action in sorted(unknown.difference(*(it.bindings for it in _ALL)), key=str):
                 hint = suggest(str(action), self._names)
                 log.warning(f"The game asks for the action {action!r}, which nothing binds.{hint}")
@@ -169,9 +185,10 @@ class Controls:
             names = self._keyboard.names(details[0]) if is_key else {name}
             self._before_press(names, is_consumed=is_key and self._keyboard.is_typing())
         elif event == "on_mouse_release":
-            self._buttons.discard(mouse_name(details[2]))
+            self._release(mouse_name(details[2]), *details[:2])
         elif event == "on_deactivate":
             self._buttons.clear()
+            self._drags.clear()
         pass_on(event, *details)
         if event == "on_update" and self._view.window.current_view is not self._view:
             self._still_away()
@@ -197,23 +214,53 @@ class Controls:
         if then:
             then(name)
 
-    def _press(self, *names: str) -> None:
-        self._taps.update(set(names) - self._consumed)
+    def _press(self, names: set[str], modifiers: int = 0) -> set[str]:
+        """The longest chord that fits takes the key, so Ctrl+S does not also walk down."""
+        modifiers |= self._keyboard.modifiers()  # the wheel's event has none
+        down = {it for it, bits in MODIFIERS.items() if modifiers & bits}
+        chords = [it.split("+") for bound in self._names.values() for it in bound if "+" in it]
+        fitting = [parts for parts in chords if parts[-1] in names and down >= {*parts[:-1]}]
+        chord = "+".join(sorted(fitting, key=len)[-1]) if fitting else None
+        self._chords |= {name: chord or name for name in names}
+        self._taps |= (taps := {self._chords[name] for name in names - self._consumed})
+        return taps
 
-    def take_pad_press(self, any_pad: str, this_pad: str, capturer: "Controls | None") -> None:
-        self._before_press({any_pad, this_pad}, is_consumed=capturer is not None)
+    def _points(self, x: float, y: float) -> tuple[Point, Point]:
+        world_x, world_y, *_ = self._camera.unproject((x, y)) if self._camera else (x, y)
+        return (world_x, world_y), (x, y)
+
+    def _release(self, button: str, x: int, y: int) -> None:
+        self._buttons.discard(button)
+        if button in self._drags:
+            self._mouse, (actions, starts) = (x, y), self._drags.pop(button)
+            for mouse, start, end in zip(self._mice, starts, self._points(x, y)):
+                mouse.drags += (Drag(action, start, end) for action in actions)
+
+    def take_pad_press(
+        self, any_pad: str, this_pad: str, capturer: "Controls | None", is_taken: bool
+    ) -> None:
+        self._before_press({any_pad, this_pad}, is_consumed=is_taken or capturer is not None)
         if capturer is self and self._capture:  # one player's action stays with one pad
             is_numbered = any(is_pad(it) and it[3] != " " for it in self._names[self._capture[0]])
             self._end_capture(this_pad if is_numbered else any_pad)
-        self._press(any_pad, this_pad)
+        self._press({any_pad, this_pad})
 
     def on_key_press(self, symbol: int, modifiers: int) -> None:
-        self._press(*self._keyboard.names(symbol))
+        self._press(self._keyboard.names(symbol), modifiers)
 
     def on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> None:
         self._mouse = x, y
-        self._buttons.add(mouse_name(button))
-        self._press(mouse_name(button))
+        self._buttons.add(name := mouse_name(button))
+        taps, points = self._press({name}, modifiers), self._points(x, y)
+        actions = [action for action, names in self._names.items() if taps.intersection(names)]
+        self._drags[name] = actions, points
+        for mouse, point in zip(self._mice, points):
+            mouse.clicks += (Click(action, point) for action in actions)
+
+    def on_mouse_scroll(self, x: int, y: int, across: float, up: float) -> None:
+        self._mouse = x, y
+        if name := pressed_in("on_mouse_scroll", (x, y, across, up)):
+            self._press({name})
 
     def on_mouse_motion(self, x: int, y: int, *rest: int) -> None:
         self._mouse = x, y
@@ -222,5 +269,6 @@ class Controls:
 def _on_pad_press(any_pad: str, this_pad: str) -> None:
     everyone = list(_ALL)
     capturer = next((each for each in everyone if each.capturing), None)
+    is_taken = any(each.takes_pad_press(any_pad) for each in everyone if each.takes_pad_press)
     for each in everyone:
-        each.take_pad_press(any_pad, this_pad, capturer)
+        each.take_pad_press(any_pad, this_pad, capturer, is_taken)

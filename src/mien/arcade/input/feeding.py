@@ -9,7 +9,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from mien.chart.events import Change
-from mien.world import Input, World, inputs_of
+from mien.world import Click, Drag, Input, World, inputs_of
 
 #: In place of a player, for an Input that hears them all.
 EVERYONE = 0
@@ -20,6 +20,16 @@ class Presses(NamedTuple):
 
     down: Mapping[str, float]
     pressed: set[str]
+    #: In the world's coordinates, and in the window's.
+    mouse: "Mouse"
+    window_mouse: "Mouse"
+
+
+@dataclass
+class Mouse:
+    clicks: list[Click] = field(default_factory=list)
+    drags: list[Drag] = field(default_factory=list)
+    pointer: tuple[float, float] | None = None
 
 
 @dataclass
@@ -59,7 +69,9 @@ class Feeder:
             for player, inputs in groups.items():
                 fed = self._fed.setdefault(world, defaultdict(_LastFeed))[player]
                 is_any_paused |= (is_paused := fed.tick in (None, world.tick))
-                _feed(inputs, players.get(player, everyone), fed, is_paused, has_screen_changed)
+                now = players.get(player, everyone)
+                now = now._replace(mouse=now.window_mouse) if world is screens else now
+                _feed(inputs, now, fed, is_paused, has_screen_changed)
                 fed.tick = world.tick
                 all_fed += inputs
         if everyone.pressed and is_any_paused and len(worlds) > 1:  # observing slows transitions
@@ -78,7 +90,8 @@ def _feed(
             keys.take(action)
     fed.consumed, fed.pressed = (fed.consumed & now.down.keys()) - now.pressed, now.pressed
     for keys in inputs:
-        keys.feed({a: it for a, it in now.down.items() if a not in fed.consumed}, now.pressed)
+        held = {action: it for action, it in now.down.items() if action not in fed.consumed}
+        keys.feed(held, now.pressed, **vars(now.mouse))
         fed.held = keys.held
         if is_paused:  # a key released during the pause is reported when it ends
             keys.released = (keys.released - fed.consumed) | (fed.seen - fed.held)
@@ -86,7 +99,13 @@ def _feed(
 
 def _together(players: Collection[Presses]) -> Presses:
     weakest_first = sorted((it for each in players for it in each.down.items()), key=itemgetter(1))
-    return Presses(dict(weakest_first), {action for each in players for action in each.pressed})
+    mice = [each.window_mouse for each in players]
+    clicks, drags = [it for m in mice for it in m.clicks], [it for m in mice for it in m.drags]
+    mouse, pressed = (
+        Mouse(clicks, drags, mice[0].pointer),
+        {it for p in players for it in p.pressed},
+    )
+    return Presses(dict(weakest_first), pressed, mouse, mouse)
 
 
 def _may_be_caused_by_input(change: Change) -> bool:

@@ -9,7 +9,7 @@ from weakref import WeakMethod, WeakSet
 import arcade
 from pyglet.window.key import KeyStateHandler
 
-from mien.arcade.input.bindings import key_name, mouse_name
+from mien.arcade.input.bindings import MODIFIERS, WHEEL_DOWN, WHEEL_UP, key_name, mouse_name
 from mien.arcade.input.event_filters import add_filter
 
 #: From a shifted symbol to its key, where there is no X server to ask.
@@ -27,12 +27,13 @@ class Keyboard:
         self._keys = window.keyboard or KeyStateHandler()
         if window.keyboard is None:
             window.push_handlers(self._keys)
-        #: Their `on_key_press`, `on_mouse_press` and `on_mouse_motion` are called. They are not
-        #: pushed themselves: pyglet can drop the wrong handlers when one of those is collected.
+        #: Their methods are called for these events. They are not pushed themselves: pyglet can
+        #: drop the wrong handlers when one of those is collected.
         self.listeners = WeakSet[Any]()
         window.push_handlers(
             on_key_press=partial(self._tell, "on_key_press"),
             on_mouse_press=partial(self._tell, "on_mouse_press"),
+            on_mouse_scroll=partial(self._tell, "on_mouse_scroll"),
             on_mouse_motion=partial(self._tell, "on_mouse_motion"),
             on_mouse_drag=partial(self._tell, "on_mouse_motion"),
         )
@@ -42,6 +43,11 @@ class Keyboard:
         return {
             name for it, is_down in self._keys.data.items() if is_down for name in self.names(it)
         }
+
+    def modifiers(self) -> int:
+        """Those that are down, as pyglet's bits."""
+        down = {name[1:] for name in self.down() if name[0] in "lr"}
+        return sum(bits for name, bits in MODIFIERS.items() if name in down)
 
     def is_typing(self) -> bool:
         """Whether an `arcade.gui` text box has the focus. It lets key presses through."""
@@ -95,6 +101,8 @@ def keyboard_of(window: arcade.Window) -> Keyboard:
 
 def pressed_in(event: str, details: tuple[Any, ...]) -> str | None:
     """The name of the key or mouse button, if this event is a press."""
+    if event == "on_mouse_scroll" and details[3]:
+        return WHEEL_UP if details[3] > 0 else WHEEL_DOWN
     if event == "on_key_press":
         return key_name(details[0])
     return mouse_name(details[2]) if event == "on_mouse_press" else None

@@ -76,8 +76,9 @@ def parked_room(choice: Choice, choose: Choose) -> tuple[list[Line], list[Line]]
 def _entities(world: World, entities: Iterable[int], choose: Choose) -> Iterator[Line]:
     inner = internals(world)
     for entity in entities:
-        text = _summary(entity, inner.states.get(entity), inner.components(entity))
-        yield _link(text, choose, Choice(world, Entity(entity)))
+        state, components = inner.states.get(entity), inner.components(entity)
+        if state or components.keys() - {Owner}:  # a child may have nothing in this state
+            yield _link(_summary(entity, state, components), choose, Choice(world, Entity(entity)))
 
 
 def _summary(entity: int, state: Any, components: Mapping[type, Any]) -> str:

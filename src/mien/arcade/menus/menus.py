@@ -1,0 +1,233 @@
+"""Working the menus of a view's worlds by mouse, keyboard and gamepad."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import arcade
+
+from mien.arcade.audio.sounds import Sounds
+from mien.arcade.draw.animations import Animations, Art
+from mien.arcade.draw.quads import Textures
+from mien.arcade.input.bindings import key_name
+from mien.arcade.input.controls import Controls
+from mien.arcade.input.event_filters import add_filter
+from mien.arcade.menus.options import Settings
+from mien.arcade.menus.page import Page, Press, page_of
+from mien.arcade.menus.pane import Pane, Theme
+from mien.arcade.menus.slots import Slots
+from mien.entity import Entity
+from mien.errors import MienError
+from mien.scene import Input, Menu, Options, SaveSlots
+from mien.scene.menus import filled_in
+from mien.scene.owners import with_owners
+from mien.world import World
+
+_MEANINGS = {
+    name: way
+    for way in ("up", "down", "left", "right")
+    for name in (way, f"pad dpad {way}", f"pad leftstick {way}")
+}
+_MEANINGS |= {"enter": "press", "num enter": "press", "pad a": "press"}
+_MEANINGS |= {"escape": "back", "pad b": "back"}
+_TOOLBAR_STEPS = {"tab": 1, "pad rightshoulder": 1, "pad leftshoulder": -1}
+#: The seconds before a direction that is held repeats, and between repeats.
+DELAY, REPEAT = 0.4, 0.07
+Key = tuple[World, Entity, type]
+
+
+class Menus:
+    """Draws and works the menus of `worlds`, the level first. What they take, a game does not get.
+
+    `players` are fed the buttons' actions. `folder` is for the settings and the save slots.
+    """
+
+    def __init__(
+        self,
+        view: arcade.View,
+        worlds: Sequence[World],
+        players: Sequence[Controls],
+        sounds: Sounds,
+        art: Art | None = None,
+        theme: Theme | None = None,
+        folder: Path | None = None,
+    ) -> None:
+        self._view, self._worlds, self._players = view, worlds, players
+        self._art, self._theme, self._folder = art, theme or Theme(), folder
+        self._settings = folder and Settings(folder, view.window, sounds, players)
+        #: From back to front, each with the component that it was last made from.
+        self._panes: dict[Key, tuple[object, Pane]] = {}
+        self._visits: dict[tuple[Key, SaveSlots], Slots] = {}
+        self._mouse = -1, -1
+        #: The mouse buttons that went down on a menu, and the key or pad button that is down.
+        self._taken: set[int] = set()
+        self._held, self._until_repeat = "", 0.0
+        #: Whether any button has ever been pressed.
+        self.has_pressed = False
+        add_filter(view.window, self._filter)
+        players[0].takes_pad_press = self._take
+
+    def update(self, delta_time: float) -> None:
+        """Call once a frame."""
+        if self._held.startswith("pad") and self._held not in self._players[0].gamepads.strengths():
+            self._let_go()
+        self._until_repeat -= delta_time
+        if self._until_repeat < 0 and _MEANINGS.get(self._held) not in (None, "press", "back"):
+            self._take(self._held)
+            self._until_repeat = REPEAT
+
+    def draw(self) -> None:
+        """Call once a frame, with the window's own camera in use."""
+        panes = self._refresh()
+        hovered, typed = self._pane_at(*self._mouse), self._with_keys()
+        for pane in panes:
+            hover = pane.row_at(*self._mouse) if pane is hovered else None
+            pane.draw(hover, has_keys=pane is typed)
+
+    @cached_property
+    def _pictures(self) -> tuple[Textures, Animations]:
+        return (textures := Textures(None)), Animations(self._art or {}, textures)
+
+    def _refresh(self) -> list[Pane]:
+        old, self._panes = self._panes, {}
+        for key, component, page in self._pages():
+            before, pane = old.pop(key, (None, None))
+            is_edited = before is component and key[2] is Menu
+            if pane is None or not (is_edited or pane.page.identity == page.identity):
+                if pane:
+                    pane.close()
+                pane = Pane(page, self._theme, *self._pictures)
+                _ = self._players[0].gamepads  # which starts the search for them
+            pane.lay_out(page, *self._view.window.size)
+            self._panes[key] = component, pane
+        for _, pane in old.values():
+            pane.close()
+        self._visits = {key: it for key, it in self._visits.items() if key[0] in self._panes}
+        return [pane for _, pane in self._panes.values()]
+
+    def _pages(self) -> Iterator[tuple[Key, object, Page]]:
+        for world in self._worlds:
+            for entity, menu in world.query(Menu):
+                page = page_of(world, entity, menu, self._presser(world, entity))
+                yield (world, entity, Menu), menu, page
+            for entity, options in world.query(Options):
+                settings = self._settings or self._needs_folder(options)
+                page = settings.page(options.title, self._presser(world, entity))
+                yield (world, entity, Options), options, page
+            for entity, slots in world.query(SaveSlots):
+                if (visit := ((world, entity, SaveSlots), slots)) not in self._visits:
+                    folder, level = self._folder or self._needs_folder(slots), self._worlds[0]
+                    note = partial(self._note, world, entity, slots)
+                    press = self._presser(world, entity)
+                    self._visits[visit] = Slots(slots, folder, level, note, press)
+                yield *visit, self._visits[visit].page()
+
+    def _needs_folder(self, component: object) -> Any:
+        raise MienError(
+            f"{type(component).__name__} needs somewhere to keep the player's files. "
+            'Write WorldView(..., folder="Your Game").'
+        )
+
+    def _note(self, world: World, entity: Entity, slots: SaveSlots) -> str:
+        level = self._worlds[0]
+        if slots.shows and level.has(level.resources, slots.shows):
+            world, entity = level, level.resources
+        return filled_in(world, entity, slots, slots.note, slots.shows)
+
+    def _presser(self, world: World, entity: Entity) -> Press:
+        """A menu on an entity that has an Input presses for that player."""
+
+        def press(action: str) -> None:
+            own = (world.get(e, Input) for e in with_owners(world, entity) if world.has(e, Input))
+            player = next((keys.player for keys in own), None) or 1
+            self._players[min(player, len(self._players)) - 1].tap(action)
+            self.has_pressed = True
+
+        return press
+
+    def _pane_at(self, x: float, y: float) -> Pane | None:
+        panes = (pane for _, pane in reversed(self._panes.values()))
+        return next((pane for pane in panes if pane.box.point_in_rect((x, y))), None)
+
+    def _with_keys(self) -> Pane | None:
+        """The column that is in front, or else such a toolbar."""
+        panes = [pane for _, pane in self._panes.values()]
+        return max(reversed(panes), key=lambda pane: not pane.page.is_toolbar, default=None)
+
+    def _is_listening(self) -> bool:
+        is_showing = self._view.window.current_view is self._view
+        return is_showing and not any(each.capturing for each in self._players)
+
+    def _filter(self, pass_on: Callable[..., None], event: str, *details: Any) -> None:
+        is_taken = False
+        if event == "on_key_press":
+            is_taken = self._take(key_name(details[0]), bool(details[1] & arcade.key.MOD_SHIFT))
+        elif event == "on_deactivate" or (
+            event == "on_key_release" and key_name(details[0]) == self._held
+        ):
+            self._let_go()
+        elif event == "on_mouse_leave":
+            self._mouse = -1, -1
+        elif event.startswith("on_mouse") and self._is_listening():
+            is_taken = self._take_mouse(event, *details)
+        if not is_taken:
+            pass_on(event, *details)
+
+    def _take(self, name: str, is_shifted: bool = False) -> bool:
+        """Whether a menu has used this key or pad button."""
+        if not (self._is_listening() and self._refresh() and (pane := self._with_keys())):
+            return False
+        page, meaning = pane.page, _MEANINGS.get(name)
+        row = None if pane.focus is None else page.rows[pane.focus]
+        if meaning == "press" and row and row.press:
+            pane.pressed, pane.focus = pane.focus, None if page.is_toolbar else pane.focus
+            row.press()
+        elif meaning == "back" and page.back:
+            page.back()
+        elif page.is_toolbar:
+            is_bound = any(name in it for each in self._players for it in each.bindings.values())
+            if name not in _TOOLBAR_STEPS or is_bound:
+                return False
+            pane.move_focus(-1 if is_shifted else _TOOLBAR_STEPS[name])
+        elif meaning in ("up", "down"):
+            pane.move_focus(1 if meaning == "down" else -1)
+        elif meaning in ("left", "right") and row and row.slider:
+            row.slider[1](row.slider[0] + (0.1 if meaning == "right" else -0.1))
+        elif meaning in (None, "back"):
+            return False
+        self._held, self._until_repeat = name, DELAY
+        return True
+
+    def _let_go(self) -> None:
+        self._held = ""
+        for _, pane in self._panes.values():
+            pane.pressed = None
+
+    def _take_mouse(self, event: str, x: int, y: int, *details: Any) -> bool:
+        self._mouse = x, y
+        if event not in ("on_mouse_motion", "on_mouse_drag"):  # which come too often
+            self._refresh()
+        pane = self._pane_at(x, y)
+        number = pane.row_at(x, y) if pane else None
+        row = pane.page.rows[number] if pane and number is not None else None
+        if event == "on_mouse_release" and details[0] in self._taken:
+            self._taken.remove(details[0])
+            is_click = details[0] == arcade.MOUSE_BUTTON_LEFT and pane and pane.pressed == number
+            self._let_go()
+            if is_click and row and row.press and not row.slider:
+                row.press()
+            return True
+        if pane is None or event == "on_mouse_release":
+            return False
+        if event == "on_mouse_press":
+            self._taken.add(details[0])
+            if details[0] == arcade.MOUSE_BUTTON_LEFT and row and row.press:
+                pane.pressed, pane.focus = number, None if pane.page.is_toolbar else number
+        elif event == "on_mouse_scroll":
+            pane.scroll(-1 if details[1] > 0 else int(details[1] < 0))
+        if row and row.slider and number is not None and pane.pressed == number:
+            bar = pane.slider_of(number)
+            if bar.left - 20 <= x and round((x - bar.left) / bar.width, 1) != row.slider[0]:
+                row.slider[1]((x - bar.left) / bar.width)
+        return event in ("on_mouse_press", "on_mouse_scroll")

@@ -1,0 +1,55 @@
+"""What a menu has in it at one moment, whichever kind of component it comes from."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+from mien.entity import Entity
+from mien.scene import Menu
+from mien.scene.menus import filled_in, is_enabled
+from mien.world import World
+
+#: Presses an action.
+Press = Callable[[str], object]
+
+
+class Row(NamedTuple):
+    label: str
+    #: None if it is disabled.
+    press: Callable[[], object] | None
+    icon: str | None = None
+    #: Words for its right side.
+    value: str = ""
+    #: For a slider: where it is, from 0 to 1, and what sets that.
+    slider: tuple[float, Callable[[float], object]] | None = None
+
+
+class Page(NamedTuple):
+    title: str
+    rows: list[Row]
+    #: While this stays the same, so does the focus.
+    identity: object
+    back: Callable[[], object] | None = None
+    notice: str = ""
+    window: str = "center"
+    is_toolbar: bool = False
+
+
+def page_of(world: World, entity: Entity, menu: Menu, press: Press) -> Page:
+    menu.check()  # a game may set its fields at any time
+    rows = [
+        Row(
+            filled_in(world, entity, button, button.label, button.shows or menu.shows),
+            partial(press, button.action) if is_enabled(world, entity, menu, button) else None,
+            button.icon,
+        )
+        for button in menu.buttons
+    ]
+    return Page(
+        filled_in(world, entity, menu, menu.title, menu.shows),
+        rows,
+        identity=(menu.title, [button.action for button in menu.buttons]),
+        back=partial(press, menu.back) if menu.back else None,
+        window=menu.toolbar or menu.window,
+        is_toolbar=bool(menu.toolbar),
+    )

@@ -1,0 +1,67 @@
+"""The menu of save slots."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from mien.arcade.menus.page import Page, Press, Row
+from mien.errors import MienError
+from mien.saves import load, read_note, save
+from mien.scene import SaveSlots
+from mien.world import World
+
+
+class Slots:
+    """One visit to it. The files are read at its start, and after each save."""
+
+    def __init__(
+        self, slots: SaveSlots, folder: Path, level: World, note: Callable[[], str], press: Press
+    ) -> None:
+        self._is_saving, self._level, self._note, self._press = slots.saving, level, note, press
+        self._paths = [folder / f"slot{number}.json" for number in range(1, slots.count + 1)]
+        self._rows = list(map(self._row, self._paths))
+        #: The slot that it is asking whether to overwrite.
+        self._in_doubt: Path | None = None
+        self._notice = ""
+
+    def page(self) -> Page:
+        if path := self._in_doubt:
+            keep = partial(self._ask, None)
+            rows = [Row("Keep it", keep), Row("Overwrite it", partial(self._save, path))]
+            old = self._rows[self._paths.index(path)]
+            return Page("Overwrite this save?", rows, path, keep, f"{old.label}   {old.value}")
+        back = partial(self._press, "back")
+        title = "Save" if self._is_saving else "Load"
+        return Page(title, [*self._rows, Row("Back", back)], title, back, self._notice)
+
+    def _row(self, path: Path) -> Row:
+        number = self._paths.index(path) + 1
+        use = partial(self._ask if self._is_saving else self._load, path)
+        try:
+            when = time.strftime("%Y-%m-%d %H:%M", time.localtime(path.stat().st_mtime))
+            return Row(f"{number}.  {read_note(path) or 'Saved game'}", use, value=when)
+        except (FileNotFoundError, NotADirectoryError):
+            fill = partial(self._save, path) if self._is_saving else None
+            return Row(f"{number}.  Empty", fill, value=" ")
+        except (MienError, OSError):  # loading it says why
+            return Row(f"{number}.  Cannot be read", use, value=" ")
+
+    def _ask(self, path: Path | None) -> None:
+        self._in_doubt, self._notice = path, ""
+
+    def _save(self, path: Path) -> None:
+        self._try(path, partial(save, self._level, path, self._note()), "Saved.", "saved")
+        self._rows = list(map(self._row, self._paths))
+
+    def _load(self, path: Path) -> None:
+        self._try(path, partial(load, self._level, path), "", "loaded")
+
+    def _try(self, path: Path, work: Callable[[], None], notice: str, action: str) -> None:
+        self._in_doubt, self._notice = None, notice
+        try:
+            work()
+        except (MienError, OSError) as error:
+            self._notice = str(error).replace(str(path), path.name)
+        else:
+            self._press(action)

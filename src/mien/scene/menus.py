@@ -1,0 +1,145 @@
+"""Menus, as data. Their layout and focus belong to the view, and all that they do is `Input`."""
+
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
+from functools import lru_cache
+
+from mien.entity import Entity
+from mien.errors import MienError, brief, suggest
+from mien.scene.checks import check_field
+from mien.scene.labels import PLACES, Text, read_field
+from mien.scene.owners import holder_of
+from mien.world import World
+
+EDGES = "top", "bottom", "left", "right"
+#: Every action that some button presses, so that a view does not warn that no key is bound to it.
+BUTTON_ACTIONS = {"back", "saved", "loaded"}
+
+
+@dataclass(slots=True)
+class Button:
+    """Pressing it presses `action` for one tick. No key needs to be bound to that."""
+
+    label: str
+    action: str
+    _: KW_ONLY
+    #: An image's file, or a name in the view's art.
+    icon: str | None = None
+    #: With `shows`, this may be the name of a field: `enabled="can_build"`.
+    enabled: bool | str = True
+    #: A component's class, whose fields fill in the label as they do a `Text`. Or else the menu's.
+    shows: type | None = None
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.label, str) and isinstance(self.action, str) and self.action):
+            raise MienError(
+                'A Button takes a label and an action, as in Button("Quit", "quit"), '
+                f"not {brief((self.label, self.action), 60)}."
+            )
+        if len(BUTTON_ACTIONS) < 10_000:
+            BUTTON_ACTIONS.add(self.action)
+
+    __post_load__ = __post_init__
+
+
+@dataclass(slots=True, init=False)
+class Menu:
+    """A column of buttons, which the mouse, the arrows, Enter and a gamepad work."""
+
+    buttons: list[Button]
+    title: str = ""
+    #: Its place in the window, as for a `Text`.
+    window: str = "center"
+    #: An edge, such as "bottom", to lie along instead. It then leaves the arrows to the game.
+    toolbar: str | None = None
+    #: As a Button's, for the title and for every button that has none.
+    shows: type | None = None
+    #: An action for Escape and the gamepad's B to press.
+    back: str | None = None
+
+    def __init__(
+        self,
+        *listed: Button,
+        title: str = "",
+        window: str = "center",
+        toolbar: str | None = None,
+        shows: type | None = None,
+        back: str | None = None,
+        buttons: Iterable[Button] = (),
+    ) -> None:
+        self.buttons, self.title, self.window = [*listed, *buttons], title, window
+        self.toolbar, self.shows, self.back = toolbar, shows, back
+        self.check()
+
+    def check(self) -> None:
+        for name, known in ("window", (*PLACES,)), ("toolbar", (*EDGES, None)):
+            if (given := getattr(self, name)) not in known:
+                hint = suggest(str(given), filter(None, known))
+                raise MienError(f"Menu.{name} cannot be {given!r:.40}.{hint}")
+        _text(str(self.title), self.shows)
+        BUTTON_ACTIONS.update([self.back] if self.back else [])
+        for button in self.buttons:
+            if not isinstance(button, Button):
+                raise MienError(f"A Menu takes Buttons, one by one, not {button!r:.60}.")
+            if shows := button.shows or self.shows:
+                _text(button.label, shows)
+            if isinstance(button.enabled, str):
+                if not shows:
+                    raise MienError(f"To go by {button.enabled!r}, a Button needs shows=ItsClass.")
+                check_field(button, shows, button.enabled)
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    """A ready-made menu of volumes, full screen and keys. Its last button presses "back"."""
+
+    title: str = "Options"
+
+
+@dataclass(frozen=True, slots=True)
+class SaveSlots:
+    """A ready-made menu that loads the view's world, or with `saving=True`, saves it.
+
+    It then presses "loaded" or "saved". Its last button presses "back".
+    """
+
+    saving: bool = False
+    #: What a slot says of its save. With `shows`, a resource of either world fills it in.
+    note: str = ""
+    shows: type | None = None
+    count: int = 3
+
+    def __post_init__(self) -> None:
+        _text(self.note, self.shows)
+        if type(self.count) is not int or not 1 <= self.count <= 1000:
+            raise MienError(f"SaveSlots.count is from 1 to 1,000, not {brief(self.count)}.")
+
+
+def filled_in(world: World, entity: Entity, user: object, words: str, shows: type | None) -> str:
+    """Empty while the component that it shows is parked."""
+    if shows is None:
+        return str(words)
+    holder = holder_of(world, entity, user, shows)
+    return "" if holder is None else _text(words, shows).filled_in(world.get(holder, shows))
+
+
+def is_enabled(world: World, entity: Entity, menu: Menu, button: Button) -> bool:
+    if not (isinstance(button.enabled, str) and (shows := button.shows or menu.shows)):
+        return bool(button.enabled)
+    holder = holder_of(world, entity, button, shows)
+    return bool(holder and read_field(button, world.get(holder, shows), button.enabled))
+
+
+def offered(world: World) -> list[str]:
+    """The actions of the buttons that can be pressed now."""
+    return [
+        button.action
+        for entity, menu in world.query(Menu)
+        for button in menu.buttons
+        if is_enabled(world, entity, menu, button)
+    ]
+
+
+@lru_cache(1024)
+def _text(words: str, shows: type | None) -> Text:
+    return Text(words, shows=shows)
