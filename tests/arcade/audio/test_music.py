@@ -12,21 +12,6 @@ CALM = Sound(":resources:sounds/coin1.wav", 0.8, loop=True, fade=1)
 TENSE = Sound(":resources:sounds/coin2.wav", loop=True, fade=1)
 
 
-@pytest.fixture
-def players(monkeypatch):
-    """pyglet's own, as they are started."""
-    started, play = [], arcade.Sound.play
-
-    def noting(*arguments, **options):
-        started.append(play(*arguments, **options))
-        return started[-1]
-
-    monkeypatch.setattr(arcade.Sound, "play", noting)
-    yield started
-    gc.collect()
-    Sounds().stop()
-
-
 def heard(players):
     return [round(player.volume, 2) if player.playing else None for player in players]
 
@@ -45,7 +30,8 @@ def test_music_fades_goes_on_through_states_that_share_it_and_follows_a_load(pla
         *([0.4, 0.5], [None, 1]),
         *([None, 0.5, 0.4], [None, None, 0.8]),
     ]
-    assert all(player.loop for player in players)
+    players[-1].pause()
+    assert players[-1].source.get_audio_data(2**22).length == 2**22  # far more than the file has
 
 
 def test_volumes_for_music_and_effects(players):

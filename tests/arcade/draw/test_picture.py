@@ -1,6 +1,7 @@
 import gc
 
 import arcade
+import pyglet
 import pytest
 
 from mien import MienError, Query, State, World, dumps, loads, scene
@@ -19,7 +20,7 @@ BEEP = Sound(":resources:sounds/coin1.wav")
 @pytest.fixture
 def played(monkeypatch):
     heard = []
-    monkeypatch.setattr(arcade.Sound, "play", lambda self, volume: heard.append(volume))
+    monkeypatch.setattr(pyglet.media.Player, "play", lambda self: heard.append(self.volume))
     return heard
 
 

@@ -3,17 +3,17 @@
 import weakref
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import arcade
 
-from mien.arcade.audio.files import load_sound
+from mien.arcade.audio.files import open_stream
+from mien.arcade.audio.voice import Voice
 from mien.scene import Sound
 
 
 @dataclass
 class _Track:
-    player: Any
+    voice: Voice
     sound: Sound
     #: The `Sounds` that last asked for this track, and the id of the view that was showing then.
     owner: Callable[[], object]
@@ -30,7 +30,8 @@ def mix(owner: object, wanted: Mapping[str, Sound], seconds: float, volume: floa
     view = _current_view_id()
     for file, sound in wanted.items():
         if file not in _tracks:
-            _tracks[file] = _Track(load_sound(file).play(0.0, loop=True), sound, weakref.ref(owner))
+            (voice := Voice()).start(open_stream(file, loop=True), 0.0)
+            _tracks[file] = _Track(voice, sound, weakref.ref(owner))
         track = _tracks[file]
         track.sound, track.owner, track.view = sound, weakref.ref(owner), view
     for file, track in list(_tracks.items()):
@@ -38,19 +39,14 @@ def mix(owner: object, wanted: Mapping[str, Sound], seconds: float, volume: floa
             goal, fade = track.sound.volume * (file in wanted), track.sound.fade
             step = max(track.sound.volume, track.level) * (seconds / fade if fade else 1)
             track.level += min(max(goal - track.level, -step), step)
-            if track.player.volume != track.level * volume:
-                track.player.volume = track.level * volume
+            track.voice.set_volume(track.level * volume)
             if file not in wanted and track.level < 1e-6:
-                _stop(file)
+                _tracks.pop(file).voice.stop()
 
 
 def stop(owner: object) -> None:
     for file in [file for file, track in _tracks.items() if track.owner() in (owner, None)]:
-        _stop(file)
-
-
-def _stop(file: str) -> None:
-    load_sound(file).stop(_tracks.pop(file).player)
+        _tracks.pop(file).voice.stop()
 
 
 def _current_view_id() -> int:

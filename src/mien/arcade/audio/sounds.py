@@ -5,7 +5,8 @@ import weakref
 from collections.abc import Callable, Sequence
 
 from mien.arcade.audio import music
-from mien.arcade.audio.files import load_sound
+from mien.arcade.audio.files import effect
+from mien.arcade.audio.voice import Voice
 from mien.chart.events import Change
 from mien.chart.graph import Slot
 from mien.entity import Entity
@@ -32,7 +33,7 @@ class Sounds:
         """Call once a frame. A sound that is due many times over plays once."""
         check_numbers(self, "music_volume", "effects_volume", least=0)
         for sound in (sound for listener in self._listeners for sound in listener.take()):
-            load_sound(os.fspath(sound.file)).play(sound.volume * self.effects_volume)
+            Voice().start(effect(os.fspath(sound.file)), sound.volume * self.effects_volume)
         for other in _ALL:  # or a hidden view would play the same sounds when it is shown
             other.forget(*self._worlds)
         loops = [sound for listener in self._listeners for sound in listener.music()]
