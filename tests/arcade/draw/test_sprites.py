@@ -299,3 +299,28 @@ def test_frozen_swing_holds_its_frame_and_goes_on_when_it_is_resumed(cells):
         world.change_state(e, state)
         seen.append(color_of(sprites, e))
     assert seen == [GREEN, GREEN, GREEN, BLUE, BLUE, WHITE]
+
+
+@pytest.mark.parametrize("size", [(4096, 512), (512, 4096)])
+def test_long_image_takes_video_memory_for_its_length_only(window, monkeypatch, size):
+    def noting(size, **options):
+        areas.append(size[0] * size[1])
+        return make(size, **options)
+
+    areas, make = [], window.ctx.texture
+    monkeypatch.setattr(window.ctx, "texture", noting)
+    (world := World()).spawn(Position(), Sprite("hills"))
+    pixels = picture(window, world, art={"hills": arcade.Texture(Image.new("RGBA", size, BLUE))})
+    assert tuple(pixels[100, 100]) == BLUE and 4 * max(areas) <= 32 * 2**20
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_images_of_any_shape_keep_their_looks_as_more_are_added(window, seed):
+    sizes = (2 ** np.random.default_rng(seed).uniform(5.5, 9.5, (30, 2))).astype(int).tolist()
+    colors = [(8 * n, 255 - 8 * n, 99) for n in range(30)]
+    art = {str(n): arcade.Texture(Image.new("RGBA", sizes[n], colors[n])) for n in range(30)}
+    window.show_view(view := WorldView(world := World(), art=art))
+    for n, size in enumerate(sizes):
+        world.spawn(Position(40 * n + 20, 20), Sprite(str(n), 38 / max(size)))
+        view.on_draw()
+    assert [arcade.get_pixel(40 * n + 20, 20)[:3] for n in range(30)] == colors

@@ -1,12 +1,14 @@
 """Drawing many pictures at once, from numpy arrays, through an arcade SpriteList's buffers."""
 
+from contextlib import suppress
 from functools import cache
+from itertools import product
 from typing import Any
 
 import arcade
 import numpy as np
 from arcade.gl import Program
-from pyglet.image.atlas import AllocatorException
+from pyglet.image.atlas import Allocator, AllocatorException
 
 from mien.arcade.draw.shaders import FRAGMENT, GEOMETRY
 from mien.arcade.draw.textures import is_pixel_art, name_of_texture
@@ -44,7 +46,9 @@ class Textures:
     def upload(self) -> arcade.DefaultTextureAtlas:
         """Add new textures to the atlas. It is private and only grows, so `slots` stay valid."""
         if self._atlas is None:
-            self._atlas = arcade.DefaultTextureAtlas((256, 256), capacity=MAX_TEXTURES // 4096)
+            self._atlas = arcade.DefaultTextureAtlas(
+                (256, 256), auto_resize=False, capacity=MAX_TEXTURES // 4096
+            )
         atlas = self._atlas
         if len(self._slots) < len(self.listed):
             for texture in self.listed[len(self._slots) :]:
@@ -54,14 +58,36 @@ class Textures:
 
 
 def _add(atlas: arcade.DefaultTextureAtlas, texture: arcade.Texture) -> int:
-    most = min(*atlas.max_size, atlas.ctx.info.MAX_TEXTURE_SIZE) - 2 * atlas.border
-    name = name_of_texture(texture)
+    limit = min(*atlas.max_size, atlas.ctx.info.MAX_TEXTURE_SIZE)
+    most, name = limit - 2 * atlas.border, name_of_texture(texture)
     if max(texture.size) > most:
         raise MienError(f"The image {name} is over {most} pixels long, this graphics card's limit.")
     try:
+        with suppress(AllocatorException):
+            return atlas.add(texture)[0]
+        atlas.resize(_next_size(atlas, texture, limit))
         return atlas.add(texture)[0]
     except (AllocatorException, IndexError, RuntimeError) as error:
         raise MienError(f"The graphics card has no room left for the image {name}.") from error
+
+
+def _next_size(
+    atlas: arcade.DefaultTextureAtlas, texture: arcade.Texture, limit: int
+) -> tuple[int, int]:
+    """The least with room for the texture. arcade would double both sides, even for a wide one.
+
+    Each is tried on paper, in the order that `resize` packs, as one that fails ruins the atlas.
+    """
+    boxes = [*sorted((it.image.size for it in atlas.images), key=lambda box: box[1]), texture.size]
+    sides = ({min(side << n, limit) for n in range(limit.bit_length())} for side in atlas.size)
+    larger = set(product(*sides)) - {atlas.size}
+    for width, height in sorted(larger, key=lambda size: (size[0] * size[1], max(size), size)):
+        with suppress(AllocatorException):
+            allocator = Allocator(width, height)
+            for box in boxes:
+                allocator.alloc(box[0] + 2 * atlas.border, box[1] + 2 * atlas.border)
+            return width, height
+    raise AllocatorException
 
 
 def grown(array: Array, count: int) -> Array:
@@ -127,7 +153,7 @@ def _program(context: arcade.ArcadeContext) -> Program:
     """arcade's own has one filter for a whole list, and lets a neighbour in the atlas bleed in."""
     vertex = arcade.resources.resolve(":system:shaders/sprites/sprite_list_geometry_vs.glsl")
     program = context.program(
-        vertex_shader=vertex.read_text(),
+        vertex_shader=vertex.read_text("utf-8"),
         geometry_shader=context.shader_inc(GEOMETRY),
         fragment_shader=FRAGMENT,
     )
