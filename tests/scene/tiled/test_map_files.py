@@ -4,6 +4,8 @@ import base64
 import gzip
 import json
 import logging
+import ntpath
+import os
 import struct
 import subprocess
 import sys
@@ -385,3 +387,19 @@ def test_rooms_share_their_makers_quietly_and_an_object_can_be_found_by_name(tmp
     assert cellar.named("first rat").x == 3
     with pytest.raises(MienError, match=r"0 objects called 'first bat'\. Did you mean 'first rat'"):
         cellar.named("first bat")
+
+
+def test_tileset_and_template_on_another_drive_load(tmp_path, monkeypatch):
+    def on_two_drives(path, start):
+        drives = ("D:/" if Path(it) == art else "C:/" for it in (path, start))
+        return ntpath.relpath(*drives)
+
+    (art := tmp_path / "art").mkdir()
+    draw_sheet(art / "t.png")
+    named = '<properties><property name="{0}" type="file" value="{0}.ogg"/></properties>'.format
+    (art / "t.tsx").write_text(tileset(f'<tile id="0">{named("step")}</tile>', 'name="t"'), "utf-8")
+    (art / "o.tx").write_text(f"<template><object>{named('cry')}</object></template>", "utf-8")
+    monkeypatch.setattr(os.path, "relpath", on_two_drives)
+    things = objects(f'<object id="1" gid="1" template="{art / "o.tx"}"/>')
+    level = read(tmp_path, tmx(things, f'<tileset firstgid="1" source="{art / "t.tsx"}"/>'))
+    assert level.objects[1].properties == {"step": art / "step.ogg", "cry": art / "cry.ogg"}

@@ -1,7 +1,6 @@
 """A map's objects, and its tiles as objects, in world coordinates: y goes up, as in arcade."""
 
 import math
-import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +11,7 @@ import msgspec
 from mien.errors import MienError
 from mien.maths import direction
 from mien.scene.tiled import format
-from mien.scene.tiled.properties import properties_of
+from mien.scene.tiled.properties import properties_of, seen_from
 from mien.scene.tiled.tilesets import FLIP_X, FLIP_Y, ID_BITS, Numbering, TileRef, Tilesets, beside
 
 Point = tuple[float, float]
@@ -98,7 +97,7 @@ class Templates:
                 f"object {given.get('id', '')!s:.20} is damaged: {error!s:.200}."
             ) from None
         has_own_tile = "gid" in given and found.gid & ID_BITS
-        properties = properties_of(found, Path(os.path.relpath(folder, self._folder)))
+        properties = properties_of(found, seen_from(self._folder, folder))
         tile = numbering.find(found.gid) if has_own_tile else base.tile
         return Resolved(found, tile, base.properties | properties)
 

@@ -28,8 +28,16 @@ def color_of(text: str) -> Color:
     raise MienError(f"{text!r:.40} is not a colour.")
 
 
+def seen_from(map_folder: Path, folder: Path) -> Path:
+    """A relative path, except to another of Windows's drives, where none leads."""
+    try:
+        return Path(os.path.relpath(folder, map_folder))
+    except ValueError:
+        return folder
+
+
 def properties_of(thing: Described, folder: Path) -> dict[str, Any]:
-    """`folder` holds the file that they are in, and is relative to the map's folder."""
+    """`folder` holds the file that they are in, as `seen_from` the map's folder."""
     listed = thing.properties or []
     if isinstance(listed, dict):
         types = thing.propertytypes

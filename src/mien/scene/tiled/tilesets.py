@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from mien.errors import MienError
 from mien.scene.images import Picture, size_of
 from mien.scene.tiled import format
-from mien.scene.tiled.properties import color_of, properties_of
+from mien.scene.tiled.properties import color_of, properties_of, seen_from
 
 #: The top bits of a tile id. The diagonal flip swaps x and y, and comes before the other two.
 FLIP_X, FLIP_Y, FLIP_DIAGONAL, ID_BITS = 1 << 31, 1 << 30, 1 << 29, (1 << 28) - 1
@@ -34,7 +34,7 @@ class Tileset:
     def __init__(self, found: format.Tileset, folder: Path, map_folder: Path) -> None:
         self.found, self._folder = found, folder
         #: Its folder as seen from the map's.
-        self.relative = Path(os.path.relpath(folder, map_folder))
+        self.relative = seen_from(map_folder, folder)
         #: Unique among a map's tilesets.
         self.name = found.name
         listed = found.tiles
