@@ -118,3 +118,27 @@ def test_note_can_be_read_with_no_world_and_is_no_part_of_the_game(tmp_path):
         mien.read_note(path)
     with pytest.raises(mien.MienError, match="note is text"):
         mien.save(world, path, 3)
+
+
+def held_open(*arguments, **options):
+    """What Windows says while another program has the file open."""
+    raise PermissionError(errno.EACCES, "Access is denied")
+
+
+def test_save_waits_for_a_program_that_has_its_file_open_for_a_moment(tmp_path, monkeypatch):
+    (path := tmp_path / "save").write_bytes(b"old")
+    attempts = iter([held_open] * 5 + [os.replace])
+    monkeypatch.setattr(os, "replace", lambda *paths: next(attempts)(*paths))
+    save(world := World(), path)
+    assert path.read_bytes() == dumps(world) and os.listdir(tmp_path) == ["save"]
+
+
+def test_files_that_stay_open_leave_the_old_save_whole(tmp_path, monkeypatch):
+    (path := tmp_path / "save").write_bytes(b"old")
+    with monkeypatch.context() as patch, pytest.raises(MienError, match="Access is denied"):
+        patch.setattr(os, "replace", held_open)
+        patch.setattr(os, "unlink", held_open)
+        save(World(), path)
+    assert path.read_bytes() == b"old"
+    save(World(), path)
+    assert os.listdir(tmp_path) == ["save"]

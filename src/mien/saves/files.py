@@ -4,6 +4,7 @@ import os
 import secrets
 import shutil
 import sys
+import time
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO
@@ -21,7 +22,7 @@ def write_whole(path: FilePath, data: bytes) -> None:
     _clear_leftovers(target.parent)
     temporary = target.with_name(f".mien-{secrets.token_hex(8)}.tmp")
     with ExitStack() as afterwards:
-        afterwards.callback(temporary.unlink, missing_ok=True)
+        afterwards.callback(_discard, temporary)
         with temporary.open("xb") as file:
             with suppress(OSError):  # not every file system has locks
                 _lock(file, afterwards)
@@ -30,7 +31,7 @@ def write_whole(path: FilePath, data: bytes) -> None:
             os.fsync(file.fileno())
         with suppress(FileNotFoundError):
             shutil.copymode(target, temporary)
-        os.replace(temporary, target)
+        _replace(temporary, target)
     _sync_folder(target.parent)
 
 
@@ -40,6 +41,20 @@ def read_up_to(file: IO[bytes], limit: int) -> bytes:
     while len(data) <= limit and (chunk := file.read(2**20)):
         data += chunk
     return bytes(data)
+
+
+def _replace(temporary: Path, target: Path) -> None:
+    """Windows refuses while a virus scanner, say, has either file open. Wait up to two seconds."""
+    for _ in range(100):
+        with suppress(PermissionError):
+            return os.replace(temporary, target)
+        time.sleep(0.02)
+    os.replace(temporary, target)
+
+
+def _discard(temporary: Path) -> None:
+    with suppress(OSError):  # if it is still held open, the next save clears it
+        temporary.unlink()
 
 
 def _clear_leftovers(folder: Path) -> None:
