@@ -1,5 +1,6 @@
 """The installed `mien` command."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -75,3 +76,13 @@ def test_tools_run_on_the_demo(mien):
 def test_bad_arguments_and_files_get_one_clear_message(mien, arguments, message):
     code, text = mien(*arguments)
     assert code != 0 and message in text
+
+
+@pytest.mark.parametrize("command", ["check", "diagram"])
+@pytest.mark.parametrize(("file", "code"), [("дверь.toml", 0), ("дверь.py", 1)])
+def test_output_is_utf_8_in_a_pipe_with_a_windows_encoding(tmp_path, command, file, code):
+    (tmp_path / "дверь.toml").write_text('[states."дверь"]', "utf-8")
+    env = os.environ | {"PYTHONIOENCODING": "cp1252", "PYTHONWARNDEFAULTENCODING": "1"}
+    done = subprocess.run([COMMAND, command, file], cwd=tmp_path, capture_output=True, env=env)
+    text = (done.stdout + done.stderr).decode()
+    assert done.returncode == code and "дверь" in text and "EncodingWarning" not in text

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from types import ModuleType
+from typing import TextIO
 
 from mien.chart.machine import Machine
 from mien.errors import MienError, suggest
@@ -28,11 +29,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
         else:
             raise MienError(f"{options.target} has several machines. Add :name to choose one.")
     except MienError as error:
-        print(f"mien: {error}", file=sys.stderr)
+        _write(sys.stderr, f"mien: {error}\n")
         return 1
-    with suppress(BrokenPipeError), open(sys.stdout.fileno(), "wb", closefd=False) as output:
-        output.write(text.encode(errors="replace"))  # UTF-8, whatever the console's encoding
+    _write(sys.stdout, text)
     return code
+
+
+def _write(stream: TextIO, text: str) -> None:
+    """In UTF-8, whatever the system's encoding."""
+    with suppress(BrokenPipeError), open(stream.fileno(), "wb", closefd=False) as output:
+        output.write(text.encode(errors="replace"))
 
 
 def _check(machines: list[Machine], options: argparse.Namespace) -> tuple[str, int]:
