@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 
 import pytest
 
@@ -18,6 +19,12 @@ def import_arcade():
     except Exception as error:
         unavailable(f"needs OpenGL: {error}")
     return arcade
+
+
+def need_x11(*programs):
+    if sys.platform != "linux":
+        pytest.skip("needs Linux, as pyglet opens its windows on X11 nowhere else")
+    need(*programs)
 
 
 def need(*programs):

@@ -11,7 +11,7 @@ from queue import Queue
 import pytest
 from PIL import ImageGrab
 
-from machine_needs import need
+from machine_needs import need_x11
 
 # The command itself, with the transitions of its two worlds logged to stderr.
 PROGRAM = """
@@ -60,7 +60,7 @@ class Player:
 
 @pytest.fixture
 def player(window, tmp_path):
-    need("Xvfb", "xdotool")
+    need_x11("Xvfb", "xdotool")
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp"]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-from machine_needs import need
+from machine_needs import need_x11
 
 PRELUDE = """
 import subprocess, time
@@ -38,7 +38,7 @@ def report():
 
 
 def run(program):
-    need("xvfb-run", "xdotool")
+    need_x11("xvfb-run", "xdotool")
     env = {name: value for name, value in os.environ.items() if name != "ARCADE_HEADLESS"}
     command = ["xvfb-run", "-a", sys.executable, "-c", PRELUDE + program]
     done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=200)
