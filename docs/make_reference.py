@@ -15,7 +15,7 @@ if sys.platform == "linux":
 
 from mien.world import Listener
 
-PARTS = "scene", "physics", "behaviours", "maths", "arcade", "files", "inspect", "testing"
+PARTS = "scene", "physics", "behaviours", "maths", "net", "arcade", "files", "inspect", "testing"
 MODULES = ["mien", *(f"mien.{part}" for part in PARTS)]
 PAGE = Path(__file__).with_name("reference.md")
 #: What other parts of mien use, and games do not.

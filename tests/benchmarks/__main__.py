@@ -9,6 +9,7 @@ import crowd
 import effects
 import frames
 import memory
+import netplay
 import phases
 import rollback
 import scaling
@@ -34,6 +35,7 @@ PARTS = {
     "memory": memory.run,
     "saves": saves.run,
     "rollback": rollback.run,
+    "netplay": netplay.run,
     "cells": saves.cells,
     "rewind": saves.rewind,
     "sprites": sprites.run,

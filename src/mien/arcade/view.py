@@ -19,10 +19,12 @@ from mien.arcade.input.controls import Controls
 from mien.arcade.inspector.inspector import Inspector
 from mien.arcade.menus.menus import Menus
 from mien.arcade.menus.pane import Theme
+from mien.arcade.netplay import Netplay
 from mien.arcade.playback import Playback
 from mien.errors import MienError, log
 from mien.files import Reloader
 from mien.history import Rewind
+from mien.net import Session
 from mien.saves.files import FilePath
 from mien.scene import TiledMap
 from mien.world import World
@@ -45,6 +47,7 @@ class WorldView(arcade.View):
     With `replay`, the view plays that file, and then pauses with the inspector open.
     `theme` is the look of the menus. `folder` keeps the player's settings and save slots: a plain
     name, such as the game's, is a folder among the player's own files.
+    With a `session`, it steps that in place of `world`, and feeds it the first player's controls.
     Override the `draw_` methods to add to the picture.
     """
 
@@ -64,6 +67,7 @@ class WorldView(arcade.View):
         replay: FilePath | None = None,
         theme: Theme | None = None,
         folder: FilePath | None = None,
+        session: Session | None = None,
     ) -> None:
         super().__init__()
         self.world, self.screens = world, screens
@@ -93,15 +97,20 @@ class WorldView(arcade.View):
             rewind=rewind,
             enabled=inspector,
         )
+        self._netplay = session and Netplay(session, world, screens)
         self._playback = None if replay is None else Playback(world, replay)
         self._has_controls = controls is not None
         self._reloaders, self._since_poll = list(reloaders), 0.0
-        self._error = arcade.Text("", 0, 0, font_size=13, width=100, multiline=True, anchor_y="top")
+        self._notice = arcade.Text("", 0, 0, width=100, multiline=True, anchor_y="top")
 
     def on_tick(self) -> None:
         """One tick of the game."""
         if self._playback:
             return self._play_back(self._playback)
+        if self._netplay:
+            if self._netplay.tick(self.controls):
+                self._framing.go_on()
+            return
         if self._has_controls or self._menus.has_pressed:
             self.controls.feed_with(self.players[1:], self._worlds, self.screens)
         (self.screens or self.world).step()
@@ -168,7 +177,10 @@ class WorldView(arcade.View):
         self.draw_hud()
         with self._undoing_bad_edits(), self.window.default_camera.activate():
             self._menus.draw()
-        self._draw_errors()
+        errors = "\n".join(each.error for each in self._reloaders if each.error)
+        self._draw_notice(errors, (140, 20, 30, 240))
+        if self._netplay and not errors:
+            self._draw_notice(self._netplay.notice(), (17, 20, 33, 230), size=18)
         self.inspector.draw()
 
     @contextmanager
@@ -183,13 +195,12 @@ class WorldView(arcade.View):
             elif not any(r.blames(error) and r.undo(error) for r in self._reloaders):
                 raise
 
-    def _draw_errors(self) -> None:
-        text, label = "\n".join(r.error for r in self._reloaders if r.error), self._error
+    def _draw_notice(self, text: str, color: tuple[int, int, int, int], size: int = 13) -> None:
         if not text:
             return
-        width, top = int(self.width) - 80, self.height - 120
+        label, width, top = self._notice, int(self.width) - 80, self.height - 120
         if (label.text, label.width, label.y) != (text, width, top):
-            label.text, label.width, label.position = text, width, (40, top)
+            label.text, label.width, label.position, label.font_size = text, width, (40, top), size
         box = arcade.LRBT(24, self.width - 24, top - label.content_height - 14, top + 14)
-        arcade.draw_rect_filled(box, (140, 20, 30, 240))
+        arcade.draw_rect_filled(box, color)
         label.draw()

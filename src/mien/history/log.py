@@ -15,6 +15,7 @@ from mien.chart.graph import Goal
 from mien.errors import MienError, file_errors
 from mien.saves.files import FilePath
 from mien.saves.format import MAX_BYTES
+from mien.world import PlayerInput
 
 #: Each version has only added to the one before.
 HEADERS = [b'{"format":"mien-replay","version":%d}' % version for version in (1, 2, 3)]
@@ -47,6 +48,8 @@ class Entry(Struct, forbid_unknown_fields=True, omit_defaults=True):
     #: The resource, and an entity's own.
     input: Value | None = None
     own_input: tuple[int, Value] | None = None
+    #: In a netplay match: what each player is fed.
+    feed: list[PlayerInput] | None = None
     random: tuple[int, tuple[int, ...], float | None] | None = None
     send: tuple[int, Value] | None = None
     change_state: tuple[int, str | Goal] | None = None

@@ -15,7 +15,7 @@ from mien.chart.state import check_seconds, to_ticks
 from mien.codec import Encoder, Refusal, layout_of, no_collection, reachable, referents
 from mien.errors import MienError, file_errors, log
 from mien.history.log import HEADERS, MOST_TICKS, Entry, Started, Value, check_entry, count_marks
-from mien.saves.api import check_path, compact_dumps, dumps_in_steps, require_idle
+from mien.saves.api import check_path, compact_dumps, dumps_in_steps, dumps_of, require_idle
 from mien.saves.files import FilePath
 from mien.saves.format import RANDOM
 from mien.saves.registry import TypeRegistry, with_registry
@@ -26,8 +26,10 @@ from mien.world import (
     Despawn,
     Input,
     Listener,
+    PlayerInput,
     Remove,
     Send,
+    Snapshot,
     Spawn,
     World,
     internals,
@@ -47,6 +49,8 @@ class Recorder(Listener):
     with the whole world as a checkpoint every `checkpoint` seconds.
     """
 
+    sees_guesses = False
+
     def __init__(self, world: World, path: FilePath, checkpoint: float = 1.0) -> None:
         require_idle(world, "start a Recorder")
         check_path(path, "record")
@@ -65,7 +69,8 @@ class Recorder(Listener):
         #: The checkpoint that is being written, and the lines that have to wait for it.
         self._pending: Iterator[int] | None = None
         self._held: list[bytes] = []
-        start = compact_dumps(world)
+        match = internals(world).match
+        start = dumps_of(match.true, world) if match else compact_dumps(world)
         internals(world).reorder_sets()
         with file_errors(f"record to {path}"):
             Path(path).parent.mkdir(parents=True, exist_ok=True)
@@ -87,13 +92,34 @@ class Recorder(Listener):
             internals(self._world).listeners.remove(self)
             with self._file:
                 try:
-                    self._check_added()
-                    self._catch_up()
-                    if not internals(self._world).interrupted:  # or it ends at the last whole tick
-                        self._checkpoint()
+                    self._last_checkpoint()
                 finally:  # a world that can no longer be saved is still worth watching
                     self._write(Entry(end=True))
                     self._advance(inf)
+
+    def _last_checkpoint(self) -> None:
+        if match := internals(self._world).match:
+            return self._write(Entry(checkpoint=Raw(dumps_of(match.true, self._world))))
+        self.before_match()
+        if not internals(self._world).interrupted:  # or it ends at the last whole tick
+            self._checkpoint()
+
+    def before_match(self) -> None:
+        self._check_added()
+        self._catch_up()
+        self._advance(inf)
+
+    def after_match(self) -> None:
+        self._note_playback()
+
+    def after_true_tick(self, inputs: list[PlayerInput], after: Snapshot, deferred: bool) -> None:
+        self._write(Entry(feed=inputs), Entry(step=1), Entry(reorder=True))
+        self._since_checkpoint += 1
+        if deferred or self._since_checkpoint >= self._interval:
+            self._since_checkpoint, save = 0, Raw(dumps_of(after, self._world))
+            self._write(Entry(load=save) if deferred else Entry(checkpoint=save))
+            with file_errors(f"record to {self._path}"):
+                self._file.flush()
 
     def before_tick(self) -> None:
         self._check_added()

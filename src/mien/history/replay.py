@@ -19,7 +19,7 @@ from mien.saves.names import SavedNames
 from mien.saves.registry import registry_of
 from mien.saves.renames import Renames
 from mien.saves.rewriting import Rewriter
-from mien.world import ChangeState, Input, Listener, Snapshot, World, drift, internals
+from mien.world import ChangeState, Input, Listener, Snapshot, World, drift, feed_all, internals
 
 
 class Replay(Listener):
@@ -114,6 +114,8 @@ class Replay(Listener):
                 self._set_input(world.resources, self._decode(*entry.input))
             if entry.own_input:
                 self._set_input(Entity(entry.own_input[0]), self._decode(*entry.own_input[1]))
+            if entry.feed:
+                feed_all(entry.feed, world)
             if entry.random:
                 self._set_random(entry.random)
             if entry.send:

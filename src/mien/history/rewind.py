@@ -26,6 +26,8 @@ class Rewind(Listener):
     Going back restores what really was. Scrub either way; the next tick drops what lay ahead.
     """
 
+    sees_guesses = False
+
     def __init__(
         self, world: World, seconds: float = 10, interval: float = 0.1, max_bytes: int = 64 * 2**20
     ) -> None:
@@ -130,6 +132,9 @@ class Rewind(Listener):
             with suppress(MienError):  # the load has succeeded, so leave the error to the next tick
                 self._take_scheduled()
 
+    def after_match(self) -> None:
+        self.after_reload()
+
     def after_reload(self) -> None:
         """Forget the past, which may have states that the new machines lack."""
         self._at = None
@@ -166,6 +171,7 @@ class Rewind(Listener):
     def _keep_present(self) -> int:
         """Snapshot the present before leaving it, so that scrubbing can come back to it."""
         require_idle(self._world, "rewind")
+        internals(self._world).require_free("rewind")
         if self._at is None:
             self._take(expire=False)
             self._at = len(self._snapshots) - 1

@@ -25,6 +25,7 @@ def set_number(world: World, entity: Entity, kind: type, name: str, text: str) -
         wanted = "a whole number" if whole else "a number"
         raise MienError(f"{text!r} is not {wanted}, so {kind.__name__}.{name} is unchanged.")
     value = int(number) if type(getattr(component, name)) is int and number.is_integer() else number
+    internals(world).require_free("edit a component")
     try:
         layout = layout_of(kind)
         if layout.is_named_tuple:

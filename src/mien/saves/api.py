@@ -37,6 +37,15 @@ def compact_dumps(world: World) -> bytes:
     return _dump(world)[0]
 
 
+def dumps_of(snapshot: Snapshot, world: World) -> bytes:
+    """As `compact_dumps`, for a world as it once was."""
+
+    def write(registry: TypeRegistry) -> Save:
+        return finish(Writer(world, snapshot.contents(world.random), registry).write())
+
+    return _encode(with_registry(world, write))
+
+
 def dumps_in_steps(world: World) -> Steps[bytes]:
     """As `compact_dumps`, with no trial load. The world may go on after the first step."""
 

@@ -10,11 +10,13 @@ from mien.testing.assertions import (
 )
 from mien.testing.coverage import Coverage
 from mien.testing.play import assert_survives_play
+from mien.testing.rollback import assert_rolls_back
 
 __all__ = [
     "Coverage",
     "assert_path",
     "assert_replays",
+    "assert_rolls_back",
     "assert_round_trips",
     "assert_same_future",
     "assert_states_survive",

@@ -10,8 +10,10 @@ from mien.world.commands import Add, ChangeState, Command, Despawn, Remove, Send
 from mien.world.contents import Contents
 from mien.world.derived import Derived
 from mien.world.effects import Dated, Effect, Ongoing, Timed
+from mien.world.feeding import feed_all
 from mien.world.inner import Internals, internals
 from mien.world.input import HALF_WAY, Actions, Click, Drag, Input, feed, held, inputs_of, pressed
+from mien.world.match import Match, PlayerInput
 from mien.world.options import Migration
 from mien.world.owners import Owner
 from mien.world.rooms import RoomKey
@@ -37,10 +39,12 @@ __all__ = [
     "Input",
     "Internals",
     "Listener",
+    "Match",
     "Migration",
     "Ongoing",
     "Owner",
     "Place",
+    "PlayerInput",
     "Remove",
     "RoomKey",
     "Send",
@@ -53,6 +57,7 @@ __all__ = [
     "difference",
     "drift",
     "feed",
+    "feed_all",
     "held",
     "inputs_of",
     "internals",

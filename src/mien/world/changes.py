@@ -15,6 +15,8 @@ from mien.world.commands import Command
 
 if TYPE_CHECKING:
     from mien.world.engine import Engine
+    from mien.world.match import PlayerInput
+    from mien.world.snapshot import Snapshot
 
 #: How many ticks in a row an entity may bounce between two states before the log says so.
 BOUNCES = 6
@@ -22,6 +24,9 @@ BOUNCES = 6
 
 class Listener:
     """Follows a world from outside, as rewind, the recorder and the inspector do."""
+
+    #: If not, then during a netplay match it is told only of the true ticks.
+    sees_guesses = True
 
     def before_tick(self) -> None:
         pass
@@ -49,6 +54,18 @@ class Listener:
 
     def after_reorder(self) -> None:
         """A save or a snapshot has put the world's sets in order."""
+
+    def before_match(self) -> None:
+        """A session is about to take the world over."""
+
+    def after_match(self) -> None:
+        pass
+
+    def before_rollback(self, tick: int) -> None:
+        """A session is about to go back to this tick. That is no load."""
+
+    def after_true_tick(self, inputs: list[PlayerInput], after: Snapshot, deferred: bool) -> None:
+        """All of a tick's inputs are known. `deferred` is whether it called `after_tick`."""
 
     def before_reload(self) -> None:
         """A machine is about to be replaced by a new version."""

@@ -30,6 +30,7 @@ from mien.world.contents import Contents
 from mien.world.despawning import delete, despawn, forget_all, reconcile
 from mien.world.edits import add, remove
 from mien.world.keeping import check_owner_state, park
+from mien.world.match import Match
 from mien.world.options import SaveSchema
 from mien.world.owners import Owner, Owners
 from mien.world.rooms import Rooms
@@ -90,6 +91,7 @@ class Engine:
         self.observers: list[Callable[[Change], object]] = []
         self.costs: dict[str, float] | None = None
         self.replaying = False
+        self.match: Match | None = None
 
         store.subscribe(self.owners)
         store.subscribe(self.conditions)
@@ -111,6 +113,8 @@ class Engine:
             return self.store.visit(self.submit, command)
         if queue.busy:
             return None if command is None else queue.put(command)
+        if self.match and command is not None:
+            self.require_free(f"change entity {command.entity}")
         if is_heard := self.listeners and command is not None:
             for listener in tuple(self.listeners):
                 listener.before_command(command)
@@ -220,6 +224,10 @@ class Engine:
     def busy(self) -> bool:
         return self.queue.busy
 
+    @property
+    def is_in_systems(self) -> bool:
+        return self.queue.in_systems
+
     def resolve(self, entity: Entity, create: bool = False) -> Entity:
         """The real id for `RESOURCES`, spawning it if `create`. Any other id is returned as is."""
         if entity != RESOURCES:
@@ -307,6 +315,13 @@ class Engine:
                 "changed. Pass a function that does it to world.after_tick()."
             )
 
+    def require_free(self, doing: str) -> None:
+        if self.match and not self.match.is_stepping:
+            raise MienError(
+                f"Cannot {doing} during a match, since the other players would not have it. "
+                "Make it an action, and let a system or a transition do the work."
+            )
+
     def require_intact(self, doing: str) -> None:
         self.require_idle(doing)
         if self.interrupted:
@@ -372,13 +387,16 @@ class Engine:
             listener.after_reorder()
 
     def load(self, contents: Contents) -> None:
+        self.require_free("load, restore or rewind")
+        is_rollback = self.match and self.match.is_resimulating and not self.match.has_deferred
         try:
             self.install(contents, restoring=True)
         finally:  # a watcher may raise, but the world has changed all the same
-            for listener in tuple(self.listeners):
+            for listener in () if is_rollback else tuple(self.listeners):
                 listener.after_load()
 
     def reload(self, charts: Charts, contents: Contents, restoring: bool = False) -> None:
+        self.require_free("reload a machine")
         for listener in tuple(self.listeners):
             listener.before_reload()
         self.charts, self.schema.registry = charts, None

@@ -15,6 +15,7 @@ from mien.machines import Charts, MachineState, StateTable
 from mien.world.changes import Listener
 from mien.world.commands import Command
 from mien.world.contents import Contents
+from mien.world.match import Match
 from mien.world.options import SaveSchema
 from mien.world.rooms import Rooms
 from mien.world.systems import System
@@ -92,12 +93,20 @@ class Internals(Protocol):
     interrupted: bool
     #: While true, `after_tick` functions are dropped, and sets are reordered only `as_recorded`.
     replaying: bool
+    match: Match | None
     #: Set it to a dict, and that gets the seconds that each system last took.
     costs: dict[str, float] | None
 
     @property
     def busy(self) -> bool:
         """Whether a system or a transition is running."""
+
+    @property
+    def is_in_systems(self) -> bool:
+        """Whether a tick is under way, and its clock has yet to advance."""
+
+    def require_free(self, doing: str) -> None:
+        """Raise if a netplay session has the world."""
 
     def submit(self, command: Command) -> None: ...
 

@@ -14,6 +14,10 @@ from mien.world.world import World
 HALF_WAY = 0.5
 
 
+class _Asked(set[object]):
+    """No part of the world's state, so its order is no matter."""
+
+
 class Actions(frozenset[str]):
     """A set of names that is gone through in alphabetical order, the same in every run.
 
@@ -26,7 +30,7 @@ class Actions(frozenset[str]):
 
     def __new__(cls, names: Iterable[str] = (), asked: set[object] | None = None) -> Self:
         actions = super().__new__(cls, names)
-        actions.asked = set() if asked is None else asked
+        actions.asked = _Asked() if asked is None else asked
         return actions
 
     def __contains__(self, action: object) -> bool:
@@ -114,7 +118,7 @@ class Input:
     __post_load__ = __post_init__  # an old save has plain frozensets
 
     def _set_actions(self, *sets: Iterable[str]) -> None:
-        asked = self.held.asked if isinstance(self.held, Actions) else set()
+        asked = self.held.asked if isinstance(self.held, Actions) else _Asked()
         self.held, self.pressed, self.released = (Actions(each, asked) for each in sets)
 
     def feed(

@@ -104,15 +104,25 @@ class World:
         """True inside a `watch` function that `add` has called, rather than a change of state."""
         return self._engine.queue.adding
 
+    @property
+    def resimulating(self) -> bool:
+        """True while a netplay session is running a tick again."""
+        return bool(self._engine.match and self._engine.match.is_resimulating)
+
     def step(self, ticks: int = 1) -> None:
         """Run the systems, advance the clock and change states, this many times."""
         if type(ticks) is not int or ticks < 0:
             raise MienError(f"step() takes a whole number of ticks, not {brief(ticks)}.")
         self._engine.require_idle("step a world")
+        if (match := self._engine.match) and not match.is_stepping:
+            if match.ignores_steps:
+                return
+            raise MienError("During a match, call session.step() in place of world.step().")
         self._engine.store.visit(tick.step, self._engine, ticks)
 
     def spawn(self, *parts: object) -> Entity:
         """Make an entity from components and machines. Several machines act as regions."""
+        self._engine.require_free("spawn")
         command = spawning.prepare(self._engine, parts)
         self._engine.submit(command)
         return command.entity
@@ -121,6 +131,7 @@ class World:
         """Run an entity's exit hooks, and remove it with all that it owns."""
         check_entity(entity)
         engine, entity = self._engine, self._engine.resolve(entity)
+        engine.require_free("despawn")
         engine.queue.despawning.add(entity)
         engine.submit(commands.Despawn(entity))
 
@@ -133,6 +144,7 @@ class World:
     def add(self, entity: Entity, component: object) -> None:
         """Give an entity a component, or replace the live one of that type."""
         engine = self._engine
+        engine.require_free("add a component")
         spawning.check_plain(component, "add()")
         entity = engine.resolve(entity, create=True)
         engine.require(entity, waiting_ok=True)
@@ -148,6 +160,7 @@ class World:
 
     def remove(self, entity: Entity, kind: type) -> None:
         """Take away a component that no state declares."""
+        self._engine.require_free("remove a component")
         engine, entity = self._engine, self._engine.resolve(entity, create=True)
         engine.require(entity, waiting_ok=True)
         had = self.has(entity, kind)
@@ -254,6 +267,7 @@ class World:
                 f"attach() takes a Machine, or machine.using(...), not {machine!r:.60}."
             )
         engine = self._engine
+        engine.require_free("attach a machine")
         spawning.check_known(engine, start.machine)
         entity = engine.resolve(entity, create=True)
         engine.require(entity, waiting_ok=True)
@@ -385,7 +399,11 @@ class World:
         """Call a function once the world is at rest: how a system or hook saves or loads."""
         if not self._engine.busy:
             function()
-        elif not self._engine.replaying:  # the recording has what it did
+            return
+        if match := self._engine.match:
+            match.has_deferred = True
+        # A recording has what it did, and a session runs the tick again once that is true.
+        if not (self._engine.replaying or (match and match.is_guess)):
             self._engine.queue.after_tick.append(function)
 
     def close(self) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from mien.arcade.audio import music
 from mien.arcade.audio.files import effect
 from mien.arcade.audio.voice import Voice
+from mien.arcade.once import Once
 from mien.chart.events import Change
 from mien.chart.graph import Slot
 from mien.entity import Entity
@@ -61,6 +62,7 @@ class _Listener:
         self._due: dict[Sound, None] = {}
         self._covered_music: dict[object, list[Sound]] = {}
         self._stop_observing: Callable[[], None] | None = None
+        self._once = Once(world)
         self._stop_watching = world.watch(Sound, self._added, self._removed)
         # If the game is only starting, its first sounds are still due.
         self._due = {sound: None for _, sound in world.query(Sound) if world.tick == 0}
@@ -87,6 +89,7 @@ class _Listener:
         return found
 
     def close(self) -> None:
+        self._once.close()
         self._stop_watching()
         if self._stop_observing:
             self._stop_observing()
@@ -96,13 +99,17 @@ class _Listener:
             return
         if not internals(self._world).states.declarer(entity, Sound):
             if not self._world.restoring:
-                self._due[sound] = None
+                self._make_due(sound)
         elif not self._stop_observing:  # observing slows every transition, so start only now
             self._stop_observing = self._world.observe(self._on_change)
 
     def _removed(self, entity: Entity, sound: Sound) -> None:
-        if self._world.restoring:
+        if self._world.restoring and not self._world.resimulating:
             self._due.clear()
+
+    def _make_due(self, sound: Sound) -> None:
+        if self._once.is_new(sound):
+            self._due[sound] = None
 
     def _on_change(self, change: Change) -> None:
         """A state's sound plays at each entry, even if it stays live or another covers it."""
@@ -112,9 +119,9 @@ class _Listener:
             for slot in (slot for slot in node.slots if slot.type is Sound):
                 host = state.host(slot.child)
                 if state.is_live(slot) and world.has(host, Sound):
-                    self._due[world.get(host, Sound)] = None
+                    self._make_due(world.get(host, Sound))
                 else:
-                    self._due[slot.packer.unpack(state.stored(slot, node))] = None
+                    self._make_due(slot.packer.unpack(state.stored(slot, node)))
 
 
 def _topmost_covered_music(state: MachineState, slots: Sequence[Slot]) -> list[Sound]:

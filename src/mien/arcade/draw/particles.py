@@ -10,6 +10,7 @@ from mien.arcade.draw.animations import Animations
 from mien.arcade.draw.projection import place_of
 from mien.arcade.draw.quads import Array, Quads, Textures
 from mien.arcade.draw.textures import square
+from mien.arcade.once import Once
 from mien.entity import Entity
 from mien.errors import MienError
 from mien.scene import Emitter, TiledMap
@@ -84,6 +85,7 @@ class Particles:
         batches = [
             self._batch(*burst, -burst[1].burst, 0)
             for burst in {(each[0], each[2]): each for each in bursts}.values()
+            if burst[3]
         ]
         begun = {(entity, start) for entity, _, start, _ in bursts}
         for entity, emitter in world.query(Emitter):
@@ -169,8 +171,8 @@ def _random_fractions(seed: Array, index: Array) -> Array:
 
 #: x, y and the direction to throw in.
 Spot = tuple[float, float, float]
-#: The number is the tick when the emitter was added.
-Burst = tuple[Entity, Emitter, int, Spot]
+#: The number is the tick when the emitter was added. With no spot, it has been shown already.
+Burst = tuple[Entity, Emitter, int, Spot | None]
 
 
 def _spot(world: World, entity: Entity, emitter: Emitter) -> Spot | None:
@@ -190,7 +192,9 @@ class _Listener(Listener):
         self.has_jumped = False
         #: Entities that have lost an emitter since the last frame, perhaps by being parked.
         self.lost = deque[Entity](maxlen=1000)
+        self._once = Once(world)
         self._stops = [
+            self._once.close,
             world.watch(Emitter, self._added, self._removed),
             world.watch(TiledMap, None, self._map_removed),
         ]
@@ -209,11 +213,14 @@ class _Listener(Listener):
         self.lost.append(entity)
 
     def _map_removed(self, entity: Entity, tiles: TiledMap) -> None:
-        self.after_load()
+        if not self._world.resimulating:
+            self.after_load()
 
     def _added(self, entity: Entity, emitter: Emitter) -> None:
         world = self._world
         entered = entered_at(world, entity, Emitter)
         is_new = not world.restoring and world.tick in (emitter.since, entered and entered[0])
         if is_new and emitter.burst and (spot := _spot(world, entity, emitter)):
-            self.bursts.append((entity, emitter, world.tick, spot))
+            self.bursts.append(
+                (entity, emitter, world.tick, spot if self._once.is_new(emitter) else None)
+            )

@@ -30,6 +30,8 @@ def everything(
 ) -> Iterator[Line]:
     yield Line("Click an entity in the game, or one of these.", panel_text.TEXT)
     inner = internals(world)
+    if inner.match:
+        yield from _section("NETPLAY", [Line(inner.match.figures, panel_text.TEXT)])
     yield from _section("RESOURCES", _entities(world, filter(None, [inner.resources]), choose))
     if screens:
         yield from _section("SCREENS", _entities(screens, internals(screens).entities(), choose))

@@ -1,0 +1,45 @@
+"""A view's part in a match: it feeds the session, and says what that is waiting for."""
+
+from mien.arcade.input.controls import Controls
+from mien.arcade.input.feeding import Feeder
+from mien.errors import MienError, log
+from mien.net import Left, Session
+from mien.net.desync import NetError
+from mien.world import World, internals
+
+
+class Netplay:
+    def __init__(self, session: Session, world: World, screens: World | None) -> None:
+        if not isinstance(session, Session) or session.world is not world:
+            raise MienError("session= takes what host() or join() returned for the view's world.")
+        self._session, self._screens, self._feeder = session, screens, Feeder()
+
+    def tick(self, controls: Controls) -> bool:
+        """The match goes on whatever the screens do. Returns whether it has rolled back."""
+        session, screens, (_, now) = self._session, self._screens, controls.take_presses()
+        match = internals(session.world).match
+        restores = match and match.restores
+        is_bound = any("mouse" in name for names in controls.bindings.values() for name in names)
+        pointer = now.mouse.pointer if is_bound or session.sends_pointer else None
+        try:
+            clicks, drags = now.mouse.clicks, now.mouse.drags
+            session.step(now.down, pressed=now.pressed, clicks=clicks, drags=drags, pointer=pointer)
+        except NetError as error:  # which the notice then shows
+            log.error("%s", error)
+        if screens:
+            if match and session.left:
+                screens.send(screens.resources, Left(session.left))
+            self._feeder.feed([screens], {1: now}, screens)
+            if match:
+                match.ignores_steps = True
+            screens.step()
+        return restores != (match and match.restores)
+
+    def notice(self) -> str:
+        session, waiting = self._session, self._session.waiting_for
+        if session.ended:
+            return f"The match is over. {session.ended}"
+        if not waiting:
+            return ""
+        who = f"Waiting for player{'s' * (len(waiting) > 1)} {' and '.join(map(str, waiting))}"
+        return who + (f"\nPort {session.port}     Code {session.code}" if session.code else "")

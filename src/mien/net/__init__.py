@@ -1,0 +1,11 @@
+"""Rollback netplay. Each computer runs the whole game, and only input is sent.
+
+A missing input is guessed to be as it was. When a guess proves wrong, the world is restored and
+run again.
+"""
+
+from mien.net.desync import Desync
+from mien.net.session import Left, Link, Session
+from mien.net.udp import host, join
+
+__all__ = ["Desync", "Left", "Link", "Session", "host", "join"]

@@ -1,0 +1,77 @@
+"""Making sure that the players have the same game, and leaving the evidence if they do not."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from random import Random
+from tempfile import mkdtemp
+
+from mien.codec import Checksum, layout_of, unrepeatable_sets
+from mien.errors import MienError
+from mien.history import Recorder
+from mien.net.rollback import Tick
+from mien.saves import save
+from mien.world import Snapshot, World, internals
+
+
+class NetError(MienError):
+    """The match cannot go on, through no error in the game's own code."""
+
+
+class Desync(NetError):
+    """Two players' worlds differ after a tick whose inputs are all known."""
+
+    #: The first tick at which they were seen to differ.
+    tick: int
+    #: Files: this player's world at that tick, and its way there from the last that matched.
+    save: Path
+    replay: Path
+
+
+def desync(world: World, ticks: Sequence[Tick], player: int, other: int) -> Desync:
+    """`ticks` are from the last that matched to the first that did not."""
+    tick, folder = ticks[-1].after.tick, Path(mkdtemp(prefix="mien-desync-"))
+    files = folder / f"player{player}.json", folder / f"player{player}.replay"
+    world.restore(ticks[0].after)
+    with Recorder(world, files[1], checkpoint=world.dt) as recorder:
+        for each in ticks[1:]:
+            recorder.after_true_tick(*each)
+        world.restore(ticks[-1].after)
+    save(world, files[0])
+    error = Desync(
+        f"Player {other}'s world differs from this one at tick {tick}. Some state may be outside "
+        "the world: mien.testing.assert_rolls_back finds that. To find the field, load both "
+        "players' saves and call mien.difference, or play one's replay on the other's computer. "
+        f"This player's are in {folder}."
+    )
+    error.tick, (error.save, error.replay) = tick, files
+    return error
+
+
+def checksum_of_game(world: World, *settings: int) -> int:
+    """It has the machines' starting values and times too, which the world may not hold yet."""
+    inner, checksum = internals(world), Checksum()
+    charts = [inner.charts.get([name]) for name in sorted(inner.charts.machines)]
+    values = [
+        checksum.of(slot.packer.unpack(template))
+        for chart in charts
+        for slot, template in zip(chart.slots, chart.templates)
+    ]
+    edges = [str(edge) for chart in charts for edge in chart.edges]
+    systems = [system.name for system in inner.systems]
+    return checksum.of([world.snapshot().checksum, values, edges, systems, settings]) % 2**32
+
+
+def refuse_sets_of_text(snapshot: Snapshot) -> None:
+    columns = snapshot.contents(Random()).columns
+    if not unrepeatable_sets(each for column in columns.values() for each in column.values()):
+        return
+    for kind, column in columns.items():
+        for entity, component in column.items():
+            if unrepeatable_sets([component]):
+                fields = layout_of(kind).attributes(component).items()
+                field = next((f".{name}" for name, it in fields if unrepeatable_sets([it])), "")
+                raise MienError(
+                    f"Entity {entity}'s {kind.__name__}{field} has a set of text, enums or "
+                    "objects, whose order differs between computers. For netplay, use a list or "
+                    "a dict."
+                )

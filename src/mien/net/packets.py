@@ -1,0 +1,77 @@
+"""What sessions say to each other. Bytes are only ever decoded into these fixed types."""
+
+from collections.abc import Collection, Mapping
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from mien.errors import MienError, brief
+from mien.world import PlayerInput
+
+MAX_PLAYERS = 4
+#: A packet fits one datagram on any network, and so does any one input with all else.
+MAX_BYTES, MAX_INPUT_BYTES = 1150, 900
+MAX_INPUTS, CHECKSUMS = 200, 4
+Count = Annotated[int, Meta(ge=0, le=2**40)]
+Player = Annotated[int, Meta(ge=0, le=MAX_PLAYERS)]
+
+
+class Packet(Struct, array_like=True, forbid_unknown_fields=True):
+    """Each stands alone, so any may be lost. Ticks are counted from the start of the match."""
+
+    #: A checksum of the world at the start, of its machines, and of the session's settings.
+    game: Count
+    #: The sender's tick, and how far it finds that to be ahead of the receiver's.
+    tick: Count
+    lead: Annotated[int, Meta(ge=-1000, le=1000)]
+    #: How many steps the sender has taken, and the last such number that it has been sent.
+    step: Count
+    echo: Count
+    #: How many of the receiver's inputs it has.
+    ack: Count
+    #: Its own inputs that the receiver may lack, from the tick `first` on. None is `continued()`.
+    first: Count
+    inputs: Annotated[list[PlayerInput | None], Meta(max_length=MAX_INPUTS)]
+    #: Its last true tick, and the checksums up to that one.
+    true: Count
+    checksums: Annotated[list[Count], Meta(max_length=CHECKSUMS)]
+    #: The player who has left, or 0.
+    left: Player
+
+
+_encode = msgspec.msgpack.Encoder().encode
+_decode = msgspec.msgpack.Decoder(Packet).decode
+_decode_input = msgspec.msgpack.Decoder(PlayerInput).decode
+
+
+def encode(packet: Packet) -> bytes:
+    """With as many of its inputs as fit. The rest go once those have been acknowledged."""
+    del packet.inputs[MAX_INPUTS:]
+    while len(data := _encode(packet)) > MAX_BYTES:
+        del packet.inputs[-1]
+    return data
+
+
+def decode(data: bytes) -> Packet | None:
+    try:
+        return _decode(data) if len(data) <= MAX_BYTES else None
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        return None
+
+
+def checked(held: Collection[str], *rest: Any) -> PlayerInput:
+    """This computer's input, just as the others will decode it."""
+    try:
+        names = [held] if isinstance(held, str) else held
+        strengths = {it: names[it] if isinstance(names, Mapping) else 1 for it in sorted(names)}
+        data = _encode([{name: it for name, it in strengths.items() if it != 0}, *rest])
+        found = _decode_input(data)
+    except (msgspec.MsgspecError, TypeError, OverflowError) as error:
+        raise MienError(
+            f"A session takes the names of actions, or their strengths from 0 to 1, and points "
+            f"that are finite, not {brief((held, *rest), 120)}: {error}."
+        ) from None
+    if len(_encode(found)) > MAX_INPUT_BYTES:
+        raise MienError(f"One tick's input is at most {MAX_INPUT_BYTES} bytes: {brief(found, 80)}")
+    return found

@@ -1,0 +1,68 @@
+"""Finding out, alone, whether a game is fit for netplay."""
+
+from collections.abc import Callable, Iterable
+from random import Random
+
+from mien.errors import MienError
+from mien.net.desync import refuse_sets_of_text
+from mien.testing.scripts import Bot, Move, random_moves
+from mien.world import Input, Match, PlayerInput, Snapshot, World, drift, feed_all, internals
+
+
+def assert_rolls_back(
+    build: Callable[[], World],
+    actions: Iterable[str],
+    *,
+    ticks: int = 600,
+    seed: int = 0,
+    bot: Bot | None = None,
+    pointer: tuple[float, float] | None = None,
+) -> None:
+    """Play at random, and after every tick, go back, guess wrongly, and run it again.
+
+    It names the first field that comes out differently, which shows state outside the world.
+    The other arguments are as for `assert_survives_play`.
+    """
+    __tracebackhide__ = True
+    names = sorted({actions} if isinstance(actions, str) else {*actions})
+    if not isinstance(world := build(), World) or type(ticks) is not int or ticks < 1:
+        raise MienError("assert_rolls_back needs a function that returns a World, and some ticks.")
+    before = world.snapshot()
+    match = internals(world).match = Match(before, is_stepping=True)
+
+    def run(move: Move, is_guess: bool) -> Snapshot:
+        match.is_guess, match.has_deferred = is_guess, False
+        players = max(keys.player or 1 for _, keys in [*world.query(Input), (0, Input())])
+        inputs = [_input(move, player) for player in range(1, players + 1)]
+        feed_all(inputs, world)
+        world.step()
+        return world.snapshot()
+
+    def rerun(move: Move, is_guess: bool = True) -> Snapshot:
+        match.is_resimulating, match.has_deferred = True, False
+        world.restore(before)
+        return run(move, is_guess)
+
+    last = Move({}, None, False, False)
+    try:
+        for move in random_moves(world, Random(seed), names, pointer, bot, ticks):
+            match.is_resimulating = False
+            first = run(move, is_guess=True)
+            rerun(last)
+            if found := drift(rerun(move), first):
+                raise AssertionError(
+                    f"Tick {first.tick} comes out differently when it is run again: {found} Some "
+                    "state is outside the world, as in a global, a closure or the `random` module."
+                )
+            before, last = rerun(move, is_guess=False) if match.has_deferred else first, move
+            try:
+                refuse_sets_of_text(before)
+            except MienError as error:
+                raise AssertionError(str(error)) from None
+    finally:
+        internals(world).match = None
+
+
+def _input(move: Move, player: int) -> PlayerInput:
+    held = {name: it for (who, name), it in move.held.items() if who == player}
+    return PlayerInput(held, move.pointer)

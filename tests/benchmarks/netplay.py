@@ -1,0 +1,76 @@
+"""What a match of the versus game costs."""
+
+import gc
+import sys
+from pathlib import Path
+from statistics import median
+from time import thread_time
+
+from timing import table
+
+sys.path.append(str(Path(__file__).parents[1]))
+from links import Network
+from mien.net import Session
+from mien.scene import feed
+from mien_demo.versus import build_world, choose
+
+HOUR = 60 * 60 * 60
+
+
+def match(network):
+    return [Session(build_world(), network.link(player), player, 2, window=12) for player in (1, 2)]
+
+
+def frames_with_rollback(ticks):
+    """Both wiggle a stick, so that every guess is wrong. A plain world takes turns with them."""
+    network, plain = Network(delay=ticks + 3), build_world()
+    sessions, frames, steps = match(network), [], []
+    for frame in range(2400):
+        network.tick()
+        for session in sessions:
+            held = dict.fromkeys(choose(session.world, session.player) if frame > 30 else (), 1.0)
+            undone, started = session._rollback.undone, thread_time()
+            session.step(held | {"wiggle": 0.1 + frame % 30 / 100})
+            if session._rollback.undone - undone == ticks:
+                frames.append(thread_time() - started)
+        for player in 1, 2:
+            feed(choose(plain, player) if frame > 30 else (), plain, player=player)
+        started = thread_time()
+        plain.step()
+        steps.append(thread_time() - started)
+    return median(frames), ticks * median(steps)
+
+
+def hour():
+    """The bytes that one player sends in a second, and the growth in Python's memory blocks."""
+    sessions, blocks = match(network := Network(delay=3)), []
+    for frame in range(HOUR):
+        network.tick()
+        for session in sessions:
+            session.step(choose(session.world, session.player) if frame > 30 else ())
+        if frame in (HOUR // 60, HOUR - 1):
+            gc.collect()
+            blocks.append(sys.getallocatedblocks())
+    return network.sent / 2 / 3600, blocks
+
+
+def run(options):
+    frame, plain = frames_with_rollback(8)
+    rows = [
+        ["eight plain ticks", f"{plain * 1000:.2f} ms"],
+        [
+            "a frame that goes back eight, and runs nine",
+            f"{frame * 1000:.2f} ms ({frame / plain:.1f}x)",
+        ],
+    ]
+    if options:
+        sent, (early, late) = hour()
+        rows.append(
+            ["sent by each, at a ping of 100 ms, before UDP's own", f"{sent:,.0f} bytes a second"]
+        )
+        rows.append(["memory blocks, after a minute and after an hour", f"{early:,} and {late:,}"])
+    table(["the versus game", "cost"], rows)
+
+
+if __name__ == "__main__":
+    run(None)
