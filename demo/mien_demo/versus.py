@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from mien import Entity, Machine, Owner, Query, State, World, behaviours, child, physics, scene
-from mien.behaviours import Jump, Steer, stands, steers
+from mien.behaviours import Jump, KeepApart, Steer, stands, steers
 from mien.physics import Area, Body, Entered, Friction, Gravity, Grid, in_air, on_floor
 from mien.scene import (
     Angle,
@@ -32,8 +32,9 @@ ARENA = [
     *["T................T"] * 6,
     "T...---....---...T",
     "T................T",
+    "T.b....m....b..m.T",
     "TggggggggggggggggT",
-    *["#" * 18] * 2,
+    "#" * 18,
 ]
 CONTROLS = [
     {
@@ -64,6 +65,8 @@ ART = {
     "fighter 1": poses("female_adventurer", "femaleAdventurer"),
     "fighter 2": poses("robot", "robot"),
     "fist": IMAGES + "items/star.png",
+    "b": IMAGES + "tiles/bush.png",
+    "m": IMAGES + "tiles/mushroomRed.png",
     "g": IMAGES + "tiles/grassMid.png",
     "#": IMAGES + "tiles/grassCenter.png",
     "T": IMAGES + "tiles/brickGrey.png",
@@ -157,10 +160,10 @@ active = State(
 punch = State("punch", children=[wind_up, active, recovery], on_enter=use_press)
 block = State("block", Clip("guard"), Tint(150, 200, 255))
 hurt = State("hurt", Clip("reel"), on_enter=fly_back)
-down = State("down", Clip("reel"), Angle(-90), Tint(190, 170, 170), on_enter=fly_back)
+down = State("down", Clip("reel"), Angle(-90), Body(88, 30), Tint(190, 170, 170), on_enter=fly_back)
 # Hit-stop is a state outside this one, so it has no Body, and hangs in the air.
 moving = State(
-    "moving", Body(44, 88), Gravity(2400), Friction(6),
+    "moving", Body(44, 88), Gravity(2400), Friction(6), KeepApart(64, speed=400),
     children=[waiting, free, punch, block, hurt, down],
 )  # fmt: skip
 frozen = State("frozen")
@@ -198,7 +201,7 @@ def begin_round(score: Score, world: World) -> None:
         side, corner = 2 * number - 3, ("top left", "top right")[number - 1]
         world.spawn(
             *(Fighter(number), Input(player=player), fighter, Owner(world.resources, "round")),
-            *(Position(576 + 200 * side, 236), Facing(-side), Focus()),
+            *(Position(576 + 200 * side, 172), Facing(-side), Focus()),
             Sprite(f"fighter {number}", 0.9, offset=(0, 13)),
             Bar("health", 10, shows=Fighter, window=corner, width=320, height=22, color=GOLD),
         )
@@ -231,7 +234,7 @@ def start_again(score: Score) -> None:
     score.one = score.two = score.round = 0
 
 
-def banner(words: str, size: int = 48, y: int = 150) -> object:
+def banner(words: str, size: int = 48, y: int = 100) -> object:
     text = Text(
         words, size, GOLD, shows=Score, window="center", offset=(0, y), bold=True, background=INK
     )
@@ -241,7 +244,7 @@ def banner(words: str, size: int = 48, y: int = 150) -> object:
 ready, fight = State("ready", banner("Round {round}")), State("fight", on_enter=ring_bell)
 knock_out = State("knock_out", banner("{news}"), sound("explosion2"), on_enter=count_round)
 over = State(
-    "over", banner("{news} the match"), banner("Punch to play again", 18, 80), sound("upgrade4")
+    "over", banner("{news} the match"), banner("Punch to play again", 18, 40), sound("upgrade4")
 )
 tally = Text("{one} : {two}", 24, shows=Score, window="top", bold=True, background=INK)
 each_round = State(
@@ -287,5 +290,11 @@ def build_world(players: tuple[int | None, int | None] = (1, 2)) -> World:
     return World(
         machines=[fighter],
         systems=[play_computer, *scene.systems, *behaviours.systems, *physics.systems],
-        resources=[Grid(ARENA, 64, solid="Tg"), camera, Score(players), Input(), bout],
+        resources=[
+            Grid(ARENA, 64, solid="Tg", costs={"b": 1, "m": 1}),
+            camera,
+            Score(players),
+            Input(),
+            bout,
+        ],
     )

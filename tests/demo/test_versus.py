@@ -1,0 +1,79 @@
+"""The fighting game, on one computer and across a network."""
+
+import pytest
+
+from links import Network
+from mien import difference
+from mien.net import Session
+from mien.scene import Position, feed
+from mien.testing import assert_rolls_back, assert_survives_play
+from mien_demo import bot, level, swarm
+from mien_demo.stealth import bot as stealth_bot
+from mien_demo.stealth import level as stealth_level
+from mien_demo.versus import CONTROLS, Fighter, Score, build_world, choose
+
+
+def face_to_face():
+    world = build_world()
+    world.step(62)
+    for (_, at, _), x in zip(world.query(Position, Fighter), (540, 610)):
+        at.x = x
+    return world
+
+
+def play(world, first, second, ticks):
+    for _ in range(ticks):
+        feed(first, world)
+        feed(second, world, player=2)
+        world.step()
+    return [each.health for _, each in world.query(Fighter)]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "health"),
+    [(["punch"], [], [10, 8]), (["punch"], ["punch"], [8, 8]), (["block"], ["punch"], [10, 10])],
+)
+def test_punch_lands_once_and_fairly_unless_it_is_blocked(first, second, health):
+    assert play(face_to_face(), first, second, 50) == health
+
+
+def test_computer_beats_a_player_who_does_nothing_who_can_then_play_again():
+    world = build_world((1, None))
+    while not world.is_in(world.resources, "over"):
+        world.step()
+    assert (world.resource(Score).one, world.resource(Score).two) == (0, 2)
+    world.step(60)
+    assert play(world, ["punch"], [], 2) == [10, 10] and world.resource(Score).round == 1
+
+
+def test_match_over_a_bad_link_is_the_one_that_is_played_offline():
+    network, chosen = Network(3, delay=6, jitter=12, loss=0.3, repeats=0.2), {}
+    sessions = [Session(build_world(), network.link(player), player, 2) for player in (1, 2)]
+    while min(session.world.tick for session in sessions) < 640:
+        network.tick()
+        for it in sessions:
+            held = choose(it.world, it.player) if it.world.tick < 600 else []
+            it.step(chosen.setdefault((it.player, it.world.tick + 2), held))
+    offline = build_world()
+    for session in sorted(sessions, key=lambda it: it.world.tick):
+        while offline.tick < session.world.tick:
+            play(offline, *(chosen.get((player, offline.tick), []) for player in (1, 2)), 1)
+        assert difference(session.world.snapshot(), offline.snapshot()) is None
+    assert "wins" in offline.resource(Score).news
+
+
+def test_it_survives_play(tmp_path):
+    assert_survives_play(build_world, CONTROLS[0], games=1, replay=tmp_path / "found.replay")
+
+
+@pytest.mark.parametrize(
+    ("build", "actions", "player"),
+    [
+        (build_world, CONTROLS[0], lambda world: choose(world, 1)),
+        (level.build_level, ["left", "right", "jump", "attack", "dash"], bot.choose),
+        (stealth_level.build_level, ["left", "right", "up", "confirm"], stealth_bot.choose),
+        (lambda: swarm.build_swarm(20), ["call"], None),
+    ],
+)
+def test_every_demo_rolls_back(build, actions, player):
+    assert_rolls_back(build, actions, ticks=300, bot=player, pointer=(900, 600))
