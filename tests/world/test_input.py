@@ -1,8 +1,11 @@
+import json
+
 import pytest
 
-from mien import MienError, State
+from mien import MienError, State, World, dumps, loads
 from mien.inspect import explain
 from mien.scene import Frames, Input, Tint, feed, pressed
+from mien.testing import assert_survives_play
 from parts import start
 
 
@@ -52,3 +55,44 @@ def test_pressed_is_a_condition_that_says_its_action():
 def test_tint_refuses_what_is_no_colour():
     with pytest.raises(MienError, match=r"Tint\(\*colour\)"):
         Tint((255, 0, 0))
+
+
+def test_fed_click_presses_and_drags_until_its_action_is_let_go():
+    keys = Input()
+    keys.feed(["pick"], clicks=[("pick", (1, 2))])
+    assert (keys.pressed, keys.pointer) == ({"pick"}, (1, 2))
+    keys.feed(["pick"], pointer=(3, 4))
+    assert (keys.clicks, keys.drags, keys.dragging) == ((), (), (("pick", (1, 2), (3, 4)),))
+    keys.feed([], pointer=(5, 6))
+    assert (keys.drags, keys.dragging) == ((("pick", (1, 2), (5, 6)),), ())
+
+
+@pytest.mark.parametrize("click", [(1, 2), ("pick", (1,)), ("pick", (float("nan"), 0))])
+def test_bad_click_is_refused_and_changes_nothing(click):
+    keys = Input()
+    with pytest.raises(MienError, match="Write clicks="):
+        keys.feed(["pick"], clicks=[click])
+    assert keys == Input()
+
+
+def test_save_from_before_clicks_loads():
+    feed(["jump"], world := World())
+    save = json.loads(dumps(world))
+    for name in "clicks", "drags", "dragging":
+        del save["components"]["mien.Input"]["1"][name]
+    loads(other := World(), json.dumps(save).encode())
+    assert other.resource(Input) == world.resource(Input)
+
+
+def test_random_tester_clicks_and_drags():
+    def watch(keys: Input):
+        clicks.extend(keys.clicks)
+        drags.extend(keys.drags)
+
+    def build():
+        return World(systems=[watch], resources=[Input()])
+
+    clicks, drags = [], []
+    assert_survives_play(build, ["pick"], ticks=300, games=1, pointer=(64, 48))
+    assert any(it.start != it.end for it in drags)
+    assert {it.start for it in drags} <= {it.point for it in clicks}

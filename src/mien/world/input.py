@@ -157,11 +157,15 @@ class Input:
         pressed = now.difference(self.held) if pressed is None else pressed
         pressed = {*pressed, *(click.action for click in downs)}
         self._set_actions(now, pressed, {*self.held, *pressed} - now)
-        starts = {it.action: it.start for it in self.dragging} | dict(downs)
-        under_way = [Drag(action, start, pointer) for action, start in starts.items()]
-        listed = {it.action for it in ups}
+        starts = [*((it.action, it.start) for it in self.dragging), *downs]
+        begun, ended = [action for action, _ in starts], [it.action for it in ups]
+        under_way = [
+            Drag(action, start, pointer)
+            for action, start in dict(starts).items()
+            if begun.count(action) > ended.count(action)
+        ]
         self.pointer, self.clicks = pointer, downs
-        self.drags = (*ups, *(it for it in under_way if it.action not in {*now, *listed}))
+        self.drags = (*ups, *(it for it in under_way if it.action not in now))
         self.dragging = tuple(it for it in under_way if it.action in now)
         self.waiting = {action: left - 1 for action, left in self.waiting.items() if left > 1}
         self.waiting.update(dict.fromkeys(sorted(self.pressed), self.patience))
