@@ -106,3 +106,39 @@ report()
         "0.25",
         "Input(buffered: jump)",
     ]
+
+
+def test_keys_keep_their_own_names_on_other_layouts():
+    need_x11("setxkbmap")
+    program = """
+view = show(**{it: it for it in ["w", "z", "e", "3", "9", "comma", "lalt"]})
+xdotool("key space")
+for layout, keys in [
+    ("ru", "keydown 25"),
+    ("il", "keydown 25"),
+    ("fr", "keydown 25"),
+    ("tr(f)", "keydown 26"),  # a letter with no name, where a US keyboard has E
+    ("de", "keydown 51"),  # the hash sign
+    ("us", "keydown 50 keydown 18 keydown 59"),  # two other keys have "(" and "<" too
+    ("us", "keydown 50 keydown 64"),  # Alt is Meta under Shift
+]:
+    subprocess.run(["setxkbmap", layout], check=True)
+    for command in keys, keys.replace("down", "up"):
+        xdotool(command)
+        view.on_tick()
+        print(*world.resource(Input).held)
+"""
+    lines = run(program)
+    assert lines[::2] == ["w", "w", "z", "", "", "9 comma", "lalt"]
+    assert not any(lines[1::2])
+
+
+def test_key_released_in_another_window_can_be_pressed_again():
+    program = """
+view = show(right="d")
+window.pressed_keys.add(arcade.key.D)
+window.dispatch_event("on_deactivate")
+xdotool("key d")
+report()
+"""
+    assert run(program) == ["Input(pressed: right; buffered: right)"]

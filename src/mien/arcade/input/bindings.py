@@ -20,6 +20,7 @@ _CODES = {
     if name == name.upper() and isinstance(code, int) and not name.startswith(("MOD_", "MOTION_"))
 }
 _KEYS = {code: name for name, code in reversed(_CODES.items())} | {key.ENTER: "enter"}
+_KEYS |= {key.LOPTION: "lalt", key.ROPTION: "ralt"}  # a Mac's Alt keys
 _MOUSE = {mouse.LEFT: "mouse left", mouse.MIDDLE: "mouse middle", mouse.RIGHT: "mouse right"}
 _MOUSE |= {mouse.MOUSE4: "mouse 4", mouse.MOUSE5: "mouse 5"}
 WHEEL_UP, WHEEL_DOWN = "mouse wheel up", "mouse wheel down"
@@ -47,6 +48,10 @@ def key_name(symbol: int) -> str:
 
 def mouse_name(button: int) -> str:
     return _MOUSE.get(button, "mouse other")
+
+
+def wheel_name(up: float) -> str:
+    return WHEEL_UP if up > 0 else WHEEL_DOWN
 
 
 def is_pad(name: str) -> bool:
@@ -79,7 +84,8 @@ def _name(action: str, given: object) -> str:
                 f'{", ".join(MODIFIERS)}, and then a key or a mouse button: "ctrl+s".'
             )
         return "+".join([*(it for it in MODIFIERS if it in held), _name(action, last)])
-    if name in (WHEEL_UP, WHEEL_DOWN):
+    # An earlier mien wrote "key None" for a key that macOS does not name.
+    if name in (WHEEL_UP, WHEEL_DOWN, "mouse other", "key none"):
         return name
     if name in _CODES:
         return _KEYS[_CODES[name]]

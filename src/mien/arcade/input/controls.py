@@ -8,18 +8,18 @@ from weakref import WeakSet
 import arcade
 
 from mien.arcade.input import bindings as binding_files
-from mien.arcade.input.bindings import MODIFIERS, Bindings, is_pad, mouse_name, names_of
+from mien.arcade.input.bindings import MODIFIERS, Bindings, is_pad, mouse_name, names_of, wheel_name
 from mien.arcade.input.event_filters import add_filter
-from mien.arcade.input.feeding import Feeder, Mouse, Presses
+from mien.arcade.input.feeding import Feeder, Presses
 from mien.arcade.input.gamepads import Gamepads, gamepads
-from mien.arcade.input.keyboard import keyboard_of, pressed_in
+from mien.arcade.input.keyboard import keyboard_of
+from mien.arcade.input.pointer import Pointer
 from mien.errors import MienError, log, suggest
 from mien.saves.files import FilePath
 from mien.scene import Input
 from mien.scene.menus import BUTTON_ACTIONS
-from mien.world import Actions, Click, Drag, World
+from mien.world import Actions, World
 
-Point = tuple[float, float]
 _ALL = WeakSet["Controls"]()
 
 
@@ -36,22 +36,16 @@ class Controls:
         camera: arcade.Camera2D | None = None,
         player: int = 1,
     ) -> None:
-        self._view, self._camera, self._player = view, camera, player
+        self._view, self._player, self._pointer = view, player, Pointer(camera)
         self._keyboard = keyboard_of(view.window)
         self._names: dict[str, tuple[str, ...]] = {}
-        #: The keys and buttons pressed since the last tick, and the mouse buttons that are down.
+        #: The keys and buttons pressed since the last tick.
         self._taps: set[str] = set()
-        self._buttons: set[str] = set()
         #: Keys and buttons to ignore until they are released, such as a letter typed in a text box.
         self._consumed: set[str] = set()
         #: Those pressed in this frame while the game was paused, or another view was showing.
         self._pressed_while_away: set[str] = set()
         self._is_paused = False
-        self._mouse: tuple[int, int] | None = None
-        #: What the mouse has done since the last tick, in the world and in the window.
-        self._mice = Mouse(), Mouse()
-        #: By the mouse button that is down: its actions, and where it went down in both.
-        self._drags: dict[str, tuple[list[str], tuple[Point, Point]]] = {}
         #: By a key or button that went down as part of a chord, that chord.
         self._chords: dict[str, str] = {}
         self._tapped_actions: set[str] = set()
@@ -134,10 +128,8 @@ class Controls:
         }
         tapped = {action for action, names in self._names.items() if self._taps.intersection(names)}
         strengths |= dict.fromkeys(self._tapped_actions, 1.0)
-        presses = Presses(strengths, tapped | self._tapped_actions, *self._mice)
-        for mouse, point in zip(self._mice, self._points(*self._mouse) if self._mouse else ()):
-            mouse.pointer = point
-        self._taps, self._tapped_actions, self._mice = set(), set(), (Mouse(), Mouse())
+        presses = Presses(strengths, tapped | self._tapped_actions, *self._pointer.take())
+        self._taps, self._tapped_actions = set(), set()
         self._is_paused, self._pressed_while_away = False, set()
         return self._player, presses
 
@@ -145,7 +137,8 @@ class Controls:
         """Call at each frame of a pause. Drops the presses so far, and the one that ends it."""
         self._is_paused = True
         self._still_away()
-        self._taps, self._tapped_actions, self._mice = set(), set(), (Mouse(), Mouse())
+        self._pointer.take()
+        self._taps, self._tapped_actions = set(), set()
 
     def _check_action(self, action: str) -> str:
         if action not in self._names:
@@ -162,7 +155,7 @@ class Controls:
         keys = self._keyboard.down()
         if keys and self._keyboard.is_typing():
             self._consumed |= keys
-        down = dict.fromkeys(keys | self._buttons, 1.0)
+        down = dict.fromkeys(keys | self._pointer.buttons.keys(), 1.0)
         if self._pads:
             down |= self._pads.strengths()
         self._consumed &= down.keys()
@@ -178,17 +171,20 @@ class Controls:
             asked.clear()
 
     def _filter(self, pass_on: Callable[..., None], event: str, *details: Any) -> None:
-        if name := pressed_in(event, details):
+        if event == "on_key_press":
             if self._capture:
+                name = self._keyboard.name(details[0])
                 return self._end_capture(None if name == "escape" else name)
-            is_key = event == "on_key_press"
-            names = self._keyboard.names(details[0]) if is_key else {name}
-            self._before_press(names, is_consumed=is_key and self._keyboard.is_typing())
+            self._before_press(self._keyboard.names(details[0]), self._keyboard.is_typing())
+        elif event == "on_mouse_press" or (event == "on_mouse_scroll" and details[3]):
+            name = mouse_name(details[2]) if event == "on_mouse_press" else wheel_name(details[3])
+            if self._capture:
+                return self._end_capture(name)
+            self._before_press({name}, is_consumed=False)
         elif event == "on_mouse_release":
-            self._release(mouse_name(details[2]), *details[:2])
+            self._pointer.release(mouse_name(details[2]), details[:2])
         elif event == "on_deactivate":
-            self._buttons.clear()
-            self._drags.clear()
+            self._pointer.buttons.clear()
         pass_on(event, *details)
         if event == "on_update" and self._view.window.current_view is not self._view:
             self._still_away()
@@ -225,17 +221,6 @@ class Controls:
         self._taps |= (taps := {self._chords[name] for name in names - self._consumed})
         return taps
 
-    def _points(self, x: float, y: float) -> tuple[Point, Point]:
-        world_x, world_y, *_ = self._camera.unproject((x, y)) if self._camera else (x, y)
-        return (world_x, world_y), (x, y)
-
-    def _release(self, button: str, x: int, y: int) -> None:
-        self._buttons.discard(button)
-        if button in self._drags:
-            self._mouse, (actions, starts) = (x, y), self._drags.pop(button)
-            for mouse, start, end in zip(self._mice, starts, self._points(x, y)):
-                mouse.drags += (Drag(action, start, end) for action in actions)
-
     def take_pad_press(
         self, any_pad: str, this_pad: str, capturer: "Controls | None", is_taken: bool
     ) -> None:
@@ -245,25 +230,21 @@ class Controls:
             self._end_capture(this_pad if is_numbered else any_pad)
         self._press({any_pad, this_pad})
 
-    def on_key_press(self, symbol: int, modifiers: int) -> None:
+    def on_key_press(self, symbol: int | None, modifiers: int) -> None:
         self._press(self._keyboard.names(symbol), modifiers)
 
     def on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> None:
-        self._mouse = x, y
-        self._buttons.add(name := mouse_name(button))
-        taps, points = self._press({name}, modifiers), self._points(x, y)
+        taps = self._press({name := mouse_name(button)}, modifiers)
         actions = [action for action, names in self._names.items() if taps.intersection(names)]
-        self._drags[name] = actions, points
-        for mouse, point in zip(self._mice, points):
-            mouse.clicks += (Click(action, point) for action in actions)
+        self._pointer.press(name, actions, (x, y))
 
     def on_mouse_scroll(self, x: int, y: int, across: float, up: float) -> None:
-        self._mouse = x, y
-        if name := pressed_in("on_mouse_scroll", (x, y, across, up)):
-            self._press({name})
+        self._pointer.at = x, y
+        if up:
+            self._press({wheel_name(up)})
 
     def on_mouse_motion(self, x: int, y: int, *rest: int) -> None:
-        self._mouse = x, y
+        self._pointer.at = x, y
 
 
 def _on_pad_press(any_pad: str, this_pad: str) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 from weakref import WeakMethod
 
 import arcade
+import pyglet
 
 #: Takes a function that passes an event on, the event's name, and its arguments.
 Filter = Callable[..., None]
@@ -19,19 +20,27 @@ def add_filter(window: arcade.Window, method: Filter) -> None:
     """
     filters: Any = window.dispatch_event
     if not isinstance(filters, _Filters):
-        filters = window.dispatch_event = _Filters(filters)
+        filters = window.dispatch_event = _Filters(window)
     filters.add(method)
 
 
 class _Filters:
-    def __init__(self, dispatch: Callable[..., Any]) -> None:
-        self._dispatch = dispatch
+    def __init__(self, window: arcade.Window) -> None:
+        self._window = window
+        self._dispatch: Callable[..., Any] = window.dispatch_event
         self._methods: list[WeakMethod[Filter]] = []
+        # On Windows, pyglet does not scale the mouse of a window that opens in full screen.
+        is_stretched = pyglet.options.dpi_scaling == "stretch"
+        if is_stretched and window.fullscreen and hasattr(window, "_mouse_scale"):
+            window._mouse_scale = window.scale  # noqa: SLF001
 
     def add(self, method: Filter) -> None:
         self._methods = [*(each for each in self._methods if each()), WeakMethod(method)]
 
     def __call__(self, *event: Any) -> None:
+        if event[0] == "on_mouse_scroll":  # on Windows, pyglet scales every point but this one
+            scale = getattr(self._window, "_mouse_scale", 1)
+            event = event[0], event[1] / scale, event[2] / scale, *event[3:]
         dispatch = self._dispatch
         for method in filter(None, [each() for each in self._methods]):
             dispatch = partial(method, dispatch)

@@ -88,10 +88,15 @@ def _feed(
         fed.consumed |= fed.pressed
         for keys, action in product(inputs, fed.pressed):
             keys.take(action)
-    fed.consumed, fed.pressed = (fed.consumed & now.down.keys()) - now.pressed, now.pressed
+    used = fed.consumed - now.pressed  # nor may its release end a drag
+    drags = [it for it in now.mouse.drags if it.action not in used]
+    fed.consumed, fed.pressed = used & now.down.keys(), now.pressed
     for keys in inputs:
         held = {action: it for action, it in now.down.items() if action not in fed.consumed}
-        keys.feed(held, now.pressed, **vars(now.mouse))
+        keys.dragging = tuple(it for it in keys.dragging if it.action not in used)
+        keys.feed(
+            held, now.pressed, clicks=now.mouse.clicks, drags=drags, pointer=now.mouse.pointer
+        )
         fed.held = keys.held
         if is_paused:  # a key released during the pause is reported when it ends
             keys.released = (keys.released - fed.consumed) | (fed.seen - fed.held)

@@ -7,13 +7,20 @@ from typing import Any
 from weakref import WeakMethod, WeakSet
 
 import arcade
-from pyglet.window.key import KeyStateHandler
+from pyglet.window import key
 
-from mien.arcade.input.bindings import MODIFIERS, WHEEL_DOWN, WHEEL_UP, key_name, mouse_name
+from mien.arcade.input.bindings import key_name
 from mien.arcade.input.event_filters import add_filter
+from mien.arcade.input.x11_keys import X11Keys
 
-#: From a shifted symbol to its key, where there is no X server to ask.
-_US_LAYOUT = str.maketrans('~!@#$%^&*()_+{}|:"<>?', "`1234567890-=[]\\;',./")
+_MODIFIER_KEYS = {
+    **dict.fromkeys([key.LCTRL, key.RCTRL], key.MOD_CTRL),
+    **dict.fromkeys([key.LALT, key.RALT, key.LOPTION, key.ROPTION], key.MOD_ALT),
+    **dict.fromkeys([key.LSHIFT, key.RSHIFT], key.MOD_SHIFT),
+    **dict.fromkeys([key.LCOMMAND, key.RCOMMAND, key.LWINDOWS, key.RWINDOWS], key.MOD_COMMAND),
+}
+#: The symbols that Shift can change: digits, punctuation, and macOS's None for any with no name.
+_SHIFTABLE = {None, *range(key.EXCLAMATION, key.ASCIITILDE + 1)} - {*range(key.A, key.Z + 1)}
 
 
 class Keyboard:
@@ -24,9 +31,12 @@ class Keyboard:
 
     def __init__(self, window: arcade.Window) -> None:
         self._window = window
-        self._keys = window.keyboard or KeyStateHandler()
+        self._keys = window.keyboard or key.KeyStateHandler()
         if window.keyboard is None:
             window.push_handlers(self._keys)
+        self._x11 = X11Keys(window)
+        #: By symbol, whether Shift was down at its last press.
+        self._was_shifted: dict[int | None, bool] = {}
         #: Their methods are called for these events. They are not pushed themselves: pyglet can
         #: drop the wrong handlers when one of those is collected.
         self.listeners = WeakSet[Any]()
@@ -46,8 +56,7 @@ class Keyboard:
 
     def modifiers(self) -> int:
         """Those that are down, as pyglet's bits."""
-        down = {name[1:] for name in self.down() if name[0] in "lr"}
-        return sum(bits for name, bits in MODIFIERS.items() if name in down)
+        return sum({bit for symbol, bit in _MODIFIER_KEYS.items() if self._keys[symbol]})
 
     def is_typing(self) -> bool:
         """Whether an `arcade.gui` text box has the focus. It lets key presses through."""
@@ -63,46 +72,43 @@ class Keyboard:
                 return True
         return False
 
-    def names(self, symbol: int) -> set[str]:
+    def name(self, symbol: int | None) -> str | None:
+        """Of the key that gave this symbol. macOS gives None for all those that have no name."""
+        return None if symbol is None else key_name(self._x11.plain.get(symbol, symbol))
+
+    def names(self, symbol: int | None) -> set[str]:
         """With Shift down, X11 reports the key "1" as "!". Either may be what is bound."""
-        return {key_name(symbol), key_name(self._unshifted(symbol))}
+        return {key_name(symbol), name} if symbol and (name := self.name(symbol)) else set()
 
     def _tell(self, event: str, *details: Any) -> None:
         for listener in list(self.listeners):
             getattr(listener, event)(*details)
 
     def _filter(self, pass_on: Callable[..., None], event: str, *details: Any) -> None:
-        if event == "on_deactivate":
-            self._keys.data.clear()
-        elif event == "on_key_release":
-            # "!" may be released as "1". If pyglet still listed it, its next press would be lost.
-            listed: set[int] = getattr(self._window, "pressed_keys", set())
-            released = self._unshifted(details[0])
+        # X11 reports no press of a symbol that pyglet still lists as down.
+        listed: set[int] = getattr(self._window, "pressed_keys", set())
+        if event == "on_key_press":
+            self._was_shifted[details[0]] = bool(details[1] & key.MOD_SHIFT)
+        elif event in ("on_key_release", "on_deactivate"):
             for symbol in {*self._keys.data, *listed}:
-                if self._unshifted(symbol) == released:
+                if event == "on_deactivate" or self._lets_go(symbol, *details):
                     self._keys.data.pop(symbol, None)
                     listed.discard(symbol)
         pass_on(event, *details)
 
-    def _unshifted(self, symbol: int) -> int:
-        if (display := getattr(self._window, "_x_display", None)) is None:
-            return _US_LAYOUT.get(symbol, symbol)
-        from pyglet.libs.x11 import xlib
-
-        # For a symbol that pyglet has no name for, it gives the key's code, shifted up.
-        code = symbol >> 32 or xlib.XKeysymToKeycode(display, symbol)
-        return int(xlib.XKeycodeToKeysym(display, code, 0)) or symbol
+    def _lets_go(self, symbol: int, released: int | None, modifiers: int) -> bool:
+        """If a release may have been this key's, it counts, so that no key can stick."""
+        if symbol == released:
+            return True
+        if released in self._x11.codes:
+            return self._x11.codes.get(symbol) == self._x11.codes[released]
+        if released in (key.LCOMMAND, key.RCOMMAND):  # macOS reports no release under Command
+            return symbol not in _MODIFIER_KEYS
+        # On macOS "1" comes up as "!", or as whatever else the layout has there.
+        has_shift_changed = self._was_shifted.get(symbol) != bool(modifiers & key.MOD_SHIFT)
+        return has_shift_changed and {symbol, released} <= _SHIFTABLE
 
 
 @cache
 def keyboard_of(window: arcade.Window) -> Keyboard:
     return Keyboard(window)
-
-
-def pressed_in(event: str, details: tuple[Any, ...]) -> str | None:
-    """The name of the key or mouse button, if this event is a press."""
-    if event == "on_mouse_scroll" and details[3]:
-        return WHEEL_UP if details[3] > 0 else WHEEL_DOWN
-    if event == "on_key_press":
-        return key_name(details[0])
-    return mouse_name(details[2]) if event == "on_mouse_press" else None
