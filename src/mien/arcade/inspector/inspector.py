@@ -220,7 +220,8 @@ class Inspector:
         elif event == "on_mouse_press" and self.is_open:
             self._click(*details[:2])
         elif event == "on_mouse_scroll" and (panel := self._panel_at(*details[:2])):
-            panel.first -= 3 * int(math.copysign(1, details[3])) if details[3] else 0
+            lines = math.ceil(3 * min(abs(details[3]), 1))  # a touchpad sends parts of a notch
+            panel.first -= lines if details[3] > 0 else -lines
         else:
             return False
         self._refreshed = 0.0
