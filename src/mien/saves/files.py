@@ -29,6 +29,9 @@ def write_whole(path: FilePath, data: bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
+            if sys.platform == "darwin":  # whose fsync stops at the drive's own cache
+                with suppress(OSError):
+                    fcntl.fcntl(file, fcntl.F_FULLFSYNC)
         with suppress(FileNotFoundError):
             shutil.copymode(target, temporary)
         _replace(temporary, target)

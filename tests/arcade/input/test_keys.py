@@ -1,5 +1,6 @@
 """Chords, and the key events that pyglet gives on Windows and macOS."""
 
+import arcade
 import pytest
 from pyglet.window import key  # arcade's LOPTION and ROPTION are pyglet's F19 and F20
 
@@ -52,6 +53,10 @@ def test_wheel_makes_a_chord_though_its_event_has_no_modifiers(window, symbol, n
     keys.down(symbol)
     keys.send("on_mouse_scroll", 5, 5, 0, 1)
     assert keys.view.world.resource(Input).pressed == {chord}
+
+
+def test_arcades_own_number_for_option_binds_it(window):
+    assert Typist(window, arcade.key.LOPTION).down(key.LOPTION, OPTION)
 
 
 def test_option_is_alt(window):

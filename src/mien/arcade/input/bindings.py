@@ -21,6 +21,7 @@ _CODES = {
 }
 _KEYS = {code: name for name, code in reversed(_CODES.items())} | {key.ENTER: "enter"}
 _KEYS |= {key.LOPTION: "lalt", key.ROPTION: "ralt"}  # a Mac's Alt keys
+_KEYS |= {key.F19: "lalt", key.F20: "ralt"}  # whose numbers `arcade.key` also gives to those
 _MOUSE = {mouse.LEFT: "mouse left", mouse.MIDDLE: "mouse middle", mouse.RIGHT: "mouse right"}
 _MOUSE |= {mouse.MOUSE4: "mouse 4", mouse.MOUSE5: "mouse 5"}
 WHEEL_UP, WHEEL_DOWN = "mouse wheel up", "mouse wheel down"
