@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
+from types import UnionType
 
 from mien.entity import Entity
 from mien.errors import MienError, brief, suggest
 from mien.scene.checks import check_field
 from mien.scene.labels import PLACES, Text, read_field
-from mien.scene.owners import holder_of
-from mien.world import World
+from mien.scene.owners import holder_of, with_owners
+from mien.world import Input, World
 
 EDGES = "top", "bottom", "left", "right"
 #: Every action that some button presses, so that a view does not warn that no key is bound to it.
@@ -36,6 +37,9 @@ class Button:
                 'A Button takes a label and an action, as in Button("Quit", "quit"), '
                 f"not {brief((self.label, self.action), 60)}."
             )
+        _check_kind(self, "icon", str | None, "an image's file, or a name in the view's art")
+        _check_kind(self, "enabled", int | str, "True, False or the name of a field")
+        _check_kind(self, "shows", type | None, "a component's class")
         if len(BUTTON_ACTIONS) < 10_000:
             BUTTON_ACTIONS.add(self.action)
 
@@ -76,7 +80,10 @@ class Menu:
             if (given := getattr(self, name)) not in known:
                 hint = suggest(str(given), filter(None, known))
                 raise MienError(f"Menu.{name} cannot be {given!r:.40}.{hint}")
-        _text(str(self.title), self.shows)
+        _check_kind(self, "title", str, "text")
+        _check_kind(self, "back", str | None, "the name of an action")
+        _check_kind(self, "shows", type | None, "a component's class")
+        _text(self.title, self.shows)
         BUTTON_ACTIONS.update([self.back] if self.back else [])
         for button in self.buttons:
             if not isinstance(button, Button):
@@ -95,6 +102,9 @@ class Options:
 
     title: str = "Options"
 
+    def __post_init__(self) -> None:
+        _check_kind(self, "title", str, "text")
+
 
 @dataclass(frozen=True, slots=True)
 class SaveSlots:
@@ -110,6 +120,9 @@ class SaveSlots:
     count: int = 3
 
     def __post_init__(self) -> None:
+        _check_kind(self, "saving", bool, "True or False")
+        _check_kind(self, "note", str, "text")
+        _check_kind(self, "shows", type | None, "a component's class")
         _text(self.note, self.shows)
         if type(self.count) is not int or not 1 <= self.count <= 1000:
             raise MienError(f"SaveSlots.count is from 1 to 1,000, not {brief(self.count)}.")
@@ -130,14 +143,26 @@ def is_enabled(world: World, entity: Entity, menu: Menu, button: Button) -> bool
     return bool(holder and read_field(button, world.get(holder, shows), button.enabled))
 
 
-def offered(world: World) -> list[str]:
-    """The actions of the buttons that can be pressed now."""
-    return [
-        button.action
-        for entity, menu in world.query(Menu)
-        for button in menu.buttons
-        if is_enabled(world, entity, menu, button)
-    ]
+def player_of(world: World, entity: Entity) -> int:
+    """A menu presses for the player whose Input its entity has, or an owner. Or else for 1."""
+    own = (world.get(it, Input) for it in with_owners(world, entity) if world.has(it, Input))
+    return next((keys.player for keys in own), None) or 1
+
+
+def offered(world: World) -> list[tuple[int, str]]:
+    """What the menus can press now: each player and action."""
+    found = []
+    for entity, menu in world.query(Menu):
+        actions = [it.action for it in menu.buttons if is_enabled(world, entity, menu, it)]
+        found += [(player_of(world, entity), it) for it in (*actions, menu.back) if it]
+    for entity, _ in (*world.query(Options), *world.query(SaveSlots)):
+        found.append((player_of(world, entity), "back"))
+    return found
+
+
+def _check_kind(component: object, name: str, kind: type | UnionType, what: str) -> None:
+    if not isinstance(value := getattr(component, name), kind):
+        raise MienError(f"{type(component).__name__}.{name} is {what}, not {brief(value)}.")
 
 
 @lru_cache(1024)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import arcade
 
@@ -19,9 +19,8 @@ from mien.arcade.menus.pane import Pane, Theme
 from mien.arcade.menus.slots import Slots
 from mien.entity import Entity
 from mien.errors import MienError
-from mien.scene import Input, Menu, Options, SaveSlots
-from mien.scene.menus import filled_in
-from mien.scene.owners import with_owners
+from mien.scene import Menu, Options, SaveSlots
+from mien.scene.menus import filled_in, player_of
 from mien.world import World
 
 _MEANINGS = {
@@ -53,6 +52,8 @@ class Menus:
         theme: Theme | None = None,
         folder: Path | None = None,
     ) -> None:
+        if not isinstance(theme, Theme | None):
+            raise MienError(f"theme= takes a Theme(...), not {theme!r:.60}.")
         self._view, self._worlds, self._players = view, worlds, players
         self._art, self._theme, self._folder = art, theme or Theme(), folder
         self._settings = folder and Settings(folder, view.window, sounds, players)
@@ -103,14 +104,16 @@ class Menus:
             self._panes[key] = component, pane
         for _, pane in old.values():
             pane.close()
-        self._visits = {key: it for key, it in self._visits.items() if key[0] in self._panes}
+        shown = [(key, component) for key, (component, _) in self._panes.items()]
+        self._visits = {key: it for key, it in self._visits.items() if key in shown}
         return [pane for _, pane in self._panes.values()]
 
     def _pages(self) -> Iterator[tuple[Key, object, Page]]:
         for world in self._worlds:
             for entity, menu in world.query(Menu):
                 page = page_of(world, entity, menu, self._presser(world, entity))
-                yield (world, entity, Menu), menu, page
+                if page.rows or page.title or page.back:
+                    yield (world, entity, Menu), menu, page
             for entity, options in world.query(Options):
                 settings = self._settings or self._needs_folder(options)
                 page = settings.page(options.title, self._presser(world, entity))
@@ -123,7 +126,7 @@ class Menus:
                     self._visits[visit] = Slots(slots, folder, level, note, press)
                 yield *visit, self._visits[visit].page()
 
-    def _needs_folder(self, component: object) -> Any:
+    def _needs_folder(self, component: object) -> NoReturn:
         raise MienError(
             f"{type(component).__name__} needs somewhere to keep the player's files. "
             'Write WorldView(..., folder="Your Game").'
@@ -136,12 +139,8 @@ class Menus:
         return filled_in(world, entity, slots, slots.note, slots.shows)
 
     def _presser(self, world: World, entity: Entity) -> Press:
-        """A menu on an entity that has an Input presses for that player."""
-
         def press(action: str) -> None:
-            own = (world.get(e, Input) for e in with_owners(world, entity) if world.has(e, Input))
-            player = next((keys.player for keys in own), None) or 1
-            self._players[min(player, len(self._players)) - 1].tap(action)
+            self._players[min(player_of(world, entity), len(self._players)) - 1].tap(action)
             self.has_pressed = True
 
         return press
@@ -180,7 +179,9 @@ class Menus:
             return False
         page, meaning = pane.page, _MEANINGS.get(name)
         row = None if pane.focus is None else page.rows[pane.focus]
-        if meaning == "press" and row and row.press:
+        if meaning == "press" and row and pane.focus not in pane.boxes:
+            pane.is_scrolled = False  # show what it would press
+        elif meaning == "press" and row and row.press:
             pane.pressed, pane.focus = pane.focus, None if page.is_toolbar else pane.focus
             row.press()
         elif meaning == "back" and page.back:
@@ -193,6 +194,7 @@ class Menus:
         elif meaning in ("up", "down"):
             pane.move_focus(1 if meaning == "down" else -1)
         elif meaning in ("left", "right") and row and row.slider:
+            pane.is_scrolled = False
             row.slider[1](row.slider[0] + (0.1 if meaning == "right" else -0.1))
         elif meaning in (None, "back"):
             return False
@@ -206,28 +208,51 @@ class Menus:
 
     def _take_mouse(self, event: str, x: int, y: int, *details: Any) -> bool:
         self._mouse = x, y
-        if event not in ("on_mouse_motion", "on_mouse_drag"):  # which come too often
-            self._refresh()
-        pane = self._pane_at(x, y)
-        number = pane.row_at(x, y) if pane else None
-        row = pane.page.rows[number] if pane and number is not None else None
-        if event == "on_mouse_release" and details[0] in self._taken:
-            self._taken.remove(details[0])
-            is_click = details[0] == arcade.MOUSE_BUTTON_LEFT and pane and pane.pressed == number
-            self._let_go()
-            if is_click and row and row.press and not row.slider:
-                row.press()
+        if event == "on_mouse_drag" and self._taken:
+            self._slide(x)
             return True
-        if pane is None or event == "on_mouse_release":
+        if event not in ("on_mouse_press", "on_mouse_release", "on_mouse_scroll"):
             return False
+        self._refresh()
+        pane = self._pane_at(x, y)
+        if event == "on_mouse_release":
+            return self._release(pane, x, y, details[0])
         if event == "on_mouse_press":
-            self._taken.add(details[0])
-            if details[0] == arcade.MOUSE_BUTTON_LEFT and row and row.press:
-                pane.pressed, pane.focus = number, None if pane.page.is_toolbar else number
-        elif event == "on_mouse_scroll":
-            pane.scroll(-1 if details[1] > 0 else int(details[1] < 0))
-        if row and row.slider and number is not None and pane.pressed == number:
-            bar = pane.slider_of(number)
-            if bar.left - 20 <= x and round((x - bar.left) / bar.width, 1) != row.slider[0]:
-                row.slider[1]((x - bar.left) / bar.width)
-        return event in ("on_mouse_press", "on_mouse_scroll")
+            self._taken.discard(details[0])  # its release may have gone to another view
+            if pane:
+                self._press(pane, x, y, details[0])
+        elif pane and (notches := details[1]):
+            pane.scroll(-1 if notches > 0 else 1)
+        return pane is not None
+
+    def _press(self, pane: Pane, x: int, y: int, button: int) -> None:
+        self._taken.add(button)
+        number = pane.row_at(x, y)
+        if button != arcade.MOUSE_BUTTON_LEFT or number is None:
+            return
+        row, bar = pane.page.rows[number], pane.slider_of(number)
+        if row.press:
+            pane.focus = None if pane.page.is_toolbar else number
+            # A click on a slider's words must not turn it right down, or right up.
+            if not row.slider or bar.left - 10 <= x <= bar.right + 10:
+                pane.pressed = number
+                self._slide(x)
+
+    def _slide(self, x: int) -> None:
+        """A slider that is held follows the mouse anywhere."""
+        for _, pane in self._panes.values():
+            if pane.pressed in pane.boxes and (slider := pane.page.rows[pane.pressed].slider):
+                bar = pane.slider_of(pane.pressed)
+                slider[1]((x - bar.left) / bar.width)
+
+    def _release(self, pane: Pane | None, x: int, y: int, button: int) -> bool:
+        if button not in self._taken:
+            return False
+        self._taken.remove(button)
+        if button == arcade.MOUSE_BUTTON_LEFT:
+            number = pane.pressed if pane and pane.pressed == pane.row_at(x, y) else None
+            row = pane.page.rows[number] if pane and number is not None else None
+            self._let_go()
+            if row and row.press and not row.slider:
+                row.press()
+        return True

@@ -33,6 +33,8 @@ class Page(NamedTuple):
     notice: str = ""
     window: str = "center"
     is_toolbar: bool = False
+    #: The row that has the focus at first, or else the next that can be pressed.
+    start: int = 0
 
 
 def page_of(world: World, entity: Entity, menu: Menu, press: Press) -> Page:

@@ -46,11 +46,13 @@ class Pane:
     def __init__(self, page: Page, theme: Theme, textures: Textures, icons: Animations) -> None:
         self.page, self._theme, self._textures, self._icons = page, theme, textures, icons
         #: Rows, by number. A toolbar has no focus until Tab is pressed.
-        self.focus: int | None = None
+        self.focus: int | None = None if page.is_toolbar else page.start
         self.pressed: int | None = None
         #: The first row in view, and the box of each that is.
         self._first, self.boxes = 0, dict[int, Rect]()
         self.box = LBWH(0, 0, 0, 0)
+        #: The focus is kept in view, except after the wheel has turned.
+        self.is_scrolled = False
         #: It only grows, so that a label that changes does not make the menu shake.
         self._row_width = 0.0
         self._layer, self._font = Layer(textures), os.fspath(theme.font)
@@ -79,32 +81,31 @@ class Pane:
         start = self.focus if self.focus is not None else -1 if step > 0 else 0
         numbers = ((start + step * n) % count for n in range(1, count + 1))
         self.focus = next((n for n in numbers if self.page.rows[n].press), None)
-        if self.focus is not None:
-            shown = max(len(self.boxes), 1)
-            self._first = min(max(self._first, self.focus - shown + 1), self.focus)
+        self.is_scrolled &= self.focus is None
 
     def scroll(self, rows: int) -> None:
-        self._first += rows
+        self._first, self.is_scrolled = max(self._first + rows, 0), True
 
     def lay_out(self, page: Page, width: int, height: int) -> None:
         self.page, size, rows = page, self._theme.size, page.rows
-        if self.focus is not None and not (self.focus < len(rows) and rows[self.focus].press):
-            self.focus = min(self.focus, len(rows)) - 1
-            self.move_focus(1)
+        self._mend_focus()
         tall, pad = round(2.7 * size), GAP if page.is_toolbar else PADDING
         room_across, room_up = (side - 2 * (MARGIN + pad) for side in (width, height))
         head = round((1.8 if page.is_toolbar else 3.8) * size) * bool(page.title)
         foot = round(5 * size) * bool(page.notice)
-        least = 0 if page.is_toolbar else max(16 * size, self._width(page.title, 1.6, True))
-        least = max(least, 32 * size * bool(page.notice))
-        near = rows[self._first :][: max(room_up // tall, 20)]
+
+        title = self._width(page.title, 1.6, True)
+        least = 0 if page.is_toolbar else max((32 if page.notice else 16) * size, title)
+        near = rows[self._first :][: max(room_up // tall, 20)]  # measuring is slow
         self._row_width = max(self._row_width, least, *map(self._width_of_row, near), tall)
         wide = round(max(min(self._row_width, room_across), tall))
+
         room, step = (room_across, wide) if self._is_across else (room_up - head - foot, tall)
         count = min(len(rows), max((room + GAP) // (step + GAP), 1))
+        if self.focus is not None and not self.is_scrolled:
+            self._first = min(max(self._first, self.focus - count + 1), self.focus)
         self._first = max(min(self._first, len(rows) - count), 0)
-        if self.focus is None and not page.is_toolbar:
-            self.move_focus(1)
+
         length = max(count * (step + GAP) - GAP, 0)
         across, up = (length, tall) if self._is_across else (wide, length)
         across, up = across + 2 * pad, up + head + foot + 2 * pad
@@ -117,6 +118,18 @@ class Pane:
             self._first + n: LBWH(left + pad + n * dx, top + n * dy, wide, tall)
             for n in range(count)
         }
+
+    def _mend_focus(self) -> None:
+        """Its row may have gone or been disabled, or a column's first may have been enabled."""
+        rows = self.page.rows
+        if self.focus is None:
+            if not self.page.is_toolbar:
+                self.move_focus(1)
+        elif self.focus >= len(rows):
+            self.focus = None
+            self.move_focus(-1)
+        elif not rows[self.focus].press:
+            self.move_focus(1)
 
     def draw(self, hover: int | None, has_keys: bool) -> None:
         theme, page, box = self._theme, self.page, self.box

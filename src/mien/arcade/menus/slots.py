@@ -24,6 +24,8 @@ class Slots:
         #: The slot that it is asking whether to overwrite.
         self._in_doubt: Path | None = None
         self._notice = ""
+        #: The row to come back to after that question.
+        self._asked_at = 0
 
     def page(self) -> Page:
         if path := self._in_doubt:
@@ -33,7 +35,8 @@ class Slots:
             return Page("Overwrite this save?", rows, path, keep, f"{old.label}   {old.value}")
         back = partial(self._press, "back")
         title = "Save" if self._is_saving else "Load"
-        return Page(title, [*self._rows, Row("Back", back)], title, back, self._notice)
+        rows = [*self._rows, Row("Back", back)]
+        return Page(title, rows, title, back, self._notice, start=self._asked_at)
 
     def _row(self, path: Path) -> Row:
         number = self._paths.index(path) + 1
@@ -49,6 +52,8 @@ class Slots:
 
     def _ask(self, path: Path | None) -> None:
         self._in_doubt, self._notice = path, ""
+        if path:
+            self._asked_at = self._paths.index(path)
 
     def _save(self, path: Path) -> None:
         self._try(path, partial(save, self._level, path, self._note()), "Saved.", "saved")
