@@ -48,7 +48,7 @@ def assert_survives_play(
     Each player who has an `Input` gets moves of their own. `bot(world)` returns actions for
     player 1 to hold. It leads for a while, and then takes turns with chance.
     `pointer` is a width and height in which to move the mouse, and each press is then a click too.
-    It also presses the buttons of any `Menu`.
+    Chance also presses the enabled buttons of any `Menu`, and leaves the ready-made ones.
     """
     __tracebackhide__ = True
     names = [actions] if isinstance(actions, str) else list(actions)
@@ -199,12 +199,16 @@ class _Player:
     def _step(self, world: World, move: Move, script: Script, when: str = "") -> None:
         if not world.has(world.resources, Input):
             world.add(world.resources, Input())
-        buttons = offered(world)
+        actions = dict(move.held)
+        if move.button and move.button not in offered(world):  # shrinking has closed its menu
+            actions.pop(move.button, None)
         for _, keys in world.query(Input):
             if keys.player:
-                held = {name: it for (who, name), it in move.held.items() if who == keys.player}
-                new = [name for name in held if name not in keys.held] if move.pointer else []
-                clicks = [(name, move.pointer or (0, 0)) for name in new if name not in buttons]
+                held = {name: it for (who, name), it in actions.items() if who == keys.player}
+                new = [
+                    it for it in held if it not in keys.held and (keys.player, it) != move.button
+                ]
+                clicks = [(name, move.pointer) for name in new] if move.pointer else []
                 keys.feed(held, clicks=clicks, pointer=move.pointer)
         with _failing(RAISED + when, world, script):
             world.step()

@@ -24,6 +24,8 @@ class Move(NamedTuple):
     #: What comes after its tick.
     saves: bool
     loads: bool
+    #: The one of `held` that is a menu's button, and so counts only while a menu offers it.
+    button: Action | None = None
 
 
 Script = list[Move]
@@ -67,13 +69,16 @@ def random_moves(
         strengths = dict.fromkeys(held, 1.0)
         if bot and is_bots_turn:
             strengths = {action: 1.0 for action in held if action[0] != 1} | _of_bot(bot(world))
-        if (buttons := offered(world)) and random.random() < 0.1:
-            strengths[1, random.choice(buttons)] = 1.0
+        buttons = [it for it in offered(world) if not (is_bots_turn and it[0] == 1)]
+        button = random.choice(buttons) if buttons and random.random() < 0.1 else None
+        if button:
+            strengths[button] = 1.0
         yield Move(
             {action: it for action, it in sorted(strengths.items()) if it},
             place,
             saves,
             saves and random.random() < LOADS,
+            button,
         )
 
 
