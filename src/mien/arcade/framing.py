@@ -7,9 +7,11 @@ from typing import Any, NamedTuple
 import arcade
 
 from mien.arcade.camera import FollowCamera, Point
+from mien.arcade.input.bindings import MODIFIERS
 from mien.arcade.input.controls import Controls
 from mien.arcade.input.event_filters import add_filter
-from mien.arcade.input.keyboard import keyboard_of
+from mien.arcade.input.keyboard import keyboard_of, pressed_in
+from mien.errors import log
 from mien.physics import Grid
 from mien.scene import Camera, Focus, Position, TiledMap
 from mien.terrain.grid import terrain_of
@@ -25,6 +27,8 @@ _WAYS = {"left": ("a", -1), "right": ("d", 1), "down": ("s", -1j), "up": ("w", 1
 class _Scene(NamedTuple):
     """What a load, a change of room or a teleport replaces."""
 
+    #: Only a load or a rewind replaces the world's record of its rooms.
+    rooms: object
     tiles: object
     grid: object
     parked: list[object]
@@ -36,13 +40,15 @@ class _Scene(NamedTuple):
         held = inner.components(inner.resources or 0)
         parked: list[object] = [(owner, *rooms) for owner, rooms in inner.rooms.batches.items()]
         focuses = {int(entity): at for entity, at, _ in world.query(Position, Focus)}
-        return cls(held.get(TiledMap), held.get(Grid), parked, focuses)
+        return cls(inner.rooms, held.get(TiledMap), held.get(Grid), parked, focuses)
 
     def is_cut_from(self, old: "_Scene") -> bool:
         """A Focus that passes to another entity, as in a cutscene, is no cut."""
         both = self.focuses.keys() & old.focuses.keys()
         has_jumped = both and all(self.focuses[it] is not old.focuses[it] for it in both)
-        is_same_place = self.tiles is old.tiles and self.grid is old.grid
+        is_same_place = (
+            self.rooms is old.rooms and self.tiles is old.tiles and self.grid is old.grid
+        )
         return bool(has_jumped) or not is_same_place or self.parked != old.parked
 
 
@@ -59,7 +65,14 @@ class Framing:
         #: The middle of the dead zone, that of the Focuses, and the way that those last went.
         self._aim = self._middle = self._way = 0j
         self._scene: _Scene | None = None
+        #: At the last frame: whether there was a Camera, its height, and the window's size.
+        self._is_active = False
         self._height: float | None = None
+        self._window_size = view.window.size
+        #: What this last gave the camera. Anything else there is the game's own doing.
+        self._grid_bounds: Point | None = None
+        self._position = camera.position
+        self._has_warned = False
         add_filter(view.window, self._filter)
 
     def update(self, delta_time: float) -> None:
@@ -71,60 +84,115 @@ class Framing:
 
     def frame(self, focuses: Iterable[Point]) -> bool:
         """Call before each draw, with where each Focus is drawn. False if there is no Camera."""
-        seconds, self._seconds = self._seconds, 0.0
-        if (wanted := self._wanted()) is None:
-            self._scene = None
+        camera, wanted, was_active = self._camera, self._wanted(), self._is_active
+        seconds, self._seconds, self._is_active = self._seconds, 0.0, wanted is not None
+        old, self._scene = self._scene, _Scene.of(self._world)
+        self._warn_of_strays()
+        self._bound_by_grid()
+        if wanted is None:
+            if was_active:
+                camera.fit_window()
+                self._show(self._usual_height(Camera()))
             return False
-        wanted.check()
-        points = list(focuses)
-        camera, world, is_first = self._camera, self._world, self._scene is None
-        if camera.bounds is None and world.has(world.resources, Grid):
-            terrain = terrain_of(world.resource(Grid))
-            camera.bounds = terrain.width, terrain.height
         camera.fit_window()
-        old, self._scene = self._scene, _Scene.of(world)
+        wanted.check()
+        points = [complex(*point) for point in focuses]
         jumps = old is None or self._scene.is_cut_from(old)
-        if is_first:
+        if old is None and not points:
+            self._centre = self._target = self._start(wanted)
+        elif not was_active or camera.position != self._position:
             self._centre = self._target = complex(*camera.position)
-        if not wanted.free:
-            self._follow(wanted, points, math.inf if jumps else seconds)
-        elif is_first or wanted.height != self._height:
-            middle = [(camera.bounds[0] / 2, camera.bounds[1] / 2)] if camera.bounds else []
-            self._follow(wanted, (points or middle) * is_first, math.inf)
-        elif jumps and points:
-            self._centre = complex(*points[0])
-        else:
+        if wanted.free:
+            if not was_active or wanted.height != self._height:
+                self._show(self._usual_height(wanted))
+            if points and jumps:
+                self._centre = points[0]
             self._pan(seconds)
-        self._height = wanted.height
-        self._centre = complex(*camera.within_bounds((self._centre.real, self._centre.imag)))
+            self._aim = self._middle = self._target = self._centre
+        else:
+            has_new_focus = old is None or old.focuses.keys() != self._scene.focuses.keys()
+            starts_afresh = jumps or has_new_focus or not was_active or not points
+            self._follow(wanted, points, math.inf if jumps else seconds, starts_afresh)
+        self._centre = self._within_bounds(self._centre)
         camera.follow((self._centre.real, self._centre.imag))
+        self._height, self._position = wanted.height, camera.position
+        self._window_size = self._view.window.size
         return True
 
     def _wanted(self) -> Camera | None:
         world = self._world
         return world.resource(Camera) if world.has(world.resources, Camera) else None
 
-    def _follow(self, wanted: Camera, points: list[Point], seconds: float) -> None:
-        camera, window = self._camera, self._view.window
-        height = wanted.height or camera.shown_height or window.height
-        xs, ys = zip(*points or [(self._centre.real, self._centre.imag)])
-        low, high = complex(min(xs), min(ys)), complex(max(xs), max(ys))
-        middle, spread = (low + high) / 2, high - low
-        if seconds == math.inf or not points:
+    def _warn_of_strays(self) -> None:
+        screens: World | None = getattr(self._view, "screens", None)
+        is_astray = len(self._world.query(Camera)) > self._is_active
+        if not self._has_warned and (is_astray or (screens and screens.query(Camera))):
+            self._has_warned = True
+            log.warning(
+                "A Camera has no effect on an entity, or in screens. Make it a resource of the "
+                "view's world: World(resources=[Camera()])."
+            )
+
+    def _bound_by_grid(self) -> None:
+        """A Grid that is not drawn bounds a Camera too, unless a map or the game already does."""
+        camera, world = self._camera, self._world
+        if camera.bounds is None or camera.bounds is self._grid_bounds:
+            self._grid_bounds = None
+            if self._is_active and world.has(world.resources, Grid):
+                terrain = terrain_of(world.resource(Grid))
+                self._grid_bounds = terrain.width, terrain.height
+            camera.bounds = self._grid_bounds
+
+    def _within_bounds(self, centre: complex) -> complex:
+        return complex(*self._camera.within_bounds((centre.real, centre.imag)))
+
+    def _usual_height(self, wanted: Camera) -> float:
+        return wanted.height or self._camera.shown_height or max(self._view.window.height, 1)
+
+    def _show(self, height: float) -> None:
+        self._camera.zoom = max(self._view.window.height, 1) / height
+
+    def _start(self, wanted: Camera) -> complex:
+        """With no Focus, a free camera starts in mid-map, and another at the bottom left."""
+        camera = self._camera
+        if camera.position != self._position:
+            return complex(*camera.position)
+        if wanted.free and camera.bounds:
+            return complex(*camera.bounds) / 2
+        return complex(camera.width, camera.height) / 2 * self._usual_height(wanted) / camera.height
+
+    def _follow(
+        self, wanted: Camera, points: list[complex], seconds: float, starts_afresh: bool
+    ) -> None:
+        xs, ys = zip(*((point.real, point.imag) for point in points or [self._centre]))
+        middle = complex(min(xs) + max(xs), min(ys) + max(ys)) / 2
+        if starts_afresh:
             self._aim, self._middle, self._way = middle, middle, 0j
         self._aim = middle + _each(_within, self._aim - middle, complex(*wanted.dead_zone) / 2)
         self._way, self._middle = _each(_sign_or, middle - self._middle, self._way), middle
         target = self._aim + _each(float.__mul__, self._way, complex(*wanted.look_ahead))
-        if len(points) > 1:  # with room for all, wherever it is aiming
-            spread += 2 * _each(lambda off, _: abs(off) + wanted.margin, target - middle, 0j)
-            height = max(height, min(self._height_for(spread), self._furthest()))
+
         rate = _CATCH_UP * seconds / wanted.ease if wanted.ease else math.inf
-        kept = math.exp(-rate)
-        camera.zoom = window.height / (height * (camera.height / height) ** kept)
-        target = complex(*camera.within_bounds((target.real, target.imag)))
+        kept = math.exp(-rate)  # the part of the way that is still to go after this frame
+        height = max(self._usual_height(wanted), self._to_frame(points, target, wanted.margin))
+        if self._view.window.size == self._window_size:  # a resize is nothing to ease
+            height *= (self._camera.height / height) ** kept
+        self._show(height)
+
+        target = self._within_bounds(target)
         # Exact for a target that moves steadily, so it comes out the same at any frame rate.
         lag = (target - self._target) * ((1 - kept) / rate if rate else 1)
         self._centre, self._target = target - lag + (self._centre - self._target) * kept, target
+        # Easing may use up half of the margin, but must not lose a player.
+        self._show(max(height, self._to_frame(points, self._centre, wanted.margin / 2)))
+
+    def _to_frame(self, points: list[complex], centre: complex, margin: float) -> float:
+        """The height that has room for several points, or 0 for just one."""
+        if len(points) < 2:
+            return 0
+        across = max(abs(point.real - centre.real) for point in points) + margin
+        up = max(abs(point.imag - centre.imag) for point in points) + margin
+        return min(self._height_for(2 * complex(across, up)), self._furthest())
 
     def _height_for(self, size: complex) -> float:
         width, height = self._view.window.size
@@ -135,7 +203,13 @@ class Framing:
         return self._height_for(complex(*self._camera.bounds)) if self._camera.bounds else 1e6
 
     def _is_free(self, name: str) -> bool:
-        return not any(name in it for each in self._players for it in each.bindings.values())
+        """Whether the game has no use for it, alone or in a chord that is being held."""
+        held = keyboard_of(self._view.window).modifiers()
+        bound = (it for each in self._players for names in each.bindings.values() for it in names)
+        return not any(
+            last == name and all(held & MODIFIERS[it] for it in modifiers)
+            for *modifiers, last in (it.split("+") for it in bound)
+        )
 
     def _pan(self, seconds: float) -> None:
         down = dict.fromkeys(keyboard_of(self._view.window).down(), 1.0)
@@ -146,20 +220,26 @@ class Framing:
             self._centre += step * push * PAN_SPEED * self._camera.height * min(seconds, 0.1)
 
     def _filter(self, pass_on: Callable[..., None], event: str, *details: Any) -> None:
-        if event in ("on_mouse_scroll", "on_mouse_drag") and self._scene:
-            wanted, camera, window = self._wanted(), self._camera, self._view.window
-            if not (wanted and wanted.free and window.current_view is self._view):
-                pass
-            elif event == "on_mouse_scroll" and self._is_free("mouse wheel up"):
-                off = complex(*details[:2]) - complex(*window.size) / 2
-                under = self._centre + off / camera.zoom
-                height = camera.height / NOTCH ** min(max(details[3], -10), 10)
-                furthest = max(self._furthest(), wanted.height or window.height)
-                camera.zoom = window.height / min(max(height, wanted.nearest), furthest)
-                self._centre = under - off / camera.zoom
-            elif event == "on_mouse_drag" and details[4] & arcade.MOUSE_BUTTON_MIDDLE:
-                self._centre -= complex(*details[2:4]) / camera.zoom * self._is_free("mouse middle")
+        is_showing = self._is_active and self._view.window.current_view is self._view
+        is_mouse = event in ("on_mouse_scroll", "on_mouse_drag")
+        if is_showing and is_mouse and (wanted := self._wanted()) and wanted.free:
+            if event == "on_mouse_drag":
+                _, _, across, up, buttons, _ = details
+                if buttons & arcade.MOUSE_BUTTON_MIDDLE and self._is_free("mouse middle"):
+                    self._centre -= complex(across, up) / self._camera.zoom
+            elif (name := pressed_in(event, details)) and self._is_free(name):
+                x, y, _, notches = details
+                self._zoom(wanted, complex(x, y), notches)
         pass_on(event, *details)
+
+    def _zoom(self, wanted: Camera, pointer: complex, notches: float) -> None:
+        """What is under the pointer stays there."""
+        camera, usual = self._camera, self._usual_height(wanted)
+        off = pointer - complex(*self._view.window.size) / 2
+        under = self._centre + off / camera.zoom
+        height = camera.height / NOTCH ** _within(notches, 10)
+        self._show(min(max(height, min(wanted.nearest, usual)), max(self._furthest(), usual)))
+        self._centre = under - off / camera.zoom
 
 
 def _each(function: Callable[[float, float], float], a: complex, b: complex) -> complex:
