@@ -78,6 +78,7 @@ class Sprite:
             check_window(self)
 
     def __post_load__(self) -> None:
+        self.__post_init__()
         tile_frames(self.image)
 
 

@@ -20,7 +20,7 @@ from mien.arcade.draw.sprite_rows import Fields, Rows
 from mien.entity import Entity
 from mien.errors import MienError, brief, log
 from mien.scene import Angle, Clip, Facing, Flash, Focus, Heading, Position, Sprite, Tint
-from mien.scene.checks import HUGE, check_numbers
+from mien.scene.checks import HUGE, Color, check_numbers
 from mien.scene.labels import PLACES
 from mien.scene.owners import with_owners
 from mien.scene.timing import interrupted
@@ -81,8 +81,7 @@ class Sprites:
     def draw_layers(self) -> None:
         """Any sight cones that have a colour, the sprites, and the particles."""
         draw_cones(self._world, arcade.get_window().current_camera)
-        rows = self._rows.by_entity
-        lit = {rows[e]: color for e, color in self._lit.sprites.items() if e in rows}
+        lit = self._lit_rows()
         if lit or self._was_flashing or not self._is_written:
             self._fixed = self._order[~np.isnan(self._rows["anchor"][self._order, 0])]
             sizes = self._sizes.copy()
@@ -102,18 +101,22 @@ class Sprites:
 
         self._overlay.draw(self._lit, self._drawn_at, self._all_drawn_at, draw_middle)
 
+    def _lit_rows(self) -> dict[int, Color]:
+        rows = self._rows.by_entity
+        return {rows[e]: color for e, color in self._lit.sprites.items() if e in rows}
+
     def _draw_fixed(self) -> None:
-        if len(rows := self._fixed):
-            anchors, places, sizes = (
-                self._rows["anchor"][rows],
-                self._places[rows],
-                self._sizes[rows],
-            )
-            at = Projection(None).in_window(*anchors.T)
-            places[:, :2] += np.column_stack([at.real, at.imag]) + (0.5 - anchors) * abs(sizes)
-            self._fixed_quads.write(places, sizes, self._rows["color"][rows], self._numbers[rows])
-            with arcade.get_window().default_camera.activate():
-                self._fixed_quads.draw()
+        if not len(rows := self._fixed):
+            return
+        anchors, places, sizes = self._rows["anchor"][rows], self._places[rows], self._sizes[rows]
+        at = Projection(None).in_window(*anchors.T)
+        places[:, :2] += np.column_stack([at.real, at.imag]) + (0.5 - anchors) * abs(sizes)
+        colors = self._lit_rows()
+        lit = {n: colors[row] for n, row in enumerate(rows.tolist()) if row in colors}
+        quads = places, sizes, self._rows["color"][rows], self._numbers[rows], np.arange(len(rows))
+        self._fixed_quads.write(*(flashes.covered(lit, *quads) if lit else quads))
+        with arcade.get_window().default_camera.activate():
+            self._fixed_quads.draw()
 
     def sync(self) -> None:
         """Bring the sprites up to date, as `draw` does first."""
@@ -301,6 +304,7 @@ class Sprites:
         rows, table, count = self._rows, self._animations.table, len(self._rows)
         places = self._places = np.zeros((count, 4), "f4")
         if not count:
+            self._order = self._order[:0]
             return
         (now_x, now_y), last_x, last_y = self._positions.arrays, rows["last_x"], rows["last_y"]
         self._is_interpolating = not (
