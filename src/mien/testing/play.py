@@ -48,7 +48,7 @@ def assert_survives_play(
     Each player who has an `Input` gets moves of their own. `bot(world)` returns actions for
     player 1 to hold. It leads for a while, and then takes turns with chance.
     `pointer` is a width and height in which to move the mouse, and each press is then a click too.
-    Chance also presses the enabled buttons of any `Menu`, and leaves the ready-made ones.
+    It also presses the buttons of any `Menu`.
     """
     __tracebackhide__ = True
     names = [actions] if isinstance(actions, str) else list(actions)
