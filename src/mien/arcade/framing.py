@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import arcade
 
 from mien.arcade.camera import FollowCamera, Point
-from mien.arcade.input.bindings import MODIFIERS
+from mien.arcade.input.bindings import MODIFIERS, wheel_name
 from mien.arcade.input.controls import Controls
 from mien.arcade.input.event_filters import add_filter
-from mien.arcade.input.keyboard import keyboard_of, pressed_in
+from mien.arcade.input.keyboard import keyboard_of
 from mien.errors import log
 from mien.physics import Grid
 from mien.scene import Camera, Focus, Position, TiledMap
@@ -227,7 +227,7 @@ class Framing:
                 _, _, across, up, buttons, _ = details
                 if buttons & arcade.MOUSE_BUTTON_MIDDLE and self._is_free("mouse middle"):
                     self._centre -= complex(across, up) / self._camera.zoom
-            elif (name := pressed_in(event, details)) and self._is_free(name):
+            elif self._is_free(wheel_name(details[3])):
                 x, y, _, notches = details
                 self._zoom(wanted, complex(x, y), notches)
         pass_on(event, *details)

@@ -305,3 +305,16 @@ def test_slot_that_cannot_be_written_says_why(window, tmp_path):
     game.click("1.  Empty")
     assert "Cannot save" in game.pane.page.notice
     assert not game.view.screens.resource(Input).pressed
+
+
+def test_double_click_on_a_slot_does_not_overwrite_it(window, tmp_path):
+    for number in 1, 2, 3:
+        save(World(), tmp_path / f"slot{number}.json", "old")
+    for number in 1, 2, 3:
+        game = slots(window, tmp_path, is_saving=True)
+        place = game.place(f"{number}.")
+        for event in ("mouse_press", "mouse_release") * 2:
+            game.send(event, *place, LEFT, 0)
+        assert game.pane.page.title == "Overwrite this save?"
+    game.click("Overwrite it")
+    assert [read_note(tmp_path / f"slot{n}.json") for n in (1, 2, 3)] == ["old", "old", "7 gold"]

@@ -68,7 +68,7 @@ class Sprites:
         self._particles = Particles(world, self._animations, self._textures)
         self._overlay = Overlay(world, self._textures)
         #: The world's tick before the clock last ticked. Under a pause menu it stays the same.
-        self._tick_before = world.tick
+        self._tick_before, self._restores = world.tick, 0
         if clock:
             clock.listeners.append(self._before_last_tick)
 
@@ -183,12 +183,16 @@ class Sprites:
 
     def _last_place(self, entity: Entity, position: Position) -> tuple[float, float]:
         """Where a Position was before the last tick, if its entity or a child has been drawn."""
-        rows = self._rows
+        rows, was_undone = self._rows, self._restores != self._restores_now()
         for each in (entity, *self._changes.dependents(entity)):
             row = rows.by_entity.get(each)
-            if row is not None and self._positions.components[row] is position:
+            if row is not None and (was_undone or self._positions.components[row] is position):
                 return float(rows["last_x"][row]), float(rows["last_y"][row])
         return float(position.x), float(position.y)
+
+    def _restores_now(self) -> int:
+        """A rollback replaces every Position, as a teleport does one, but is glided through."""
+        return match.restores if (match := internals(self._world).match) else 0
 
     def _before_last_tick(self) -> None:
         """Keep the positions to interpolate from."""
@@ -206,6 +210,7 @@ class Sprites:
         for entity in sorted(self._changes.dirty):
             self._update_row(entity)
             self._changes.dirty.remove(entity)
+        self._restores = self._restores_now()
 
     def _update_row(self, entity: Entity) -> None:
         """Give an entity the row that its components call for, if any."""

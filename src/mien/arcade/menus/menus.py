@@ -1,5 +1,6 @@
 """Working the menus of a view's worlds by mouse, keyboard and gamepad."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
@@ -10,9 +11,9 @@ import arcade
 from mien.arcade.audio.sounds import Sounds
 from mien.arcade.draw.animations import Animations, Art
 from mien.arcade.draw.quads import Textures
-from mien.arcade.input.bindings import key_name
 from mien.arcade.input.controls import Controls
 from mien.arcade.input.event_filters import add_filter
+from mien.arcade.input.keyboard import keyboard_of
 from mien.arcade.menus.options import Settings
 from mien.arcade.menus.page import Page, Press, page_of
 from mien.arcade.menus.pane import Pane, Theme
@@ -60,7 +61,8 @@ class Menus:
         #: From back to front, each with the component that it was last made from.
         self._panes: dict[Key, tuple[object, Pane]] = {}
         self._visits: dict[tuple[Key, SaveSlots], Slots] = {}
-        self._mouse = -1, -1
+        self._mouse = self._clicked_at = -1, -1
+        self._notches = 0.0
         #: The mouse buttons that went down on a menu, and the key or pad button that is down.
         self._taken: set[int] = set()
         self._held, self._until_repeat = "", 0.0
@@ -159,11 +161,13 @@ class Menus:
         return is_showing and not any(each.capturing for each in self._players)
 
     def _filter(self, pass_on: Callable[..., None], event: str, *details: Any) -> None:
-        is_taken = False
+        is_taken, name_of = False, keyboard_of(self._view.window).name
         if event == "on_key_press":
-            is_taken = self._take(key_name(details[0]), bool(details[1] & arcade.key.MOD_SHIFT))
+            is_taken = self._take(
+                name_of(details[0]) or "", bool(details[1] & arcade.key.MOD_SHIFT)
+            )
         elif event == "on_deactivate" or (
-            event == "on_key_release" and key_name(details[0]) == self._held
+            event == "on_key_release" and name_of(details[0]) == self._held
         ):
             self._let_go()
         elif event == "on_mouse_leave":
@@ -221,8 +225,9 @@ class Menus:
             self._taken.discard(details[0])  # its release may have gone to another view
             if pane:
                 self._press(pane, x, y, details[0])
-        elif pane and (notches := details[1]):
-            pane.scroll(-1 if notches > 0 else 1)
+        elif pane:  # a touchpad gives parts of a notch
+            self._notches, whole = math.modf(self._notches + details[1])
+            pane.scroll(-int(whole))
         return pane is not None
 
     def _press(self, pane: Pane, x: int, y: int, button: int) -> None:
@@ -253,6 +258,9 @@ class Menus:
             number = pane.pressed if pane and pane.pressed == pane.row_at(x, y) else None
             row = pane.page.rows[number] if pane and number is not None else None
             self._let_go()
-            if row and row.press and not row.slider:
+            # The second half of a double click must not answer the question that the first asked.
+            is_hasty = pane and pane.page.is_question and (x, y) == self._clicked_at
+            self._clicked_at = (-1, -1) if is_hasty else (x, y)
+            if row and row.press and not (row.slider or is_hasty):
                 row.press()
         return True

@@ -33,6 +33,7 @@ class Page(NamedTuple):
     notice: str = ""
     window: str = "center"
     is_toolbar: bool = False
+    is_question: bool = False
     #: The row that has the focus at first, or else the next that can be pressed.
     start: int = 0
 

@@ -32,7 +32,14 @@ class Slots:
             keep = partial(self._ask, None)
             rows = [Row("Keep it", keep), Row("Overwrite it", partial(self._save, path))]
             old = self._rows[self._paths.index(path)]
-            return Page("Overwrite this save?", rows, path, keep, f"{old.label}   {old.value}")
+            return Page(
+                "Overwrite this save?",
+                rows,
+                path,
+                keep,
+                f"{old.label}   {old.value}",
+                is_question=True,
+            )
         back = partial(self._press, "back")
         title = "Save" if self._is_saving else "Load"
         rows = [*self._rows, Row("Back", back)]
