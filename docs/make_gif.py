@@ -12,8 +12,8 @@ from PIL import Image
 
 from mien.behaviours import Patrol, Sight
 from mien.scene import feed
+from mien_demo.play import Play
 from mien_demo.screens import build_game
-from mien_demo.session import Session
 from mien_demo.window import GameView, open_window
 
 #: Ticks, and the actions held for them.
@@ -32,7 +32,7 @@ def play() -> bool:
 
 
 open_window()
-view = GameView(Session(level, screens, play))
+view = GameView(Play(level, screens, play))
 arcade.get_window().show_view(view)
 view.inspector.open(level.query(Patrol, Sight)[0][0])
 frames = []

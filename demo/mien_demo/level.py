@@ -1,7 +1,7 @@
 """The level: every machine and system, and the entities from the map."""
 
 from mien import World, behaviours, physics, scene
-from mien.scene import Input
+from mien.scene import Camera, Input
 from mien_demo import boss, combat, critters, gate, guard, pickups, player, shots
 from mien_demo.migration import MIGRATION
 from mien_demo.terrain import MAP, terrain
@@ -24,10 +24,11 @@ MAKERS = {
 
 
 def build_level() -> World:
+    camera = Camera(height=720, ease=0.6, dead_zone=(80, 160), look_ahead=(90, 0))
     world = World(
         machines=MACHINES,
         systems=[*behaviours.systems, *physics.systems, pickups.collect, *scene.systems],
-        resources=[Input(), terrain],
+        resources=[Input(), terrain, camera],
         migration=MIGRATION,
     )
     MAP.spawn(world, MAKERS)

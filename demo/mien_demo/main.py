@@ -10,11 +10,11 @@ from mien import MienError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(arguments)
+    arguments = sys.argv[1:] if arguments is None else arguments
     try:
         from mien_demo.run import run  # here, since importing the game reads its files
 
-        return run(options)
+        return run(_parser().parse_args(arguments), asks=not arguments)
     except MienError as error:
         print(f"mien-demo: {error}", file=sys.stderr)
     except BrokenPipeError:  # as after `| head`
@@ -26,21 +26,18 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    def count(text: str) -> int:
-        if not text.isdecimal() or int(text) > 10**6:
-            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number up to a million")
-        return int(text)
+    from mien_demo.scenes import SCENES, count
 
     parser = argparse.ArgumentParser(
-        prog="mien-demo", description="A platform game and a stealth game, made with mien."
+        prog="mien-demo",
+        description="Games made with mien. With no flags, it opens a menu of them.",
     )
     add, player, output = (
         parser.add_argument,
         parser.add_mutually_exclusive_group().add_argument,
         parser.add_mutually_exclusive_group().add_argument,
     )
-    add("--scene", choices=["game", "stealth", "swarm"], default="game")
-    add("--count", type=count, default=3000, metavar="N", help="agents in the swarm")
+    add("--scene", choices=list(SCENES), default="game")
     add("--ticks", type=count, metavar="N", help="stop after this many ticks")
     add("--inspect", action="store_true", help="start with the inspector open on a guard")
     add("--record", type=Path, metavar="FILE", help="write a replay")
@@ -48,4 +45,6 @@ def _parser() -> argparse.ArgumentParser:
     player("--replay", type=Path, metavar="FILE", help="play a recording back")
     output("--no-window", action="store_true", help="let the bot play flat out; print transitions")
     output("--screenshot", type=Path, metavar="FILE", help="save a PNG of the last tick, and exit")
+    for scene in SCENES.values():
+        scene.flags(parser)
     return parser

@@ -6,10 +6,11 @@ from pathlib import Path
 import mien
 from mien import Machine, MienError, Rewind, State, World, child, scene
 from mien.files import Reloader, replace_machine
-from mien.scene import Flash, Input, Lifetime, Text, held, pressed
+from mien.scene import Button, Flash, Input, Lifetime, Menu, SaveSlots, Text, held, pressed
 from mien_demo.art import INK, sound
 from mien_demo.critters import FROG_FILE, FROG_MODULES
 from mien_demo.level import build_level
+from mien_demo.menus import LOAD, PAUSE_MENU, TITLE_MENU, TO_TITLE, menus
 from mien_demo.pickups import Gem
 from mien_demo.player import Fallen, Purse
 
@@ -19,15 +20,14 @@ CONTROLS = {
     "jump": ["space", "up", "w", "pad a"],
     "attack": ["j", "x", "mouse left", "pad x"],
     "dash": ["k", "lshift", "mouse right", "pad b", "pad righttrigger"],
-    "start": ["enter", "num enter", "pad a", "pad start"],
     "pause": ["p", "escape", "pad start"],
     "rewind": ["r", "pad leftshoulder"],
-    "save": ["f5"],
-    "load": ["f9"],
+    "quick_save": ["f5"],
+    "quick_load": ["f9"],
 }
 HELP = (
-    "A D  move     Space  jump     J  attack     K  dash     P  pause     hold R  rewind     "
-    "F5  save     F9  load     F1  inspect"
+    "A D move    Space jump    J attack    K dash    P pause    hold R rewind    "
+    "F5 save    F9 load    F1 inspect"
 )
 
 
@@ -49,6 +49,12 @@ class Game:
     rewind: Rewind
     frogs: Reloader
     quick_save: Path
+
+    @property
+    def progress(self) -> str:
+        minutes, seconds = divmod(int(self.level.tick * self.level.dt), 60)
+        coins = sum(purse.coins for _, purse in self.level.query(Purse))
+        return f"Coins {coins}, {minutes}:{seconds:02}"
 
 
 class Loaded:
@@ -74,24 +80,25 @@ def restart(game: Game) -> None:
 
 
 def banner(heading: str, hint: str) -> list[object]:
-    dim = Flash(INK[:3], seconds=None, alpha=150)
     return [
-        dim,
-        Text(heading, 48, bold=True, offset=(0, 90)),
-        child("hint", Text(hint, 17, offset=(0, 30))),
+        child("heading", Text(heading, 44, bold=True, offset=(0, 190))),
+        child("hint", Text(hint, 17, offset=(0, 138))),
     ]
 
 
-title = State("title", *banner("Gem Keep", "Beat the robot and take its gem.  Enter starts."))
+AGAIN = Menu(Button("Play again", "start"), LOAD, TO_TITLE)
+title = State("title", TITLE_MENU, *banner("Gem Keep", "Beat the robot and take its gem."))
 playing = State("playing", Running())
-paused = State("paused", *banner("Paused", "P goes on."))
+paused = State("paused", PAUSE_MENU)
 rewinding = State(
     "rewinding", Rewinding(), Text("Rewinding", 20, window="top right", background=INK)
 )
-won = State("won", *banner("You won!", "Enter plays again."), sound("upgrade4"))
-lost = State("lost", *banner("You fell", "Hold R to rewind, or Enter to start again."))
+won = State("won", AGAIN, *banner("You won!", "The gem is yours."), sound("upgrade4"))
+lost = State("lost", AGAIN, *banner("You fell", "Hold R to rewind."))
+dim, slots = Flash(INK[:3], seconds=None, alpha=150), SaveSlots(True, "{progress}", Game)
+menu = menus([title, paused, won, lost], playing, dim, slots)
 reminder = child("keys", Text(HELP, 11, window="bottom", offset=(0, -10), background=INK))
-screen = State("screen", reminder, children=[title, playing, paused, rewinding, won, lost])
+screen = State("screen", reminder, children=[menu.state, playing, rewinding])
 
 screens = Machine(
     "screens",
@@ -105,7 +112,9 @@ screens = Machine(
         *(state.to(rewinding).when(held("rewind")) for state in (playing, paused, lost)),
         rewinding.to(playing).when(lets_go),
         *(state.to(playing).when(pressed("start")).do(restart) for state in (won, lost)),
+        *(state.to(title).when(pressed("title")).do(restart) for state in (paused, won, lost)),
         screen.to(playing).on(Loaded),
+        *menu.moves,
     ],
 )
 
@@ -121,10 +130,10 @@ def go_back(game: Game, rewinding: Rewinding, world: World) -> None:
 
 def save_and_load(game: Game, keys: Input, world: World) -> None:
     try:
-        if "save" in keys.pressed:
+        if "quick_save" in keys.pressed:
             mien.save(game.level, game.quick_save)
             notice = "Saved"
-        elif "load" in keys.pressed:
+        elif "quick_load" in keys.pressed:
             mien.load(game.level, game.quick_save)
             world.send(world.resources, Loaded())
             notice = "Loaded"

@@ -140,15 +140,15 @@ def test_screens(tmp_path):
     assert play(screens, game, ticks=5) == ["title"] and game.level.tick == 0
     assert play(screens, game, "start", ticks=61) == ["playing"]
     assert play(screens, game, "pause", ticks=10) == ["paused"] and game.level.tick == 61
-    play(screens, game, "load")
+    play(screens, game, "quick_load")
     assert any("Nothing saved" in label.text for _, label in screens.query(Text))
-    play(screens, game, "save")
+    play(screens, game, "quick_save")
     play(screens, game, "pause")
     game.level.send(the_player(game.level), Hit(9, 0))
     assert play(screens, game, ticks=60) == ["lost"]
     assert play(screens, game, "rewind", ticks=45) == ["rewinding"]
     assert game.level.get(the_player(game.level), Health).points == 6 and game.level.tick < 61
-    assert play(screens, game, "load") == ["playing"] and game.level.tick == 61
+    assert play(screens, game, "quick_load") == ["playing"] and game.level.tick == 61
 
 
 def test_restart_keeps_an_edit_to_the_frog(tmp_path, monkeypatch):

@@ -51,8 +51,11 @@ class Player:
             assert time.monotonic() < deadline
             time.sleep(0.1)
 
+    def colour(self, x, y):
+        return ImageGrab.grab(xdisplay=self.env["DISPLAY"]).getpixel((x, y))[:3]
+
     def is_dark(self, x, y):
-        return sum(ImageGrab.grab(xdisplay=self.env["DISPLAY"]).getpixel((x, y))[:3]) < 200
+        return sum(self.colour(x, y)) < 200
 
     def click(self, x, y):
         self.xdotool("mousemove", x, y, "click", 1)
@@ -84,12 +87,13 @@ def player(window, tmp_path):
 
 
 def test_start_jump_attack_pause_save_load_and_inspect(player, tmp_path):
-    player.expect("-> title")
     window = (
         player.xdotool("search", "--sync", "--onlyvisible", "--name", "^mien$").split()[0].decode()
     )
     player.xdotool("windowmove", window, 0, 0, "windowfocus", "--sync", window)
-    player.until(lambda: not player.is_dark(640, 20))
+    player.until(lambda: player.colour(20, 20) == (28, 33, 54))  # the menu of games
+    player.click(640, 315)
+    player.expect("-> title")
     player.xdotool("key", "Return")
     player.expect("title -> playing")
     player.xdotool("key", "space")

@@ -27,7 +27,6 @@ from mien_demo.stealth.parts import (
 from mien_demo.stealth.powers import haste, poison
 from mien_demo.stealth.rooms import ALL_GOLD, MAPS, Room
 from mien_demo.stealth.screens import CONTROLS, build_game
-from mien_demo.stealth.slots import Captions
 from mien_demo.stealth.story import ALARM, START
 from mien_demo.stealth.style import ASSETS
 from mien_demo.stealth.things import Item, Lock
@@ -277,41 +276,13 @@ def press(screens: World, level: World, *actions: str) -> None:
             screens.step()
 
 
-def test_three_slots_save_and_load(tmp_path: Path) -> None:
-    screens, level = build_game(tmp_path / "saves")
-    press(screens, level, "confirm")
-    for slot in range(3):
-        level.resource(Bag).gold = slot + 1
-        press(screens, level, "pause", "down", "confirm", *["down"] * slot, "confirm")
-    for slot in range(3):
-        screens, level = build_game(tmp_path / "saves")
-        press(screens, level, "pause", *["down"] * slot, "confirm")
-        assert screens.is_in(screens.resources, "playing")
-        assert level.resource(Bag).gold == slot + 1
-
-
-def test_empty_and_damaged_slots_do_not_load(tmp_path: Path) -> None:
-    (tmp_path / "slot2.json").write_text("{ torn")
-    screens, level = build_game(tmp_path)
-    press(screens, level, "pause", "confirm", "down", "confirm")
-    assert screens.is_in(screens.resources, "opening")
-    assert screens.resource(Captions) == Captions("empty", "damaged", "empty")
-
-
-def test_a_save_that_fails_says_so(tmp_path: Path) -> None:
-    (tmp_path / "file").write_text("not a folder")
-    screens, level = build_game(tmp_path / "file")
-    press(screens, level, "confirm", "pause", "down", "confirm", "confirm")
-    assert "Could not save" in words(screens)
-
-
-def test_pause_stops_the_level_and_quitting_starts_afresh(tmp_path: Path) -> None:
-    screens, level = build_game(tmp_path)
-    press(screens, level, "confirm", "pause")
+def test_pause_stops_the_level_and_quitting_starts_afresh() -> None:
+    screens, level = build_game()
+    press(screens, level, "start", "pause")
     tick = level.tick
-    press(screens, level, "up")
-    assert level.tick == tick > 0
-    press(screens, level, "confirm")
+    press(screens, level, "options", "back")
+    assert level.tick == tick > 0 and screens.is_in(screens.resources, "paused")
+    press(screens, level, "title")
     assert screens.is_in(screens.resources, "title") and level.tick == 0
 
 

@@ -1,7 +1,7 @@
 """Puts the level together. It has no system of its own."""
 
 from mien import Owner, World, behaviours, physics, scene
-from mien.scene import Input
+from mien.scene import Camera, Input
 from mien_demo.stealth import things
 from mien_demo.stealth.guards import guard, make_guard
 from mien_demo.stealth.hero import make_hero, thief
@@ -15,10 +15,11 @@ MAKERS = {"guard": make_guard, "exit": make_exit, "fence": make_fence, **things.
 
 
 def build_level() -> World:
+    camera = Camera(height=240, ease=0.4, dead_zone=(20, 14), margin=40)
     world = World(
         machines=[*MACHINES, *things.MACHINES],
         systems=[*behaviours.systems, *physics.systems, *scene.systems],
-        resources=[Input(), Bag(), Entrance(START), Cutscene, rooms, plot],
+        resources=[Input(), Bag(), Entrance(START), Cutscene, rooms, plot, camera],
     )
     for name, tiles in MAPS.items():
         tiles.spawn(world, MAKERS, owner=Owner(world.resources, name, keep=True))

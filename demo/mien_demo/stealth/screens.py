@@ -1,14 +1,13 @@
 """The title, the menus and the win screen: a small world that steps the level."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from mien import Machine, State, World, child, scene
-from mien.scene import Flash, Input, pressed
+from mien.scene import Flash, Input, Menu, SaveSlots, pressed
+from mien_demo.menus import PAUSE_MENU, TITLE_MENU, TO_TITLE, menus
 from mien_demo.stealth.level import build_level
-from mien_demo.stealth.menu import Row, menu
 from mien_demo.stealth.parts import Bag
-from mien_demo.stealth.slots import Captions, Slot, progress
+from mien_demo.stealth.rooms import ALL_GOLD, Room
 from mien_demo.stealth.story import escaped
 from mien_demo.stealth.style import CYAN, DIM, GOLD, NIGHT, PALE, label, sound
 
@@ -29,8 +28,22 @@ class Running:
 
 @dataclass
 class Score:
-    progress: str = ""
-    captures: int = 0
+    """What the win screen and a save slot say of the level."""
+
+    level: World
+
+    @property
+    def progress(self) -> str:
+        minutes, seconds = divmod(int(self.level.tick * self.level.dt), 60)
+        return f"{self.level.resource(Bag).gold} of {ALL_GOLD} gold, {minutes}:{seconds:02}"
+
+    @property
+    def captures(self) -> int:
+        return self.level.resource(Bag).captures
+
+    @property
+    def room(self) -> str:
+        return self.level.resource(Room).name
 
 
 def line(
@@ -39,29 +52,27 @@ def line(
     return child(f"at {y}", label(words, size, color, shows=shows, window="center", offset=(0, y)))
 
 
-DUSK = Flash(NIGHT, seconds=None, alpha=185)
 title = State(
     "title",
-    DUSK,
-    line("THE MOONSTONE", 72, CYAN, 130),
-    line("a small burglary", 24, DIM, 50),
-    line("Enter / pad A: begin", 26, GOLD, -50),
-    line("Esc / pad Start: load", 26, PALE, -100),
-    line("Move with the arrows, WASD or the stick", 18, DIM, -200),
+    TITLE_MENU,
+    line("THE MOONSTONE", 52, CYAN, 190),
+    line("a small burglary", 20, DIM, 138),
+    line("Move with the arrows, WASD or the stick", 16, DIM, -160),
 )
-playing = State("playing", Running())
+playing, paused = State("playing", Running()), State("paused", PAUSE_MENU)
 won = State(
     "won",
-    *(DUSK, sound("upgrade5")),
-    line("CLEAN AWAY!", 64, CYAN, 130),
-    line("{progress}", 28, GOLD, 20, shows=Score),
-    line("Times caught: {captures}", 28, PALE, -30, shows=Score),
-    line("Enter / pad A", 18, DIM, -150),
+    *(Menu(TO_TITLE), sound("upgrade5")),
+    line("CLEAN AWAY!", 52, CYAN, 190),
+    line("{progress}", 24, GOLD, 120, shows=Score),
+    line("Times caught: {captures}", 24, PALE, 76, shows=Score),
 )
+dusk, slots = Flash(NIGHT, seconds=None, alpha=185), SaveSlots(True, "{room}, {progress}", Score)
+menu = menus([title, paused, won], playing, dusk, slots)
 
 
-def build_game(folder: Path) -> tuple[World, World]:
-    """The screens, and the level that they step. Saves go in `folder`."""
+def build_game() -> tuple[World, World]:
+    """The screens, and the level that they step."""
     level = build_level()
     start = level.snapshot()
 
@@ -74,40 +85,16 @@ def build_game(folder: Path) -> tuple[World, World]:
     def has_escaped() -> bool:
         return level.is_in(level.resources, escaped)
 
-    def tally(score: Score) -> None:
-        score.progress, score.captures = progress(level), level.resource(Bag).captures
-
-    slots = [Slot(level, folder / f"slot{n}.json") for n in (1, 2, 3)]
-
-    def read_slots(captions: Captions) -> None:
-        captions.one, captions.two, captions.three = [slot.describe() for slot in slots]
-
-    names = "1: {one}", "2: {two}", "3: {three}"
-    saves = [Row(name, playing, slot.save) for name, slot in zip(names, slots, strict=True)]
-    loads = [Row(name, None, slot.load) for name, slot in zip(names, slots, strict=True)]
-    saving = menu("saving", "Save", saves, shows=Captions)
-    loading = menu("loading", "Load", loads, shows=Captions)
-    opening = menu("opening", "Load", loads, shows=Captions)
-    choices = [Row("Resume", playing), Row("Save", saving.state), Row("Load", loading.state)]
-    paused = menu("paused", "Paused", [*choices, Row("Quit to title", title, restart)])
-    menus = paused, saving, loading, opening
-    in_menu = State("menu", DUSK, children=[m.state for m in menus], on_enter=read_slots)
-
     machine = Machine(
         "screens",
-        states=[title, playing, in_menu, won],
+        states=[menu.state, playing],
         transitions=[
-            title.to(playing).when(pressed("confirm")),
-            title.to(opening.state).when(pressed("pause")),
-            playing.to(won).when(has_escaped).do(tally),
-            playing.to(paused.state).when(pressed("pause")),
-            won.to(title).when(pressed("confirm")).after(1).do(restart),
-            paused.state.to(playing).when(pressed("pause")),
-            saving.state.to(paused.state).when(pressed("pause")),
-            loading.state.to(paused.state).when(pressed("pause")),
-            opening.state.to(title).when(pressed("pause")),
-            *(move for m in menus for move in m.moves),
+            title.to(playing).when(pressed("start")),
+            playing.to(won).when(has_escaped),
+            playing.to(paused).when(pressed("pause")),
+            paused.to(playing).when(pressed("pause")),
+            *(state.to(title).when(pressed("title")).do(restart) for state in (paused, won)),
+            *menu.moves,
         ],
     )
-    resources = machine, Input(), Score(), Captions()
-    return World(systems=[play, *scene.systems], resources=resources), level
+    return World(systems=[play, *scene.systems], resources=[machine, Input(), Score(level)]), level

@@ -41,7 +41,7 @@ def pan(to: Point) -> list[object]:
 
 _start = MAPS["garden"].named("start")
 START = _start.x, _start.y
-# The oldest entity with a Focus has the camera, and this one is older than the hero.
+# A second Focus: the camera draws back to show both it and the hero.
 CAMERA = child("camera", Focus()), child("camera", Position(*START))
 intro = sequence(
     "intro",

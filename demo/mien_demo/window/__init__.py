@@ -8,17 +8,15 @@ import arcade
 from mien import MienError
 from mien.behaviours import Patrol, Sight
 from mien.scene import Position
-from mien_demo.session import Session
-from mien_demo.window.base import SessionView
+from mien_demo.play import Play
+from mien_demo.scenes import SCENES
+from mien_demo.window.base import PlayView
+from mien_demo.window.chooser import ChooserView
 from mien_demo.window.game import GameView
 from mien_demo.window.stealth import stealth_view
 from mien_demo.window.swarm import SwarmView
 
-VIEWS: dict[str, Callable[[Session], SessionView]] = {
-    "game": GameView,
-    "stealth": stealth_view,
-    "swarm": SwarmView,
-}
+__all__ = ["GameView", "SwarmView", "open_window", "show", "show_chooser", "stealth_view"]
 
 
 def open_window() -> None:
@@ -26,17 +24,28 @@ def open_window() -> None:
     window.set_minimum_size(800, 480)
 
 
-def show(session: Session, scene: str, inspect: bool, screenshot: Path | None) -> None:
-    window = arcade.get_window()
-    view = VIEWS[scene](session)
-    window.show_view(view)
+def show_view(play: Play, scene: str, inspect: bool = False) -> PlayView:
+    view: PlayView = globals()[SCENES[scene].view](play)
+    arcade.get_window().show_view(view)
     if inspect:
-        walkers = session.world.query(Patrol, Sight) or session.world.query(Position)
-        view.inspector.open(walkers[0][0] if walkers else None)
+        # A guard who is resting has parked his Patrol.
+        world = play.world
+        found = world.query(Patrol, Sight) or world.query(Sight) or world.query(Position)
+        view.inspector.open(found[0][0] if found else None)
+    return view
+
+
+def show_chooser(build: Callable[[str], Play]) -> None:
+    labels = {name: scene.label for name, scene in SCENES.items()}
+    arcade.run(ChooserView(labels, lambda name: show_view(build(name), name)))
+
+
+def show(play: Play, scene: str, inspect: bool, screenshot: Path | None) -> None:
+    window, view = arcade.get_window(), show_view(play, scene, inspect)
     if screenshot is None:
         arcade.run()
         return
-    while not session.is_over:
+    while not play.is_over:
         view.clock.step()
     view.clock.paused = not inspect  # draw the last tick itself, not the way to it
     for _ in range(3):  # the first builds everything, the second is timed, and the third says so

@@ -5,19 +5,20 @@ import arcade
 from mien.arcade import StateLabels
 from mien_demo.art import ART
 from mien_demo.combat import Health
+from mien_demo.play import Play
 from mien_demo.screens import CONTROLS, Game, Running
-from mien_demo.session import Session
-from mien_demo.window.base import SessionView
+from mien_demo.window.base import PlayView
 
 
-class GameView(SessionView):
-    def __init__(self, session: Session) -> None:
-        game = session.outer.resource(Game)
+class GameView(PlayView):
+    def __init__(self, play: Play) -> None:
+        game = play.outer.resource(Game)
         super().__init__(
-            session,
+            play,
             art=ART,
             controls=CONTROLS,
-            height=720,
+            # The stealth game's slots and settings are in the folder itself.
+            folder=play.folder and play.folder / "platform",
             reloaders=[game.frogs],
             rewind=game.rewind,
         )
@@ -35,5 +36,5 @@ class GameView(SessionView):
                 )
 
     def draw_hud(self) -> None:
-        if self.session.outer.query(Running) and not self.inspector.is_open:
+        if self.play.outer.query(Running) and not self.inspector.is_open:
             self._labels.draw()

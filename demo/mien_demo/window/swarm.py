@@ -5,16 +5,16 @@ from time import perf_counter
 import arcade
 
 from mien_demo.art import ART, INK
-from mien_demo.session import Session
+from mien_demo.play import Play
 from mien_demo.swarm import census
-from mien_demo.window.base import SessionView
+from mien_demo.window.base import PlayView
 
 HELP = "Move the mouse to scatter them     hold its button to call them     F1  inspect"
 
 
-class SwarmView(SessionView):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, art=ART, controls={"call": "mouse left"}, height=720)
+class SwarmView(PlayView):
+    def __init__(self, play: Play) -> None:
+        super().__init__(play, art=ART, controls={"call": "mouse left"}, height=720)
         self.background_color = (10, 12, 22)
         self._draw_cost, self._draws = 0.0, 0
         self._figures, self._help = arcade.Text("", 20, 37, font_size=13), arcade.Text(HELP, 20, 11)

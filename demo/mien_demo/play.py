@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from mien import World
 
 
 @dataclass
-class Session:
+class Play:
     #: What is drawn and inspected.
     world: World
     screens: World | None = None
@@ -15,6 +16,8 @@ class Session:
     autopilot: Callable[[], bool] | None = None
     limit: int | None = None
     ticks: int = 0
+    #: Where the player's files are.
+    folder: Path | None = None
 
     @property
     def outer(self) -> World:
@@ -28,6 +31,8 @@ class Session:
 
     @property
     def is_over(self) -> bool:
+        if "closed" in self.outer.states(self.outer.resources):
+            return True
         if self.autopilot and self.outcome == "won":
             return True
         return self.limit is not None and self.ticks >= self.limit
