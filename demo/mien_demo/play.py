@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mien import World
+from mien.net import Session
 
 
 @dataclass
@@ -18,6 +19,7 @@ class Play:
     ticks: int = 0
     #: Where the player's files are.
     folder: Path | None = None
+    session: Session | None = None
 
     @property
     def outer(self) -> World:

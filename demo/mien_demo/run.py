@@ -21,6 +21,8 @@ def run(options: argparse.Namespace, asks: bool = False) -> int:
     files = [it.resolve() for it in (options.record, options.replay, options.screenshot) if it]
     if len(set(files)) < len(files):
         raise MienError("Give --record, --replay and --screenshot a different file each.")
+    if (options.host is not None or options.join) and (options.scene != "versus" or options.replay):
+        raise MienError("--host and --join are for --scene versus, with no --replay.")
     if options.inspect and options.no_window:
         raise MienError("--inspect needs a window.")
     if not options.no_window and (problem := _open_window(options)):
@@ -33,6 +35,8 @@ def run(options: argparse.Namespace, asks: bool = False) -> int:
         return 0
     play = _play(options.scene, options)
     with ExitStack() as stack:
+        if play.session:
+            stack.enter_context(play.session)
         if options.record:
             stack.enter_context(Recorder(play.world, options.record))
         if options.no_window:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mien import World
 from mien.scene import feed
-from mien_demo import bot, screens, swarm
+from mien_demo import bot, screens, swarm, versus_start
 from mien_demo.play import Play
 from mien_demo.stealth import bot as stealth_bot
 from mien_demo.stealth import screens as stealth_screens
@@ -56,6 +56,13 @@ SCENES = {
         _game(lambda folder: stealth_screens.build_game()),
         _holding(stealth_bot.choose),
         "stealth_view",
+    ),
+    "versus": Scene(
+        "Versus: a fighting game",
+        versus_start.start,
+        versus_start.bot,
+        "versus_view",
+        versus_start.add_flags,
     ),
     "swarm": Scene(
         "Swarm: thousands of agents",

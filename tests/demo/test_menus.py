@@ -67,7 +67,6 @@ def test_empty_and_damaged_slots_do_not_load(start, tmp_path):
     assert press(view, "escape") == "title"
 
 
-@pytest.mark.xfail(raises=IndexError, reason="a menu whose first row is disabled cannot be drawn")
 def test_the_load_screen_is_drawn_with_no_saves(start):
     view = start("stealth")
     assert press(view, "down enter") == "loading"

@@ -1,9 +1,14 @@
 """The fighting game, on one computer and across a network."""
 
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from links import Network
-from mien import difference
+from mien import Replay, difference
 from mien.net import Session
 from mien.scene import Position, feed
 from mien.testing import assert_rolls_back, assert_survives_play
@@ -77,3 +82,24 @@ def test_it_survives_play(tmp_path):
 )
 def test_every_demo_rolls_back(build, actions, player):
     assert_rolls_back(build, actions, ticks=300, bot=player, pointer=(900, 600))
+
+
+def test_two_processes_play_a_whole_match_over_udp(tmp_path):
+    def start(seed, *flags):
+        command = [sys.executable, "-m", "mien_demo", "--scene", "versus", "--no-window", *flags]
+        command += ["--record", tmp_path / seed]
+        env = os.environ | {"PYTHONHASHSEED": seed}
+        return subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True)
+
+    with start("1", "--host", "0", "--bind", "127.0.0.1") as first:
+        address, code = first.stdout.readline().replace("ADDRESS", "127.0.0.1").split()[-2:]
+        with start("2", "--join", address, code) as second, ThreadPoolExecutor() as pool:
+            outputs = list(pool.map(lambda it: it.communicate()[0], [first, second]))
+    assert all(each.splitlines()[-1].startswith("won at tick") for each in outputs)
+    ends = []
+    for seed in "12":
+        replay = Replay(world := build_world(), tmp_path / seed)
+        while not world.is_in(world.resources, "over"):
+            assert replay.step()
+        ends.append(world.snapshot())
+    assert difference(*ends) is None

@@ -15,8 +15,17 @@ from mien_demo.window.chooser import ChooserView
 from mien_demo.window.game import GameView
 from mien_demo.window.stealth import stealth_view
 from mien_demo.window.swarm import SwarmView
+from mien_demo.window.versus import versus_view
 
-__all__ = ["GameView", "SwarmView", "open_window", "show", "show_chooser", "stealth_view"]
+__all__ = [
+    "GameView",
+    "SwarmView",
+    "open_window",
+    "show",
+    "show_chooser",
+    "stealth_view",
+    "versus_view",
+]
 
 
 def open_window() -> None:

@@ -13,12 +13,12 @@ class Netplay:
         if not isinstance(session, Session) or session.world is not world:
             raise MienError("session= takes what host() or join() returned for the view's world.")
         self._session, self._screens, self._feeder = session, screens, Feeder()
+        self._restores = 0
 
-    def tick(self, controls: Controls) -> bool:
-        """The match goes on whatever the screens do. Returns whether it has rolled back."""
+    def tick(self, controls: Controls) -> None:
+        """The match goes on whatever the screens do."""
         session, screens, (_, now) = self._session, self._screens, controls.take_presses()
         match = internals(session.world).match
-        restores = match and match.restores
         is_bound = any("mouse" in name for names in controls.bindings.values() for name in names)
         pointer = now.mouse.pointer if is_bound or session.sends_pointer else None
         try:
@@ -33,7 +33,12 @@ class Netplay:
             if match:
                 match.ignores_steps = True
             screens.step()
-        return restores != (match and match.restores)
+
+    def has_rolled_back(self) -> bool:
+        """Since this was last asked."""
+        before, match = self._restores, internals(self._session.world).match
+        self._restores = match.restores if match else before
+        return self._restores != before
 
     def notice(self) -> str:
         session, waiting = self._session, self._session.waiting_for

@@ -108,9 +108,7 @@ class WorldView(arcade.View):
         if self._playback:
             return self._play_back(self._playback)
         if self._netplay:
-            if self._netplay.tick(self.controls):
-                self._framing.go_on()
-            return
+            return self._netplay.tick(self.controls)
         if self._has_controls or self._menus.has_pressed:
             self.controls.feed_with(self.players[1:], self._worlds, self.screens)
         (self.screens or self.world).step()
@@ -162,6 +160,8 @@ class WorldView(arcade.View):
                 arcade.draw_rect_filled(self.window.rect, tiles.background)
         shakes = (each.shake() for each in (self.sprites, self._screen_sprites) if each)
         self.camera.shake = max(shakes, key=lambda shake: math.hypot(*shake))
+        if self._netplay and self._netplay.has_rolled_back():
+            self._framing.go_on()
         with self._undoing_bad_edits():
             if not self._framing.frame(self.sprites.focuses()):
                 self.camera.follow(self.sprites.focus())

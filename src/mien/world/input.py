@@ -139,6 +139,7 @@ class Input:
             downs = tuple(Click(action, _point(at)) for action, at in clicks)
             ups = tuple(Drag(action, _point(a), _point(b)) for action, a, b in drags)
             points = [*(it.point for it in downs), *(it.end for it in ups)]
+            stays = {} if pointer else dict(downs)  # with no pointer, a click has not moved
             pointer = _point(pointer) if pointer is not None else (self.pointer, *points)[-1]
         except (TypeError, ValueError, OverflowError):
             raise MienError(
@@ -160,7 +161,7 @@ class Input:
         starts = [*((it.action, it.start) for it in self.dragging), *downs]
         begun, ended = [action for action, _ in starts], [it.action for it in ups]
         under_way = [
-            Drag(action, start, pointer)
+            Drag(action, start, stays.get(action, pointer))
             for action, start in dict(starts).items()
             if begun.count(action) > ended.count(action)
         ]
