@@ -41,6 +41,8 @@ INTERNAL = {
         "render_order",
     ],
 }
+#: Fields with `repr=False` are for mien's own use, but for these.
+PUBLIC = {"Body.moved_x", "Body.moved_y", "Grid.rows", "MapLayer.objects"}
 HEAD = """# Reference
 
 Every public name. [The rules](rules.md) say exactly how they work together. A *frozen* component
@@ -108,7 +110,9 @@ def fields_of(cls):
     for node in (it for it in tree.body if isinstance(it, ast.AnnAssign)):
         default = node.value and ast.unparse(node.value)
         if not (key := node.target.id).startswith("_"):
-            kind = None if "repr=False" in (default or "") else f": {ast.unparse(node.annotation)}"
+            is_inner = "repr=False" in (default or "") and f"{cls.__name__}.{key}" not in PUBLIC
+            kind = None if is_inner else f": {ast.unparse(node.annotation)}"
+            default = None if default == "field(repr=False)" else default
             kind = kind and kind.replace("_ActionsField", "Actions").replace("'", "")
             found[key] = kind, default, note_above(source, node.lineno)
     for node in ast.walk(tree):

@@ -92,7 +92,7 @@ def test_start_jump_attack_pause_save_load_and_inspect(player, tmp_path):
     )
     player.xdotool("windowmove", window, 0, 0, "windowfocus", "--sync", window)
     player.until(lambda: player.colour(20, 20) == (28, 33, 54))  # the menu of games
-    player.click(640, 315)
+    player.click(640, 290)
     player.expect("-> title")
     player.xdotool("key", "Return")
     player.expect("title -> playing")

@@ -3,6 +3,7 @@
 import math
 from dataclasses import KW_ONLY, dataclass, field
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any, ClassVar
 
 from mien import Entity, World
@@ -101,7 +102,7 @@ class Walks:
     def finish(self) -> None:
         """Those that have waited longest search first. The rest go on as they were, for now."""
         budget = Budget(8000 + 10 * self._count)
-        for _, _, row, goal in sorted(self._waiting):
+        for _, _, row, goal in sorted(self._waiting, key=itemgetter(0, 1)):
             walker, at, body = row[1:4]
             if walker.resume <= 1:  # a search that has begun keeps its goal, or it might never end
                 walker.planned = goal
