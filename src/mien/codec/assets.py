@@ -66,9 +66,8 @@ def find_asset(name: object) -> Any:
         name = find_file(name, _FILES) or name
     if not isinstance(name, str) or name not in ASSETS:
         raise MienError(
-            f"there is no asset {name!r:.80}. "
+            f"there is no asset {name!r:.80}.{suggest(str(name), ASSETS):.200} "
             "Register it with mien.asset() first, or if it is a map, make its TiledMap. "
             "For a map that has moved, call mien.asset() with its old name."
-            + suggest(str(name), ASSETS)
         )
     return ASSETS[name]
