@@ -15,11 +15,16 @@ from mien.errors import MienError, suggest
 from mien.files.reader import read_bytes, read_machine
 from mien.files.vocabulary import StandIns, Vocabulary
 from mien.inspect import check, diagram
+from mien.starter import make_game
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_args(arguments)
     try:
+        if options.command == "new":
+            make_game(options.name)
+            _write(sys.stdout, f"Made {options.name}. Its README.md says how to run it.\n")
+            return 0
         with redirect_stdout(sys.stderr):  # what a game prints on import is no part of a diagram
             machines = _machines(options.target, options.module)
         if options.command == "check":
@@ -54,8 +59,12 @@ def _check(machines: list[Machine], options: argparse.Namespace) -> tuple[str, i
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="mien", description="Check or draw a machine.")
+    parser = argparse.ArgumentParser(
+        prog="mien", description="Start a game, or check or draw a machine."
+    )
     commands = parser.add_subparsers(dest="command", required=True)
+    making = commands.add_parser("new", help="make a small game to start from")
+    making.add_argument("name", type=Path, help="a new folder, such as gem-hunt or ../gem-hunt")
     checking = commands.add_parser("check", help="list what is probably not meant")
     checking.add_argument("--strict", action="store_true", help="fail on warnings too")
     drawing = commands.add_parser("diagram", help="print a diagram's source")
