@@ -1,0 +1,146 @@
+"""`mien new`, and the game that it makes. `.ci/run` also installs and freezes one."""
+
+import json
+import subprocess
+import sys
+import tomllib
+from importlib import metadata
+from pathlib import Path
+
+import pytest
+
+from mien.cli import main
+
+ROOT = Path(__file__).parent.parent
+TOUR = """
+import arcade
+from level import Player
+from main import ART, CONTROLS, Progress, WorldView, level, screens
+from mien.behaviours import Target
+from mien.physics import Area
+from mien.scene import Position
+
+window = arcade.Window(640, 480)
+view = WorldView(level, screens=screens, art=ART, controls=CONTROLS, folder=folder)
+window.show_view(view)
+
+def settle(screen):
+    for _ in range(3):
+        view.on_update(0.1)
+        view.on_draw()
+    assert screen in screens.states(screens.resources)[-1], screens.states(screens.resources)
+
+def press(keys, screen):
+    for key in keys.split():
+        for event in ("on_key_press", "on_key_release"):
+            window.dispatch_event(event, getattr(arcade.key, key), 0)
+            window.dispatch_events()
+            view.on_update(0.1)
+            view.on_draw()
+    settle(screen)
+
+def visit(entity, screen):
+    level.add(level.query(Player)[0][0], Position(*level.get(entity, Position).xy))
+    settle(screen)
+
+def gems():
+    return [entity for entity, _ in level.query(Area) if not level.has(entity, Target)]
+
+settle("title")
+press("DOWN DOWN ENTER", "options")
+press("ESCAPE", "title")
+press("ENTER", "playing")
+visit(gems()[0], "playing")
+press("ESCAPE DOWN ENTER", "saving")
+press("ENTER ESCAPE", "paused")
+press("ESCAPE", "playing")
+visit(level.query(Target)[0][0], "lost")
+press("DOWN ENTER ENTER", "playing")
+assert level.resource(Progress) == Progress(gems_left=4)
+for gem in gems():
+    visit(gem, "playing" if len(gems()) > 1 else "won")
+press("ENTER", "playing")
+assert len(gems()) == level.resource(Progress).gems_left == 5
+"""
+
+
+@pytest.fixture
+def installed_from(tmp_path, monkeypatch):
+    def install(origin):
+        info = tmp_path / "mien.dist-info"
+        info.mkdir(exist_ok=True)
+        if origin is not None:
+            (info / "direct_url.json").write_text(json.dumps(origin))
+        monkeypatch.setattr(metadata, "distribution", lambda _: metadata.Distribution.at(info))
+
+    return install
+
+
+@pytest.fixture
+def game(tmp_path):
+    assert main(["new", str(tmp_path / "gem-hunt")]) == 0
+    return tmp_path / "gem-hunt"
+
+
+def settings(folder):
+    return tomllib.loads((folder / "pyproject.toml").read_text("utf-8"))
+
+
+def test_game_has_its_name_and_miens_override(game):
+    texts = [file.read_text("utf-8") for file in game.iterdir() if file.is_file()]
+    assert not any("$" in text for text in texts)
+    assert 'NAME = "gem-hunt"' in (game / "main.py").read_text("utf-8")
+    assert settings(game)["tool"]["uv"] == settings(ROOT)["tool"]["uv"]
+
+
+def test_game_can_be_saved_lost_loaded_and_won(game, window):
+    code = f"folder = {str(game / 'player')!r}\n{TOUR}"
+    done = subprocess.run([sys.executable, "-c", code], cwd=game, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(
+    ("origin", "url"),
+    [
+        ({"url": "file:///my%20mien", "dir_info": {"editable": True}}, "file:///my%20mien"),
+        ({"url": "file:///mien-1.whl", "archive_info": {}}, "file:///mien-1.whl"),
+        (
+            {
+                "url": "file:///r",
+                "vcs_info": {"vcs": "git", "commit_id": "c0"},
+                "subdirectory": "m",
+            },
+            "git+file:///r@c0#subdirectory=m",
+        ),
+    ],
+)
+def test_game_depends_on_where_mien_came_from(installed_from, tmp_path, origin, url):
+    installed_from(origin)
+    assert main(["new", str(tmp_path / "game")]) == 0
+    assert settings(tmp_path / "game")["project"]["dependencies"] == [f"mien @ {url}"]
+
+
+@pytest.mark.parametrize("origin", [None, {}])
+def test_mien_of_unknown_origin_makes_nothing(installed_from, tmp_path, capfd, origin):
+    installed_from(origin)
+    assert main(["new", str(tmp_path / "game")]) == 1
+    assert "no record of where this mien was installed from" in capfd.readouterr().err
+    assert not (tmp_path / "game").exists()
+
+
+@pytest.mark.parametrize("name", ["", ".", "..", "my game", "game-", "a.b", 'a"b', "jeu-é"])
+def test_bad_name_makes_nothing(tmp_path, monkeypatch, capfd, name):
+    monkeypatch.chdir(tmp_path)
+    assert main(["new", name]) == 1
+    assert "cannot be a game's name" in capfd.readouterr().err
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_nothing_is_overwritten(game, capfd):
+    mine = game / "README.md"
+    mine.write_text("mine")
+    assert main(["new", str(game)]) == 1
+    assert "gem-hunt already exists" in capfd.readouterr().err
+    assert main(["new", str(mine / "game")]) == 1
+    assert capfd.readouterr().err.startswith("mien: ")
+    assert mine.read_text() == "mine"
