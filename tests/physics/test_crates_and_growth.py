@@ -5,10 +5,10 @@ from itertools import permutations
 import pytest
 
 from levels import SYSTEMS, Heard, box, faller, heard, level, listener
-from mien import Machine, State, World, scene
-from mien.behaviours import Patrol
-from mien.physics import Body, Gravity, Grid, Solid, Squeezed
-from mien.scene import Position, Tween
+from mien import Machine, MienError, State, World, scene
+from mien.behaviours import Climb, Jump, Patrol, grabs_ladder, leaves_ladder
+from mien.physics import Body, Gravity, Grid, Solid, Space, Squeezed, has_room
+from mien.scene import Position, Tween, feed
 from mien.testing import assert_same_future
 
 FLOOR = ["#" * 20]
@@ -66,6 +66,47 @@ def test_stack_rides_a_lift(speed):
     world.step(60)
     assert [at.y - lift.y for at in places] == pytest.approx([56, 24, 84])
     assert [at.x for at in places] == pytest.approx([speed[0]] * 3)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_rider_of_two_platforms_goes_with_the_one_that_it_stands_on_most(order):
+    world = level()
+    _, at, _ = faller(world, -5, 20)
+    for x, vx in [(-50, -30), (50, 30)][::order]:
+        box(world, x, 0, Solid(), size=(100, 16), vx=vx)
+    world.step(21)
+    assert at.xy == pytest.approx((-15, 20))
+
+
+def test_solid_hero_has_room_where_nothing_else_is_overhead():
+    world = level(TUNNEL)
+    heroes = [faller(world, x, 44, Solid())[1:] for x in (40, 200)]
+    world.step(2)
+    assert [has_room(48)(*hero, Space.of(world)) for hero in heroes] == [False, True]
+
+
+def test_solid_hero_slips_past_a_corner():
+    world = level(TUNNEL)
+    _, at, _ = faller(world, 138, 44, Solid(), Jump(600))
+    world.step(2)
+    feed(["jump"], world)
+    world.step(12)
+    assert at.x == 140 and at.y > 100
+
+
+def test_solid_hero_climbs_with_a_gravity_of_nothing_and_is_told_so():
+    run, climb = State("run", Gravity()), State("climb", Climb(120), Gravity(0))
+    moves = [run.to(climb).when(grabs_ladder), climb.to(run).when(leaves_ladder)]
+    hero = Machine("hero", states=[run, climb], transitions=moves)
+    world = level(["...", "#H#", ".H.", "###"], [hero])
+    _, at, _ = box(world, 42, 44, Solid(), hero)
+    for action, y in ("up", 108), ("down", 44):
+        feed([action], world)
+        world.step(60)
+        assert at.y == pytest.approx(y)
+    box(world, 48, 200, Solid(), Climb(120))
+    with pytest.raises(MienError, match=r"Put Gravity\(0\) beside the Climb"):
+        world.step()
 
 
 def test_sliding_crate_pushes_a_body_and_is_stopped_by_a_crate():

@@ -12,7 +12,7 @@ from mien.behaviours.crowds import KeepApart
 from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander
 from mien.behaviours.sight import Sight, Target, eye_of
 from mien.errors import brief
-from mien.physics import Body, Gravity
+from mien.physics import Body, Gravity, Solid
 from mien.scene import Facing, Heading, Input, Position
 
 T = TypeVar("T")
@@ -99,6 +99,12 @@ def check(
         if sight.angle != 360 and not (facing or heading):
             raise MienError(
                 f"Entity {entity}'s Sight has an angle, so it needs a Heading() or a Facing()."
+            )
+    for entity, *_ in climbers:
+        if world.has(entity, Solid) and not world.has(entity, Gravity):
+            raise MienError(
+                f"Entity {entity} is a Solid with no Gravity, so no floor would end its Climb. "
+                "Put Gravity(0) beside the Climb."
             )
     for entity, control, *_ in (*steerers, *climbers, *jumpers):
         if not (world.has(entity, Input) or world.has(world.resources, Input)):

@@ -192,7 +192,7 @@ def _way_past(at: Position, body: Body, dy: float, space: Space) -> float | None
     if not space.boxcast((x, y), (x, y + dy), body):
         return x
     for side in -1, 1:  # a sliver at its middle feels for the edge
-        edge = space.boxcast((x, y + dy), (x + side * half, y + dy), (FEEL, body.height))
+        edge = space.boxcast((x, y + dy), (x + side * half, y + dy), (FEEL, body.height), body)
         if edge and edge.normal == (-side, 0):
             to = round(edge.point[0] + side * (FEEL / 2 - half), 9)
             legs = ((x, y), (to, y)), ((to, y), (to, y + dy))

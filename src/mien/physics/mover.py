@@ -138,7 +138,7 @@ class Mover:
             and solid.left - solid.dx - hw + TOUCH < self.x < solid.right - solid.dx + hw - TOUCH
         ]
         if under:
-            self._ignored = self.carrier = carrier = max(under, key=lambda solid: solid.dy)
+            self._ignored = self.carrier = carrier = max(under, key=self._support)
             if self._slide(0, carrier.top + hh - self.y if carrier.dy else 0) and carrier.dy > 0:
                 self._pin(carrier, 0.0, 1.0)
             self._slide(carrier.dx, 0)
@@ -154,6 +154,11 @@ class Mover:
                     self.squeezer = solid.entity
                     self._pin(solid, hit.nx, hit.ny)
         self._ignored = None
+
+    def _support(self, solid: Piece) -> tuple[float, float, float]:
+        """The Solid that rises fastest carries it, or else the one that it stands on most."""
+        left, right = solid.left - solid.dx, solid.right - solid.dx
+        return solid.dy, min(right, self.x + self._hw) - max(left, self.x - self._hw), left
 
     def _pin(self, solid: Piece, nx: float, ny: float) -> None:
         if solid.entity and solid.kind == WALL:

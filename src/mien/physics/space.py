@@ -80,12 +80,22 @@ class Space(Derived):
         hit = cast_ray(self._walls, x, y, dx, dy, ignore)
         return hit and _contact(hit, x, y, dx, dy)
 
-    def boxcast(self, a: Point, b: Point, size: Size) -> Contact | None:
-        """The same for a box, which low walls do stop. The `point` is where its centre stops."""
+    def boxcast(self, a: Point, b: Point, size: Size, own: Body | None = None) -> Contact | None:
+        """The same for a box, which low walls do stop. The `point` is where its centre stops.
+
+        A Solid whose Body is given, as `size` or as `own`, is not in its own way.
+        """
         (x, y, dx, dy), half = _line(a, b), self._half(size)
         move = x, y, *half, dx, dy
-        hit = first_wall(self._walls.along(*move), *move)
+        pieces = self._walls.along(*move)
+        hit = first_wall(pieces, *move)
+        if hit and hit.piece.entity and isinstance(own := own or size, Body):
+            hit = first_wall((it for it in pieces if not self._has_body(it.entity, own)), *move)
         return hit and _contact(hit, x, y, dx, dy)
+
+    def _has_body(self, entity: Entity | None, body: Body) -> bool:
+        world = self.world
+        return entity is not None and world.has(entity, Body) and world.get(entity, Body) is body
 
     def path(self, a: Point, b: Point, size: Size = None) -> list[Point] | None:
         """The points of a quickest way from `a` to `b`, or None if there is no way.
@@ -173,9 +183,7 @@ class Space(Derived):
         (x, y, _, _), (hw, hh) = _line((at.x, at.y), (0, 0)), self._half(body)
         feet = x, y - hh, hw, 10 * TOUCH
         under = self._walls.near(x - hw, y - hh - 10 * TOUCH, x + hw, y - hh)
-        under = [
-            piece for piece in under if piece.bottom < y - hh - TOUCH
-        ]  # a crate is not its own
+        under = [it for it in under if it.bottom < y - hh - TOUCH]  # so not a crate's own box
         kinds = {piece.kind for piece in under if overlaps(piece, *feet)} - {LADDER}
         return bool(kinds) and WALL not in kinds
 
