@@ -31,7 +31,8 @@ def movement(world, ticks):
         ([100] * 5, 100, arrived),
         ([-500] * 5, 44, unreachable),
         ([-100, -200, -300, -400, -500], 44, unreachable),
-        ([900, 800, 700, 600, 500], 468, unreachable),
+        ([900, 800, 700, 600, 520], 468, unreachable),
+        ([500] * 5, 468, arrived),
     ],
 )
 def test_walkers_with_gravity_stand_in_line_at_a_goal_ledge_or_wall(goals, front, state, apart):
@@ -46,6 +47,15 @@ def test_walkers_with_gravity_stand_in_line_at_a_goal_ledge_or_wall(goals, front
     assert {at.y for at in line} == {44}
     assert min(abs(at.x - front) for at in line) < 2
     assert all(26 < b - a < 29 for a, b in pairwise(sorted(at.x for at in line)))
+
+
+def test_walkers_wait_behind_one_that_has_arrived_at_a_wall():
+    world, moves = level(SHELF), [MoveTo((x, 44), 100) for x in (900, 800, 500)]
+    for n, move in enumerate(moves):
+        faller(world, 200 + 30 * n, 44, move, KeepApart(28))
+    world.step(300)
+    assert movement(world, 20) == 0
+    assert [move.status for move in moves] == ["unreachable", "unreachable", "arrived"]
     assert len({facing.direction for _, facing in world.query(Facing)}) == 1
 
 

@@ -9,9 +9,9 @@ from itertools import pairwise, product
 
 import pytest
 
-from levels import box, level
+from levels import box, faller, level
 from mien import MienError, dumps, loads
-from mien.behaviours import MoveTo, Steer, arrived, unreachable
+from mien.behaviours import KeepApart, MoveTo, Steer, arrived, unreachable
 from mien.physics import Grid, Solid, Space, has_room
 from mien.scene import Position, feed
 
@@ -172,6 +172,52 @@ def test_walker_goes_up_to_a_solid_entity():
     _, at, _ = box(world, 16, 80, move := MoveTo(house, 120), size=(14, 14))
     world.step(90)
     assert arrived(move) and at.xy == (92, 80)
+
+
+def test_walker_goes_round_a_solid_whose_near_side_is_walled_in():
+    world = level([".........", "..###....", "..#......", "..###....", "........."])
+    house, _, _ = box(world, 144, 80, Solid(), size=(32, 32))
+    _, at, _ = box(world, 16, 80, move := MoveTo(house, 200), size=(14, 14))
+    for _ in range(150):
+        world.step()
+        assert not unreachable(move)
+    assert arrived(move) and math.dist(at.xy, (144, 80)) < 60
+
+
+@pytest.mark.parametrize(("is_solid", "within"), [(False, 0), (True, 0), (True, 130)])
+def test_crowd_settles_at_a_large_building(is_solid, within):
+    middle = "." * 10 + "#."[is_solid] * 6 + "...."
+    world = level(["." * 20] * 7 + [middle] * 6 + ["." * 20] * 7)
+    goal = box(world, 416, 320, Solid(), size=(192, 192))[0] if is_solid else (416, 320)
+    moves = [MoveTo(goal, 120, within) for _ in range(30)]
+    for n, move in enumerate(moves):
+        box(world, 20 + n % 5 * 20, 250 + n // 5 * 20, move, KeepApart(20), size=(14, 14))
+    world.step(500)
+    places = [pytest.approx(at.xy) for _, at in world.query(Position)]
+    world.step(30)
+    assert all(map(arrived, moves)) and places == [at.xy for _, at in world.query(Position)]
+
+
+@pytest.mark.parametrize("spawn", [box, faller])
+@pytest.mark.parametrize("within", [0, 10])
+def test_walker_sets_off_again_when_it_has_to_come_closer(spawn, within):
+    world = level(["." * 20, "#" * 20])
+    _, at, _ = spawn(world, 16, 44, move := MoveTo((400, 44), 120, within=100))
+    world.step(200)
+    move.within = within
+    assert not arrived(move)
+    world.step(60)
+    assert arrived(move) and at.x == pytest.approx(400 - within, abs=2)
+
+
+@pytest.mark.parametrize(("x", "is_there"), [(90, True), (150, True), (170, False), (210, False)])
+def test_walker_with_gravity_arrives_at_the_wall_that_its_goal_is_in(x, is_there):
+    world = level(["...##.#.", "########"])
+    _, at, _ = faller(world, 16, 44, move := MoveTo((x, 44), 120))
+    world.step(60)
+    for _ in range(3):
+        world.step()
+        assert (at.x, arrived(move), unreachable(move)) == (84, is_there, not is_there)
 
 
 def test_condition_says_whether_there_is_room_to_stand():

@@ -149,10 +149,10 @@ class _Crowd:
         """Where each is going, and how far it has still to walk."""
         flat: list[float] = []
         for walker, goal in zip(self.walkers, goals):
-            if goal and len(path := walker.path) > 1:
+            if goal and (path := walker.path):  # which may end at a wall, short of the goal
                 flat += goal
                 flat += path[0]
-                flat.append(walker.beyond)
+                flat.append(walker.beyond if len(path) > 1 else 0)
             else:
                 flat += (*goal, *goal, 0) if goal else _NOWHERE
         goal_x, goal_y, x, y, beyond = np.fromiter(flat, float, len(flat)).reshape(-1, 5).T

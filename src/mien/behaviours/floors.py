@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from mien import Entity
-from mien.behaviours.walking import UNREACHABLE, WALKING
+from mien.behaviours.walking import ARRIVED, UNREACHABLE, WALKING
 from mien.physics import Body, Space
 from mien.scene import Position
 
@@ -40,7 +40,7 @@ def queue_on_floor(one: Member, near: list[tuple[Member, float, float]], space: 
         if _waits_for(one, other):
             pushes.append(-one.way * push)
             if one.walker.status == WALKING and not space.raycast(one.at.xy, other.at.xy):
-                one.walker.status = other.walker.status
+                one.walker.status = other.walker.status if _share_goal(one, other) else UNREACHABLE
             one.body.dx = 0.0
         elif not _waits_for(other, one) and not (one.way and one.walker.status == UNREACHABLE):
             pushes.append(math.copysign(push, away))
@@ -52,12 +52,22 @@ def is_over_ledge(one: Member, push: float, space: Space) -> bool:
     return one.body.on_floor and dx * push > 0 and space.is_ledge(one.at, one.body, dx)
 
 
+def _share_goal(one: Member, other: Member) -> bool:
+    return one.goal is not None and other.goal is not None and abs(one.goal - other.goal) <= 1
+
+
+def _is_stopped(one: Member) -> bool:
+    """Short of its goal, as is one that has arrived at the wall that its goal is in."""
+    status = one.walker.status
+    return bool(status == UNREACHABLE or (status == ARRIVED and one.body.wall == one.way))
+
+
 def _waits_for(one: Member, other: Member) -> bool:
     """The other is nearer to their one goal, or has been stopped on the way to this one's."""
     if one.goal is None or other.goal is None:
         return False
-    if abs(one.goal - other.goal) <= 1:
+    if _share_goal(one, other):
         return (one.left, one.entity) > (other.left, other.entity)
     ahead = (other.at.x - one.at.x) * one.way
-    is_stopped = other.walker.status == UNREACHABLE and one.way == other.way
+    is_stopped = one.way == other.way and _is_stopped(other)
     return is_stopped and (0, other.entity) < (ahead, one.entity) and ahead < one.left

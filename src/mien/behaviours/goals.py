@@ -30,6 +30,8 @@ class MoveTo(Walker):
     speed: float
     #: It has arrived at this distance from the goal.
     within: float = 0
+    #: The `within` that the status is about.
+    given_within: float = field(default=0, repr=False, kw_only=True)
 
 
 @dataclass(slots=True)
@@ -75,6 +77,8 @@ class Wander(Walker):
 
 def arrived(walker: Chase | MoveTo | Patrol | Wander | Flee, target: Target | None = None) -> bool:
     """It is at its goal. For a Patrol or a Wander, that is one tick at each point."""
+    if isinstance(walker, MoveTo) and walker.within < walker.given_within:
+        return False
     return walker.status == ARRIVED and walker.given == _given(walker, target)
 
 
@@ -119,8 +123,9 @@ def walk(
     blocks = {row[0]: row[1:3] for row in solids if not row[3].one_way} if chasers or movers else {}
     row: Any
     for row in movers:
-        if type(goal := row[1].goal) is tuple and not row[1].within:  # as most are
-            row[1].given = goal
+        move = row[1]
+        if type(goal := move.goal) is tuple and not (move.within or move.given_within):  # as most
+            move.given = goal
             walks.go(row, goal)
         else:
             _move_to(row, walks, blocks, world, space)
@@ -143,8 +148,11 @@ def walk(
 
 
 def _move_to(row: Row, walks: Walks, blocks: dict[Any, Any], world: World, space: Space) -> None:
-    entity, move, at = row[:3]
-    move.given = goal = _given(move, None)
+    entity, move, at, _, gravity = row[:5]
+    if move.within < move.given_within and move.status == ARRIVED:
+        walks.stop(row, None, WALKING)  # it has further to go
+    goal = _given(move, None)
+    move.given, move.given_within = goal, move.within
     host = None
     if type(goal) is int:
         if not world.exists(move.goal):
@@ -153,8 +161,14 @@ def _move_to(row: Row, walks: Walks, blocks: dict[Any, Any], world: World, space
         goal = as_point(entity, move, "goal's Position", world.get(host, Position).xy)
     if move.within and distance(at.xy, goal) <= move.within:
         walks.stop(row, goal, ARRIVED)
-    else:
-        walks.go(row, _beside(row, goal, blocks[host], space) if host in blocks else goal)
+    elif host in blocks and (gravity or _is_moving(blocks[host][1])):
+        walks.go(row, _beside(row, goal, blocks[host], space))
+    else:  # a Solid at rest is a wall, and the search finds a side that can be reached
+        walks.go(row, goal)
+
+
+def _is_moving(body: Body) -> bool:
+    return bool(body.moved_x or body.moved_y)
 
 
 def _beside(row: Row, goal: Point, block: tuple[Position, Body], space: Space) -> Point:

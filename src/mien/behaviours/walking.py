@@ -17,6 +17,8 @@ WALKING, ARRIVED, UNREACHABLE = "walking", "arrived", "unreachable"
 GLANCE = 0.25
 #: The part of a step by which it can be pushed aside without needing a new path.
 SLACK = 0.6
+#: The width of a box that feels for a wall, and at how many places it feels for a gap in one.
+SLIVER, PROBES = 0.01, 32
 
 
 @dataclass(slots=True)
@@ -187,17 +189,27 @@ class Walks:
         dx = min(max(ahead, -left), left)
         walker.expected_x = at.x + dx
         turn(facing, heading, dx, 0)
+        is_blocked = dx * body.wall > 0
         if abs(ahead) < 1e-6:
             walker.status = ARRIVED
+        elif is_blocked and walker.goes_up_to and self._is_wall_as_far_as(goal[0], at, body):
+            walker.status, walker.expected_x = ARRIVED, at.x
         elif body.on_floor and self._space.is_ledge(at, body, dx):
             walker.status = UNREACHABLE
         else:
             body.move(dx, 0)  # also against a wall, to find out when that goes
             is_last = abs(ahead) <= left + 1e-9
-            is_blocked = (dx > 0 and body.wall > 0) or (dx < 0 and body.wall < 0)
             walker.status = UNREACHABLE if is_blocked else ARRIVED if is_last else WALKING
             if walker.status == ARRIVED and walker.goes_on:
                 walker.owed = min(max(left - abs(ahead), 0), 2 * step)
+
+    def _is_wall_as_far_as(self, x: float, at: Position, body: Body) -> bool:
+        """Whether the wall that it is against reaches to that x, with no gap."""
+        face = at.x + body.wall * body.width / 2
+        depth, size = max(body.wall * (x - face), 0), (SLIVER, body.height)
+        depths = (SLIVER + depth * n / PROBES for n in range(PROBES, -1, -1))
+        places = ((face + body.wall * each, at.y) for each in depths)
+        return all(self._space.boxcast(place, place, size) for place in places)
 
 
 def _walked(
