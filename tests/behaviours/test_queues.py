@@ -47,6 +47,7 @@ def test_walkers_with_gravity_stand_in_line_at_a_goal_ledge_or_wall(goals, front
     assert {at.y for at in line} == {44}
     assert min(abs(at.x - front) for at in line) < 2
     assert all(26 < b - a < 29 for a, b in pairwise(sorted(at.x for at in line)))
+    assert len({facing.direction for _, facing in world.query(Facing)}) == 1
 
 
 def test_walkers_wait_behind_one_that_has_arrived_at_a_wall():
@@ -56,7 +57,6 @@ def test_walkers_wait_behind_one_that_has_arrived_at_a_wall():
     world.step(300)
     assert movement(world, 20) == 0
     assert [move.status for move in moves] == ["unreachable", "unreachable", "arrived"]
-    assert len({facing.direction for _, facing in world.query(Facing)}) == 1
 
 
 @pytest.mark.parametrize("wanders", [False, True])
