@@ -89,8 +89,8 @@ class Space(Derived):
         move = x, y, *half, dx, dy
         pieces = self._walls.along(*move)
         hit = first_wall(pieces, *move)
-        if hit and hit.piece.entity and isinstance(own := own or size, Body):
-            hit = first_wall((it for it in pieces if not self._has_body(it.entity, own)), *move)
+        if hit and hit.piece.entity and isinstance(body := own or size, Body):
+            hit = first_wall((it for it in pieces if not self._has_body(it.entity, body)), *move)
         return hit and _contact(hit, x, y, dx, dy)
 
     def _has_body(self, entity: Entity | None, body: Body) -> bool:
