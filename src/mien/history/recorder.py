@@ -77,7 +77,12 @@ class Recorder(Listener):
             self._file = gzip.GzipFile(path, "wb", compresslevel=3, mtime=0)
             self._file.write(HEADERS[-1] + b"\n")
         self._write(Entry(load=Raw(start)))
-        internals(world).listeners.append(self)
+        self._listeners().append(self)
+
+    def _listeners(self) -> list[Listener]:
+        """The list that it belongs in, which differs for an `after_tick` function in a match."""
+        inner = internals(self._world)
+        return inner.match.hidden if inner.match and inner.match.is_stepping else inner.listeners
 
     def __enter__(self) -> Self:
         return self
@@ -87,9 +92,9 @@ class Recorder(Listener):
 
     def close(self) -> None:
         """Write a last checkpoint, and stop."""
-        if self in internals(self._world).listeners:
+        if self in self._listeners():
             require_idle(self._world, "close a Recorder")
-            internals(self._world).listeners.remove(self)
+            self._listeners().remove(self)
             with self._file:
                 try:
                     self._last_checkpoint()

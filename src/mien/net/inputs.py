@@ -1,6 +1,14 @@
 """One player's inputs, tick by tick."""
 
-from mien.world import PlayerInput
+from collections.abc import Iterable
+from typing import TypeVar
+
+from mien.net.packets import fits
+from mien.world import HALF_WAY, PlayerInput
+
+T = TypeVar("T")
+#: The most presses, clicks or drags that outlast a wait, so that a long one ends in no burst.
+MOST_KEPT = 8
 
 
 class InputQueue:
@@ -35,3 +43,41 @@ class InputQueue:
         """It keeps one more, which the next may continue."""
         while (oldest := next(iter(self._inputs))) < tick - 1:
             del self._inputs[oldest]
+
+
+class Unsent:
+    """What this computer's player has done since their last input, as not every step makes one."""
+
+    def __init__(self) -> None:
+        #: The last step's input, and that with the presses, clicks and drags of those before.
+        self._last = self._all = PlayerInput()
+
+    def keep(self, now: PlayerInput, sent: PlayerInput) -> None:
+        """`sent` is for the same tick, and is not to be sent again."""
+        pressed = now.pressed or sorted(_down(now) - _down(self._last) - _down(sent))
+        merged = PlayerInput(
+            now.held,
+            now.pointer,
+            _merge(self._all.pressed, pressed, sent.pressed),
+            _merge(self._all.clicks, now.clicks, sent.clicks),
+            _merge(self._all.drags, now.drags, sent.drags),
+        )
+        self._last, self._all = now, merged
+
+    def take(self, before: PlayerInput) -> PlayerInput:
+        """The input that follows `before`."""
+        now, kept, self._all = self._last, self._all, PlayerInput()
+        # Naming any press stops `feed` from finding the others for itself.
+        own = {*now.pressed} or _down(now) - _down(before)
+        pressed = now.pressed if own >= {*kept.pressed} else tuple(sorted({*own, *kept.pressed}))
+        merged = PlayerInput(now.held, now.pointer, pressed, kept.clicks, kept.drags)
+        return merged if fits(merged) else now
+
+
+def _down(given: PlayerInput) -> set[str]:
+    return {name for name, strength in given.held.items() if strength >= HALF_WAY}
+
+
+def _merge(kept: tuple[T, ...], now: Iterable[T], sent: tuple[T, ...]) -> tuple[T, ...]:
+    new = [each for each in now if each not in sent]
+    return *(each for each in kept[-MOST_KEPT:] if each not in new), *new

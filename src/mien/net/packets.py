@@ -1,6 +1,6 @@
 """What sessions say to each other. Bytes are only ever decoded into these fixed types."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Annotated, Any
 
 import msgspec
@@ -13,6 +13,8 @@ MAX_PLAYERS = 4
 #: A packet fits one datagram on any network, and so does any one input with all else.
 MAX_BYTES, MAX_INPUT_BYTES = 1150, 900
 MAX_INPUTS, CHECKSUMS = 200, 4
+#: In steps. A sender gives up on a silent match long before it has taken this many.
+MAX_LEAP = 100_000
 Count = Annotated[int, Meta(ge=0, le=2**40)]
 Player = Annotated[int, Meta(ge=0, le=MAX_PLAYERS)]
 
@@ -38,6 +40,13 @@ class Packet(Struct, array_like=True, forbid_unknown_fields=True):
     checksums: Annotated[list[Count], Meta(max_length=CHECKSUMS)]
     #: The player who has left, or 0.
     left: Player
+
+    def checksums_by_tick(self) -> Iterable[tuple[int, int]]:
+        return enumerate(self.checksums, self.true - len(self.checksums) + 1)
+
+    def leaps(self, last: "Packet | None") -> bool:
+        """Whether it is so far on from the last that all real ones would then seem stale."""
+        return last is not None and self.step > last.step + MAX_LEAP
 
 
 _encode = msgspec.msgpack.Encoder().encode
@@ -72,6 +81,15 @@ def checked(held: Collection[str], *rest: Any) -> PlayerInput:
             f"A session takes the names of actions, or their strengths from 0 to 1, and points "
             f"that are finite, not {brief((held, *rest), 120)}: {error}."
         ) from None
-    if len(_encode(found)) > MAX_INPUT_BYTES:
+    if not fits(found):
         raise MienError(f"One tick's input is at most {MAX_INPUT_BYTES} bytes: {brief(found, 80)}")
     return found
+
+
+def fits(given: PlayerInput) -> bool:
+    return len(_encode(given)) <= MAX_INPUT_BYTES
+
+
+def check_range(name: str, value: object, least: int, most: int) -> None:
+    if type(value) is not int or not least <= value <= most:
+        raise MienError(f"A session's {name} is from {least} to {most}, not {brief(value)}.")

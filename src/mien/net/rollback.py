@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
+from weakref import ref
 
 from mien.errors import MienError
 from mien.net.inputs import InputQueue
-from mien.world import Listener, Match, PlayerInput, Snapshot, World, feed_all, internals
+from mien.world import Match, PlayerInput, Snapshot, World, feed_all, internals
 
 
 class Tick(NamedTuple):
@@ -18,20 +19,23 @@ class Tick(NamedTuple):
 class Rollback:
     """Ticks are counted from the start of the match, since a game may set its own clock back."""
 
-    def __init__(self, world: World, queues: Sequence[InputQueue]) -> None:
+    def __init__(self, world: World, queues: Sequence[InputQueue], owner: object) -> None:
         self._world, self._queues, self._inner = world, queues, internals(world)
         if self._inner.match:
             raise MienError("This world is in a match already. Close that session first.")
+        self._owner = ref(owner)
         start = world.snapshot()
         for listener in tuple(self._inner.listeners):
             listener.before_match()
-        self.match = self._inner.match = Match(start)
+        self.match = self._inner.match = Match(start, end_if_dropped=self._end_if_dropped)
         #: How many ticks the world has had, how many of those are true, and the most it has had.
         self.tick = self.true = self.furthest = 0
         #: By how many had been run after each.
         self.ticks = {0: Tick([], start, False)}
         #: A tick that cannot be guessed, since it has raised, or called `after_tick`.
         self._waits_at: int | None = None
+        #: Still true after a true tick has raised.
+        self._is_in_tick = False
         #: How many rollbacks there have been, and how many ticks they have undone.
         self.count = self.undone = 0
 
@@ -39,29 +43,47 @@ class Rollback:
     def known(self) -> int:
         return min(queue.known for queue in self._queues)
 
+    @property
+    def figures(self) -> str:
+        return f"{self.count} rollbacks of {self.undone / (self.count or 1):.1f} ticks"
+
+    def checksum(self, tick: int) -> int:
+        return self.ticks[tick].after.checksum % 2**32
+
+    def last_checksums(self, most: int) -> list[int]:
+        """Up to the last true tick."""
+        ticks = range(self.true - most + 1, self.true + 1)
+        return [self.checksum(tick) for tick in ticks if tick in self.ticks]
+
     def run_to(self, end: int) -> None:
         """Mend any wrong guess, and go on as far towards the tick `end` as it can."""
-        with self._stepping() as hidden:
+        with self._stepping():
             while self.true < min(self.known, self.tick):
                 if self.ticks[self.true + 1].inputs == self._inputs_at(self.true):
-                    self._confirm(hidden)
+                    self._confirm()
                 else:
                     self.count, self.undone = self.count + 1, self.undone + self.tick - self.true
                     self._go_back(self.true)
             while self.tick < end and (self.tick < self.known or self._waits_at != self.tick):
                 self._run_tick()
                 if self.true < min(self.known, self.tick):
-                    self._confirm(hidden)
+                    self._confirm()
 
     def end(self) -> None:
         """Give the world back, as it was after the last true tick."""
         if self._inner.match is self.match:
-            if self.tick != self.true:
-                with self._stepping():
-                    self._go_back(self.true)
-            self._inner.match = None
-            for listener in tuple(self._inner.listeners):
-                listener.after_match()
+            try:
+                if self.tick != self.true or self._is_in_tick:
+                    with self._stepping():
+                        self._go_back(self.true)
+            finally:
+                self._inner.match = None
+                for listener in tuple(self._inner.listeners):
+                    listener.after_match()
+
+    def _end_if_dropped(self) -> None:
+        if self._owner() is None:
+            self.end()
 
     def forget_before(self, tick: int) -> None:
         while (oldest := next(iter(self.ticks))) < tick:
@@ -74,6 +96,7 @@ class Rollback:
         match, inputs = self.match, self._inputs_at(self.tick)
         match.is_guess, match.has_deferred = self.tick >= self.known, False
         match.is_resimulating = self.tick < self.furthest
+        self._is_in_tick = True
         try:
             feed_all(inputs, self._world)
             self._world.step()
@@ -82,6 +105,7 @@ class Rollback:
             if not match.is_guess:
                 raise
             after = None
+        self._is_in_tick = False
         if after is None:
             self._waits_at = self.tick
             return self._go_back(self.tick)
@@ -89,10 +113,10 @@ class Rollback:
         self.ticks[self.tick] = Tick(inputs, after, match.has_deferred)
         self.furthest = max(self.furthest, self.tick)
 
-    def _confirm(self, hidden: list[Listener]) -> None:
+    def _confirm(self) -> None:
         self.true += 1
         self.match.true = self.ticks[self.true].after
-        for listener in hidden:
+        for listener in self.match.hidden:
             listener.after_true_tick(*self.ticks[self.true])
 
     def _go_back(self, tick: int) -> None:
@@ -103,13 +127,14 @@ class Rollback:
         self._world.restore(self.ticks[tick].after)
 
     @contextmanager
-    def _stepping(self) -> Iterator[list[Listener]]:
+    def _stepping(self) -> Iterator[None]:
         """Those that must not see guesses, as a Recorder must not, are set aside meanwhile."""
         listeners, match = self._inner.listeners, self.match
-        hidden = [each for each in listeners if not each.sees_guesses]
+        match.hidden = [each for each in listeners if not each.sees_guesses]
         listeners[:], match.is_stepping = [each for each in listeners if each.sees_guesses], True
         try:
-            yield hidden
+            yield
         finally:
-            listeners += hidden
+            listeners += match.hidden
+            match.hidden = []
             match.is_stepping = match.is_guess = match.is_resimulating = False

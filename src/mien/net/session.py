@@ -5,13 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Protocol, Self
 
-from mien.errors import MienError, brief
+from mien.errors import MienError
 from mien.net import packets
 from mien.net.desync import NetError, checksum_of_game, desync, refuse_sets_of_text
-from mien.net.inputs import InputQueue
-from mien.net.packets import CHECKSUMS, MAX_PLAYERS, Packet
+from mien.net.inputs import InputQueue, Unsent
+from mien.net.packets import CHECKSUMS, MAX_PLAYERS, Packet, check_range
 from mien.net.rollback import Rollback
-from mien.world import PlayerInput, World, internals
+from mien.world import World, internals
 
 Point = tuple[float, float]
 #: The seconds of silence after which a player has left.
@@ -19,7 +19,7 @@ TIMEOUT = 5
 MAX_DELAY, MAX_WINDOW = 30, 120
 #: The most true ticks that are kept for want of the others' checksums.
 MAX_UNCHECKED = 600
-#: In steps: how long a lead is averaged over, and the least between two that are given up.
+#: In steps: how long a lead is averaged over, and the least between two that are skipped.
 AVERAGED, GENTLY = 30, 6
 #: Looking for sets takes a while, so it is done at one true tick in this many.
 SETS_EVERY = 10
@@ -43,6 +43,8 @@ class Left:
 
 @dataclass
 class _Peer:
+    #: How many of this session's inputs they have.
+    ack: int
     #: The newest packet from them, and this session's step when it came.
     last: Packet | None = None
     heard_at: int = 0
@@ -52,8 +54,14 @@ class _Peer:
     #: Their checksums that have yet to be compared, and the last tick that matched.
     checksums: dict[int, int] = field(default_factory=dict)
     matched: int = 0
-    #: How many of this session's inputs they have.
-    ack: int = 0
+
+    def hear(self, packet: Packet, step: int) -> None:
+        self.ack = max(self.ack, packet.ack)
+        self.checksums |= {at: it for at, it in packet.checksums_by_tick() if at > self.matched}
+        if not self.last or packet.step > self.last.step:
+            self.last, self.heard_at = packet, step
+            if packet.echo:
+                self.ping += (step - packet.echo - self.ping) / (10 if self.ping else 1)
 
 
 class Session:
@@ -70,6 +78,8 @@ class Session:
             raise MienError(f"A Session takes the World first, not {world!r:.60}.")
         check_range("players", players, 2, MAX_PLAYERS)
         check_range("window", window, 0, MAX_WINDOW)
+        if earlier := internals(world).match:
+            earlier.end_if_dropped()
         self.world, self._link, self._window = world, link, window
         #: For one that `host` made: its port, and what the others need in order to join.
         self.port: int | None = None
@@ -79,25 +89,22 @@ class Session:
         self.left: int | None = None
         #: Whether a view sends the mouse's place even if no control is bound to the mouse.
         self.sends_pointer = False
-        self._steps = self._slowed_at = self._checked = 0
-        #: The presses, clicks and drags of the calls that ran no tick.
-        self._unsent: dict[str, list[object]] = {"pressed": [], "clicks": [], "drags": []}
-        #: This computer's player, from 1, and how many there are.
-        self.player, self.players = player, players
+        self._steps = self._slowed_at = self._sets_checked_at = 0
+        self._unsent, self._is_closing = Unsent(), False
         self._queues: list[InputQueue] = []
         self._seat(player, players, delay)
         refuse_sets_of_text(world.snapshot())
-        self._rollback = Rollback(world, self._queues)
+        self._rollback = Rollback(world, self._queues, owner=self)
 
     def _seat(self, player: int, players: int, delay: int) -> None:
         check_range("player", player, 1, players)
         check_range("delay", delay, 0, MAX_DELAY)
+        #: This computer's player, from 1, and how many there are.
         self.player, self.players = player, players
         self._delay, self._game = delay, checksum_of_game(self.world, players, delay)
         self._queues[:] = (InputQueue(delay) for _ in range(players))
-        self._peers = {
-            other: _Peer(ack=delay) for other in range(1, players + 1) if other != player
-        }
+        self._own = self._queues[player - 1]
+        self._peers = {n: _Peer(ack=delay) for n in range(1, players + 1) if n != player}
 
     def __enter__(self) -> Self:
         return self
@@ -107,9 +114,9 @@ class Session:
 
     @property
     def waiting_for(self) -> list[int]:
-        """The players who have yet to come, or who have been silent for half a second."""
-        since = self._steps - 0.5 / self.world.dt
-        return [n for n, it in self._peers.items() if not it.last or it.heard_at < since]
+        """The players who are not yet in touch both ways, or have been silent for half a second."""
+        absent = {n for n, peer in self._peers.items() if not (peer.last and peer.last.echo)}
+        return sorted({*absent, *self._silent_for(0.5)})
 
     @property
     def ping(self) -> float:
@@ -137,150 +144,139 @@ class Session:
         now = packets.checked(held, pointer, sorted(pressed), list(clicks), list(drags))
         if self.ended:
             return False
-        self._keep_unsent(now)
         self._steps += 1
+        self._unsent.keep(now, self._own.at(self._rollback.tick + self._delay))
+        before = self._rollback.furthest
         try:
             self._receive()
-            has_run = self._has_started() and self._advance(now.held, now.pointer)
-            self._compare_checksums()
-        except Exception as error:
-            self._end(self.ended or str(error), None if self.ended else self.player)
+            if all(peer.last for peer in self._peers.values()):
+                self._advance()
+            self._check()
+            self._forget()
+            self._send()
+        except BaseException as error:
+            self._end(str(error) or repr(error), left=self.player)
             raise
-        self._send()
-        silent = (n for n, it in self._peers.items() if it.last and self._is_late(it.heard_at))
-        if gone := self.left or next(silent, None):
-            how = "has left" if self.left else f"has been silent for {TIMEOUT} seconds"
-            self._end(f"Player {gone} {how}.", gone)
-            self.world.send(self.world.resources, Left(gone))
-        return has_run
+        self._end_if_anyone_has_gone()
+        return self._rollback.furthest > before
 
     def close(self) -> None:
         """Leave the match. The world is as it was after the last true tick, and is free again."""
-        self._end(self.ended or "You have left.", self.left or self.player)
-
-    def _keep_unsent(self, now: PlayerInput) -> None:
-        """A press is not lost if no tick runs, but nor is all that is done during a long wait."""
-        sent = self._queues[max(self.player - 1, 0)].at(self._rollback.tick + self._delay)
-        for name, unsent in self._unsent.items():
-            new = [each for each in getattr(now, name) if each not in getattr(sent, name)]
-            unsent[:] = [*(each for each in unsent[-3:] if each not in new), *new]
-
-    def _is_late(self, since: int) -> bool:
-        return (self._steps - since) * self.world.dt >= TIMEOUT
-
-    def _has_started(self) -> bool:
-        return all(peer.last for peer in self._peers.values())
-
-    def _advance(self, held: dict[str, float], pointer: Point | None) -> bool:
-        rollback, own = self._rollback, self._queues[self.player - 1]
-        end = before = rollback.furthest
-        others = min(queue.known for queue in self._queues if queue is not own)
-        if rollback.tick == before and not self.left:  # or else it has only to catch up
-            end += before < others + self._window and not self._slows_down()
-            # With no delay and no window, nobody could start unless each sent its input first.
-            if own.known == before + self._delay and (end > before or own.known <= others):
-                own.add(packets.checked(held, pointer, *self._unsent.values()))
-                self._unsent = {name: [] for name in self._unsent}
-        rollback.run_to(end)
-        figures = f"ping {self.ping * 1000:.0f} ms, {rollback.count} rollbacks"
-        rollback.match.figures = f"{figures} of {rollback.undone / (rollback.count or 1):.1f} ticks"
-        return rollback.furthest > before
-
-    def _slows_down(self) -> bool:
-        """The one that is ahead would have all the rollbacks, so now and then it skips a step."""
-        for peer in self._peers.values():
-            if peer.last:  # both leads have the link's delay in them, and that cancels out
-                lead = (self._rollback.furthest - peer.last.tick - peer.last.lead) / 2
-                peer.lead += (lead - peer.lead) / AVERAGED
-        if self._steps < self._slowed_at + GENTLY or all(
-            it.lead < 0.75 for it in self._peers.values()
-        ):
-            return False
-        self._slowed_at = self._steps
-        for peer in self._peers.values():
-            peer.lead -= 1
-        return True
+        if self._rollback.match.is_stepping:  # called by a tick, so `step` will do it
+            self._is_closing = True
+        else:
+            self._end("You have left.", left=self.player)
 
     def _receive(self) -> None:
-        for player, data in self._link.receive():
-            if (peer := self._peers.get(player)) and (packet := packets.decode(data)):
-                self._take(player, peer, packet)
+        for player, data in list(self._link.receive()):  # a host relays all, even if one raises
+            if player in self._peers and (packet := packets.decode(data)):
+                self._take(player, packet)
 
-    def _take(self, player: int, peer: _Peer, packet: Packet) -> None:
+    def _take(self, player: int, packet: Packet) -> None:
+        peer, known = self._peers[player], self._own.known
         if packet.game != self._game and not peer.last:
-            self.ended = (
+            reason = (
                 f"Player {player} has a different game: its world, machines, systems, delay or "
                 "number of players is not the same as this one's."
             )
-            raise NetError(self.ended)
+            self._end(reason, blame=player)
+            raise NetError(reason)
         # Nobody can be further on than this, and so a packet cannot make the session grow.
-        known = self._queues[self.player - 1].known
         limit = known + MAX_WINDOW + self._delay + 1
-        is_possible = packet.ack <= known and packet.true <= known and packet.tick <= limit
-        if packet.game != self._game or not is_possible or packet.echo > self._steps:
+        is_early = max(packet.ack, packet.true) > known or packet.echo > self._steps
+        if packet.game != self._game or is_early or packet.tick > limit or packet.leaps(peer.last):
             return
-        peer.ack = max(peer.ack, packet.ack)
+        peer.hear(packet, self._steps)
         self._queues[player - 1].extend(packet.first, packet.inputs, limit)
-        for tick, checksum in enumerate(packet.checksums, packet.true - len(packet.checksums) + 1):
-            if tick > peer.matched:
-                peer.checksums[tick] = checksum
-        if 0 < packet.left <= self.players:
-            self.left = self.left or (player if packet.left == self.player else packet.left)
-        if not peer.last or packet.step > peer.last.step:
-            peer.last, peer.heard_at = packet, self._steps
-            if packet.echo:
-                trip = self._steps - packet.echo
-                peer.ping += (trip - peer.ping) / (10 if peer.ping else 1)
+        if not self.left and 0 < packet.left <= self.players:
+            # One who has given up on this player has left, as far as this player can tell.
+            self.left = player if packet.left == self.player else packet.left
 
-    def _send(self, left: int | None = None) -> None:
-        rollback, own = self._rollback, self._queues[self.player - 1]
-        true, tick = rollback.true, rollback.furthest
-        ticks = [it for it in range(true - CHECKSUMS + 1, true + 1) if it in rollback.ticks]
-        checksums = [self._checksum(each) for each in ticks]
-        for player, peer in self._peers.items():
-            first, echo, lead = peer.ack, 0, 0
-            if peer.last:
-                echo, lead = peer.last.step, min(max(tick - 1 - peer.last.tick, -1000), 1000)
-            head = self._game, tick, lead, self._steps, echo, self._queues[player - 1].known
-            packet = Packet(*head, first, own.since(first), true, checksums, left or 0)
-            self._link.send(player, packets.encode(packet))
+    def _advance(self) -> None:
+        rollback, own, end = self._rollback, self._own, self._rollback.furthest
+        if rollback.tick == end and not self.left:  # or else it has only to catch up
+            others = min(self._queues[n - 1].known for n in self._peers)
+            goes_on = end < others + self._window and not self._slows_down()
+            # With no delay and no window, nobody could start unless each sent its input first.
+            if own.known == end + self._delay and (goes_on or own.known <= others):
+                own.add(self._unsent.take(own.at(own.known)))
+            end += goes_on
+        rollback.run_to(end)
+        rollback.match.figures = f"ping {self.ping * 1000:.0f} ms, {rollback.figures}"
 
-    def _checksum(self, tick: int) -> int:
-        return self._rollback.ticks[tick].after.checksum % 2**32
+    def _slows_down(self) -> bool:
+        """The one that is ahead would have all the rollbacks, so now and then it skips a step."""
+        peers = self._peers.values()
+        for peer in peers:
+            if peer.last:  # both leads have the link's delay in them, and that cancels out
+                lead = (self._rollback.furthest - peer.last.tick - peer.last.lead) / 2
+                peer.lead += (lead - peer.lead) / AVERAGED
+        if self._steps < self._slowed_at + GENTLY or all(peer.lead < 0.75 for peer in peers):
+            return False
+        self._slowed_at = self._steps
+        for peer in peers:
+            peer.lead -= 1
+        return True
 
-    def _compare_checksums(self) -> None:
+    def _check(self) -> None:
+        """Raise if the true ticks differ between players, or have a set that could make them."""
         rollback = self._rollback
-        if rollback.true >= self._checked + SETS_EVERY:
-            self._checked = rollback.true
+        if rollback.true >= self._sets_checked_at + SETS_EVERY:
+            self._sets_checked_at = rollback.true
             refuse_sets_of_text(rollback.match.true)
         for player, peer in self._peers.items():
             for tick in sorted(it for it in peer.checksums if it <= rollback.true):
                 theirs = peer.checksums.pop(tick)
-                if tick in rollback.ticks and theirs != self._checksum(tick):
-                    self._desync(player, peer.matched, tick)
+                if tick in rollback.ticks and theirs != rollback.checksum(tick):
+                    ticks = [it for at, it in rollback.ticks.items() if peer.matched <= at <= tick]
+                    rollback.true = tick  # the last checksum to be sent, so that all stop there
+                    self._end(f"Player {player}'s world is no longer the same as this one.")
+                    raise desync(self.world, ticks, self.player, player)
                 peer.matched = tick
-        oldest = min(rollback.true - CHECKSUMS, *(it.matched for it in self._peers.values()))
-        rollback.forget_before(max(oldest, rollback.true - MAX_UNCHECKED))
+
+    def _forget(self) -> None:
+        true, peers = self._rollback.true, self._peers.values()
+        matched = min(true - CHECKSUMS, *(peer.matched for peer in peers))
+        self._rollback.forget_before(max(matched, true - MAX_UNCHECKED))
         for queue in self._queues:
-            queue.forget_before(min(rollback.true, *(it.ack for it in self._peers.values())))
+            queue.forget_before(min(true, *(peer.ack for peer in peers)))
 
-    def _desync(self, other: int, matched: int, tick: int) -> None:
-        ticks = [each for at, each in self._rollback.ticks.items() if matched <= at <= tick]
-        self._end(f"Player {other}'s world is no longer the same as this one.", None, tick)
-        raise desync(self.world, ticks, self.player, other)
+    def _send(self, left: int = 0) -> None:
+        true, tick = self._rollback.true, self._rollback.furthest
+        checksums = self._rollback.last_checksums(CHECKSUMS)
+        for player, peer in self._peers.items():
+            lead, echo = (tick - 1 - peer.last.tick, peer.last.step) if peer.last else (0, 0)
+            timing = tick, min(max(lead, -1000), 1000), self._steps, echo
+            inputs = self._queues[player - 1].known, peer.ack, self._own.since(peer.ack)
+            packet = Packet(self._game, *timing, *inputs, true, checksums, left)
+            self._link.send(player, packets.encode(packet))
 
-    def _end(self, reason: str, left: int | None, true: int | None = None) -> None:
-        if internals(self.world).match is not self._rollback.match:
+    def _silent_for(self, seconds: float) -> list[int]:
+        since = self._steps - round(seconds / self.world.dt)
+        return [n for n, peer in self._peers.items() if peer.last and peer.heard_at <= since]
+
+    def _end_if_anyone_has_gone(self) -> None:
+        if self._is_closing:
+            self.close()
+        elif self.left:
+            self._lose(self.left, "has left", blame=self.left)
+        elif silent := self._silent_for(TIMEOUT):
+            gone = blame = silent[0]
+            if len(self.waiting_for) == len(self._peers):  # cut off, or the host that relays is
+                gone, blame = min(self._peers), self.player
+            self._lose(gone, f"has been silent for {TIMEOUT} seconds", blame)
+
+    def _lose(self, player: int, how: str, blame: int) -> None:
+        self._end(f"Player {player} {how}.", player, blame)
+        self.world.send(self.world.resources, Left(player))
+
+    def _end(self, reason: str, left: int | None = None, blame: int = 0) -> None:
+        """The others are told that `blame` has left, or else that `left` has."""
+        if self.ended:
             return
         self.ended, self.left = reason, left
         self._rollback.end()
-        self._rollback.true = true or self._rollback.true  # so that the others stop there too
         with suppress(OSError):
             for _ in range(5):  # nothing will answer, so it is said often enough to get through
                 self._steps += 1
-                self._send(left)
-
-
-def check_range(name: str, value: object, least: int, most: int) -> None:
-    if type(value) is not int or not least <= value <= most:
-        raise MienError(f"A session's {name} is from {least} to {most}, not {brief(value)}.")
+                self._send(blame or left or 0)

@@ -14,8 +14,8 @@ import msgspec
 
 from mien.errors import MienError
 from mien.net.desync import NetError
-from mien.net.packets import MAX_BYTES, Player
-from mien.net.session import TIMEOUT, Session, check_range
+from mien.net.packets import MAX_BYTES, Player, check_range
+from mien.net.session import TIMEOUT, Session
 from mien.world import World
 
 #: None looks like another, and twelve of them make 60 bits.
@@ -23,6 +23,8 @@ LETTERS, LENGTH = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789", 12
 MAC_BYTES = 16
 #: The most datagrams to read in one step, so that a flood cannot stop the game.
 MOST_READ = 1000
+#: The steps for which a seat is kept for a guest who has asked for it, and said no more.
+RESERVED = 120
 Address = tuple[str, int]
 
 
@@ -125,24 +127,36 @@ class _HostLink:
         #: By token, each guest's player; and by player, the one address that it is heard from.
         self._seats: dict[bytes, int] = {}
         self._addresses: dict[int, Address] = {}
+        #: By player, the step at which each seat that has yet to be used can go to another.
+        self._reserved: dict[int, int] = {}
+        self._steps = 0
 
     def send(self, player: int, data: bytes) -> None:
         if player in self._addresses:
             self.socket.send(Carried(1, player, data), self._addresses[player])
 
     def receive(self) -> Iterator[tuple[int, bytes]]:
+        self._steps += 1
         for message, address in self.socket.receive():
             if isinstance(message, Ask):
                 self._answer(message.token, address)
             elif isinstance(message, Carried) and self._addresses.get(message.sender) == address:
+                self._reserved.pop(message.sender, None)
                 if message.to == 1:
                     yield message.sender, message.data
                 elif message.to in self._addresses:
                     self.socket.send(message, self._addresses[message.to])
 
     def _answer(self, token: bytes, address: Address) -> None:
-        if token not in self._seats and (player := len(self._seats) + 2) <= self._players:
-            self._seats[token], self._addresses[player] = player, address
+        if token not in self._seats:
+            unused = range(len(self._seats) + 2, self._players + 1)
+            lapsed = [player for player, until in self._reserved.items() if until <= self._steps]
+            if player := next(iter(unused or lapsed), 0):
+                self._seats = {key: it for key, it in self._seats.items() if it != player}
+                self._seats[token], self._addresses[player] = player, address
+                self._reserved[player] = self._steps + RESERVED
+            elif self._reserved:
+                return  # it is not yet full for certain, and they will ask again
         player = self._seats.get(token, 0)
         if self._addresses.get(player, address) == address:
             self.socket.send(Seat(token, player, self._players, self._delay), address)
@@ -180,9 +194,11 @@ class _UdpSession(Session):
             self._socket.close()
             raise
 
-    def _end(self, reason: str, left: int | None, true: int | None = None) -> None:
-        super()._end(reason, left, true)
-        self._socket.close()
+    def _end(self, reason: str, left: int | None = None, blame: int = 0) -> None:
+        try:
+            super()._end(reason, left, blame)
+        finally:
+            self._socket.close()
 
 
 class _Guest(_UdpSession):
@@ -195,21 +211,22 @@ class _Guest(_UdpSession):
         return super().waiting_for if self.player else [1]
 
     def _receive(self) -> None:
-        if self.player:
-            return super()._receive()
-        self._guest.ask()
         where = "{}:{}".format(*self._guest.there)
-        if (seat := self._guest.seat) and seat.player:
-            self._seat(seat.player, seat.players, seat.delay)
+        if not self.player:
+            self._guest.ask()
+            if (seat := self._guest.seat) and seat.player:
+                self._seat(seat.player, seat.players, seat.delay)
+            elif seat:
+                raise NetError(f"The game at {where} is full.")
+        if self.player:
             super()._receive()
-        elif seat:
-            raise NetError(f"The game at {where} is full.")
-        elif self._is_late(0):
+        has_heard_host = self.player and self._peers[1].last
+        if not has_heard_host and self._steps * self.world.dt >= TIMEOUT:
             raise NetError(
                 f"{where} has not answered in {TIMEOUT} seconds. Check the address and the code. "
                 "Across the internet, the host must forward that UDP port."
             )
 
-    def _send(self, left: int | None = None) -> None:
+    def _send(self, left: int = 0) -> None:
         if self.player:
             super()._send(left)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated
 
 from msgspec import Meta, Struct
 
 if TYPE_CHECKING:
+    from mien.world.changes import Listener
     from mien.world.snapshot import Snapshot
 
 Name = Annotated[str, Meta(max_length=100)]
@@ -31,6 +33,10 @@ class Match:
     restores: int = 0
     #: A line for the inspector.
     figures: str = ""
+    #: While the session is at work, the listeners that are set aside so as to see no guesses.
+    hidden: list[Listener] = field(default_factory=list)
+    #: Frees the world if its session was never closed, and no longer exists.
+    end_if_dropped: Callable[[], None] = lambda: None
 
 
 class PlayerInput(Struct, frozen=True, array_like=True, omit_defaults=True):
