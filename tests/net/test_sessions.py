@@ -372,3 +372,123 @@ def test_assert_rolls_back_names_a_field_that_depends_on_outside_state():
     assert saves == list(range(1, 51))
     with pytest.raises(AssertionError, match=r"run again: entity 2: Pawn\.jumps is"):
         assert_rolls_back(lambda: build(2, leak), ["left", "jump"])
+
+
+def idle(*_):
+    return {}
+
+
+def drop(network, is_dropped):
+    """Makes `tick` lose whatever is on its way from and to the players that it picks."""
+
+    def tick():
+        network.now += 1
+        network.flying = [it for it in network.flying if not is_dropped(*it[1:3])]
+
+    network.tick = tick
+
+
+def frames(sessions, network, count):
+    for _ in range(count):
+        network.tick()
+        for session in sessions:
+            session.step()
+
+
+@pytest.mark.parametrize(
+    ("waiting", "then"),
+    [
+        ([{"held": ["jump"]}, {}], {}),
+        ([{"pressed": ["jump", "k", "l", "m", "n"]}, {}], {}),
+        ([{"pressed": ["left"]}], {"held": ["jump"]}),
+        ([{"held": ["jump"]}] * 3, {"held": ["jump"]}),
+        ([{"clicks": [("x" * 100, (n, 0))]} for n in range(20)], {"held": ["jump"]}),
+    ],
+)
+def test_press_around_a_wait_happens_once(waiting, then):
+    first, second = sessions = sessions_of([build(), build()], network := Network())
+    run(sessions, network, 20, idle)
+    while first.step() or first.step():
+        pass
+    assert not any(first.step(**given) for given in waiting)
+    run(sessions, network, 60, lambda player, _: then if player == 1 else {})
+    assert [it.world.get(2, Pawn).jumps for it in (first, second)] == [1, 1]
+
+
+@pytest.mark.parametrize("error", [KeyError, SystemExit, KeyboardInterrupt])
+def test_any_error_in_a_true_tick_ends_the_match_at_the_tick_before(error):
+    def fail(world: World):
+        if world.tick == 22:
+            raise error
+
+    sessions = sessions_of([build(2, fail), build(2, fail)], network := Network())
+    with pytest.raises(error):
+        run(sessions, network, 60)
+    (failed,) = (it for it in sessions if it.ended)
+    assert not failed.step()
+    assert difference(failed.world.snapshot(), offline(build(2, fail), 2, 22)) is None
+    failed.world.spawn(Pawn())
+
+
+def test_after_tick_function_can_close_the_session():
+    def leave(world: World):
+        if world.tick == 22 and world is sessions[0].world:
+            world.after_tick(sessions[0].close)
+
+    sessions = sessions_of([build(2, leave), build(2, leave)], network := Network(delay=5))
+    for _ in range(80):
+        network.tick()
+        for session in sessions:
+            session.step(**restless(session.player, session.world.tick))
+    assert [it.left for it in sessions] == [1, 1]
+    world = sessions[0].world
+    assert difference(world.snapshot(), offline(build(), 2, world.tick)) is None
+
+
+def test_after_tick_functions_can_start_and_close_a_recorder(tmp_path):
+    path, recorders = tmp_path / "round.replay", []
+
+    def record(world: World):
+        if world is sessions[0].world and world.tick == 20:
+            world.after_tick(lambda: recorders.append(Recorder(world, path)))
+        if world is sessions[0].world and world.tick == 50:
+            world.after_tick(recorders[0].close)
+
+    sessions = sessions_of([build(2, record), build(2, record)], network := Network(delay=5))
+    run(sessions, network, 80)
+    Replay(watcher := build(2, record), path).play()
+    assert difference(watcher.snapshot(), offline(build(), 2, 50)) is None
+
+
+def test_world_of_a_dropped_session_can_join_another_from_its_last_true_tick():
+    sessions = sessions_of([world := build(), build()], network := Network(delay=6))
+    run(sessions, network, 30)
+    del sessions
+    Session(world, Network().link(1), 1, 2).close()
+    assert world.tick < 30
+    assert difference(world.snapshot(), offline(build(), 2, world.tick)) is None
+
+
+def test_one_who_is_never_heard_says_whom_it_waits_for():
+    sessions = sessions_of([build(), build()], network := Network(delay=1))
+    drop(network, lambda sender, _: sender == 1)
+    frames(sessions, network, 60)
+    assert [it.waiting_for for it in sessions] == [[2], [1]]
+
+
+@pytest.mark.parametrize("end", [0, 1], ids=["unheard", "deaf"])
+def test_one_who_is_cut_off_one_way_is_the_one_that_the_others_name(end):
+    sessions = sessions_of([build(3) for _ in "abc"], network := Network(delay=1))
+    run(sessions, network, 20)
+    drop(network, lambda *players: players[end] == 3)
+    frames(sessions, network, 320)
+    assert [it.left for it in sessions] == [3, 3, 1]
+
+
+def test_packet_from_a_step_far_in_the_future_causes_no_timeout():
+    sessions = sessions_of([build(), build()], network := Network(delay=1))
+    run(sessions, network, 20)
+    fields = msgspec.msgpack.decode(next(it[3] for it in network.flying if it[1] == 2))
+    fields[3] = 2**39
+    network.flying.append((0, 2, 1, msgspec.msgpack.encode(fields)))
+    run(sessions, network, 340)

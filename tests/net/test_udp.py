@@ -1,7 +1,7 @@
 """`host` and `join`, with sockets of the tests' own on 127.0.0.1."""
 
 import socket
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from random import Random
 
 import pytest
@@ -150,3 +150,33 @@ def test_wrong_address_or_code_says_so(address, code, message, monkeypatch):
     monkeypatch.setattr(socket, "gethostbyname", unknown)
     with pytest.raises(MienError, match=message):
         join(build(), address, code)
+
+
+def test_seat_of_a_guest_who_asks_and_goes_is_given_to_the_next(keep):
+    first = keep(host(build(), port=0, bind=HERE))
+    with join(build(), f"{HERE}:{first.port}", first.code) as gone:
+        gone.step()
+    second = keep(join(build(), f"{HERE}:{first.port}", first.code))
+    play([first, second], 140)
+    assert second.player == 2 and first.world.tick > 0
+
+
+def test_third_player_is_told_whose_game_is_different(keep):
+    first, other = keep(host(build(3), 3, 0, HERE)), build(3)
+    other.get(1, Position).x = 1
+    second = keep(join(build(3), f"{HERE}:{first.port}", first.code))
+    play([first, second], 5)
+    third = keep(join(other, f"{HERE}:{first.port}", first.code))
+    for session in [third, first, second] * 5:
+        with suppress(MienError):
+            session.step()
+    assert first.ended.startswith("Player 3") and second.ended.startswith("Player 3")
+
+
+def test_guests_name_the_host_when_it_falls_silent(keep):
+    first = keep(host(build(3), 3, 0, HERE))
+    guests = [keep(join(build(3), f"{HERE}:{first.port}", first.code)) for _ in "ab"]
+    play([first, *guests], 20)
+    play([first, guests[0]], 3)
+    play(guests, 310)
+    assert [guest.left for guest in guests] == [1, 1]
