@@ -492,3 +492,15 @@ def test_packet_from_a_step_far_in_the_future_causes_no_timeout():
     fields[3] = 2**39
     network.flying.append((0, 2, 1, msgspec.msgpack.encode(fields)))
     run(sessions, network, 340)
+
+
+def test_recording_goes_on_past_a_leaving_that_the_game_takes_no_notice_of(tmp_path):
+    worlds, path = [World(), World()], tmp_path / "match.replay"
+    with Recorder(worlds[0], path):
+        first, second = sessions_of(worlds, network := Network())
+        run([first, second], network, 9)
+        second.close()
+        first.step()
+        worlds[0].step(3)
+    Replay(watcher := World(), path).play()
+    assert first.left == 2 and difference(watcher.snapshot(), worlds[0].snapshot()) is None

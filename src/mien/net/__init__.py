@@ -5,7 +5,8 @@ run again.
 """
 
 from mien.net.desync import Desync
-from mien.net.session import Left, Link, Session
+from mien.net.session import Link, Session
 from mien.net.udp import host, join
+from mien.world import Left
 
 __all__ = ["Desync", "Left", "Link", "Session", "host", "join"]

@@ -11,7 +11,7 @@ from mien.net.desync import NetError, checksum_of_game, desync, refuse_sets_of_t
 from mien.net.inputs import InputQueue, Unsent
 from mien.net.packets import CHECKSUMS, MAX_PLAYERS, Packet, check_range
 from mien.net.rollback import Rollback
-from mien.world import World, internals
+from mien.world import Left, World, internals
 
 Point = tuple[float, float]
 #: The seconds of silence after which a player has left.
@@ -32,13 +32,6 @@ class Link(Protocol):
 
     def receive(self) -> Iterable[tuple[int, bytes]]:
         """Each player and message that has come since the last call. It must not wait."""
-
-
-@dataclass(frozen=True, slots=True)
-class Left:
-    """The event that a player has left, which ends the match. The world's resources are sent it."""
-
-    player: int
 
 
 @dataclass

@@ -21,7 +21,7 @@ from mien.codec import (
 )
 from mien.codec.hints import hints_of, unalias
 from mien.errors import MienError
-from mien.world import Input, Owner, World, internals
+from mien.world import Input, Left, Owner, World, internals
 
 T = TypeVar("T")
 
@@ -42,7 +42,7 @@ class TypeRegistry:
         named, modules = self._named(world)
         scanned = [cls for names in modules for cls in _classes_of(names)]
         learn_libraries()
-        always = [*NATIVES, *CODECS, *ASSET_TYPES, bool, Input, Owner, SimpleNamespace]
+        always = [*NATIVES, *CODECS, *ASSET_TYPES, bool, Input, Left, Owner, SimpleNamespace]
         always += [getattr(sys.modules["collections"], name) for name in _CONTAINERS]
         for name in _VALUES:
             always += _classes_of(vars(sys.modules[name])) if name in sys.modules else ()

@@ -13,7 +13,7 @@ from mien.world.effects import Dated, Effect, Ongoing, Timed
 from mien.world.feeding import feed_all
 from mien.world.inner import Internals, internals
 from mien.world.input import HALF_WAY, Actions, Click, Drag, Input, feed, held, inputs_of, pressed
-from mien.world.match import Match, PlayerInput
+from mien.world.match import Left, Match, PlayerInput
 from mien.world.options import Migration
 from mien.world.owners import Owner
 from mien.world.rooms import RoomKey
@@ -38,6 +38,7 @@ __all__ = [
     "Effect",
     "Input",
     "Internals",
+    "Left",
     "Listener",
     "Match",
     "Migration",

@@ -39,6 +39,13 @@ class Match:
     end_if_dropped: Callable[[], None] = lambda: None
 
 
+@dataclass(frozen=True, slots=True)
+class Left:
+    """The event that a player has left, which ends the match. The world's resources are sent it."""
+
+    player: int
+
+
 class PlayerInput(Struct, frozen=True, array_like=True, omit_defaults=True):
     """The arguments of one player's `feed`, as a packet and a replay hold them."""
 
