@@ -189,7 +189,7 @@ class Walks:
         dx = min(max(ahead, -left), left)
         walker.expected_x = at.x + dx
         turn(facing, heading, dx, 0)
-        is_blocked = dx * body.wall > 0
+        is_blocked = (dx > 0 and body.wall > 0) or (dx < 0 and body.wall < 0)
         if abs(ahead) < 1e-6:
             walker.status = ARRIVED
         elif is_blocked and walker.goes_up_to and self._is_wall_as_far_as(goal[0], at, body):
