@@ -98,7 +98,7 @@ def _hand_over(
 
 def detach(engine: Engine, entity: int, name: str, regardless: bool = False) -> None:
     """An error in an exit hook keeps the machine, unless it has to go `regardless`."""
-    state = engine.states.get(entity) if engine.alive(entity) else None
+    state = engine.live_state(entity)
     if state is None or name not in state.chart.names:
         return
     old, queue = state.chart, engine.queue

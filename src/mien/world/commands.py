@@ -131,7 +131,7 @@ class CommandQueue:
         self.leaving: int | None = None
         #: What `World.restoring` returns.
         self.restoring = False
-        #: Whether they are for an `add`.
+        #: What `World.adding` returns.
         self.adding = False
         #: The ids of the components that a `resume()` is bringing back, and of the one that a
         #: watcher is being told about.

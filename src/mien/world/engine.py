@@ -289,6 +289,10 @@ class Engine:
             )
         raise MienError(f"Entity {entity} does not exist. Check with world.exists() first.")
 
+    def live_state(self, entity: int) -> MachineState | None:
+        """None if it has no machine, or has gone while a command for it was waiting."""
+        return self.states.get(entity) if self.alive(entity) else None
+
     def state_of(self, entity: int) -> MachineState:
         entity = self.resolve(Entity(entity))
         if entity != RESOURCES:

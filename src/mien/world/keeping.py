@@ -88,7 +88,7 @@ def carry_out(engine: Engine, handover: Handover) -> None:
 
 def check_owner_state(engine: Engine, entity: int, owner: Owner) -> None:
     """An entity has been given an Owner, who may have left its state while the write waited."""
-    state = engine.states.get(owner.entity) if engine.alive(owner.entity) else None
+    state = engine.live_state(owner.entity)
     if has_left(owner, state) and is_kept(owner, state):
         engine.queue.pending_parks.append(entity)
     elif has_left(owner, state) or not engine.alive(owner.entity):

@@ -114,7 +114,7 @@ def goal_of(engine: Engine, entity: int, target: State | str | Return) -> Goal:
 
 
 def force(engine: Engine, entity: int, goal: Goal) -> None:
-    state = engine.states.get(entity) if engine.alive(entity) else None
+    state = engine.live_state(entity)
     target = state.chart.target_of(goal) if state else None  # its machine may have been detached
     if state and target and target.node not in state.configuration.members:
         move = jump_to(target, state.configuration, state.recall)
@@ -123,7 +123,7 @@ def force(engine: Engine, entity: int, goal: Goal) -> None:
 
 def pass_through(engine: Engine, entity: int, paths: frozenset[str]) -> None:
     """Take one step out of the pass-through states that the entity has just entered."""
-    state = engine.states.get(entity) if engine.alive(entity) else None
+    state = engine.live_state(entity)
     if state is None:
         return
     edges = [
@@ -143,7 +143,7 @@ def pass_through(engine: Engine, entity: int, paths: frozenset[str]) -> None:
 
 def finish(engine: Engine, entity: int, path: str) -> bool:
     """Offer `Done` to a state, if it is still finished. Returns whether a machine has finished."""
-    state = engine.states.get(entity) if engine.alive(entity) else None
+    state = engine.live_state(entity)
     node = state.chart.by_path.get(path) if state else None
     if not (
         state and node in state.configuration.members and state.configuration.has_finished(node)
