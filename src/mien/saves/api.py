@@ -39,37 +39,32 @@ def compact_dumps(world: World) -> bytes:
 
 def dumps_of(snapshot: Snapshot, world: World) -> bytes:
     """As `compact_dumps`, for a world as it once was."""
-
-    def write(registry: TypeRegistry) -> Save:
-        return finish(Writer(world, snapshot.contents(world.random), registry).write())
-
-    return _encode(with_registry(world, write))
+    return _encode(_write(world, snapshot.contents(world.random)))
 
 
 def dumps_in_steps(world: World) -> Steps[bytes]:
     """As `compact_dumps`, with no trial load. The world may go on after the first step."""
-
-    def write(registry: TypeRegistry) -> Save:
-        return finish(Writer(world, contents, registry).write())
-
     inner = internals(world)
     inner.prepare_to_read("save")
     size = len((contents := inner.contents()).entities)
     snapshot = Snapshot(contents, world.random, inner.charts.rate, sets := Sets())
     if sets.needs_search:  # unpacking could reorder a frozenset that the world shares with it
-        contents = inner.contents()
-        return _encode(with_registry(world, write))
+        return _encode(_write(world, inner.contents()))
     yield size
     contents = snapshot.contents(world.random)
     yield size
     try:
         save = yield from Writer(world, contents, registry_of(world)).write()
     except MienError:  # the game may have defined a class since
-        save = with_registry(world, write)
+        save = _write(world, contents)
     yield size
     data = _encode(save)
     yield size
     return data
+
+
+def _write(world: World, contents: Contents) -> Save:
+    return with_registry(world, lambda registry: finish(Writer(world, contents, registry).write()))
 
 
 def _encode(save: Save) -> bytes:
