@@ -195,10 +195,8 @@ class Paths:
         if key not in self._maps:
             corner, size = (0, 0), (walls.terrain.columns, walls.terrain.rows)
             if side := reach or (0 if walls.grid else OPEN_REACH):
-                corner, size = (
-                    (goal.node[0] - side, goal.node[1] - side),
-                    (2 * side + 1, 2 * side + 1),
-                )
+                corner = goal.node[0] - side, goal.node[1] - side
+                size = 2 * side + 1, 2 * side + 1
             is_open = open_nodes(walls, corner, size, goal.span, with_moving)
             costs = node_costs(walls, corner, size, goal.span)
             self._maps[key] = DistanceMap(is_open, costs, corner, goal.roots, reach is not None)

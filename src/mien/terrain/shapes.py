@@ -65,10 +65,8 @@ class Shapes:
         terrain = self._terrain
         columns = min((right - left) / terrain.cell_width + 1, terrain.columns) * count
         rows = min(max(high - low, to_high - to_low) / terrain.cell_height, terrain.rows)
-        self._columns, self._covered = (
-            self._columns + ceil(columns),
-            self._covered + ceil(columns * rows),
-        )
+        self._columns += ceil(columns)
+        self._covered += ceil(columns * rows)
         if self._columns > MAX_COLUMNS or self._covered > MAX_COVERED:
             raise MienError(
                 f"A Grid's objects, and its tiles that stick out of their cells, can together "

@@ -90,10 +90,8 @@ class Particles:
         begun = {(entity, start) for entity, _, start, _ in bursts}
         for entity, emitter in world.query(Emitter):
             start = start_of(world, entity, emitter)
-            age, (last_start, done) = (
-                max(now - start * dt, 0),
-                self._progress.get(entity, (None, 0.0)),
-            )
+            age = max(now - start * dt, 0)
+            last_start, done = self._progress.get(entity, (None, 0.0))
             progress[entity] = start, max(age, done) if last_start == start else age
             if last_start != start:
                 done = 0
@@ -124,23 +122,19 @@ class Particles:
         red, green, blue, alpha = rgba(emitter)
         seed = (entity * 7919 + start * 104_729) % 2**31
         return (
-            *(
-                end - first,
-                first,
-                seed,
-                start * self._world.dt,
-                1 / emitter.rate if emitter.rate else 0,
-            ),
-            *(
-                *spot,
-                emitter.spread,
-                emitter.speed,
-                emitter.seconds,
-                emitter.size,
-                emitter.gravity,
-                animation,
-                alpha,
-            ),
+            end - first,
+            first,
+            seed,
+            start * self._world.dt,
+            1 / emitter.rate if emitter.rate else 0,
+            *spot,
+            emitter.spread,
+            emitter.speed,
+            emitter.seconds,
+            emitter.size,
+            emitter.gravity,
+            animation,
+            alpha,
             int.from_bytes((red, green, blue, 0), "little"),
         )
 

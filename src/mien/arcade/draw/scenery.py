@@ -42,11 +42,8 @@ class Scenery:
     ) -> None:
         if tiles is not None and not isinstance(tiles, TiledMap):
             raise MienError(f"tiles= takes a TiledMap(path), not {tiles!r:.60}.")
-        self._world, self._default_tiles, self._text_grid = (
-            world,
-            tiles,
-            TextGrid(art or {}, pixelated),
-        )
+        self._world, self._default_tiles = world, tiles
+        self._text_grid = TextGrid(art or {}, pixelated)
         self._layers_of: Callable[[TiledMap], dict[MapLayer, Layer]] = lru_cache(RECENT_MAPS)(
             lambda tiles: _prepare(tiles, pixelated)
         )

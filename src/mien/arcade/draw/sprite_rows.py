@@ -48,10 +48,8 @@ class Fields:
         if row == len(self.components):
             self.components.append(self._default)
         self.used += (component is not None) - (self.components[row] is not self._default)
-        self.components[row], self._last_values = (
-            self._default if component is None else component,
-            None,
-        )
+        self.components[row] = self._default if component is None else component
+        self._last_values = None
 
     def move_last_to(self, row: int) -> None:
         self.put(row, None)
@@ -69,10 +67,8 @@ class Fields:
                 return False
             count = len(self.components)
             columns = (map(attrgetter(name), self.components) for name in self._names)
-            self.arrays, self._last_values = (
-                [np.fromiter(each, "f8", count) for each in columns],
-                values,
-            )
+            self.arrays = [np.fromiter(each, "f8", count) for each in columns]
+            self._last_values = values
         except (TypeError, ValueError, OverflowError) as error:
             for component in self.components if isinstance(error, OverflowError) else ():
                 check_numbers(component, *self._names)

@@ -160,9 +160,12 @@ class Sprites:
             return tick - 1 + self._clock.blend
         return tick
 
+    def _blend_now(self) -> float:
+        return self._clock.blend if self._clock else 1.0
+
     def _drawn_at(self, entity: Entity, now: Position) -> tuple[float, float]:
         x, y = self._last_place(entity, now)
-        blend = self._clock.blend if self._clock else 1.0
+        blend = self._blend_now()
         return x + (now.x - x) * blend, y + (now.y - y) * blend
 
     def _all_drawn_at(self, positions: tuple[Position, ...]) -> tuple[Array, Array]:
@@ -170,7 +173,7 @@ class Sprites:
         if self._asked is None or self._asked[0] is not positions:
             by_id = {id(each): row for row, each in enumerate(self._positions.components)}
             self._asked = positions, np.array([by_id.get(id(each), -1) for each in positions])
-        rows, blend = self._asked[1], self._clock.blend if self._clock else 1.0
+        rows, blend = self._asked[1], self._blend_now()
         x, y = both = np.full((2, len(rows)), np.nan)
         if len(self._rows):
             for axis, now, name in zip(both, self._positions.arrays, ("last_x", "last_y")):
@@ -294,7 +297,7 @@ class Sprites:
     def _update(self) -> None:
         fields = self._positions, self._angles, self._facings, self._headings
         self._is_stale |= any([each.read() for each in fields])  # noqa: C419 (all must be read)
-        tick, blend = self._world.tick, self._clock.blend if self._clock else 1.0
+        tick, blend = self._world.tick, self._blend_now()
         has_advanced = (self._is_animated and tick != self._tick) or (
             self._is_interpolating and blend != self._blend
         )

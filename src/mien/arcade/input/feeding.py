@@ -106,10 +106,8 @@ def _together(players: Collection[Presses]) -> Presses:
     weakest_first = sorted((it for each in players for it in each.down.items()), key=itemgetter(1))
     mice = [each.window_mouse for each in players]
     clicks, drags = [it for m in mice for it in m.clicks], [it for m in mice for it in m.drags]
-    mouse, pressed = (
-        Mouse(clicks, drags, mice[0].pointer),
-        {it for p in players for it in p.pressed},
-    )
+    mouse = Mouse(clicks, drags, mice[0].pointer)
+    pressed = {it for each in players for it in each.pressed}
     return Presses(dict(weakest_first), pressed, mouse, mouse)
 
 
