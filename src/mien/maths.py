@@ -12,6 +12,8 @@ from math import copysign, factorial, fmod, pi, remainder, sqrt
 
 __all__ = ["angle", "direction", "distance", "exp", "length", "power"]
 
+Point = tuple[float, float]
+
 #: Taylor series in x * x, with the last term first.
 _COS = [(-1) ** n / factorial(2 * n) for n in reversed(range(9))]
 _SIN = [(-1) ** n / factorial(2 * n + 1) for n in reversed(range(9))]

@@ -204,3 +204,11 @@ def test_exit_hooks_add_does_not_leak_into_the_next_visit_of_a_fresh_component()
     world, e = start([a], [a.to(a).on(Go)])
     world.send(e, Go())
     assert world.get(e, Clip) == Clip("idle")
+
+
+def test_try_get_gives_a_live_component_and_none_for_any_other():
+    world, e = there_and_back(State("a", Route([1])), State("b"))
+    assert world.try_get(e, Route) is world.get(e, Route)
+    assert world.try_get(e, Walk) is world.try_get(world.resources, Walk) is None
+    world.send(e, Go())
+    assert world.try_get(e, Route) is None

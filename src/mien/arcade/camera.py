@@ -2,7 +2,7 @@
 
 import arcade
 
-Point = tuple[float, float]
+from mien.maths import Point
 
 
 class FollowCamera(arcade.Camera2D):

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 import arcade
 
-from mien.arcade.camera import FollowCamera, Point
+from mien.arcade.camera import FollowCamera
 from mien.arcade.input.bindings import MODIFIERS, wheel_name
 from mien.arcade.input.controls import Controls
 from mien.arcade.input.event_filters import add_filter
 from mien.arcade.input.keyboard import keyboard_of
 from mien.errors import log
+from mien.maths import Point
 from mien.physics import Grid
 from mien.scene import Camera, Focus, Position, TiledMap
 from mien.terrain.grid import terrain_of
@@ -120,8 +121,7 @@ class Framing:
         return True
 
     def _wanted(self) -> Camera | None:
-        world = self._world
-        return world.resource(Camera) if world.has(world.resources, Camera) else None
+        return self._world.try_get(self._world.resources, Camera)
 
     def _warn_of_strays(self) -> None:
         screens: World | None = getattr(self._view, "screens", None)
@@ -138,8 +138,8 @@ class Framing:
         camera, world = self._camera, self._world
         if camera.bounds is None or camera.bounds is self._grid_bounds:
             self._grid_bounds = None
-            if self._is_active and world.has(world.resources, Grid):
-                terrain = terrain_of(world.resource(Grid))
+            if self._is_active and (grid := world.try_get(world.resources, Grid)):
+                terrain = terrain_of(grid)
                 self._grid_bounds = terrain.width, terrain.height
             camera.bounds = self._grid_bounds
 

@@ -4,7 +4,7 @@ from collections import deque
 
 from mien.world import Listener, World, internals
 
-#: What a rollback has undone may come again up to this many ticks later, and is still the same.
+#: A rollback may put a blow off by a few ticks. Up to this many, it counts as the same blow.
 LATE = 10
 
 

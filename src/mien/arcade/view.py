@@ -27,6 +27,7 @@ from mien.history import Rewind
 from mien.net import Session
 from mien.saves.files import FilePath
 from mien.scene import TiledMap
+from mien.scene.owners import Backdrop
 from mien.world import World
 
 POLL_SECONDS = 0.25
@@ -35,20 +36,16 @@ POLL_SECONDS = 0.25
 class WorldView(arcade.View):
     """Steps, draws and plays a world, feeds it `controls`, and has the inspector on F1.
 
-    `art` is a dict of images and `Frames`, or of dicts of those by clip.
-    `controls` is a dict of bindings, or a list with one for each player. `view.players` has their
-    `Controls`, and `view.controls` is the first's.
-    `screens` is an outer world, for menus and pauses. The view steps it in place of `world`,
-    leaves it to step `world`, and draws its sprites in window coordinates.
-    The world's `TiledMap` resource, or else `tiles`, is drawn too and bounds the camera.
-    `height` is as for `FollowCamera`, and `pixelated` as for `Sprites`.
-    `reloaders` are polled, and their errors shown. The inspector scrubs `rewind`, or else one of
-    its own. `inspector=False` turns the inspector off, as a frozen build does.
-    With `replay`, the view plays that file, and then pauses with the inspector open.
-    `theme` is the look of the menus. `folder` keeps the player's settings and save slots: a plain
-    name, such as the game's, is a folder among the player's own files.
-    With a `session`, it steps that in place of `world`, and feeds it the first player's controls.
-    Override the `draw_` methods to add to the picture.
+    - `screens`: an outer world for menus and pauses, which it steps in place of `world`.
+    - `art`: by name, an image, `Frames`, or a dict of those by clip.
+    - `controls`: a dict of bindings, or a list with one for each player.
+    - `tiles`, `height`: for a world with no `TiledMap` resource, or no `Camera` that has a height.
+    - `reloaders`: it polls them, and shows their errors.
+    - `rewind`: for the inspector to use. `inspector=False` turns that off.
+    - `pixelated`: whether all art stays sharp, or none.
+    - `replay`: a file to play, after which it pauses with the inspector open.
+    - `theme`: the look of the menus. `folder`: where the player's settings and save slots go.
+    - `session`: a match, which it steps in place of `world`.
     """
 
     def __init__(
@@ -72,6 +69,8 @@ class WorldView(arcade.View):
         super().__init__()
         self.world, self.screens = world, screens
         self._worlds = [world, screens] if screens else [world]
+        if screens:
+            Backdrop.of(screens).level = world
         self.clock = Clock(world, self.on_tick)
         # The private names keep working if a subclass assigns its own `scenery` or `sounds`.
         self.scenery = self._scenery = Scenery(world, tiles, pixelated, art)
@@ -86,7 +85,9 @@ class WorldView(arcade.View):
         # Of these three, a later one sees the window's events first.
         self._framing = Framing(self, world, self.camera, self.players)
         home = None if folder is None else user_data_path() / folder
-        self._menus = Menus(self, self._worlds, self.players, self._sounds, art, theme, home)
+        self._menus = Menus(
+            self, self._worlds, self.players, self._controls_of, self._sounds, art, theme, home
+        )
         self.inspector = Inspector(
             self,
             world,
@@ -112,6 +113,14 @@ class WorldView(arcade.View):
         if self._has_controls or self._menus.has_pressed:
             self.controls.feed_with(self.players[1:], self._worlds, self.screens)
         (self.screens or self.world).step()
+
+    def _controls_of(self, player: int) -> Controls:
+        """A player who has only buttons gets Controls at the first press."""
+        if self._netplay:
+            return self.controls
+        if all(each.player != player for each in self.players):
+            self.players.append(Controls(self, {}, self.camera, player))
+        return next(each for each in self.players if each.player == player)
 
     def _play_back(self, playback: Playback) -> None:
         try:

@@ -4,10 +4,9 @@ from typing import Any
 
 from mien import Entity, MienError
 from mien.errors import brief
-from mien.maths import angle
+from mien.maths import Point, angle
 from mien.scene import Facing, Heading
 
-Point = tuple[float, float]
 SYSTEMS = "behaviours.systems"
 #: The limit of a speed, a distance or a coordinate.
 MOST = 1e12

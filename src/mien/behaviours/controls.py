@@ -3,8 +3,8 @@
 from dataclasses import KW_ONLY, dataclass, field
 
 from mien import Query, World, required_by
-from mien.behaviours.common import SYSTEMS, Point, turn
-from mien.maths import length
+from mien.behaviours.common import SYSTEMS, turn
+from mien.maths import Point, length
 from mien.physics import Body, Gravity, Space
 from mien.scene import Facing, Heading, Input, Position
 
@@ -49,8 +49,9 @@ class Jump:
     action: str = "jump"
     down: str = "down"
     _: KW_ONLY
-    #: How many more times it can jump before it lands, and how many of those it has used.
+    #: How many more times it can jump before it lands.
     air_jumps: int = 0
+    #: How many of those it has used.
     used: int = field(default=0, repr=False)
     #: When it was last on the floor, unless it has jumped since, and how fast that was rising.
     floor_tick: int | None = field(default=None, repr=False)

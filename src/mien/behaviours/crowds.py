@@ -12,10 +12,11 @@ from mien import Query, World, maths, required_by
 from mien.behaviours.common import SYSTEMS
 from mien.behaviours.floors import Member, is_over_ledge, queue_on_floor
 from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander
-from mien.behaviours.neighbours import Array, lengths, neighbours, ranks
+from mien.behaviours.neighbours import lengths, neighbours, ranks
 from mien.behaviours.walking import ARRIVED, WALKING
 from mien.physics import Body, Gravity, Space
 from mien.scene import Position
+from mien.terrain.cells import Array
 
 #: The part of an overlap that each of two undoes in a tick. More would make a crowd shake.
 EASE = 0.2
@@ -23,7 +24,7 @@ EASE = 0.2
 SETTLED = 0.95
 #: A push that is no longer than this is none.
 LEAST = 0.01
-#: The way of one that has no goal. It is near to no other, nor to itself.
+#: In `_ways`, for a member with no goal. NaN equals nothing, so it shares a goal with nobody.
 _NOWHERE = (math.nan,) * 5
 #: Directions in which to part two that are in one place.
 _SCATTER = np.array([maths.direction(n * 137.7) for n in range(400)]).T
@@ -75,8 +76,8 @@ class _Crowd:
         one, count = self.one, len(self.x)
         dx = np.array([body.dx for body in self.bodies], float)
         dy = np.array([body.dy for body in self.bodies], float)
-        # Half a step at most, so that a walker always gets on. The same for one that stands, or
-        # a wall that stops the push would make it set off again.
+        # A push is at most half a step, so that a walker always gets on. One that has arrived has
+        # the same limit: if a wall stopped a longer push, it would seem to have been knocked aside.
         step = lengths(dx, dy)
         pace = np.array([(walker and walker.speed) or math.inf for walker in self.walkers], float)
         most = np.array([apart.speed for apart in self.aparts], float) * dt

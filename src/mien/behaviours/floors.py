@@ -57,7 +57,7 @@ def _share_goal(one: Member, other: Member) -> bool:
 
 
 def _is_stopped(one: Member) -> bool:
-    """Short of its goal, as is one that has arrived at the wall that its goal is in."""
+    """Whether a wall or a ledge keeps it from its goal, even if that counts as arriving."""
     status = one.walker.status
     return bool(status == UNREACHABLE or (status == ARRIVED and one.body.wall == one.way))
 

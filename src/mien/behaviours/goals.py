@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypeVar
 
 from mien import Entity, Query, World, required_by
-from mien.behaviours.common import MOST, SYSTEMS, Point, as_point
+from mien.behaviours.common import MOST, SYSTEMS, as_point
 from mien.behaviours.sight import Target
 from mien.behaviours.walking import ARRIVED, UNREACHABLE, WALKING, Row, Walker, Walks
-from mien.maths import angle, direction, distance
+from mien.maths import Point, angle, direction, distance
 from mien.physics import Body, Gravity, Solid, Space
 from mien.scene import Facing, Heading, Position
 

@@ -8,8 +8,8 @@ from operator import itemgetter
 from typing import Any
 
 from mien import Entity
-from mien.behaviours.common import Point
 from mien.behaviours.shadows import Shadow, hides
+from mien.maths import Point
 
 #: The most that a tree holds without being split.
 LEAF = 16

@@ -1,11 +1,10 @@
 """Finding the nearest few in a crowd, with a bounded amount of work however dense it is."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from mien.terrain.cells import Array
 
 #: The most neighbours that one is given, and about the most that it looks at for each cell.
 MOST_NEAR = 8

@@ -5,12 +5,12 @@ from itertools import count
 from math import copysign
 
 from mien import Entity, World, maths
-from mien.behaviours.common import MOST, Point
+from mien.behaviours.common import MOST
+from mien.maths import Point
 from mien.physics import Body, Contact, Grid
 from mien.scene import Position
+from mien.terrain.geometry import Box
 
-#: Left, bottom, right and top.
-Box = tuple[float, float, float, float]
 #: Half-planes. A step (dx, dy) from the eye ends in it if `nx * dx + ny * dy > d` for each.
 Shadow = tuple[tuple[float, float, float], ...]
 
@@ -74,7 +74,7 @@ class Walls:
 
     @cached_property
     def _grid(self) -> Grid:
-        return self._world.get(self._world.resources, Grid)
+        return self._world.resource(Grid)
 
     def _run(self, hit: Contact, is_upright: bool) -> Box | None:
         if (grid := self._grid).map:

@@ -7,10 +7,11 @@ from numbers import Real
 from typing import Annotated, Any
 
 from mien import Entity, MienError, Query, Without, World, maths, required_by
-from mien.behaviours.common import MOST, SYSTEMS, Point, as_point
+from mien.behaviours.common import MOST, SYSTEMS, as_point
 from mien.behaviours.nearest import LEAF, Tree
 from mien.behaviours.shadows import Walls, outside_cone
 from mien.errors import brief
+from mien.maths import Point
 from mien.physics import Space
 from mien.scene import Facing, Heading, Position
 
@@ -104,17 +105,13 @@ def eye_of(world: World, row: tuple[Any, ...]) -> tuple[Any, ...]:
     if parts[0] is not None:
         return entity, *parts
     host, kinds = Space.of(world).host(entity), (Position, Target, Facing, Heading)
-    return host, *(part or _part(world, host, kind) for part, kind in zip(parts, kinds))
+    return host, *(part or world.try_get(host, kind) for part, kind in zip(parts, kinds))
 
 
 def _lose(world: World, target: Target) -> None:
     target.visible = False
     if target.entity is not None and not world.exists(target.entity):
         target.entity = None
-
-
-def _part(world: World, entity: Entity, kind: type) -> Any:
-    return world.get(entity, kind) if world.has(entity, kind) else None
 
 
 def _aside(eye: Point, place: Point, ahead: float) -> float:

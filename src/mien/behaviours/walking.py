@@ -7,8 +7,8 @@ from operator import itemgetter
 from typing import Any, ClassVar
 
 from mien import Entity, World
-from mien.behaviours.common import Point, turn
-from mien.maths import distance
+from mien.behaviours.common import turn
+from mien.maths import Point, distance
 from mien.physics import Body, Budget, Gravity, Solid, Space
 from mien.scene import Facing, Heading, Position
 
@@ -30,12 +30,13 @@ class Walker:
     #: Whether, for a goal inside a wall, it goes up to the wall.
     goes_up_to: ClassVar[bool] = False
     _: KW_ONLY
+    #: "walking", "arrived" or "unreachable".
     status: str = WALKING
     #: The goal that the status is about, as it was given.
     given: Any = field(default=None, repr=False)
     #: What was left of its last step when it came to its goal.
     owed: float = field(default=0.0, repr=False)
-    #: The points that it has still to go through.
+    #: The points still to go through.
     path: tuple[tuple[float, float], ...] = field(default=(), repr=False)
     #: Its length from the first of them on, if it has more than one.
     beyond: float = field(default=0.0, repr=False)

@@ -7,26 +7,6 @@ from mien.chart.graph import Edge, Key, Node, Slot
 
 
 class Configuration:
-    __slots__ = (
-        "__weakref__",
-        "active",
-        "buffers",
-        "by_event",
-        "by_priority",
-        "delayed",
-        "edges",
-        "has_conditions",
-        "holding",
-        "inner_first",
-        "leaves",
-        "live",
-        "members",
-        "plans",
-        "polled",
-        "slots",
-        "timers",
-    )
-
     def __init__(self, active: tuple[Node, ...]) -> None:
         #: In declaration order, so each state comes after its ancestors and earlier regions.
         self.active = active

@@ -9,7 +9,7 @@ from mien.chart.declaration import declare
 from mien.chart.definition import Definition
 from mien.chart.state import Immutable, State, Transition, states_in
 from mien.chart.validation import define
-from mien.codec import Refusal
+from mien.codec import explaining
 from mien.entity import Entity
 from mien.errors import MienError, suggest
 
@@ -79,10 +79,8 @@ class Machine(Immutable):
             index = self._slot_for(type(given.component), given.child)
             if index in values:
                 raise MienError(f"{place} was given {type(given.component).__name__} twice.")
-            try:
+            with explaining("park", f" given to {place}"):
                 values[index] = self.chart.slots[index].packer.pack(given.component, deep=True)
-            except Refusal as refusal:
-                raise refusal.explain("park", f" given to {place}") from refusal.__cause__
             if not self.chart.slots[index].child:
                 own[index] = given.component
         first = None if start is None else self.chart.find(start).path

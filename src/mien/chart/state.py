@@ -204,6 +204,7 @@ class Transition:
 
     @property
     def events(self) -> tuple[type, ...]:
+        """The classes in `event`."""
         if isinstance(self.event, UnionType):
             return self.event.__args__
         return () if self.event is None else (self.event,)
@@ -227,6 +228,7 @@ class Transition:
 
     @property
     def route(self) -> str:
+        """Such as "patrol -> chase"."""
         source = "ANY" if self.source is None else self.source.name
         return f"{source} -> {', '.join(t.name for t in self.targets)}" if self.targets else source
 

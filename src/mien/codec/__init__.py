@@ -7,7 +7,7 @@ its real class (`layout`), never by an annotation. msgspec only writes and parse
 from mien.codec.assets import ASSET_TYPES, asset, find_asset, is_asset
 from mien.codec.checksum import Checksum
 from mien.codec.columns import columns_of, no_collection, plain_rows
-from mien.codec.comparison import ABSENT, first_difference, parts_of, saved_parts
+from mien.codec.comparison import ABSENT, first_difference, parts_of
 from mien.codec.copying import Copier
 from mien.codec.decoder import Decoder, Names, as_removed, removed_name
 from mien.codec.encoder import Encoder
@@ -15,49 +15,8 @@ from mien.codec.fitting import FieldValues
 from mien.codec.graph import reachable, referents
 from mien.codec.layout import check_defaults, find_layout, layout_of, register_codec
 from mien.codec.libraries import LIBRARY_NAMES, learn_libraries
-from mien.codec.natives import CODECS, NATIVES, Codec
+from mien.codec.natives import CODECS, NATIVES, SCALARS, TWISTER, Codec
 from mien.codec.packed_columns import PackedColumns
 from mien.codec.packing import ANY_PACKER, Packer, copy_of
-from mien.codec.refusal import Refusal
+from mien.codec.refusal import Refusal, explaining
 from mien.codec.sets import Sets, reorder_sets, unrepeatable_sets
-
-__all__ = [
-    "ABSENT",
-    "ANY_PACKER",
-    "ASSET_TYPES",
-    "CODECS",
-    "LIBRARY_NAMES",
-    "NATIVES",
-    "Checksum",
-    "Codec",
-    "Copier",
-    "Decoder",
-    "Encoder",
-    "FieldValues",
-    "Names",
-    "PackedColumns",
-    "Packer",
-    "Refusal",
-    "Sets",
-    "as_removed",
-    "asset",
-    "check_defaults",
-    "columns_of",
-    "copy_of",
-    "find_asset",
-    "find_layout",
-    "first_difference",
-    "is_asset",
-    "layout_of",
-    "learn_libraries",
-    "no_collection",
-    "parts_of",
-    "plain_rows",
-    "reachable",
-    "referents",
-    "register_codec",
-    "removed_name",
-    "reorder_sets",
-    "saved_parts",
-    "unrepeatable_sets",
-]

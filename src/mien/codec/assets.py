@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from mien.codec.asset_files import AssetFile, find_file
+from mien.codec.natives import SCALARS
 from mien.errors import MienError, suggest
 
 T = TypeVar("T")
@@ -26,7 +27,7 @@ def asset(name: str, value: T) -> T:
     """
     if not isinstance(name, str) or not name or not name.isprintable():
         raise MienError(f'asset() needs a name first, as in asset("sword", ...), not {name!r:.60}.')
-    if type(value) in (int, float, str, bool, bytes, type(None)):
+    if type(value) in SCALARS:
         raise MienError(
             f"asset({name!r}, {value!r:.40}) would have no effect: numbers and text are always "
             "saved as they are. Put it in an object, and register that."

@@ -17,8 +17,8 @@ from msgspec import Raw
 from mien.codec.assets import ASSET_NAMES, ASSET_TYPES, is_asset
 from mien.codec.columns import is_text
 from mien.codec.copying import is_plain
-from mien.codec.graph import SCALARS
 from mien.codec.layout import layout_of
+from mien.codec.natives import SCALARS
 from mien.codec.packing import parse, write
 from mien.codec.refusal import Refusal, ask
 

@@ -45,8 +45,12 @@ def hashes_by_value(cls: Any) -> bool:
     return cls.__hash__ not in (None, object.__hash__)
 
 
+def package_of(cls: type) -> str:
+    return str(cls.__module__).partition(".")[0]
+
+
 def _is_from_library(cls: type) -> bool:
-    package = str(cls.__module__).partition(".")[0]
+    package = package_of(cls)
     # A class made by `make_dataclass` only claims a module of the standard library.
     is_made = hasattr(cls, "__dataclass_fields__") or package == "__main__"
     return package in _LIBRARIES or (package in sys.stdlib_module_names and not is_made)

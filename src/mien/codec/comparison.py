@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from mien.codec.assets import is_asset
 from mien.codec.checksum import Checksum
 from mien.codec.layout import find_layout
+from mien.codec.natives import SCALARS
 
 #: In place of a part that only the other side has.
 ABSENT = object()
@@ -27,11 +28,10 @@ def parts_of(
 ) -> dict[str, Any] | None:
     """An object's attributes and items. None for a value with no parts.
 
-    A set's members go by their checksums. Calls that share a `checksum` hash each object once.
+    With `as_saved`, they are what its `__getstate__` gives. A set's members go by their checksums,
+    and calls that share a `checksum` hash each object once.
     """
-    if type(value) in (int, float, str, bytes, bool, type(None)):
-        return None
-    layout = find_layout(type(value))
+    layout = None if type(value) in SCALARS else find_layout(type(value))
     if layout is None or layout.is_enum or is_asset(value):
         return None
     if layout.codec:
@@ -56,11 +56,6 @@ def parts_of(
     elif layout.native:
         parts[""] = layout.native.split(value)
     return parts
-
-
-def saved_parts(value: Any, checksum: Checksum) -> dict[str, Any] | None:
-    """As `parts_of`, but only what `__getstate__` gives, if the class has one."""
-    return parts_of(value, as_saved=True, checksum=checksum)
 
 
 def _labels(keys: Iterable[object]) -> list[str]:

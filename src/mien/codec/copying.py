@@ -17,10 +17,10 @@ from mien.codec.class_defaults import hashes_by_value
 from mien.codec.columns import FEW
 from mien.codec.encoder import MAX_DEPTH
 from mien.codec.field_code import FieldCode
-from mien.codec.graph import SCALARS, reachable
+from mien.codec.graph import reachable
 from mien.codec.layout import CODEC_CACHES, Layout, check_defaults, find_layout, layout_of
 from mien.codec.libraries import ArrayMemory, is_array
-from mien.codec.natives import Native
+from mien.codec.natives import SCALARS, Native
 from mien.codec.refusal import Refusal
 from mien.codec.sets import Sets, in_order, refill
 
@@ -190,7 +190,7 @@ def _copy_and_fill(value: Any, copier: Copier, depth: int) -> Any:
 def _rebuild_frozen(
     value: Any, layout: Layout, state: dict[str, Any], copier: Copier, depth: int
 ) -> Any:
-    """Itself, unless something inside it can change."""
+    """A frozen object is its own copy, unless something inside it can change."""
     if layout.native:
         return _make_immutable(value, layout, copier, depth)
     items = copier.each(list(state.values()), depth)

@@ -11,10 +11,10 @@ from typing import Any
 from mien.codec.assets import ASSET_NAMES
 from mien.codec.layout import find_layout, layout_of
 from mien.codec.libraries import is_array
+from mien.codec.natives import SCALARS
 
 #: CPython's `Py_TPFLAGS_HAVE_GC`. The collector cannot see inside a class without it.
 _HAS_REFERENTS = 1 << 14
-SCALARS = frozenset({int, float, str, bool, bytes, type(None)})
 #: How far into tuples and frozen classes to look.
 _REACH = 4
 

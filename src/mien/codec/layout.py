@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from mien.codec.class_defaults import class_defaults
+from mien.codec.class_defaults import class_defaults, package_of
 from mien.codec.fields import (
     ATTRS_HASH,
     derived_of,
@@ -69,10 +69,9 @@ class Layout:
         #: count an instance's attributes.
         self.has_fallbacks = any(hasattr(cls, name) for name in self.names)
         #: The attributes that `__post_init__` may set, and those that it is sure to.
-        self.derived = {} if is_one_value or self.is_custom else derived_of(cls)
-        self.surely_derived = (
-            {} if is_one_value or self.is_custom else derived_of(cls, only_certain=True)
-        )
+        is_opaque = is_one_value or self.is_custom
+        self.derived = {} if is_opaque else derived_of(cls)
+        self.surely_derived = {} if is_opaque else derived_of(cls, only_certain=True)
         self.slots = slots_of(cls)
         self.has_dict = cls.__dictoffset__ != 0
         self.immutable = self._is_immutable()
@@ -90,7 +89,7 @@ class Layout:
         self.is_library_value = cls in LIBRARY_NAMES or self.base in LIBRARY_NAMES
         #: Whether one that is reached twice must come back as one object. A tuple need not.
         self.has_identity = not self.immutable or not (
-            is_one_value or (self.native and not self.is_named_tuple) or _package(cls) in _ENGINES
+            is_one_value or (self.native and not self.is_named_tuple) or package_of(cls) in _ENGINES
         )
         self.checks_loads = hasattr(cls, "__post_load__")
         self.blank = self._blank_maker()
@@ -210,7 +209,7 @@ class Layout:
             return self.codec.immutable
         if self.native:
             # arcade's Color has a __dict__ only for want of __slots__.
-            sealed = not self.has_dict or _package(self.cls) in _ENGINES
+            sealed = not self.has_dict or package_of(self.cls) in _ENGINES
             return self.is_enum or (self.native.make is not None and sealed)
         params = vars(self.cls).get("__dataclass_params__")
         return self.is_enum or bool(params and params.frozen and params.eq)
@@ -242,7 +241,7 @@ class Layout:
 
     def _refuse_if_opaque(self) -> None:
         cls = self.cls
-        package = _package(cls)
+        package = package_of(cls)
         name = cls.__name__ if package in {"builtins", "__main__"} else f"{package}.{cls.__name__}"
         what = f"{'an' if name.lstrip('_').lower().startswith(tuple('aeiou')) else 'a'} {name}"
         if issubclass(cls, FunctionType | MethodType | BuiltinFunctionType | partial):
@@ -251,19 +250,15 @@ class Layout:
             raise Refusal("a bare object()", "Use an enum, or register it with mien.asset().")
         bases = cls.__mro__[:-1]
         for base in bases:
-            if remedy := _OWN_REMEDIES.get(f"{_package(base)}.{base.__name__}"):
+            if remedy := _OWN_REMEDIES.get(f"{package_of(base)}.{base.__name__}"):
                 raise Refusal(what, f"{remedy}.")
-        engine = any(_package(base) in _ENGINES for base in bases)
+        engine = any(package_of(base) in _ENGINES for base in bases)
         if engine and self.base is not tuple and (package in _ENGINES or not self.getstate):
             raise Refusal(what, OR_ELSE)
         special = any(_overrides(cls, m) for m in ("__reduce__", "__reduce_ex__", "__del__"))
         hidden = any(_hides_data(base) for base in bases if base not in self.base.__mro__)
         if hidden or (special and not self.getstate):
             raise Refusal(what, f"Hold plain data, or call mien.register_codec for it. {OR_ELSE}")
-
-
-def _package(cls: type) -> str:
-    return str(cls.__module__).partition(".")[0]
 
 
 def _overrides(cls: type, method: str, unless: Collection[str] = ()) -> bool:

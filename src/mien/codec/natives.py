@@ -9,9 +9,14 @@ from collections import OrderedDict, defaultdict, deque
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import Any, NamedTuple
 from uuid import UUID
+
+SCALARS = frozenset({int, float, str, bool, bytes, type(None)})
+#: The state of a `random.Random`.
+TWISTER = struct.Struct("<625I")
 
 
 class Native(NamedTuple):
@@ -54,14 +59,9 @@ def _listed(items: Any) -> list[Any]:
     return items
 
 
-def _fill_dict(blank: Any, pairs: Any) -> None:
+def _fill_dict(blank: Any, pairs: Any, base: Any = dict) -> None:
     for key, value in _listed(pairs):
-        dict.__setitem__(blank, key, value)
-
-
-def _fill_ordered(blank: Any, pairs: Any) -> None:
-    for key, value in _listed(pairs):
-        OrderedDict.__setitem__(blank, key, value)
+        base.__setitem__(blank, key, value)
 
 
 def _fill_default(blank: Any, payload: Any) -> None:
@@ -69,8 +69,6 @@ def _fill_default(blank: Any, payload: Any) -> None:
     defaultdict.__init__(blank, factory)
     _fill_dict(blank, pairs)
 
-
-_TWISTER = struct.Struct("<625I")
 
 NATIVES: dict[type, Native] = {
     int: Native(hex, lambda cls, text: int.__new__(cls, text, 16)),
@@ -86,7 +84,9 @@ NATIVES: dict[type, Native] = {
     list: Native(list.copy, fill=list.extend),
     set: Native(lambda items: list(set.__iter__(items)), fill=set.update),
     dict: Native(lambda items: _pairs(dict.items(items)), fill=_fill_dict),
-    OrderedDict: Native(lambda items: _pairs(OrderedDict.items(items)), fill=_fill_ordered),
+    OrderedDict: Native(
+        lambda items: _pairs(OrderedDict.items(items)), fill=partial(_fill_dict, base=OrderedDict)
+    ),
     defaultdict: Native(
         lambda items: [items.default_factory, _pairs(dict.items(items))], fill=_fill_default
     ),
@@ -95,9 +95,9 @@ NATIVES: dict[type, Native] = {
         fill=lambda blank, payload: deque.__init__(blank, _listed(payload[0]), payload[1]),
     ),
     random.Random: Native(
-        lambda source: _text(_TWISTER.pack(*source.getstate()[1])),
+        lambda source: _text(TWISTER.pack(*source.getstate()[1])),
         fill=lambda blank, text: random.Random.setstate(
-            blank, (3, _TWISTER.unpack(_data(text)), None)
+            blank, (3, TWISTER.unpack(_data(text)), None)
         ),
     ),
 }
@@ -108,10 +108,6 @@ def _clock(kind: Any) -> Codec:
         lambda value: [value.replace(tzinfo=None).isoformat(), value.tzinfo, value.fold],
         lambda parts: kind.fromisoformat(parts[0]).replace(tzinfo=parts[1], fold=parts[2]),
     )
-
-
-def _zone(zone: Any) -> list[Any]:
-    return list(zone.__getinitargs__())
 
 
 CODECS: dict[type, Codec] = {
@@ -128,7 +124,7 @@ CODECS: dict[type, Codec] = {
     dt.time: _clock(dt.time),
     dt.datetime: _clock(dt.datetime),
     dt.timedelta: Codec(lambda t: [t.days, t.seconds, t.microseconds], lambda p: dt.timedelta(*p)),
-    dt.timezone: Codec(_zone, lambda parts: dt.timezone(*parts)),
+    dt.timezone: Codec(lambda zone: [*zone.__getinitargs__()], lambda parts: dt.timezone(*parts)),
     array.array: Codec(
         lambda a: [a.typecode, a.tolist()], lambda p: array.array(p[0], _listed(p[1])), False
     ),

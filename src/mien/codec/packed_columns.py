@@ -13,8 +13,8 @@ from mien.codec.checksum import Checksum
 from mien.codec.columns import FEW, columns_of, from_columns
 from mien.codec.copying import Copier
 from mien.codec.encoder import Encoder
-from mien.codec.graph import SCALARS
 from mien.codec.layout import layout_of
+from mien.codec.natives import SCALARS
 from mien.codec.packing import parse, write
 from mien.codec.refusal import OR_ELSE, Refusal
 from mien.codec.sets import Sets, reorder_sets

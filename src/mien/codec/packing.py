@@ -12,8 +12,9 @@ from mien.codec.assets import ASSET_NAMES
 from mien.codec.decoder import Decoder, Names
 from mien.codec.encoder import Encoder
 from mien.codec.field_code import FieldCode
-from mien.codec.graph import SCALARS, is_frozen_object
+from mien.codec.graph import is_frozen_object
 from mien.codec.layout import Layout, find_layout, layout_of
+from mien.codec.natives import SCALARS
 from mien.codec.refusal import OR_ELSE, Refusal
 
 T = TypeVar("T")

@@ -1,6 +1,7 @@
 """Saying which value would not come back exactly, and what to do about it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from mien.errors import MienError
@@ -22,6 +23,16 @@ class Refusal(MienError):
     def explain(self, verb: str, occasion: str = "") -> MienError:
         path = self.path if len(self.path) < 120 else self.path[:117] + "..."
         return MienError(f"Cannot {verb} {path} ({self.what}){occasion}.\n{self.remedy}")
+
+
+@contextmanager
+def explaining(verb: str, occasion: str = "", start: str = "") -> Iterator[None]:
+    """Turn a Refusal into the error that a user reads. `start` goes before its path."""
+    try:
+        yield
+    except Refusal as refusal:
+        refusal.path = start + refusal.path
+        raise refusal.explain(verb, occasion) from refusal.__cause__
 
 
 def ask(function: Callable[[Any], Any], value: Any) -> Any:

@@ -1,6 +1,5 @@
 """A TOML file to a Machine. docs/machine-files.md describes the file."""
 
-import os
 import re
 import tomllib
 import unicodedata
@@ -18,6 +17,7 @@ from mien.chart.state import ANY, MAX_NESTING, Return, State, Transition
 from mien.errors import MienError, file_errors, report, suggest
 from mien.files.values import Misfit, convert, table, wrong
 from mien.files.vocabulary import Modules, Vocabulary
+from mien.saves.files import FilePath
 
 MAX_BYTES = 4 * 2**20
 MAX_KEY_WORK = 20_000_000
@@ -36,7 +36,7 @@ _STEP = (*_BUNDLE, "shared", "name", "until", "seconds", "on_enter", "on_exit")
 _TRANSITION = ("from", "to", "on", "when", "after", "held", "every", "do", "reenter", "buffered")
 
 
-def load_machine(path: str | os.PathLike[str], modules: Modules) -> Machine:
+def load_machine(path: FilePath, modules: Modules) -> Machine:
     """Build a Machine from a TOML file that names classes and functions of `modules`.
 
     The file is data: nothing in it is imported or evaluated.

@@ -1,6 +1,5 @@
 """Moving living entities to a new version of their machine."""
 
-import os
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -12,6 +11,7 @@ from mien.errors import MienError, log, name_of, suggest
 from mien.files.needs import check_reload
 from mien.files.reader import read_bytes, read_machine
 from mien.files.vocabulary import Modules, Vocabulary
+from mien.saves.files import FilePath
 from mien.world import Place, Snapshot, World, internals, pairs_in, refuse_shared
 
 #: For this many seconds of play after an edit, any error is put down to it.
@@ -55,7 +55,7 @@ class Before(NamedTuple):
 class Reloader:
     """Keeps a world's machine the same as a TOML file. Call `poll` between ticks."""
 
-    def __init__(self, world: World, path: str | os.PathLike[str], modules: Modules) -> None:
+    def __init__(self, world: World, path: FilePath, modules: Modules) -> None:
         self._world, self._path, self._vocabulary = world, Path(path), Vocabulary(modules)
         self._seen: bytes | None = read_bytes(self._path)
         #: The version that is running.

@@ -3,5 +3,3 @@
 from mien.history.recorder import Recorder
 from mien.history.replay import Replay
 from mien.history.rewind import Rewind
-
-__all__ = ["Recorder", "Replay", "Rewind"]

@@ -12,7 +12,7 @@ from msgspec import Raw
 
 from mien.chart.machine import Start
 from mien.chart.state import check_seconds, to_ticks
-from mien.codec import Encoder, Refusal, layout_of, no_collection, reachable, referents
+from mien.codec import Encoder, explaining, layout_of, no_collection, reachable, referents
 from mien.errors import MienError, file_errors, log
 from mien.history.log import HEADERS, MOST_TICKS, Entry, Started, Value, check_entry, count_marks
 from mien.saves.api import check_path, compact_dumps, dumps_in_steps, dumps_of, require_idle
@@ -255,7 +255,7 @@ class Recorder(Listener):
             self._write(Entry(random=random))
 
     def _checkpoint(self) -> None:
-        """Begin one, for `_advance` to write. Call that before the world changes."""
+        """Begin a checkpoint. The first call of `_advance` copies the world, so make it at once."""
         self._advance(inf)
         self._since_checkpoint = 0
         self._write()
@@ -288,10 +288,8 @@ class Recorder(Listener):
     def _encode(self, value: object) -> Value:
         def encode(registry: TypeRegistry) -> Value:
             encoder = Encoder(registry.name, outside={RANDOM: self._world.random})
-            try:
+            with explaining("record"):
                 root = {"": encoder.value(value)}
-            except Refusal as refusal:
-                raise refusal.explain("record") from refusal.__cause__
             shared = encoder.share([root])
             return root[""], shared
 

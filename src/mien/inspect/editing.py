@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from mien.codec import Refusal, copy_of, is_asset, layout_of
+from mien.codec import copy_of, explaining, is_asset, layout_of
 from mien.codec.hints import hints_of
 from mien.entity import Entity
 from mien.errors import MienError
@@ -26,15 +26,13 @@ def set_number(world: World, entity: Entity, kind: type, name: str, text: str) -
         raise MienError(f"{text!r} is not {wanted}, so {kind.__name__}.{name} is unchanged.")
     value = int(number) if type(getattr(component, name)) is int and number.is_integer() else number
     internals(world).require_free("edit a component")
-    try:
+    with explaining("edit"):
         layout = layout_of(kind)
         if layout.is_named_tuple:
             component = component._replace(**{name: value})
         else:
             component = copy_of(component) if layout.immutable else component
             layout.assign(component, name, value)
-    except Refusal as refusal:
-        raise refusal.explain("edit") from None
     if kind.__module__.startswith("mien.scene") and layout.immutable:
         component = replace(component)  # which checks it; a game's own __post_init__ may do more
     world.add(entity, Ongoing(component) if isinstance(component, Effect) else component)

@@ -5,16 +5,14 @@ from dataclasses import fields, is_dataclass
 from enum import Enum
 from typing import Any
 
-from mien.codec import Refusal, layout_of
+from mien.codec import find_layout
 
 _brief = reprlib.Repr()
 _brief.maxlevel, _brief.maxlist, _brief.maxstring, _brief.maxother = 2, 4, 40, 40
 
 
 def fields_in(component: Any) -> dict[str, Any]:
-    try:
-        layout = layout_of(type(component))
-    except Refusal:
+    if (layout := find_layout(type(component))) is None:
         return {}
     if layout.is_named_tuple:
         return dict(zip(layout.names, component))

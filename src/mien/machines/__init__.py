@@ -6,23 +6,7 @@ Nothing here reads or writes a world, or calls the game's hooks.
 from mien.machines.charts import Charts
 from mien.machines.mapping import ChartMapping
 from mien.machines.migrate import migrate, renumber
-from mien.machines.outline import Declared, Outline, Timed
+from mien.machines.outline import Declared, Outline, Timer
 from mien.machines.record import NEVER, HistoryRecord, Record
 from mien.machines.state import MachineState, own_starts
 from mien.machines.table import StateTable
-
-__all__ = [
-    "NEVER",
-    "ChartMapping",
-    "Charts",
-    "Declared",
-    "HistoryRecord",
-    "MachineState",
-    "Outline",
-    "Record",
-    "StateTable",
-    "Timed",
-    "migrate",
-    "own_starts",
-    "renumber",
-]

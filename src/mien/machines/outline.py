@@ -16,7 +16,7 @@ class Declared(NamedTuple):
     dropped: tuple[str, ...] = ()
 
 
-class Timed(NamedTuple):
+class Timer(NamedTuple):
     """A transition that has `.after` or `.held`."""
 
     #: None if a Migration says that it is gone.
@@ -29,7 +29,7 @@ class Outline(NamedTuple):
     #: Each state's path and its parent's, outer first.
     states: list[tuple[str, str | None]]
     declarations: list[Declared]
-    timers: list[Timed]
+    timers: list[Timer]
     #: By path, for each step of a sequence that goes by its number: the names of its hooks. None
     #: in a save from before format 3.
     steps: dict[str, str | None]
@@ -42,7 +42,7 @@ class Outline(NamedTuple):
             [(node.path, node.parent.path if node.parent else None) for node in chart.nodes],
             [Declared(s.child, s.type, sorted(n.path for n in s.nodes)) for s in chart.slots],
             [
-                Timed(e.source.path, sorted(t.node.path for t in e.targets), e.transition.trigger)
+                Timer(e.source.path, sorted(t.node.path for t in e.targets), e.transition.trigger)
                 for e in chart.timed
             ],
             {node.path: _hooks(node) for node in chart.nodes if type(node.state) is NumberedStep},

@@ -49,11 +49,7 @@ class MachineState(Struct, frozen=True, eq=False, weakref=True):
 
     @classmethod
     def from_record(
-        cls,
-        entity: Entity,
-        chart: Chart,
-        configuration: Configuration,
-        record: Record,
+        cls, entity: Entity, chart: Chart, configuration: Configuration, record: Record
     ) -> "MachineState":
         """Timers that the record lacks start. Those of inactive states are ignored."""
         clock = [_UNSET] * chart.clock_size

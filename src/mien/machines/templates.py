@@ -30,13 +30,11 @@ class TemplateEdit(NamedTuple):
         if before == after:
             return Edit(component, {})
         old, new = packer.unpack(before), packer.unpack(after)
-        if any(map(is_asset, (component, old, new))):
-            return Edit(new if _same(component, old) else component, {})
-        layout = layout_of(packer.cls)
-        if layout.is_named_tuple:
+        layout = None if any(map(is_asset, (component, old, new))) else layout_of(packer.cls)
+        if layout and layout.is_named_tuple:
             parts = (n if _same(c, o) else c for c, o, n in zip(component, old, new))
             return Edit(tuple.__new__(packer.cls, parts), {})
-        if layout.native or layout.codec or layout.is_enum:
+        if not layout or layout.native or layout.codec or layout.is_enum:  # it has no fields
             return Edit(new if _same(component, old) else component, {})
         was, held = layout.attributes(old), layout.attributes(component)
         fields = {

@@ -22,8 +22,9 @@ class Desync(NetError):
 
     #: The first tick at which they were seen to differ.
     tick: int
-    #: Files: this player's world at that tick, and its way there from the last that matched.
+    #: This player's world at that tick.
     save: Path
+    #: How it got there from the last tick that matched.
     replay: Path
 
 

@@ -7,7 +7,7 @@ from mien.net.packets import fits
 from mien.world import HALF_WAY, PlayerInput
 
 T = TypeVar("T")
-#: The most presses, clicks or drags that outlast a wait, so that a long one ends in no burst.
+#: How many presses, clicks or drags are kept while the session waits. More would come as a burst.
 MOST_KEPT = 8
 
 
@@ -40,7 +40,7 @@ class InputQueue:
             self.add(new or self.at(self.known))
 
     def forget_before(self, tick: int) -> None:
-        """It keeps one more, which the next may continue."""
+        """It keeps the input before `tick` too, since `since` compares each with the last."""
         while (oldest := next(iter(self._inputs))) < tick - 1:
             del self._inputs[oldest]
 
@@ -53,7 +53,7 @@ class Unsent:
         self._last = self._all = PlayerInput()
 
     def keep(self, now: PlayerInput, sent: PlayerInput) -> None:
-        """`sent` is for the same tick, and is not to be sent again."""
+        """Add this step's input, leaving out whatever has already gone out in `sent`."""
         pressed = now.pressed or sorted(_down(now) - _down(self._last) - _down(sent))
         merged = PlayerInput(
             now.held,

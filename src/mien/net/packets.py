@@ -1,13 +1,13 @@
 """What sessions say to each other. Bytes are only ever decoded into these fixed types."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable
 from typing import Annotated, Any
 
 import msgspec
 from msgspec import Meta, Struct
 
 from mien.errors import MienError, brief
-from mien.world import PlayerInput
+from mien.world import PlayerInput, strengths_of
 
 MAX_PLAYERS = 4
 #: A packet fits one datagram on any network, and so does any one input with all else.
@@ -45,7 +45,7 @@ class Packet(Struct, array_like=True, forbid_unknown_fields=True):
         return enumerate(self.checksums, self.true - len(self.checksums) + 1)
 
     def leaps(self, last: "Packet | None") -> bool:
-        """Whether it is so far on from the last that all real ones would then seem stale."""
+        """Whether its `step` is impossibly high. Taking it would make real packets seem old."""
         return last is not None and self.step > last.step + MAX_LEAP
 
 
@@ -72,11 +72,8 @@ def decode(data: bytes) -> Packet | None:
 def checked(held: Collection[str], *rest: Any) -> PlayerInput:
     """This computer's input, just as the others will decode it."""
     try:
-        names = [held] if isinstance(held, str) else held
-        strengths = {it: names[it] if isinstance(names, Mapping) else 1 for it in sorted(names)}
-        data = _encode([{name: it for name, it in strengths.items() if it != 0}, *rest])
-        found = _decode_input(data)
-    except (msgspec.MsgspecError, TypeError, OverflowError) as error:
+        found = _decode_input(_encode([strengths_of(held), *rest]))
+    except (MienError, msgspec.MsgspecError, TypeError, OverflowError) as error:
         raise MienError(
             f"A session takes the names of actions, or their strengths from 0 to 1, and points "
             f"that are finite, not {brief((held, *rest), 120)}: {error}."

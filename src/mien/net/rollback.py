@@ -30,7 +30,7 @@ class Rollback:
         self.match = self._inner.match = Match(start, end_if_dropped=self._end_if_dropped)
         #: How many ticks the world has had, how many of those are true, and the most it has had.
         self.tick = self.true = self.furthest = 0
-        #: By how many had been run after each.
+        #: By number. Tick 0 is the world as the match found it.
         self.ticks = {0: Tick([], start, False)}
         #: A tick that cannot be guessed, since it has raised, or called `after_tick`.
         self._waits_at: int | None = None

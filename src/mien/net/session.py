@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Protocol, Self
 
 from mien.errors import MienError
+from mien.maths import Point
 from mien.net import packets
 from mien.net.desync import NetError, checksum_of_game, desync, refuse_sets_of_text
 from mien.net.inputs import InputQueue, Unsent
@@ -13,7 +14,6 @@ from mien.net.packets import CHECKSUMS, MAX_PLAYERS, Packet, check_range
 from mien.net.rollback import Rollback
 from mien.world import Left, World, internals
 
-Point = tuple[float, float]
 #: The seconds of silence after which a player has left.
 TIMEOUT = 5
 MAX_DELAY, MAX_WINDOW = 30, 120
@@ -28,7 +28,8 @@ SETS_EVERY = 10
 class Link(Protocol):
     """A way to reach the other players. It may lose, repeat and reorder what it carries."""
 
-    def send(self, player: int, data: bytes) -> object: ...
+    def send(self, player: int, data: bytes) -> object:
+        """Send a message to a player. It must not wait."""
 
     def receive(self) -> Iterable[tuple[int, bytes]]:
         """Each player and message that has come since the last call. It must not wait."""
@@ -74,11 +75,13 @@ class Session:
         if earlier := internals(world).match:
             earlier.end_if_dropped()
         self.world, self._link, self._window = world, link, window
-        #: For one that `host` made: its port, and what the others need in order to join.
+        #: For one that `host` made: its port.
         self.port: int | None = None
+        #: What the others need in order to join.
         self.code: str | None = None
-        #: Why the match is over, and the player who left, if that is why.
+        #: Why the match is over.
         self.ended: str | None = None
+        #: The player who left, if that is why.
         self.left: int | None = None
         #: Whether a view sends the mouse's place even if no control is bound to the mouse.
         self.sends_pointer = False
@@ -92,8 +95,9 @@ class Session:
     def _seat(self, player: int, players: int, delay: int) -> None:
         check_range("player", player, 1, players)
         check_range("delay", delay, 0, MAX_DELAY)
-        #: This computer's player, from 1, and how many there are.
-        self.player, self.players = player, players
+        #: This computer's player, from 1.
+        self.player = player
+        self.players = players
         self._delay, self._game = delay, checksum_of_game(self.world, players, delay)
         self._queues[:] = (InputQueue(delay) for _ in range(players))
         self._own = self._queues[player - 1]
@@ -174,7 +178,7 @@ class Session:
             )
             self._end(reason, blame=player)
             raise NetError(reason)
-        # Nobody can be further on than this, and so a packet cannot make the session grow.
+        # No honest player is past this tick. Ignoring later ones bounds the session's memory.
         limit = known + MAX_WINDOW + self._delay + 1
         is_early = max(packet.ack, packet.true) > known or packet.echo > self._steps
         if packet.game != self._game or is_early or packet.tick > limit or packet.leaps(peer.last):
@@ -182,12 +186,12 @@ class Session:
         peer.hear(packet, self._steps)
         self._queues[player - 1].extend(packet.first, packet.inputs, limit)
         if not self.left and 0 < packet.left <= self.players:
-            # One who has given up on this player has left, as far as this player can tell.
+            # If the sender says that we have left, then to us it is the sender who has.
             self.left = player if packet.left == self.player else packet.left
 
     def _advance(self) -> None:
         rollback, own, end = self._rollback, self._own, self._rollback.furthest
-        if rollback.tick == end and not self.left:  # or else it has only to catch up
+        if rollback.tick == end and not self.left:  # it is not behind after a rollback
             others = min(self._queues[n - 1].known for n in self._peers)
             goes_on = end < others + self._window and not self._slows_down()
             # With no delay and no window, nobody could start unless each sent its input first.
@@ -255,7 +259,7 @@ class Session:
             self._lose(self.left, "has left", blame=self.left)
         elif silent := self._silent_for(TIMEOUT):
             gone = blame = silent[0]
-            if len(self.waiting_for) == len(self._peers):  # cut off, or the host that relays is
+            if len(self.waiting_for) == len(self._peers):  # all are silent, so the fault is ours
                 gone, blame = min(self._peers), self.player
             self._lose(gone, f"has been silent for {TIMEOUT} seconds", blame)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from mien import Derived, Entity, MienError, Owner, Query, World, required_by
-from mien.maths import direction, length
+from mien.maths import Point, direction, length
 from mien.physics.checks import bad_number
 from mien.physics.components import Area, Body, Entered, Exited
 from mien.physics.space import Space
@@ -13,11 +13,11 @@ from mien.physics.trails import Trails, meeting_time, sweep_of
 from mien.scene import Facing, Heading, Position
 from mien.scene.owners import with_owners
 from mien.terrain.checks import HUGE, LARGEST, SMALLEST
-from mien.terrain.geometry import TOUCH, Piece, Point
+from mien.terrain.geometry import TOUCH, Piece
 
 
 class Touch(NamedTuple):
-    """In the order of its fields, so that age decides only between two that are alike in all."""
+    """Touches are sorted by these fields. Ids come last, so that an older fighter has no edge."""
 
     #: When in the tick, from 0 to 1. It is -1 for one that has left.
     time: float
@@ -142,18 +142,14 @@ def _item(
     host = entity
     if at is None:
         host = Space.of(world).host(entity)
-        at, body = world.get(host, Position), _part(world, host, Body)
-        facing = facing or _part(world, host, Facing)
-        heading = heading or _part(world, host, Heading)
+        at, body = world.get(host, Position), world.try_get(host, Body)
+        facing = facing or world.try_get(host, Facing)
+        heading = heading or world.try_get(host, Heading)
     x, y = _centre(entity, area, at, facing, heading)
     hw, hh = (0, 0) if area is None else (area.width / 2, area.height / 2)
     across, up = (0, 0) if body is None else sweep_of(body, trails.get(host))
     across, up = across + hw, up + hh
     return x - across, y - up, x + across, y + up, entity, x, y, hw, hh, host, body
-
-
-def _part(world: World, entity: Entity, kind: type) -> Any:
-    return world.get(entity, kind) if world.has(entity, kind) else None
 
 
 def _centre(

@@ -14,9 +14,9 @@ class Body:
     height: float
     vx: float = 0.0
     vy: float = 0.0
-    #: What has stopped it, and it is still against. `wall` is -1 on its left, and 1 on its right.
     on_floor: bool = False
     on_ceiling: bool = False
+    #: -1 while a wall on its left is stopping it, and 1 for one on its right.
     wall: int = 0
     #: How far it went in the last tick.
     moved_x: float = field(default=0.0, repr=False)
@@ -25,7 +25,8 @@ class Body:
     dx: float = field(default=0.0, repr=False)
     dy: float = field(default=0.0, repr=False)
     dropping: bool = field(default=False, repr=False)
-    #: Its height at the last tick, if it has been on a floor ever since Gravity put it there.
+    #: While it stands, its height at the last tick, and otherwise 0. It stands from when it lands
+    #: with Gravity until it leaves the floor, even in a state with no Gravity.
     stood_height: float = field(default=0.0, repr=False)
     #: The Solid that is squeezing it, and the normal of the side that does.
     pinned: tuple[Entity, float, float] | None = field(default=None, repr=False)

@@ -5,15 +5,14 @@ A box that is several cells long is searched for by its bottom left cell, which 
 
 from functools import cache
 from math import ceil
-from typing import Any
 
 import numpy as np
 
 from mien import MienError
 from mien.physics.walls import Walls
+from mien.terrain.cells import Array
 from mien.terrain.geometry import WALL
 
-Array = np.ndarray[Any, Any]
 #: A column and a row, or a number of each.
 Cell = tuple[int, int]
 #: Whole numbers whose ratio is the square root of 2 to five figures.

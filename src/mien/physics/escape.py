@@ -3,9 +3,9 @@
 import heapq
 from math import inf
 
-from mien.maths import distance, length
+from mien.maths import Point, distance, length
 from mien.physics.walls import Walls
-from mien.terrain.geometry import TOUCH, WALL, Box, Piece, Point, gaps, overlaps
+from mien.terrain.geometry import TOUCH, WALL, Box, Piece, gaps, overlaps
 
 #: How many places to try before settling for a straight way out.
 MAX_TRIES = 300

@@ -2,11 +2,11 @@
 
 from itertools import pairwise
 
-from mien.maths import distance, length
+from mien.maths import Point, distance, length
 from mien.physics.escape import stuck_in, way_out
 from mien.physics.rays import cast_ray, first_wall, time_along
 from mien.physics.walls import Walls
-from mien.terrain.geometry import TOUCH, WALL, Point, sweep
+from mien.terrain.geometry import TOUCH, WALL, sweep
 
 
 def is_on_grid(walls: Walls, point: Point) -> bool:

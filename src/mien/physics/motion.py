@@ -26,8 +26,7 @@ class Swaps(Derived):
         world.watch(Body, removed=self._hand_over)
 
     def _hand_over(self, entity: Entity, old: Body) -> None:
-        if not self.world.restoring and self.world.has(entity, Body):
-            new = self.world.get(entity, Body)
+        if not self.world.restoring and (new := self.world.try_get(entity, Body)):
             new.fit_width, new.fit_height, new.fit_up = old.fit_width, old.fit_height, old.fit_up
             new.on_floor, new.stood_height = old.on_floor, old.stood_height
             new.left_at, new.steered = old.left_at, old.steered

@@ -3,20 +3,10 @@
 import math
 
 from mien import Entity
+from mien.maths import Point
 from mien.physics.escape import room_near, stuck_in, way_out
 from mien.physics.walls import Walls
-from mien.terrain.geometry import (
-    LADDER,
-    LADDER_TOP,
-    NOTHING,
-    TOUCH,
-    WALL,
-    Hit,
-    Piece,
-    Point,
-    gaps,
-    sweep,
-)
+from mien.terrain.geometry import LADDER, LADDER_TOP, NOTHING, TOUCH, WALL, Hit, Piece, gaps, sweep
 
 #: The most that a floor can rise for each unit across. Anything steeper is a wall.
 STEEPEST = 8

@@ -4,20 +4,10 @@ import math
 from itertools import product
 from typing import NamedTuple
 
-from mien.maths import distance
-from mien.physics.distances import (
-    STRAIGHT,
-    Cell,
-    Roots,
-    is_open_node,
-    open_nodes,
-    unit,
-)
-from mien.physics.lines import (
-    is_clear,
-)
+from mien.maths import Point, distance
+from mien.physics.distances import STRAIGHT, Cell, Roots, is_open_node, open_nodes, unit
+from mien.physics.lines import is_clear
 from mien.physics.walls import Walls
-from mien.terrain.geometry import Point
 
 
 class Goal(NamedTuple):

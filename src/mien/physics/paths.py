@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from mien import MienError
 from mien.errors import brief
+from mien.maths import Point
 from mien.physics.distances import (
     STRAIGHT,
     UNREACHED,
@@ -40,7 +41,7 @@ from mien.physics.nodes import Goal, centre_of, goal_at, goal_beside, node_at
 from mien.physics.solids import mark_of
 from mien.physics.walls import Walls
 from mien.terrain.checks import is_number
-from mien.terrain.geometry import TOUCH, Point
+from mien.terrain.geometry import TOUCH
 
 #: How many cells each square reaches from the goal, and how many a search does with no Grid.
 SQUARES, OPEN_REACH = (10, 20, 40), 200
@@ -85,18 +86,11 @@ class Paths:
         self._kept = 0
 
     def search(
-        self,
-        a: Point,
-        b: Point,
-        half: Point,
-        budget: Budget,
-        resume: int,
-        may_enter: bool,
-        up_to: bool,
+        self, a: Point, b: Point, half: Point, budget: Budget, resume: int, up_to: bool
     ) -> Search:
-        """`half` is half the size of the box. With `may_enter`, `a` can be outside the Grid."""
+        """`half` is half the size of the box. `a` can be outside the Grid, but `b` cannot."""
         walls = self._walls
-        if not is_on_grid(walls, b) or not (may_enter or is_on_grid(walls, a)):
+        if not is_on_grid(walls, b):
             return Search(None)
         budget.short -= LINE
         if resume <= 1 and is_quickest(walls, a, b, half):
@@ -172,7 +166,7 @@ class Paths:
         return 0
 
     def _is_cut_off(self, start: Cell, goal: Goal) -> bool:
-        """It cannot be done in slices, so it is only for a search that has no limit."""
+        """A quick test that there is no way. It cannot be sliced, so it needs an endless budget."""
         walls, size = self._walls, (self._walls.terrain.columns, self._walls.terrain.rows)
         if not walls.grid or (goal, None, True) in self._maps:
             return False

@@ -4,10 +4,10 @@ from collections.abc import Container, Iterable
 from itertools import pairwise
 from math import ceil, floor, inf
 
-from mien.maths import length
+from mien.maths import Point, length
 from mien.physics.walls import Walls
 from mien.terrain.cells import FULL, Terrain
-from mien.terrain.geometry import NOTHING, TOUCH, WALL, Hit, Piece, Point, sweep
+from mien.terrain.geometry import NOTHING, TOUCH, WALL, Hit, Piece, sweep
 
 
 def first_wall(

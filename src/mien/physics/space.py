@@ -5,19 +5,21 @@ from collections.abc import Collection, Container, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from mien import Derived, Entity, MienError, Owner, World
+from mien import Derived, Entity, MienError, World
 from mien.errors import brief
-from mien.maths import length
+from mien.maths import Point, length
 from mien.physics.checks import bad_number
 from mien.physics.components import Body
+from mien.physics.lines import is_on_grid
 from mien.physics.mover import Mover
 from mien.physics.paths import Budget, Paths, Search
 from mien.physics.rays import cast_ray, first_wall
 from mien.physics.spatial_hash import Item, SpatialHash
 from mien.physics.walls import Walls
 from mien.scene import Position
+from mien.scene.owners import with_owners
 from mien.terrain.checks import HUGE, is_number, is_point, is_size
-from mien.terrain.geometry import LADDER, TOUCH, WALL, Hit, Point, overlaps
+from mien.terrain.geometry import LADDER, TOUCH, WALL, Hit, overlaps
 
 #: A Body, a width and height, one number for both, or None for a point.
 Size = Body | Sequence[float] | float | None
@@ -90,19 +92,21 @@ class Space(Derived):
         pieces = self._walls.along(*move)
         hit = first_wall(pieces, *move)
         if hit and hit.piece.entity and isinstance(body := own or size, Body):
-            hit = first_wall((it for it in pieces if not self._has_body(it.entity, body)), *move)
+            body_of = self.world.try_get
+            others = (it for it in pieces if not it.entity or body_of(it.entity, Body) is not body)
+            hit = first_wall(others, *move)
         return hit and _contact(hit, x, y, dx, dy)
-
-    def _has_body(self, entity: Entity | None, body: Body) -> bool:
-        world = self.world
-        return entity is not None and world.has(entity, Body) and world.get(entity, Body) is body
 
     def path(self, a: Point, b: Point, size: Size = None) -> list[Point] | None:
         """The points of a quickest way from `a` to `b`, or None if there is no way.
 
         If a box of this `size` would be partly in a wall at `b`, it ends as near as it can.
         """
-        return self._search(a, b, size, Budget(math.inf), 0, False, False).path
+        _line(a, b)
+        self._walls.refresh()
+        return (
+            self.search(a, b, size, Budget(math.inf)).path if is_on_grid(self._walls, a) else None
+        )
 
     def search(
         self, a: Point, b: Point, size: Size, budget: Budget, resume: int = 0, up_to: bool = False
@@ -115,21 +119,9 @@ class Space(Derived):
             raise MienError(f"resume is 0, or the last Search's, not {brief(resume)}.")
         if budget.short <= 0:  # at once, since hundreds may be waiting
             return Search(None, max(resume, 1))
-        return self._search(a, b, size, budget, resume, True, up_to)
-
-    def _search(
-        self,
-        a: Point,
-        b: Point,
-        size: Size,
-        budget: Budget,
-        resume: int,
-        may_enter: bool,
-        up_to: bool,
-    ) -> Search:
         _line(a, b)
         a, b = (a[0], a[1]), (b[0], b[1])
-        found = self._paths.search(a, b, self._half(size), budget, resume, may_enter, up_to)
+        found = self._paths.search(a, b, self._half(size), budget, resume, up_to)
         if size is None and found.path and found.path[-1] != b and not up_to:
             found.path.append(b)
         return found
@@ -197,12 +189,10 @@ class Space(Derived):
 
     def host(self, entity: Entity) -> Entity:
         """The entity whose Position says where this one is: itself, or else its nearest owner."""
-        world, chain = self.world, [entity]
-        while not world.has(chain[-1], Position):
-            if not world.has(chain[-1], Owner) or world.get(chain[-1], Owner).entity in chain:
-                raise MienError(f"Entity {entity} needs a Position, or an Owner that has one.")
-            chain.append(world.get(chain[-1], Owner).entity)
-        return chain[-1]
+        for each in with_owners(self.world, entity):
+            if self.world.has(each, Position):
+                return each
+        raise MienError(f"Entity {entity} needs a Position, or an Owner that has one.")
 
     def _half(self, size: Any) -> Point:
         self._walls.refresh()
@@ -265,8 +255,7 @@ class _Index:
         for entity in changed or ():
             item = None
             if world.has(entity, self._having) and world.has(entity, Position):
-                body = world.get(entity, Body) if world.has(entity, Body) else None
-                item = _item(entity, world.get(entity, Position), body)
+                item = _item(entity, world.get(entity, Position), world.try_get(entity, Body))
             self._boxes.replace(entity, item)
 
 

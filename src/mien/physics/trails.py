@@ -4,9 +4,9 @@ from bisect import bisect_left
 from itertools import accumulate, pairwise
 
 from mien import Derived, Entity
-from mien.maths import distance
+from mien.maths import Point, distance
 from mien.physics.components import Body
-from mien.terrain.geometry import TOUCH, Piece, Point, sweep
+from mien.terrain.geometry import TOUCH, Piece, sweep
 
 #: With no trail, it went straight. With no Body, it stood still.
 Motion = tuple[Body | None, list[Point] | None]

@@ -33,7 +33,7 @@ def foreign_machines(save: Save, world: World) -> list[str]:
 
 
 def steps_after(game: Game, world: World, registry: TypeRegistry) -> list[Renames]:
-    """Oldest first. The save's own release counts, since lines may have been added to it since."""
+    """Oldest first. It includes the save's own Migration, which may have gained lines since."""
     migrations, machines = internals(world).schema.migrations, internals(world).charts.machines
     if game.version > migrations[-1].version:
         raise MienError(

@@ -11,7 +11,7 @@ from mien.chart.sequence import NumberedStep
 from mien.codec import ANY_PACKER, Packer, removed_name
 from mien.entity import Entity
 from mien.errors import suggest
-from mien.machines import NEVER, ChartMapping, Declared, HistoryRecord, Outline, Record, Timed
+from mien.machines import NEVER, ChartMapping, Declared, HistoryRecord, Outline, Record, Timer
 from mien.saves.format import Behaviour, SavedDeclaration, SavedTransition, timer_name
 from mien.saves.names import SavedNames
 from mien.saves.values import Values
@@ -35,7 +35,7 @@ class RecordReader:
             [(state.name, state.parent) for state in saved.states],
             list(map(self._declared, saved.declarations)),
             [
-                Timed(None if removed_name(t.trigger) else t.source, t.targets, t.trigger)
+                Timer(None if removed_name(t.trigger) else t.source, t.targets, t.trigger)
                 for t in saved.transitions
             ],
             # A Migration that names a sequence's steps has said where they went.

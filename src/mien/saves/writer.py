@@ -9,8 +9,8 @@ from mien.codec import (
     ANY_PACKER,
     Encoder,
     FieldValues,
-    Refusal,
     columns_of,
+    explaining,
     is_asset,
     layout_of,
     plain_rows,
@@ -142,13 +142,10 @@ class Writer:
                 f"Cannot save entity {entity}: a component has an esper type_alias that "
                 "is not one of its base classes. Make it one."
             )
-        try:
+        with explaining("save", f" of entity {min(column)}", cls.__name__):
             if not is_asset(first := column[min(column)]):
                 layout_of(type(first))
             return self._type_name(cls)
-        except Refusal as refusal:
-            refusal.path = cls.__name__
-            raise refusal.explain("save", f" of entity {min(column)}") from refusal.__cause__
 
     def _table(self, cls: type, column: dict[int, Any]) -> Table:
         values, table = list(column.values()), dict[int, Any]()
@@ -225,11 +222,8 @@ class Writer:
         return behaviour
 
     def _finish(self, slot: Slot, saved: SavedDeclaration) -> None:
-        try:
+        with explaining("save", f" of {slot.nodes[0]}", slot.type.__name__):
             saved.type = self._type_name(slot.type)
-        except Refusal as refusal:
-            refusal.path = slot.type.__name__
-            raise refusal.explain("save", f" of {slot.nodes[0]}") from None
         saved.parked = self._stored(slot, saved.parked)
         saved.starting = self._stored(slot, saved.starting)
         interrupted = sorted(saved.interrupted.items())

@@ -3,6 +3,7 @@
 import math
 import os
 from dataclasses import is_dataclass
+from types import UnionType
 from typing import Any
 
 from mien.codec.hints import hints_of
@@ -29,11 +30,23 @@ def check_numbers(component: object, *names: str, least: float = -math.inf) -> N
             )
 
 
+def check_kind(component: object, name: str, kind: type | UnionType, what: str) -> None:
+    if not isinstance(value := getattr(component, name), kind):
+        raise MienError(f"{type(component).__name__}.{name} is {what}, not {brief(value, 60)}.")
+
+
 def check_path(component: object, name: str) -> None:
-    if not isinstance(value := getattr(component, name), str | os.PathLike):
-        raise MienError(
-            f"{type(component).__name__}.{name} is text or a path, not {brief(value, 60)}."
-        )
+    check_kind(component, name, str | os.PathLike, "text or a path")
+
+
+def check_shows(component: object) -> None:
+    check_kind(component, "shows", type | None, "a component's class")
+
+
+def check_choice(component: object, name: str, *choices: str | None) -> None:
+    if (value := getattr(component, name)) not in choices:
+        hint = suggest(str(value), filter(None, choices))
+        raise MienError(f"{type(component).__name__}.{name} cannot be {value!r:.40}.{hint}")
 
 
 def check_offset(component: Any) -> None:

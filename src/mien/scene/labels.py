@@ -8,8 +8,17 @@ from functools import lru_cache
 from string import Formatter
 from typing import Any
 
-from mien.errors import MienError, brief, suggest
-from mien.scene.checks import check_field, check_numbers, check_offset, check_path, no_field, rgba
+from mien.errors import MienError, brief
+from mien.scene.checks import (
+    check_choice,
+    check_field,
+    check_numbers,
+    check_offset,
+    check_path,
+    check_shows,
+    no_field,
+    rgba,
+)
 
 MAX_LETTERS, MAX_SIZE = 10_000, 250
 #: How far across and up the window each place is.
@@ -49,7 +58,8 @@ class Text:
     def check(self) -> None:
         _check_label(self)
         check_numbers(self, "size", least=0)
-        check_numbers(self, *["width"] * (self.width is not None), least=1)
+        if self.width is not None:
+            check_numbers(self, "width", least=1)
         check_path(self, "font")
         if self.size > MAX_SIZE:
             raise MienError(f"Text.size is at most {MAX_SIZE}, not {self.size}.")
@@ -110,23 +120,13 @@ class Bar:
             ) from None
 
 
-def check_window(component: Any) -> None:
-    if component.window not in (None, *PLACES):
-        hint = suggest(str(component.window), PLACES)
-        raise MienError(
-            f"{type(component).__name__}.window cannot be {component.window!r:.40}.{hint}"
-        )
-
-
 def _check_label(label: Text | Bar) -> None:
-    name = type(label).__name__
     rgba(label)
     check_offset(label)
     if label.background is not None:
         rgba(label, "background")
-    check_window(label)
-    if label.shows is not None and not isinstance(label.shows, type):
-        raise MienError(f"{name}.shows is a component's class, not {label.shows!r:.60}.")
+    check_choice(label, "window", *PLACES, None)
+    check_shows(label)
 
 
 def read_field(label: object, shown: object, name: str) -> Any:

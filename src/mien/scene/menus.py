@@ -3,13 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
-from types import UnionType
 
 from mien.entity import Entity
-from mien.errors import MienError, brief, suggest
-from mien.scene.checks import check_field
+from mien.errors import MienError, brief
+from mien.scene.checks import check_choice, check_field, check_kind, check_shows
 from mien.scene.labels import PLACES, Text, read_field
-from mien.scene.owners import holder_of, with_owners
+from mien.scene.owners import shown_by, with_owners
 from mien.world import Input, World
 
 EDGES = "top", "bottom", "left", "right"
@@ -37,9 +36,9 @@ class Button:
                 'A Button takes a label and an action, as in Button("Quit", "quit"), '
                 f"not {brief((self.label, self.action), 60)}."
             )
-        _check_kind(self, "icon", str | None, "an image's file, or a name in the view's art")
-        _check_kind(self, "enabled", int | str, "True, False or the name of a field")
-        _check_kind(self, "shows", type | None, "a component's class")
+        check_kind(self, "icon", str | None, "an image's file, or a name in the view's art")
+        check_kind(self, "enabled", int | str, "True, False or the name of a field")
+        check_shows(self)
         if len(BUTTON_ACTIONS) < 10_000:
             BUTTON_ACTIONS.add(self.action)
 
@@ -76,13 +75,11 @@ class Menu:
         self.check()
 
     def check(self) -> None:
-        for name, known in ("window", (*PLACES,)), ("toolbar", (*EDGES, None)):
-            if (given := getattr(self, name)) not in known:
-                hint = suggest(str(given), filter(None, known))
-                raise MienError(f"Menu.{name} cannot be {given!r:.40}.{hint}")
-        _check_kind(self, "title", str, "text")
-        _check_kind(self, "back", str | None, "the name of an action")
-        _check_kind(self, "shows", type | None, "a component's class")
+        check_choice(self, "window", *PLACES)
+        check_choice(self, "toolbar", *EDGES, None)
+        check_kind(self, "title", str, "text")
+        check_kind(self, "back", str | None, "the name of an action")
+        check_shows(self)
         _text(self.title, self.shows)
         BUTTON_ACTIONS.update([self.back] if self.back else [])
         for button in self.buttons:
@@ -103,7 +100,7 @@ class Options:
     title: str = "Options"
 
     def __post_init__(self) -> None:
-        _check_kind(self, "title", str, "text")
+        check_kind(self, "title", str, "text")
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,15 +111,15 @@ class SaveSlots:
     """
 
     saving: bool = False
-    #: What a slot says of its save. With `shows`, a resource of either world fills it in.
+    #: What a slot says of its save. With `shows`, it is filled in as a `Text` is.
     note: str = ""
     shows: type | None = None
     count: int = 3
 
     def __post_init__(self) -> None:
-        _check_kind(self, "saving", bool, "True or False")
-        _check_kind(self, "note", str, "text")
-        _check_kind(self, "shows", type | None, "a component's class")
+        check_kind(self, "saving", bool, "True or False")
+        check_kind(self, "note", str, "text")
+        check_shows(self)
         _text(self.note, self.shows)
         if type(self.count) is not int or not 1 <= self.count <= 1000:
             raise MienError(f"SaveSlots.count is from 1 to 1,000, not {brief(self.count)}.")
@@ -132,15 +129,15 @@ def filled_in(world: World, entity: Entity, user: object, words: str, shows: typ
     """Empty while the component that it shows is parked."""
     if shows is None:
         return str(words)
-    holder = holder_of(world, entity, user, shows)
-    return "" if holder is None else _text(words, shows).filled_in(world.get(holder, shows))
+    shown = shown_by(world, entity, user, shows)
+    return "" if shown is None else _text(words, shows).filled_in(shown)
 
 
 def is_enabled(world: World, entity: Entity, menu: Menu, button: Button) -> bool:
     if not (isinstance(button.enabled, str) and (shows := button.shows or menu.shows)):
         return bool(button.enabled)
-    holder = holder_of(world, entity, button, shows)
-    return bool(holder and read_field(button, world.get(holder, shows), button.enabled))
+    shown = shown_by(world, entity, button, shows)
+    return shown is not None and bool(read_field(button, shown, button.enabled))
 
 
 def player_of(world: World, entity: Entity) -> int:
@@ -158,11 +155,6 @@ def offered(world: World) -> list[tuple[int, str]]:
     for entity, _ in (*world.query(Options), *world.query(SaveSlots)):
         found.append((player_of(world, entity), "back"))
     return found
-
-
-def _check_kind(component: object, name: str, kind: type | UnionType, what: str) -> None:
-    if not isinstance(value := getattr(component, name), kind):
-        raise MienError(f"{type(component).__name__}.{name} is {what}, not {brief(value)}.")
 
 
 @lru_cache(1024)

@@ -4,7 +4,13 @@ from collections.abc import Iterator
 
 from mien.entity import Entity
 from mien.errors import MienError
-from mien.world import Owner, World, internals
+from mien.world import Derived, Owner, World, internals
+
+
+class Backdrop(Derived):
+    """For a view's `screens`: the level behind them, whose resources their labels can show."""
+
+    level: World | None = None
 
 
 def with_owners(world: World, entity: Entity) -> Iterator[Entity]:
@@ -14,6 +20,18 @@ def with_owners(world: World, entity: Entity) -> Iterator[Entity]:
     while world.has(entity, Owner) and (entity := world.get(entity, Owner).entity) not in seen:
         seen.add(entity)
         yield entity
+
+
+def shown_by(world: World, entity: Entity, user: object, kind: type) -> object:
+    """The component that a label or a menu `shows`. None while that is parked."""
+    try:
+        holder = holder_of(world, entity, user, kind)
+    except MienError:
+        level = Backdrop.of(world).level
+        if level is None or kind not in internals(level).resource_types:
+            raise
+        return level.try_get(level.resources, kind)
+    return holder and world.get(holder, kind)
 
 
 def holder_of(world: World, entity: Entity, user: object, kind: type) -> Entity | None:

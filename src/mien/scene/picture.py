@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from mien.errors import MienError, brief
-from mien.scene.checks import HUGE, check_numbers, check_path, is_number
+from mien.scene.checks import HUGE, check_choice, check_numbers, check_path, is_number
 from mien.scene.images import size_of, tile_frames
-from mien.scene.labels import check_window
+from mien.scene.labels import PLACES
 from mien.terrain.checks import is_point
 from mien.world import Dated
 
@@ -75,7 +75,7 @@ class Sprite:
 
     def __post_init__(self) -> None:
         if self.window is not None:
-            check_window(self)
+            check_choice(self, "window", *PLACES)
 
     def __post_load__(self) -> None:
         self.__post_init__()
@@ -150,8 +150,9 @@ class Camera:
     look_ahead: tuple[float, float] = (0, 0)
     #: The least room round each Focus, when there are several.
     margin: float = 100
-    #: The player pans it, and zooms it in as far as a height of `nearest`.
+    #: The player pans and zooms it, as in a strategy game.
     free: bool = False
+    #: The least height that the player can zoom in to.
     nearest: float = 120
 
     def __post_init__(self) -> None:
@@ -159,7 +160,9 @@ class Camera:
 
     def check(self) -> None:
         check_numbers(self, "ease", "margin", least=0)
-        check_numbers(self, "nearest", *["height"] * (self.height is not None), least=1)
+        check_numbers(self, "nearest", least=1)
+        if self.height is not None:
+            check_numbers(self, "height", least=1)
         for name in "dead_zone", "look_ahead":
             pair = getattr(self, name)
             if not (is_point(pair) and min(pair) >= 0):

@@ -6,17 +6,3 @@ from mien.store.indexes import Patch, Tracker
 from mien.store.processors import as_processor, process_method, registered_processors
 from mien.store.query import Query, QuerySignature, Without
 from mien.store.store import Store
-
-__all__ = [
-    "Chunks",
-    "Patch",
-    "Query",
-    "QuerySignature",
-    "Store",
-    "Tracker",
-    "Without",
-    "as_processor",
-    "process_method",
-    "registered_processors",
-    "switch_to",
-]

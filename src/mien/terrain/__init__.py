@@ -4,5 +4,3 @@ Maps make these, and physics moves bodies among them.
 """
 
 from mien.terrain.grid import Grid
-
-__all__ = ["Grid"]

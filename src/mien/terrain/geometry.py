@@ -6,9 +6,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from mien.entity import Entity
-from mien.maths import length
+from mien.maths import Point, length
 
-Point = tuple[float, float]
 #: Left, bottom, right and top.
 Box = tuple[float, float, float, float]
 #: The side of a line where `nx * x + ny * y <= d`. Its normal (nx, ny) has length 1.

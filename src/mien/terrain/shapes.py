@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from mien.errors import MienError
+from mien.maths import Point
 from mien.terrain.cells import FULL, MAX_CELLS, PARTLY, Terrain, fills
-from mien.terrain.geometry import TOUCH, WALL, Box, Piece, Point, clip, piece_of
+from mien.terrain.geometry import TOUCH, WALL, Box, Piece, clip, piece_of
 
 #: For all the shapes of a map together: the columns that they cross, and the cells that they cover.
 MAX_COLUMNS, MAX_COVERED = 1_000_000, 8 * MAX_CELLS

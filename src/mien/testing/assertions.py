@@ -1,7 +1,6 @@
 """Assertions about one component, one entity, or one given run of a game."""
 
 import dataclasses
-import os
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -9,13 +8,14 @@ from typing import Any
 
 from mien.chart.events import Change
 from mien.chart.state import State
-from mien.codec import ABSENT, Packer, Refusal, first_difference, parts_of
+from mien.codec import ABSENT, Refusal, copy_of, first_difference, parts_of
 from mien.entity import Entity
 from mien.errors import MienError
 from mien.history import Replay
 from mien.inspect import explain
 from mien.inspect.values import show_value
 from mien.saves import dumps, loads
+from mien.saves.files import FilePath
 from mien.world import Place, World, drift, internals, pairs_in, refuse_shared
 
 Driver = Callable[[World], object]
@@ -30,8 +30,7 @@ def assert_round_trips(component: object, ignore: Collection[str] = ()) -> None:
 
 def _round_trip(component: object, ignore: Collection[str]) -> str | None:
     try:
-        packer = Packer(type(component))
-        copy = packer.unpack(packer.pack(component, deep=True))
+        copy = copy_of(component)
     except Refusal as refusal:
         return str(refusal.explain("park"))
     split = partial(_compared_parts, ignore)
@@ -181,7 +180,7 @@ def assert_path(world: World, entity: Entity, *states: State | str) -> Iterator[
         raise AssertionError(f"Entity {entity} entered {taken}, not {expected}.{log}")
 
 
-def assert_replays(world: World, path: str | os.PathLike[str]) -> None:
+def assert_replays(world: World, path: FilePath) -> None:
     """A recording plays to its end in this world, and matches at every checkpoint."""
     __tracebackhide__ = True
     try:

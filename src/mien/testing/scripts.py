@@ -1,13 +1,13 @@
 """A game's input, a tick at a time: making it up, and making it shorter."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby, product
 from random import Random
 from typing import NamedTuple
 
 from mien.scene.menus import offered
-from mien.world import Input, World
+from mien.world import Input, World, strengths_of
 
 #: About how many saves a game has, and the part of them from which a new world goes on.
 SAVES, LOADS = 80, 1 / 3
@@ -68,23 +68,14 @@ def random_moves(
         saves = random.random() < min(SAVES / ticks, 0.2)
         strengths = dict.fromkeys(held, 1.0)
         if bot and is_bots_turn:
-            strengths = {action: 1.0 for action in held if action[0] != 1} | _of_bot(bot(world))
+            strengths = {action: 1.0 for action in held if action[0] != 1}
+            strengths |= {(1, name): it for name, it in strengths_of(bot(world)).items()}
         buttons = [it for it in offered(world) if not (is_bots_turn and it[0] == 1)]
         button = random.choice(buttons) if buttons and random.random() < 0.1 else None
         if button:
             strengths[button] = 1.0
-        yield Move(
-            {action: it for action, it in sorted(strengths.items()) if it},
-            place,
-            saves,
-            saves and random.random() < LOADS,
-            button,
-        )
-
-
-def _of_bot(chosen: Collection[str]) -> dict[Action, float]:
-    names = [chosen] if isinstance(chosen, str) else chosen
-    return {(1, name): names[name] if isinstance(names, Mapping) else 1.0 for name in names}
+        loads = saves and random.random() < LOADS
+        yield Move(dict(sorted(strengths.items())), place, saves, loads, button)
 
 
 def shrunk(script: Script, failing: Callable[[Script], Script | None], ticks: int) -> Script:

@@ -10,9 +10,20 @@ from mien.world.commands import Add, ChangeState, Command, Despawn, Remove, Send
 from mien.world.contents import Contents
 from mien.world.derived import Derived
 from mien.world.effects import Dated, Effect, Ongoing, Timed
-from mien.world.feeding import feed_all
 from mien.world.inner import Internals, internals
-from mien.world.input import HALF_WAY, Actions, Click, Drag, Input, feed, held, inputs_of, pressed
+from mien.world.input import (
+    HALF_WAY,
+    Actions,
+    Click,
+    Drag,
+    Input,
+    feed,
+    feed_all,
+    held,
+    inputs_of,
+    pressed,
+    strengths_of,
+)
 from mien.world.match import Left, Match, PlayerInput
 from mien.world.options import Migration
 from mien.world.owners import Owner
@@ -21,49 +32,3 @@ from mien.world.sharing import Place, pairs_in, refuse_shared
 from mien.world.snapshot import Snapshot, difference, drift
 from mien.world.systems import System, required_by
 from mien.world.world import World, despawn
-
-__all__ = [
-    "HALF_WAY",
-    "Absent",
-    "Actions",
-    "Add",
-    "ChangeState",
-    "Click",
-    "Command",
-    "Contents",
-    "Dated",
-    "Derived",
-    "Despawn",
-    "Drag",
-    "Effect",
-    "Input",
-    "Internals",
-    "Left",
-    "Listener",
-    "Match",
-    "Migration",
-    "Ongoing",
-    "Owner",
-    "Place",
-    "PlayerInput",
-    "Remove",
-    "RoomKey",
-    "Send",
-    "Snapshot",
-    "Spawn",
-    "System",
-    "Timed",
-    "World",
-    "despawn",
-    "difference",
-    "drift",
-    "feed",
-    "feed_all",
-    "held",
-    "inputs_of",
-    "internals",
-    "pairs_in",
-    "pressed",
-    "refuse_shared",
-    "required_by",
-]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from mien.chart.chart import Chart
 from mien.chart.machine import Start
-from mien.codec import Refusal
+from mien.codec import explaining
 from mien.entity import Entity
 from mien.machines import MachineState, Record, own_starts, renumber
 from mien.store import Patch
@@ -87,10 +87,8 @@ def _hand_over(
         slot = chart.counterpart(start.machine.chart.slots[index])
         is_own = not (state and (None, type(component)) in state.configuration.live)
         if slot and is_own and held.get(type(component)) is component:
-            try:  # it may have changed since the call
+            with explaining("park", f" of entity {entity}"):  # it may have changed since the call
                 record.starts[slot.index] = slot.packer.pack(component)
-            except Refusal as refusal:
-                raise refusal.explain("park", f" of entity {entity}") from refusal.__cause__
             handed.append(component)
     engine.store.change(entity, Patch(tuple(map(type, handed)), ()))
     return handed

@@ -38,9 +38,9 @@ def arguments(
                     break
             else:
                 if Change in parameter.types:
-                    values.append(_change(engine, entity, event, occasion))
-                    continue
-                value = _from_world(engine, signature, parameter, entity)
+                    value = _change(engine, entity, event, occasion)
+                else:
+                    value = _from_world(engine, signature, parameter, entity)
         values.append(value)
     return values
 

@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from mien.codec import ABSENT, ANY_PACKER, Checksum, first_difference, saved_parts
+from mien.codec import ABSENT, ANY_PACKER, Checksum, first_difference, parts_of
 from mien.errors import brief
 from mien.machines import MachineState
 from mien.world.contents import Contents
@@ -32,7 +32,7 @@ def first_change(one: Contents, other: Contents, random: Random) -> tuple[str, s
 def _first_of(
     ones: dict[str, Any], others: dict[str, Any], checksum: Checksum
 ) -> tuple[str, str, str] | None:
-    split = partial(saved_parts, checksum=checksum)
+    split = partial(parts_of, as_saved=True, checksum=checksum)
     for label in ones | others:
         pair = ones.get(label, ABSENT), others.get(label, ABSENT)
         if found := first_difference(*pair, split):

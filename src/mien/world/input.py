@@ -8,6 +8,8 @@ from typing import Any, NamedTuple, Self
 
 from mien.codec import CODECS, Codec
 from mien.errors import MienError, brief
+from mien.maths import Point
+from mien.world.match import PlayerInput
 from mien.world.world import World
 
 #: An action is held from this strength up.
@@ -15,7 +17,7 @@ HALF_WAY = 0.5
 
 
 class _Asked(set[object]):
-    """No part of the world's state, so its order is no matter."""
+    """Not saved, so netplay's search for sets of text passes over this subclass."""
 
 
 class Actions(frozenset[str]):
@@ -64,9 +66,6 @@ def _missing(action: object, actions: frozenset[str]) -> bool:
     return False
 
 
-Point = tuple[float, float]
-
-
 class Click(NamedTuple):
     """A press of a mouse button, and where it went down."""
 
@@ -104,8 +103,9 @@ class Input:
     strengths: dict[str, float] = field(default_factory=dict)
     #: Whose it is, from 1. With None, nobody feeds it, so a system can.
     player: int | None = 1
-    #: Each press of a mouse button since the last tick, in order, and each release.
+    #: Each press of a mouse button since the last tick, in order.
     clicks: tuple[Click, ...] = ()
+    #: Each release.
     drags: tuple[Drag, ...] = ()
     #: The drags that are under way, which end at the pointer.
     dragging: tuple[Drag, ...] = ()
@@ -146,15 +146,9 @@ class Input:
                 'Write clicks=[("action", (x, y))], drags=[("action", (x, y), (x, y))] and '
                 "pointer=(x, y), with finite numbers."
             ) from None
-        if isinstance(held, Mapping):
-            if not all(isinstance(it, int | float) and 0 <= it <= 1 for it in held.values()):
-                raise MienError(
-                    f"An action's strength is from 0 to 1, unlike in {brief(held, 80)}."
-                )
-            self.strengths = {name: float(it) for name, it in sorted(held.items()) if 0 < it < 1}
-            now = frozenset(name for name, strength in held.items() if strength >= HALF_WAY)
-        else:
-            self.strengths, now = {}, frozenset([held] if isinstance(held, str) else held)
+        strengths = strengths_of(held)
+        self.strengths = {name: float(it) for name, it in strengths.items() if it < 1}
+        now = frozenset(name for name, strength in strengths.items() if strength >= HALF_WAY)
         pressed = now.difference(self.held) if pressed is None else pressed
         pressed = {*pressed, *(click.action for click in downs)}
         self._set_actions(now, pressed, {*self.held, *pressed} - now)
@@ -198,6 +192,15 @@ class Input:
         )
         where = f"; at {x:.0f}, {y:.0f}" if x or y else ""
         return f"Input({who}{'; '.join(said) or 'no action'}{where})"
+
+
+def strengths_of(held: Collection[str]) -> dict[str, float]:
+    """Of the actions that are down, by name. `held` is one name, several, or their strengths."""
+    if not isinstance(held, Mapping):
+        return dict.fromkeys([held] if isinstance(held, str) else sorted(held, key=str), 1)
+    if not all(isinstance(it, int | float) and 0 <= it <= 1 for it in held.values()):
+        raise MienError(f"An action's strength is from 0 to 1, unlike in {brief(held, 80)}.")
+    return {name: it for name, it in sorted(held.items()) if it}
 
 
 def _point(given: Point) -> Point:
@@ -245,6 +248,14 @@ def feed(
     for world in worlds:
         for keys in inputs_of(world, player):
             keys.feed(held, pressed, clicks=clicks, drags=drags, pointer=pointer)
+
+
+def feed_all(inputs: Iterable[PlayerInput], world: World) -> None:
+    """Feed every player's input for a tick, as a session and its replay do."""
+    for player, it in enumerate(inputs, 1):
+        for keys in inputs_of(world, player):
+            pressed = it.pressed or None
+            keys.feed(it.held, pressed, clicks=it.clicks, drags=it.drags, pointer=it.pointer)
 
 
 def inputs_of(world: World, player: int) -> list[Input]:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from mien.chart.plan import Plan
-from mien.codec import Packer, Refusal, no_collection
+from mien.codec import Packer, explaining, no_collection
 from mien.errors import MienError
 from mien.machines import MachineState
 from mien.world.commands import Add, Spawn
@@ -115,10 +115,8 @@ def _park_in(engine: Engine, key: RoomKey, entity: int) -> None:
     group = _gather(engine, key[0], [entity])
     for cls, column in group.columns.items():  # they are packed later, so try them now
         for member, component in column.items():
-            try:
+            with explaining("park", f" of entity {member}"):
                 Packer(cls).pack(component)
-            except Refusal as refusal:
-                raise refusal.explain("park", f" of entity {member}") from refusal.__cause__
     _take_out(engine, group.entities)
     engine.rooms.add_loose(key, group, engine.random)
     engine.sharing.note(Place(key[0], (key, engine.tick), is_room=True), pairs_in(group.columns))

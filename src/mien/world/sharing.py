@@ -13,8 +13,7 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from mien.chart.graph import Slot
-from mien.codec import Encoder, Refusal, find_layout, is_asset, reachable, referents
-from mien.codec.graph import SCALARS
+from mien.codec import SCALARS, Encoder, Refusal, find_layout, is_asset, reachable, referents
 from mien.codec.libraries import is_array
 from mien.errors import MienError
 from mien.machines import MachineState

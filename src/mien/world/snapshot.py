@@ -1,18 +1,15 @@
 """A whole world at one tick, in memory."""
 
-import struct
 from functools import cached_property
 from random import Random
 from sys import getsizeof
 
-from mien.codec import Checksum, PackedColumns, Sets, no_collection, unrepeatable_sets
+from mien.codec import TWISTER, Checksum, PackedColumns, Sets, no_collection, unrepeatable_sets
 from mien.codec.packing import parse, write
 from mien.errors import MienError
 from mien.machines import Charts
 from mien.world.comparison import first_change, rooms_checksum, state_checksum
 from mien.world.contents import Contents
-
-_RANDOM_WORDS = struct.Struct("<625I")
 
 
 class Snapshot:
@@ -29,7 +26,7 @@ class Snapshot:
             self._columns = PackedColumns(contents.columns, random, "save", sets)
         # As objects, these two would take ten times the memory.
         version, words, spare = contents.random
-        self._random = version, _RANDOM_WORDS.pack(*words), spare
+        self._random = version, TWISTER.pack(*words), spare
         self._entities = write(sorted(contents.entities))
         # Machine states and rooms never change, so they are shared rather than copied.
         contents.columns, contents.random, contents.entities = {}, (), set()
@@ -54,7 +51,7 @@ class Snapshot:
         return Contents(
             rest.tick,
             rest.next_id,
-            (version, _RANDOM_WORDS.unpack(words), spare),
+            (version, TWISTER.unpack(words), spare),
             set(parse(self._entities)),
             self._columns.unpack(random),
             dict(rest.states),

@@ -1,4 +1,4 @@
-"""One tick: the systems, the clock, and then the changes of state. docs/rules.md has the order."""
+"""One tick: the systems, the clock, and then the changes of state. docs/world.md has the order."""
 
 from time import perf_counter
 

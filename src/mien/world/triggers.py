@@ -10,7 +10,7 @@ from mien.chart.events import Done
 from mien.chart.graph import Edge, Goal
 from mien.chart.plan import Plan
 from mien.chart.state import Return, State
-from mien.codec import ANY_PACKER, Refusal
+from mien.codec import ANY_PACKER, explaining
 from mien.entity import Entity
 from mien.errors import MienError
 from mien.machines import MachineState
@@ -89,12 +89,8 @@ def _takes(engine: Engine, entity: int, edge: Edge, event: object) -> bool:
     # Only conditions that take the event are tried now. The rest wait until the delay is over.
     about_it = [c for c in edge.conditions if any(p.takes_any([type(event)]) for p in c.parameters)]
     if holds(engine, edge, entity, event, about_it):
-        try:
+        with explaining("buffer", f" for entity {entity} at {edge}"):
             data = ANY_PACKER.pack(event)
-        except Refusal as refusal:
-            raise refusal.explain(
-                "buffer", f" for entity {entity} at {edge}"
-            ) from refusal.__cause__
         engine.states.put(engine.states[entity].with_buffered(edge, data))
     return False
 

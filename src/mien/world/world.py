@@ -189,6 +189,10 @@ class World:
             )
         raise MienError(f"Entity {entity} has no {name}. Check with world.has() first.")
 
+    def try_get(self, entity: Entity, kind: type[T]) -> T | None:
+        """The same, or None if it has none."""
+        return self.get(entity, kind) if self.has(entity, kind) else None
+
     def resource(self, kind: type[T]) -> T:
         """A resource: short for `get(world.resources, kind)`."""
         if self._engine.resources is None or not self.has(self._engine.resources, kind):

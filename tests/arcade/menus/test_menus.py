@@ -8,7 +8,7 @@ from arcade import key
 
 from mien import Machine, MienError, Recorder, Replay, State, World, dumps, loads, read_note, save
 from mien.arcade import Theme, WorldView
-from mien.scene import Button, Input, Menu, Options, SaveSlots, pressed
+from mien.scene import Bar, Button, Input, Menu, Options, SaveSlots, Text, pressed
 
 LEFT, RIGHT = arcade.MOUSE_BUTTON_LEFT, arcade.MOUSE_BUTTON_RIGHT
 CONTROLS = {"jump": ["enter", "pad a"], "duck": "down", "fire": ["mouse left", "mouse right"]}
@@ -318,3 +318,47 @@ def test_double_click_on_a_slot_does_not_overwrite_it(window, tmp_path):
         assert game.pane.page.title == "Overwrite this save?"
     game.click("Overwrite it")
     assert [read_note(tmp_path / f"slot{n}.json") for n in (1, 2, 3)] == ["old", "old", "7 gold"]
+
+
+def test_menu_in_screens_shows_the_levels_resources(window):
+    shop = Menu(Button("Buy", "buy", enabled="is_rich"), title="{gold} gold", shows=Purse)
+    game = Game(window, screens=World(resources=[shop, Input()]))
+    assert (game.pane.page.title, game.pane.page.rows[0].press) == ("7 gold", None)
+    game.world.add(game.world.resources, Purse(90, is_rich=True))
+    assert game.pane.page.title == "90 gold" and game.pane.page.rows[0].press
+
+
+def test_screens_own_resource_comes_before_the_levels(window):
+    screens = World(resources=[Menu(title="{gold} gold", shows=Purse), Purse(1), Input()])
+    assert Game(window, screens=screens).pane.page.title == "1 gold"
+
+
+def test_text_and_bar_in_screens_show_the_levels_resources(window):
+    def picture(*labels):
+        Game(window, screens=World(resources=[*labels, Input()]))
+        return arcade.get_image().tobytes()
+
+    shown = picture(Text("{gold}", shows=Purse), Bar("gold", 10, shows=Purse, window="top"))
+    assert shown == picture(Text("7"), Bar(7, 10, window="top")) != picture()
+
+
+def test_menu_that_shows_what_neither_world_has_says_so(window):
+    with pytest.raises(MienError, match="Menu needs a component, Pad"):
+        Game(window, screens=World(resources=[Menu(title="Hi", shows=Pad), Input()]))
+
+
+@pytest.mark.parametrize("controls", [None, CONTROLS])
+def test_players_who_have_no_keys_take_turns_with_one_toolbar(window, controls):
+    mine, theirs = State("mine", menu("move", toolbar="bottom")), State("theirs")
+    turns = Machine("turns", states=[mine, theirs])
+    world, heard = World(machines=[turns]), []
+    players = [world.spawn(Input(player=n), turns.using(start=theirs)) for n in (1, 2)]
+    game = Game(window)
+    window.show_view(view := WorldView(world, controls=controls))
+    game.view = view
+    for entity in players * 2:
+        world.change_state(entity, mine)
+        game.click("move")
+        heard += [keys.player for e, keys in world.query(Input) if e in players and keys.pressed]
+        world.change_state(entity, theirs)
+    assert heard == [1, 2, 1, 2]

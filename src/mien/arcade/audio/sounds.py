@@ -23,8 +23,9 @@ class Sounds:
     """Plays these worlds' `Sound`s: each once as it comes, or with `loop`, while it is live."""
 
     def __init__(self, *worlds: World) -> None:
-        #: The player's settings, from 0 to 1. Music is whatever loops.
-        self.music_volume = self.effects_volume = 1.0
+        #: From 0 to 1, for the sounds that loop.
+        self.music_volume = 1.0
+        self.effects_volume = 1.0
         self._worlds, self._listeners = worlds, [_Listener(world) for world in worlds]
         for listener in self._listeners:
             weakref.finalize(self, listener.close)  # the world holds the listener, but not this

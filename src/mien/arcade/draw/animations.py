@@ -10,11 +10,12 @@ from typing import Any
 import arcade
 import numpy as np
 
-from mien.arcade.draw.quads import Array, Textures, grown
+from mien.arcade.draw.quads import Textures, grown
 from mien.arcade.draw.textures import texture
 from mien.errors import MienError, suggest
 from mien.scene import Frames
 from mien.scene.images import Picture, tile_frames
+from mien.terrain.cells import Array
 
 Image = str | Path | arcade.Texture
 #: By a Sprite's `image`: one picture or animation, or several by a Clip's `name`. Of several, the

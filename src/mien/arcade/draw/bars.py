@@ -9,12 +9,12 @@ import numpy as np
 
 from mien.arcade.draw.flashes import mixed
 from mien.arcade.draw.projection import NEAR, Projection, place_of
-from mien.arcade.draw.quads import Array
 from mien.entity import Entity
 from mien.scene import Bar, Position, Tint
 from mien.scene.checks import Color, check_numbers, check_offset, rgba
 from mien.scene.labels import PLACES
-from mien.scene.owners import holder_of
+from mien.scene.owners import shown_by
+from mien.terrain.cells import Array
 from mien.world import Owner, World, internals
 
 #: Where in the world some Positions are being drawn, as x and y.
@@ -77,11 +77,8 @@ class Bars:
         for entity, bar, _, _ in compress(self._rows, is_wanted):
             shown = None
             if bar.shows is not None and (shown := components(entity).get(bar.shows)) is None:
-                if (holder := holder_of(world, entity, bar, bar.shows)) is None:
-                    fractions.append(np.nan)
-                    continue
-                shown = world.get(holder, bar.shows)
-            fractions.append(bar.fraction(shown))
+                shown = shown_by(world, entity, bar, bar.shows)
+            fractions.append(np.nan if bar.shows and shown is None else bar.fraction(shown))
         return fractions
 
     def _update_columns(self) -> None:

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from mien.arcade.draw.quads import SOLID, Array
+from mien.arcade.draw.quads import SOLID
 from mien.entity import Entity
 from mien.scene import Bar, Flash, Position, Shake, Sprite, Text
 from mien.scene.checks import Color, rgba
 from mien.scene.owners import with_owners
 from mien.scene.timing import start_of
+from mien.terrain.cells import Array
 from mien.world import World, internals
 
 

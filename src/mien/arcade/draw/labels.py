@@ -14,7 +14,7 @@ from PIL import ImageFont
 from mien.arcade.draw.bars import Bars, Glide
 from mien.arcade.draw.flashes import Lit, mixed
 from mien.arcade.draw.projection import NEAR, Projection, place_of
-from mien.arcade.draw.quads import Array, Quads, Textures
+from mien.arcade.draw.quads import Quads, Textures
 from mien.arcade.draw.textures import square
 from mien.entity import Entity
 from mien.errors import MienError
@@ -22,7 +22,8 @@ from mien.scene import Bar, Position, Text, Tint
 from mien.scene.checks import Color, rgba
 from mien.scene.images import resource_path
 from mien.scene.labels import MAX_LETTERS, PLACES
-from mien.scene.owners import holder_of
+from mien.scene.owners import shown_by
+from mien.terrain.cells import Array
 from mien.world import World
 
 #: In pixels: the gap round a text on its panel.
@@ -84,11 +85,9 @@ class Overlay:
     ) -> "tuple[Layer, complex, tuple[float, float], object] | None":
         """A text's layer, its point in the window, its anchor, and the component that it shows."""
         world = self._world
-        shown: object = None
-        if label.shows is not None:
-            if (holder := holder_of(world, entity, label, label.shows)) is None:
-                return None
-            shown = world.get(holder, label.shows)
+        shown = label.shows and shown_by(world, entity, label, label.shows)
+        if label.shows and shown is None:
+            return None
         try:
             offset = complex(*label.offset)
             if label.window is None and (place := place_of(world, entity)):

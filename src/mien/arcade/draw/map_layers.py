@@ -10,11 +10,12 @@ import arcade
 import numpy as np
 from PIL import Image
 
-from mien.arcade.draw.quads import FLIP_DIAGONAL, FLIP_X, FLIP_Y, Array, Quads, Textures
+from mien.arcade.draw.quads import FLIP_DIAGONAL, FLIP_X, FLIP_Y, Quads, Textures
 from mien.arcade.draw.textures import is_pixel_art
 from mien.scene import MapLayer, TiledMap
 from mien.scene.images import Picture
 from mien.scene.tiled.tilesets import ID_BITS, TileRef
+from mien.terrain.cells import Array
 
 #: A tile layer's quads are made for what is in view, rounded out to this many cells.
 MARGIN = 16

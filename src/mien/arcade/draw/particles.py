@@ -8,7 +8,7 @@ import numpy as np
 
 from mien.arcade.draw.animations import Animations
 from mien.arcade.draw.projection import place_of
-from mien.arcade.draw.quads import Array, Quads, Textures
+from mien.arcade.draw.quads import Quads, Textures
 from mien.arcade.draw.textures import square
 from mien.arcade.once import Once
 from mien.entity import Entity
@@ -16,10 +16,11 @@ from mien.errors import MienError
 from mien.scene import Emitter, TiledMap
 from mien.scene.checks import rgba
 from mien.scene.timing import entered_at, start_of
+from mien.terrain.cells import Array
 from mien.world import Listener, World, internals
 
-#: Past this many, the oldest go.
-MAX_PARTICLES = 200_000
+#: Of all emitters together. Past this many, the oldest go.
+MAX_DRAWN = 200_000
 #: The rows of the table of particles.
 X, Y, VX, VY, LIFE, SIZE, GRAVITY, ANIMATION, ALPHA = range(9)
 
@@ -56,8 +57,8 @@ class Particles:
         if not len(self):
             return
         ages = np.maximum(now - self._births, 0).astype("f4")
-        if not (living := ages < self._table[LIFE]).all() or len(self) > MAX_PARTICLES:
-            kept = np.flatnonzero(living)[-MAX_PARTICLES:]
+        if not (living := ages < self._table[LIFE]).all() or len(self) > MAX_DRAWN:
+            kept = np.flatnonzero(living)[-MAX_DRAWN:]
             self._births, self._colors = self._births.take(kept), self._colors.take(kept)
             self._table, ages = self._table.take(kept, axis=1), ages.take(kept)
         self._write(ages)
@@ -139,7 +140,7 @@ class Particles:
         )
 
     def _add(self, batches: Array) -> None:
-        batches = batches[:, np.cumsum(batches[0, ::-1])[::-1] <= MAX_PARTICLES]
+        batches = batches[:, np.cumsum(batches[0, ::-1])[::-1] <= MAX_DRAWN]
         counts = batches[0].astype("i8")
         _, first, seed, start, gap, x, y, aim, spread, speed, life, size, *rest, color = np.repeat(
             batches, counts, axis=1

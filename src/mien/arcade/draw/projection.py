@@ -6,11 +6,11 @@ from typing import Any, NamedTuple, overload
 
 import arcade
 
-from mien.arcade.draw.quads import Array
 from mien.entity import Entity
 from mien.scene import Facing, Heading, Position
 from mien.scene.checks import check_numbers
 from mien.scene.owners import with_owners
+from mien.terrain.cells import Array
 from mien.world import World, internals
 
 #: In pixels: the gap between the window's edge and the labels that are fixed there.

@@ -13,8 +13,8 @@ from pyglet.image.atlas import Allocator, AllocatorException
 from mien.arcade.draw.shaders import FRAGMENT, GEOMETRY
 from mien.arcade.draw.textures import is_pixel_art, name_of_texture
 from mien.errors import MienError
+from mien.terrain.cells import Array
 
-Array = np.ndarray[Any, Any]
 #: Bit flags, which reach the shader as a quad's z. The diagonal flip comes before the other two.
 #: A SOLID quad is a silhouette: it takes only the alpha from its texture.
 SHARP, FLIP_DIAGONAL, FLIP_Y, FLIP_X, SOLID = 1, 2, 4, 8, 16

@@ -53,12 +53,7 @@ class Scenery:
     @property
     def tiles(self) -> TiledMap | None:
         """The map that is being drawn."""
-        world = self._world
-        return (
-            world.resource(TiledMap)
-            if world.has(world.resources, TiledMap)
-            else self._default_tiles
-        )
+        return self._world.try_get(self._world.resources, TiledMap) or self._default_tiles
 
     @property
     def size(self) -> tuple[float, float] | None:
@@ -69,8 +64,7 @@ class Scenery:
         return (len(grid.rows[0]) * grid.size, len(grid.rows) * grid.size) if grid else None
 
     def _grid(self) -> Grid | None:
-        world = self._world
-        grid = world.resource(Grid) if world.has(world.resources, Grid) else None
+        grid = self._world.try_get(self._world.resources, Grid)
         return grid if grid and self._text_grid.shows(grid) else None
 
     def draw(self, camera: arcade.Camera2D, front: bool = False) -> None:

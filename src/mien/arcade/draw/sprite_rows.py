@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from mien.arcade.draw.quads import Array, grown
+from mien.arcade.draw.quads import grown
 from mien.errors import MienError
 from mien.scene.checks import check_numbers
+from mien.terrain.cells import Array
 
 _COLUMNS: list[tuple[Any, ...]] = [
     ("entity", "i8"),

@@ -14,7 +14,7 @@ from mien.arcade.draw.cones import draw_cones
 from mien.arcade.draw.labels import Overlay
 from mien.arcade.draw.particles import Particles
 from mien.arcade.draw.projection import Projection
-from mien.arcade.draw.quads import Array, Quads, Textures
+from mien.arcade.draw.quads import Quads, Textures
 from mien.arcade.draw.sprite_changes import SpriteChanges
 from mien.arcade.draw.sprite_rows import Fields, Rows
 from mien.entity import Entity
@@ -24,6 +24,7 @@ from mien.scene.checks import HUGE, Color, check_numbers
 from mien.scene.labels import PLACES
 from mien.scene.owners import with_owners
 from mien.scene.timing import interrupted
+from mien.terrain.cells import Array
 from mien.world import World, internals
 
 _WHITE = Tint()
@@ -145,6 +146,7 @@ class Sprites:
         return next(self.focuses(), None)
 
     def focuses(self) -> Iterator[tuple[float, float]]:
+        """The same for each of them."""
         for entity, now, _ in self._world.query(Position, Focus):
             check_numbers(now, "x", "y")
             yield self._drawn_at(entity, now)

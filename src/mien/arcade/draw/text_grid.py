@@ -4,7 +4,8 @@ import arcade
 import numpy as np
 
 from mien.arcade.draw.animations import Animations, Art
-from mien.arcade.draw.quads import Array, Quads, Textures
+from mien.arcade.draw.quads import Quads, Textures
+from mien.terrain.cells import Array
 from mien.terrain.grid import Grid, legend_of
 
 #: The area in view is rounded out to this many cells, so that scrolling seldom rebuilds the quads.

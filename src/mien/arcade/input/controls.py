@@ -36,7 +36,7 @@ class Controls:
         camera: arcade.Camera2D | None = None,
         player: int = 1,
     ) -> None:
-        self._view, self._player, self._pointer = view, player, Pointer(camera)
+        self._view, self.player, self._pointer = view, player, Pointer(camera)
         self._keyboard = keyboard_of(view.window)
         self._names: dict[str, tuple[str, ...]] = {}
         #: The keys and buttons pressed since the last tick.
@@ -131,7 +131,7 @@ class Controls:
         presses = Presses(strengths, tapped | self._tapped_actions, *self._pointer.take())
         self._taps, self._tapped_actions = set(), set()
         self._is_paused, self._pressed_while_away = False, set()
-        return self._player, presses
+        return self.player, presses
 
     def forget(self) -> None:
         """Call at each frame of a pause. Drops the presses so far, and the one that ends it."""

@@ -3,9 +3,8 @@
 import arcade
 
 from mien.arcade.input.feeding import Mouse
+from mien.maths import Point
 from mien.world import Click, Drag
-
-Point = tuple[float, float]
 
 
 class Pointer:

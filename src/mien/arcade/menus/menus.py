@@ -40,7 +40,8 @@ Key = tuple[World, Entity, type]
 class Menus:
     """Draws and works the menus of `worlds`, the level first. What they take, a game does not get.
 
-    `players` are fed the buttons' actions. `folder` is for the settings and the save slots.
+    `controls_of` gives the Controls that a player's buttons press. `folder` is for the settings and
+    the save slots.
     """
 
     def __init__(
@@ -48,14 +49,16 @@ class Menus:
         view: arcade.View,
         worlds: Sequence[World],
         players: Sequence[Controls],
+        controls_of: Callable[[int], Controls],
         sounds: Sounds,
-        art: Art | None = None,
-        theme: Theme | None = None,
-        folder: Path | None = None,
+        art: Art | None,
+        theme: Theme | None,
+        folder: Path | None,
     ) -> None:
         if not isinstance(theme, Theme | None):
             raise MienError(f"theme= takes a Theme(...), not {theme!r:.60}.")
         self._view, self._worlds, self._players = view, worlds, players
+        self._controls_of = controls_of
         self._art, self._theme, self._folder = art, theme or Theme(), folder
         self._settings = folder and Settings(folder, view.window, sounds, players)
         #: From back to front, each with the component that it was last made from.
@@ -123,7 +126,7 @@ class Menus:
             for entity, slots in world.query(SaveSlots):
                 if (visit := ((world, entity, SaveSlots), slots)) not in self._visits:
                     folder, level = self._folder or self._needs_folder(slots), self._worlds[0]
-                    note = partial(self._note, world, entity, slots)
+                    note = partial(filled_in, world, entity, slots, slots.note, slots.shows)
                     press = self._presser(world, entity)
                     self._visits[visit] = Slots(slots, folder, level, note, press)
                 yield *visit, self._visits[visit].page()
@@ -134,15 +137,9 @@ class Menus:
             'Write WorldView(..., folder="Your Game").'
         )
 
-    def _note(self, world: World, entity: Entity, slots: SaveSlots) -> str:
-        level = self._worlds[0]
-        if slots.shows and level.has(level.resources, slots.shows):
-            world, entity = level, level.resources
-        return filled_in(world, entity, slots, slots.note, slots.shows)
-
     def _presser(self, world: World, entity: Entity) -> Press:
         def press(action: str) -> None:
-            self._players[min(player_of(world, entity), len(self._players)) - 1].tap(action)
+            self._controls_of(player_of(world, entity)).tap(action)
             self.has_pressed = True
 
         return press

@@ -4,5 +4,3 @@ from mien.scene.tiled.layers import MapLayer
 from mien.scene.tiled.map import SpawnedLayer, TiledMap
 from mien.scene.tiled.objects import MapObject, Shape
 from mien.scene.tiled.properties import Color
-
-__all__ = ["Color", "MapLayer", "MapObject", "Shape", "SpawnedLayer", "TiledMap"]

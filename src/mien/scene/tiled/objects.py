@@ -9,12 +9,11 @@ from typing import Any, NamedTuple
 import msgspec
 
 from mien.errors import MienError
-from mien.maths import direction
+from mien.maths import Point, direction
 from mien.scene.tiled import format
 from mien.scene.tiled.properties import properties_of, seen_from
 from mien.scene.tiled.tilesets import FLIP_X, FLIP_Y, ID_BITS, Numbering, TileRef, Tilesets, beside
 
-Point = tuple[float, float]
 _SHAPES = ("ellipse", "capsule", "point", "polygon", "polyline", "text")
 
 
