@@ -15,6 +15,19 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_finish():
+    """Many tests collect garbage, and should not have to walk through all the other tests."""
+    gc.collect()
+    gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _bytecode_cache(tmp_path_factory):
+    """Where Python may keep no bytecode, each of a hundred subprocesses would compile numpy."""
+    if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
+        os.environ["PYTHONPYCACHEPREFIX"] = str(tmp_path_factory.mktemp("bytecode"))
+
+
 @pytest.fixture
 def bare_esper():
     """esper's default world, current and empty, as a game without mien has it."""
