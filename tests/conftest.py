@@ -25,7 +25,8 @@ def pytest_collection_finish():
 def _bytecode_cache(tmp_path_factory):
     """Where Python may keep no bytecode, each of a hundred subprocesses would compile numpy."""
     if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
-        os.environ["PYTHONPYCACHEPREFIX"] = str(tmp_path_factory.mktemp("bytecode"))
+        folder = tmp_path_factory.getbasetemp().parent  # which the workers share
+        os.environ["PYTHONPYCACHEPREFIX"] = str(folder / "bytecode")
 
 
 @pytest.fixture

@@ -1,4 +1,5 @@
 import functools
+import gc
 import io
 import re
 import sys
@@ -118,6 +119,7 @@ WRAPS = {"list": lambda rest: [rest], "object": Link, "set": lambda rest: frozen
 @pytest.mark.parametrize("trip", TRIPS)
 @pytest.mark.parametrize("wrap", WRAPS)
 def test_value_nested_too_deep_is_refused(trip, wrap):
+    gc.collect()  # or another test's finaliser might run at the recursion limit, and fail
     with pytest.raises(MienError, match=r"Box\.item.*nested over 200 deep(?s:.*)in a list"):
         round_trip(trip, chain(WRAPS[wrap], 2000), HERE)
 

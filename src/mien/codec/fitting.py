@@ -30,6 +30,9 @@ class FieldValues(defaultdict[tuple[type, str], list[Any]]):
 
 
 def _misfits(values: Collection[Any], hint: Any, reach: int) -> set[str]:
+    types = set(map(type, values))
+    if all(cls is hint or (cls, hint) == (int, float) for cls in types):
+        return set()  # the usual case, for which there is no need to read the hint
     options = [getattr(option, "__supertype__", option) for option in options_of(hint)]
     options = [kind for option in options for kind in _literal_kinds(option) or [option]]
     classes = [typing.get_origin(option) or option for option in options]
@@ -39,7 +42,7 @@ def _misfits(values: Collection[Any], hint: Any, reach: int) -> set[str]:
     is_strict = all(cls in _KINDS for cls in classes)
     found = {
         "None" if cls is type(None) else cls.__name__ if cls in _KINDS else "object"
-        for cls in set(map(type, values))
+        for cls in types
         if not issubclass(cls, allowed) and (is_strict or cls in _KINDS)
     }
     for cls, option in zip(classes, options):

@@ -25,6 +25,8 @@ else:
 
 def resolve(annotation: Any, module: dict[str, Any], names: Mapping[str, Any]) -> Any:
     """Evaluate an annotation that is text, or has text inside it."""
+    if isinstance(annotation, type):
+        return annotation
     holder = SimpleNamespace(__annotations__={"it": annotation})
     return unalias(typing.get_type_hints(holder, module, dict(names), include_extras=True)["it"])
 

@@ -189,7 +189,7 @@ def _with_field_types(classes: Iterable[type], seen: set[type]) -> Iterator[type
     pending: list[Any] = list(classes)
     unfolded: dict[int, Any] = {}
     for cls in pending:
-        if not isinstance(cls, type) or typing.get_origin(cls):
+        if not isinstance(cls, type):
             if id(cls) not in unfolded:  # an alias may name itself
                 unfolded[id(cls)] = cls
                 with suppress(NameError):

@@ -165,10 +165,11 @@ class Writer:
             table.update(zip(ids, self.encoder.components(values, cls) if shared else rows))
 
     def _stored(self, slot: Slot, column: Mapping[Any, bytes]) -> Table:
+        if not column:
+            return {}
         if rows := self._rows(slot.packer.unpack_columns(column.values()), slot.type):
             return dict(zip(column, rows))
-        values = dict(zip(column, map(slot.packer.unpack, column.values())))
-        return self._table(slot.type, values) if values else {}
+        return self._table(slot.type, dict(zip(column, map(slot.packer.unpack, column.values()))))
 
     def _behaviour(self, group: Sequence[MachineState]) -> Behaviour:
         """Records go by entity, and a save by state, timer and declaration."""

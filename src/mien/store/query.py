@@ -2,6 +2,7 @@
 
 import typing
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain
 from typing import Annotated, Any, Generic, NamedTuple, TypeVarTuple
 
@@ -47,26 +48,11 @@ class QuerySignature(NamedTuple):
 
     @classmethod
     def of(cls, wanted: Iterable[Any], without: Iterable[type] = ()) -> "QuerySignature":
-        columns, required = [], set()
-        for want in wanted:
-            options = options_of(want)
-            present = [typing.get_origin(o) or o for o in options if o is not type(None)]
-            if len(present) != 1 or not isinstance(present[0], type):
-                hint = " Every row starts with the entity anyway." if want is Entity else ""
-                raise MienError(
-                    f"A query takes component classes, or T | None, not {want!r}.{hint}"
-                )
-            if present[0] is Without:
-                raise MienError("To exclude a type, write Annotated[Query[...], Without(T)].")
-            columns += present
-            if len(options) == 1:
-                required.update(present)
-        excluded = tuple(without)
-        if not all(isinstance(kind, type) for kind in excluded):
-            raise MienError(f"A query excludes component classes, not {excluded!r}.")
-        if not columns:
-            raise MienError("A query needs at least one component class, as in Query[Position].")
-        return cls(tuple(columns), frozenset(required), frozenset(excluded))
+        wanted, without = tuple(wanted), tuple(without)
+        try:
+            return _parse(wanted, without)
+        except TypeError:  # something is not hashable, so it is no class, and this will say so
+            return _parse.__wrapped__(wanted, without)
 
     @classmethod
     def from_annotation(cls, annotation: Any) -> "QuerySignature":
@@ -75,3 +61,24 @@ class QuerySignature(NamedTuple):
             annotation, *notes = typing.get_args(annotation)
         without = [kind for note in notes if isinstance(note, Without) for kind in note.types]
         return cls.of(typing.get_args(unalias(annotation)), without)
+
+
+@lru_cache(1024)  # a game calls `world.query` many times a tick
+def _parse(wanted: tuple[Any, ...], excluded: tuple[type, ...]) -> QuerySignature:
+    columns, required = [], set()
+    for want in wanted:
+        options = options_of(want)
+        present = [typing.get_origin(o) or o for o in options if o is not type(None)]
+        if len(present) != 1 or not isinstance(present[0], type):
+            hint = " Every row starts with the entity anyway." if want is Entity else ""
+            raise MienError(f"A query takes component classes, or T | None, not {want!r}.{hint}")
+        if present[0] is Without:
+            raise MienError("To exclude a type, write Annotated[Query[...], Without(T)].")
+        columns += present
+        if len(options) == 1:
+            required.update(present)
+    if not all(isinstance(kind, type) for kind in excluded):
+        raise MienError(f"A query excludes component classes, not {excluded!r}.")
+    if not columns:
+        raise MienError("A query needs at least one component class, as in Query[Position].")
+    return QuerySignature(tuple(columns), frozenset(required), frozenset(excluded))

@@ -324,3 +324,15 @@ def test_images_of_any_shape_keep_their_looks_as_more_are_added(window, seed):
         world.spawn(Position(40 * n + 20, 20), Sprite(str(n), 38 / max(size)))
         view.on_draw()
     assert [arcade.get_pixel(40 * n + 20, 20)[:3] for n in range(30)] == colors
+
+
+def test_images_keep_their_looks_as_their_number_passes_4096(window):
+    colors = [(n % 256, n // 256, 99) for n in range(4100)]
+    art = {str(n): arcade.Texture(Image.new("RGBA", (4, 4), it)) for n, it in enumerate(colors)}
+    window.show_view(view := WorldView(world := World(), art=art))
+    world.spawn(Position(50, 50), Sprite("7", layer=-1))
+    view.on_draw()
+    for name in art:
+        world.spawn(Position(90, 90), Sprite(name))
+    view.on_draw()
+    assert [arcade.get_pixel(at, at)[:3] for at in (50, 90)] == [colors[7], colors[-1]]

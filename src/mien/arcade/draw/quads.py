@@ -18,7 +18,9 @@ from mien.terrain.cells import Array
 #: Bit flags, which reach the shader as a quad's z. The diagonal flip comes before the other two.
 #: A SOLID quad is a silhouette: it takes only the alpha from its texture.
 SHARP, FLIP_DIAGONAL, FLIP_Y, FLIP_X, SOLID = 1, 2, 4, 8, 16
-MAX_TEXTURES = 65_536
+#: An atlas's capacity counts in blocks of this many textures.
+BLOCK = 4096
+MAX_TEXTURES = 16 * BLOCK
 
 
 class Textures:
@@ -32,6 +34,7 @@ class Textures:
         self._slots: list[int] = []
         self.slots = np.zeros(0, "f4")
         self._atlas: arcade.DefaultTextureAtlas | None = None
+        self._room = 0
 
     def number(self, texture: arcade.Texture) -> int:
         if texture not in self._numbers:
@@ -44,10 +47,13 @@ class Textures:
         return self._numbers[texture]
 
     def upload(self) -> arcade.DefaultTextureAtlas:
-        """Add new textures to the atlas. It is private and only grows, so `slots` stay valid."""
-        if self._atlas is None:
+        """Add new textures to the atlas. They always go in in one order, so `slots` stay valid."""
+        # Each block slows every resize, so there is just one until a game needs more.
+        room = BLOCK if len(self.listed) <= BLOCK else MAX_TEXTURES
+        if self._atlas is None or room != self._room:
+            self._room, self._slots = room, []
             self._atlas = arcade.DefaultTextureAtlas(
-                (256, 256), auto_resize=False, capacity=MAX_TEXTURES // 4096
+                (256, 256), auto_resize=False, capacity=room // BLOCK
             )
         atlas = self._atlas
         if len(self._slots) < len(self.listed):
@@ -112,7 +118,7 @@ class Quads:
         atlas, self._count = self._textures.upload(), len(places)
         if self._count > self._capacity:
             self._capacity = max(2 * self._count, 256)
-            self._data = arcade.SpriteList[arcade.Sprite](atlas=atlas, capacity=self._capacity).data
+            self._data = arcade.SpriteList[arcade.Sprite](capacity=self._capacity).data
             self._data.program = _program(atlas.ctx)
         if self._count:
             data, order = self._data, np.arange(self._count) if order is None else order
