@@ -18,139 +18,150 @@ from mien.world import Listener
 PARTS = "scene", "physics", "behaviours", "maths", "net", "arcade", "files", "inspect", "testing"
 MODULES = ["mien", *(f"mien.{part}" for part in PARTS)]
 PAGE = Path(__file__).with_name("reference.md")
-#: What other parts of mien use, and games do not.
+#: By class, the members that other parts of mien use and games do not. All the rest are listed.
 INTERNAL = {
-    "Actions": ["asked"],
-    "Budget": ["paid", "short", "long"],
-    "Clock": ["inspector", "listeners"],
-    "Derived": ["__init__"],
-    "Machine": ["definition", "chart"],
-    "MapLayer": ["picture", "repeats", "is_in"],
-    "Query": ["__init__"],
-    "Snapshot": ["__init__", "contents", "contents_for", "size"],
-    "Space": ["__init__", "version", "world"],
-    "State": ["declarations", "height"],
-    "TiledMap": [
-        "errors",
-        "terrain",
-        "tilesets",
-        "origin",
-        "parallax_origin",
-        "numbering",
-        "grid_size",
-        "render_order",
-    ],
+    "Actions": "asked",
+    "Bar": "check fraction",
+    "Body": "dx dy dropping stood_height pinned lift fit_width fit_height fit_up left_at steered",
+    "Budget": "paid short long",
+    "Camera": "check",
+    "Clock": "inspector listeners",
+    "Controls": "takes_pad_press take_presses take_pad_press feed_with "
+    "on_key_press on_mouse_press on_mouse_scroll on_mouse_motion",
+    "Derived": "__init__ journal",
+    "Effect": "begun",
+    "Flee": "goal threat",
+    "FollowCamera": "within_bounds",
+    "Grid": "edits revision",
+    "Inspector": "has_edited",
+    "Jump": "used floor_tick lift rising gain expected",
+    "Lifetime": "ticks",
+    "Listener": " ".join(name for name in vars(Listener) if name[0] != "_"),
+    "Machine": "definition chart",
+    "MapLayer": "blocks tile_objects picture repeats is_in is_called",
+    "Menu": "check",
+    "MoveTo": "given_within",
+    "Query": "__init__",
+    "Snapshot": "__init__ contents contents_for size",
+    "Space": "version world",
+    "State": "declarations height",
+    "Text": "check filled_in",
+    "TiledMap": "errors terrain tilesets origin parallax_origin numbering grid_size render_order",
+    "Timed": "since",
+    "Tween": "ticks origin ended visit ran shift",
+    "Walker": "goes_on goes_up_to given owed beyond planned expected_x expected_y planned_x "
+    "checksum resting_checksum asked resume set_path",
+    "Wander": "goal",
+    "WorldView": "on_update on_draw",
 }
-#: Fields with `repr=False` are for mien's own use, but for these.
-PUBLIC = {"Body.moved_x", "Body.moved_y", "Grid.rows", "MapLayer.objects"}
 HEAD = """# Reference
 
-Every public name. [The rules](rules.md) say exactly how they work together. A *frozen* component
-cannot be changed in place: give the entity another with `world.add`.
-
-This page is made from the docstrings, by `docs/make_reference.py`.
+Every public name. A *frozen* component cannot be changed in place: give the entity another with
+`world.add`. This page is made from the docstrings, by `docs/make_reference.py`.
 """
 
 
 def reference():
     parts = [HEAD]
     for module in map(import_module, MODULES):
-        names = sorted(module.__all__, key=str.lower)
         parts += [f"## `{module.__name__}`\n", inspect.getdoc(module) + "\n"]
-        parts += [entry(module, name) for name in names]
+        for name in sorted(module.__all__, key=str.lower):
+            parts += [f"### {name}\n", *(f"{block}\n" for block in entry(module, name) if block)]
     return "\n".join(parts)
 
 
 def entry(module, name):
+    """Its paragraphs."""
     value = inspect.unwrap(getattr(module, name))
     if inspect.isfunction(value):
-        return f"### {name}\n\n`{signature(name, tree_of(value))}`\n\n{doc_of(value)}\n"
+        return [f"`{signature(name, tree_of(value))}`", doc_of(tree_of(value))]
     if inspect.isclass(value):
         return class_entry(name, value)
-    return f"### {name}\n\n{constant_doc(module, name, value)}\n"
+    if isinstance(value, tuple):
+        source = inspect.getsource(module).splitlines()
+        line = next(n for n, text in enumerate(source, 1) if text.startswith(f"{name} ="))
+        return [note_above(source, line)]
+    if hasattr(value, "__supertype__"):  # a NewType has no docstring of its own
+        return [import_module(value.__module__).__doc__]
+    return class_entry(name, type(value))
 
 
 def class_entry(name, cls):
-    bases = [c for c in cls.__mro__ if c.__module__.startswith("mien") and c is not Listener]
-    fields = {key: row for base in bases for key, row in fields_of(base).items()}
-    methods = {
-        node.name: node
-        for base in reversed(bases)
-        for node in tree_of(base).body
-        if isinstance(node, ast.FunctionDef)
-        and (node.name == "__init__" or ast.get_docstring(node))
-    }
-    for key in INTERNAL.get(name, ()):
-        (methods if key in methods else fields).pop(key)
-    lines = [f"### {name}\n"]
-    if "__init__" in methods:
-        lines.append(f"`{signature(name, methods['__init__'])}`\n")
+    fields, methods = {}, {}
+    bases = [base for base in reversed(cls.__mro__) if base.__module__.startswith("mien")]
+    for base in bases:
+        fields |= fields_of(base)
+        methods |= methods_of(base)
+    for key in (key for base in bases for key in INTERNAL.get(base.__name__, "").split()):
+        if key in fields or key in methods:
+            (methods if key in methods else fields).pop(key)
+        elif key in INTERNAL.get(name, "").split():
+            raise SystemExit(f"INTERNAL lists {name}.{key}, which is gone.")
+    call, shown = "", ()
+    if init := methods.pop("__init__", None):
+        call = f"`{signature(name, init)}`"
     elif dataclasses.is_dataclass(cls) or hasattr(cls, "_fields"):
         is_frozen = hasattr(cls, "_fields") or cls.__dataclass_params__.frozen
-        lines.append(
-            f"`{record_signature(name, cls, fields)}`, {'' if is_frozen else 'not '}frozen.\n"
-        )
-    lines.append(doc_of(cls) + "\n")
-    rows = [
-        f"- `{key}{kind}`" + (f": {note}" if note else "")
-        for key, (kind, _, note) in fields.items()
-        if kind is not None
-    ]
+        call = f"`{record_signature(name, cls, fields)}`" + ", frozen." * is_frozen
+        shown = inspect.signature(cls).parameters
+    rows = [f"- `{key}`: {note}" for key, (_, note) in fields.items() if note]
     for key, node in methods.items():
-        if key[0] != "_" and not hasattr(Listener, key) and (doc := ast.get_docstring(node)):
-            is_property = any("property" in ast.unparse(it) for it in node.decorator_list)
-            shown = f"{key}: {ast.unparse(node.returns)}" if is_property else signature(key, node)
-            rows.append(f"- `{shown}`: {' '.join(doc.split())}")
-    return "\n".join([*lines, *rows, ""] if rows else lines)
+        is_property = any("property" in ast.unparse(it) for it in node.decorator_list)
+        head = key if is_property else signature(key, node)
+        rows.append(f"- `{head}`: {' '.join(doc_of(node, name).split())}")
+    if bare := [f"`{key}`" for key, (_, note) in fields.items() if not note and key not in shown]:
+        rows.append(f"- Attributes: {', '.join(bare)}.")
+    return [call, doc_of(tree_of(cls)), "\n".join(rows)]
+
+
+def methods_of(cls):
+    nodes = (node for node in tree_of(cls).body if isinstance(node, ast.FunctionDef))
+    return {
+        node.name: node  # of several overloads, the last
+        for node in nodes
+        if node.name == "__init__" or node.name[0] != "_"
+        if not any(ast.unparse(it).endswith(".setter") for it in node.decorator_list)
+    }
 
 
 def fields_of(cls):
-    """By name: its type as ": int", or None if it is for mien's own use; its default; its note."""
+    """Those in its body, and those set on `self`. Each has its default's source, and its note."""
     source, tree, found = dedent(inspect.getsource(cls)).splitlines(), tree_of(cls), {}
-    for node in (it for it in tree.body if isinstance(it, ast.AnnAssign)):
-        default = node.value and ast.unparse(node.value)
-        if not (key := node.target.id).startswith("_"):
-            is_inner = "repr=False" in (default or "") and f"{cls.__name__}.{key}" not in PUBLIC
-            kind = None if is_inner else f": {ast.unparse(node.annotation)}"
-            default = None if default == "field(repr=False)" else default
-            kind = kind and kind.replace("_ActionsField", "Actions").replace("'", "")
-            found[key] = kind, default, note_above(source, node.lineno)
+    for node in tree.body:
+        if isinstance(node, ast.AnnAssign) and not (key := node.target.id).startswith("_"):
+            found[key] = node.value and ast.unparse(node.value), note_above(source, node.lineno)
     for node in ast.walk(tree):
-        if isinstance(node, ast.Assign | ast.AnnAssign):
+        if isinstance(node, ast.Assign | ast.AnnAssign) and not dataclasses.is_dataclass(cls):
             targets = getattr(node, "targets", None) or [node.target]
             for key in re.findall(r"self\.([a-z]\w*)", " ".join(map(ast.unparse, targets))):
-                if not hasattr(cls, key) and not dataclasses.is_dataclass(cls):
-                    found.setdefault(key, ("", None, note_above(source, node.lineno)))
+                if not hasattr(cls, key):
+                    found.setdefault(key, (None, note_above(source, node.lineno)))
     return found
 
 
 def record_signature(name, cls, fields):
     parts = []
     for key, parameter in inspect.signature(cls).parameters.items():
-        if key in fields and fields[key][0] is not None:
-            default, shown = fields[key][1], parameter.default
+        if key in fields:
+            default = None if parameter.default is parameter.empty else fields[key][0]
             if parameter.kind is parameter.KEYWORD_ONLY and "*" not in parts:
                 parts.append("*")
             if default and "(" in default.lstrip("("):  # made by a call
-                default = "..." if "factory" in default else repr(shown)
+                default = "..." if "factory" in default else repr(parameter.default)
             parts.append(f"{key}={default}" if default else key)
     return f"{name}({', '.join(parts)})"
 
 
 def signature(name, function):
-    arguments = re.sub(r"^(self|cls)(?!:)(, /)?(, )?", "", ast.unparse(function.args))
+    """With no types but that of its result, since an editor shows those."""
+    for node in ast.walk(function.args):
+        if isinstance(node, ast.arg):
+            node.annotation = None
+    arguments = ast.unparse(function.args)
+    if function.col_offset:  # a method
+        arguments = arguments.partition(", ")[2]
     result = ast.unparse(function.returns).strip("'")
     return f"{name}({arguments})" + ("" if result == "None" else f" -> {result}")
-
-
-def constant_doc(module, name, value):
-    if isinstance(value, tuple):
-        source = inspect.getsource(module).splitlines()
-        line = next(n for n, text in enumerate(source, 1) if text.startswith(f"{name} ="))
-        return note_above(source, line)
-    if hasattr(value, "__supertype__"):  # a NewType has no docstring of its own
-        return " ".join(import_module(value.__module__).__doc__.split())
-    return doc_of(type(value))
 
 
 def note_above(source, line):
@@ -161,9 +172,9 @@ def note_above(source, line):
     return " ".join(notes)
 
 
-def doc_of(value):
-    if not (doc := ast.get_docstring(tree_of(value))):
-        raise SystemExit(f"{value.__qualname__} is public, and has no docstring.")
+def doc_of(node, owner=""):
+    if not (doc := ast.get_docstring(node)):
+        raise SystemExit(f"{owner} {node.name} needs a docstring, or a place in INTERNAL.")
     return doc
 
 

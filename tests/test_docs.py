@@ -4,6 +4,8 @@ import re
 import runpy
 import subprocess
 import sys
+from importlib import import_module
+from inspect import get_annotations, isclass
 from pathlib import Path
 
 import pytest
@@ -101,6 +103,25 @@ def test_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
 
 
-def test_reference_is_current(window):
-    made = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))
-    assert made["PAGE"].read_text("utf-8") == made["reference"](), "Run docs/make_reference.py."
+@pytest.fixture
+def maker(window):
+    return runpy.run_path(str(ROOT / "docs" / "make_reference.py"))
+
+
+def test_reference_is_current(maker):
+    assert maker["PAGE"].read_text("utf-8") == maker["reference"](), "Run docs/make_reference.py."
+
+
+def test_reference_has_every_member_that_is_not_listed_as_internal(maker):
+    """It asks the classes themselves, where the generator reads their source."""
+    sections = maker["PAGE"].read_text("utf-8").split("\n### ")
+    entries, missing = dict(it.split("\n", 1) for it in sections), []
+    for module in map(import_module, maker["MODULES"]):
+        classes = {name: it for name in module.__all__ if isclass(it := getattr(module, name))}
+        for name, cls in classes.items():
+            own = [base for base in cls.__mro__ if base.__module__.startswith("mien")]
+            members = {key for base in own for key in (*vars(base), *get_annotations(base))}
+            members -= {key for it in own for key in maker["INTERNAL"].get(it.__name__, "").split()}
+            code = re.findall(r"\w+", " ".join(re.findall(r"`[^`]+`", entries[name])))
+            missing += [f"{name}.{key}" for key in members if key[0] != "_" and key not in code]
+    assert missing == []
