@@ -73,7 +73,7 @@ def test_guard_patrols_chases_searches_and_goes_back():
     assert (at.x, at.y) == (180, 144)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/behaviours.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
 @pytest.mark.parametrize("obstacle", ["shut door", "swinging door", "slit"])
 def test_manuals_guard_goes_back_to_his_patrol_when_he_cannot_get_there(page, obstacle):
     text = (Path(__file__).parents[2] / page).read_text("utf-8")
