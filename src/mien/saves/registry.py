@@ -5,6 +5,7 @@ import typing
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from enum import Enum
+from functools import cache
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any, TypeVar
@@ -186,18 +187,29 @@ def _classes_of(names: Mapping[str, Any]) -> Iterator[type]:
 
 def _with_field_types(classes: Iterable[type], seen: set[type]) -> Iterator[type]:
     """Those that can be saved at all, and the classes that their fields are annotated with."""
-    pending: list[Any] = list(classes)
-    unfolded: dict[int, Any] = {}
+    pending = list(_classes_in(classes))
     for cls in pending:
-        if not isinstance(cls, type):
-            if id(cls) not in unfolded:  # an alias may name itself
-                unfolded[id(cls)] = cls
-                with suppress(NameError):
-                    pending += [unalias(cls), *typing.get_args(cls)]
-        elif cls not in seen and cls is not Any:
+        if cls not in seen:
             seen.add(cls)
             if cls is bool or find_layout(cls):
                 yield cls
-                pending += hints_of(cls).values()
+                pending += _field_types(cls)
             elif cls in ASSET_TYPES:
                 yield cls
+
+
+@cache
+def _field_types(cls: type) -> list[type]:
+    return list(_classes_in(hints_of(cls).values()))
+
+
+def _classes_in(hints: Iterable[Any]) -> Iterator[type]:
+    pending, unfolded = list(hints), set()
+    for hint in pending:
+        if isinstance(hint, type):
+            if hint is not Any:
+                yield hint
+        elif id(hint) not in unfolded:  # an alias may name itself
+            unfolded.add(id(hint))
+            with suppress(NameError):
+                pending += [unalias(hint), *typing.get_args(hint)]
