@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 import pytest
 
-from mien import Machine, MienError, Replay, State, World
-from mien.scene import Input, pressed
+from mien import Machine, MienError, Replay, State, World, physics
+from mien.physics import Body, Space
+from mien.scene import Click, Input, Position, feed, pressed
 from mien.testing import assert_survives_play
 
 ACTIONS = ["left", "right", "jump", "fire"]
@@ -199,3 +200,47 @@ def test_says_whether_its_replay_can_show_the_fault(tmp_path, is_after_tick):
         )
     assert ("To watch" in str(found.value)) is not is_after_tick
     assert ("cannot show the fault" in str(found.value)) is is_after_tick
+
+
+def cards():
+    def pick(keys: Input, space: Space, world: World):
+        for click in keys.clicks:
+            for entity in space.in_box(click.point, size=0):
+                world.send(entity, click)
+
+    down, up = State("down", Body(2, 2)), State("up")
+    card = Machine("card", states=[down, up], transitions=[down.to(up).on(Click)])
+    world = World(machines=[card], systems=[pick, *physics.systems], resources=[Input()])
+    for x in 100, 500, 900:
+        world.spawn(Position(x, 300), card)
+    return world
+
+
+def test_bot_can_click_one_thing_after_another(tmp_path):
+    def bot(world):
+        return next((Click("flip", at.xy) for _, at, _ in world.query(Position, Body)), [])
+
+    def has_a_card_down(world):
+        return bool(world.query(Body))
+
+    options = {"games": 1, "invariant": has_a_card_down, "replay": tmp_path / "run"}
+    assert_survives_play(cards, ["flip"], pointer=(1000, 1000), **options)
+    with pytest.raises(AssertionError, match=r"(?s)flip at 100, 300.*flip at 500.*flip at 900"):
+        assert_survives_play(cards, ["flip"], bot=bot, **options)
+
+
+def test_bot_that_writes_to_the_world_is_suspected(tmp_path):
+    def bot(world):
+        feed(["left"], world)
+        return []
+
+    with pytest.raises(AssertionError, match="If the bot changes the world"):
+        assert_survives_play(game(), ACTIONS, bot=bot, replay=tmp_path / "run")
+
+
+@pytest.mark.parametrize("actions", [[Click("flip", (5, 5))], ["left", None], {3: 0.5}])
+def test_action_that_is_no_name_is_refused(actions):
+    with pytest.raises(MienError, match="An action is a name"):
+        feed(actions, World())
+    with pytest.raises(MienError, match="An action is a name"):
+        assert_survives_play(game(), ACTIONS, bot=lambda _: actions)

@@ -148,5 +148,8 @@ def _parse(text: str) -> Iterator[str]:
     for _, name, style, _ in Formatter().parse(text):
         if name is not None:
             if not name.isidentifier() or re.search(r"\d{4}|\{", style or ""):
-                raise ValueError("write {field}, or as in {field:.1f}")
+                raise ValueError(
+                    "braces hold one name, as in {points} or {speed:.1f}. "
+                    "For anything more, give the component a property"
+                )
             yield name

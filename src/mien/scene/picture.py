@@ -133,7 +133,7 @@ class Sound:
 
 @dataclass(frozen=True, slots=True)
 class Focus:
-    """The camera follows this. A `Camera` frames all that have one; with none, the oldest wins."""
+    """The camera follows the oldest entity that has this. A `Camera` resource frames them all."""
 
 
 @dataclass(slots=True)

@@ -46,7 +46,7 @@ def assert_survives_play(
     never fired.
 
     Each player who has an `Input` gets moves of their own. `bot(world)` returns actions for
-    player 1 to hold. It leads for a while, and then takes turns with chance.
+    player 1 to hold, or a `Click`. It leads for a while, and then takes turns with chance.
     `pointer` is a width and height in which to move the mouse, and each press is then a click too.
     It also presses the buttons of any `Menu`.
     """
@@ -69,6 +69,8 @@ def assert_survives_play(
             found = player.smallest(failure, needs_loads=played is not None)
             player.record(found.script, path)
             outside = "" if player.is_repeatable(found.script) else OUTSIDE
+            if bot and played is not None:
+                outside += "If the bot changes the world, that is why: it should only read.\n"
             how = (
                 "To watch that"
                 if played is None and player.is_shown(found, path)

@@ -7,11 +7,11 @@ from random import Random
 from typing import NamedTuple
 
 from mien.scene.menus import offered
-from mien.world import Input, World, strengths_of
+from mien.world import Click, Input, World, strengths_of
 
 #: About how many saves a game has, and the part of them from which a new world goes on.
 SAVES, LOADS = 80, 1 / 3
-Bot = Callable[[World], Collection[str]]
+Bot = Callable[[World], Collection[str] | Click]
 
 
 #: A player, and the name of an action.
@@ -44,7 +44,7 @@ def random_moves(
     That is swarm testing: a game that never holds "left" gets further to the right.
     """
     liking, until = dict[Action, float](), dict[Action, int]()
-    held, place = set[Action](), None
+    held, strengths, place = set[Action](), dict[Action, float](), None
 
     def welcome_players() -> None:
         players = {1, *(keys.player or 1 for _, keys in world.query(Input))}
@@ -66,10 +66,12 @@ def random_moves(
         if pointer and (place is None or random.random() < 0.05):
             place = random.uniform(0, pointer[0]), random.uniform(0, pointer[1])
         saves = random.random() < min(SAVES / ticks, 0.2)
-        strengths = dict.fromkeys(held, 1.0)
+        before, strengths = strengths, dict.fromkeys(held, 1.0)
         if bot and is_bots_turn:
+            if isinstance(chosen := bot(world), Click):  # it must let go to click again
+                place, chosen = chosen.point, [] if (1, chosen.action) in before else chosen.action
             strengths = {action: 1.0 for action in held if action[0] != 1}
-            strengths |= {(1, name): it for name, it in strengths_of(bot(world)).items()}
+            strengths |= {(1, name): it for name, it in strengths_of(chosen).items()}
         buttons = [it for it in offered(world) if not (is_bots_turn and it[0] == 1)]
         button = random.choice(buttons) if buttons and random.random() < 0.1 else None
         if button:

@@ -196,8 +196,11 @@ class Input:
 
 def strengths_of(held: Collection[str]) -> dict[str, float]:
     """Of the actions that are down, by name. `held` is one name, several, or their strengths."""
+    names = [held] if isinstance(held, str) else list(held)
+    if not all(isinstance(name, str) for name in names):
+        raise MienError(f'An action is a name such as "jump", unlike in {brief(held, 80)}.')
     if not isinstance(held, Mapping):
-        return dict.fromkeys([held] if isinstance(held, str) else sorted(held, key=str), 1)
+        return dict.fromkeys(sorted(names), 1)
     if not all(isinstance(it, int | float) and 0 <= it <= 1 for it in held.values()):
         raise MienError(f"An action's strength is from 0 to 1, unlike in {brief(held, 80)}.")
     return {name: it for name, it in sorted(held.items()) if it}

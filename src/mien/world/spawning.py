@@ -58,7 +58,8 @@ def _checked_chart(engine: Engine, starts: list[Start], components: Iterable[typ
             machine = slots[0].nodes[0].machine
             raise MienError(
                 f"spawn() was given a {cls.__name__}, which {slots[0].nodes[0]} declares. "
-                f"For this entity's own starting value, pass {machine}.using({cls.__name__}(...))."
+                f"For this entity's own starting value, pass {machine}.using({cls.__name__}(...)). "
+                "For the state to cover the entity's own, attach the machine after the spawn."
             )
     check_bound(engine, chart, starts)
     return chart

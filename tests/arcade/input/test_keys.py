@@ -14,7 +14,7 @@ SHIFT, OPTION = key.MOD_SHIFT, key.MOD_ALT | key.MOD_OPTION
 class Typist:
     def __init__(self, window, *names):
         """Each name is bound to an action of that name."""
-        self.view = WorldView(World(resources=[Input()]), controls={it: it for it in names})
+        self.view = WorldView(World(resources=[Input()]), controls={str(it): it for it in names})
         self.window, self.controls = window, self.view.controls
         window.show_view(self.view)
 
