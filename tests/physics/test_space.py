@@ -226,6 +226,7 @@ def test_space_is_right_after_a_load_and_goes_with_its_world():
         (lambda space: space.raycast((0, math.nan), (1, 1)), r"two finite numbers, not \(0, nan\)"),
         (lambda space: space.path((0, 0), Position()), r"Write \(at.x, at.y\)"),
         (lambda space: space.path((0, 0), (1, 1), -3), "A size is"),
+        (lambda space: space.path((-99, 0), (1, 1), -3), "A size is"),
         (lambda space: space.in_circle((0, 0), math.inf), "A distance is"),
         (lambda space: space.nearest((0, 0), reach=math.nan), "A distance is"),
         (lambda space: space.in_box((0, 0), 5, "Player"), "component classes"),

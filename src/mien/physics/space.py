@@ -103,10 +103,10 @@ class Space(Derived):
         If a box of this `size` would be partly in a wall at `b`, it ends as near as it can.
         """
         _line(a, b)
-        self._walls.refresh()
-        return (
-            self.search(a, b, size, Budget(math.inf)).path if is_on_grid(self._walls, a) else None
-        )
+        self._half(size)  # which refuses a bad size, and brings the walls up to date
+        if not is_on_grid(self._walls, a):
+            return None
+        return self.search(a, b, size, Budget(math.inf)).path
 
     def search(
         self, a: Point, b: Point, size: Size, budget: Budget, resume: int = 0, up_to: bool = False
