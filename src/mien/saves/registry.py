@@ -20,6 +20,7 @@ from mien.codec import (
     find_layout,
     learn_libraries,
 )
+from mien.codec.class_defaults import package_of
 from mien.codec.hints import hints_of, unalias
 from mien.errors import MienError
 from mien.world import Input, Left, Owner, World, internals
@@ -86,7 +87,7 @@ class TypeRegistry:
         if cls in LIBRARY_NAMES and (cls not in CODECS or CODECS[cls].built_in):
             return LIBRARY_NAMES[cls]
         name = "Path" if cls is type(Path()) else cls.__qualname__.rpartition("<locals>.")[2]
-        package = cls.__module__.partition(".")[0]
+        package = package_of(cls)
         is_library = package in _PREFIXED and _is_in_its_module(cls)
         return f"{package}.{name}" if is_library else name
 

@@ -18,7 +18,7 @@ from mien.errors import MienError
 from mien.machines import ChartMapping, Charts, MachineState, Outline, Record, migrate
 from mien.machines.templates import Edit
 from mien.world.owners import Owner, has_left, is_kept
-from mien.world.rooms import Batch, Group, RoomKey, Rooms
+from mien.world.rooms import Batch, Group, RoomKey, Rooms, erase
 
 
 @dataclass
@@ -220,10 +220,6 @@ class Contents:
         for entity in going:
             going += owned.pop(entity, ())
             self.entities.discard(entity)
-            for column in self.columns.values():
-                column.pop(entity, None)
-            if state := self.states.pop(entity, None):
-                for child, cls in state.configuration.live:  # what it lent to a bound child
-                    self.columns.get(cls, {}).pop(state.host(child), None)
+            erase(entity, self.columns, self.states)
         if self.resources not in self.entities:
             self.resources = None

@@ -45,12 +45,19 @@ class Group:
 
     def discard(self, gone: Collection[int]) -> None:
         for entity in filter(gone.__contains__, self.entities):
-            for column in self.columns.values():
-                column.pop(entity, None)
-            if state := self.states.pop(entity, None):
-                for child, cls in state.configuration.live:  # what it lent to a bound child
-                    self.columns.get(cls, {}).pop(state.host(child), None)
+            erase(entity, self.columns, self.states)
         self.entities = [entity for entity in self.entities if entity not in gone]
+
+
+def erase(
+    entity: int, columns: dict[type, dict[int, Any]], states: dict[int, MachineState]
+) -> None:
+    """Remove an entity's components, its machine state, and what it has lent to a bound child."""
+    for column in columns.values():
+        column.pop(entity, None)
+    if state := states.pop(entity, None):
+        for child, cls in state.configuration.live:
+            columns.get(cls, {}).pop(state.host(child), None)
 
 
 class Batch:

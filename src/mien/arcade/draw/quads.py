@@ -34,7 +34,6 @@ class Textures:
         self._slots: list[int] = []
         self.slots = np.zeros(0, "f4")
         self._atlas: arcade.DefaultTextureAtlas | None = None
-        self._room = 0
 
     def number(self, texture: arcade.Texture) -> int:
         if texture not in self._numbers:
@@ -49,12 +48,10 @@ class Textures:
     def upload(self) -> arcade.DefaultTextureAtlas:
         """Add new textures to the atlas. They always go in in one order, so `slots` stay valid."""
         # Each block slows every resize, so there is just one until a game needs more.
-        room = BLOCK if len(self.listed) <= BLOCK else MAX_TEXTURES
-        if self._atlas is None or room != self._room:
-            self._room, self._slots = room, []
-            self._atlas = arcade.DefaultTextureAtlas(
-                (256, 256), auto_resize=False, capacity=room // BLOCK
-            )
+        if self._atlas is None or len(self._slots) <= BLOCK < len(self.listed):
+            blocks = 1 if len(self.listed) <= BLOCK else MAX_TEXTURES // BLOCK
+            self._atlas = arcade.DefaultTextureAtlas((256, 256), auto_resize=False, capacity=blocks)
+            self._slots = []
         atlas = self._atlas
         if len(self._slots) < len(self.listed):
             for texture in self.listed[len(self._slots) :]:
