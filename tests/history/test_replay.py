@@ -337,6 +337,12 @@ def test_version_2_replay_still_plays():
     assert (world.tick, world.resource(game.Pool).taken) == (45, 2864)
 
 
+def test_version_3_replay_still_plays():
+    world = played(FIXTURES / "version-3.replay", game.recordable())
+    assert (world.tick, world.resource(game.Pool).taken) == (48, 1600)
+    assert world.get(4, game.Position) == game.Position(14.327134068029977)
+
+
 @pytest.mark.parametrize("by_history", [False, True])
 def test_recorded_change_of_state_follows_a_rename(path, by_history):
     def release(name, **options):

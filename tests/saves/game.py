@@ -242,7 +242,7 @@ def churn(pool: Pool, world: World):
 
 
 def recordable():
-    """The game of fixtures/version-2.replay, which has every kind of entry of that format."""
+    """The game of fixtures/version-2.replay and version-3.replay."""
     return World(
         machines=[guard, body, combo],
         systems=[roam, count, churn],

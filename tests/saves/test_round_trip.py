@@ -20,7 +20,9 @@ from mien import (
     dumps,
     load,
     loads,
+    read_note,
     save,
+    scene,
 )
 from mien.scene import Input
 from parts import (
@@ -34,7 +36,7 @@ from parts import (
     start,
     ticks_until,
 )
-from saves import game
+from saves import game, town
 
 FIXTURE = Path(__file__).parent / "fixtures" / "version-1.json"
 
@@ -65,7 +67,7 @@ def test_new_process_with_another_hash_seed_has_the_same_future(tmp_path):
     world.step(300)
     code = """
 import sys, mien
-from saves import game
+from saves import game, town
 mien.load(world := game.empty(), sys.argv[1])
 world.step(300)
 sys.stdout.buffer.write(mien.dumps(world))
@@ -232,6 +234,24 @@ def test_version_2_save_still_loads():
     assert world.machines(fighter) == [] and world.get(fighter, game.Walk).speed == 2
     world.change_state(world.resources, "hall")
     assert ticks_until(world, sleeper, "sleep") == 20
+
+
+def test_version_3_save_still_loads_and_its_walkers_go_on():
+    load(world := town.empty(), path := FIXTURE.with_name("version-3.json"))
+    assert (world.tick, read_note(path)) == (40, "By the well")
+    assert [world.states(e) for e in (3, 4, 5)] == [["patrol"], ["chase"], ["step 2"]]
+    assert world.get(10, scene.Sprite).image == "/opt/town/art/sign.png"
+    world.step(240)
+    assert world.states(3) == world.states(4) == ["wait"] and not world.exists(10)
+    places = {e: (round(at.x), round(at.y)) for e, at in world.query(scene.Position)}
+    assert [places[e] for e in (2, 5, 6, 7, 8, 9)] == [
+        (184, 100),
+        (330, 100),
+        (38, 38),
+        (299, 124),
+        (260, 38),
+        (337, 60),
+    ]
 
 
 def test_save_loads_after_entering_a_state_whose_child_entity_is_gone():
