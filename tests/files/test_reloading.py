@@ -91,6 +91,29 @@ def test_entity_in_a_removed_state_goes_to_the_nearest_that_remains(game, caplog
     loads(world, dumps(world))
 
 
+@pytest.mark.parametrize("way", ["using", "live", "parked"])
+def test_rename_that_would_lose_data_is_refused(game, way):
+    world, machine, edit, reloader = game
+    e = world.spawn(machine.using(Route([1])) if way == "using" else machine)
+    world.get(e, Route).index = 0 if way == "using" else 5
+    world.step(60 * (way == "parked"))
+    before = dumps(world)
+    assert not edit(("patrol", "patrolling")) and dumps(world) == before
+    assert "lose entity 1's Route of guard.patrol" in reloader.error and "restart" in reloader.error
+
+
+def test_data_cannot_be_moved_to_another_state_or_child_by_a_reload_but_can_be_dropped():
+    world, e = start([State("a", child("eyes", Cone())), State("b")])
+    world.get(world.child(e, "eyes"), Cone).reach = 9
+    moved = Machine("m", states=[State("a"), State("b", child("eyes", Cone(1)))])
+    for machine in (moved, Machine("m", states=[State("a", child("eye", Cone())), State("b")])):
+        with pytest.raises(MienError, match=r"lose entity 1's Cone of m\.a.*takes it out"):
+            replace_machine(world, machine)
+    replace_machine(world, Machine("m", states=[State("a"), State("b")]))
+    replace_machine(world, moved)
+    assert world.parked(e, "b", Cone) == Cone(1)
+
+
 def test_broken_edit_keeps_the_old_machine_until_it_is_mended(game):
     world, machine, edit, reloader = game
     e = world.spawn(machine)
@@ -201,11 +224,12 @@ def napping(target):
 
 
 def walking(where):
-    return Machine("m", states=[State(name, *[Walk()] * (name in where)) for name in "abc"])
+    walk = Walk(len(where))
+    return Machine("m", states=[State(name, *[walk] * (name in where)) for name in "abc"])
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [(napping("b"), napping("c")), (walking("ab"), walking("bc"))]
+    ("old", "new"), [(napping("b"), napping("c")), (walking("ab"), walking("b"))]
 )
 def test_one_edit_gives_the_same_world_by_reload_and_by_load(old, new):
     world, loaded = World(machines=[old]), World(machines=[new])

@@ -7,7 +7,7 @@ from model.matching import Unclear
 from model.thing import Visit, entry_set
 
 
-def carried(old, match, is_reload):
+def carried(old, match):
     """A new thing. Its children are those of the old ones that are still declared."""
     names = {declared.child for declared in declarations(match.new)}
     new = replace(old, nodes=match.new, starts={}, data={}, visits={})
@@ -27,7 +27,7 @@ def carried(old, match, is_reload):
 
     def value(n, declared, part):
         is_untouched = n == declared.n and declared not in old.starts
-        return part.n if is_reload and is_untouched else n
+        return part.n if is_untouched else n
 
     for part in declarations(match.new):
         sources = match.sources(part)

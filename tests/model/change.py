@@ -27,13 +27,14 @@ class Change:
             self.removed |= losses
             self._match()
         self._check_hosts()
+        self.is_refused |= is_reload and self._displaces_data()
 
         self.after = after = model.copy()
         after.ever_used.append(new)
         for entity, machines in after.machines.items():
             after.machines[entity] = [new if machine is old else machine for machine in machines]
         for entity, match in self.matchings.items():
-            after.things[entity] = carried(after.things[entity], match, is_reload)
+            after.things[entity] = carried(after.things[entity], match)
         #: The entities that go, with no hooks.
         self.gone = {member for first in self._let_go() for member in after.family(first)}
         for entity in sorted(self.matchings):
@@ -73,6 +74,22 @@ class Change:
                 if has_host and all(len(match.parts[rival]) == 1 for rival in rivals):
                     self.needed |= match.names(declared)
         return names
+
+    def _displaces_data(self):
+        """A reload cannot tell a rename from a replacement, so it keeps what play has changed."""
+        for entity, match in self.matchings.items():
+            thing = self.before.things[entity]
+            for declared in filter(match.has_heir, match.parts):
+                has_host = thing.children.get(declared.child, entity) in self.before.things
+                values = [
+                    it.fresh[declared] for it in thing.visits.values() if declared in it.fresh
+                ]
+                if thing.has_data(declared) and not has_host and thing.data[declared] != declared.n:
+                    raise Unclear("a child that is gone may have taken the data with it")
+                values += [thing.data[declared]] if thing.has_data(declared) else []
+                if declared in thing.starts or any(value != declared.n for value in values):
+                    return True
+        return False
 
     def _check_hosts(self):
         """An entity holds one component of a type, so a new declaration needs room."""

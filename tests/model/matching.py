@@ -22,9 +22,9 @@ def trigger(arrow):
 #: What two timers may have in common, surest first, and whether several pair off in order.
 LIKENESSES = [
     (lambda arrow, states: (targets(arrow, states), trigger(arrow)), True),
-    (lambda arrow, states: (targets(arrow, states), untimed(arrow)), True),
-    (lambda arrow, states: (targets(arrow, states), arrow.trigger), False),
     (lambda arrow, states: trigger(arrow), False),
+    (lambda arrow, states: (targets(arrow, states), untimed(arrow)), False),
+    (lambda arrow, states: (targets(arrow, states), arrow.trigger), False),
 ]
 
 
@@ -44,10 +44,6 @@ class Matching:
         for node in self.states:
             self._match_arrows(node)
         self.parts = {declared: self._parts(declared) for declared in declarations(old)}
-        self.moved = {d: spare for d in self.parts if (spare := self._moves_to(d))}
-        if len({part for (part,) in self.moved.values()}) < len(self.moved):
-            raise Unclear("two declarations could have moved to one place")
-        self.parts |= self.moved
 
     def holders(self, declared):
         """The old states that declared it, and are still there."""
@@ -56,6 +52,11 @@ class Matching:
     def sources(self, part):
         """The old declarations that a new one stands for: several, if they were merged."""
         return [declared for declared, parts in self.parts.items() if part in parts]
+
+    def has_heir(self, declared):
+        """Whether it is gone, and a declaration of its type is new."""
+        new = (part for part in declarations(self.new) if not self.sources(part))
+        return not self.parts[declared] and any(part.kind is declared.kind for part in new)
 
     def names(self, declared):
         """What a Migration calls an old declaration."""
@@ -80,7 +81,7 @@ class Matching:
                 if alike := [new for new in news if likeness(new, {}) == like]:
                     rivals = [other for other in olds if likeness(other, self.states) == like]
                     if not in_order and len(alike + rivals) > 2:
-                        raise Unclear("several timers are somewhat alike")
+                        continue
                     self.arrows[old] = alike[0]
                     olds.remove(old)
                     news.remove(alike[0])
@@ -89,20 +90,6 @@ class Matching:
         holders = self.holders(declared)
         kept = [node for node in holders if declaration_name(node, declared) not in self.removed]
         return self._declared_in(map(self.states.get, kept), declared.key)
-
-    def _moves_to(self, declared):
-        if (
-            self.parts[declared]
-            or not self.holders(declared)
-            or self.names(declared) & self.removed
-        ):
-            return []
-        places = [
-            self.states[node] for node in self.states if self._declared_in([node], declared.key)
-        ]
-        claimed = self._declared_in(places, declared.key)
-        spare = [d for d in self._declared_in(self.new, declared.key) if d not in claimed]
-        return spare if len(spare) == 1 else []
 
     def _declared_in(self, nodes, key):
         return [declared for declared in declarations(nodes) if declared.key == key]

@@ -104,7 +104,7 @@ class Play:
     def reload(self):
         change, machine = self._make_up_change(is_reload=True)
         if change and change.is_refused:
-            with pytest.raises(MienError, match=r"has one of its own|would destroy the entities"):
+            with pytest.raises(MienError, match=r"has one of its own|would (destroy|lose)"):
                 self.game.reload(change.new, machine)
         elif change:
             self.game.reload(change.new, machine)

@@ -120,7 +120,7 @@ def test_noted_value_loads_after_its_field_is_renamed():
 
 def test_save_of_format_1_has_no_notes_and_so_is_not_checked():
     world = world_of(Flat(), 1, is_parked=False)
-    loads(world, edited(world, "points", 2.5).replace('"version": 3', '"version": 1'))
+    loads(world, edited(world, "points", 2.5).replace('"version": 4', '"version": 1'))
     assert world.get(1, Flat).points == 2.5
 
 

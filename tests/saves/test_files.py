@@ -15,7 +15,7 @@ def test_save_is_indented_json_that_names_things(tmp_path):
     save(world := game.in_play(), path := tmp_path / "new" / "folder" / "save.json")
     assert path.read_bytes() == dumps(world) and os.listdir(path.parent) == ["save.json"]
     document = json.loads(path.read_text("utf-8"))
-    assert (document["format"], document["version"]) == ("mien", 3)
+    assert (document["format"], document["version"]) == ("mien", 4)
     assert document["components"]["Score"] == {"1": {"points": 2}}
     assert '\n "tick": 36,\n' in path.read_text("utf-8")
 

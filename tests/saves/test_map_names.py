@@ -60,18 +60,31 @@ def test_name_depends_on_neither_the_order_of_opening_nor_the_games_folder(play,
 
 @pytest.mark.parametrize(
     ("saved", "opened", "files"),
-    [(TWO, ONE, [ONE, TWO]), (TWO, ONE, [ONE]), (TWO, TOP, [TWO, TOP]), (TOP, TWO, [TWO, TOP])],
+    [
+        (TWO, ONE, [ONE, TWO]),
+        (TWO, ONE, [ONE]),
+        (TWO, TOP, [TWO, TOP]),
+        (TWO, TOP, [TOP]),
+        (TOP, TWO, [TWO, TOP]),
+        (TOP, TWO, [TWO]),
+    ],
 )
 def test_save_never_gets_a_namesake_of_its_map(play, saved, opened, files):
     play(saved, files=[saved])
-    assert f"no asset './{saved}'" in play(opened, folder="later", files=files)
+    said = play(opened, folder="later", files=files)
+    assert f"no asset './{saved}', and './{opened}' is another file" in said
 
 
 @pytest.mark.parametrize(
     ("old_name", "opened", "files", "outcome"),
     [
         ("maps/level.tmx", [ONE], [ONE], ONE),
-        ("my game/level.tmx", [TOP], [TOP], TOP),
+        ("game/level.tmx", [TOP], [TOP], TOP),
+        ("_MEI48213/level.tmx", [TOP], [TOP], TOP),
+        ("desert/level.tmx", [TOP], [TOP], f"'desert/level.tmx', and './{TOP}' is another file"),
+        ("desert/level.tmx", [ONE], [ONE], f"'desert/level.tmx', and './{ONE}' is another file"),
+        ("level.tmx", [ONE], [ONE], f"'level.tmx', and './{ONE}' is another file"),
+        (f"../game/{ONE}", [ONE], [ONE, TWO], ONE),
         (TWO, [ONE, TWO], [ONE, TWO], TWO),
         ("maps/level.tmx", [ONE, TWO], [ONE, TWO], f"could mean ./{ONE} or ./{TWO}"),
         ("maps/level.tmx", [ONE], [ONE, TWO], f"could mean ./{ONE} or ./{TWO}"),

@@ -244,10 +244,28 @@ def test_state_can_move_to_another_parent():
     assert ticks_until(world, e, a) == 20 and world.get(e, Route).index == 4
 
 
-def test_declaration_can_move_to_another_state_with_its_data():
+def test_declaration_takes_its_data_to_another_state_only_if_declared():
     a, b, c = State("a"), State("b", Route()), State("c", Walk())
-    world = released(patrolling(), [a, b, c], timers(a, b, c))
+    with pytest.raises(
+        MienError, match=r"'m\.a\.Route' as removed, or as renamed to 'm\.b\.Route'"
+    ):
+        released(patrolling(), [a, b, c], timers(a, b, c))
+    moves = {"m.a.Route": "m.b.Route", "m.b.Walk": "m.c.Walk"}
+    world = released(patrolling(), [a, b, c], timers(a, b, c), renamed=moves)
     assert world.get(1, Route).index == 4 and world.parked(1, c, Walk) == Walk(9)
+    world = released(patrolling(), [a, b, c], timers(a, b, c), removed=list(moves))
+    assert world.get(1, Route) == Route() and world.parked(1, c, Walk) == Walk()
+    with pytest.raises(MienError, match=r"Walk is moved to m\.a, which declares none"):
+        released(patrolling(), [a, b, c], timers(a, b, c), renamed=moves | {"m.b.Walk": "m.a.Walk"})
+
+
+def test_declaration_can_move_in_one_release_and_back_in_the_next():
+    there, back = {"m.b.Walk": "m.c.Walk"}, {"m.c.Walk": "m.b.Walk"}
+    a, b, c = State("a", Route()), State("b", Walk()), State("c")
+    migrations = [Migration(version=2, renamed=there), Migration(version=3, renamed=back)]
+    world, _ = start([a, b, c], timers(a, b, c), migration=migrations)
+    loads(world, patrolling())
+    assert world.get(1, Walk) == Walk(9)
 
 
 def test_declaration_with_data_is_dropped_only_if_declared():
@@ -259,8 +277,10 @@ def test_declaration_with_data_is_dropped_only_if_declared():
 
 
 def test_two_declarations_that_become_one_need_a_line_to_say_whose_data_goes():
-    world, e = start([State("a", Walk(1)), State("b", Walk(2))])
+    world, e = start([State("a", Walk(9)), State("b", Walk(9))])
+    world.get(e, Walk).speed = 1
     world.change_state(e, "b")
+    world.get(e, Walk).speed = 2
     shared = [State("a", walk := Walk(0)), State("b", walk)]
     with pytest.raises(MienError, match=r"two saved values.*as removed: 'm\.a\.Walk'"):
         released(dumps(world), shared)
@@ -304,6 +324,33 @@ def test_running_timer_is_dropped_only_if_declared_and_is_not_given_to_another()
         released(patrolling(), [a, b, c, d], transitions)
     world = released(patrolling(), [a, b, c, d], transitions, removed=["m.b -> m.c"])
     assert ticks_until(world, 1, a) == 50
+
+
+def holding(flags, order, is_edited=False):
+    """Two transitions that differ only in their lambdas, unless `order` gives them two targets."""
+    a, b, c = State("a"), State("b"), State("c")
+    tests = {"x": lambda: flags["x"], "y": lambda: flags["y"]}
+    if is_edited:
+        tests = {"x": lambda: bool(flags["x"]), "y": lambda: bool(flags["y"])}
+    targets = {"b": b, "c": c}
+    ways = [a.to(targets[to]).when(tests[name]).held(1) for name, to in order.split()]
+    return start([a, b, c], ways)[0]
+
+
+@pytest.mark.parametrize(("old", "new"), [("xb yb", "yb xb"), ("xb yc", "yb xc")])
+def test_swapped_lambdas_each_keep_their_progress(old, new):
+    (world := holding(flags := {"x": True, "y": False}, old)).step(40)
+    flags["y"] = True
+    world.step(10)
+    loads(later := holding(flags, new), dumps(world))
+    flags["y"] = False
+    assert ticks_until(later, 1, new[-1]) == 10
+
+
+def test_lambdas_that_have_both_changed_are_not_guessed_at():
+    (world := holding(flags := {"x": True, "y": False}, "xb yb")).step(40)
+    with pytest.raises(MienError, match=r"cannot be told apart.*'m\.a -> m\.b' as removed"):
+        loads(holding(flags, "yb xb", is_edited=True), dumps(world))
 
 
 def test_interrupted_visit_and_owned_entities_follow_a_renamed_state():

@@ -52,7 +52,7 @@ FOREIGN = {
     "list": (b"[]", "not a mien save"),
     "other JSON": (b'{"name": "x"}', "not a mien save"),
     "two saves": (DATA + DATA, "damaged"),
-    "newer format": (b'{"format": "mien", "version": 4}', "version 4.*upgrade"),
+    "newer format": (b'{"format": "mien", "version": 5}', "version 5.*upgrade"),
     "endless nesting": (b'{"shared": ' + b"[" * 200_000, "too deep"),
     "endless number": (DATA.replace(b'"points": 2', b'"points": ' + b"10" * 500_000), "damaged"),
 }

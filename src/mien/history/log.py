@@ -6,7 +6,7 @@ import zlib
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Raw, Struct
@@ -14,18 +14,15 @@ from msgspec import Meta, Raw, Struct
 from mien.chart.graph import Goal
 from mien.errors import MienError, file_errors
 from mien.saves.files import FilePath
-from mien.saves.format import MAX_BYTES
+from mien.saves.format import MAX_BYTES, Value
 from mien.world import PlayerInput
 
 #: Each version has only added to the one before.
-HEADERS = [b'{"format":"mien-replay","version":%d}' % version for version in (1, 2, 3)]
+HEADERS = [b'{"format":"mien-replay","version":%d}' % version for version in (1, 2, 3, 4)]
 MOST_TICKS = 100_000  # in one entry
 #: An entry may have this many commas and brackets, and this many more for each byte of the file.
 #: A value takes far more memory than text, so a tiny file could otherwise unpack to gigabytes.
 MOST_MARKS, MARKS_A_BYTE = 10_000_000, 20
-
-#: A tree and its shared parts.
-Value = tuple[Any, list[Any]]
 
 
 class Started(Struct, forbid_unknown_fields=True):

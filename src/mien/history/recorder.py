@@ -14,11 +14,12 @@ from mien.chart.machine import Start
 from mien.chart.state import check_seconds, to_ticks
 from mien.codec import Encoder, explaining, layout_of, no_collection, reachable, referents
 from mien.errors import MienError, file_errors, log
-from mien.history.log import HEADERS, MOST_TICKS, Entry, Started, Value, check_entry, count_marks
+from mien.history.log import HEADERS, MOST_TICKS, Entry, Started, check_entry, count_marks
 from mien.saves.api import check_path, compact_dumps, dumps_in_steps, dumps_of, require_idle
 from mien.saves.files import FilePath
-from mien.saves.format import RANDOM
+from mien.saves.format import RANDOM, Value
 from mien.saves.registry import TypeRegistry, with_registry
+from mien.saves.writer import encoded
 from mien.world import (
     Add,
     ChangeState,
@@ -289,9 +290,7 @@ class Recorder(Listener):
         def encode(registry: TypeRegistry) -> Value:
             encoder = Encoder(registry.name, outside={RANDOM: self._world.random})
             with explaining("record"):
-                root = {"": encoder.value(value)}
-            shared = encoder.share([root])
-            return root[""], shared
+                return encoded(value, encoder)
 
         return with_registry(self._world, encode)
 

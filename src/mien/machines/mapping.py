@@ -1,26 +1,15 @@
 """Which states, declarations and timers of a chart stand for those of an older one."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from mien.chart.chart import Chart
 from mien.chart.configuration import Configuration
-from mien.chart.graph import Edge, Key, Node, Slot
+from mien.chart.graph import Key, Node, Slot
 from mien.chart.machine import Start
 from mien.machines.outline import Declared, Outline
 from mien.machines.state import own_starts
-
-_TIMES = re.compile(r"\b(after|held) \S+")
-
-#: Keys by which an old timer is matched to a new one of the same state, strictest first. Each takes
-#: the targets and the trigger. If several match, True pairs them in order, and False pairs none.
-_TIMER_KEYS: list[tuple[Callable[[set[Node | None], str], object], bool]] = [
-    (lambda targets, trigger: (targets, trigger), True),
-    (lambda targets, trigger: (targets, _TIMES.sub("", trigger).split()), True),
-    (lambda targets, trigger: (targets, trigger.split()[:1]), False),
-    (lambda targets, trigger: trigger, False),
-]
+from mien.machines.timers import match_timers
 
 
 class Placement(NamedTuple):
@@ -65,11 +54,11 @@ class ChartMapping:
         old_keys = [(d.child, d.type) for d in old.declarations if d.type]
         self.old_keys, self.keys = set(old_keys), list(dict.fromkeys([*old_keys, *new.declared]))
         #: By old timer.
-        self.timers = self._match_timers()
+        self.timers = {a: new.timed[b] for a, b in match_timers(old.timers, today.timers).items()}
         self.starts = own_starts(new, added)
         self._first = [new.by_path[start.first] for start in added if start.first]
         self.has_same_states = old.states == today.states
-        self._is_same = self.has_same_states and old in (today, today._replace(templates=None))
+        self._is_same = old == today
         self._placements: dict[tuple[str, ...], Placement] = {}
 
     def place(self, active: tuple[str, ...]) -> Placement:
@@ -87,6 +76,15 @@ class ChartMapping:
                 [path for path in active if self._may_have_moved(path)],
             )
         return self._placements[active]
+
+    def explain_moved(self, entity: int, placement: Placement) -> str:
+        name = self.states[placement.moved[0]].name
+        return (
+            f"entity {entity} is in {placement.moved[0]}, but the steps of that sequence "
+            "have changed, so the number may mean another step now. Give each step that "
+            f"was there its old number as a name, as in step(..., name={name!r}), and "
+            "each new one a new name."
+        )
 
     def _may_have_moved(self, path: str) -> bool:
         if path not in self.old.steps or path not in self._today.steps:
@@ -107,32 +105,6 @@ class ChartMapping:
         return {key: index for _, index, key in found}
 
     def _slots_for(self, declared: Declared) -> list[Slot]:
-        """The new slots of its child and type that share a state with it, or else one unclaimed."""
+        """The new slots of its child and type that share a state with it."""
         slots = self.new.declared.get((declared.child, declared.type), []) if declared.type else []
-        nodes = {self.states.get(path) for path in declared.states if path not in declared.dropped}
-        same = [slot for slot in slots if not nodes.isdisjoint(slot.nodes)]
-        if same or not slots or declared.dropped or nodes == {None}:
-            return same
-        alike = [other for other in self.old.declarations if other[:2] == declared[:2]]
-        taken = {self.states.get(path) for other in alike for path in other.states}
-        spare = [slot for slot in slots if taken.isdisjoint(slot.nodes)]
-        return spare if len(spare) == 1 else []
-
-    def _match_timers(self) -> dict[int, Edge]:
-        found: dict[int, Edge] = {}
-        spare = {node: [e for e in node.edges if e.index >= 0] for node in self.new.nodes}
-        for key, in_order in _TIMER_KEYS:
-            for index, (source, targets, trigger) in enumerate(self.old.timers):
-                if index in found or source not in self.states:
-                    continue
-                edges = spare[self.states[source]]
-                old = key(set(map(self.states.get, targets)), trigger)
-                alike = [
-                    edge
-                    for edge in edges
-                    if key({t.node for t in edge.targets}, edge.transition.trigger) == old
-                ]
-                if len(alike) == 1 or (alike and in_order):
-                    found[index] = alike[0]
-                    edges.remove(alike[0])
-        return found
+        return [slot for slot in slots if any(node.path in declared.homes for node in slot.nodes)]

@@ -9,8 +9,9 @@ from mien.chart.graph import Key, Node, Slot
 from mien.codec import Packer
 from mien.errors import MienError
 from mien.machines.mapping import ChartMapping, Placement
+from mien.machines.outline import Declared
 from mien.machines.record import HistoryRecord, Record
-from mien.machines.templates import Edit, TemplateEdit
+from mien.machines.templates import Edit, TemplateEdit, is_same
 
 T = TypeVar("T")
 
@@ -84,6 +85,25 @@ def migrate(
     return result
 
 
+def displaced(
+    mapping: ChartMapping, record: Record, live: Mapping[Key, object]
+) -> tuple[Declared, Slot] | None:
+    """A declaration that is gone and has data of its own, and a new one that may be its heir."""
+    was_live = mapping.place(tuple(record.since)).was_live
+    for index, declared in enumerate(mapping.old.declarations):
+        heirs = (s for s, old in mapping.sources.items() if s.type is declared.type and not old)
+        if mapping.slots[index] or not (heir := next(heirs, None)):
+            continue
+        stored = [record.parked, *(past.fresh for past in record.history.values())]
+        held = [heir.packer.unpack(each[index]) for each in stored if index in each]
+        if was_live.get(key := (declared.child, heir.type)) == index and key in live:
+            held.append(live[key])
+        template = heir.packer.unpack(mapping.old.templates[index] or b"")
+        if index in record.starts or not all(is_same(value, template) for value in held):
+            return declared, heir
+    return None
+
+
 def renumber(mapping: ChartMapping, record: Record) -> Record:
     """For a chart that has lost a machine whose states have been left, and has no other change."""
 
@@ -139,10 +159,9 @@ def _template_edit(
     mapping: ChartMapping, record: Record, source: int | None, slot: Slot
 ) -> TemplateEdit:
     """Data follows an edit to the template that it came from. Data from `using` came from none."""
-    old, after = mapping.old.templates, mapping.new.templates[slot.index]
-    if old is None or source is None or source in record.starts:
-        return TemplateEdit(slot.packer, after, after)
-    return TemplateEdit(slot.packer, old[source], after)
+    after = mapping.new.templates[slot.index]
+    before = None if source is None or source in record.starts else mapping.old.templates[source]
+    return TemplateEdit(slot.packer, before or after, after)
 
 
 def _timers(mapping: ChartMapping, values: Mapping[int, T]) -> dict[int, T]:

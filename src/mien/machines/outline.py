@@ -1,28 +1,22 @@
 """What a record's names and numbers stand for. A chart has an outline, and so does a save."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from mien.chart.chart import Chart
-from mien.chart.graph import Node
+from mien.chart.graph import Node, Slot
 from mien.chart.sequence import NumberedStep
+from mien.machines.timers import Timer, timers_of
 
 
 class Declared(NamedTuple):
     child: str | None
     #: None if a save's type is no longer there.
     type: type | None
+    #: The states that declared it.
     states: list[str]
-    #: Those of `states` that a Migration says no longer declare it.
-    dropped: tuple[str, ...] = ()
-
-
-class Timer(NamedTuple):
-    """A transition that has `.after` or `.held`."""
-
-    #: None if a Migration says that it is gone.
-    source: str | None
-    targets: list[str]
-    trigger: str
+    #: The states that should declare it now. They are the same, unless a Migration has moved it.
+    homes: list[str]
 
 
 class Outline(NamedTuple):
@@ -33,18 +27,15 @@ class Outline(NamedTuple):
     #: By path, for each step of a sequence that goes by its number: the names of its hooks. None
     #: in a save from before format 3.
     steps: dict[str, str | None]
-    #: By declaration. A save has none, so a load applies no edit to a template.
-    templates: list[bytes] | None = None
+    #: By declaration. None where a save does not say, as before format 4.
+    templates: Sequence[bytes | None]
 
     @classmethod
     def of(cls, chart: Chart) -> "Outline":
         return cls(
             [(node.path, node.parent.path if node.parent else None) for node in chart.nodes],
-            [Declared(s.child, s.type, sorted(n.path for n in s.nodes)) for s in chart.slots],
-            [
-                Timer(e.source.path, sorted(t.node.path for t in e.targets), e.transition.trigger)
-                for e in chart.timed
-            ],
+            list(map(_declared, chart.slots)),
+            timers_of(chart),
             {node.path: _hooks(node) for node in chart.nodes if type(node.state) is NumberedStep},
             chart.templates,
         )
@@ -54,13 +45,18 @@ class Outline(NamedTuple):
         return [
             (
                 path,
-                {d[:2] for d in self.declarations if path in d.states and path not in d.dropped},
+                {d[:2] for d in self.declarations if path in d.homes},
                 any(timer.source == path for timer in self.timers),
                 with_hooks and self.steps.get(path),
             )
             for path, parent in self.states
             if parent == machine
         ]
+
+
+def _declared(slot: Slot) -> Declared:
+    paths = sorted(node.path for node in slot.nodes)
+    return Declared(slot.child, slot.type, paths, paths)
 
 
 def _hooks(node: Node) -> str:

@@ -32,16 +32,18 @@ class TemplateEdit(NamedTuple):
         old, new = packer.unpack(before), packer.unpack(after)
         layout = None if any(map(is_asset, (component, old, new))) else layout_of(packer.cls)
         if layout and layout.is_named_tuple:
-            parts = (n if _same(c, o) else c for c, o, n in zip(component, old, new))
+            parts = (n if is_same(c, o) else c for c, o, n in zip(component, old, new))
             return Edit(tuple.__new__(packer.cls, parts), {})
         if not layout or layout.native or layout.codec or layout.is_enum:  # it has no fields
-            return Edit(new if _same(component, old) else component, {})
+            return Edit(new if is_same(component, old) else component, {})
         was, held = layout.attributes(old), layout.attributes(component)
         fields = {
             name: value
             for name, value in layout.attributes(new).items()
-            if name not in held or (name in was and _same(held[name], was[name]))
+            if name not in held or (name in was and _follows(held[name], was[name], value))
         }
+        if not fields:
+            return Edit(component, {})
         return Edit(
             packer.unpack(packer.pack(component, deep=True)) if layout.immutable else component,
             fields,
@@ -53,7 +55,12 @@ class TemplateEdit(NamedTuple):
         return self.packer.pack(self.plan(self.packer.unpack(data)).apply())
 
 
-def _same(one: object, other: object) -> bool:
+def _follows(held: object, old: object, new: object) -> bool:
+    """A field that the edit did not touch is left alone, since others may share what it holds."""
+    return is_same(held, old) and not is_same(old, new)
+
+
+def is_same(one: object, other: object) -> bool:
     """Equal, with the same types, except that 60 equals 60.0: arithmetic turns ints to floats."""
     if type(one) in (int, float) and type(other) in (int, float):
         return one == other

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from mien.errors import MienError
 
 #: Each version has only added to the one before, so one reader serves them all.
-VERSION = 3
+VERSION = 4
 MAX_BYTES = 256 * 2**20
 #: The `$ref` of a field that holds `world.random` itself.
 RANDOM = "random"
@@ -17,6 +17,8 @@ Count = Annotated[int, Meta(ge=0, le=2**53)]
 Ticks = Annotated[int, Meta(ge=-(2**53), le=2**53)]
 #: Trees from the codec, by entity.
 Table = dict[int, Any]
+#: A tree that stands alone, and its shared parts.
+Value = tuple[Any, list[Any]]
 
 
 class Part(Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -45,8 +47,10 @@ class SavedDeclaration(Part):
     parked: Table = {}
     starting: Table = {}
     interrupted: dict[str, Table] = {}
-    #: Those of `states` that a Migration has said no longer declare it. Never in a file.
-    dropped: list[str] = []
+    #: The object that the states declared.
+    template: Value | None = None
+    #: The states that declare it once a Migration has moved or removed it. Never in a file.
+    homes: list[str] | None = None
 
 
 class SavedTransition(Part):
@@ -58,6 +62,8 @@ class SavedTransition(Part):
     held: dict[int, Count] = {}
     interrupted: dict[str, dict[int, Ticks | None]] = {}
     buffered: Table = {}
+    #: A digest of its conditions, if nothing else tells it from another.
+    code: str = ""
 
 
 class Behaviour(Part):

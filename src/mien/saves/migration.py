@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from mien.errors import MienError
-from mien.saves.format import Game, Save
+from mien.saves.format import Game, Save, SavedDeclaration
 from mien.saves.registry import TypeRegistry
 from mien.saves.renames import Renames
 from mien.saves.rewriting import Rewriter
@@ -69,9 +69,24 @@ def _upgraded(save: Save, migration: Migration) -> Save:
     try:
         document = msgspec.json.decode(msgspec.json.encode(save))
         migration.upgrade(document, version)
-        return msgspec.json.decode(msgspec.json.encode(document), type=Save)
+        upgraded = msgspec.json.decode(msgspec.json.encode(document), type=Save)
     except Exception as error:
         raise MienError(f"Upgrading this save from version {version} failed: {error!r}") from error
+    # An upgrade has the last word. What it has made of a value could equal the old template's.
+    for declared in _declarations(upgraded):
+        if _data_of(declared.type, upgraded) != _data_of(declared.type, save):
+            declared.template = None
+    return upgraded
+
+
+def _declarations(save: Save) -> Iterator[SavedDeclaration]:
+    return (declared for behaviour in save.behaviours for declared in behaviour.declarations)
+
+
+def _data_of(type_name: str, save: Save) -> list[Any]:
+    """All that may hold a state's component of this type."""
+    stored = [(it.parked, it.interrupted) for it in _declarations(save) if it.type == type_name]
+    return [save.components.get(type_name), stored, save.shared]
 
 
 def _renamed(save: Save, step: Renames) -> Save:
@@ -106,6 +121,8 @@ def _check_upgrade(only_renamed: Save, result: Save, migration: Migration) -> No
 def _leaves(node: Any, path: tuple[Any, ...] = ()) -> Iterator[tuple[tuple[Any, ...], Any]]:
     if isinstance(node, Save):
         node = msgspec.to_builtins(node)
+    if path[-1:] == ("template",):
+        return
     if type(node) not in (dict, list):
         yield path, node
         return

@@ -20,6 +20,10 @@ class SavedNames(Names):
         self.problems: dict[str, None] = {}
         self._types: dict[str, type | None] = {}
 
+    def anew(self) -> "SavedNames":
+        """The same names, with a list of problems of its own."""
+        return SavedNames(self._registry)
+
     def mismatch(self, problem: str) -> None:
         self.problems[problem[:1000]] = None
         if len(self.problems) >= MAX_PROBLEMS:

@@ -125,8 +125,8 @@ class Reader:
             mismatch(f"it lists a state of {', '.join(saved.machines)} twice.")
             return
         chart = self._charts.get(today, frozenset(saved.attached).intersection(today))
-        reader = RecordReader(saved, chart, added, self._names, self._was_migrated)
-        reader.read(self._values, self._save.tick, self._save.next_entity)
+        reader = RecordReader(saved, chart, added, self._names, self._values, self._was_migrated)
+        reader.read(self._save.tick, self._save.next_entity)
         if also:
             reader.records[also] = Record()
         if unlisted := reader.records.keys() - self._contents.entities:
@@ -174,3 +174,5 @@ class Reader:
             return
         for entity, declaration in lost:
             self._readers[entity].note_conflict(declaration)
+        while self._contents.edits:  # these components are new, so there is nothing to take back
+            self._contents.edits.pop().apply()

@@ -26,18 +26,17 @@ class RecordReader:
         chart: Chart,
         added: list[Start],
         names: SavedNames,
+        values: Values,
         was_migrated: bool,
     ) -> None:
         self._saved, self._names, self._mismatch = saved, names, names.mismatch
+        self._values = values
         self._paths = {state.name for state in saved.states}
         self._unknown: set[str] = set()
         outline = Outline(
             [(state.name, state.parent) for state in saved.states],
             list(map(self._declared, saved.declarations)),
-            [
-                Timer(None if removed_name(t.trigger) else t.source, t.targets, t.trigger)
-                for t in saved.transitions
-            ],
+            list(map(_timer, saved.transitions)),
             # A Migration that names a sequence's steps has said where they went.
             {
                 state.name: state.hooks
@@ -45,6 +44,7 @@ class RecordReader:
                 if type(getattr(chart.by_path.get(state.name), "state", None)) is NumberedStep
                 and state.parent not in saved.migrated
             },
+            [values.template(each.template, each.type) for each in saved.declarations],
         )
         self.mapping = ChartMapping(outline, chart, added)
         #: Whether nothing has changed since the save, so that a missing active state is damage.
@@ -55,13 +55,13 @@ class RecordReader:
                 records[entity].since[state.name] = since
         self.records = dict(records)
 
-    def read(self, values: Values, tick: int, next_id: int) -> None:
+    def read(self, tick: int, next_id: int) -> None:
         """Fill in `records`."""
         self._read_children(next_id)
         self._read_history(tick)
-        self._read_timers(values)
-        self._read_data(values)
-        self._read_covered(values)
+        self._read_timers(self._values)
+        self._read_data(self._values)
+        self._read_covered(self._values)
         self._check_states(tick)
 
     def node(self, saved: str) -> Node | None:
@@ -86,7 +86,9 @@ class RecordReader:
 
     def _declared(self, saved: SavedDeclaration) -> Declared:
         cls = self._names.known_type(saved.type)
-        return Declared(saved.child, cls, saved.states, tuple(saved.dropped))
+        return Declared(
+            saved.child, cls, saved.states, saved.states if saved.homes is None else saved.homes
+        )
 
     def _each(self, table: Mapping[int, Any], what: str) -> Iterator[tuple[Record, Any]]:
         if strangers := table.keys() - self.records.keys():
@@ -117,6 +119,8 @@ class RecordReader:
                     f"entity {min(entities)} is in {', '.join(active[:20])}, which is not a "
                     "possible combination of states."
                 )
+            if placement.moved:
+                self._mismatch(mapping.explain_moved(min(entities), placement))
             for index in placement.was_live.values():
                 parked = self._saved.declarations[index].parked
                 if mapping.slots[index] and not parked.keys().isdisjoint(entities):
@@ -184,8 +188,11 @@ class RecordReader:
         running = any(ticks is not None for table in tables for ticks in table.values())
         declared = any(map(removed_name, (saved.trigger, *saved.targets)))
         if running and saved.source in self.mapping.states and not declared:
+            edges = set(self.mapping.states[saved.source].edges) - {*self.mapping.timers.values()}
+            has_twin = any(edge.transition.trigger == saved.trigger for edge in edges)
+            fate = "cannot be told apart from another" if has_twin else "is gone"
             self._mismatch(
-                f"the save has a timer for a transition ({saved.trigger}) that is gone. "
+                f"the save has a timer for a transition ({saved.trigger}) that {fate}. "
                 f"Declare {timer_name(saved)!r} as removed."
             )
 
@@ -215,11 +222,23 @@ class RecordReader:
                     record.covered = {**record.covered, cls: data}
 
     def _check_lost_data(self, saved: SavedDeclaration) -> None:
-        if not self._names.find(saved.type) or saved.dropped:
-            return
-        nodes = [self.node(state) for state in saved.states if not removed_name(state)]
+        homes = saved.states if saved.homes is None else saved.homes
+        if not (cls := self._names.find(saved.type)) or len(homes) < len(saved.states):
+            return  # it has been declared as removed
+        for moved_to in set(homes).difference(saved.states):
+            if not removed_name(moved_to):
+                self._mismatch(f"a {saved.type} is moved to {moved_to}, which declares none.")
+        nodes = [self.node(it) for it in homes if it in saved.states and not removed_name(it)]
         if nodes and all(nodes):  # otherwise the state's own mismatch says it all
+            slots = self.mapping.new.declared.get((saved.child, cls), ())
+            heirs = [f"'{s.nodes[0]}.{saved.type}'" for s in slots if not self.mapping.sources[s]]
+            or_move = f", or as renamed to {' or '.join(heirs)}" if heirs else ""
             self._mismatch(
-                f"{saved.states[0]} no longer declares {saved.type}, which the save has data for. "
-                f"Declare '{saved.states[0]}.{saved.type}' as removed."
+                f"{homes[0]} no longer declares {saved.type}, which the save has data for. "
+                f"Declare '{homes[0]}.{saved.type}' as removed{or_move}."
             )
+
+
+def _timer(saved: SavedTransition) -> Timer:
+    source = None if removed_name(saved.trigger) else saved.source
+    return Timer(source, tuple(saved.targets), saved.trigger, saved.code)

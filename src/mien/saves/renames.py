@@ -51,6 +51,10 @@ class Renames:
         """For a declaration or a timer, under any of the names that a line may give it."""
         return any(self._lines.get(name, "") is None and name not in self._done for name in names)
 
+    def moved(self, declaration: str) -> str | None:
+        """For "machine.state.Type", the same for the state that has taken it over, if one has."""
+        return None if declaration in self._done else self._lines.get(declaration)
+
     def has_line(self, *names: str) -> bool:
         return any(name in self._lines and name not in self._done for name in names)
 

@@ -128,18 +128,22 @@ class Rewriter:
         saved.declarations = [d for d in saved.declarations if renames.type(d.type)]
         for each in saved.declarations:
             was, each.type = each.type, renames.type(each.type) or ""
-            dropped = (
-                path
-                for path in each.states
-                if renames.is_removed(
-                    *(f"{p}.{t}" for p in (path, state(path)) for t in (was, each.type))
-                )
-            )
-            each.dropped = list(map(state, (*each.dropped, *dropped)))
+            homes = each.states if each.homes is None else each.homes
+            each.homes = sorted(filter(None, (self._home(it, was, each.type) for it in homes)))
             each.states = sorted(map(state, each.states))
+            each.template = each.template and tuple(self.value(list(each.template)))
             each.parked = self._table(each.parked, was)
             each.starting = self._table(each.starting, was)
             each.interrupted = {state(p): self._table(t, was) for p, t in each.interrupted.items()}
+
+    def _home(self, path: str, *type_names: str) -> str | None:
+        """The state that takes over what a state declared. None if that was removed."""
+        for name in (f"{state}.{it}" for state in (path, self._state(path)) for it in type_names):
+            if self._renames.is_removed(name):
+                return None
+            if moved := self._renames.moved(name):
+                return moved.removesuffix(f".{type_names[-1]}")
+        return self._state(path)
 
     def _timers(self, saved: Behaviour) -> None:
         renames, state = self._renames, self._state

@@ -6,7 +6,7 @@ from typing import Any
 
 from mien.codec import Decoder, FieldValues, Packer, Refusal, layout_of
 from mien.errors import MienError
-from mien.saves.format import RANDOM, Save, Table
+from mien.saves.format import RANDOM, Save, Table, Value
 from mien.saves.names import SavedNames, TooManyProblems
 
 
@@ -38,6 +38,18 @@ class Values:
                 self._names.mismatch(str(refusal.explain("park")))
                 return {}
         return packed
+
+    def template(self, saved: Value | None, name: str) -> bytes | None:
+        """None if it cannot be rebuilt. That is no loss: its components keep their saved values."""
+        if saved is None or not (cls := self._names.known_type(name)):
+            return None
+        (tree, shared), names = saved, self._names.anew()
+        try:
+            value = Decoder(names, shared, lists_unset=True).value(tree)
+            is_whole = type(value) is cls and not names.problems
+            return Packer(cls).pack(value, deep=True) if is_whole else None
+        except Exception:
+            return None
 
     def check(self) -> None:
         """Let each object whose class has a `__post_load__` refuse what it holds."""

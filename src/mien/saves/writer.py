@@ -29,6 +29,7 @@ from mien.saves.format import (
     SavedState,
     SavedTransition,
     Table,
+    Value,
 )
 from mien.saves.migration import game_of
 from mien.saves.registry import TypeRegistry, UnknownType
@@ -46,6 +47,12 @@ def finish(steps: Steps[T]) -> T:
     except StopIteration as stop:
         result: T = stop.value
         return result
+
+
+def encoded(value: object, encoder: Encoder) -> Value:
+    root = {"": encoder.value(value)}
+    shared = encoder.share([root])
+    return root[""], shared
 
 
 class Writer:
@@ -179,7 +186,10 @@ class Writer:
             path: SavedState(path, parent, hooks=outline.steps.get(path))
             for path, parent in outline.states
         }
-        timers = [SavedTransition(t.source or "", t.targets, t.trigger) for t in outline.timers]
+        timers = [
+            SavedTransition(t.source or "", list(t.targets), t.trigger, code=t.code)
+            for t in outline.timers
+        ]
         # Their tables hold packed bytes until `_finish`.
         declarations = [SavedDeclaration("", d.states, d.child) for d in outline.declarations]
         children: dict[str, dict[int, int]] = {name: {} for name in chart.children}
@@ -213,8 +223,8 @@ class Writer:
             if timer.buffered:
                 timer.buffered = self._table(object, timer.buffered)
             timer.interrupted = dict(sorted(timer.interrupted.items()))
-        for slot, declaration in zip(chart.slots, declarations):
-            self._finish(slot, declaration)
+        for slot, template, declaration in zip(chart.slots, chart.templates, declarations):
+            self._finish(slot, template, declaration)
         behaviour = Behaviour(list(chart.names), [*states.values()], declarations, timers, children)
         behaviour.attached = sorted(chart.attached)
         for cls in sorted(covered, key=self._type_name):
@@ -222,9 +232,11 @@ class Writer:
             behaviour.covered[self._type_name(cls)] = self._stored(slot, covered[cls])
         return behaviour
 
-    def _finish(self, slot: Slot, saved: SavedDeclaration) -> None:
+    def _finish(self, slot: Slot, template: bytes, saved: SavedDeclaration) -> None:
         with explaining("save", f" of {slot.nodes[0]}", slot.type.__name__):
             saved.type = self._type_name(slot.type)
+        with explaining("save", f" of {slot.nodes[0]}"):
+            saved.template = encoded(slot.packer.unpack(template), Encoder(self._type_name))
         saved.parked = self._stored(slot, saved.parked)
         saved.starting = self._stored(slot, saved.starting)
         interrupted = sorted(saved.interrupted.items())

@@ -15,7 +15,7 @@ from mien.chart.chart import Chart
 from mien.codec import Checksum, Refusal
 from mien.entity import Entity
 from mien.errors import MienError
-from mien.machines import ChartMapping, Charts, MachineState, Outline, Record, migrate
+from mien.machines import ChartMapping, Charts, MachineState, Outline, Record, displaced, migrate
 from mien.machines.templates import Edit
 from mien.world.owners import Owner, has_left, is_kept
 from mien.world.rooms import Batch, Group, RoomKey, Rooms, erase
@@ -115,7 +115,10 @@ class Contents:
             states = (state for _, state in sorted(self.states.items()) if state.chart in mappings)
             owners = self.columns.get(Owner, {}).items()
             kept = {entity: owner for entity, owner in owners if owner.keep}
-            self.migrate([(s.entity, s.record(), mappings[s.chart]) for s in states])
+            records = [(s.entity, s.record(), mappings[s.chart]) for s in states]
+            for entity, record, mapping in records:
+                self._refuse_guesses(entity, record, mapping)
+            self.migrate(records)
             if lost := sorted(kept.keys() - self.entities):
                 room = kept[lost[0]].state
                 raise MienError(
@@ -124,6 +127,24 @@ class Contents:
                     "back, despawn them first, or restart the game."
                 )
             self.park(random)
+
+    def _refuse_guesses(self, entity: Entity, record: Record, mapping: ChartMapping) -> None:
+        """A reload has no Migration, which would say whether a state is renamed or replaced."""
+        if (placement := mapping.place(tuple(record.since))).moved:
+            raise MienError(mapping.explain_moved(entity, placement))
+        state = self.states[entity]
+        live = {
+            (child, cls): self.columns[cls][state.host(child)]
+            for child, cls in state.configuration.live
+            if state.host(child) in self.columns.get(cls, ())
+        }
+        if found := displaced(mapping, record, live):
+            old, new = found
+            raise MienError(
+                f"This edit would lose entity {entity}'s {new.type.__name__} of {old.states[0]}, "
+                f"since the {new} would start afresh. To rename or move it, restart the game. "
+                "To drop its data, make one edit that takes it out, and then another that adds it."
+            )
 
     def migrate(self, records: Iterable[tuple[int, Record, ChartMapping]]) -> list[tuple[int, int]]:
         """Give each entity its state in a mapping's new chart, and new children in this order.
@@ -135,14 +156,6 @@ class Contents:
         for number, record, mapping in records:
             entity, chart = Entity(number), mapping.new
             placement = mapping.place(tuple(record.since))
-            if placement.moved:
-                name = mapping.states[placement.moved[0]].name
-                raise MienError(
-                    f"entity {entity} is in {placement.moved[0]}, but the steps of that sequence "
-                    "have changed, so the number may mean another step now. Give each step that "
-                    f"was there its old number as a name, as in step(..., name={name!r}), and "
-                    "each new one a new name."
-                )
             # The common case, a save that the same release wrote, needs no work.
             if (
                 not placement.is_unchanged

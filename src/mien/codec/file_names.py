@@ -1,0 +1,76 @@
+"""What saves and checksums call a file: "./" and its path from the game's folder.
+
+That is the same on every computer, and in a frozen build. A class lists the fields that may hold a
+file's path in its `__files__`.
+"""
+
+import os
+import sys
+from functools import lru_cache
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+from mien.errors import log
+
+
+def root_of(path: Path) -> Path:
+    """The nearest folder round a full path that is on `sys.path`, or else that contains one."""
+    entries = {Path(entry).resolve() for entry in sys.path}
+    real = {parent: parent.resolve() for parent in path.parents}
+    roots = [folder for folder in real if real[folder] in entries]
+    roots += (it for it in real if any(real[it] in entry.parents for entry in entries))
+    return roots[0] if roots else path.parents[-1]
+
+
+def name_of_file(path: str | Path) -> str:
+    path = Path(os.path.abspath(path))
+    return f"./{path.relative_to(root_of(path)).as_posix()}"
+
+
+def game_folders() -> list[Path]:
+    """Those that a name may start from, the likeliest first."""
+    main = getattr(sys.modules.get("__main__"), "__file__", None)
+    entries = [Path(os.path.abspath(entry)) for entry in sys.path]
+    entries += [Path(os.path.abspath(main)).parent] if main else []
+    return list(dict.fromkeys([*entries, *(outer for it in entries for outer in it.parents)]))
+
+
+def file_named(name: str) -> str:
+    """Its full path. A file that is gone is no error yet, since the game may no longer use it."""
+    paths = [str(folder / name) for folder in game_folders()]
+    return next(filter(_exists, paths), paths[0])
+
+
+def portable(value: Any) -> str | None:
+    """The name for a field's value, if that is a full path and the name leads back to it."""
+    return _portable(os.fspath(value)) if isinstance(value, str | Path) else None
+
+
+@lru_cache(4096)
+def _portable(path: str) -> str | None:
+    if not (os.path.isabs(path) and _exists(path) and Path(os.path.abspath(path)).name):
+        return None
+    name = name_of_file(path)
+    return name if os.path.realpath(file_named(name)) == os.path.realpath(path) else None
+
+
+def relocated(path: str) -> str:
+    """For a full path in a save from before format 4, whose game may have been moved since.
+
+    If that file is gone, this is the one that the game's folder has under the longest ending of
+    the path. That could be another file, so it is logged.
+    """
+    parts = PureWindowsPath(path)  # which takes either kind of slash
+    if not parts.root or _exists(path):
+        return path
+    for start in range(1, len(parts.parts)):
+        name = "./" + "/".join(parts.parts[start:])
+        if portable(found := file_named(name)) == name:
+            log.warning("A save has the file %s, which is gone. It now has %s.", path, found)
+            return found
+    return path
+
+
+def _exists(path: str) -> bool:
+    """A cell of a sheet has "#" and its place after the sheet's path."""
+    return os.path.exists(path) or os.path.isfile(path.rpartition("#")[0])
