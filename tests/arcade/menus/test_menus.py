@@ -1,5 +1,7 @@
 import json
+import shutil
 from dataclasses import dataclass
+from pathlib import Path
 
 import arcade
 import pyglet
@@ -210,10 +212,25 @@ def test_mistake_is_named(window, make, words):
         make()
 
 
-def test_options_are_kept_for_the_next_run(window, tmp_path, monkeypatch):
+@pytest.fixture
+def screen(window, monkeypatch):
+    """The window seems to have a screen to fill."""
     monkeypatch.setattr(window, "headless", False)
     monkeypatch.setattr(window, "_fullscreen", False)
     monkeypatch.setattr(window, "set_fullscreen", lambda it: setattr(window, "_fullscreen", it))
+
+
+def test_settings_of_an_earlier_release_open(window, screen, tmp_path, caplog):
+    """Its Options menu wrote these files. Add to them, and never change one."""
+    folder = shutil.copytree(Path(__file__).with_name("fixtures"), tmp_path / "game")
+    game = Game(window, Options(), folder=folder)
+    sounds, keys = game.view.sounds, game.view.controls.bindings
+    assert (sounds.music_volume, sounds.effects_volume, window.fullscreen) == (0.8, 0.3, True)
+    assert keys == {"jump": ("pad a", "space"), "duck": ("lshift",), "fire": ("x",)}
+    assert game.pane.page.notice == "" and str(folder) not in caplog.text
+
+
+def test_options_are_kept_for_the_next_run(window, screen, tmp_path):
     game = Game(window, Options(), folder=tmp_path)
     game.type(key.LEFT, key.LEFT)
     game.click("Full screen")
