@@ -6,14 +6,26 @@ from random import Random
 import numpy as np
 import pytest
 
-from levels import box, faller, level
-from mien import maths
-from mien.behaviours import KeepApart, MoveTo, Wander, arrived, neighbours, unreachable
+from levels import Player, box, faller, level
+from mien import Machine, State, dumps, loads, maths
+from mien.behaviours import (
+    Chase,
+    KeepApart,
+    MoveTo,
+    Patrol,
+    Sight,
+    Target,
+    Wander,
+    arrived,
+    neighbours,
+    unreachable,
+)
 from mien.physics import Body, Space
 from mien.scene import Facing, Position
 from mien.testing import assert_same_future
 
 SHELF = ["." * 15 + "#", "." + "#" * 15]
+GOAL = 200, 44
 
 
 def movement(world, ticks):
@@ -96,6 +108,140 @@ def test_queues_have_the_same_future_after_a_save():
         return world
 
     assert_same_future(build, 120, every=17, horizon=15)
+
+
+def nearest_first(world, goal):
+    places = {entity: at.xy for entity, at, _ in world.query(Position, KeepApart)}
+    return sorted(places, key=lambda entity: maths.distance(places[entity], goal))
+
+
+def how_far(world, entity, goal=(0, 0)):
+    return maths.distance(world.get(entity, Position).xy, goal)
+
+
+def assert_settled(world):
+    for _ in range(40):
+        assert movement(world, 1) < 0.1
+        assert all(arrived(move) for _, move in world.query(MoveTo))
+
+
+@pytest.mark.parametrize("walker", [Chase, Patrol])
+def test_a_chaser_goes_on_when_those_ahead_of_it_die(walker):
+    world = level()
+    world.spawn(Position(0, 0), Player())
+    for x in range(100, 700, 30):
+        walk = Chase(70) if walker is Chase else Patrol(70, [(0, 0)])
+        box(world, x, 0, Target(), Sight(999, Player), walk, KeepApart(24), size=(22, 22))
+    world.step(700)
+    *front, last = nearest_first(world, (0, 0))
+    assert how_far(world, last) > 24
+    for each in front:
+        world.despawn(each)
+    world.step(200)
+    assert how_far(world, last) < 1e-6
+
+
+def settled_crowd(falls, count=12, **options):
+    move = MoveTo(GOAL, 150, **options)
+    states = [State("here", move, KeepApart(28)), State("ghost", move), State("away")]
+    machine = Machine("walker", states=states)
+    world = level(["#" * 30] if falls else None, [machine])
+    for n in range(count):
+        (faller if falls else box)(world, 300 + 30 * n, 44 if falls else n % 5 * 40, machine)
+    world.step(450)
+    assert_settled(world)
+    return world, nearest_first(world, GOAL)
+
+
+LEAVINGS = {
+    "die": lambda world, it: world.despawn(it),
+    "are parked": lambda world, it: world.change_state(it, "away"),
+    "walk off": lambda world, it: setattr(world.get(it, MoveTo), "goal", (900, 44)),
+    "lose KeepApart": lambda world, it: world.change_state(it, "ghost"),
+}
+
+
+@pytest.mark.parametrize("falls", [False, True])
+@pytest.mark.parametrize("leaving", LEAVINGS)
+def test_last_in_a_crowd_goes_on_when_the_others_leave_it(leaving, falls):
+    world, (*front, last) = settled_crowd(falls)
+    for each in front:
+        LEAVINGS[leaving](world, each)
+    world.step(500)
+    assert how_far(world, last, GOAL) <= 1 and arrived(world.get(last, MoveTo))
+
+
+@pytest.mark.parametrize("falls", [False, True])
+def test_walker_that_stops_keeping_apart_goes_on_through_the_crowd(falls):
+    world, (*_, last) = settled_crowd(falls)
+    world.change_state(last, "ghost")
+    world.step(200)
+    assert how_far(world, last, GOAL) < 1e-6
+
+
+@pytest.mark.parametrize("falls", [False, True])
+@pytest.mark.parametrize("within", [0, 60])
+def test_each_in_turn_takes_the_place_of_the_front_one_and_the_rest_settle(falls, within):
+    world, _ = settled_crowd(falls, count=7, within=within)
+    for _ in range(6):
+        world.despawn(nearest_first(world, GOAL)[0])
+        world.step(200)
+        assert_settled(world)
+        assert how_far(world, nearest_first(world, GOAL)[0], GOAL) <= within + 21
+
+
+def test_ring_closes_in_when_its_middle_dies():
+    world, crowd = settled_crowd(falls=False, count=19)
+    for each in crowd[:7]:
+        world.despawn(each)
+    world.step(300)
+    assert_settled(world)
+    assert how_far(world, nearest_first(world, GOAL)[0], GOAL) <= 21
+
+
+def test_walker_is_not_arrived_while_it_goes_on_also_after_a_load():
+    world, (*front, last) = settled_crowd(falls=True)
+    loads(world, dumps(world))
+    for each in front:
+        world.despawn(each)
+    world.step(20)
+    assert not arrived(world.get(last, MoveTo))
+
+
+@pytest.mark.parametrize("falls", [False, True])
+def test_last_in_a_crowd_goes_on_up_to_the_wall_that_has_its_goal_and_stays(falls):
+    world = level([SHELF[0], "#" * 16])
+    for n in range(5):
+        (faller if falls else box)(world, 200 + 30 * n, 48, MoveTo((490, 48), 150), KeepApart(28))
+    world.step(300)
+    *front, last = nearest_first(world, (490, 48))
+    for each in front:
+        world.despawn(each)
+    world.step(200)
+    assert_settled(world)
+    assert world.get(last, Position).x == pytest.approx(468, abs=1)
+
+
+@pytest.mark.parametrize("falls", [False, True])
+def test_walker_rests_beside_one_that_stands_on_its_goal_until_that_goes(falls):
+    world, spawn = level(["." * 9, "." * 9, "#" * 9]), faller if falls else box
+    post = spawn(world, 100, 44, KeepApart(28, speed=0))[0]
+    walker = spawn(world, 200, 44, MoveTo((105, 44), 150), KeepApart(28))[0]
+    world.step(200)
+    assert_settled(world)
+    world.despawn(post)
+    world.step(60)
+    assert how_far(world, walker, (105, 44)) < 1e-6
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_crowd_whose_goals_are_too_close_together_settles(seed):
+    world, random = level(), Random(seed)
+    for n in range(20):
+        goal = random.uniform(-30, 30), random.uniform(-30, 30)
+        box(world, 100, 30 * n - 300, MoveTo(goal, 200), KeepApart(28))
+    world.step(600)
+    assert_settled(world)
 
 
 def test_heap_spreads_out():

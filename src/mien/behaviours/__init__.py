@@ -4,6 +4,7 @@ A behaviour moves its entity only while it is live, through `Body.move`. Falls a
 the Body's own velocity, and go on. All of it is built on the public API of `mien.physics`.
 """
 
+from mien.behaviours.apart import keep_apart
 from mien.behaviours.checks import check
 from mien.behaviours.controls import (
     Climb,
@@ -17,7 +18,7 @@ from mien.behaviours.controls import (
     steer,
     steers,
 )
-from mien.behaviours.crowds import KeepApart, keep_apart
+from mien.behaviours.crowds import KeepApart
 from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander, arrived, unreachable, walk
 from mien.behaviours.sight import Sight, Target, look, lost_target, near_target, sees_target
 

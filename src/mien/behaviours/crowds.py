@@ -8,14 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from mien import Query, World, maths, required_by
-from mien.behaviours.common import SYSTEMS
+from mien import maths
 from mien.behaviours.floors import Member, is_over_ledge, queue_on_floor
-from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander
 from mien.behaviours.neighbours import lengths, neighbours, ranks
 from mien.behaviours.walking import ARRIVED, WALKING
-from mien.physics import Body, Gravity, Space
-from mien.scene import Position
+from mien.physics import Space
 from mien.terrain.cells import Array
 
 #: The part of an overlap that each of two undoes in a tick. More would make a crowd shake.
@@ -24,6 +21,10 @@ EASE = 0.2
 SETTLED = 0.95
 #: A push that is no longer than this is none.
 LEAST = 0.01
+#: The part of the distance by which a crowd may keep its front member from the goal.
+NEAR = 0.75
+#: Places that are no further apart than this count as one.
+SAME = 1
 #: In `_ways`, for a member with no goal. NaN equals nothing, so it shares a goal with nobody.
 _NOWHERE = (math.nan,) * 5
 #: Directions in which to part two that are in one place.
@@ -41,27 +42,7 @@ class KeepApart:
     speed: float = 100
 
 
-@required_by(KeepApart, name=SYSTEMS)
-def keep_apart(
-    rows: Query[
-        KeepApart,
-        Position,
-        Body,
-        Gravity | None,
-        Chase | None,
-        MoveTo | None,
-        Patrol | None,
-        Flee | None,
-        Wander | None,
-    ],
-    world: World,
-    space: Space,
-) -> None:
-    if len(rows) > 1 and len((crowd := _Crowd(rows)).one):
-        crowd.push(world.dt, space)
-
-
-class _Crowd:
+class Crowd:
     """An array for each thing that is known of its members, or of the pairs of neighbours."""
 
     def __init__(self, rows: Any) -> None:
@@ -101,7 +82,10 @@ class _Crowd:
                 if not falls:
                     body.dx, body.dy = x, y
                 if walker:
-                    walker.expected_x, walker.expected_y = at.x + body.dx, at.y + body.dy
+                    x, y = at.x + body.dx, at.y + body.dy
+                    if not walker.path and walker.status == ARRIVED:
+                        _note_way_back(walker, x, y, bool(falls))
+                    walker.expected_x, walker.expected_y = x, y
 
     def _away(self) -> tuple[Array, Array]:
         """For each pair, a direction of length 1. Two that are in one place go opposite ways."""
@@ -125,7 +109,8 @@ class _Crowd:
         statuses = [goal and walker.status for walker, goal in zip(walkers, goals)]
         # Rows are in order of id, which settles a tie, so that no two wait for each other.
         order = left.argsort(kind="stable").argsort(kind="stable")
-        yields = np.array([it == WALKING for it in statuses])[other] & (order[one] > order[other])
+        is_behind = order[one] > order[other]
+        yields = np.array([it == WALKING for it in statuses])[other] & is_behind
         joins = np.array([it == ARRIVED for it in statuses])[other]
         if ARRIVED in statuses:
             there = Counter(goal for goal, it in zip(goals, statuses) if it == ARRIVED)
@@ -133,7 +118,9 @@ class _Crowd:
             radius = self.distance * (np.sqrt([there.get(goal, 0) for goal in goals]) + 1) / 2
             has_path = [not walker or walker.asked is None for walker in walkers]
             joins &= ((left <= radius) & has_path)[one]
-        shares = lengths(goal_x[one] - goal_x[other], goal_y[one] - goal_y[other]) <= 1
+            # Or two that are side by side, far from the goal, would stop each other for good.
+            joins &= is_behind | (left <= self.distance * NEAR)[one]
+        shares = lengths(goal_x[one] - goal_x[other], goal_y[one] - goal_y[other]) <= SAME
         pairs = (shares & (yields | joins)).nonzero()[0]
         # Giving way to one changes its step towards the next, so each takes one at a time.
         rank, towards = ranks(one[pairs]), np.zeros(len(one))
@@ -144,7 +131,7 @@ class _Crowd:
             dx[who] += x * back
             dy[who] += y * back
         for who in one[joins & (towards > 0)].tolist():
-            walkers[who].status, walkers[who].path, dx[who], dy[who] = ARRIVED, (), 0, 0
+            walkers[who].status, dx[who], dy[who] = ARRIVED, 0, 0
 
     def _ways(self, goals: list[Any]) -> tuple[Array, Array, Array]:
         """Where each is going, and how far it has still to walk."""
@@ -154,6 +141,8 @@ class _Crowd:
                 flat += goal
                 flat += path[0]
                 flat.append(walker.beyond if len(path) > 1 else 0)
+            elif goal and walker.status == ARRIVED:
+                flat += (*goal, walker.expected_x, walker.expected_y, 0)
             else:
                 flat += (*goal, *goal, 0) if goal else _NOWHERE
         goal_x, goal_y, x, y, beyond = np.fromiter(flat, float, len(flat)).reshape(-1, 5).T
@@ -174,6 +163,12 @@ class _Crowd:
             dx = min(max(push, -most[one]), most[one])
             if abs(push) > LEAST and not is_over_ledge(member, dx, space):
                 member.body.move(dx, 0)
+
+
+def _note_way_back(walker: Any, x: float, y: float, falls: bool) -> None:
+    """For one that has come to the end of its walk, if the crowd is moving it from there."""
+    if x != walker.expected_x or (y != walker.expected_y and not falls):
+        walker.path = ((walker.expected_x, y if falls else walker.expected_y),)
 
 
 def _by_column(rows: Any) -> list[list[Any]]:

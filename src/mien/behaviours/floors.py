@@ -41,6 +41,8 @@ def queue_on_floor(one: Member, near: list[tuple[Member, float, float]], space: 
             pushes.append(-one.way * push)
             if one.walker.status == WALKING and not space.raycast(one.at.xy, other.at.xy):
                 one.walker.status = other.walker.status if _share_goal(one, other) else UNREACHABLE
+                if one.walker.status == ARRIVED:
+                    one.walker.path = ((one.goal, one.at.y),)  # it is kept back
             one.body.dx = 0.0
         elif not _waits_for(other, one) and not (one.way and one.walker.status == UNREACHABLE):
             pushes.append(math.copysign(push, away))

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from mien import Entity, Query, World, required_by
 from mien.behaviours.common import MOST, SYSTEMS, as_point
+from mien.behaviours.crowds import KeepApart
 from mien.behaviours.sight import Target
 from mien.behaviours.walking import ARRIVED, UNREACHABLE, WALKING, Row, Walker, Walks
 from mien.maths import Point, angle, direction, distance
@@ -118,7 +119,7 @@ def walk(
     world: World,
     space: Space,
 ) -> None:
-    walks = Walks(world, space)
+    walks = Walks(world, space, lambda entity: world.has(entity, KeepApart))
     target_of = dict(targets) if chasers or fleers else {}
     blocks = {row[0]: row[1:3] for row in solids if not row[3].one_way} if chasers or movers else {}
     row: Any

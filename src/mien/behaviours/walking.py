@@ -1,6 +1,7 @@
 """Getting to a goal: asking for a path, and following it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
 from itertools import pairwise
 from operator import itemgetter
@@ -44,7 +45,7 @@ class Walker:
     planned: tuple[float, float] | None = field(default=None, repr=False)
     expected_x: float = field(default=0.0, repr=False)
     expected_y: float = field(default=0.0, repr=False)
-    #: With Gravity it has no path, and this is the x that it is going to.
+    #: With Gravity it follows no path, and this is the x that it is going to.
     planned_x: float | None = field(default=None, repr=False)
     #: `Space.checksum` when the path was last known to be clear, and `resting_checksum` when found.
     checksum: int = field(default=0, repr=False)
@@ -56,6 +57,15 @@ class Walker:
     def set_path(self, path: tuple[Point, ...]) -> None:
         self.path, self.beyond = path, math.fsum(map(distance, path, path[1:]))
 
+    @property
+    def is_kept_back(self) -> bool:
+        """It has arrived only in that a crowd keeps it from the rest of its path."""
+        return self.status == ARRIVED and bool(self.path)
+
+    def set_off(self) -> None:
+        """Walk again, by a new path, since it may have been pushed off the old one."""
+        self.status, self.path, self.planned = WALKING, (), None
+
 
 #: A row of a query for one of those behaviours.
 Row = tuple[
@@ -66,8 +76,9 @@ Row = tuple[
 class Walks:
     """One tick of all walkers. Call `go` for each, and then `finish`."""
 
-    def __init__(self, world: World, space: Space) -> None:
+    def __init__(self, world: World, space: Space, keeps_apart: Callable[[Entity], bool]) -> None:
         self._space, self._tick, self._dt = space, world.tick, world.dt
+        self._keeps_apart = keeps_apart
         self._checksum, self._period = space.checksum, math.ceil(GLANCE / world.dt)
         self._resting_checksum = space.resting_checksum
         self._waiting: list[tuple[int, Entity, Row, Point]] = []
@@ -91,6 +102,8 @@ class Walks:
         entity, walker, at, body, gravity, solid, _, _ = row
         step = self.step_of(row) if self._has_costs else walker.speed * self._dt
         self._count += 1
+        if walker.status == ARRIVED and walker.path and self._stays_in_crowd(row, goal, step):
+            return
         if gravity is not None:
             return self._along_floor(row, goal, step)
         if solid is not None:  # nothing stops it
@@ -121,6 +134,20 @@ class Walks:
             walker.status = WALKING if found.resume or found.path else UNREACHABLE
             walker.expected_x, walker.expected_y = at.x, at.y
             self._follow(row, goal, self.step_of(row))
+
+    def _stays_in_crowd(self, row: Row, goal: Point, step: float) -> bool:
+        """For one that is kept back. `keep_apart` sets it off when a gap opens."""
+        entity, walker, at, _, gravity, _, _, _ = row
+        slack = SLACK * step + 1e-6
+        if gravity is None:
+            is_as_before = goal == walker.planned and abs(at.y - walker.expected_y) <= slack
+        else:
+            is_as_before = goal[0] == walker.planned_x
+        if not is_as_before or abs(at.x - walker.expected_x) > slack:
+            walker.path = ()
+        elif self.is_turn_of(entity) and not self._keeps_apart(entity):
+            walker.set_off()
+        return bool(walker.path)
 
     def _needs_path(
         self, entity: Entity, walker: Walker, at: Position, body: Body, goal: Point, step: float
@@ -185,7 +212,7 @@ class Walks:
         walker.planned, walker.planned_x, walker.path = None, goal[0], ()
         left, walker.owed = step + walker.owed, 0.0
         if is_done and abs(at.x - walker.expected_x) <= SLACK * step:
-            return  # a crowd may have left it short of the goal
+            return  # a wall may have stopped it short of the goal
         ahead = goal[0] - at.x
         dx = min(max(ahead, -left), left)
         walker.expected_x = at.x + dx

@@ -1,0 +1,37 @@
+"""The system for those that have a `KeepApart`."""
+
+import math
+
+from mien import Query, World, required_by
+from mien.behaviours.common import SYSTEMS
+from mien.behaviours.crowds import Crowd, KeepApart
+from mien.behaviours.gaps import close_gaps
+from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander
+from mien.behaviours.walking import GLANCE
+from mien.physics import Body, Gravity, Space
+from mien.scene import Position
+
+
+@required_by(KeepApart, name=SYSTEMS)
+def keep_apart(
+    rows: Query[
+        KeepApart,
+        Position,
+        Body,
+        Gravity | None,
+        Chase | None,
+        MoveTo | None,
+        Patrol | None,
+        Flee | None,
+        Wander | None,
+    ],
+    world: World,
+    space: Space,
+) -> None:
+    looks_for_gaps = world.tick % math.ceil(GLANCE / world.dt) == 0
+    if len(rows) > 1 or (len(rows) and looks_for_gaps):
+        crowd = Crowd(rows)
+        if looks_for_gaps:
+            close_gaps(crowd)
+        if len(crowd.one):
+            crowd.push(world.dt, space)
