@@ -142,3 +142,26 @@ def test_files_that_stay_open_leave_the_old_save_whole(tmp_path, monkeypatch):
     assert path.read_bytes() == b"old"
     save(World(), path)
     assert os.listdir(tmp_path) == ["save"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="only POSIX needs the locks")
+@pytest.mark.parametrize("other", ["has finished", "is clearing leftovers"])
+def test_a_save_succeeds_while_another_copy_saves_in_the_same_folder(tmp_path, monkeypatch, other):
+    """The other comes between this one's making its temporary file and locking it."""
+    fcntl = pytest.importorskip("fcntl")
+    real = fcntl.flock
+
+    def flock(*arguments):
+        monkeypatch.setattr(fcntl, "flock", real)
+        (temporary,) = tmp_path.iterdir()
+        if other == "has finished":
+            save(World(), tmp_path / "theirs")
+            return real(*arguments)
+        with temporary.open("rb") as file:
+            real(file, fcntl.LOCK_EX)
+            monkeypatch.setattr(os, "fsync", lambda _: temporary.unlink(missing_ok=True))
+            return real(*arguments)
+
+    monkeypatch.setattr(fcntl, "flock", flock)
+    save(world := World(), tmp_path / "ours")
+    assert (tmp_path / "ours").read_bytes() == dumps(world) and not list(tmp_path.glob(".*"))

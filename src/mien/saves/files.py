@@ -20,12 +20,9 @@ def write_whole(path: FilePath, data: bytes) -> None:
     target = Path(os.path.realpath(path))
     target.parent.mkdir(parents=True, exist_ok=True)
     _clear_leftovers(target.parent)
-    temporary = target.with_name(f".mien-{secrets.token_hex(8)}.tmp")
     with ExitStack() as afterwards:
-        afterwards.callback(_discard, temporary)
-        with temporary.open("xb") as file:
-            with suppress(OSError):  # not every file system has locks
-                _lock(file, afterwards)
+        temporary, file = _open_temporary(target.parent, afterwards)
+        with file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
@@ -44,6 +41,22 @@ def read_up_to(file: IO[bytes], limit: int) -> bytes:
     while len(data) <= limit and (chunk := file.read(2**20)):
         data += chunk
     return bytes(data)
+
+
+def _open_temporary(folder: Path, until: ExitStack) -> tuple[Path, IO[bytes]]:
+    """Until it is locked, another game may take it for a leftover. Then this makes a new one."""
+    while True:
+        path = folder / f".mien-{secrets.token_hex(8)}.tmp"
+        until.callback(_discard, path)
+        file = until.enter_context(path.open("xb"))
+        try:
+            _lock(file, until)
+        except BlockingIOError:  # the other game has the lock, and is about to delete it
+            continue
+        except OSError:  # not every file system has locks
+            pass
+        if path.exists():
+            return path, file
 
 
 def _replace(temporary: Path, target: Path) -> None:

@@ -278,6 +278,74 @@ def test_read_only_settings_from_notepad_are_used_and_left_alone(window, tmp_pat
     assert path.read_text(encoding) == '{"music": 0.5}\n'
 
 
+def use(game):
+    game.window.show_view(game.view)
+    return game
+
+
+def test_two_copies_keep_each_others_settings(window, tmp_path):
+    first, second = (Game(window, Options(), folder=tmp_path) for _ in range(2))
+    use(first).type(key.LEFT)
+    use(second).type(key.DOWN, key.LEFT, key.UP, key.LEFT, key.LEFT)
+    use(first).type(key.DOWN, key.LEFT, key.LEFT, key.LEFT)
+    assert json.loads((tmp_path / "settings.json").read_text()) == {"music": 0.8, "effects": 0.7}
+
+
+def test_two_copies_keep_each_others_keys(window, tmp_path):
+    first, second = (Game(window, Options(), folder=tmp_path) for _ in range(2))
+    for game, label, symbol in (first, "Duck", key.S), (second, "Fire", key.X):
+        use(game).click(label)
+        game.type(symbol)
+    keys = Game(window, folder=tmp_path).view.controls.bindings
+    assert keys == {"jump": ("enter", "pad a"), "duck": ("s",), "fire": ("x",)}
+
+
+@pytest.mark.parametrize(
+    ("name", "wrong", "value", "right"),
+    [
+        ("settings.json", "Music", 0.2, "music"),
+        ("settings.json", "fullscreen", True, "full_screen"),
+        ("keys1.json", "jmup", ["x"], "jump"),
+    ],
+)
+def test_a_misspelt_setting_is_reported_and_kept(
+    window, tmp_path, caplog, name, wrong, value, right
+):
+    (tmp_path / name).write_text(json.dumps({wrong: value}))
+    game = Game(window, Options(), folder=tmp_path)
+    words = f"{name} has {wrong!r}, which the game does not have. Did you mean {right!r}?"
+    assert game.pane.page.notice == words and words in caplog.text
+    game.type(key.LEFT)
+    game.click("Reset")
+    found = json.loads((tmp_path / name).read_text())
+    assert found.pop(wrong) == value and found
+
+
+def test_settings_that_are_damaged_while_the_game_runs_are_set_aside(window, tmp_path):
+    game = Game(window, Options(), folder=tmp_path)
+    (tmp_path / "settings.json").write_text('{"effects": 0.5,}')
+    game.type(key.LEFT)
+    assert (tmp_path / "settings.damaged1.json").read_text() == '{"effects": 0.5,}'
+
+
+def test_settings_that_are_mended_while_the_game_runs_are_kept(window, tmp_path):
+    (path := tmp_path / "settings.json").write_text('{"effects": 0.5,}')
+    game = Game(window, Options(), folder=tmp_path)
+    path.write_text('{"effects": 0.5}')
+    game.type(key.LEFT)
+    assert json.loads(path.read_text()) == {"effects": 0.5, "music": 0.9}
+
+
+def test_change_that_could_not_be_written_goes_with_the_next(window, tmp_path):
+    (path := tmp_path / "settings.json").write_text("{}")
+    path.chmod(0o444)
+    game = Game(window, Options(), folder=tmp_path)
+    game.type(key.LEFT)
+    path.chmod(0o644)
+    game.type(key.DOWN, key.LEFT)
+    assert json.loads(path.read_text()) == {"music": 0.9, "effects": 0.9}
+
+
 def slots(window, folder, is_saving):
     saving = State("saving", SaveSlots(True, "{gold} gold", Purse))
     loading = State("loading", SaveSlots())
@@ -299,6 +367,26 @@ def test_slot_is_saved_overwritten_only_if_agreed_and_loaded(window, tmp_path):
     game.click("2.  8 gold")
     assert game.world.resource(Purse).gold == 8
     assert game.view.screens.resource(Input).pressed == {"loaded"}
+
+
+def test_a_slot_that_another_copy_has_just_filled_is_not_overwritten_unasked(window, tmp_path):
+    game = slots(window, tmp_path, is_saving=True)
+    save(World(), tmp_path / "slot1.json", "ten hours")
+    game.type(key.ENTER)
+    assert read_note(tmp_path / "slot1.json") == "ten hours"
+    assert game.pane.page.title == "Overwrite this save?" and "ten hours" in game.pane.page.notice
+
+
+def test_slot_that_changes_during_the_question_is_asked_about_again(window, tmp_path):
+    save(World(), path := tmp_path / "slot1.json", "one hour")
+    game = slots(window, tmp_path, is_saving=True)
+    game.type(key.ENTER)
+    save(World(), path, "ten hour")
+    game.type(key.DOWN, key.ENTER)
+    assert read_note(path) == "ten hour" and "ten hour" in game.pane.page.notice
+    assert game.pane.page.rows[game.pane.focus].label == "Keep it"
+    game.type(key.DOWN, key.ENTER)
+    assert read_note(path) == "7 gold"
 
 
 def test_slot_that_is_damaged_or_another_games_says_why(window, tmp_path):

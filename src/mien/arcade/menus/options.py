@@ -2,26 +2,30 @@
 
 import json
 import stat
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from itertools import count
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import arcade
 import msgspec
 
 from mien.arcade.audio.sounds import Sounds
-from mien.arcade.input.bindings import MAX_BYTES
+from mien.arcade.input import bindings as binding_files
 from mien.arcade.input.controls import Controls
 from mien.arcade.menus.page import Page, Press, Row
-from mien.errors import MienError, file_errors, log
+from mien.errors import MienError, file_errors, log, suggest
 from mien.saves.files import read_up_to, write_whole
 
 Volume = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Read = Callable[[Path], dict[str, Any]]
+Write = Callable[[Path, dict[str, Any]], None]
+_MISSING = FileNotFoundError, NotADirectoryError
+_UNREADABLE = MienError, OSError, ValueError, RecursionError
 
 
-class _Stored(msgspec.Struct, omit_defaults=True):
+class _Stored(msgspec.Struct):
     """None leaves the game's own."""
 
     music: Volume | None = None
@@ -30,7 +34,10 @@ class _Stored(msgspec.Struct, omit_defaults=True):
 
 
 class Settings:
-    """Applies what is in `folder` at once. A damaged file is left out, and never written over."""
+    """Applies what is in `folder` at once. A damaged file is left out, and never written over.
+
+    A change is made to the file as it is then, since another copy of the game may have written it.
+    """
 
     def __init__(
         self, folder: Path, window: arcade.Window, sounds: Sounds, players: Sequence[Controls]
@@ -38,16 +45,18 @@ class Settings:
         self._file, self._window, self._sounds = folder / "settings.json", window, sounds
         self._keys = {each: folder / f"keys{n}.json" for n, each in enumerate(players, 1)}
         self._usual = {controls: controls.bindings for controls in players}
-        self._stored, self._damaged, self._notice = _Stored(), set[Path](), ""
-        loads = [(self._file, self._load), *((path, it.load) for it, path in self._keys.items())]
-        for path, load in loads:
+        self._notice = ""
+        #: By file, the changes that could not be written.
+        self._unsaved: dict[Path, dict[str, Any]] = {}
+        loads: dict[Path, Callable[[Path], None]] = {self._file: self._load}
+        loads |= {path: partial(self._load_keys, it) for it, path in self._keys.items()}
+        for path, load in loads.items():
             try:
                 load(path)
-            except (FileNotFoundError, NotADirectoryError):
+            except _MISSING:
                 pass
-            except (MienError, OSError, ValueError, RecursionError) as error:
+            except _UNREADABLE as error:
                 log.warning(f"The settings in {path} are left out: {error}")
-                self._damaged.add(path)
                 self._notice = f"{path.name} cannot be read, so the usual settings are in use."
 
     def page(self, title: str, press: Press) -> Page:
@@ -73,16 +82,31 @@ class Settings:
         return Page(title, [*rows, Row("Back", back)], "options", back, notice)
 
     def _load(self, path: Path) -> None:
-        with path.open("rb") as file:
-            stored = self._stored = msgspec.convert(
-                json.loads(read_up_to(file, MAX_BYTES)), _Stored
-            )
+        found = _read_settings(path)
+        self._report_unknown(path, found, _Stored.__struct_fields__)
+        stored = msgspec.convert(found, _Stored)
         if stored.music is not None:
             self._sounds.music_volume = stored.music
         if stored.effects is not None:
             self._sounds.effects_volume = stored.effects
         if stored.full_screen not in (None, self._window.fullscreen):
             self._set_full_screen(bool(stored.full_screen))
+
+    def _load_keys(self, controls: Controls, path: Path) -> None:
+        found, actions = binding_files.read(path), controls.bindings
+        self._report_unknown(path, found, actions)
+        for action, names in found.items():
+            if action in actions:
+                controls.bind(action, *names)
+
+    def _report_unknown(self, path: Path, names: Iterable[str], known: Collection[str]) -> None:
+        """They stay in the file, for the player to correct, or for another release to use."""
+        for name in names:
+            if name not in known:
+                hint = suggest(name, known, or_list=False)
+                words = f"has {name!r:.40}, which the game does not have.{hint}"
+                log.warning(f"{path} {words}")
+                self._notice = self._notice or f"{path.name} {words}"
 
     def _slider(self, label: str, name: str) -> Row:
         volume = f"{name}_volume"
@@ -91,17 +115,16 @@ class Settings:
             to = round(min(max(to, 0), 1), 1)
             if to != getattr(self._sounds, volume):
                 setattr(self._sounds, volume, to)
-                setattr(self._stored, name, to)
-                self._write(self._file, self._save)
+                self._keep_setting(name, to)
 
         level = min(getattr(self._sounds, volume), 1)
         step = partial(slide, level + 0.1 if level < 1 else 0)
         return Row(label, step, value=f"{level:.0%}", slider=(level, slide))
 
     def _flip_screen(self) -> None:
-        self._stored.full_screen = not self._window.fullscreen
-        self._set_full_screen(self._stored.full_screen)
-        self._write(self._file, self._save)
+        is_full = not self._window.fullscreen
+        self._set_full_screen(is_full)
+        self._keep_setting("full_screen", is_full)
 
     def _set_full_screen(self, is_full: bool) -> None:
         if not self._window.headless:  # which has no screen to fill
@@ -111,43 +134,63 @@ class Settings:
         for controls, bindings in self._usual.items():
             for action, names in bindings.items():
                 controls.bind(action, *names)
-            self._keep(controls)
+            self._keep_keys(controls, bindings)
 
     def _leave(self, press: Press) -> None:
         self._notice = ""
         press("back")
 
-    def _keep(self, controls: Controls) -> None:
-        self._write(self._keys[controls], controls.save)
+    def _keep_setting(self, name: str, value: object) -> None:
+        self._change(self._file, {name: value}, _read_settings, _write_settings)
+
+    def _keep_keys(self, controls: Controls, changes: Mapping[str, tuple[str, ...]]) -> None:
+        self._change(self._keys[controls], changes, binding_files.read, binding_files.write)
 
     def _after_capture(self, controls: Controls, action: str, pressed: str | None) -> None:
         if pressed is None:
             return
-        self._keep(controls)
+        self._keep_keys(controls, {action: controls.bindings[action]})
         others = [
             it for it, names in controls.bindings.items() if it != action and pressed in names
         ]
         if others and not self._notice:
             self._notice = f"{_label(pressed)} is also for {', '.join(map(_label, others))}."
 
-    def _save(self, path: Path) -> None:
-        with file_errors(f"save the settings to {path}"):
-            write_whole(path, msgspec.json.encode(self._stored) + b"\n")
-
-    def _write(self, path: Path, save: Callable[[Path], None]) -> None:
-        """If it fails, the change still holds until the game is closed."""
+    def _change(self, path: Path, changes: Mapping[str, Any], read: Read, write: Write) -> None:
+        """If it fails, the change still holds until the game is closed, and goes with the next."""
         self._notice = ""
+        unsaved = self._unsaved[path] = {**self._unsaved.get(path, {}), **changes}
         try:
             if path.is_file() and not path.stat().st_mode & stat.S_IWUSR:
                 raise MienError(f"{path.name} is read-only, so this change will not be kept.")
-            if path in self._damaged and path.is_file():
-                spares = (path.with_suffix(f".damaged{number}.json") for number in count(1))
-                kept = path.rename(next(it for it in spares if not it.exists()))
-                self._notice = f"The file that could not be read is now {kept.name}."
-            self._damaged.discard(path)
-            save(path)
+            write(path, self._read_or_set_aside(path, read) | unsaved)
+            del self._unsaved[path]
         except (MienError, OSError) as error:
             self._notice = str(error).replace(str(path), path.name)
+
+    def _read_or_set_aside(self, path: Path, read: Read) -> dict[str, Any]:
+        if not path.is_file():
+            return {}
+        try:
+            return read(path)
+        except _UNREADABLE:
+            spares = (path.with_suffix(f".damaged{number}.json") for number in count(1))
+            kept = path.rename(next(it for it in spares if not it.exists()))
+            self._notice = f"The file that could not be read is now {kept.name}."
+            return {}
+
+
+def _read_settings(path: Path) -> dict[str, Any]:
+    """All that is in the file, once the settings that mien knows have been checked."""
+    with path.open("rb") as file:
+        found: dict[str, Any] = json.loads(read_up_to(file, binding_files.MAX_BYTES))
+    msgspec.convert(found, _Stored)
+    return found
+
+
+def _write_settings(path: Path, settings: dict[str, Any]) -> None:
+    with file_errors(f"save the settings to {path}"):
+        write_whole(path, json.dumps(settings).encode() + b"\n")
 
 
 def _label(name: str) -> str:

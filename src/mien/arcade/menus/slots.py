@@ -11,16 +11,19 @@ from mien.saves import load, read_note, save
 from mien.scene import SaveSlots
 from mien.world import World
 
+#: Tells one save in a slot from the next, which another copy of the game may have written.
+Stamp = tuple[int, int, int]
+
 
 class Slots:
-    """One visit to it. The files are read at its start, and after each save."""
+    """One visit to it. The files are read at its start, and at each attempt to save."""
 
     def __init__(
         self, slots: SaveSlots, folder: Path, level: World, note: Callable[[], str], press: Press
     ) -> None:
         self._is_saving, self._level, self._note, self._press = slots.saving, level, note, press
         self._paths = [folder / f"slot{number}.json" for number in range(1, slots.count + 1)]
-        self._rows = list(map(self._row, self._paths))
+        self._read()
         #: The slot that it is asking whether to overwrite.
         self._in_doubt: Path | None = None
         self._notice = ""
@@ -29,14 +32,15 @@ class Slots:
 
     def page(self) -> Page:
         if path := self._in_doubt:
-            keep = partial(self._ask, None)
-            rows = [Row("Keep it", keep), Row("Overwrite it", partial(self._save, path))]
+            stamp = self._stamps[path]
+            overwrite = partial(self._save, path, stamp)
+            rows = [Row("Keep it", self._keep), Row("Overwrite it", overwrite)]
             old = self._rows[self._paths.index(path)]
             return Page(
                 "Overwrite this save?",
                 rows,
-                path,
-                keep,
+                (path, stamp),
+                self._keep,
                 f"{old.label}   {old.value}",
                 is_question=True,
             )
@@ -45,26 +49,32 @@ class Slots:
         rows = [*self._rows, Row("Back", back)]
         return Page(title, rows, title, back, self._notice, start=self._asked_at)
 
+    def _read(self) -> None:
+        # The stamps come first, so that none is newer than what its row shows.
+        self._stamps = {path: _stamp(path) for path in self._paths}
+        self._rows = list(map(self._row, self._paths))
+
     def _row(self, path: Path) -> Row:
         number = self._paths.index(path) + 1
-        use = partial(self._ask if self._is_saving else self._load, path)
+        use = partial(self._save if self._is_saving else self._load, path)
         try:
             when = time.strftime("%Y-%m-%d %H:%M", time.localtime(path.stat().st_mtime))
             return Row(f"{number}.  {read_note(path) or 'Saved game'}", use, value=when)
         except (FileNotFoundError, NotADirectoryError):
-            fill = partial(self._save, path) if self._is_saving else None
-            return Row(f"{number}.  Empty", fill, value=" ")
+            return Row(f"{number}.  Empty", use if self._is_saving else None, value=" ")
         except (MienError, OSError):  # loading it says why
             return Row(f"{number}.  Cannot be read", use, value=" ")
 
-    def _ask(self, path: Path | None) -> None:
-        self._in_doubt, self._notice = path, ""
-        if path:
-            self._asked_at = self._paths.index(path)
+    def _keep(self) -> None:
+        self._in_doubt = None
 
-    def _save(self, path: Path) -> None:
-        self._try(path, partial(save, self._level, path, self._note()), "Saved.", "saved")
-        self._rows = list(map(self._row, self._paths))
+    def _save(self, path: Path, agreed: Stamp | None = None) -> None:
+        """Asks first, unless the slot is empty, or holds what the player has agreed to lose."""
+        if _stamp(path) in (None, agreed):
+            self._try(path, partial(save, self._level, path, self._note()), "Saved.", "saved")
+        else:
+            self._in_doubt, self._notice, self._asked_at = path, "", self._paths.index(path)
+        self._read()
 
     def _load(self, path: Path) -> None:
         self._try(path, partial(load, self._level, path), "", "loaded")
@@ -77,3 +87,11 @@ class Slots:
             self._notice = str(error).replace(str(path), path.name)
         else:
             self._press(action)
+
+
+def _stamp(path: Path) -> Stamp | None:
+    try:
+        status = path.stat()
+    except OSError:  # it is empty, or else saving says what is wrong
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
