@@ -2,8 +2,10 @@ import json
 
 import pytest
 
+from links import Network
 from mien import MienError, State, World, dumps, loads
 from mien.inspect import explain
+from mien.net import Session
 from mien.scene import Frames, Input, Tint, feed, pressed
 from mien.testing import assert_survives_play
 from parts import start
@@ -15,6 +17,37 @@ def test_press_and_release_each_last_one_tick():
         keys.feed(held)
         seen.append(("jump" in keys.pressed, "jump" in keys.held, "jump" in keys.released))
     assert seen == [(True, True, False), (False, True, False), (False, False, True), (False,) * 3]
+
+
+def test_pressed_takes_one_name_as_held_does():
+    feed("jump", world := World(resources=[Input()]), pressed="jump")
+    keys = world.resource(Input)
+    assert (keys.held, keys.pressed, keys.released) == ({"jump"}, {"jump"}, set())
+
+
+def test_input_is_made_with_one_name_for_each_set():
+    keys = Input(held="run", pressed="jump", released="duck")
+    assert (keys.held, keys.pressed, keys.released) == ({"run"}, {"jump"}, {"duck"})
+
+
+@pytest.mark.parametrize("wrong", [3, [3], b"jump", [["jump"]]])
+def test_action_that_is_not_a_name_is_refused(wrong):
+    for use in Input, Input().feed, lambda it: Input().feed([], pressed=it):
+        with pytest.raises(MienError, match="An action is a name"):
+            use(wrong)
+
+
+def test_tester_takes_one_name_and_so_does_its_bot():
+    seen = set()
+
+    def listen(keys: Input):
+        seen.update(keys.held, keys.pressed)
+
+    def build():
+        return World(systems=[listen], resources=[Input()])
+
+    assert_survives_play(build, "jump", ticks=200, bot=lambda world: "duck")
+    assert seen == {"jump", "duck"}
 
 
 def test_tap_between_two_ticks_is_both_pressed_and_released():
@@ -96,3 +129,18 @@ def test_random_tester_clicks_and_drags():
     assert_survives_play(build, ["pick"], ticks=300, games=1, pointer=(64, 48))
     assert any(it.start != it.end for it in drags)
     assert {it.start for it in drags} <= {it.point for it in clicks}
+
+
+def test_session_takes_one_name_for_pressed():
+    network, seen = Network(), set()
+
+    def listen(keys: Input):
+        seen.update(keys.pressed)
+
+    worlds = [World(systems=[listen], resources=[Input()]) for _ in range(2)]
+    sessions = [Session(world, network.link(n), n, 2) for n, world in enumerate(worlds, 1)]
+    for _ in range(30):
+        network.tick()
+        for session in sessions:
+            session.step(pressed="jump")
+    assert seen == {"jump"}

@@ -69,14 +69,17 @@ def decode(data: bytes) -> Packet | None:
         return None
 
 
-def checked(held: Collection[str], *rest: Any) -> PlayerInput:
+def checked(
+    held: Collection[str], pointer: Any, pressed: Collection[str], *rest: Any
+) -> PlayerInput:
     """This computer's input, just as the others will decode it."""
     try:
-        found = _decode_input(_encode([strengths_of(held), *rest]))
+        names = [pressed] if isinstance(pressed, str) else sorted(pressed)
+        found = _decode_input(_encode([strengths_of(held), pointer, names, *rest]))
     except (MienError, msgspec.MsgspecError, TypeError, OverflowError) as error:
         raise MienError(
             f"A session takes the names of actions, or their strengths from 0 to 1, and points "
-            f"that are finite, not {brief((held, *rest), 120)}: {error}."
+            f"that are finite, not {brief((held, pointer, pressed, *rest), 120)}: {error}."
         ) from None
     if not fits(found):
         raise MienError(f"One tick's input is at most {MAX_INPUT_BYTES} bytes: {brief(found, 80)}")

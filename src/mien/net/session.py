@@ -138,7 +138,7 @@ class Session:
 
         Once the match has `ended`, it does nothing.
         """
-        now = packets.checked(held, pointer, sorted(pressed), list(clicks), list(drags))
+        now = packets.checked(held, pointer, pressed, list(clicks), list(drags))
         if self.ended:
             return False
         self._steps += 1

@@ -111,11 +111,13 @@ class Input:
     dragging: tuple[Drag, ...] = ()
 
     def __post_init__(self) -> None:
+        self._set_actions(*map(action_names, (self.held, self.pressed, self.released)))
+        self.__post_load__()
+
+    def __post_load__(self) -> None:
         if self.player is not None:
             _check_player(self.player)
-        self._set_actions(self.held, self.pressed, self.released)
-
-    __post_load__ = __post_init__  # an old save has plain frozensets
+        self._set_actions(self.held, self.pressed, self.released)  # an old save has frozensets
 
     def _set_actions(self, *sets: Iterable[str]) -> None:
         asked = self.held.asked if isinstance(self.held, Actions) else _Asked()
@@ -147,6 +149,7 @@ class Input:
                 "pointer=(x, y), with finite numbers."
             ) from None
         strengths = strengths_of(held)
+        pressed = None if pressed is None else action_names(pressed)
         self.strengths = {name: float(it) for name, it in strengths.items() if it < 1}
         now = frozenset(name for name, strength in strengths.items() if strength >= HALF_WAY)
         pressed = now.difference(self.held) if pressed is None else pressed
@@ -194,11 +197,17 @@ class Input:
         return f"Input({who}{'; '.join(said) or 'no action'}{where})"
 
 
+def action_names(given: Iterable[str]) -> list[str]:
+    """From one name, or several."""
+    names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if not all(isinstance(name, str) for name in names):
+        raise MienError(f'An action is a name such as "jump", unlike in {brief(given, 80)}.')
+    return names
+
+
 def strengths_of(held: Collection[str]) -> dict[str, float]:
     """Of the actions that are down, by name. `held` is one name, several, or their strengths."""
-    names = [held] if isinstance(held, str) else list(held)
-    if not all(isinstance(name, str) for name in names):
-        raise MienError(f'An action is a name such as "jump", unlike in {brief(held, 80)}.')
+    names = action_names(held)
     if not isinstance(held, Mapping):
         return dict.fromkeys(sorted(names), 1)
     if not all(isinstance(it, int | float) and 0 <= it <= 1 for it in held.values()):
