@@ -65,7 +65,8 @@ class Crowd:
         most = np.minimum(most, np.where(step, step, pace * dt) / 2)
 
         away_x, away_y = self._away()
-        self._queue(dx, dy, away_x, away_y)
+        if step.any():  # or nobody has a step to give up
+            self._queue(dx, dy, away_x, away_y)
         pushes = EASE * np.maximum(self.distance[one] * SETTLED - self.gap, 0)
         push_x, push_y = (np.bincount(one, away * pushes, count) for away in (away_x, away_y))
         push = lengths(push_x, push_y)
