@@ -179,3 +179,18 @@ def test_rows_or_columns_of_one_array_do_not_overlap_but_a_row_and_a_column_do(t
         assert np.array_equal(round_trip(trip, views), views)
     with pytest.raises(MienError, match="shares its memory"):
         round_trip(trip, [grid[0], grid[1], grid[::-1, 2]])
+
+
+OTHER_NAMES = {"bool": np.True_, "bool_": np.True_, "intc": np.int32(-1), "long": np.int32(-1)}
+OTHER_NAMES |= {"uintc": np.uint32(1), "ulong": np.uint32(1)}
+OTHER_NAMES |= {"longlong": np.int64(-1), "ulonglong": np.uint64(1)}
+
+
+@pytest.mark.parametrize("name", OTHER_NAMES)
+def test_numpy_scalar_loads_by_the_name_that_another_version_or_system_gives_it(name):
+    world, e = boxed(value := OTHER_NAMES[name])
+    save = json.loads(dumps(world))
+    save["components"]["Box"]["1"]["item"]["$type"] = f"numpy.{name}"
+    loads(world, json.dumps(save))
+    back = world.get(e, Box).item
+    assert back == value and back.dtype == value.dtype

@@ -14,7 +14,7 @@ from mien.codec.encoder import Encoder
 from mien.codec.fitting import FieldValues
 from mien.codec.graph import reachable, referents
 from mien.codec.layout import check_defaults, find_layout, layout_of, register_codec
-from mien.codec.libraries import LIBRARY_NAMES, learn_libraries
+from mien.codec.libraries import LIBRARY_ALIASES, LIBRARY_NAMES, learn_libraries
 from mien.codec.natives import CODECS, NATIVES, SCALARS, TWISTER, Codec
 from mien.codec.packed_columns import PackedColumns
 from mien.codec.packing import ANY_PACKER, Packer, copy_of

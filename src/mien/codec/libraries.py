@@ -9,6 +9,19 @@ from mien.codec.refusal import Refusal
 
 #: The classes learnt so far, with their names in saves.
 LIBRARY_NAMES: dict[type, str] = {}
+#: The same classes by the names that another version of numpy, or another system, gives them.
+LIBRARY_ALIASES: dict[str, type] = {}
+#: Each of those names, with its dtype. Only Windows has a class called `long`, of 32 bits.
+_NUMPY_ALIASES = {
+    "bool": "?",
+    "bool_": "?",
+    "intc": "i4",
+    "uintc": "u4",
+    "long": "i4",
+    "ulong": "u4",
+    "longlong": "i8",
+    "ulonglong": "u8",
+}
 _unlearnt = {"numpy", "pygame"}
 
 
@@ -86,6 +99,8 @@ def _learn_numpy(np: Any) -> list[type]:
             )
     for cls, codec in codecs.items():
         CODECS.setdefault(cls, codec)  # the game's own comes first
+    for name, code in _NUMPY_ALIASES.items():
+        LIBRARY_ALIASES[f"numpy.{name}"] = np.dtype(code).type
     return list(codecs)
 
 
@@ -105,7 +120,7 @@ def _split_array(np: Any, array: Any) -> list[Any]:
         _copy_fields(array, source)
     items = source.ravel().tolist() if source.dtype.hasobject else source.tobytes()
     is_by_column = array.flags.f_contiguous and not array.flags.c_contiguous
-    flags = "F" * is_by_column + "R" * (not array.flags.writeable)
+    flags = ("F" if is_by_column else "") + ("" if array.flags.writeable else "R")
     return [np.lib.format.dtype_to_descr(array.dtype), list(array.shape), items, flags]
 
 

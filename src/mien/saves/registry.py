@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from mien.codec import (
     ASSET_TYPES,
     CODECS,
+    LIBRARY_ALIASES,
     LIBRARY_NAMES,
     NATIVES,
     Encoder,
@@ -59,6 +60,9 @@ class TypeRegistry:
         self.names = {found[0]: name for name, found in self._by_name.items() if len(found) == 1}
         # Where a game has had a codec of its own for one of these, its saves have the bare name.
         self._by_name = {cls.__name__: [cls] for cls in LIBRARY_NAMES} | self._by_name
+        for name, cls in LIBRARY_ALIASES.items():
+            if CODECS[cls].built_in:  # the game's own codec could not read what mien's wrote
+                self._by_name.setdefault(name, [cls])
 
     def name(self, cls: type) -> str:
         if cls in self.names:
