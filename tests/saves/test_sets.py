@@ -212,3 +212,20 @@ def test_frozenset_in_a_component_that_is_a_tuple_has_one_order():
     order = list(world.get(1, Zone).cells)
     world.restore(snapshot)
     assert list(world.get(1, Zone).cells) == list(other.get(1, Zone).cells) == order
+
+
+@pytest.mark.parametrize("wrap", [lambda it: it, lambda it: (it,), lambda it: frozenset([it])])
+def test_frozenset_inside_a_frozenset_has_one_order(wrap):
+    def order(world):
+        value = world.get(1, Tower).fixed
+        while len(value) == 1:
+            (value,) = value
+        return list(value)
+
+    world, other = World(types=[Tower]), World(types=[Tower])
+    world.spawn(Tower(fixed=(frozenset([wrap(frozenset([16, 8]))]),)))
+    snapshot = world.snapshot()
+    loads(other, dumps(world))
+    expected = order(world)
+    world.restore(snapshot)
+    assert order(world) == order(other) == expected

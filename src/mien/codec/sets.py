@@ -14,6 +14,7 @@ from weakref import WeakValueDictionary, ref
 from mien.codec.class_defaults import hashes_by_value
 from mien.codec.graph import reachable, referents
 from mien.codec.layout import layout_of
+from mien.codec.natives import SCALARS
 from mien.codec.order import canonical
 
 #: The frozensets that are known to need no rebuilding, by id.
@@ -22,6 +23,8 @@ _settled = WeakValueDictionary[int, frozenset[Any]]()
 #: members as the set last listed them, and the same members sorted.
 _orders: dict[int, tuple[object, Sequence[Any], Sequence[Any]]] = {}
 _LARGE = 256
+#: An empty set has 8 slots, and a small int goes in the slot of its own number.
+_LAST_SLOT = 7
 
 
 class Sets:
@@ -44,7 +47,7 @@ class Sets:
             refill(members, in_order(members))
 
 
-def _is_unsettled(members: frozenset[Any]) -> bool:
+def _is_unsettled(members: object) -> bool:
     return type(members) is frozenset and bool(members) and id(members) not in _settled
 
 
@@ -56,9 +59,8 @@ def reorder_sets(columns: Mapping[type, dict[int, Any]]) -> list[tuple[type, int
     objects = list(reachable(chain.from_iterable(map(dict.values, columns.values()))).values())
     replacements: dict[int, Any] = {}
     for members in _instances(objects, frozenset):
-        if _is_unsettled(members):
-            new = replacements[id(members)] = frozenset(_by_hash(members))
-            _settled[id(new)] = new
+        if _is_unsettled(members) and id(members) not in replacements:
+            _settle(members, replacements)
     if replacements:
         _replace(objects, replacements)
     for members in _instances(objects, set):
@@ -89,9 +91,10 @@ def in_order(members: set[Any]) -> Sequence[Any]:
 
 
 def refill(members: set[Any], ordered: Sequence[Any]) -> set[Any]:
-    # `pop` starts where it last stopped, which `clear` does not forget. This resets that.
+    # `pop` starts after the slot where it last stopped, which `clear` does not forget.
+    # Popping from the last slot leaves every set with the same place to start.
     set.clear(members)
-    set.add(members, 7)
+    set.add(members, _LAST_SLOT)
     set.pop(members)
     set.clear(members)
     set.update(members, ordered)
@@ -141,12 +144,14 @@ def _by_hash(members: Any) -> list[Any]:
 
 def _replace(objects: list[Any], replacements: dict[int, Any]) -> None:
     """A frozenset cannot be rebuilt in place, so whatever holds it is given the new one."""
-    wanted = set(replacements)
+    wanted = {key for key, new in replacements.items() if id(new) != key}
     while wanted:  # a tuple that holds one is replaced in its turn
         holders = [o for o in objects if not wanted.isdisjoint(map(id, referents([o], [type(o)])))]
-        wanted = {id(holder) for holder in holders if isinstance(holder, tuple)}
+        wanted = set()
         for holder in holders:
-            if not isinstance(holder, tuple | frozenset):
+            if isinstance(holder, tuple):
+                wanted.add(id(holder))
+            elif not isinstance(holder, frozenset):
                 _replace_inside(holder, replacements)
 
 
@@ -165,12 +170,24 @@ def _replace_inside(holder: Any, replacements: dict[int, Any]) -> None:
         base.clear(holder)
         add_all(holder, items)
     for name, item in layout.attributes(holder).items():
-        layout.assign(holder, name, _replaced(item, replacements))
+        if type(item) not in SCALARS:
+            layout.assign(holder, name, _replaced(item, replacements))
+
+
+def _settle(members: frozenset[Any], replacements: dict[int, Any]) -> None:
+    """Make its replacement, after those of the frozensets inside it."""
+    items = [it if type(it) in SCALARS else _replaced(it, replacements) for it in members]
+    new = replacements[id(members)] = frozenset(_by_hash(items))
+    _settled[id(new)] = new
 
 
 def _replaced(value: Any, replacements: dict[int, Any]) -> Any:
-    if isinstance(value, tuple) and id(value) not in replacements:
+    if id(value) in replacements:
+        return replacements[id(value)]
+    if isinstance(value, tuple):
         items = [_replaced(item, replacements) for item in value]
         is_same = all(map(is_, items, value))
         replacements[id(value)] = value if is_same else tuple.__new__(type(value), items)
+    elif _is_unsettled(value):
+        _settle(value, replacements)
     return replacements.get(id(value), value)
