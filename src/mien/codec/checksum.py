@@ -16,7 +16,7 @@ from msgspec import Raw
 
 from mien.codec.assets import ASSET_NAMES, ASSET_TYPES, is_asset
 from mien.codec.columns import is_text
-from mien.codec.copying import is_plain
+from mien.codec.graph import is_plain
 from mien.codec.layout import layout_of
 from mien.codec.natives import SCALARS
 from mien.codec.packing import parse, write
@@ -103,7 +103,7 @@ class Checksum:
                 self._earliest = min(earliest, outer)
             return self._plain(value)
         data = self.encode(_sorted(plain) if cls is _Members else plain)
-        alias = self._aliases and self._aliases.get((cls.__name__, data))
+        alias = self._aliases.get((cls.__name__, data)) if self._aliases else None
         known = self._known[key] = alias or (cls.__name__, Raw(data))
         return known
 
@@ -112,7 +112,7 @@ class Checksum:
 
         Each round hashes each with its parts' last hashes, until that tells no more of them apart.
         """
-        positions = list(takewhile(first.__le__, reversed(self._looped)))
+        positions = list(takewhile(lambda at: at >= first, reversed(self._looped)))
         looped = {at: self._looped.pop(at) for at in positions}
 
         def describe(at: int, links: Mapping[int, Any]) -> tuple[str, bytes]:
@@ -120,8 +120,9 @@ class Checksum:
             plain = [links[it.position] if type(it) is _Link else it for it in parts]
             return cls.__name__, self.encode(_sorted(plain) if cls is _Members else plain)
 
-        sums, kinds = dict.fromkeys(looped, 0), 0
-        while kinds < (kinds := len(set(sums.values()))):
+        sums, told_apart = dict.fromkeys(looped, 0), 0
+        while (distinct := len(set(sums.values()))) > told_apart:
+            told_apart = distinct
             sums = {at: self.of_plain((sums[at], describe(at, sums))) for at in looped}
         whole = self.of_plain(sorted(set(sums.values())))
         final = {at: ("cycle", whole, sums[at]) for at in looped}

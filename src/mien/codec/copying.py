@@ -6,9 +6,8 @@ in `_COPY`. An ordinary class's function is generated code, which is several tim
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
-from gc import get_referents
+from collections import defaultdict
+from collections.abc import Callable, Mapping
 from operator import is_
 from typing import Any
 
@@ -17,10 +16,11 @@ from mien.codec.class_defaults import hashes_by_value
 from mien.codec.columns import FEW
 from mien.codec.encoder import MAX_DEPTH
 from mien.codec.field_code import FieldCode
-from mien.codec.graph import reachable
+from mien.codec.graph import is_plain, reachable
+from mien.codec.hashing import Hashing, equal_keys, have_own_hashes
 from mien.codec.layout import CODEC_CACHES, Layout, check_defaults, find_layout, layout_of
 from mien.codec.libraries import ArrayMemory, is_array
-from mien.codec.natives import SCALARS, Native
+from mien.codec.natives import SCALARS, keys_in
 from mien.codec.refusal import Refusal
 from mien.codec.sets import Sets, in_order, refill
 
@@ -45,8 +45,7 @@ class Copier:
         self.sets, self.new_sets = sets or Sets(), Sets()
         #: Objects such as `__getstate__`'s result, kept alive because `memo` has their ids.
         self.temporary: list[Any] = []
-        #: Sets and dicts whose keys may not have their fields yet, and so cannot be hashed.
-        self.unfilled: list[tuple[Native, Any, Any]] = []
+        self.hashing = Hashing(retries=not is_lenient)
         self.arrays = ArrayMemory()
 
     def each(self, values: list[Any], depth: int = 0) -> list[Any]:
@@ -65,21 +64,10 @@ class Copier:
         return copies
 
     def finish(self) -> None:
-        for native, blank, payload in self.unfilled:
-            _refill(native, blank, payload)
-
-
-def is_plain(values: Collection[Any]) -> bool:
-    """A quick test, for many values, that all are scalars or tuples of those, a few deep."""
-    for _ in range(4):
-        kinds = set(map(type, values))
-        if kinds - SCALARS != {tuple}:
-            return kinds <= SCALARS
-        tuples = values if len(kinds) == 1 else [it for it in values if type(it) is tuple]
-        if sum(map(len, tuples)) > FEW * len(tuples):  # a long one may be there many times
-            tuples = list(dict(zip(map(id, tuples), tuples)).values())
-        values = get_referents(*tuples)
-    return False
+        if self.hashing.in_cycle:
+            # A `__setstate__` can only have made a wrong set if there is a key to put in one.
+            kinds = set(map(type, self.memo.values())) - {tuple} if self.hashing.readers else ()
+            self.hashing.finish(check_readers=any(map(hashes_by_value, kinds)))
 
 
 def _keep(value: Any, copier: Copier, depth: int) -> Any:
@@ -130,6 +118,8 @@ def _copy_any(value: Any, copier: Copier, depth: int) -> Any:
     """The general case, for whatever the quicker functions pass on."""
     memo, key = copier.memo, id(value)
     if key in memo:
+        if memo[key] is not value:  # telling a cycle from mere sharing would slow every copy
+            copier.hashing.in_cycle = True
         return memo[key]
     if key in ASSET_NAMES or isinstance(value, type):
         return value
@@ -154,7 +144,7 @@ def _rebuild(value: Any, layout: Layout, copier: Copier, depth: int) -> Any:
         if is_array(value):
             copier.arrays.claim(value)
         copier.temporary.append(payload := layout.codec.encode(value))
-        return layout.decode(_copy_and_fill(payload, copier, depth))
+        return copier.hashing.decode(layout, copier.one(payload, depth))
     check_defaults(value)
     copier.temporary.append(state := layout.state(value))
     if layout.is_constant and not layout.is_custom:
@@ -164,26 +154,17 @@ def _rebuild(value: Any, layout: Layout, copier: Copier, depth: int) -> Any:
     else:
         new = copier.memo[id(value)] = layout.blank()
         if layout.native:
-            _fill_container(value, new, layout.native, copier, depth)
+            _fill_container(value, new, layout, copier, depth)
     if not layout.setstate:
         for name, item in state.items():
             layout.assign(new, name, copier.one(item, depth))
         if layout.has_dict and tuple(state) != layout.expected:
             vars(new)  # now `Layout.attributes` reads its dict, and sees the unusual order
     elif type(state) is dict:  # a save writes these as fields, so the dict is not a level
-        new.__setstate__(_copy_and_fill(state.copy(), copier, depth - 1))
+        copier.temporary.append(fields := state.copy())
+        copier.hashing.set_state(new, copier.one(fields, depth - 1))
     elif state is not None:
-        new.__setstate__(_copy_and_fill(state, copier, depth))
-    return new
-
-
-def _copy_and_fill(value: Any, copier: Copier, depth: int) -> Any:
-    """A copy whose sets and dicts are filled now, since `__setstate__` or a codec will read it."""
-    copier.temporary.append(value)
-    start, new = len(copier.unfilled), copier.one(value, depth)
-    for native, blank, payload in copier.unfilled[start:]:
-        with suppress(AttributeError):  # in a cycle, a key is not ready until `finish`
-            _refill(native, blank, payload)
+        copier.hashing.set_state(new, copier.one(state, depth))
     return new
 
 
@@ -208,42 +189,49 @@ def _make_immutable(value: Any, layout: Layout, copier: Copier, depth: int) -> A
     payload = layout.native.split(value)
     items = copier.each(payload, depth) if type(payload) is list else payload
     is_same = items is payload or all(map(is_, items, payload))
-    if isinstance(value, frozenset):
-        if not is_same and _have_own_hashes(items) and id(value) in reachable(payload):
-            raise Refusal("a frozenset inside one of its own members", "Make it a set.")
-        copier.sets.add(value)
-    new = value if is_same and layout.immutable else layout.native.make(layout.cls, items)
-    if isinstance(new, frozenset):
-        copier.new_sets.add(new)
+    is_kept = is_same and layout.immutable
+    if not isinstance(value, frozenset):
+        return value if is_kept else layout.native.make(layout.cls, items)
+    if not is_same and have_own_hashes(items) and id(value) in reachable(payload):
+        raise Refusal("a frozenset inside one of its own members", "Make it a set.")
+    new = value if is_kept else copier.hashing.make_frozenset(layout, items)
+    if len(new) < len(value):
+        raise equal_keys()
+    copier.sets.add(value)
+    copier.new_sets.add(new)
     return new
 
 
-def _fill_container(value: Any, new: Any, native: Native, copier: Copier, depth: int) -> None:
+def _copy_pairs(pairs: list[Any], copier: Copier, depth: int) -> list[Any]:
+    return [(copier.one(key, depth), copier.one(item, depth)) for key, item in pairs]
+
+
+def _fill_container(value: Any, new: Any, layout: Layout, copier: Copier, depth: int) -> None:
     """A set, a deque, a dict with objects for keys, or any other built-in that can change."""
-    assert native.fill
+    native, hashing = layout.native, copier.hashing
+    assert native and native.fill
     copier.temporary.append(payload := native.split(value))
-    # The payload's own list, and a dict's list for each pair, do not count towards MAX_DEPTH.
-    items = copier.one(payload, depth - 1 - isinstance(value, dict))
+    readers = hashing.readers
+    if isinstance(value, defaultdict):
+        factory, pairs = payload
+        items: Any = [copier.one(factory, depth), _copy_pairs(pairs, copier, depth)]
+    elif isinstance(value, dict):
+        items = _copy_pairs(payload, copier, depth)
+    else:
+        items = copier.one(payload, depth - 1)  # the payload's own list is not a level
     if isinstance(value, set):
         copier.sets.add(value)
         copier.new_sets.add(new)
-    if isinstance(value, set | dict) and _have_own_hashes(value):
-        copier.unfilled.append((native, new, items))
-    else:
+    if not isinstance(value, set | dict):
         native.fill(new, items)
-
-
-def _have_own_hashes(keys: Collection[Any]) -> bool:
-    """Whether the hash of one may depend on fields, which are set after it is made."""
-    kinds = set(map(type, keys)) - SCALARS
-    hashes_fields = any(_COPY[cls] is not _keep and hashes_by_value(cls) for cls in kinds)
-    return hashes_fields and not is_plain(keys)
-
-
-def _refill(native: Native, blank: Any, payload: Any) -> None:
-    assert native.fill
-    layout_of(type(blank)).base.clear(blank)
-    native.fill(blank, payload)
+        return
+    if hashing.in_cycle and not all(map(is_, keys_in(layout.base, items), value)):
+        is_filled = hashing.fill(new, layout, items, readers)
+    else:  # no key is half built
+        native.fill(new, items)
+        is_filled = True
+    if is_filled and layout.base.__len__(new) < layout.base.__len__(value):
+        raise equal_keys()
 
 
 _SOURCE = """

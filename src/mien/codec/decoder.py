@@ -1,9 +1,8 @@
 """Trees back to values. The tree may be old or hostile, so nothing in it is trusted."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from enum import Flag
-from functools import partial, reduce
+from functools import reduce
 from operator import itemgetter, or_
 from typing import Any
 
@@ -14,6 +13,7 @@ from mien.codec.encoder import MAX_DEPTH
 from mien.codec.fields import add_private_defaults, is_pydantic
 from mien.codec.fitting import FieldValues
 from mien.codec.graph import is_frozen_object
+from mien.codec.hashing import HASHED, Hashing
 from mien.codec.layout import Layout, find_layout, layout_of
 from mien.codec.natives import Native
 from mien.codec.refusal import Refusal
@@ -73,11 +73,11 @@ class Decoder:
         self._made: dict[int, Any] = {}
         self._reported: set[tuple[type, str]] = set()
         self._depth = 0
-        #: The shared values that are half built. In a cycle, one may be put in a set before it has
-        #: the fields that its hash needs. That is an early use, and the set waits to be filled.
+        #: The shared values that are half built. Only a cycle leads back to one.
         self._unfinished: set[int] = set()
-        self._early_uses = 0
-        self._waiting: deque[Callable[[], object]] = deque()
+        #: Each time that a cycle has led back to one that has a hash of its own, its number.
+        self._early_uses: list[int] = []
+        self._hashing = Hashing()
         #: For `MAX_PARTS`: the parts in each shared value, the parts decoded so far, the number of
         #: sets and dicts around the current node, and the shared parts that those will hash.
         self._weights: dict[int, int] = {}
@@ -205,8 +205,8 @@ class Decoder:
         self._unfinished.discard(number)
         if hashes_by_value(type(value)):
             self._weights[number] = self._parts - before
-        while self._waiting and not self._unfinished:
-            self._waiting.popleft()()
+        if self._hashing.in_cycle and not self._unfinished:
+            self._hashing.finish()
         return value
 
     def _reuse(self, number: int) -> Any:
@@ -215,8 +215,10 @@ class Decoder:
             if not is_frozen_object(value):
                 raise MienError(f"it is a copy, yet shares value {number} with something else.")
             self._frozen.add(number)
-        if number in self._unfinished and hashes_by_value(type(value)):
-            self._early_uses += 1
+        if number in self._unfinished:
+            self._hashing.in_cycle = True
+            if hashes_by_value(type(value)):
+                self._early_uses.append(number)
         self._parts += weight
         if self._hash_depth:
             self._parts_hashed += weight
@@ -234,7 +236,7 @@ class Decoder:
         if layout.is_enum:
             return self._member(cls, node.get("$value"))
         if layout.codec:
-            return layout.decode(self._payload(node, layout))
+            return self._hashing.decode(layout, self._payload(node, layout))
         if layout.is_named_tuple:
             state = self._fields(node, layout)
             value = tuple.__new__(cls, [state.pop(name, None) for name in layout.names])
@@ -248,7 +250,7 @@ class Decoder:
             state = self._value(node["$state"]) if "$state" in node else self._fields(node, layout)
         if layout.setstate:
             if state is not None:
-                value.__setstate__(state)
+                self._hashing.set_state(value, state)
         else:
             for name, item in state.items():
                 layout.assign(value, name, item)
@@ -275,24 +277,31 @@ class Decoder:
     def _native(
         self, node: dict[str, Any], layout: Layout, native: Native, number: int | None
     ) -> Any:
-        value = self._remember(layout.blank(), number) if native.fill else None
-        hashes, before = issubclass(layout.cls, set | frozenset | dict), self._early_uses
-        self._hash_depth += hashes
+        if issubclass(layout.cls, HASHED):
+            return self._hashed(node, layout, number)
+        if native.make:
+            return self._remember(native.make(layout.cls, self._payload(node, layout)), number)
+        assert native.fill
+        value = self._remember(layout.blank(), number)
+        native.fill(value, self._payload(node, layout))
+        return value
+
+    def _hashed(self, node: dict[str, Any], layout: Layout, number: int | None) -> Any:
+        """A set, a frozenset, or a dict that is written as pairs."""
+        is_frozen = layout.base is frozenset
+        value = None if is_frozen else self._remember(layout.blank(), number)
+        uses, readers = len(self._early_uses), self._hashing.readers
+        self._hash_depth += 1
         try:
             items = self._payload(node, layout)
         finally:
-            self._hash_depth -= hashes
-        too_soon = hashes and self._early_uses > before
-        if native.make:
-            if too_soon:
-                raise MienError("a frozenset cannot be rebuilt inside one of its own members.")
-            return self._remember(native.make(layout.cls, items), number)
-        assert native.fill
-        if too_soon:
-            self._waiting.append(partial(native.fill, value, items))
-        else:
-            native.fill(value, items)
-        return value
+            self._hash_depth -= 1
+        if not is_frozen:
+            self._hashing.fill(value, layout, items, readers)
+            return value
+        if not self._unfinished.isdisjoint(self._early_uses[uses:]):
+            raise MienError("a frozenset cannot be rebuilt inside one of its own members.")
+        return self._remember(self._hashing.make_frozenset(layout, items), number)
 
     def _fields(self, node: dict[str, Any], layout: Layout) -> dict[str, Any]:
         cls = layout.cls

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from enum import Flag
-from itertools import repeat
 from math import isfinite
 from typing import Any
 
 from mien.codec.assets import ASSET_NAMES
 from mien.codec.columns import LARGE, all_plain, columns_of, is_text
 from mien.codec.fitting import FieldValues
+from mien.codec.hashing import HASHED, equal_keys
 from mien.codec.layout import Layout, check_defaults, layout_of
 from mien.codec.libraries import ArrayMemory, is_array
 from mien.codec.order import canonical
@@ -149,7 +149,8 @@ class Encoder:
         node = self._nodes.get(id(value))
         if node is not None:
             self._shared[id(node)] = cls
-            self.needs_verifying |= self._depth > 0  # a whole component closes no cycle
+            if self._depth > 0:  # a whole component closes no cycle
+                self.needs_verifying = True
             return node
         if self._depth >= MAX_DEPTH:
             raise _too_deep()
@@ -210,7 +211,10 @@ class Encoder:
                     node[name] = self._field(item, name, layout)
             elif layout.native:
                 payload = ask(layout.native.split, value)
-                self._parts += len(payload) if type(payload) is str else 0
+                if type(payload) is str:
+                    self._parts += len(payload)
+                if isinstance(value, HASHED) and ask(_has_equal_keys, value):
+                    raise equal_keys()
                 if isinstance(value, set | frozenset):
                     self.sets.add(value)
                     payload = canonical(payload)
@@ -256,6 +260,11 @@ class Encoder:
             raise _too_deep(f".{name}") from None
 
 
+def _has_equal_keys(table: Any) -> bool:
+    keys = list(table)  # a set made straight from the table would take over its old hashes
+    return len(set(keys)) < len(keys)
+
+
 def _too_deep(path: str = "") -> Refusal:
     what = f"nested over {MAX_DEPTH} deep"
     return Refusal(what, "Keep long chains in a list, or link by Entity.", path)
@@ -269,7 +278,8 @@ def _member(member: Any) -> Any:
         return member._name_
     named = [flag for flag in type(member) if flag in member]
     rest = member.value - sum(flag.value for flag in named)
-    return [*sorted(str(flag.name) for flag in named), *repeat(rest, bool(rest))]
+    names = sorted(str(flag.name) for flag in named)
+    return [*names, rest] if rest else names
 
 
 def _is_key(text: str) -> bool:

@@ -3,12 +3,14 @@
 The walk asks the garbage collector, a whole level at a time, which is far quicker than encoding.
 """
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from gc import get_referents
 from itertools import chain, compress
 from typing import Any
 
 from mien.codec.assets import ASSET_NAMES
+from mien.codec.columns import FEW
 from mien.codec.layout import find_layout, layout_of
 from mien.codec.libraries import is_array
 from mien.codec.natives import SCALARS
@@ -26,7 +28,11 @@ def reachable(roots: Iterable[Any]) -> dict[int, Any]:
     """
     found: dict[int, Any] = {}
     level = list(roots)
-    while kinds := set(filter(_is_data, every_kind := set(map(type, level)))):
+    while level:
+        every_kind = set(map(type, level))
+        kinds = set(filter(_is_data, every_kind))
+        if not kinds:
+            break
         if len(kinds) < len(every_kind):
             level = list(compress(level, map(kinds.__contains__, map(type, level))))
         if kinds == {tuple} and not any(map(_is_data, set(map(type, get_referents(*level))))):
@@ -49,6 +55,31 @@ def referents(values: Collection[Any], kinds: Iterable[type]) -> list[Any]:
             else:
                 found += layout_of(type(value)).attributes(value).values()
     return found
+
+
+def leading_to(targets: set[int], roots: Iterable[Any]) -> set[int]:
+    """These ids, and the id of each object inside `roots` from which one can be reached."""
+    holders = defaultdict(list)
+    for key, value in reachable(roots).items():
+        for part in referents([value], [type(value)]):
+            holders[id(part)].append(key)
+    found = list(targets)
+    for key in found:
+        found += holders.pop(key, ())
+    return set(found)
+
+
+def is_plain(values: Collection[Any]) -> bool:
+    """A quick test, for many values, that all are scalars or tuples of those, a few deep."""
+    for _ in range(4):
+        kinds = set(map(type, values))
+        if kinds - SCALARS != {tuple}:
+            return kinds <= SCALARS
+        tuples = values if len(kinds) == 1 else [it for it in values if type(it) is tuple]
+        if sum(map(len, tuples)) > FEW * len(tuples):  # a long one may be there many times
+            tuples = list(dict(zip(map(id, tuples), tuples)).values())
+        values = get_referents(*tuples)
+    return False
 
 
 def is_frozen_object(value: object) -> bool:

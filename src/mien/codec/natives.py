@@ -59,6 +59,13 @@ def _listed(items: Any) -> list[Any]:
     return items
 
 
+def keys_in(base: type, payload: Any) -> list[Any]:
+    """What a set or dict with this built-in base class hashes, given its payload."""
+    if not issubclass(base, dict):
+        return _listed(payload)
+    return [key for key, _ in _listed(payload[1] if base is defaultdict else payload)]
+
+
 def _fill_dict(blank: Any, pairs: Any, base: Any = dict) -> None:
     for key, value in _listed(pairs):
         base.__setitem__(blank, key, value)

@@ -46,6 +46,8 @@ class PackedColumns:
         copier = Copier({id(random): random}, sets)
         try:
             self._copy(columns, copier)
+            if copier.hashing.needs_verifying:
+                self._unpack(Copier({id(random): random}))  # fail while the originals exist
         except Exception as error:
             raise _explain(error, columns, random, verb) from error
         self._copies = list(copier.memo.values())
@@ -70,7 +72,16 @@ class PackedColumns:
         copier.finish()
 
     def unpack(self, random: Random) -> dict[type, dict[int, Any]]:
-        copier, columns = Copier({id(self._random): random}), {}
+        copier = Copier({id(self._random): random})
+        columns = self._unpack(copier)
+        if copier.new_sets.needs_search:
+            reorder_sets(columns)
+        else:
+            copier.new_sets.reorder()
+        return columns
+
+    def _unpack(self, copier: Copier) -> dict[type, dict[int, Any]]:
+        columns = {}
         for cls, ids in self._entities.items():
             entities = parse(ids)
             if cls in self._objects:
@@ -81,10 +92,6 @@ class PackedColumns:
                 values = from_columns(fields, cls, len(entities))
             columns[cls] = dict(zip(entities, values))
         copier.finish()
-        if copier.new_sets.needs_search:
-            reorder_sets(columns)
-        else:
-            copier.new_sets.reorder()
         return columns
 
     def checksum(self) -> list[bytes]:
