@@ -1,6 +1,7 @@
 """`mien new`, and the game that it makes. `.ci/run` also installs and freezes one."""
 
 import json
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -97,6 +98,28 @@ def test_game_can_be_saved_lost_loaded_and_won(game, window):
     code = f"folder = {str(game / 'player')!r}\n{TOUR}"
     done = subprocess.run([sys.executable, "-c", code], cwd=game, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+GREETING = """
+from level import build
+from mien.net import Session
+
+class Link:
+    def send(self, player, data):
+        print(data.hex())
+
+    def receive(self):
+        return []
+
+Session(build(), Link(), 1, 2).step([])
+"""
+
+
+def test_copies_in_two_folders_offer_the_same_game_to_a_match(game, tmp_path):
+    copy = shutil.copytree(game, tmp_path / "elsewhere" / "copy")
+    command = [sys.executable, "-c", GREETING]
+    one, other = (subprocess.check_output(command, cwd=folder) for folder in (game, copy))
+    assert one == other != b""
 
 
 @pytest.mark.parametrize(

@@ -385,3 +385,24 @@ def test_saving_and_loading_give_no_instance_a_real_dict(count):
     assert not have_dicts()
     vars(world.get(1, Body))
     assert have_dicts()
+
+
+@dataclass
+class Counters:
+    a: int = 0
+    b: int = 0
+    c: int = 0
+
+
+@pytest.mark.parametrize("deleted", "abc")
+@pytest.mark.parametrize("others", [0, 12])
+@pytest.mark.parametrize("trip", TRIPS)
+def test_extra_attribute_in_place_of_a_deleted_field_comes_back(trip, others, deleted):
+    world, entity = holding(Counters())
+    for _ in range(others):
+        world.spawn(Counters())
+    delattr(counters := world.get(entity, Counters), deleted)
+    counters.extra = 0
+    trip(world, entity)
+    expected = {name: 0 for name in ("a", "b", "c", "extra") if name != deleted}
+    assert vars(world.get(entity, Counters)) == vars(counters) == expected

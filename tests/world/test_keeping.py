@@ -217,10 +217,10 @@ def test_parked_room_follows_a_reload_and_a_migration():
     run = make_dataclass("Run", ["pace"])
     rooms = Machine("rooms", states=[State("lobby"), State("cellar")])
     migration = Migration(renamed={"Walk": "Run", "Run.speed": "pace", "rooms.hall": "lobby"})
-    loads(later := house(guard_of(walk=run), rooms, migration=migration), dumps(world))
+    loads(later := house(guard_of(speed=120, walk=run), rooms, migration=migration), dumps(world))
     assert not later.exists(e)
     go(later, "lobby")
-    assert later.get(e, run) == run(90)
+    assert later.get(e, run) == run(120)
 
 
 @pytest.mark.parametrize("room", ["hall", "cellar"])

@@ -15,6 +15,7 @@ from typing import Any
 import msgspec
 
 from mien.codec.assets import ASSET_NAMES, ASSET_TYPES, is_asset
+from mien.codec.file_names import FileName, with_names
 from mien.codec.layout import layout_of
 from mien.codec.refusal import Refusal
 
@@ -54,12 +55,21 @@ def from_columns(columns: Sequence[Sequence[Any]], cls: type, count: int) -> lis
     return values
 
 
+def columns_with_names(cls: type, columns: Sequence[Any]) -> list[Any]:
+    """Each field's values, with names in place of files' paths."""
+    layout = layout_of(cls)
+    return [
+        with_names(column, ASSET_NAMES) if name in layout.files else column
+        for name, column in zip(layout.names, columns)
+    ]
+
+
 def plain_rows(
     columns: Sequence[Sequence[Any]], cls: type, name: Callable[[type], str]
 ) -> list[Any] | None:
     """Rows that msgspec writes as these components' trees. None unless every field is plain."""
     fields = []
-    for column in columns:
+    for column in columns_with_names(cls, columns):
         try:
             trees = _plain_trees(column, name, LARGE)
         except Refusal:  # of a class's name. The encoder will say where it is.
@@ -79,6 +89,10 @@ def _plain_trees(
     """
     if all_plain(column):
         return column
+    if files := {it for it in column if type(it) is FileName and not it.is_path}:
+        nodes = {it: _row_type(("$file",))(it.name) for it in files}
+        rest = [it for it in column if not (type(it) is FileName and it in nodes)]
+        return list(map(nodes.get, column, column)) if all_plain(rest) else None
     tuples = {id(it): it for it in column if type(it) is tuple}
     classes = {id(it): it for it in column if type(it) is type}
     longest = max(map(len, tuples.values()), default=0)

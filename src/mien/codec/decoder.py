@@ -1,16 +1,18 @@
 """Trees back to values. The tree may be old or hostile, so nothing in it is trusted."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from enum import Flag
 from functools import reduce
 from operator import itemgetter, or_
+from pathlib import Path
 from typing import Any
 
-from mien.codec.assets import find_asset
+from mien.codec.assets import find_asset, is_asset
 from mien.codec.class_defaults import hashes_by_value
 from mien.codec.columns import from_columns
 from mien.codec.encoder import MAX_DEPTH
 from mien.codec.fields import add_private_defaults, is_pydantic
+from mien.codec.file_names import file_named, relocated
 from mien.codec.fitting import FieldValues
 from mien.codec.graph import is_frozen_object
 from mien.codec.hashing import HASHED, Hashing
@@ -23,7 +25,7 @@ from mien.errors import MienError, suggest
 MAX_PARTS = 20_000_000
 _MARKS = {"$type", "$value", "$state", "$attrs", "$unset", "$order"}
 #: A tree that has one of these says what it is.
-_TYPED = ("$type", "$ref", "$class", "$asset")
+_TYPED = ("$type", "$ref", "$class", "$asset", "$file")
 _NOT_DATA = {"__class__", "__dict__", "__weakref__"}
 
 
@@ -55,7 +57,8 @@ class Decoder:
 
     `outside` are the reader's own objects by name, such as `world.random`. `fields` collects the
     value of every field. `lists_unset` is false for a version 1 save, whose `$unset` leaves out the
-    attributes that `__post_init__` could have set and did not.
+    attributes that `__post_init__` could have set and did not. `has_full_paths` is for one from
+    before version 4.
     """
 
     def __init__(
@@ -65,7 +68,11 @@ class Decoder:
         outside: Mapping[str, Any] | None = None,
         fields: FieldValues | None = None,
         lists_unset: bool = False,
+        has_full_paths: bool = False,
     ) -> None:
+        #: By name, or by old full path: where each file that it has met is now.
+        self._files: dict[str, str] = {}
+        self._has_full_paths = has_full_paths
         self._field_values, self._lists_unset = fields, lists_unset
         self._names, self._shared, self._outside = names, shared, outside or {}
         #: The objects that it has made whose classes have a `__post_load__`.
@@ -141,6 +148,7 @@ class Decoder:
         if (
             layout is None
             or not layout.is_record
+            or (layout.files and self._has_full_paths)
             or not layout.fields.keys() >= layout.derived.keys()
             or set(map(type, nodes)) != {dict}
             or set(map(len, nodes)) != {len(layout.names)}
@@ -177,6 +185,8 @@ class Decoder:
             value = None if cls is None else self._object(node, self._layout(cls), number)
         elif "$asset" in node:
             value = find_asset(node["$asset"])
+        elif "$file" in node:
+            value = self._file(node["$file"], file_named)
         elif "$class" in node:
             value = self._names.find(node["$class"])
         else:
@@ -318,6 +328,8 @@ class Decoder:
                     self._names.mismatch(f"two saved fields both become {cls.__name__}.{name}.")
                 elif name in layout.fields or (source is extra and has_room and is_data):
                     state[name] = self._value(item)
+                    if self._has_full_paths and name in layout.files:
+                        state[name] = self._relocate(state[name])
                     if self._field_values is not None:
                         self._field_values[cls, name].append(state[name])
                 else:
@@ -343,6 +355,15 @@ class Decoder:
             *(state if layout.setstate else sorted(state)),
         )
         return {name: state[name] for name in order if name in state}
+
+    def _file(self, saved: str, find: Callable[[str], str]) -> str:
+        if saved not in self._files:
+            self._files[saved] = find(saved)
+        return self._files[saved]
+
+    def _relocate(self, path: Any) -> Any:
+        is_plain = type(path) in (str, type(Path())) and not is_asset(path)
+        return type(path)(self._file(str(path), relocated)) if is_plain else path
 
     def _member(self, cls: Any, payload: Any) -> Any:
         is_flag = issubclass(cls, Flag)

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from enum import Flag
 from math import isfinite
+from pathlib import Path
 from typing import Any
 
 from mien.codec.assets import ASSET_NAMES
 from mien.codec.columns import LARGE, all_plain, columns_of, is_text
+from mien.codec.file_names import FileName, with_names
 from mien.codec.fitting import FieldValues
 from mien.codec.hashing import HASHED, equal_keys
 from mien.codec.layout import Layout, check_defaults, layout_of
@@ -23,7 +25,7 @@ class Encoder:
 
     `name` gives a class's name in the tree, and `check` may refuse a nested object. `outside`
     are objects that the reader has its own of, and which are written as just their names.
-    `fields` collects the value of every field.
+    `fields` collects the value of every field. With `is_portable`, files go by their names.
     """
 
     def __init__(
@@ -32,7 +34,9 @@ class Encoder:
         check: Callable[[Any], None] | None = None,
         outside: Mapping[str, Any] | None = None,
         fields: FieldValues | None = None,
+        is_portable: bool = False,
     ) -> None:
+        self._is_portable = is_portable
         self._name, self._check, self._fields = name, check, fields
         self._memory = ArrayMemory()
         self._nodes: dict[int, Any] = {}  # by the value's id
@@ -68,6 +72,8 @@ class Encoder:
         for name, column in columns.items():
             if self._fields is not None:
                 self._fields[declared, name] += column
+            if self._is_portable and name in layout_of(declared).files:
+                column = with_names(column, ASSET_NAMES)
             if not all_plain(column):
                 path = f"{declared.__name__}.{name}"
                 column = [self._root(item, path, depth=1) for item in column]
@@ -146,6 +152,9 @@ class Encoder:
             return value
         if id(value) in ASSET_NAMES:
             return {"$asset": ASSET_NAMES[id(value)]}
+        if cls is FileName:
+            path = {"$file": value.name}
+            return {"$type": self._name(type(Path())), "$value": path} if value.is_path else path
         node = self._nodes.get(id(value))
         if node is not None:
             self._shared[id(node)] = cls
@@ -251,6 +260,8 @@ class Encoder:
     def _field(self, value: Any, name: str, layout: Layout) -> Any:
         if self._fields is not None:
             self._fields[layout.cls, name].append(value)
+        if self._is_portable and name in layout.files:
+            (value,) = with_names([value], ASSET_NAMES)
         try:
             return self._value(value)
         except Refusal as refusal:

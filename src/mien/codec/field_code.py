@@ -21,8 +21,13 @@ class FieldCode:
         #: An expression for whether `value` may have more attributes. The garbage collector sees
         #: each attribute and the class, or a dict and the class once `vars` has been called.
         self.has_others = f"len(held := get_referents(value)) != {count + 1}"
-        if layout.has_fallbacks:
+        if layout.fallbacks:
             self.has_others += "".join(f" or held[{at}] is not v{at}" for at in range(count))
+            self.has_others += "".join(
+                f" or v{at} is v{count - 1} is fallbacks[{name!r}] and was_deleted({name!r}, value)"
+                for at, name in enumerate(layout.names)
+                if name in layout.fallbacks
+            )
         elif count < 2:
             self.has_others += " or type(held[0]) is dict"
         if not layout.has_dict:
@@ -37,6 +42,7 @@ class FieldCode:
         """The source can use these names, and `cls`, and `blank()` for an instance with no data."""
         layout = self._layout
         names = names | {"cls": layout.cls, "blank": layout.blank, "assign": layout.assign}
+        names |= {"fallbacks": layout.fallbacks, "was_deleted": layout.was_deleted}
         exec(source, names := names | {"get_referents": get_referents})
         return names
 

@@ -6,11 +6,18 @@ file's path in its `__files__`.
 
 import os
 import sys
+from collections.abc import Container, Sequence
 from functools import lru_cache
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from mien.errors import log
+
+
+class FileName(NamedTuple):
+    name: str
+    #: Whether it stands for a `Path`, rather than for text.
+    is_path: bool
 
 
 def root_of(path: Path) -> Path:
@@ -41,15 +48,26 @@ def file_named(name: str) -> str:
     return next(filter(_exists, paths), paths[0])
 
 
-def portable(value: Any) -> str | None:
-    """The name for a field's value, if that is a full path and the name leads back to it."""
-    return _portable(os.fspath(value)) if isinstance(value, str | Path) else None
+def with_names(values: Sequence[Any], assets: Container[int]) -> list[Any]:
+    """A field's values, with a `FileName` in place of each path that has one."""
+    return [
+        _named(it) if isinstance(it, str | Path) and id(it) not in assets else it for it in values
+    ]
 
 
 @lru_cache(4096)
+def _named(path: str | Path) -> Any:
+    name = _portable(os.fspath(path))
+    return FileName(name, isinstance(path, Path)) if name else path
+
+
 def _portable(path: str) -> str | None:
-    if not (os.path.isabs(path) and _exists(path) and Path(os.path.abspath(path)).name):
+    """The name for a full path, if that leads back to it."""
+    full = Path(os.path.abspath(path))
+    if not (os.path.isabs(path) and _exists(path) and full.name):
         return None
+    if not (root := root_of(full)).name and str(root) not in sys.path:
+        return None  # it has only the drive in common with the game, as an installed font has
     name = name_of_file(path)
     return name if os.path.realpath(file_named(name)) == os.path.realpath(path) else None
 
@@ -65,7 +83,7 @@ def relocated(path: str) -> str:
         return path
     for start in range(1, len(parts.parts)):
         name = "./" + "/".join(parts.parts[start:])
-        if portable(found := file_named(name)) == name:
+        if _portable(found := file_named(name)) == name:
             log.warning("A save has the file %s, which is gone. It now has %s.", path, found)
             return found
     return path

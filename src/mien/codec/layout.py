@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from enum import Enum
 from functools import cache, cached_property, partial
 from gc import get_referents
+from itertools import compress, repeat
 from keyword import iskeyword
 from operator import attrgetter, is_
 from types import BuiltinFunctionType, FunctionType, MethodType, SimpleNamespace
@@ -65,15 +66,21 @@ class Layout:
             self._refuse_if_opaque()
         self.fields = {} if is_one_value or cls in NATIVES else fields_of(cls)
         self.names = tuple(self.fields)
-        #: Whether a deleted field may read as the class's default, so that it is not enough to
-        #: count an instance's attributes.
-        self.has_fallbacks = any(hasattr(cls, name) for name in self.names)
+        #: The fields that may hold a file's path.
+        self.files: tuple[str, ...] = getattr(cls, "__files__", ())
         #: The attributes that `__post_init__` may set, and those that it is sure to.
         is_opaque = is_one_value or self.is_custom
         self.derived = {} if is_opaque else derived_of(cls)
         self.surely_derived = {} if is_opaque else derived_of(cls, only_certain=True)
         self.slots = slots_of(cls)
         self.has_dict = cls.__dictoffset__ != 0
+        #: What each field reads as once it is deleted, if its class has a default. For such a
+        #: class, it is not enough to count an instance's attributes.
+        self.fallbacks = {
+            name: getattr(cls, name)
+            for name in self.names
+            if name not in self.slots and hasattr(cls, name)
+        }
         self.immutable = self._is_immutable()
         #: Whether it has a `cached_property`, which writes even to a frozen instance.
         self.caches = any(
@@ -159,8 +166,25 @@ class Layout:
             return values
         held = get_referents(value)
         if len(held) == len(values) + 1 and set(map(id, held)) == {id(self.cls), *map(id, values)}:
-            return values
+            at_default = (name for name, it in self.fallbacks.items() if it is held[-2])
+            return None if any(self.was_deleted(name, value) for name in at_default) else values
         return None
+
+    def was_deleted(self, name: str, *values: Any) -> bool:
+        """Whether one of them lacks this field, though it has as many attributes as it should.
+
+        That is when its last attribute is an extra one, and holds the field's default. Setting
+        the field to what it reads as then adds an attribute, which is taken away again.
+        """
+        count = len(get_referents(*values))
+        for value in values:
+            self.assign(value, name, getattr(value, name))
+        if len(get_referents(*values)) == count:
+            return False
+        for value in values:
+            if len(get_referents(value)) * len(values) > count:
+                object.__delattr__(value, name)
+        return True
 
     def hold_only_fields(self, values: Sequence[Any], columns: Iterable[list[Any]]) -> bool:
         """Whether instances whose fields read as `columns` have just those, in order."""
@@ -170,13 +194,20 @@ class Layout:
         step = len(self.names) + 1
         if len(held) == len(values) * step and (
             all(all(map(is_, held[at::step], it)) for at, it in enumerate(columns))
-            if self.has_fallbacks
+            and not self._any_deleted(values, held[step - 2 :: step])
+            if self.fallbacks
             else dict not in set(map(type, held))
         ):
             return True
         all_have_dicts = len(held) == 2 * len(values) and set(map(type, held[::2])) == {dict}
         read: Callable[[Any], Any] = vars if all_have_dicts else self.attributes
         return set(map(tuple, map(read, values))) == {self.names}
+
+    def _any_deleted(self, values: Sequence[Any], last_attributes: list[Any]) -> bool:
+        return any(
+            self.was_deleted(name, *compress(values, map(is_, last_attributes, repeat(default))))
+            for name, default in self.fallbacks.items()
+        )
 
     def _expect(self, names: tuple[str, ...]) -> None:
         """Set the attributes that the next instance probably has, for `expected_values`."""

@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Raw
 
 from mien.codec.checksum import Checksum
-from mien.codec.columns import FEW, columns_of, from_columns
+from mien.codec.columns import FEW, columns_of, columns_with_names, from_columns
 from mien.codec.copying import Copier
 from mien.codec.encoder import Encoder
 from mien.codec.layout import layout_of
@@ -101,6 +101,8 @@ class PackedColumns:
             fields, values = self._fields.get(cls), self._objects.get(cls, [])
             if len(values) > FEW and (found := columns_of(values, cls)) is not None:
                 fields = list(found.values())
+            if fields and layout_of(cls).files:
+                fields = columns_with_names(cls, [_unpacked(it) for it in fields])
             parts = [values] if fields is None else fields
             plain = [Raw(it) if type(it) is bytes else checksum.each(it) for it in parts]
             sums.append(checksum.encode((cls.__name__, Raw(self._entities[cls]), plain)))
@@ -131,6 +133,10 @@ def _pack(field: list[Any], copier: Copier) -> Any:
         except (OverflowError, UnicodeError):  # a huge int, or a lone surrogate
             return field
     return copier.each(field, 1)
+
+
+def _unpacked(field: Any) -> Any:
+    return parse(field) if type(field) is bytes else field
 
 
 def _explain(

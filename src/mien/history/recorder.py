@@ -288,7 +288,7 @@ class Recorder(Listener):
 
     def _encode(self, value: object) -> Value:
         def encode(registry: TypeRegistry) -> Value:
-            encoder = Encoder(registry.name, outside={RANDOM: self._world.random})
+            encoder = Encoder(registry.name, outside={RANDOM: self._world.random}, is_portable=True)
             with explaining("record"):
                 return encoded(value, encoder)
 

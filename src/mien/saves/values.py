@@ -15,7 +15,12 @@ class Values:
         self._names = names
         self.fields = FieldValues()
         self._decoder = Decoder(
-            names, save.shared, {RANDOM: own_random}, self.fields, lists_unset=save.version > 1
+            names,
+            save.shared,
+            {RANDOM: own_random},
+            self.fields,
+            lists_unset=save.version > 1,
+            has_full_paths=save.version < 4,
         )
 
     def decoded(self, table: Table, cls: type) -> dict[int, Any]:

@@ -64,7 +64,9 @@ class Writer:
         self._contents = contents
         self._unknown: set[type] = set()
         self._fields = FieldValues()
-        self.encoder = Encoder(self._type_name, outside={RANDOM: world.random}, fields=self._fields)
+        self.encoder = Encoder(
+            self._type_name, outside={RANDOM: world.random}, fields=self._fields, is_portable=True
+        )
         self._tables: list[Table] = []
         #: The tables whose fields are all plain, each with its entities, components and rows.
         self._flat: list[tuple[Table, list[int], list[Any], list[Any]]] = []
@@ -236,7 +238,9 @@ class Writer:
         with explaining("save", f" of {slot.nodes[0]}", slot.type.__name__):
             saved.type = self._type_name(slot.type)
         with explaining("save", f" of {slot.nodes[0]}"):
-            saved.template = encoded(slot.packer.unpack(template), Encoder(self._type_name))
+            saved.template = encoded(
+                slot.packer.unpack(template), Encoder(self._type_name, is_portable=True)
+            )
         saved.parked = self._stored(slot, saved.parked)
         saved.starting = self._stored(slot, saved.starting)
         interrupted = sorted(saved.interrupted.items())

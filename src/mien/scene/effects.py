@@ -57,6 +57,8 @@ class Emitter(Timed):
     With neither, it throws 16 at once. Particles fade out, and outlast the emitter.
     """
 
+    __files__ = ("image",)
+
     count: int | None = None
     rate: float = 0
     #: A particle has from half to all of this, and likewise of `seconds` and `size`.

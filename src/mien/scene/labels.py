@@ -33,6 +33,8 @@ PLACES = {
 class Text:
     """A label at the entity's Position, or its owner's. With neither, it is in mid-window."""
 
+    __files__ = ("font",)
+
     text: str
     size: float = 14
     color: tuple[int, ...] = (255, 255, 255)

@@ -20,6 +20,8 @@ BUTTON_ACTIONS = {"back", "saved", "loaded"}
 class Button:
     """Pressing it presses `action` for one tick. No key needs to be bound to that."""
 
+    __files__ = ("icon",)
+
     label: str
     action: str
     _: KW_ONLY

@@ -62,6 +62,8 @@ class Heading:
 class Sprite:
     """Draws an entity at its Position, or its owner's. `image` is a file, or a name in `art`."""
 
+    __files__ = ("image",)
+
     image: str
     #: One number, or one for the width and one for the height.
     scale: float | tuple[float, float] = 1.0
@@ -119,7 +121,8 @@ class Sound:
     With `loop`, it is music: it plays for as long as it is live, also after a load.
     """
 
-    #: A path in saves is one computer's, so register your own with `asset`.
+    __files__ = ("file",)
+
     file: str | os.PathLike[str]
     volume: float = 1.0
     loop: bool = False
