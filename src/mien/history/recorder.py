@@ -71,7 +71,7 @@ class Recorder(Listener):
         self._pending: Iterator[int] | None = None
         self._held: list[bytes] = []
         match = internals(world).match
-        start = dumps_of(match.true, world) if match else compact_dumps(world)
+        start = dumps_of(match.last_true_world, world) if match else compact_dumps(world)
         internals(world).reorder_sets()
         with file_errors(f"record to {path}"):
             Path(path).parent.mkdir(parents=True, exist_ok=True)
@@ -105,7 +105,7 @@ class Recorder(Listener):
 
     def _last_checkpoint(self) -> None:
         if match := internals(self._world).match:
-            return self._write(Entry(checkpoint=Raw(dumps_of(match.true, self._world))))
+            return self._write(Entry(checkpoint=Raw(dumps_of(match.last_true_world, self._world))))
         self.before_match()
         if not internals(self._world).interrupted:  # or it ends at the last whole tick
             self._checkpoint()

@@ -115,7 +115,7 @@ class Rollback:
 
     def _confirm(self) -> None:
         self.true += 1
-        self.match.true = self.ticks[self.true].after
+        self.match.last_true_world = self.ticks[self.true].after
         for listener in self.match.hidden:
             listener.after_true_tick(*self.ticks[self.true])
 

@@ -220,7 +220,7 @@ class Session:
         rollback = self._rollback
         if rollback.true >= self._sets_checked_at + SETS_EVERY:
             self._sets_checked_at = rollback.true
-            refuse_sets_of_text(rollback.match.true)
+            refuse_sets_of_text(rollback.match.last_true_world)
         for player, peer in self._peers.items():
             for tick in sorted(it for it in peer.checksums if it <= rollback.true):
                 theirs = peer.checksums.pop(tick)

@@ -20,7 +20,7 @@ Point = tuple[Number, Number]
 @dataclass
 class Match:
     #: The world after its last true tick, which is one whose inputs are all known.
-    true: Snapshot
+    last_true_world: Snapshot
     #: Whether the session is at work. At any other time, the world refuses to be changed.
     is_stepping: bool = False
     #: Whether a view steps the session, so that its screens' `world.step()` must do nothing.
