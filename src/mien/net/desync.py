@@ -30,21 +30,23 @@ class Desync(NetError):
 
 def desync(world: World, ticks: Sequence[Tick], player: int, other: int) -> Desync:
     """`ticks` are from the last that matched to the first that did not."""
-    tick, folder = ticks[-1].after.tick, Path(mkdtemp(prefix="mien-desync-"))
-    files = folder / f"player{player}.json", folder / f"player{player}.replay"
+    tick = ticks[-1].after.tick
+    folder = Path(mkdtemp(prefix="mien-desync-"))
+    save_path = folder / f"player{player}.json"
+    replay_path = folder / f"player{player}.replay"
     world.restore(ticks[0].after)
-    with Recorder(world, files[1], checkpoint=world.dt) as recorder:
+    with Recorder(world, replay_path, checkpoint=world.dt) as recorder:
         for each in ticks[1:]:
             recorder.after_true_tick(*each)
         world.restore(ticks[-1].after)
-    save(world, files[0])
+    save(world, save_path)
     error = Desync(
         f"Player {other}'s world differs from this one at tick {tick}. Some state may be outside "
         "the world: mien.testing.assert_rolls_back finds that. To find the field, load both "
         "players' saves and call mien.difference, or play one's replay on the other's computer. "
         f"This player's are in {folder}."
     )
-    error.tick, (error.save, error.replay) = tick, files
+    error.tick, error.save, error.replay = tick, save_path, replay_path
     return error
 
 

@@ -13,21 +13,23 @@ MOST_KEPT = 8
 
 class InputQueue:
     def __init__(self, delay: int) -> None:
-        """Before `delay`, nothing is held."""
+        """The ticks before `delay` start with empty inputs, since no input can arrive for them."""
         #: The inputs of all ticks before this one are known.
         self.known = delay
         self._inputs = {tick: PlayerInput() for tick in range(-1, delay)}
 
     def at(self, tick: int) -> PlayerInput:
-        """Or if it is not known, a guess that it goes on as it was."""
-        return self._inputs[tick] if tick < self.known else self._inputs[self.known - 1].continued()
+        """A tick's input. If that is not known, a guess that the last known one continues."""
+        if tick < self.known:
+            return self._inputs[tick]
+        return self._inputs[self.known - 1].continued()
 
     def add(self, new: PlayerInput) -> None:
         self._inputs[self.known] = new
         self.known += 1
 
     def since(self, first: int) -> list[PlayerInput | None]:
-        """For a packet. Each that only continues the one before is None."""
+        """The inputs to put in a packet. One that only continues the one before is None."""
         inputs = self._inputs
         return [
             None if inputs[tick] == inputs[tick - 1].continued() else inputs[tick]
@@ -35,8 +37,10 @@ class InputQueue:
         ]
 
     def extend(self, first: int, sent: list[PlayerInput | None], limit: int) -> None:
-        """From a packet, which may repeat what is known, up to the tick `limit`."""
-        for new in sent[self.known - first : max(limit - first, 0)] if first <= self.known else ():
+        """Add a packet's inputs, from the first that is not yet known up to the tick `limit`."""
+        if first > self.known:  # they would leave a gap
+            return
+        for new in sent[self.known - first : max(limit - first, 0)]:
             self.add(new or self.at(self.known))
 
     def forget_before(self, tick: int) -> None:
@@ -49,8 +53,10 @@ class Unsent:
     """What this computer's player has done since their last input, as not every step makes one."""
 
     def __init__(self) -> None:
-        #: The last step's input, and that with the presses, clicks and drags of those before.
-        self._last = self._all = PlayerInput()
+        #: The last step's input.
+        self._last = PlayerInput()
+        #: The same, with the presses, clicks and drags of the earlier steps added.
+        self._all = PlayerInput()
 
     def keep(self, now: PlayerInput, sent: PlayerInput) -> None:
         """Add this step's input, leaving out whatever has already gone out in `sent`."""
@@ -66,10 +72,15 @@ class Unsent:
 
     def take(self, before: PlayerInput) -> PlayerInput:
         """The input that follows `before`."""
-        now, kept, self._all = self._last, self._all, PlayerInput()
-        # Naming any press stops `feed` from finding the others for itself.
-        own = {*now.pressed} or _down(now) - _down(before)
-        pressed = now.pressed if own >= {*kept.pressed} else tuple(sorted({*own, *kept.pressed}))
+        now, kept = self._last, self._all
+        self._all = PlayerInput()
+        # `feed` works presses out from what is held only if it is given none. So to add a kept
+        # press, all the others must be named too.
+        implied = set(now.pressed) or _down(now) - _down(before)
+        if implied.issuperset(kept.pressed):
+            pressed = now.pressed
+        else:
+            pressed = tuple(sorted(implied.union(kept.pressed)))
         merged = PlayerInput(now.held, now.pointer, pressed, kept.clicks, kept.drags)
         return merged if fits(merged) else now
 

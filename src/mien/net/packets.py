@@ -10,9 +10,11 @@ from mien.errors import MienError, brief
 from mien.world import PlayerInput, strengths_of
 
 MAX_PLAYERS = 4
-#: A packet fits one datagram on any network, and so does any one input with all else.
+#: A packet fits one datagram on any network. The largest input leaves room for the other fields.
 MAX_BYTES, MAX_INPUT_BYTES = 1150, 900
-MAX_INPUTS, CHECKSUMS = 200, 4
+MAX_INPUTS, MAX_CHECKSUMS = 200, 4
+#: The most ticks that a packet says its sender is ahead or behind.
+MAX_LEAD = 1000
 #: In steps. A sender gives up on a silent match long before it has taken this many.
 MAX_LEAP = 100_000
 Count = Annotated[int, Meta(ge=0, le=2**40)]
@@ -26,23 +28,24 @@ class Packet(Struct, array_like=True, forbid_unknown_fields=True):
     game: Count
     #: The sender's tick, and how far it finds that to be ahead of the receiver's.
     tick: Count
-    lead: Annotated[int, Meta(ge=-1000, le=1000)]
+    lead: Annotated[int, Meta(ge=-MAX_LEAD, le=MAX_LEAD)]
     #: How many steps the sender has taken, and the last such number that it has been sent.
     step: Count
     echo: Count
-    #: How many of the receiver's inputs it has.
+    #: How many of the receiver's inputs the sender has.
     ack: Count
-    #: Its own inputs that the receiver may lack, from the tick `first` on. None is `continued()`.
+    #: The sender's inputs that the receiver may lack, from the tick `first` on. None stands for
+    #: the `continued()` of the input before.
     first: Count
     inputs: Annotated[list[PlayerInput | None], Meta(max_length=MAX_INPUTS)]
-    #: Its last true tick, and the checksums up to that one.
-    true: Count
-    checksums: Annotated[list[Count], Meta(max_length=CHECKSUMS)]
+    #: The sender's last true tick, and the checksums of the last few ticks up to that one.
+    confirmed: Count
+    checksums: Annotated[list[Count], Meta(max_length=MAX_CHECKSUMS)]
     #: The player who has left, or 0.
     left: Player
 
     def checksums_by_tick(self) -> Iterable[tuple[int, int]]:
-        return enumerate(self.checksums, self.true - len(self.checksums) + 1)
+        return enumerate(self.checksums, self.confirmed - len(self.checksums) + 1)
 
     def leaps(self, last: "Packet | None") -> bool:
         """Whether its `step` is impossibly high. Taking it would make real packets seem old."""
@@ -55,7 +58,7 @@ _decode_input = msgspec.msgpack.Decoder(PlayerInput).decode
 
 
 def encode(packet: Packet) -> bytes:
-    """With as many of its inputs as fit. The rest go once those have been acknowledged."""
+    """Drops the inputs that do not fit. They are sent once the others have been acknowledged."""
     del packet.inputs[MAX_INPUTS:]
     while len(data := _encode(packet)) > MAX_BYTES:
         del packet.inputs[-1]

@@ -28,19 +28,24 @@ class Rollback:
         for listener in tuple(self._inner.listeners):
             listener.before_match()
         self.match = self._inner.match = Match(start, end_if_dropped=self._end_if_dropped)
-        #: How many ticks the world has had, how many of those are true, and the most it has had.
-        self.tick = self.true = self.furthest = 0
+        #: How many ticks the world has had. A rollback lowers it.
+        self.tick = 0
+        #: The last true tick. It and all before it were run with every player's real input.
+        self.confirmed = 0
+        #: The highest that `tick` has been.
+        self.furthest = 0
         #: By number. Tick 0 is the world as the match found it.
         self.ticks = {0: Tick([], start, False)}
         #: A tick that cannot be guessed, since it has raised, or called `after_tick`.
         self._waits_at: int | None = None
-        #: Still true after a true tick has raised.
+        #: Stays set if a tick that was no guess raises, so that `end` undoes the half-run tick.
         self._is_in_tick = False
         #: How many rollbacks there have been, and how many ticks they have undone.
         self.count = self.undone = 0
 
     @property
     def known(self) -> int:
+        """How many ticks have every player's input."""
         return min(queue.known for queue in self._queues)
 
     @property
@@ -51,31 +56,32 @@ class Rollback:
         return self.ticks[tick].after.checksum % 2**32
 
     def last_checksums(self, most: int) -> list[int]:
-        """Up to the last true tick."""
-        ticks = range(self.true - most + 1, self.true + 1)
+        """The checksums of the newest true ticks, oldest first."""
+        ticks = range(self.confirmed - most + 1, self.confirmed + 1)
         return [self.checksum(tick) for tick in ticks if tick in self.ticks]
 
     def run_to(self, end: int) -> None:
         """Mend any wrong guess, and go on as far towards the tick `end` as it can."""
         with self._stepping():
-            while self.true < min(self.known, self.tick):
-                if self.ticks[self.true + 1].inputs == self._inputs_at(self.true):
+            while self.confirmed < min(self.known, self.tick):
+                if self.ticks[self.confirmed + 1].inputs == self._inputs_at(self.confirmed):
                     self._confirm()
                 else:
-                    self.count, self.undone = self.count + 1, self.undone + self.tick - self.true
-                    self._go_back(self.true)
+                    self.count += 1
+                    self.undone += self.tick - self.confirmed
+                    self._go_back(self.confirmed)
             while self.tick < end and (self.tick < self.known or self._waits_at != self.tick):
                 self._run_tick()
-                if self.true < min(self.known, self.tick):
+                if self.confirmed < min(self.known, self.tick):
                     self._confirm()
 
     def end(self) -> None:
         """Give the world back, as it was after the last true tick."""
         if self._inner.match is self.match:
             try:
-                if self.tick != self.true or self._is_in_tick:
+                if self.tick != self.confirmed or self._is_in_tick:
                     with self._stepping():
-                        self._go_back(self.true)
+                        self._go_back(self.confirmed)
             finally:
                 self._inner.match = None
                 for listener in tuple(self._inner.listeners):
@@ -94,7 +100,8 @@ class Rollback:
 
     def _run_tick(self) -> None:
         match, inputs = self.match, self._inputs_at(self.tick)
-        match.is_guess, match.has_deferred = self.tick >= self.known, False
+        match.is_guess = self.tick >= self.known
+        match.has_deferred = False
         match.is_resimulating = self.tick < self.furthest
         self._is_in_tick = True
         try:
@@ -114,13 +121,15 @@ class Rollback:
         self.furthest = max(self.furthest, self.tick)
 
     def _confirm(self) -> None:
-        self.true += 1
-        self.match.last_true_world = self.ticks[self.true].after
+        self.confirmed += 1
+        self.match.last_true_world = self.ticks[self.confirmed].after
         for listener in self.match.hidden:
-            listener.after_true_tick(*self.ticks[self.true])
+            listener.after_true_tick(*self.ticks[self.confirmed])
 
     def _go_back(self, tick: int) -> None:
-        self.tick, self.match.is_resimulating, self.match.has_deferred = tick, True, False
+        self.tick = tick
+        self.match.is_resimulating = True
+        self.match.has_deferred = False
         self.match.restores += 1
         for listener in tuple(self._inner.listeners):
             listener.before_rollback(self.ticks[tick].after.tick)
@@ -128,10 +137,11 @@ class Rollback:
 
     @contextmanager
     def _stepping(self) -> Iterator[None]:
-        """Those that must not see guesses, as a Recorder must not, are set aside meanwhile."""
+        """Sets aside the listeners that must not see guesses, such as a Recorder."""
         listeners, match = self._inner.listeners, self.match
         match.hidden = [each for each in listeners if not each.sees_guesses]
-        listeners[:], match.is_stepping = [each for each in listeners if each.sees_guesses], True
+        listeners[:] = [each for each in listeners if each.sees_guesses]
+        match.is_stepping = True
         try:
             yield
         finally:

@@ -10,17 +10,21 @@ from mien.maths import Point
 from mien.net import packets
 from mien.net.desync import NetError, checksum_of_game, desync, refuse_sets_of_text
 from mien.net.inputs import InputQueue, Unsent
-from mien.net.packets import CHECKSUMS, MAX_PLAYERS, Packet, check_range
+from mien.net.packets import MAX_CHECKSUMS, MAX_LEAD, MAX_PLAYERS, Packet, check_range
 from mien.net.rollback import Rollback
 from mien.world import Left, World, internals
 
 #: The seconds of silence after which a player has left.
 TIMEOUT = 5
 MAX_DELAY, MAX_WINDOW = 30, 120
-#: The most true ticks that are kept for want of the others' checksums.
+#: The most true ticks that are kept while the other players' checksums have yet to come.
 MAX_UNCHECKED = 600
-#: In steps: how long a lead is averaged over, and the least between two that are skipped.
-AVERAGED, GENTLY = 30, 6
+#: How many steps a peer's lead, and its ping, are averaged over.
+LEAD_STEPS, PING_STEPS = 30, 10
+#: A session that is this many ticks ahead of another skips a step, but only so often.
+LEAD_TO_SKIP, STEPS_BETWEEN_SKIPS = 0.75, 6
+#: Nothing answers the last packet of a match, so it is sent this many times to get through.
+LAST_PACKET_COPIES = 5
 #: Looking for sets takes a while, so it is done at one true tick in this many.
 SETS_EVERY = 10
 
@@ -55,7 +59,8 @@ class _Peer:
         if not self.last or packet.step > self.last.step:
             self.last, self.heard_at = packet, step
             if packet.echo:
-                self.ping += (step - packet.echo - self.ping) / (10 if self.ping else 1)
+                round_trip = step - packet.echo
+                self.ping += (round_trip - self.ping) / (PING_STEPS if self.ping else 1)
 
 
 class Session:
@@ -85,7 +90,7 @@ class Session:
         self.left: int | None = None
         #: Whether a view sends the mouse's place even if no control is bound to the mouse.
         self.sends_pointer = False
-        self._steps = self._slowed_at = self._sets_checked_at = 0
+        self._steps = self._skipped_at = self._sets_checked_at = 0
         self._unsent, self._is_closing = Unsent(), False
         self._queues: list[InputQueue] = []
         self._seat(player, players, delay)
@@ -180,8 +185,9 @@ class Session:
             raise NetError(reason)
         # No honest player is past this tick. Ignoring later ones bounds the session's memory.
         limit = known + MAX_WINDOW + self._delay + 1
-        is_early = max(packet.ack, packet.true) > known or packet.echo > self._steps
-        if packet.game != self._game or is_early or packet.tick > limit or packet.leaps(peer.last):
+        answers_unsent = max(packet.ack, packet.confirmed) > known or packet.echo > self._steps
+        is_impossible = answers_unsent or packet.tick > limit or packet.leaps(peer.last)
+        if packet.game != self._game or is_impossible:
             return
         peer.hear(packet, self._steps)
         self._queues[player - 1].extend(packet.first, packet.inputs, limit)
@@ -192,25 +198,27 @@ class Session:
     def _advance(self) -> None:
         rollback, own, end = self._rollback, self._own, self._rollback.furthest
         if rollback.tick == end and not self.left:  # it is not behind after a rollback
-            others = min(self._queues[n - 1].known for n in self._peers)
-            goes_on = end < others + self._window and not self._slows_down()
+            others_known = min(self._queues[n - 1].known for n in self._peers)
+            goes_on = end < others_known + self._window and not self._skips_step()
             # With no delay and no window, nobody could start unless each sent its input first.
-            if own.known == end + self._delay and (goes_on or own.known <= others):
+            if own.known == end + self._delay and (goes_on or own.known <= others_known):
                 own.add(self._unsent.take(own.at(own.known)))
-            end += goes_on
+            if goes_on:
+                end += 1
         rollback.run_to(end)
         rollback.match.figures = f"ping {self.ping * 1000:.0f} ms, {rollback.figures}"
 
-    def _slows_down(self) -> bool:
-        """The one that is ahead would have all the rollbacks, so now and then it skips a step."""
+    def _skips_step(self) -> bool:
+        """A session that is ahead would have all the rollbacks, so now and then it skips a step."""
         peers = self._peers.values()
         for peer in peers:
             if peer.last:  # both leads have the link's delay in them, and that cancels out
                 lead = (self._rollback.furthest - peer.last.tick - peer.last.lead) / 2
-                peer.lead += (lead - peer.lead) / AVERAGED
-        if self._steps < self._slowed_at + GENTLY or all(peer.lead < 0.75 for peer in peers):
+                peer.lead += (lead - peer.lead) / LEAD_STEPS
+        is_too_soon = self._steps < self._skipped_at + STEPS_BETWEEN_SKIPS
+        if is_too_soon or all(peer.lead < LEAD_TO_SKIP for peer in peers):
             return False
-        self._slowed_at = self._steps
+        self._skipped_at = self._steps
         for peer in peers:
             peer.lead -= 1
         return True
@@ -218,34 +226,44 @@ class Session:
     def _check(self) -> None:
         """Raise if the true ticks differ between players, or have a set that could make them."""
         rollback = self._rollback
-        if rollback.true >= self._sets_checked_at + SETS_EVERY:
-            self._sets_checked_at = rollback.true
+        if rollback.confirmed >= self._sets_checked_at + SETS_EVERY:
+            self._sets_checked_at = rollback.confirmed
             refuse_sets_of_text(rollback.match.last_true_world)
         for player, peer in self._peers.items():
-            for tick in sorted(it for it in peer.checksums if it <= rollback.true):
+            for tick in sorted(it for it in peer.checksums if it <= rollback.confirmed):
                 theirs = peer.checksums.pop(tick)
                 if tick in rollback.ticks and theirs != rollback.checksum(tick):
                     ticks = [it for at, it in rollback.ticks.items() if peer.matched <= at <= tick]
-                    rollback.true = tick  # the last checksum to be sent, so that all stop there
+                    rollback.confirmed = tick  # its checksum is sent last, so all stop there
                     self._end(f"Player {player}'s world is no longer the same as this one.")
                     raise desync(self.world, ticks, self.player, player)
                 peer.matched = tick
 
     def _forget(self) -> None:
-        true, peers = self._rollback.true, self._peers.values()
-        matched = min(true - CHECKSUMS, *(peer.matched for peer in peers))
-        self._rollback.forget_before(max(matched, true - MAX_UNCHECKED))
+        confirmed, peers = self._rollback.confirmed, self._peers.values()
+        matched = min(confirmed - MAX_CHECKSUMS, *(peer.matched for peer in peers))
+        self._rollback.forget_before(max(matched, confirmed - MAX_UNCHECKED))
         for queue in self._queues:
-            queue.forget_before(min(true, *(peer.ack for peer in peers)))
+            queue.forget_before(min(confirmed, *(peer.ack for peer in peers)))
 
     def _send(self, left: int = 0) -> None:
-        true, tick = self._rollback.true, self._rollback.furthest
-        checksums = self._rollback.last_checksums(CHECKSUMS)
+        tick = self._rollback.furthest
+        checksums = self._rollback.last_checksums(MAX_CHECKSUMS)
         for player, peer in self._peers.items():
-            lead, echo = (tick - 1 - peer.last.tick, peer.last.step) if peer.last else (0, 0)
-            timing = tick, min(max(lead, -1000), 1000), self._steps, echo
-            inputs = self._queues[player - 1].known, peer.ack, self._own.since(peer.ack)
-            packet = Packet(self._game, *timing, *inputs, true, checksums, left)
+            lead = tick - 1 - peer.last.tick if peer.last else 0
+            packet = Packet(
+                game=self._game,
+                tick=tick,
+                lead=min(max(lead, -MAX_LEAD), MAX_LEAD),
+                step=self._steps,
+                echo=peer.last.step if peer.last else 0,
+                ack=self._queues[player - 1].known,
+                first=peer.ack,
+                inputs=self._own.since(peer.ack),
+                confirmed=self._rollback.confirmed,
+                checksums=checksums,
+                left=left,
+            )
             self._link.send(player, packets.encode(packet))
 
     def _silent_for(self, seconds: float) -> list[int]:
@@ -268,12 +286,12 @@ class Session:
         self.world.send(self.world.resources, Left(player))
 
     def _end(self, reason: str, left: int | None = None, blame: int = 0) -> None:
-        """The others are told that `blame` has left, or else that `left` has."""
+        """Tells the others that the player `blame` has left. With no `blame`, it names `left`."""
         if self.ended:
             return
         self.ended, self.left = reason, left
         self._rollback.end()
         with suppress(OSError):
-            for _ in range(5):  # nothing will answer, so it is said often enough to get through
+            for _ in range(LAST_PACKET_COPIES):
                 self._steps += 1
                 self._send(blame or left or 0)

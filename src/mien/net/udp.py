@@ -18,18 +18,18 @@ from mien.net.packets import MAX_BYTES, Player, check_range
 from mien.net.session import TIMEOUT, Session
 from mien.world import World
 
-#: None looks like another, and twelve of them make 60 bits.
+#: For a match's code. No two of the letters look alike, and twelve of them make 60 bits.
 LETTERS, LENGTH = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789", 12
 MAC_BYTES = 16
 #: The most datagrams to read in one step, so that a flood cannot stop the game.
 MOST_READ = 1000
 #: The steps for which a seat is kept for a guest who has asked for it, and said no more.
-RESERVED = 120
+RESERVED_STEPS = 120
 Address = tuple[str, int]
 
 
 class Ask(msgspec.Struct, array_like=True, tag=0):
-    """For a seat. Its random token tells one who asks twice from two who ask."""
+    """A guest asks for a seat. The random token tells a repeated request from another guest's."""
 
     token: bytes
 
@@ -71,8 +71,10 @@ def host(
 
 def join(world: World, address: str, code: str) -> Session:
     """A `Session` for the next free player, at "address:port". `player` is 0 until it is seated."""
-    name, colon, port = str(address).strip().rpartition(":")
-    name, port = (name, port) if colon else (port, "7770")
+    text = str(address).strip()
+    name, colon, port = text.rpartition(":")
+    if not colon:
+        name, port = text, "7770"
     if not (name and port.isdecimal() and 0 < int(port[:6]) < 65536):
         raise MienError(f'The address to join is like "192.168.1.5:7770", not {address!r:.60}.')
     letters = "".join(filter(str.isalnum, str(code).upper()))
@@ -149,12 +151,13 @@ class _HostLink:
 
     def _answer(self, token: bytes, address: Address) -> None:
         if token not in self._seats:
-            unused = range(len(self._seats) + 2, self._players + 1)
+            unused = range(len(self._seats) + 2, self._players + 1)  # the first guest is player 2
             lapsed = [player for player, until in self._reserved.items() if until <= self._steps]
-            if player := next(iter(unused or lapsed), 0):
+            if free := unused or lapsed:
+                player = free[0]
                 self._seats = {key: it for key, it in self._seats.items() if it != player}
                 self._seats[token], self._addresses[player] = player, address
-                self._reserved[player] = self._steps + RESERVED
+                self._reserved[player] = self._steps + RESERVED_STEPS
             elif self._reserved:
                 return  # it is not yet full for certain, and they will ask again
         player = self._seats.get(token, 0)
@@ -189,7 +192,7 @@ class _UdpSession(Session):
     ) -> None:
         self._socket = link.socket
         try:
-            super().__init__(world, link, 1, players, delay)
+            super().__init__(world, link, player=1, players=players, delay=delay)
         except BaseException:
             self._socket.close()
             raise
@@ -203,7 +206,7 @@ class _UdpSession(Session):
 
 class _Guest(_UdpSession):
     def __init__(self, world: World, link: _GuestLink) -> None:
-        super().__init__(world, link, 2, 0)
+        super().__init__(world, link, players=2, delay=0)  # until the host's `Seat` says
         self._guest, self.player = link, 0
 
     @property
