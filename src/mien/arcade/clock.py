@@ -50,8 +50,9 @@ class Clock:
         self._tick(last=True)
 
     def _tick(self, last: bool) -> None:
-        for listener in self.listeners if last else ():
-            listener()
+        if last:
+            for listener in self.listeners:
+                listener()
         started = perf_counter()
         self._on_tick()
         self.cost, self._stepped_to = perf_counter() - started, self._world.tick

@@ -63,8 +63,10 @@ class Framing:
         self._seconds = 0.0
         #: Where the camera is, before it is snapped to pixels, and where it was last making for.
         self._centre = self._target = 0j
-        #: The middle of the dead zone, that of the Focuses, and the way that those last went.
-        self._aim = self._middle = self._way = 0j
+        #: The middle of the dead zone, and the middle of the Focuses.
+        self._aim = self._middle = 0j
+        #: The way that the Focuses last moved, as -1, 0 or 1 on each axis.
+        self._way = 0j
         self._scene: _Scene | None = None
         #: At the last frame: whether there was a Camera, its height, and the window's size.
         self._is_active = False
@@ -79,14 +81,16 @@ class Framing:
     def update(self, delta_time: float) -> None:
         self._seconds += delta_time
 
-    def go_on(self) -> None:
+    def after_rollback(self) -> None:
         """The world has been rolled back, which is no reason to jump."""
-        self._scene = self._scene and _Scene.of(self._world)
+        if self._scene:
+            self._scene = _Scene.of(self._world)
 
     def frame(self, focuses: Iterable[Point]) -> bool:
         """Call before each draw, with where each Focus is drawn. False if there is no Camera."""
         camera, wanted, was_active = self._camera, self._wanted(), self._is_active
-        seconds, self._seconds, self._is_active = self._seconds, 0.0, wanted is not None
+        self._is_active = wanted is not None
+        seconds, self._seconds = self._seconds, 0.0
         old, self._scene = self._scene, _Scene.of(self._world)
         self._warn_of_strays()
         self._bound_by_grid()
@@ -125,7 +129,8 @@ class Framing:
 
     def _warn_of_strays(self) -> None:
         screens: World | None = getattr(self._view, "screens", None)
-        is_astray = len(self._world.query(Camera)) > self._is_active
+        in_use = 1 if self._is_active else 0
+        is_astray = len(self._world.query(Camera)) > in_use
         if not self._has_warned and (is_astray or (screens and screens.query(Camera))):
             self._has_warned = True
             log.warning(
@@ -169,7 +174,8 @@ class Framing:
         if starts_afresh:
             self._aim, self._middle, self._way = middle, middle, 0j
         self._aim = middle + _each(_within, self._aim - middle, complex(*wanted.dead_zone) / 2)
-        self._way, self._middle = _each(_sign_or, middle - self._middle, self._way), middle
+        self._way = _each(_sign_or, middle - self._middle, self._way)
+        self._middle = middle
         target = self._aim + _each(float.__mul__, self._way, complex(*wanted.look_ahead))
 
         rate = _CATCH_UP * seconds / wanted.ease if wanted.ease else math.inf
@@ -182,7 +188,8 @@ class Framing:
         target = self._within_bounds(target)
         # Exact for a target that moves steadily, so it comes out the same at any frame rate.
         lag = (target - self._target) * ((1 - kept) / rate if rate else 1)
-        self._centre, self._target = target - lag + (self._centre - self._target) * kept, target
+        self._centre = target - lag + (self._centre - self._target) * kept
+        self._target = target
         # Easing may use up half of the margin, but must not lose a player.
         self._show(max(height, self._to_frame(points, self._centre, wanted.margin / 2)))
 
@@ -203,7 +210,7 @@ class Framing:
         return self._height_for(complex(*self._camera.bounds)) if self._camera.bounds else 1e6
 
     def _is_free(self, name: str) -> bool:
-        """Whether the game has no use for it, alone or in a chord that is being held."""
+        """Whether no action is bound to a key or button, alone or in a chord that is held."""
         held = keyboard_of(self._view.window).modifiers()
         bound = (it for each in self._players for names in each.bindings.values() for it in names)
         return not any(

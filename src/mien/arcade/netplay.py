@@ -17,7 +17,8 @@ class Netplay:
 
     def tick(self, controls: Controls) -> None:
         """The match goes on whatever the screens do."""
-        session, screens, (_, now) = self._session, self._screens, controls.take_presses()
+        session, screens = self._session, self._screens
+        _, now = controls.take_presses()
         match = internals(session.world).match
         is_bound = any("mouse" in name for names in controls.bindings.values() for name in names)
         pointer = now.mouse.pointer if is_bound or session.sends_pointer else None
@@ -35,7 +36,7 @@ class Netplay:
             screens.step()
 
     def has_rolled_back(self) -> bool:
-        """Since this was last asked."""
+        """Whether the world has been rolled back since this was last asked."""
         before, match = self._restores, internals(self._session.world).match
         self._restores = match.restores if match else before
         return self._restores != before
@@ -46,5 +47,6 @@ class Netplay:
             return f"The match is over. {session.ended}"
         if not waiting:
             return ""
-        who = f"Waiting for player{'s' * (len(waiting) > 1)} {' and '.join(map(str, waiting))}"
+        players = "players" if len(waiting) > 1 else "player"
+        who = f"Waiting for {players} {' and '.join(map(str, waiting))}"
         return who + (f"\nPort {session.port}     Code {session.code}" if session.code else "")

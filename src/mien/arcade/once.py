@@ -6,12 +6,14 @@ from mien.world import Listener, World, internals
 
 #: A rollback may put a blow off by a few ticks. Up to this many, it counts as the same blow.
 LATE = 10
+#: An undone blow that is more ticks ahead than this is from before the game's clock was set back.
+EARLY = 990
 
 
 class Once(Listener):
     def __init__(self, world: World) -> None:
         self._world = world
-        #: Each with the tick at which it came.
+        #: The sounds or bursts that have come, and those that a rollback has undone, with ticks.
         self._recent = deque[tuple[int, object]](maxlen=500)
         self._undone: list[tuple[int, object]] = []
         internals(world).listeners.append(self)
@@ -27,8 +29,9 @@ class Once(Listener):
         inner = internals(self._world)
         if not inner.match:
             return True
-        tick = self._world.tick + inner.is_in_systems
-        self._undone = [each for each in self._undone if 0 <= each[0] + LATE - tick <= 100 * LATE]
+        # `world.tick` goes up only after the systems have run.
+        tick = self._world.tick + 1 if inner.is_in_systems else self._world.tick
+        self._undone = [(at, it) for at, it in self._undone if tick - LATE <= at <= tick + EARLY]
         self._recent.append((tick, thing))
         earlier = next((each for each in self._undone if each[1] == thing), None)
         if earlier:

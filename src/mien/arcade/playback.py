@@ -14,7 +14,8 @@ class Playback:
         """As `Replay.step`. A replay cannot seek, so after a rewind it runs from the start."""
         world = self._world
         try:
-            if (tick := world.tick) != self._tick:
+            tick = world.tick
+            if tick != self._tick:
                 self._replay = Replay(world, self._path)
                 while world.tick != tick and self._replay.step():
                     pass

@@ -76,8 +76,8 @@ class WorldView(arcade.View):
         self.scenery = self._scenery = Scenery(world, tiles, pixelated, art)
         self._bounds = self._scenery.size
         self.camera = FollowCamera(self._bounds, height)
-        each = [controls] if isinstance(controls, Mapping) else controls or [{}]
-        self.players = [Controls(self, it, self.camera, n) for n, it in enumerate(each, 1)]
+        by_player = [controls] if isinstance(controls, Mapping) else (controls or [{}])
+        self.players = [Controls(self, it, self.camera, n) for n, it in enumerate(by_player, 1)]
         self.controls = self.players[0]
         self.sprites = Sprites(world, art, self.clock, pixelated)
         self._screen_sprites = screens and Sprites(screens, art, self.clock, pixelated)
@@ -170,7 +170,7 @@ class WorldView(arcade.View):
         shakes = (each.shake() for each in (self.sprites, self._screen_sprites) if each)
         self.camera.shake = max(shakes, key=lambda shake: math.hypot(*shake))
         if self._netplay and self._netplay.has_rolled_back():
-            self._framing.go_on()
+            self._framing.after_rollback()
         with self._undoing_bad_edits():
             if not self._framing.frame(self.sprites.focuses()):
                 self.camera.follow(self.sprites.focus())

@@ -33,7 +33,7 @@ def open_stream(file: str, loop: bool) -> Source | None:
 
 class _File(soundfile.SoundFile):  # type: ignore[misc]
     def seekable(self) -> bool:
-        """Or soundfile would seek after each read, which puts a click in an MP3."""
+        """soundfile seeks after each read of a seekable file, which puts a click in an MP3."""
         return False
 
 

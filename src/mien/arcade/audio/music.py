@@ -17,7 +17,7 @@ class _Track:
     sound: Sound
     #: The `Sounds` that last asked for this track, and the id of the view that was showing then.
     owner: Callable[[], object]
-    view: int = 0
+    view_id: int = 0
     #: Its volume now, before the player's setting.
     level: float = 0.0
 
@@ -27,16 +27,18 @@ _tracks: dict[str, _Track] = {}
 
 def mix(owner: object, wanted: Mapping[str, Sound], seconds: float, volume: float) -> None:
     """Fade in these files, and fade out the owner's others, and those of views that have gone."""
-    view = _current_view_id()
+    view_id = _current_view_id()
     for file, sound in wanted.items():
         if file not in _tracks:
-            (voice := Voice()).start(open_stream(file, loop=True), 0.0)
+            voice = Voice()
+            voice.start(open_stream(file, loop=True), 0.0)
             _tracks[file] = _Track(voice, sound, weakref.ref(owner))
         track = _tracks[file]
-        track.sound, track.owner, track.view = sound, weakref.ref(owner), view
+        track.sound, track.owner, track.view_id = sound, weakref.ref(owner), view_id
     for file, track in list(_tracks.items()):
-        if track.owner() in (owner, None) or track.view != view:
-            goal, fade = track.sound.volume * (file in wanted), track.sound.fade
+        if track.owner() in (owner, None) or track.view_id != view_id:
+            goal = track.sound.volume if file in wanted else 0.0
+            fade = track.sound.fade
             step = max(track.sound.volume, track.level) * (seconds / fade if fade else 1)
             track.level += min(max(goal - track.level, -step), step)
             track.voice.set_volume(track.level * volume)

@@ -102,7 +102,8 @@ class Animations:
             return self._add(own, turns=False)
         if plain:
             return self._add(plain)
-        if index % 2 == 0 and (opposite := directed[2 - index]):
+        is_sideways = DIRECTIONS[index] in ("_right", "_left")
+        if is_sideways and (opposite := directed[2 - index]):
             return self._add(opposite, turns=False, side=-1)
         return self._add(next(filter(None, directed)), turns=False)
 

@@ -24,7 +24,7 @@ _NOWHERE = Position()
 
 
 class Bars:
-    """A game may set any field in place, so all are read in every frame."""
+    """A game may set any field of a Bar in place, so every field is read in every frame."""
 
     def __init__(self, world: World) -> None:
         self._world = world
@@ -50,7 +50,8 @@ class Bars:
             return np.zeros((0, 8)), np.zeros((0, 8))
         self._update_columns()
         offset_x, offset_y, width, height, across, up, has_background = self._columns[:7]
-        (x, y), is_fixed = glide(self._positions), self._is_fixed
+        x, y = glide(self._positions)
+        is_fixed = self._is_fixed
         fixed_at = project.in_window(across, up) + (offset_x + 1j * offset_y)
         at = np.where(is_fixed, fixed_at, project(x + offset_x, y + offset_y))
         is_near = is_fixed | project.shows(at, NEAR)
@@ -63,10 +64,11 @@ class Bars:
         background[:4] = left - 1, bottom - 1, width + 2, height + 2
         fill[:4] = left, bottom, width * fractions, height
         background[4:], fill[4:] = self._columns[7:11], self._columns[11:]
-        for row, (entity, bar, _, _) in enumerate(self._rows if flashes else ()):
-            if entity in flashes and bar.window is None:
-                for box in boxes[row]:
-                    box[4:] = mixed(box[4:].tolist(), flashes[entity])
+        if flashes:
+            for row, (entity, bar, _, _) in enumerate(self._rows):
+                if entity in flashes and bar.window is None:
+                    for box in boxes[row]:
+                        box[4:] = mixed(box[4:].tolist(), flashes[entity])
         is_seen = ~np.isnan(fractions)
         is_drawn = np.stack([is_seen & (has_background > 0), is_seen], axis=1)
         return boxes[is_drawn & ~is_fixed[:, None]], boxes[is_drawn & is_fixed[:, None]]
@@ -76,8 +78,10 @@ class Bars:
         world, components, fractions = self._world, internals(self._world).components, []
         for entity, bar, _, _ in compress(self._rows, is_wanted):
             shown = None
-            if bar.shows is not None and (shown := components(entity).get(bar.shows)) is None:
-                shown = shown_by(world, entity, bar, bar.shows)
+            if bar.shows is not None:
+                shown = components(entity).get(bar.shows)
+                if shown is None:
+                    shown = shown_by(world, entity, bar, bar.shows)
             fractions.append(np.nan if bar.shows and shown is None else bar.fraction(shown))
         return fractions
 

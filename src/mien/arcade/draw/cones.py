@@ -28,16 +28,21 @@ def draw_cones(
     sights = [row for row in world.query(Sight) if override or row[1].color]
     if not sights:
         return
-    project, space, corners, count = Projection(camera), Space.of(world), [], 0
+    project, space = Projection(camera), Space.of(world)
+    corners = []
+    count = 0
     for entity, sight in sights:
         if count == MAX_CONES or (place := place_of(world, entity)) is None:
             continue
         check_rows([(entity, sight)], Sight)
-        reach, angle = sight.reach, sight.angle
+        reach = sight.reach
         eye = place.position.x, place.position.y
-        if not project.shows(centre := project(*eye), reach * project.zoom):
+        centre = project(*eye)
+        if not project.shows(centre, reach * project.zoom):
             continue
-        count, angle, rim = count + 1, min(angle, 360), []
+        count += 1
+        angle = min(sight.angle, 360)
+        rim = []
         rays = math.ceil(angle / DEGREES_PER_RAY) or 1
         for ray in range(rays + 1):
             way = cmath.rect(reach, math.radians(place.ahead() + angle * (ray / rays - 0.5)))
@@ -62,6 +67,6 @@ def _draw_triangles(corners: np.ndarray) -> None:
 
 @cache
 def _geometry(context: arcade.ArcadeContext) -> tuple[Geometry, arcade.gl.Buffer]:
-    buffer = context.buffer(reserve=72)
+    buffer = context.buffer(reserve=72)  # one triangle; each draw resizes it
     layout = BufferDescription(buffer, "2f 4f", ["in_vert", "in_color"])
     return context.geometry([layout], mode=context.TRIANGLES), buffer

@@ -140,8 +140,10 @@ class TileLayer(Layer):
         return columns[order], rows[order], gids[order]
 
     def _write(self, columns: Array, rows: Array, gids: Array) -> None:
-        which, flips = np.searchsorted(self._ids, gids & ID_BITS), gids >> 28
-        flips &= FLIP_X | FLIP_Y | FLIP_DIAGONAL  # a tile id has them in the same order
+        which = np.searchsorted(self._ids, gids & ID_BITS)
+        # Tiled keeps a tile's flips in the top four of its id's 32 bits, in the order of ours.
+        flips = gids >> 28
+        flips &= FLIP_X | FLIP_Y | FLIP_DIAGONAL
         numbers = self._tiles.numbers.take(which)
         sizes = self.textures.sizes.take(numbers, axis=0)
         sizes = np.where((flips & FLIP_DIAGONAL).astype(bool)[:, None], sizes[:, ::-1], sizes)
@@ -172,9 +174,8 @@ class ObjectLayer(Layer):
                 more = complex(more_x, -more_y) * np.exp(-1j * math.radians(shown.rotation))
                 x = (shown.x - tiles.origin[0]) / tiles.scale - layer.offset[0] + more.real
                 y = (shown.y - tiles.origin[1]) / tiles.scale + layer.offset[1] + more.imag
-                places.append(
-                    (x, y, FLIP_X * shown.flipped_x + FLIP_Y * shown.flipped_y, shown.rotation)
-                )
+                flips = (FLIP_X if shown.flipped_x else 0) | (FLIP_Y if shown.flipped_y else 0)
+                places.append((x, y, flips, shown.rotation))
                 is_fitted = tile.tileset.found.fillmode != "stretch"
                 sizes.append(natural * (size / natural).min() if is_fitted else size)
                 refs.append(tile)
@@ -215,7 +216,8 @@ class ImageLayer(Layer):
             for (low, high), side, repeats in zip(edges, self._size, self._repeats)
         )
         if copies != self._copies:
-            self._copies, (width, height) = copies, self._size
+            self._copies = copies
+            width, height = self._size
             columns, rows = (each.ravel() for each in np.meshgrid(*copies))
             places = np.zeros((len(rows), 4), "f4")
             places[:, 0], places[:, 1] = (columns + 0.5) * width, -(rows + 0.5) * height

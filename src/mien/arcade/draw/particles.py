@@ -3,6 +3,7 @@
 import math
 import weakref
 from collections import deque
+from typing import NamedTuple
 
 import numpy as np
 
@@ -48,7 +49,7 @@ class Particles:
         parked = {entity for entity in listener.lost if rooms.room_of(entity)}
         if listener.has_jumped or not parked.isdisjoint(self._progress):  # a room has been left
             self._clear()
-        bursts = [burst for burst in listener.bursts if burst[0] not in parked]
+        bursts = [burst for burst in listener.bursts if burst.entity not in parked]
         listener.has_jumped = False
         listener.bursts.clear()
         listener.lost.clear()
@@ -57,7 +58,8 @@ class Particles:
         if not len(self):
             return
         ages = np.maximum(now - self._births, 0).astype("f4")
-        if not (living := ages < self._table[LIFE]).all() or len(self) > MAX_DRAWN:
+        living = ages < self._table[LIFE]
+        if not living.all() or len(self) > MAX_DRAWN:
             kept = np.flatnonzero(living)[-MAX_DRAWN:]
             self._births, self._colors = self._births.take(kept), self._colors.take(kept)
             self._table, ages = self._table.take(kept, axis=1), ages.take(kept)
@@ -83,12 +85,12 @@ class Particles:
 
     def _emit(self, now: float, bursts: list["Burst"]) -> None:
         world, dt, progress = self._world, self._world.dt, {}
+        begun = {(burst.entity, burst.start): burst for burst in bursts}
         batches = [
-            self._batch(*burst, -burst[1].burst, 0)
-            for burst in {(each[0], each[2]): each for each in bursts}.values()
-            if burst[3]
+            self._batch(entity, emitter, start, spot, -emitter.burst, 0)
+            for entity, emitter, start, spot in begun.values()
+            if spot
         ]
-        begun = {(entity, start) for entity, _, start, _ in bursts}
         for entity, emitter in world.query(Emitter):
             start = start_of(world, entity, emitter)
             age = max(now - start * dt, 0)
@@ -100,7 +102,8 @@ class Particles:
                     spot = _spot(world, entity, emitter)
                     batches.append(self._batch(entity, emitter, start, spot, -emitter.burst, 0))
             first = math.ceil(max(done, age - emitter.seconds) * emitter.rate)
-            if first < (end := math.ceil(age * emitter.rate)):
+            end = math.ceil(age * emitter.rate)
+            if first < end:
                 spot = _spot(world, entity, emitter)
                 batches.append(self._batch(entity, emitter, start, spot, first, end))
         self._progress = progress
@@ -121,7 +124,7 @@ class Particles:
             raise MienError(f"Entity {entity}'s Emitter needs a Position, or an owner with one.")
         animation = self._animations.choose(emitter.image or square(), None, False)[0]
         red, green, blue, alpha = rgba(emitter)
-        seed = (entity * 7919 + start * 104_729) % 2**31
+        seed = (entity * 7919 + start * 104_729) % 2**31  # two primes, so that seeds seldom meet
         return (
             end - first,
             first,
@@ -140,7 +143,9 @@ class Particles:
         )
 
     def _add(self, batches: Array) -> None:
-        batches = batches[:, np.cumsum(batches[0, ::-1])[::-1] <= MAX_DRAWN]
+        """`batches` has a column from `_batch` for each. The first row is their counts."""
+        count_from_here_on = np.cumsum(batches[0, ::-1])[::-1]
+        batches = batches[:, count_from_here_on <= MAX_DRAWN]
         counts = batches[0].astype("i8")
         _, first, seed, start, gap, x, y, aim, spread, speed, life, size, *rest, color = np.repeat(
             batches, counts, axis=1
@@ -166,8 +171,15 @@ def _random_fractions(seed: Array, index: Array) -> Array:
 
 #: x, y and the direction to throw in.
 Spot = tuple[float, float, float]
-#: The number is the tick when the emitter was added. With no spot, it has been shown already.
-Burst = tuple[Entity, Emitter, int, Spot | None]
+
+
+class Burst(NamedTuple):
+    entity: Entity
+    emitter: Emitter
+    #: The tick when the emitter was added.
+    start: int
+    #: None if the burst was shown before a rollback, and so is not to be shown again.
+    spot: Spot | None
 
 
 def _spot(world: World, entity: Entity, emitter: Emitter) -> Spot | None:
@@ -216,6 +228,5 @@ class _Listener(Listener):
         entered = entered_at(world, entity, Emitter)
         is_new = not world.restoring and world.tick in (emitter.since, entered and entered[0])
         if is_new and emitter.burst and (spot := _spot(world, entity, emitter)):
-            self.bursts.append(
-                (entity, emitter, world.tick, spot if self._once.is_new(emitter) else None)
-            )
+            was_shown = not self._once.is_new(emitter)
+            self.bursts.append(Burst(entity, emitter, world.tick, None if was_shown else spot))

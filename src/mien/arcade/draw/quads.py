@@ -40,7 +40,8 @@ class Textures:
             number = len(self.listed)
             self.sizes, self.flags = grown(self.sizes, number + 1), grown(self.flags, number + 1)
             is_sharp = is_pixel_art(texture) if self._pixelated is None else self._pixelated
-            self.sizes[number], self.flags[number] = texture.size, SHARP * is_sharp
+            self.sizes[number] = texture.size
+            self.flags[number] = SHARP if is_sharp else 0
             self._numbers[texture] = number
             self.listed.append(texture)
         return self._numbers[texture]
@@ -48,7 +49,8 @@ class Textures:
     def upload(self) -> arcade.DefaultTextureAtlas:
         """Add new textures to the atlas. They always go in in one order, so `slots` stay valid."""
         # Each block slows every resize, so there is just one until a game needs more.
-        if self._atlas is None or len(self._slots) <= BLOCK < len(self.listed):
+        has_outgrown_one_block = len(self._slots) <= BLOCK < len(self.listed)
+        if self._atlas is None or has_outgrown_one_block:
             blocks = 1 if len(self.listed) <= BLOCK else MAX_TEXTURES // BLOCK
             self._atlas = arcade.DefaultTextureAtlas((256, 256), auto_resize=False, capacity=blocks)
             self._slots = []
@@ -77,9 +79,10 @@ def _add(atlas: arcade.DefaultTextureAtlas, texture: arcade.Texture) -> int:
 def _next_size(
     atlas: arcade.DefaultTextureAtlas, texture: arcade.Texture, limit: int
 ) -> tuple[int, int]:
-    """The least with room for the texture. arcade would double both sides, even for a wide one.
+    """The smallest atlas size with room for the texture. arcade would always double both sides.
 
-    Each is tried on paper, in the order that `resize` packs, as one that fails ruins the atlas.
+    A failed `resize` ruins the atlas, so each size is first tried on a spare allocator, in the
+    order that `resize` packs.
     """
     boxes = [*sorted((it.image.size for it in atlas.images), key=lambda box: box[1]), texture.size]
     sides = ({min(side << n, limit) for n in range(limit.bit_length())} for side in atlas.size)
@@ -118,7 +121,9 @@ class Quads:
             self._data = arcade.SpriteList[arcade.Sprite](capacity=self._capacity).data
             self._data.program = _program(atlas.ctx)
         if self._count:
-            data, order = self._data, np.arange(self._count) if order is None else order
+            data = self._data
+            if order is None:
+                order = np.arange(self._count)
             for buffer, values, kind in (
                 (data.storage_positions_angle, places, "f4"),
                 (data.storage_size, sizes, "f4"),

@@ -59,7 +59,10 @@ class SpriteChanges:
             self.follow_states_of(entity)
             return entered
         # Saves lack the tick of an add. A loop counts from 0, so that a load does not shift it.
-        return 0 if loops else self._arrivals.get((entity, kind), (None, 0, 0))[1], None
+        if loops or (entity, kind) not in self._arrivals:
+            return 0, None
+        _, began, _ = self._arrivals[entity, kind]
+        return began, None
 
     def follow_states_of(self, entity: Entity) -> Entity | None:
         """Returns the entity whose machine gives it a Clip."""
@@ -89,7 +92,8 @@ class SpriteChanges:
     def _removed(self, entity: Entity, component: object) -> None:
         if isinstance(component, Sprite):
             self._with_sprite.discard(entity)
-        if (key := (entity, type(component))) in self._arrivals:
+        key = entity, type(component)
+        if key in self._arrivals:
             removed = None if self._world.restoring else self._world.tick
             self._departures[key] = *self._arrivals.pop(key), removed
             if len(self._departures) > MAX_GONE and not self._world.restoring:

@@ -21,7 +21,7 @@ _COLUMNS: list[tuple[Any, ...]] = [
     #: Whether its offset turns with its heading, as a child's does.
     ("orbits", "?"),
     ("color", "u1", 4),
-    #: For one that is fixed in the window: how far across and up that is. Or else NaN.
+    #: For a sprite that is fixed in the window, how far across and up it is. NaN for any other.
     ("anchor", "f4", 2),
     #: One for each of the four directions.
     ("animations", "i8", 4),
@@ -48,8 +48,13 @@ class Fields:
     def put(self, row: int, component: object) -> None:
         if row == len(self.components):
             self.components.append(self._default)
-        self.used += (component is not None) - (self.components[row] is not self._default)
-        self.components[row] = self._default if component is None else component
+        if self.components[row] is not self._default:
+            self.used -= 1
+        if component is None:
+            self.components[row] = self._default
+        else:
+            self.components[row] = component
+            self.used += 1
         self._last_values = None
 
     def move_last_to(self, row: int) -> None:
@@ -71,8 +76,9 @@ class Fields:
             self.arrays = [np.fromiter(each, "f8", count) for each in columns]
             self._last_values = values
         except (TypeError, ValueError, OverflowError) as error:
-            for component in self.components if isinstance(error, OverflowError) else ():
-                check_numbers(component, *self._names)
+            if isinstance(error, OverflowError):
+                for component in self.components:
+                    check_numbers(component, *self._names)
             kind = type(self._default).__name__
             raise MienError(
                 f"Cannot draw: a {kind} holds something that is no number. {error}"

@@ -31,7 +31,8 @@ class TextGrid:
             _near(at / grid.size, reach / grid.size, count)
             for at, count in zip(camera.position, counts)
         )
-        if has_changed := (grid.rows, grid.edits, columns, rows) != self._written:
+        has_changed = (grid.rows, grid.edits, columns, rows) != self._written
+        if has_changed:
             self._written = grid.rows, dict(grid.edits), columns, rows
             self._cells = self._cells_in(grid, columns, rows)
         if has_changed or self._animations.table["count"].max(initial=0) > 1:

@@ -61,10 +61,12 @@ def is_pad(name: str) -> bool:
 
 def names_of(action: str, given: Any) -> tuple[str, ...]:
     is_one = isinstance(given, str) or not isinstance(given, Iterable)
-    return tuple(dict.fromkeys(_name(action, each) for each in ([given] if is_one else given)))
+    listed = [given] if is_one else given
+    return tuple(dict.fromkeys(_name(action, each) for each in listed))
 
 
 def _name(action: str, given: object) -> str:
+    # pyglet numbers a key that has no name from 2**32 up: see `key.user_key`.
     if type(given) is int and (given in _KEYS or given >= 2**32):
         return key_name(given)
     if type(given) is int and given in _MOUSE:

@@ -194,7 +194,10 @@ class Controls:
         if self._is_paused or self._view.window.current_view is not self._view:
             self._pressed_while_away |= names
             is_consumed = True
-        self._consumed = self._consumed | names if is_consumed else self._consumed - names
+        if is_consumed:
+            self._consumed |= names
+        else:
+            self._consumed -= names
 
     def _still_away(self) -> None:
         """This frame's presses did not resume the game. So Left, if held, walks once it resumes."""
@@ -203,7 +206,8 @@ class Controls:
 
     def _end_capture(self, name: str | None) -> None:
         assert self._capture
-        (action, then), self._capture = self._capture, None
+        action, then = self._capture
+        self._capture = None
         if name:
             others = (old for old in self._names[action] if is_pad(old) != is_pad(name))
             self._bind(action, (*others, name))
@@ -218,7 +222,8 @@ class Controls:
         fitting = [parts for parts in chords if parts[-1] in names and down >= {*parts[:-1]}]
         chord = "+".join(sorted(fitting, key=len)[-1]) if fitting else None
         self._chords |= {name: chord or name for name in names}
-        self._taps |= (taps := {self._chords[name] for name in names - self._consumed})
+        taps = {self._chords[name] for name in names - self._consumed}
+        self._taps |= taps
         return taps
 
     def take_pad_press(
@@ -226,7 +231,8 @@ class Controls:
     ) -> None:
         self._before_press({any_pad, this_pad}, is_consumed=is_taken or capturer is not None)
         if capturer is self and self._capture:  # one player's action stays with one pad
-            is_numbered = any(is_pad(it) and it[3] != " " for it in self._names[self._capture[0]])
+            bound = self._names[self._capture[0]]
+            is_numbered = any(is_pad(it) and not it.startswith("pad ") for it in bound)
             self._end_capture(this_pad if is_numbered else any_pad)
         self._press({any_pad, this_pad})
 
@@ -234,7 +240,8 @@ class Controls:
         self._press(self._keyboard.names(symbol), modifiers)
 
     def on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> None:
-        taps = self._press({name := mouse_name(button)}, modifiers)
+        name = mouse_name(button)
+        taps = self._press({name}, modifiers)
         actions = [action for action, names in self._names.items() if taps.intersection(names)]
         self._pointer.press(name, actions, (x, y))
 

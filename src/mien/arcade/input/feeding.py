@@ -60,7 +60,9 @@ class Feeder:
             self._stops.pop()()
         has_screen_changed = any(map(_may_be_caused_by_input, self._changes))
         self._changes.clear()
-        is_any_paused, everyone, all_fed = False, _together(players.values()), []
+        everyone = _together(players.values())
+        is_any_paused = False
+        all_fed = []
         for world in worlds:
             groups = {player: inputs_of(world, player) for player in players}
             if world is screens and (shared := world.resource(Input)).player:
@@ -68,9 +70,11 @@ class Feeder:
                 groups[EVERYONE] = [shared]
             for player, inputs in groups.items():
                 fed = self._fed.setdefault(world, defaultdict(_LastFeed))[player]
-                is_any_paused |= (is_paused := fed.tick in (None, world.tick))
+                is_paused = fed.tick in (None, world.tick)
+                is_any_paused |= is_paused
                 now = players.get(player, everyone)
-                now = now._replace(mouse=now.window_mouse) if world is screens else now
+                if world is screens:
+                    now = now._replace(mouse=now.window_mouse)
                 _feed(inputs, now, fed, is_paused, has_screen_changed)
                 fed.tick = world.tick
                 all_fed += inputs

@@ -32,7 +32,8 @@ class Gamepads:
     def strengths(self) -> dict[str, float]:
         found: dict[str, float] = {}
         for (number, part), value in self._values.items():
-            value = max(value, HALF_WAY * ((number, part) in self._pressed))
+            if (number, part) in self._pressed:
+                value = max(value, HALF_WAY)
             found[f"pad{number} {part}"] = value
             found[f"pad {part}"] = max(value, found.get(f"pad {part}", 0))
         return found
@@ -97,7 +98,8 @@ class Gamepads:
     def _set(self, controller: Any, part: str, value: float) -> None:
         key = self.numbers[controller], part
         # Rounded, or a resting thumb would put a new value in a replay at each tick.
-        if (value := round(value, 2)) > 0:
+        value = round(value, 2)
+        if value > 0:
             self._values[key] = value
         else:
             self._values.pop(key, None)

@@ -73,12 +73,14 @@ class Keyboard:
         return False
 
     def name(self, symbol: int | None) -> str | None:
-        """Of the key that gave this symbol. macOS gives None for all those that have no name."""
+        """The name of the key that gave this symbol. macOS gives None for a key with no name."""
         return None if symbol is None else key_name(self._x11.plain.get(symbol, symbol))
 
     def names(self, symbol: int | None) -> set[str]:
         """With Shift down, X11 reports the key "1" as "!". Either may be what is bound."""
-        return {key_name(symbol), name} if symbol and (name := self.name(symbol)) else set()
+        if symbol and (name := self.name(symbol)):
+            return {key_name(symbol), name}
+        return set()
 
     def _tell(self, event: str, *details: Any) -> None:
         for listener in list(self.listeners):

@@ -19,22 +19,25 @@ class Pointer:
         self._mice = Mouse(), Mouse()
 
     def press(self, button: str, actions: list[str], at: Point) -> None:
-        self.at, points = at, self._points(at)
+        self.at = at
+        points = self._points(at)
         self.buttons[button] = actions, points
         for mouse, point in zip(self._mice, points):
             mouse.clicks += (Click(action, point) for action in actions)
 
     def release(self, button: str, at: Point) -> None:
         if button in self.buttons:
-            self.at, (actions, starts) = at, self.buttons.pop(button)
+            self.at = at
+            actions, starts = self.buttons.pop(button)
             for mouse, start, end in zip(self._mice, starts, self._points(at)):
                 mouse.drags += (Drag(action, start, end) for action in actions)
 
     def take(self) -> tuple[Mouse, Mouse]:
         """What the mouse has done since the last call."""
         mice, self._mice = self._mice, (Mouse(), Mouse())
-        for mouse, point in zip(mice, self._points(self.at) if self.at else ()):
-            mouse.pointer = point
+        if self.at:
+            for mouse, point in zip(mice, self._points(self.at)):
+                mouse.pointer = point
         return mice
 
     def _points(self, at: Point) -> tuple[Point, Point]:

@@ -30,6 +30,8 @@ from mien.inspect.recent import Recent
 from mien.world import World, internals
 
 REFRESH_SECONDS = 0.1
+#: The most characters in a number that is being typed.
+MAX_TYPED = 20
 #: Keeps an inspector alive with its view, since `Inspector(self, world)` need not be assigned.
 _KEPT_ALIVE = weakref.WeakKeyDictionary[arcade.View, "Inspector"]()
 
@@ -116,7 +118,8 @@ class Inspector:
         if self._will_draw or not self.is_open:
             return
         locator, choice = self._locator(), self._choice
-        if (started := perf_counter()) - self._refreshed >= self._interval:
+        started = perf_counter()
+        if started - self._refreshed >= self._interval:
             self._refresh(locator)
             self._refreshed = perf_counter()
             # `explain` looks over the whole world, so a large one gets fewer refreshes.
@@ -149,8 +152,10 @@ class Inspector:
 
     def _refresh(self, locator: Locator) -> None:
         world, entity, room = self._choice
-        left, right = panel_text.wrapped(self._notice, panel_text.BAD), list[Line]()
-        processing, parked = list[str](), list[Line]()
+        left = panel_text.wrapped(self._notice, panel_text.BAD)
+        right: list[Line] = []
+        parked: list[Line] = []
+        processing: list[str] = []
         back = partial(self._choose, Choice(self._world))
         if room and room[1] in internals(world).rooms.batches.get(room[0], ()):
             entities, parked = entity_list.parked_room(self._choice, self._choose)
@@ -211,12 +216,16 @@ class Inspector:
 
     def _handle(self, event: str, *details: Any) -> bool:
         if event == "on_key_press" and details[0] == key.F1:
-            self.close() if self.is_open else self.open()
+            if self.is_open:
+                self.close()
+            else:
+                self.open()
         elif event == "on_key_press" and self._typing:
             self._type_key(*self._typing, details[0])
         elif event == "on_text" and self._typing:
             field, text = self._typing
-            self._typing = field, (text + details[0] * details[0].isprintable())[:20]
+            if details[0].isprintable():
+                self._typing = field, (text + details[0])[:MAX_TYPED]
         elif event == "on_mouse_press" and self.is_open:
             self._click(*details[:2])
         elif event == "on_mouse_scroll" and (panel := self._panel_at(*details[:2])):

@@ -39,8 +39,11 @@ def behaviour(
     about: Explanation, changes: Sequence[Change], force: Callable[[str], object]
 ) -> Iterator[Line]:
     for path, name, depth, seconds, parallel in about.states:
-        mark = "" if depth == 0 else "○ " if seconds is None else "● "
-        text = f"{'  ' * min(depth, 10)}{mark}{name}{' (parallel)' * parallel}"[: COLUMNS - 9]
+        text = f"{name} (parallel)" if parallel else name
+        if depth > 0:
+            mark = "○" if seconds is None else "●"
+            text = f"{'  ' * min(depth, 10)}{mark} {text}"
+        text = text[: COLUMNS - 9]  # leaving room for the time
         if depth == 0:
             yield Line(text, TEXT)
         else:
@@ -72,7 +75,8 @@ def ignored(events: Sequence[tuple[int, str]]) -> Iterator[Line]:
 def live(
     about: Explanation, edit: Callable[[Field], object], typing: tuple[Field, str] | None
 ) -> Iterator[Line]:
-    yield Line("LIVE".ljust(COLUMNS - 22) + "click a number to edit", TITLE)
+    hint = "click a number to edit"
+    yield Line("LIVE".ljust(COLUMNS - len(hint)) + hint, TITLE)
     for held in about.live:
         if not (held.place and type(held.component) is Owner):  # which every child has
             yield from _component(held, TEXT, edit, typing)
@@ -114,9 +118,9 @@ def _component(
 
 
 def systems(costs: Mapping[str, float], processing: Sequence[str]) -> Iterator[Line]:
-    yield Line(
-        "SYSTEMS, ms".ljust(COLUMNS - 21) + "● has this entity now" * bool(processing), TITLE
-    )
+    hint = "● has this entity now"
+    heading = "SYSTEMS, ms".ljust(COLUMNS - len(hint))
+    yield Line(heading + hint if processing else heading, TITLE)
     half = COLUMNS // 2
     cells = [
         f"{'●' if name in processing else ' '}{name[: half - 8]:<{half - 8}}{seconds * 1000:6.2f} "

@@ -17,6 +17,8 @@ from mien.world import Owner, World, internals
 AnySprites = Sprites | Mapping[Any, arcade.BasicSprite]
 #: Pixels: how near a click has to be, and the limits of the ring round the selection.
 REACH, MIN_RADIUS, MAX_RADIUS = 60, 36, 110
+#: An entity with no machine counts as this many pixels further from a click.
+NO_MACHINE_PENALTY = 20
 
 
 class Locator:
@@ -32,9 +34,11 @@ class Locator:
     def place(self, entity: Entity) -> tuple[float, float] | None:
         """In the world."""
         held = self._inner.components(entity)
-        if (found := held.get(Position)) is None and (sprite := self._own_sprite(entity)):
+        position = held.get(Position)
+        if position is None and (sprite := self._own_sprite(entity)):
             return sprite.center_x, sprite.center_y
-        for each in held.values() if found is None else [found]:
+        candidates = held.values() if position is None else [position]
+        for each in candidates:
             with suppress(Exception):  # a game's own `__getattr__` may raise anything
                 return float(each.x), float(each.y)
         return None
@@ -69,7 +73,13 @@ class Locator:
         ]
         if not hits:
             return None
-        return min(hits, key=lambda hit: hit[0] + 20 * (hit[1] not in self._inner.states))[1]
+
+        def distance(hit: tuple[float, Entity]) -> float:
+            gap, entity = hit
+            return gap if entity in self._inner.states else gap + NO_MACHINE_PENALTY
+
+        _, nearest = min(hits, key=distance)
+        return nearest
 
     def _covers(self, entity: Entity, click: complex) -> bool:
         if (sprite := self.sprite(entity)) is None:

@@ -1,5 +1,7 @@
 """The names of entities' states, over their heads."""
 
+from itertools import islice
+
 import arcade
 from pyglet.graphics import Batch
 
@@ -39,7 +41,7 @@ class StateLabels:
         entities = [state.entity for state in inner.states.values()]
         if self._only:
             entities = [entity for entity in entities if self._only in inner.components(entity)]
-        for _, (entity, point) in zip(range(MAX_LABELS), locator.on_screen(entities)):
+        for entity, point in islice(locator.on_screen(entities), MAX_LABELS):
             text = " + ".join(self._world.states(entity))
             label = unused[text].pop() if unused.get(text) else self._new_label(text)
             x, y = point.real, point.imag + _height_above(locator, entity)

@@ -24,11 +24,14 @@ class Toolbar:
 
     def draw(self, area: arcade.Rect) -> None:
         clock = self._clock
-        other = {"Pause": "Play" * clock.paused, "Slow": "Normal" * (clock.speed != 1)}
+        texts = {
+            "Pause": "Play" if clock.paused else "Pause",
+            "Slow": "Slow" if clock.speed == 1 else "Normal",
+        }
         for at, (name, label) in enumerate(self._labels.items()):
             x, y = int(area.x) + (at - len(_NAMES) // 2) * _PITCH, int(area.y)
             self.buttons[name] = arcade.XYWH(x, y, _PITCH - 4, HEIGHT - 10)
-            text = other.get(name) or name
+            text = texts.get(name, name)
             if (label.text, label.x, label.y) != (text, x, y - 5):
                 label.text, label.position = text, (x, y - 5)
         for button in self.buttons.values():
@@ -42,7 +45,10 @@ class Toolbar:
             clock.speed = 0.25 if clock.speed == 1 else 1.0
         elif name == "Pause":
             clock.paused = not clock.paused
+        elif name == "Step":
+            clock.paused = True
+            clock.step()
         elif name:
             clock.paused = True
-            clock.step() if name == "Step" else self._scrub(-1 if name == "Back" else 1)
+            self._scrub(-1 if name == "Back" else 1)
         return name is not None

@@ -93,7 +93,8 @@ class Menus:
 
     @cached_property
     def _pictures(self) -> tuple[Textures, Animations]:
-        return (textures := Textures(None)), Animations(self._art or {}, textures)
+        textures = Textures(None)
+        return textures, Animations(self._art or {}, textures)
 
     def _refresh(self) -> list[Pane]:
         old, self._panes = self._panes, {}
@@ -124,12 +125,13 @@ class Menus:
                 page = settings.page(options.title, self._presser(world, entity))
                 yield (world, entity, Options), options, page
             for entity, slots in world.query(SaveSlots):
-                if (visit := ((world, entity, SaveSlots), slots)) not in self._visits:
+                key = world, entity, SaveSlots
+                if (key, slots) not in self._visits:
                     folder, level = self._folder or self._needs_folder(slots), self._worlds[0]
                     note = partial(filled_in, world, entity, slots, slots.note, slots.shows)
                     press = self._presser(world, entity)
-                    self._visits[visit] = Slots(slots, folder, level, note, press)
-                yield *visit, self._visits[visit].page()
+                    self._visits[key, slots] = Slots(slots, folder, level, note, press)
+                yield key, slots, self._visits[key, slots].page()
 
     def _needs_folder(self, component: object) -> NoReturn:
         raise MienError(
@@ -149,7 +151,7 @@ class Menus:
         return next((pane for pane in panes if pane.box.point_in_rect((x, y))), None)
 
     def _with_keys(self) -> Pane | None:
-        """The column that is in front, or else such a toolbar."""
+        """The pane that gets the keys: the frontmost column, or else the frontmost toolbar."""
         panes = [pane for _, pane in self._panes.values()]
         return max(reversed(panes), key=lambda pane: not pane.page.is_toolbar, default=None)
 
@@ -183,7 +185,9 @@ class Menus:
         if meaning == "press" and row and pane.focus not in pane.boxes:
             pane.is_scrolled = False  # show what it would press
         elif meaning == "press" and row and row.press:
-            pane.pressed, pane.focus = pane.focus, None if page.is_toolbar else pane.focus
+            pane.pressed = pane.focus
+            if page.is_toolbar:
+                pane.focus = None
             row.press()
         elif meaning == "back" and page.back:
             page.back()
@@ -196,7 +200,8 @@ class Menus:
             pane.move_focus(1 if meaning == "down" else -1)
         elif meaning in ("left", "right") and row and row.slider:
             pane.is_scrolled = False
-            row.slider[1](row.slider[0] + (0.1 if meaning == "right" else -0.1))
+            level, slide = row.slider
+            slide(level + (0.1 if meaning == "right" else -0.1))
         elif meaning in (None, "back"):
             return False
         self._held, self._until_repeat = name, DELAY
@@ -245,7 +250,8 @@ class Menus:
         for _, pane in self._panes.values():
             if pane.pressed in pane.boxes and (slider := pane.page.rows[pane.pressed].slider):
                 bar = pane.slider_of(pane.pressed)
-                slider[1]((x - bar.left) / bar.width)
+                _, slide = slider
+                slide((x - bar.left) / bar.width)
 
     def _release(self, pane: Pane | None, x: int, y: int, button: int) -> bool:
         if button not in self._taken:

@@ -26,7 +26,7 @@ _UNREADABLE = MienError, OSError, ValueError, RecursionError
 
 
 class _Stored(msgspec.Struct):
-    """None leaves the game's own."""
+    """What settings.json holds. For a field that is None, the game's own setting stays."""
 
     music: Volume | None = None
     effects: Volume | None = None
@@ -68,7 +68,7 @@ class Settings:
         ]
         notice = self._notice
         for number, controls in enumerate(self._keys, 1):
-            whose = f"Player {number}: " * (len(self._keys) > 1)
+            whose = f"Player {number}: " if len(self._keys) > 1 else ""
             for action, names in controls.bindings.items():
                 value = ", ".join(names) or "nothing"
                 if action == controls.capturing:
@@ -100,7 +100,7 @@ class Settings:
                 controls.bind(action, *names)
 
     def _report_unknown(self, path: Path, names: Iterable[str], known: Collection[str]) -> None:
-        """They stay in the file, for the player to correct, or for another release to use."""
+        """Unknown names stay in the file, for the player to correct or another release to use."""
         for name in names:
             if name not in known:
                 hint = suggest(name, known, or_list=False)
@@ -157,7 +157,7 @@ class Settings:
             self._notice = f"{_label(pressed)} is also for {', '.join(map(_label, others))}."
 
     def _change(self, path: Path, changes: Mapping[str, Any], read: Read, write: Write) -> None:
-        """If it fails, the change still holds until the game is closed, and goes with the next."""
+        """A change that cannot be written holds for this run, and is tried again with the next."""
         self._notice = ""
         unsaved = self._unsaved[path] = {**self._unsaved.get(path, {}), **changes}
         try:

@@ -16,7 +16,7 @@ Stamp = tuple[int, int, int]
 
 
 class Slots:
-    """One visit to it. The files are read at its start, and at each attempt to save."""
+    """One visit to the menu. The files are read when it opens, and at each attempt to save."""
 
     def __init__(
         self, slots: SaveSlots, folder: Path, level: World, note: Callable[[], str], press: Press
@@ -73,7 +73,9 @@ class Slots:
         if _stamp(path) in (None, agreed):
             self._try(path, partial(save, self._level, path, self._note()), "Saved.", "saved")
         else:
-            self._in_doubt, self._notice, self._asked_at = path, "", self._paths.index(path)
+            self._in_doubt = path
+            self._notice = ""
+            self._asked_at = self._paths.index(path)
         self._read()
 
     def _load(self, path: Path) -> None:
