@@ -4,7 +4,8 @@ from bisect import bisect_left
 from typing import Any
 
 #: A chunk has the rows for 256 ids in a row. It keeps the last byte of each id, in a bytearray,
-#: which is searched without visiting an int object for each.
+#: which is searched without visiting an int object for each. So `entity >> 8` is the number of an
+#: entity's chunk, and `entity & 255` its byte there.
 Chunk = tuple[bytearray, list[Any]]
 
 

@@ -22,7 +22,7 @@ class WorldHandle:
     def __init__(self, adopt: bool) -> None:
         current = esper.current_world
         previous = _handles.get(current)
-        #: The world to make current if this one ends while it is.
+        #: The world to switch to if this one is closed while it is current.
         self.home: str = previous.home if previous else current
         #: A game's own world is left to the game; one that mien made is deleted.
         self.made: bool = not adopt or bool(previous and previous.made)
@@ -56,10 +56,8 @@ class WorldHandle:
         name = esper.current_world
         if name == self.name:
             return work(*arguments)
-        other = _handles.get(name)
-        goes_back = (
-            (other.adopted or other.is_busy()) if other else (self.adopted or self.is_busy())
-        )
+        decider = _handles.get(name, self)  # an esper world that no World owns has no handle
+        goes_back = decider.adopted or decider.is_busy()
         _switch(self.name)
         try:
             return work(*arguments)

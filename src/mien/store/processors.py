@@ -55,7 +55,10 @@ def _run_all(dt: float, is_timed: bool) -> None:
     """As `esper.process`, which needs all its processors to take the same arguments."""
     for processor in registered_processors():
         started = process_time() if is_timed else 0
-        processor.process(dt) if _takes_argument(processor.process) else processor.process()
+        if _takes_argument(processor.process):
+            processor.process(dt)
+        else:
+            processor.process()
         if is_timed:
             esper.process_times[type(processor).__name__] = int((process_time() - started) * 1000)
 
@@ -69,4 +72,10 @@ def _takes_argument(method: Any) -> bool:
 @lru_cache(1024)
 def _count_positional(function: Callable[..., object]) -> int:
     parameters = signature_of(function).parameters.values()
-    return sum(2 if p.kind is p.VAR_POSITIONAL else p.kind < p.KEYWORD_ONLY for p in parameters)
+    count = 0
+    for parameter in parameters:
+        if parameter.kind is parameter.VAR_POSITIONAL:
+            count += 2  # `*args` has room for both `self` and the time step
+        elif parameter.kind in (parameter.POSITIONAL_ONLY, parameter.POSITIONAL_OR_KEYWORD):
+            count += 1
+    return count

@@ -51,6 +51,8 @@ class Store:
     def _attach(self) -> None:
         # esper has no public way to tell a component's `type_alias`, to list the entities that it
         # is yet to delete, or to reach its sets. Each of these lasts as long as its world.
+        # Any release of esper may change its private names, here and in `processors.py`. The bound
+        # on esper in pyproject.toml is for them: check each one before raising it.
         #: To read only. `components` also takes an entity that is gone.
         self.by_entity: dict[int, dict[type, Any]] = esper._entities
         self._by_type: dict[type, set[int]] = esper._components
@@ -182,13 +184,14 @@ class Store:
                 if not by_type[cls]:
                     del by_type[cls]
         for component in components:
-            held[cls := type(component)] = component
+            cls = type(component)
+            held[cls] = component
             if cls in by_type:
                 by_type[cls].add(entity)
             else:
                 by_type[cls] = {entity}
         singles, tuples = self._caches
-        if tuples or len(singles) > 1:
+        if tuples or len(singles) > 1:  # esper has cached more than the token
             singles.clear()
             tuples.clear()
             singles[_Token] = self._token
