@@ -50,12 +50,16 @@ def _check(machines: list[Machine], options: argparse.Namespace) -> tuple[str, i
     unchecked = options.target.lower().endswith(".toml") and not options.module
     caveat = "; pass --module to check its names and values" if unchecked else ""
     lines = []
+    has_warned = False
     for machine in machines:
         findings = check(machine)
+        if findings:
+            has_warned = True
         lines += [f"{machine.name}: warning: {finding}\n" for finding in findings]
         count = f"{len(findings) or 'no'} warning{'' if len(findings) == 1 else 's'}"
         lines.append(f"{machine.name}: {count}{caveat}\n")
-    return "".join(lines), int(options.strict and len(lines) > len(machines))
+    exit_code = 1 if options.strict and has_warned else 0
+    return "".join(lines), exit_code
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -92,8 +96,10 @@ def _machines(target: str, modules: list[str]) -> list[Machine]:
         source, name = target, ""
     names = vars(_import(source))
     machines = {key: value for key, value in names.items() if isinstance(value, Machine)}
-    if name in machines or (machines and not name):
-        return [machines[name]] if name else list(machines.values())
+    if name in machines:
+        return [machines[name]]
+    if machines and not name:
+        return list(machines.values())
     if name in names:
         problem = f"{name} is a {type(names[name]).__name__}, not a machine"
     else:

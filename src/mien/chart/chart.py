@@ -40,10 +40,8 @@ class Chart:
         self.roots = [self._add_node(d.root, None, d) for d in definitions]
         self.by_path = {node.path: node for node in self.nodes}
         self.children = tuple(sorted({slot.child for slot in self.slots if slot.child}))
-        for (child, _), slots in self.declared.items() if attached else ():
-            if not child and attached.issuperset(n.machine for slot in slots for n in slot.nodes):
-                for slot in slots:
-                    slot.covers_own = True
+        if attached:
+            self._mark_covering_slots()
         self.clock_size = len(self.nodes)
         for definition in definitions:
             for transition in definition.transitions:
@@ -63,7 +61,7 @@ class Chart:
         return nodes[0] if len(nodes) == 1 else None
 
     def has(self, state: State | str) -> bool:
-        """Even if the name fits several of its states."""
+        """Whether the chart has this state. A name that fits several states counts."""
         return state in self._nodes or self.lookup(state) is not None
 
     def find(self, state: State | str) -> Node:
@@ -105,7 +103,7 @@ class Chart:
         return self._by_paths[paths]
 
     def target_of(self, goal: Goal) -> Target | None:
-        """None if its machine is not one of these."""
+        """None if the goal is in a machine that this chart lacks."""
         (path, how), *defaults = goal
         if path not in self.by_path:
             return None
@@ -147,6 +145,14 @@ class Chart:
         self._planned.append(before)
         before.plans[key] = plan
         return plan
+
+    def _mark_covering_slots(self) -> None:
+        """If only attached machines declare a type, the entity may have its own of that type."""
+        for (child, _), slots in self.declared.items():
+            machines = (node.machine for slot in slots for node in slot.nodes)
+            if not child and self.attached.issuperset(machines):
+                for slot in slots:
+                    slot.covers_own = True
 
     def _add_node(self, state: State, parent: Node | None, definition: Definition) -> Node:
         node = Node(state, definition.root.name, parent, len(self.nodes))
@@ -201,7 +207,8 @@ class Chart:
         edge.enters_once = edge.is_condition and is_inward and not edge.is_any
         if edge.enters_once or edge.is_untriggered:
             edge.yields_to = tuple(earlier for earlier in source.edges if earlier.enters_once)
-        if len(edge.conditions) == edge.period == 1 and edge.delay is None and not edge.yields_to:
+        is_tried_each_tick = edge.period == 1 and edge.delay is None
+        if len(edge.conditions) == 1 and is_tried_each_tick and not edge.yields_to:
             edge.plain_condition = edge.conditions[0]
         source.edges.append(edge)
         self.edges.append(edge)

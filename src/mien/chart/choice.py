@@ -48,8 +48,10 @@ def choose(
 
 def _admit(move: Move, jumps: list[Move], moves: list[Move]) -> None:
     """Of two moves that leave the same state, a descendant's wins, or else the earlier."""
+    if any(conflict(move, jump) for jump in jumps):
+        return
     rivals = [other for other in moves if conflict(move, other)]
-    if not any(conflict(move, jump) for jump in jumps) and all(
+    if all(
         rival.edge and move.edge and rival.edge.source.contains(move.edge.source)
         for rival in rivals
     ):
@@ -121,7 +123,9 @@ def _resolve(target: Target, recall: Recall) -> Sequence[Node]:
     if not target.returns or not node.children:
         return (node,)
     if (leaves := recall(node)) is None:
-        return (node.initial,) if node.initial else node.children[: None if node.parallel else 1]
+        if node.initial:
+            return (node.initial,)
+        return node.children if node.parallel else node.children[:1]
     if target.deep:
         return leaves
     return [c for c in node.children if any(c is leaf or c.contains(leaf) for leaf in leaves)]

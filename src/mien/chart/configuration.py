@@ -18,7 +18,7 @@ class Configuration:
         self.inner_first = sorted(active, key=lambda node: (node.end, -node.index))
         roots_first = sorted(self.inner_first, key=lambda node: node.parent is not None)
         self.by_priority = tuple(edge for node in roots_first for edge in node.edges)
-        #: Those of the transitions that could fire.
+        #: The transitions that could fire, highest priority first.
         self.edges = tuple(edge for edge in self.by_priority if not self.blocker(edge))
         self.timers = tuple(edge for edge in self.edges if edge.is_timer)
         # A pass-through that an error stopped is tried again, like a condition that is true.
@@ -48,7 +48,7 @@ class Configuration:
         return self.by_event[event]
 
     def has_finished(self, state: Node) -> bool:
-        """For an active state. A machine's root finishes as any state does."""
+        """Whether an active state, or a machine's root, has reached its final children."""
         if state.parallel and state.children:
             return all(child.state.final or self.has_finished(child) for child in state.children)
         return any(child.state.final and child in self.members for child in state.children)

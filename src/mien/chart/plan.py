@@ -60,13 +60,7 @@ class Plan:
         )
         #: The paths of the pass-through states that it enters, and of those that it finishes.
         self.passing = frozenset(n.path for n in enters if any(e.is_untriggered for e in n.edges))
-        finals = [node for node in self.enters if node.state.final]
-        self.finished = tuple(
-            node.path
-            for node in (after.inner_first if finals else ())
-            if node.children and any(map(node.contains, finals)) and after.has_finished(node)
-            if node.parallel or any(final.parent is node for final in finals)
-        )
+        self.finished = self._finished_paths()
         self._plan_components(exits, enters)
         self._plan_clock(exits)
         self._plan_calls()
@@ -77,6 +71,17 @@ class Plan:
         )
         #: A cache for `world/transition.py`: the store's patch for the entity and for each child.
         self.patches: dict[str | None, Any] = {}
+
+    def _finished_paths(self) -> tuple[str, ...]:
+        finals = [node for node in self.enters if node.state.final]
+        if not finals:
+            return ()
+        return tuple(
+            node.path
+            for node in self.after.inner_first
+            if node.children and any(map(node.contains, finals)) and self.after.has_finished(node)
+            if node.parallel or any(final.parent is node for final in finals)
+        )
 
     def _plan_components(self, exits: set[Node], enters: set[Node]) -> None:
         before, after = self.before, self.after
@@ -135,7 +140,8 @@ class Plan:
         self.unheld = tuple(e for e in {*entered, *self.edges, *unblocked} if e.hold is not None)
 
     def _plan_calls(self) -> None:
-        gone = {key[1] for key in self.before.live.keys() - self.after.live.keys() if not key[0]}
+        lost_keys = self.before.live.keys() - self.after.live.keys()
+        gone = {cls for child, cls in lost_keys if not child}
         # A reaction whose component another region's transition parks has to go first.
         early = [
             edge

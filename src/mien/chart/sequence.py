@@ -58,19 +58,20 @@ def sequence(name: str, *steps: Step) -> Machine:
         raise MienError(
             'sequence() takes a name and then steps: sequence("intro", step(...), step(...)).'
         )
-    states = [
-        (State if s.name else NumberedStep)(
-            s.name or f"step {n}", *s.declarations, on_enter=s.on_enter, on_exit=s.on_exit
-        )
-        for n, s in enumerate(steps, 1)
-    ]
+    states = [_state_for(each, number) for number, each in enumerate(steps, 1)]
     states.append(State("done", final=True))
     transitions = [
         onward
-        for s, a, b in zip(steps, states, states[1:])
-        for onward in _transitions_out(s, a.to(b))
+        for each, state, following in zip(steps, states, states[1:])
+        for onward in _transitions_out(each, state.to(following))
     ]
     return Machine(name, states=states, transitions=transitions)
+
+
+def _state_for(step: Step, number: int) -> State:
+    cls = State if step.name else NumberedStep
+    name = step.name or f"step {number}"
+    return cls(name, *step.declarations, on_enter=step.on_enter, on_exit=step.on_exit)
 
 
 def _transitions_out(step: Step, onward: Transition) -> list[Transition]:

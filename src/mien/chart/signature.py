@@ -85,7 +85,7 @@ class Signature:
             inner = inner.func
         inner = inspect.unwrap(inner if inspect.isroutine(inner) else type(inner).__call__)
         module = getattr(inner, "__globals__", {})
-        # A class local to a function hides the module's; any other only fills a gap.
+        # The module's own names win over `known`, unless the function and the class are both local.
         local = "<locals>" in getattr(inner, "__qualname__", "")
         names: dict[str, Any] = {
             name: cls
@@ -108,7 +108,8 @@ class Signature:
 
 def _enclosing_names(function: Any, annotation: str) -> dict[str, Any]:
     """The locals that a postponed annotation names, if their function is still running."""
-    words, names = set(re.findall(r"\w+", annotation)), dict[str, Any]()
+    words = set(re.findall(r"\w+", annotation))
+    names: dict[str, Any] = {}
     frame = inspect.currentframe()
     while frame:
         code = frame.f_code

@@ -126,7 +126,9 @@ class Return:
 
     @property
     def name(self) -> str:
-        how = "resume()" if self.resumes else "history(deep)" if self.deep else "history()"
+        if self.resumes:
+            return f"{self.state.name}.resume()"
+        how = "history(deep)" if self.deep else "history()"
         return f"{self.state.name}.{how}"
 
 

@@ -25,7 +25,8 @@ def define(root: State, transitions: tuple[Transition, ...]) -> Definition:
     states, problems = _states(root)
     definition = Definition(root, transitions, {}, {})
     misplaced = [problem for state in (root, *states) for problem in _initial_problems(state)]
-    is_tree = 0 < len(states) == sum(len(state.children) for state in (root, *states))
+    times_listed = sum(len(state.children) for state in (root, *states))
+    is_tree = bool(states) and times_listed == len(states)
     problems += misplaced
     for state in states:
         problems += _add_templates(state, definition)
@@ -67,7 +68,9 @@ def _states(root: State) -> tuple[dict[State, None], list[str]]:
         for name, count in names.items()
         if count > 1
     ]
-    return states, problems if states else ["it has no states. Give it at least one."]
+    if not states:
+        problems.append("it has no states. Give it at least one.")
+    return states, problems
 
 
 def _initial_problems(state: State) -> Iterator[str]:

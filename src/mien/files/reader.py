@@ -106,9 +106,8 @@ class _Reader:
                 return self._sequence(name, convert(document["steps"], list, "steps"))
             states = self._children(document, "", 0)
             transitions = []
-            for at, entry in enumerate(
-                convert(document.get("transitions", []), list, "transitions")
-            ):
+            entries = convert(document.get("transitions", []), list, "transitions")
+            for at, entry in enumerate(entries):
                 with self._at(f"transitions[{at}]"):
                     transitions.append(self._transition(entry, f"transitions[{at}]"))
             initial = self._state(document["initial"], "initial") if "initial" in document else None
@@ -119,7 +118,8 @@ class _Reader:
     def _sequence(self, name: str, entries: list[Any]) -> Machine | None:
         steps = []
         for at, body in enumerate(entries):
-            with self._at(path := f"steps[{at}]"):
+            path = f"steps[{at}]"
+            with self._at(path):
                 components = self._bundle(table(body, path, _STEP), path)
                 options = self._hooks(body, path)
                 if "name" in body:

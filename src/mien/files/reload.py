@@ -120,7 +120,7 @@ class Reloader:
 
 
 def _names_in(machine: Machine) -> set[str]:
-    """Of its states, components and functions, and the text in its components' fields."""
+    """The names of its states, components and functions, and any text in the components."""
     states = [
         (n.name, name_of(n.state.on_enter), name_of(n.state.on_exit)) for n in machine.chart.nodes
     ]

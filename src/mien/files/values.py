@@ -28,9 +28,12 @@ class Misfit(Exception):
 
 
 def wrong(path: str, expected: str, value: object) -> Misfit:
-    found = (
-        "a table" if type(value) is dict else "a list" if type(value) is list else f"{value!r:.60}"
-    )
+    if type(value) is dict:
+        found = "a table"
+    elif type(value) is list:
+        found = "a list"
+    else:
+        found = f"{value!r:.60}"
     return Misfit(path, f"expected {expected}, not {found}.")
 
 
@@ -134,7 +137,8 @@ def convert(value: Any, hint: Any, path: str) -> Any:
 def _convert_union(value: Any, options: list[Any], path: str) -> Any:
     if len(options) == 1:
         return convert(value, options[0], path)
-    for option in sorted(options, key=lambda option: option is not type(value)):
+    own_type_first = sorted(options, key=lambda option: option is not type(value))
+    for option in own_type_first:
         with suppress(Misfit):
             return convert(value, option, path)
     raise wrong(path, " or ".join(_WORDS.get(o, name_of(o)) for o in options), value)

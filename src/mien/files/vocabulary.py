@@ -37,7 +37,7 @@ class Vocabulary:
         return build(cls, self._with_classes(cls, values, path), path)
 
     def _with_classes(self, cls: type, values: Any, path: str) -> dict[str, Any]:
-        """With classes for their names, as in `Sight = { senses = "Player" }`, at any depth."""
+        """Turns names into classes at any depth, as in `Sight = { senses = "Player" }`."""
         found = dict(table(values, path))
         for key, value in found.items():
             for hint in options_of(hints_of(cls).get(key)):
@@ -73,7 +73,7 @@ class Vocabulary:
 
 
 def _public(module: ModuleType) -> Iterable[tuple[str, Any]]:
-    """Not what it imports from the standard library: a file gets no way to call that."""
+    """A module's public callables, without the standard library's, which no file may call."""
     for name, value in vars(module).items():
         home = getattr(getattr(value, "func", value), "__module__", None) or "builtins"
         own = home == module.__name__ or home.partition(".")[0] not in sys.stdlib_module_names
@@ -97,7 +97,9 @@ class StandIns(Vocabulary):
         return super().event(name, path)
 
     def event_or_function(self, name: Any, path: str) -> Any:
-        return (self.event if str(name)[:1].isupper() else self.function)(name, path)
+        if str(name)[:1].isupper():
+            return self.event(name, path)
+        return self.function(name, path)
 
     def function(self, name: Any, path: str) -> Any:
         def stand_in() -> None:

@@ -3,7 +3,6 @@
 import gzip
 import os
 import zlib
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated
@@ -42,7 +41,7 @@ class Entry(Struct, forbid_unknown_fields=True, omit_defaults=True):
     load: Raw = Raw()
     checkpoint: Raw = Raw()
     step: Annotated[int, Meta(ge=0, le=MOST_TICKS)] = 0
-    #: The resource, and an entity's own.
+    #: The `Input` resource, and an entity's own `Input`.
     input: Value | None = None
     own_input: tuple[int, Value] | None = None
     #: In a netplay match: what each player is fed.
@@ -87,7 +86,8 @@ def entries(path: FilePath) -> Iterator[Entry]:
 def is_finished(path: FilePath) -> bool:
     """Whether it has its last line. Raises if gzip's checksum shows that it is damaged."""
     try:
-        deque(entries(path), maxlen=0)
+        for _ in entries(path):
+            pass
     except EOFError:
         return False
     return True
@@ -114,7 +114,10 @@ def count_marks(text: bytes) -> int:
 def check_entry(size: int, marks: int, path: FilePath) -> None:
     if size > MAX_BYTES + 100:
         raise MienError(f"{path} has an entry over the limit of {MAX_BYTES // 2**20} MiB.")
-    if marks > MOST_MARKS and marks > (most := MOST_MARKS + MARKS_A_BYTE * os.path.getsize(path)):
+    if marks <= MOST_MARKS:
+        return
+    most = MOST_MARKS + MARKS_A_BYTE * os.path.getsize(path)
+    if marks > most:
         raise MienError(f"{path} has an entry of over {most:,} values, the limit for its size.")
 
 

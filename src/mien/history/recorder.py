@@ -62,7 +62,7 @@ class Recorder(Listener):
         #: Whether the world has changed in a way that no small entry can repeat, as in a load.
         #: `_catch_up` then writes a whole save.
         self._needs_whole_world = False
-        #: Still true between ticks if a system has raised.
+        #: Stays set after the tick if a system raises.
         self._is_in_tick = False
         self._note_playback()
         #: The components that have been spawned or added since the last tick.
@@ -81,7 +81,7 @@ class Recorder(Listener):
         self._listeners().append(self)
 
     def _listeners(self) -> list[Listener]:
-        """The list that it belongs in, which differs for an `after_tick` function in a match."""
+        """The list that this Recorder is in. While a session steps, it is set aside in another."""
         inner = internals(self._world)
         return inner.match.hidden if inner.match and inner.match.is_stepping else inner.listeners
 
@@ -107,7 +107,7 @@ class Recorder(Listener):
         if match := internals(self._world).match:
             return self._write(Entry(checkpoint=Raw(dumps_of(match.last_true_world, self._world))))
         self.before_match()
-        if not internals(self._world).interrupted:  # or it ends at the last whole tick
+        if not internals(self._world).interrupted:  # a half-run tick cannot be saved
             self._checkpoint()
 
     def before_match(self) -> None:
@@ -122,7 +122,8 @@ class Recorder(Listener):
         self._write(Entry(feed=inputs), Entry(step=1), Entry(reorder=True))
         self._since_checkpoint += 1
         if deferred or self._since_checkpoint >= self._interval:
-            self._since_checkpoint, save = 0, Raw(dumps_of(after, self._world))
+            save = Raw(dumps_of(after, self._world))
+            self._since_checkpoint = 0
             self._write(Entry(load=save) if deferred else Entry(checkpoint=save))
             with file_errors(f"record to {self._path}"):
                 self._file.flush()
@@ -167,7 +168,8 @@ class Recorder(Listener):
 
     def _note_playback(self) -> None:
         """Playback will have the world as it is now. Note what may change with no call."""
-        self._known_inputs = {e: repr(vars(keys)) for e, keys in self._inputs()}  # as 0 == 0.0
+        # Compared as text, since `==` would miss a change from 0 to 0.0.
+        self._known_inputs = {e: repr(vars(keys)) for e, keys in self._inputs()}
         self._known_random = self._world.random.getstate()
         self._known_resources = internals(self._world).resources
 
@@ -178,7 +180,8 @@ class Recorder(Listener):
             case Send(event=event):
                 return Entry(send=(entity, encode(event)))
             case ChangeState(goal=goal):
-                return Entry(change_state=(entity, goal[0][0] if goal[0][1] == "plain" else goal))
+                path, how = goal[0]
+                return Entry(change_state=(entity, path if how == "plain" else goal))
             case Spawn(components=components, starts=starts):
                 self._added += components.values()
                 values = [*map(encode, components.values())]
@@ -259,7 +262,7 @@ class Recorder(Listener):
         """Begin a checkpoint. The first call of `_advance` copies the world, so make it at once."""
         self._advance(inf)
         self._since_checkpoint = 0
-        self._write()
+        self._write()  # the ticks so far, which must come before the checkpoint
         self._pending = self._write_checkpoint()
 
     def _write_checkpoint(self) -> Iterator[int]:
@@ -276,7 +279,8 @@ class Recorder(Listener):
         try:
             with no_collection():
                 for size in steps:
-                    if (budget := budget - size) <= 0:
+                    budget -= size
+                    if budget <= 0:
                         self._pending = steps
                         break
         finally:
@@ -297,7 +301,11 @@ class Recorder(Listener):
     def _write(self, *entries: Entry) -> None:
         steps = [Entry(step=self._unwritten_ticks)] if self._unwritten_ticks else []
         self._unwritten_ticks = 0
-        (self._held.append if self._pending else self._to_file)(_lines([*steps, *entries]))
+        lines = _lines([*steps, *entries])
+        if self._pending:
+            self._held.append(lines)
+        else:
+            self._to_file(lines)
 
     def _to_file(self, lines: bytes) -> None:
         with file_errors(f"record to {self._path}"):

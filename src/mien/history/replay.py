@@ -157,7 +157,9 @@ class Replay(Listener):
         name, first = started.machine, started.first
         machines = internals(self._world).charts.machines
         for step in self._renames():
-            name, first = step.machine(name) or name, first and step.state(name, first)
+            if first:
+                first = step.state(name, first)
+            name = step.machine(name) or name
         if name not in machines:
             raise MienError(f"{self._path} spawns the machine {name!r}, which this world lacks.")
         parts = [(host, self._decode(*value)) for host, value in started.values]
@@ -198,10 +200,9 @@ class Replay(Listener):
         world, inner = self._world, internals(self._world)
         inner.prepare_to_read("compare a replay")
         # Not `world.snapshot`, since only the recording says when sets are put in order.
-        actual, expected = (
-            Snapshot(contents, world.random, inner.charts.rate)
-            for contents in (inner.contents(), read_contents(world, recorded))
-        )
+        live, saved = inner.contents(), read_contents(world, recorded)
+        actual = Snapshot(live, world.random, inner.charts.rate)
+        expected = Snapshot(saved, world.random, inner.charts.rate)
         if found := drift(actual, expected):
             raise _Drift(f"checkpoint {self._checkpoints} (tick {expected.tick}): {found}")
 

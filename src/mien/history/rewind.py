@@ -50,7 +50,8 @@ class Rewind(Listener):
         self._is_due = False
         #: The index of the snapshot that the world is at, or None once it has moved on.
         self._at: int | None = None
-        #: The world also tells a Rewind of its own restores and snapshots. These tell them apart.
+        #: Set during this Rewind's own restores and snapshots, which the world reports to it just
+        #: as it reports the game's.
         self._going_to: int | None = None
         self._is_taking = False
         self._has_warned = False
@@ -84,7 +85,7 @@ class Rewind(Listener):
             raise MienError(
                 f"There is no snapshot of tick {brief(tick)}. The nearest is {nearest}."
             )
-        played = self._snapshots[len(ticks) - 1 - ticks[::-1].index(tick)].played
+        played = next(kept.played for kept in reversed(self._snapshots) if kept.tick == tick)
         self._keep_present()
         self._restore(next(i for i, kept in enumerate(self._snapshots) if kept.played >= played))
 
@@ -221,7 +222,8 @@ class Rewind(Listener):
             self._drop_oldest()
         ticks = self._played - self._snapshots[0].played
         if ticks < self._span and not self._has_warned:
-            self._has_warned, dt = True, self._world.dt
+            self._has_warned = True
+            dt = self._world.dt
             log.warning(
                 f"Rewind has only {ticks * dt:.1f} of its {self._span * dt:g} seconds, since "
                 f"they fill its {self._max_bytes / 2**20:.3g} MiB. For more, use a Rewind "

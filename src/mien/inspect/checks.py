@@ -69,8 +69,9 @@ def _shadow(edge: Edge, around: dict[Node, Configuration]) -> Edge | None:
         if edge.source in leaf.lineage() and edge in now.edges:
             chain = [other for other in now.edges if other.source in leaf.lineage()]
             ahead = chain[: chain.index(edge)]
-            beaten = (o for o in chain if o is not edge and _beats(o, edge, o in ahead, now))
-            if (rival := next(beaten, None)) is None:
+            winners = (o for o in chain if o is not edge and _beats(o, edge, o in ahead, now))
+            rival = next(winners, None)
+            if rival is None:
                 return None
     return rival
 

@@ -30,18 +30,22 @@ def _details(node: Node) -> list[str]:
 def _label(edge: Edge, target: Target | None) -> str:
     transition = edge.transition
     words = [transition.trigger]
-    words += ["(buffered)"] * transition.buffers
+    if transition.buffers:
+        words.append("(buffered)")
     if transition.actions:
         words.append("/ " + ", ".join(map(name_of, transition.actions)))
     if target and target.returns:
-        words.append(
-            "(resume)" if target.resumes else "(deep history)" if target.deep else "(history)"
-        )
+        if target.resumes:
+            words.append("(resume)")
+        else:
+            words.append("(deep history)" if target.deep else "(history)")
     return " ".join(words)
 
 
 def _first(node: Node) -> Node | None:
-    return None if node.parallel or not node.children else node.initial or node.children[0]
+    if node.parallel or not node.children:
+        return None
+    return node.initial or node.children[0]
 
 
 def _arrows(machine: Machine) -> Iterator[tuple[Edge, Node, str]]:
@@ -118,7 +122,7 @@ def _dot(machine: Machine) -> Iterator[str]:
                 yield from states(node, indent + "  ")
                 yield f"{indent}}}"
             else:
-                border = " peripheries=2" * node.state.final
+                border = " peripheries=2" if node.state.final else ""
                 yield f"{indent}s{node.index} [label={text(node.name, _details(node))}{border}]"
         if first:
             yield f"{indent}{point} -> s{first.index} [{clip('lhead', first, parent).strip()}]"

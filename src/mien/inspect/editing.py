@@ -34,6 +34,7 @@ def set_number(world: World, entity: Entity, kind: type, name: str, text: str) -
             component = copy_of(component) if layout.immutable else component
             layout.assign(component, name, value)
     if kind.__module__.startswith("mien.scene") and layout.immutable:
-        component = replace(component)  # which checks it; a game's own __post_init__ may do more
+        # This runs `__post_init__`. In mien's classes that only checks, but a game's may do more.
+        component = replace(component)
     world.add(entity, Ongoing(component) if isinstance(component, Effect) else component)
     internals(world).note_outside_write()

@@ -60,7 +60,9 @@ class Explanation:
             f"entity {self.entity} at tick {self.tick} is in {', '.join(active) or 'no state'}"
         ]
         for title, items in sections.items():
-            lines += [f"{title}:", *(f"  {item}" for item in items)] if items else []
+            if items:
+                lines.append(f"{title}:")
+                lines += [f"  {item}" for item in items]
         return "\n".join(lines)
 
 
@@ -71,7 +73,9 @@ def explain(world: World, entity: Entity) -> Explanation:
     entity = inner.resolve(entity)
     world.machines(entity)  # which raises if there is no such entity
     state = inner.states.get(entity)
-    hosts = {"": entity, **{f"on {n}": e for n, e in (state.children if state else {}).items()}}
+    hosts = {"": entity}
+    if state:
+        hosts |= {f"on {name}": child for name, child in state.children.items()}
     live = [
         Held(component, place, host)
         for place, host in hosts.items()
@@ -100,7 +104,8 @@ def _states(world: World, state: MachineState) -> list[StateLine]:
 
 def _parked(state: MachineState) -> list[Held]:
     parked, record, templates = [], state.record(), state.chart.templates
-    for slot in sorted(state.chart.slots, key=lambda s: state.stored(s) == templates[s.index]):
+    changed_first = sorted(state.chart.slots, key=lambda s: state.stored(s) == templates[s.index])
+    for slot in changed_first:
         data, start = state.stored(slot), record.starts.get(slot.index, templates[slot.index])
         if not state.is_live(slot) and (slot.index in record.parked or data != start):
             place = "in " + ", ".join(node.name for node in slot.nodes)

@@ -75,10 +75,12 @@ def _reason(world: World, state: MachineState, edge: Edge) -> Reason:
         is_there = earlier.has_arrived(state.configuration.members)
         if is_there and not any(_objection(world, state, c) for c in earlier.conditions):
             return Reason(transition, "outranked", f"outranked by {earlier.transition}")
-    began = state.held_since(edge) if edge.hold else None
-    if edge.hold and (ticks := edge.hold - (0 if began is None else world.tick - began)) > 0:
-        left = ticks / internals(world).charts.rate
-        return Reason(transition, "held", f"true, but must hold {left:.2f}s more", left)
+    if edge.hold:
+        began = state.held_since(edge)
+        ticks_held = 0 if began is None else world.tick - began
+        if ticks_held < edge.hold:
+            left = (edge.hold - ticks_held) / internals(world).charts.rate
+            return Reason(transition, "held", f"true, but must hold {left:.2f}s more", left)
     return Reason(transition, "ready", "fires when it is next tried")
 
 
@@ -92,7 +94,8 @@ def _objection(
     try:
         values = internals(world).arguments(condition, state.entity)
         data = [v for v in values if v is not world and type(v) is not int and v is not None]
-        on = f" for {', '.join(map(show, data))}" if data else ""  # before it can write to them
+        # Described before the call, since the condition may write to them.
+        on = f" for {', '.join(map(show, data))}" if data else ""
         if condition.call(*values):
             return None
     except Absent as absent:

@@ -32,9 +32,10 @@ def show_value(value: Any) -> str:
     if isinstance(value, type):
         return value.__name__
     if type(value) in (set, frozenset):
-        return (
-            "{" + ", ".join(sorted(map(_brief.repr, value))[:4]) + ", ..." * (len(value) > 4) + "}"
-        )
+        members = sorted(map(_brief.repr, value))
+        if len(members) > _brief.maxlist:
+            members[_brief.maxlist :] = ["..."]
+        return "{" + ", ".join(members) + "}"
     return str(value) if isinstance(value, Enum) else _brief.repr(value)
 
 

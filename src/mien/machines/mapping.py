@@ -91,7 +91,8 @@ class ChartMapping:
             return False
         machine, with_hooks = self.states[path].machine, self.old.steps[path] is not None
         was, now = (each.steps_of(machine, with_hooks) for each in (self.old, self._today))
-        return was != now and not len(was) == len(now) == 2  # a lone step, and the end
+        has_one_step = len(was) == len(now) == 2  # the other state is the sequence's "done"
+        return was != now and not has_one_step
 
     def _was_live(self, active: tuple[str, ...]) -> dict[Key, int]:
         """Of several declarations of one type, the last active one was live."""

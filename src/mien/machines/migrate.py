@@ -49,7 +49,7 @@ def migrate(
     # A component that no state accounts for stays as it is, unless a new declaration adopts it.
     result = Migrated(new, {}, [], [])
     live = _carry_own(mapping, placement, record, dict(live), result)
-    for key in live.keys() & mapping.old_keys - placement.was_live.keys():
+    for key in live.keys() & (mapping.old_keys - placement.was_live.keys()):
         result.live[key] = Edit(live[key], {})
 
     for slot, sources in mapping.sources.items():
@@ -75,8 +75,9 @@ def migrate(
         edit = _template_edit(mapping, record, source, slot)
         if slot is not live_slot:
             if slot.kept or slot in placement.configuration.slots:
-                result.parked.extend([] if data else [component])
-                data = data or slot.packer.pack(component)
+                if not data:
+                    result.parked.append(component)
+                    data = slot.packer.pack(component)
                 new.parked[slot.index] = edit.packed(data)
         elif key in result.live:
             raise MienError(f"it has a {slot} that none of its states put there.")
@@ -92,11 +93,13 @@ def displaced(
     was_live = mapping.place(tuple(record.since)).was_live
     for index, declared in enumerate(mapping.old.declarations):
         heirs = (s for s, old in mapping.sources.items() if s.type is declared.type and not old)
-        if mapping.slots[index] or not (heir := next(heirs, None)):
+        heir = None if mapping.slots[index] else next(heirs, None)
+        if heir is None:
             continue
         stored = [record.parked, *(past.fresh for past in record.history.values())]
         held = [heir.packer.unpack(each[index]) for each in stored if index in each]
-        if was_live.get(key := (declared.child, heir.type)) == index and key in live:
+        key = declared.child, heir.type
+        if was_live.get(key) == index and key in live:
             held.append(live[key])
         template = heir.packer.unpack(mapping.old.templates[index] or b"")
         if index in record.starts or not all(is_same(value, template) for value in held):

@@ -45,7 +45,7 @@ class Outline(NamedTuple):
         return [
             (
                 path,
-                {d[:2] for d in self.declarations if path in d.homes},
+                {(d.child, d.type) for d in self.declarations if path in d.homes},
                 any(timer.source == path for timer in self.timers),
                 with_hooks and self.steps.get(path),
             )

@@ -252,7 +252,9 @@ class MachineState(Struct, frozen=True, eq=False, weakref=True):
     def _leave(self, state: Node, tick: int, live: Live) -> HistoryRecord:
         inside = self.configuration.within(state)
         past = HistoryRecord([node.path for node in inside if not node.children])
-        for node in inside if state.resumable else ():
+        if not state.resumable:
+            return past
+        for node in inside:
             past.elapsed[node.path] = tick - self.since(node)
             for edge in node.edges:
                 if edge.delay is not None and (due := self.due(edge)) is not None:
@@ -277,7 +279,8 @@ class MachineState(Struct, frozen=True, eq=False, weakref=True):
             clock[chart.by_path[path].index] = tick - ticks
         for index, ticks in past.remaining.items():
             edge = chart.timed[index]
-            clock[edge.due_cell] = NEVER if ticks == NEVER else tick + max(ticks, edge.is_timer)
+            least = 1 if edge.is_timer else 0  # a state gets a tick before its timer fires
+            clock[edge.due_cell] = NEVER if ticks == NEVER else tick + max(ticks, least)
         for index, data in past.fresh.items():
             if chart.slots[index] in plan.restarted:
                 parked[index] = data
@@ -296,7 +299,8 @@ def own_starts(chart: Chart, starts: Iterable[Start]) -> dict[int, bytes]:
 def _next_due(configuration: Configuration, clock: list[int], buffered: Iterable[Edge] = ()) -> int:
     """A delay that has yet to be asked for counts as long overdue, which gets it asked."""
     due = NEVER
-    for edge in (*configuration.timers, *buffered) if buffered else configuration.timers:
+    edges = (*configuration.timers, *buffered) if buffered else configuration.timers
+    for edge in edges:
         if clock[edge.due_cell] < due:
             due = clock[edge.due_cell]
     return due

@@ -32,7 +32,9 @@ class TemplateEdit(NamedTuple):
         old, new = packer.unpack(before), packer.unpack(after)
         layout = None if any(map(is_asset, (component, old, new))) else layout_of(packer.cls)
         if layout and layout.is_named_tuple:
-            parts = (n if is_same(c, o) else c for c, o, n in zip(component, old, new))
+            parts = (
+                will if is_same(held, was) else held for held, was, will in zip(component, old, new)
+            )
             return Edit(tuple.__new__(packer.cls, parts), {})
         if not layout or layout.native or layout.codec or layout.is_enum:  # it has no fields
             return Edit(new if is_same(component, old) else component, {})
@@ -44,10 +46,9 @@ class TemplateEdit(NamedTuple):
         }
         if not fields:
             return Edit(component, {})
-        return Edit(
-            packer.unpack(packer.pack(component, deep=True)) if layout.immutable else component,
-            fields,
-        )
+        if layout.immutable:
+            component = packer.unpack(packer.pack(component, deep=True))
+        return Edit(component, fields)
 
     def packed(self, data: bytes) -> bytes:
         if self.before == self.after:

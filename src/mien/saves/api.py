@@ -46,8 +46,9 @@ def dumps_in_steps(world: World) -> Steps[bytes]:
     """As `compact_dumps`, with no trial load. The world may go on after the first step."""
     inner = internals(world)
     inner.prepare_to_read("save")
-    size = len((contents := inner.contents()).entities)
-    snapshot = Snapshot(contents, world.random, inner.charts.rate, sets := Sets())
+    contents, sets = inner.contents(), Sets()
+    size = len(contents.entities)
+    snapshot = Snapshot(contents, world.random, inner.charts.rate, sets)
     if sets.needs_search:  # unpacking could reorder a frozenset that the world shares with it
         return _encode(_write(world, inner.contents()))
     yield size

@@ -28,7 +28,9 @@ def contested_hosts(contents: Contents) -> list[str]:
     states, problems = contents.states, []
     taken: set[tuple[int, type]] = set()
     for state in states.values():
-        for child, cls in state.chart.declared if state.children else ():
+        if not state.children:
+            continue
+        for child, cls in state.chart.declared:
             if child and (host := state.children[child]) in contents.entities:
                 own = host in states and (None, cls) in states[host].chart.declared
                 if own or (host, cls) in taken:

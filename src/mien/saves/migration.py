@@ -56,10 +56,14 @@ def migrated(save: Save, world: World, registry: TypeRegistry) -> tuple[Save, bo
         migration = step.migration
         upgrades = migration.upgrade is not None and migration.version > save.game.version
         before = deepcopy(save) if upgrades and step and step.may_span_releases else None
-        save = _renamed(_upgraded(save, migration) if upgrades else save, step)
+        if upgrades:
+            save = _upgraded(save, migration)
+        save = _renamed(save, step)
         if before is not None:
             _check_upgrade(_renamed(before, step), save, migration)
-        save.game, has_changed = game_of(migration), has_changed or upgrades or bool(step)
+        save.game = game_of(migration)
+        if upgrades or step:
+            has_changed = True
     return save, has_changed
 
 
@@ -72,7 +76,8 @@ def _upgraded(save: Save, migration: Migration) -> Save:
         upgraded = msgspec.json.decode(msgspec.json.encode(document), type=Save)
     except Exception as error:
         raise MienError(f"Upgrading this save from version {version} failed: {error!r}") from error
-    # An upgrade has the last word. What it has made of a value could equal the old template's.
+    # A value that equals the old template's would take the new template's, and so undo the
+    # upgrade. Forget the templates of the types that the upgrade has changed.
     for declared in _declarations(upgraded):
         if _data_of(declared.type, upgraded) != _data_of(declared.type, save):
             declared.template = None
@@ -102,13 +107,17 @@ def _renamed(save: Save, step: Renames) -> Save:
 
 def _check_upgrade(only_renamed: Save, result: Save, migration: Migration) -> None:
     """Refuse an `upgrade` that expects the new names. It runs on the old, and so does nothing."""
-    base, done = dict(_leaves(only_renamed)), dict(_leaves(result))
-    other = base
+    base = dict(_leaves(only_renamed))
+    upgraded_first = dict(_leaves(result))
+    renamed_first = base
     with suppress(MienError):
-        other = dict(_leaves(_upgraded(only_renamed, migration)))
+        renamed_first = dict(_leaves(_upgraded(only_renamed, migration)))
     old_names = {name.rpartition(".")[2] for name in (*migration.renamed, *migration.removed)}
-    for path in base | other:
-        is_missed = other.get(path, ...) != base.get(path, ...) == done.get(path, ...)
+    absent = object()
+    for path in base | renamed_first:
+        was = base.get(path, absent)
+        would_change = renamed_first.get(path, absent) != was
+        is_missed = would_change and upgraded_first.get(path, absent) == was
         if is_missed and (path in base or old_names.isdisjoint(path)):
             raise MienError(
                 f"Migration {migration.version} could mean two things for a save of version "
@@ -126,5 +135,6 @@ def _leaves(node: Any, path: tuple[Any, ...] = ()) -> Iterator[tuple[tuple[Any, 
     if type(node) not in (dict, list):
         yield path, node
         return
-    for key, item in node.items() if type(node) is dict else enumerate(node):
+    items = node.items() if type(node) is dict else enumerate(node)
+    for key, item in items:
         yield from _leaves(item, (*path, key))

@@ -104,10 +104,10 @@ class Reader:
             world_wide = any(resources in state.since for state in saved.states)
             self._read_behaviour(saved, new_machines if world_wide else [])
         if new_machines and resources is not None and resources not in self._readers:
-            self._read_behaviour(Behaviour([], []), new_machines, also=resources)
+            self._read_behaviour(Behaviour([], []), new_machines, newcomer=resources)
 
-    def _read_behaviour(self, saved: Behaviour, added: list[Start], also: int = 0) -> None:
-        """`added` are new machines for its entities. `also` is an entity that had no machine."""
+    def _read_behaviour(self, saved: Behaviour, added: list[Start], newcomer: int = 0) -> None:
+        """`added` are new machines for its entities. `newcomer` is an entity that had none."""
         known, mismatch = self._charts.machines, self._names.mismatch
         today = [name for name in saved.machines if not removed_name(name)]
         today += [start.machine.name for start in added]
@@ -127,8 +127,8 @@ class Reader:
         chart = self._charts.get(today, frozenset(saved.attached).intersection(today))
         reader = RecordReader(saved, chart, added, self._names, self._values, self._was_migrated)
         reader.read(self._save.tick, self._save.next_entity)
-        if also:
-            reader.records[also] = Record()
+        if newcomer:
+            reader.records[newcomer] = Record()
         if unlisted := reader.records.keys() - self._contents.entities:
             mismatch(f"entity {min(unlisted)} has states, but is not listed.")
         if twice := self._readers.keys() & reader.records.keys():
@@ -138,6 +138,7 @@ class Reader:
     def _read_owners(self) -> None:
         column = self._contents.columns.get(Owner, {})
         for entity, owner in column.items():
+            # A missing field gets a default of the wrong type, and so is refused below.
             by, state = getattr(owner, "entity", None), getattr(owner, "state", 0)
             if (
                 type(by) is not int

@@ -65,7 +65,7 @@ class RecordReader:
         self._check_states(tick)
 
     def node(self, saved: str) -> Node | None:
-        """None if it was removed, or is unknown and so noted."""
+        """Today's node for a saved state. None if it was removed, or is unknown (a problem)."""
         node = self.mapping.states.get(saved)
         if saved not in self._paths:
             self._mismatch(f"the save uses a state {saved!r} that it does not list.")
@@ -127,7 +127,9 @@ class RecordReader:
                     self.note_conflict(index)
 
     def _read_children(self, next_id: int) -> None:
-        for entity, record in self.records.items() if self._saved.children else ():
+        if not self._saved.children:
+            return
+        for entity, record in self.records.items():
             children = record.children = {}
             for name, table in sorted(self._saved.children.items()):
                 if 0 < table.get(entity, 0) < next_id:

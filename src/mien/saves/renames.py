@@ -48,11 +48,14 @@ class Renames:
         return bool(self._lines)
 
     def is_removed(self, *names: str) -> bool:
-        """For a declaration or a timer, under any of the names that a line may give it."""
-        return any(self._lines.get(name, "") is None and name not in self._done for name in names)
+        """Whether a line removes a declaration or a timer, under any of these names for it."""
+        return any(
+            name in self._lines and self._lines[name] is None and name not in self._done
+            for name in names
+        )
 
     def moved(self, declaration: str) -> str | None:
-        """For "machine.state.Type", the same for the state that has taken it over, if one has."""
+        """The new "machine.state.Type" of a declaration that another state has taken over."""
         return None if declaration in self._done else self._lines.get(declaration)
 
     def has_line(self, *names: str) -> bool:

@@ -63,7 +63,10 @@ class Rewriter:
                 new[key] = self._fields(item, owner)
             elif key in ("$unset", "$order") or (key == "$value" and cls and issubclass(cls, Enum)):
                 new[key] = self._names(item, owner)
-            elif name := key if key.startswith("$") else self._renames.field(owner, key):
+            else:
+                name = key if key.startswith("$") else self._renames.field(owner, key)
+                if not name:  # the field was removed
+                    continue
                 if name in new:
                     raise MienError(f"two saved fields both become {owner}.{name}.")
                 new[name] = self.value(item)
@@ -127,7 +130,8 @@ class Rewriter:
         renames, state = self._renames, self._state
         saved.declarations = [d for d in saved.declarations if renames.type(d.type)]
         for each in saved.declarations:
-            was, each.type = each.type, renames.type(each.type) or ""
+            was = each.type
+            each.type = renames.type(was) or ""
             homes = each.states if each.homes is None else each.homes
             each.homes = sorted(filter(None, (self._home(it, was, each.type) for it in homes)))
             each.states = sorted(map(state, each.states))

@@ -141,7 +141,8 @@ class Writer:
 
     def _random(self) -> Any:
         # `self.encoder` would write only {"$ref": "random"}.
-        (source := Random()).setstate(self._contents.random)
+        source = Random()
+        source.setstate(self._contents.random)
         return Encoder(self._registry.name).component(source, Random)
 
     def _name(self, cls: type, column: dict[int, Any]) -> str:
@@ -152,12 +153,14 @@ class Writer:
                 "is not one of its base classes. Make it one."
             )
         with explaining("save", f" of entity {min(column)}", cls.__name__):
-            if not is_asset(first := column[min(column)]):
-                layout_of(type(first))
+            first = column[min(column)]
+            if not is_asset(first):
+                layout_of(type(first))  # which refuses a class that cannot be saved
             return self._type_name(cls)
 
     def _table(self, cls: type, column: dict[int, Any]) -> Table:
-        values, table = list(column.values()), dict[int, Any]()
+        values = list(column.values())
+        table: Table = {}
         self._tables.append(table)
         fields = columns_of(values, cls)
         if fields and (rows := self._rows(list(fields.values()), cls)):
@@ -181,7 +184,7 @@ class Writer:
         return self._table(slot.type, dict(zip(column, map(slot.packer.unpack, column.values()))))
 
     def _behaviour(self, group: Sequence[MachineState]) -> Behaviour:
-        """Records go by entity, and a save by state, timer and declaration."""
+        """Regroups the entities' records by state, timer and declaration, as a save has them."""
         chart = group[0].chart
         outline = Outline.of(chart)
         states = {

@@ -146,7 +146,12 @@ def step_until(
     __tracebackhide__ = True
     node = internals(world).state_of(entity).chart.find(state)
     entered: list[State] = []  # it may be left again, or end the entity, within the tick
-    stop = world.observe(lambda c: entered.extend(c.states) if c.entity == entity else None)
+
+    def note(change: Change) -> None:
+        if change.entity == entity:
+            entered.extend(change.states)
+
+    stop = world.observe(note)
     try:
         for ticks in range(limit + 1):
             if node.state in entered or (world.exists(entity) and world.is_in(entity, state)):
@@ -169,7 +174,12 @@ def assert_path(world: World, entity: Entity, *states: State | str) -> Iterator[
     chart = internals(world).state_of(entity).chart
     expected = [chart.find(state).name for state in states]
     changes: list[Change] = []
-    stop = world.observe(lambda change: changes.append(change) if change.entity == entity else None)
+
+    def note(change: Change) -> None:
+        if change.entity == entity:
+            changes.append(change)
+
+    stop = world.observe(note)
     try:
         yield
     finally:

@@ -18,7 +18,7 @@ from mien.testing.scripts import Bot, Move, Script, described, random_moves, shr
 from mien.world import Snapshot, World, drift
 
 #: How many ticks may be played to shrink an input.
-SHRINKING = 60_000
+SHRINKING_TICKS = 60_000
 RAISED = "the game raised an error"
 OUTSIDE = (
     "The same input gives another game each time, even with no load. So some state is outside the "
@@ -99,7 +99,9 @@ class _Failure(Exception):
     def __init__(self, text: str, kind: object, script: Script) -> None:
         super().__init__(text)
         self.kind = kind
-        self.script = [*script[:-1], *(last._replace(saves=True) for last in script[-1:])]
+        self.script = list(script)
+        if script:
+            self.script[-1] = script[-1]._replace(saves=True)
 
 
 class _Player:
@@ -163,7 +165,7 @@ class _Player:
                     return other.script
             return None
 
-        shrunk(failure.script, failing, SHRINKING // (3 if needs_loads else 1))
+        shrunk(failure.script, failing, SHRINKING_TICKS // (3 if needs_loads else 1))
         return smallest
 
     def is_repeatable(self, script: Script) -> bool:
@@ -171,7 +173,8 @@ class _Player:
         ends = []
         for _ in range(2):
             try:
-                ends.append(self.play(self.new_world(), script)[1][len(script)].data)
+                _, saves = self.play(self.new_world(), script)
+                ends.append(saves[len(script)].data)
             except _Failure as failure:
                 ends.append(f"{failure.kind} {len(failure.script)}".encode())
         return ends[0] == ends[1]

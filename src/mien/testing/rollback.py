@@ -25,14 +25,15 @@ def assert_rolls_back(
     """
     __tracebackhide__ = True
     names = sorted({actions} if isinstance(actions, str) else {*actions})
-    if not isinstance(world := build(), World) or type(ticks) is not int or ticks < 1:
+    world = build()
+    if not isinstance(world, World) or type(ticks) is not int or ticks < 1:
         raise MienError("assert_rolls_back needs a function that returns a World, and some ticks.")
     before = world.snapshot()
     match = internals(world).match = Match(before, is_stepping=True)
 
     def run(move: Move, is_guess: bool) -> Snapshot:
         match.is_guess, match.has_deferred = is_guess, False
-        players = max(keys.player or 1 for _, keys in [*world.query(Input), (0, Input())])
+        players = max([1, *(keys.player or 1 for _, keys in world.query(Input))])
         inputs = [_input(move, player) for player in range(1, players + 1)]
         feed_all(inputs, world)
         world.step()
@@ -43,18 +44,19 @@ def assert_rolls_back(
         world.restore(before)
         return run(move, is_guess)
 
-    last = Move({}, None, False, False)
+    last = Move({}, pointer=None, saves=False, loads=False)
     try:
         for move in random_moves(world, Random(seed), names, pointer, bot, ticks):
             match.is_resimulating = False
             first = run(move, is_guess=True)
-            rerun(last)
+            rerun(last)  # the wrong guess
             if found := drift(rerun(move), first):
                 raise AssertionError(
                     f"Tick {first.tick} comes out differently when it is run again: {found} Some "
                     "state is outside the world, as in a global, a closure or the `random` module."
                 )
-            before, last = rerun(move, is_guess=False) if match.has_deferred else first, move
+            before = rerun(move, is_guess=False) if match.has_deferred else first
+            last = move
             try:
                 refuse_sets_of_text(before)
             except MienError as error:

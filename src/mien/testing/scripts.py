@@ -9,8 +9,10 @@ from typing import NamedTuple
 from mien.scene.menus import offered
 from mien.world import Click, Input, World, strengths_of
 
-#: About how many saves a game has, and the part of them from which a new world goes on.
+#: About how many times a game is saved, and the fraction of those saves that a new world loads.
 SAVES, LOADS = 80, 1 / 3
+#: While shrinking, building a world counts as playing this many ticks.
+BUILD_TICKS = 20
 Bot = Callable[[World], Collection[str] | Click]
 
 
@@ -21,7 +23,7 @@ Action = tuple[int, str]
 class Move(NamedTuple):
     held: dict[Action, float]
     pointer: tuple[float, float] | None
-    #: What comes after its tick.
+    #: Whether the world is saved after this move's tick, and whether a new world loads that save.
     saves: bool
     loads: bool
     #: The one of `held` that is a menu's button, and so counts only while a menu offers it.
@@ -43,8 +45,12 @@ def random_moves(
 
     That is swarm testing: a game that never holds "left" gets further to the right.
     """
-    liking, until = dict[Action, float](), dict[Action, int]()
-    held, strengths, place = set[Action](), dict[Action, float](), None
+    # By action: the chance that it is held, and the tick when that is next decided.
+    liking: dict[Action, float] = {}
+    until: dict[Action, int] = {}
+    held: set[Action] = set()
+    strengths: dict[Action, float] = {}
+    place = None
 
     def welcome_players() -> None:
         players = {1, *(keys.player or 1 for _, keys in world.query(Input))}
@@ -62,14 +68,20 @@ def random_moves(
         welcome_players()  # one may join in the middle of a game
         for action in (action for action in liking if until[action] <= tick):
             until[action] = tick + random.randint(1, random.choice([2, 10, 60]))
-            (held.add if random.random() < liking[action] else held.discard)(action)
+            if random.random() < liking[action]:
+                held.add(action)
+            else:
+                held.discard(action)
         if pointer and (place is None or random.random() < 0.05):
             place = random.uniform(0, pointer[0]), random.uniform(0, pointer[1])
         saves = random.random() < min(SAVES / ticks, 0.2)
         before, strengths = strengths, dict.fromkeys(held, 1.0)
         if bot and is_bots_turn:
-            if isinstance(chosen := bot(world), Click):  # it must let go to click again
-                place, chosen = chosen.point, [] if (1, chosen.action) in before else chosen.action
+            chosen = bot(world)
+            if isinstance(chosen, Click):
+                place = chosen.point
+                must_let_go = (1, chosen.action) in before  # or it would be no new click
+                chosen = [] if must_let_go else chosen.action
             strengths = {action: 1.0 for action in held if action[0] != 1}
             strengths |= {(1, name): it for name, it in strengths_of(chosen).items()}
         buttons = [it for it in offered(world) if not (is_bots_turn and it[0] == 1)]
@@ -90,7 +102,8 @@ def shrunk(script: Script, failing: Callable[[Script], Script | None], ticks: in
         nonlocal script, ticks
         if not candidate or candidate == script:
             return False
-        if (ticks := ticks - len(candidate) - 20) < 0:  # building a world takes a while too
+        ticks -= len(candidate) + BUILD_TICKS
+        if ticks < 0:
             raise TimeoutError
         found = failing(candidate)
         script = found or script
@@ -112,7 +125,8 @@ def shrunk(script: Script, failing: Callable[[Script], Script | None], ticks: in
             for size in (2**power for power in reversed(range(len(script).bit_length()))):
                 start = 0
                 while start < len(script):
-                    start += 0 if attempt(script[:start] + script[start + size :]) else size
+                    if not attempt(script[:start] + script[start + size :]):
+                        start += size
                 for start in range(0, len(script), size):
                     for action in _actions_in(script[start : start + size]):
                         attempt(without([action], start, start + size))
@@ -125,11 +139,13 @@ def _actions_in(script: Script) -> list[Action]:
 
 def described(script: Script, most: int = 20) -> list[str]:
     lines = []
-    for (held, pointer), run in groupby(script, lambda move: move[:2]):
+    for (held, pointer), run in groupby(script, lambda move: (move.held, move.pointer)):
         words = [
             name + (f"={it:.2f}" if it != 1 else "") + (f" (player {who})" if who != 1 else "")
             for (who, name), it in held.items()
         ]
-        count, place = len(list(run)), " at {:.0f}, {:.0f}".format(*pointer) if pointer else ""
-        lines.append(f"{count} tick{'s' * (count > 1)}: {' '.join(words) or 'nothing'}{place}")
+        count = len(list(run))
+        duration = "1 tick" if count == 1 else f"{count} ticks"
+        place = " at {:.0f}, {:.0f}".format(*pointer) if pointer else ""
+        lines.append(f"{duration}: {' '.join(words) or 'nothing'}{place}")
     return lines if len(lines) <= most else ["...", *lines[-most:]]
