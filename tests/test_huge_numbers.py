@@ -47,8 +47,9 @@ from mien.scene import (
 
 STAR = ":resources:images/items/star.png"
 NUMBERS = {"1e400": 10**400, "1e5000": 10**5000, "-1e5000": -(10**5000)}
-NUMBERS |= {"10**308": 10**308, "10**30": 10**30}
+NUMBERS |= {"10**308": 10**308, "10**30": 10**30, "10**99": 10**99}
 NUMBERS |= {str(each): each for each in (1e308, -1e308, 1e200, 1e30, math.inf, math.nan)}
+NUMBERS |= {"1e99": 1e99, "-1e99": -1e99}  # just within the limit
 WHITE = 255, 255, 255
 
 PLAYED = [
@@ -143,6 +144,7 @@ COMPANY = {
 }
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("company", COMPANY)
 @pytest.mark.parametrize(("sample", "name"), fields_of(PLAYED))
 def test_field_in_play(sample, name, company):
@@ -153,6 +155,8 @@ def test_field_in_play(sample, name, company):
         Facing(),
         *COMPANY[company],
     ]
+    if isinstance(sample, Climb) and company == "solid":
+        parts.append(Gravity(0))  # or it is refused whatever its speed
     for check, make in cases(sample, name, parts):
         world = World(
             systems=[*SYSTEMS, *scene.systems], resources=[Grid(["....", "####"]), Input()]

@@ -1,6 +1,6 @@
 """Sight in crowds: the answers of the plain rule, for much less work."""
 
-from math import sqrt
+from math import fmod, sqrt
 from random import Random
 
 import pytest
@@ -14,7 +14,7 @@ from mien.scene import Heading, Position
 
 def plainly_seen(world, seer):
     eye, sight = world.get(seer, Position).xy, world.get(seer, Sight)
-    ahead, seen = world.get(seer, Heading).degrees, []
+    ahead, seen = fmod(world.get(seer, Heading).degrees, 360), []
     for other, at, _ in world.query(Position, Player):
         degrees = maths.angle(at.x - eye[0], at.y - eye[1])
         aside = 0 if at.xy == eye else round(abs((degrees - ahead + 180) % 360 - 180), 9)
@@ -43,9 +43,9 @@ def test_each_sees_what_the_plain_rule_says(seed):
         return tuple(random.randint(2 * low, 2 * high) / 2 * size + nudge for nudge in nudges)
 
     def eyes():
-        reach = random.choice([0, 3 * size, 5 * size, 20 * size, 1e11])
+        reach = random.choice([0, 3 * size, 5 * size, 20 * size, 1e99])
         angle = random.choice([0, 40, 90, 179.99, 180, 270, 359.99, 360, 360, 360, 400])
-        ahead = random.choice([45 * random.randint(-9, 9), random.uniform(0, 360), 1e300])
+        ahead = random.choice([45 * random.randint(-9, 9), random.uniform(0, 360), 1e99])
         return Sight(reach, Player, angle), Heading(ahead), Target()
 
     for _ in range(6):

@@ -139,5 +139,5 @@ def test_area_with_no_place_or_no_class_says_so():
     world.add(e, Position())
     for wrong in Player(), [Player, Position]:
         world.add(e, Area(1, 1, wrong))
-        with pytest.raises(MienError, match=r"Area\.senses is a component's class"):
+        with pytest.raises(MienError, match=r"Area\.senses is .* a component's class"):
             world.step()

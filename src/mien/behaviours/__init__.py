@@ -5,7 +5,6 @@ the Body's own velocity, and go on. All of it is built on the public API of `mie
 """
 
 from mien.behaviours.apart import keep_apart
-from mien.behaviours.checks import check
 from mien.behaviours.controls import (
     Climb,
     Jump,
@@ -20,10 +19,11 @@ from mien.behaviours.controls import (
 )
 from mien.behaviours.crowds import KeepApart
 from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander, arrived, unreachable, walk
+from mien.behaviours.needs import refuse_incomplete
 from mien.behaviours.sight import Sight, Target, look, lost_target, near_target, sees_target
 
 #: They go before `physics.systems`.
-systems = (check, look, walk, steer, climb, jump, keep_apart)
+systems = (refuse_incomplete, look, walk, steer, climb, jump, keep_apart)
 
 __all__ = [
     "Chase",

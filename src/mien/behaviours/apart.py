@@ -7,7 +7,8 @@ from mien.behaviours.common import SYSTEMS
 from mien.behaviours.crowds import Crowd, KeepApart
 from mien.behaviours.gaps import close_gaps
 from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander
-from mien.behaviours.walking import GLANCE
+from mien.behaviours.walking import GLANCE, Walker
+from mien.checks import VALUE_ERRORS, check_rows
 from mien.physics import Body, Gravity, Space
 from mien.scene import Position
 
@@ -30,8 +31,12 @@ def keep_apart(
 ) -> None:
     looks_for_gaps = world.tick % math.ceil(GLANCE / world.dt) == 0
     if len(rows) > 1 or (len(rows) and looks_for_gaps):
-        crowd = Crowd(rows)
-        if looks_for_gaps:
-            close_gaps(crowd)
-        if len(crowd.one):
-            crowd.push(world.dt, space)
+        try:
+            crowd = Crowd(rows)
+            if looks_for_gaps:
+                close_gaps(crowd)
+            if len(crowd.one):
+                crowd.push(world.dt, space)
+        except VALUE_ERRORS:
+            check_rows(rows, KeepApart, Position, Body, Walker)
+            raise

@@ -1,9 +1,11 @@
 """Moving by an `Input`: its actions "left", "right", "up", "down" and "jump"."""
 
 from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, ClassVar
 
-from mien import Query, World, required_by
+from mien import Entity, MienError, Query, World, required_by
 from mien.behaviours.common import SYSTEMS, turn
+from mien.checks import AMOUNT, COUNT, HUGE, VALUE_ERRORS, Rule, check, explain, or_none
 from mien.maths import Point, length
 from mien.physics import Body, Gravity, Space
 from mien.scene import Facing, Heading, Input, Position
@@ -15,9 +17,22 @@ SLIP = 1 / 6
 ARROWS = "left", "right", "down", "up"
 
 
+def _are_arrows(actions: Any) -> bool:
+    match actions:
+        case (str(), str(), str(), str()):
+            return True
+    return False
+
+
+_ACTIONS = Rule(_are_arrows, "four names: for left, right, down and up")
+_ACTION = Rule(lambda action: isinstance(action, str), "the name of one action")
+
+
 @dataclass(slots=True)
 class Steer:
     """Walks, no faster on a diagonal. With Gravity, only left and right."""
+
+    __rules__: ClassVar = {"speed": AMOUNT, "actions": _ACTIONS, "acceleration": or_none(AMOUNT)}
 
     speed: float
     #: The actions for left, right, down and up.
@@ -30,6 +45,8 @@ class Steer:
 class Climb:
     """Goes up and down a ladder, and off it sideways. For a state that has no Gravity."""
 
+    __rules__: ClassVar = {"speed": AMOUNT, "actions": _ACTIONS}
+
     speed: float
     actions: tuple[str, str, str, str] = ARROWS
 
@@ -40,6 +57,15 @@ class Jump:
 
     With `down` held on a one-way platform, it drops through instead.
     """
+
+    __rules__: ClassVar = {
+        "speed": AMOUNT,
+        "coyote": AMOUNT,
+        "cut": AMOUNT,
+        "action": _ACTION,
+        "down": _ACTION,
+        "air_jumps": COUNT,
+    }
 
     speed: float
     #: Coyote time: the seconds after leaving the floor in which it can still jump.
@@ -77,12 +103,15 @@ def grabs_ladder(
 ) -> bool:
     """Up is held in front of a ladder, or down is held over one. A Steer names those actions."""
     down, up = (ARROWS if steering is None else steering.actions)[2:]
-    feet, way = at.y - body.height / 2, (up in keys.held) - (down in keys.held)
-    low, high = (feet + FEEL, at.y) if way > 0 else (feet - FEEL, feet)
-    if not way or space.ladder_top((at.x, low), (at.x, high)) is None:
+    goes_up, goes_down = up in keys.held, down in keys.held
+    if goes_up == goes_down:
+        return False
+    feet = at.y - body.height / 2
+    low, high = (feet + FEEL, at.y) if goes_up else (feet - FEEL, feet)
+    if space.ladder_top((at.x, low), (at.x, high)) is None:
         return False
     # One that could not get off the floor would let go again at once.
-    return not body.on_floor or _way_past(at, body, way * FEEL, space) is not None
+    return not body.on_floor or _way_past(at, body, FEEL if goes_up else -FEEL, space) is not None
 
 
 def leaves_ladder(at: Position, body: Body, space: Space) -> bool:
@@ -99,34 +128,39 @@ def steer(
     world: World,
     space: Space,
 ) -> None:
-    for _, steering, body, at, own, gravity, facing, heading in rows:
-        keys = own or world.resource(Input)
-        speed = steering.speed / (space.cost(at.xy) if at else 1)
-        vx, vy = _velocity(steering, keys, gravity is None, speed)
-        turn(facing, heading, vx, vy)
-        if steering.acceleration is not None:
-            vx, vy = _towards(_steered(body, world.tick), vx, vy, steering.acceleration * world.dt)
-            vy = vy if gravity is None else 0
-        body.steered = world.tick, vx, vy
-        body.move(vx * world.dt, vy * world.dt)
+    for entity, steering, body, at, own, gravity, facing, heading in rows:
+        keys = own or _shared_input(entity, steering, world)
+        try:
+            if not (0 <= steering.speed < HUGE and _are_arrows(steering.actions)):
+                raise explain(entity, steering)
+            speed = steering.speed / (space.cost(at.xy) if at else 1)
+            vx, vy = _velocity(steering, keys, gravity is None, speed)
+            turn(facing, heading, vx, vy)
+            if steering.acceleration is not None:
+                if not 0 <= steering.acceleration < HUGE:
+                    raise explain(entity, steering)
+                most = steering.acceleration * world.dt
+                vx, vy = _towards(_steered(body, world.tick), vx, vy, most)
+                vy = vy if gravity is None else 0
+            body.steered = world.tick, vx, vy
+            body.move(vx * world.dt, vy * world.dt)
+        except VALUE_ERRORS:
+            check(entity, steering, at, body)
+            raise
 
 
 @required_by(Climb, name=SYSTEMS)
 def climb(rows: Query[Climb, Position, Body, Input | None], world: World, space: Space) -> None:
-    for _, climbing, at, body, own in rows:
-        dx, dy = _velocity(climbing, own or world.resource(Input), True, climbing.speed * world.dt)
-        feet, is_on_ladder = at.y - body.height / 2, False
-        if dy > 0:  # to just where it can stand on the top
-            top = space.ladder_top((at.x, feet), (at.x, at.y + dy))
-            dy, is_on_ladder = (0, False) if top is None else (min(dy, top - feet), True)
-        elif dy < 0 and space.ladder_top((at.x, feet - FEEL), (at.x, feet)) is not None:
-            body.drop()  # a ladder may go through a platform
-            is_on_ladder = True
-        if is_on_ladder and space.boxcast((at.x, at.y), (at.x + dx, at.y + dy), body):
-            x = _way_past(at, body, dy, space)
-            at.x, dx = (at.x, dx) if x is None else (x, 0)
-        body.vx = body.vy = 0.0
-        body.move(dx, dy)
+    for entity, climbing, at, body, own in rows:
+        keys = own or _shared_input(entity, climbing, world)
+        try:
+            if not (0 <= climbing.speed < HUGE and _are_arrows(climbing.actions)):
+                raise explain(entity, climbing)
+            dx, dy = _velocity(climbing, keys, goes_up=True, speed=climbing.speed * world.dt)
+            _climb_by(dx, dy, at, body, space)
+        except VALUE_ERRORS:
+            check(entity, climbing, at, body)
+            raise
 
 
 @required_by(Jump, name=SYSTEMS)
@@ -134,20 +168,57 @@ def jump(
     rows: Query[Jump, Position, Body, Input | None, Gravity | None], world: World, space: Space
 ) -> None:
     taken = []
-    for _, jumper, at, body, own, gravity in rows:
-        keys = own or world.resource(Input)
-        if body.on_floor:
-            jumper.floor_tick, jumper.lift, jumper.used = world.tick, max(body.lift, 0), 0
-        if keys.buffered(jumper.action) and _take_off(jumper, at, body, keys, world, space):
-            taken.append((keys, jumper.action))
-        elif jumper.rising:
-            _cut(jumper, body, jumper.action in keys.held, falls=gravity is not None)
-        if jumper.rising:
-            jumper.expected = body.vy - (gravity.pull * world.dt if gravity else 0)
-        if body.vy > 0:
-            _slip_past_corner(at, body, world.dt, space)
+    for entity, jumper, at, body, own, gravity in rows:
+        keys = own or _shared_input(entity, jumper, world)
+        try:
+            if body.on_floor:
+                jumper.floor_tick, jumper.lift, jumper.used = world.tick, max(body.lift, 0), 0
+            if not isinstance(jumper.action, str):
+                raise explain(entity, jumper)
+            is_pressed = keys.buffered(jumper.action)
+            if is_pressed:
+                check(entity, jumper, body)
+            if is_pressed and _take_off(jumper, at, body, keys, world, space):
+                taken.append((keys, jumper.action))
+            elif jumper.rising:
+                if not 0 <= jumper.cut < HUGE:
+                    raise explain(entity, jumper)
+                _cut(jumper, body, jumper.action in keys.held, falls=gravity is not None)
+            if jumper.rising:
+                jumper.expected = body.vy - (gravity.pull * world.dt if gravity else 0)
+            if body.vy > 0:
+                _slip_past_corner(at, body, world.dt, space)
+        except VALUE_ERRORS:
+            check(entity, jumper, at, body, gravity)
+            raise
     for keys, action in taken:  # not sooner, since several may jump at one press
         keys.take(action)
+
+
+def _shared_input(entity: Entity, control: Steer | Climb | Jump, world: World) -> Input:
+    keys = world.try_get(world.resources, Input)
+    if keys is None:
+        raise MienError(
+            f"Entity {entity}'s {type(control).__name__} needs the player's input. "
+            "Add Input() to World(resources=...), and give the view its controls."
+        )
+    return keys
+
+
+def _climb_by(dx: float, dy: float, at: Position, body: Body, space: Space) -> None:
+    feet, is_on_ladder = at.y - body.height / 2, False
+    if dy > 0:  # to just where it can stand on the top
+        top = space.ladder_top((at.x, feet), (at.x, at.y + dy))
+        dy, is_on_ladder = (0, False) if top is None else (min(dy, top - feet), True)
+    elif dy < 0 and space.ladder_top((at.x, feet - FEEL), (at.x, feet)) is not None:
+        body.drop()  # a ladder may go through a platform
+        is_on_ladder = True
+    if is_on_ladder and space.boxcast((at.x, at.y), (at.x + dx, at.y + dy), body):
+        x = _way_past(at, body, dy, space)
+        if x is not None:
+            at.x, dx = x, 0
+    body.vx = body.vy = 0.0
+    body.move(dx, dy)
 
 
 def _take_off(
@@ -162,7 +233,9 @@ def _take_off(
     lift = jumper.lift if is_from_floor else 0
     if body.vy >= jumper.speed + lift or not (is_from_floor or jumper.used < jumper.air_jumps):
         return False
-    jumper.floor_tick, jumper.used = None, jumper.used + (not is_from_floor)
+    jumper.floor_tick = None
+    if not is_from_floor:
+        jumper.used += 1
     jumper.rising, jumper.gain = True, min(jumper.speed + lift - body.vy, jumper.speed)
     body.vy = jumper.speed + lift
     if body.on_floor:  # the lift still carries it in this tick

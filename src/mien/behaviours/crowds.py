@@ -1,10 +1,11 @@
 """Keeping apart, so that a crowd does not become one heap."""
 
 import math
+from array import array
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from mien import maths
 from mien.behaviours.floors import Member, is_over_ledge, queue_on_floor
 from mien.behaviours.neighbours import lengths, neighbours, ranks
 from mien.behaviours.walking import ARRIVED, WALKING
+from mien.checks import AMOUNT, HUGE
 from mien.physics import Space
 from mien.terrain.cells import Array
 
@@ -27,7 +29,7 @@ NEAR = 0.75
 SAME = 1
 #: In `_ways`, for a member with no goal. NaN equals nothing, so it shares a goal with nobody.
 _NOWHERE = (math.nan,) * 5
-#: Directions in which to part two that are in one place.
+#: Directions in which to part two that are in one place. Steps near the golden angle spread evenly.
 _SCATTER = np.array([maths.direction(n * 137.7) for n in range(400)]).T
 
 
@@ -37,6 +39,8 @@ class KeepApart:
 
     Those that walk to one goal queue for it, and have arrived when they reach the crowd round it.
     """
+
+    __rules__: ClassVar = {"distance": AMOUNT, "speed": AMOUNT}
 
     distance: float
     speed: float = 100
@@ -48,20 +52,21 @@ class Crowd:
     def __init__(self, rows: Any) -> None:
         self.entities, self.aparts, self.places, self.bodies, self.falls, *walks = _by_column(rows)
         self.walkers = [a or b or c or d or e for a, b, c, d, e in zip(*walks)]
-        self.x = np.array([at.x for at in self.places], float)
-        self.y = np.array([at.y for at in self.places], float)
-        self.distance = np.array([apart.distance for apart in self.aparts], float)
+        self.x = floats([at.x for at in self.places])
+        self.y = floats([at.y for at in self.places])
+        self.distance = floats([apart.distance for apart in self.aparts], least=0)
         self.one, self.other, self.gap = neighbours(self.x, self.y, self.distance)
 
     def push(self, dt: float, space: Space) -> None:
         one, count = self.one, len(self.x)
-        dx = np.array([body.dx for body in self.bodies], float)
-        dy = np.array([body.dy for body in self.bodies], float)
+        dx = floats([body.dx for body in self.bodies])
+        dy = floats([body.dy for body in self.bodies])
         # A push is at most half a step, so that a walker always gets on. One that has arrived has
         # the same limit: if a wall stopped a longer push, it would seem to have been knocked aside.
         step = lengths(dx, dy)
-        pace = np.array([(walker and walker.speed) or math.inf for walker in self.walkers], float)
-        most = np.array([apart.speed for apart in self.aparts], float) * dt
+        pace = floats([walker.speed if walker else 0 for walker in self.walkers], least=0)
+        pace[pace == 0] = math.inf
+        most = floats([apart.speed for apart in self.aparts], least=0) * dt
         most = np.minimum(most, np.where(step, step, pace * dt) / 2)
 
         away_x, away_y = self._away()
@@ -70,7 +75,7 @@ class Crowd:
         pushes = EASE * np.maximum(self.distance[one] * SETTLED - self.gap, 0)
         push_x, push_y = (np.bincount(one, away * pushes, count) for away in (away_x, away_y))
         push = lengths(push_x, push_y)
-        part = np.minimum(most, push) / np.maximum(push, LEAST) * (push > LEAST)
+        part = np.where(push > LEAST, np.minimum(most, push) / np.maximum(push, LEAST), 0)
         dx, dy = dx + push_x * part, dy + push_y * part
 
         if any(self.falls):
@@ -94,7 +99,7 @@ class Crowd:
         x, y = (self.x[one] - self.x[other]) / gap, (self.y[one] - self.y[other]) / gap
         if len(same := (self.gap < 1e-6).nonzero()[0]):
             a, b = np.array(self.entities, np.int64)[[one[same], other[same]],]
-            x[same], y[same] = _SCATTER[:, (a + b) % 400] * np.sign(b - a)
+            x[same], y[same] = _SCATTER[:, (a + b) % _SCATTER.shape[1]] * np.sign(b - a)
         return x, y
 
     def _queue(self, dx: Array, dy: Array, away_x: Array, away_y: Array) -> None:
@@ -164,6 +169,15 @@ class Crowd:
             dx = min(max(push, -most[one]), most[one])
             if abs(push) > LEAST and not is_over_ledge(member, dx, space):
                 member.body.move(dx, 0)
+
+
+def floats(values: list[float], least: float = -HUGE) -> Array:
+    """One field of all the members. It raises if any is bad, and `keep_apart` then finds whose."""
+    column = np.frombuffer(array("d", values))  # np.array would take the text "1" for a number
+    # Both find a NaN, and are several times as quick as min and max for a small crowd.
+    if not (least <= column[column.argmin()] and column[column.argmax()] < HUGE):
+        raise ValueError
+    return column
 
 
 def _note_way_back(walker: Any, x: float, y: float, falls: bool) -> None:

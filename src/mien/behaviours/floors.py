@@ -72,4 +72,5 @@ def _waits_for(one: Member, other: Member) -> bool:
         return (one.left, one.entity) > (other.left, other.entity)
     ahead = (other.at.x - one.at.x) * one.way
     is_stopped = one.way == other.way and _is_stopped(other)
-    return is_stopped and (0, other.entity) < (ahead, one.entity) and ahead < one.left
+    is_ahead = ahead > 0 or (ahead == 0 and other.entity < one.entity)
+    return is_stopped and is_ahead and ahead < one.left

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mien.behaviours.crowds import NEAR, SAME, Crowd
+from mien.behaviours.crowds import NEAR, SAME, Crowd, floats
 from mien.behaviours.neighbours import MOST_NEAR, lengths, neighbours, ranks
 from mien.behaviours.walking import ARRIVED
 from mien.scene import Position
@@ -52,7 +52,7 @@ def _way(walker: Any, at: Position) -> tuple[float, ...]:
 def _in_touch(crowd: Crowd, falls: Array) -> tuple[Array, Array]:
     """The pairs with no gap between them. With Gravity, only those on one floor count."""
     one, other, _ = neighbours(crowd.x, crowd.y, crowd.distance * GAP)
-    height = np.array([body.height for body in crowd.bodies], float)
+    height = floats([body.height for body in crowd.bodies])
     is_level = abs(crowd.y[one] - crowd.y[other]) < (height[one] + height[other]) / 2
     counts = is_level | ~falls[one]
     return one[counts], other[counts]

@@ -1,22 +1,37 @@
 """The behaviours that walk. Each only picks a goal, and `walking` gets it there."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass, field
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, ClassVar, TypeAlias, TypeVar
 
-from mien import Entity, Query, World, required_by
-from mien.behaviours.common import MOST, SYSTEMS, as_point
+from mien import Entity, MienError, Query, World, required_by
+from mien.behaviours.common import SYSTEMS, missing
 from mien.behaviours.crowds import KeepApart
 from mien.behaviours.sight import Target
 from mien.behaviours.walking import ARRIVED, UNREACHABLE, WALKING, Row, Walker, Walks
+from mien.checks import (
+    AMOUNT,
+    COUNT,
+    HUGE,
+    POINT,
+    VALUE_ERRORS,
+    Rule,
+    check,
+    explain,
+    is_point,
+    or_none,
+)
+from mien.errors import brief
 from mien.maths import Point, angle, direction, distance
 from mien.physics import Body, Gravity, Solid, Space
 from mien.scene import Facing, Heading, Position
 
 T = TypeVar("T")
-#: As far as anything walks in one direction.
-FAR = MOST / 2
+#: The x of the goal of one that just keeps walking. Saves hold it, so it cannot change.
+FAR = 5e11
+_GOAL = Rule(lambda goal: type(goal) is int or is_point(goal), f"an entity, or {POINT.words}")
+_ROUTE = Rule(lambda points: isinstance(points, Sized), "a list: Patrol(speed, [(x, y), ...])")
 
 
 @dataclass(slots=True)
@@ -25,6 +40,8 @@ class MoveTo(Walker):
 
     For a goal inside a wall, it goes up to the wall.
     """
+
+    __rules__: ClassVar = {"goal": _GOAL, "speed": AMOUNT, "within": AMOUNT}
 
     goes_up_to = True
     goal: tuple[float, float] | Entity
@@ -38,6 +55,8 @@ class MoveTo(Walker):
 @dataclass(slots=True)
 class Patrol(Walker):
     """Goes from point to point, and round again. With Gravity and no points, to and fro."""
+
+    __rules__: ClassVar = {"points": _ROUTE, "speed": AMOUNT, "next": COUNT}
 
     goes_on = True
     speed: float
@@ -67,6 +86,13 @@ class Flee(Walker):
 @dataclass(slots=True)
 class Wander(Walker):
     """Goes to one place after another, at random, within `radius` of its `home`."""
+
+    __rules__: ClassVar = {
+        "speed": AMOUNT,
+        "radius": AMOUNT,
+        "home": or_none(POINT),
+        "goal": or_none(POINT),
+    }
 
     goes_on = True
     speed: float
@@ -121,35 +147,45 @@ def walk(
 ) -> None:
     walks = Walks(world, space, lambda entity: world.has(entity, KeepApart))
     target_of = dict(targets) if chasers or fleers else {}
-    blocks = {row[0]: row[1:3] for row in solids if not row[3].one_way} if chasers or movers else {}
+    blocks = {}
+    if chasers or movers:
+        blocks = {entity: (at, body) for entity, at, body, solid in solids if not solid.one_way}
     row: Any
-    for row in movers:
-        move = row[1]
-        if type(goal := move.goal) is tuple and not (move.within or move.given_within):  # as most
-            move.given = goal
+    try:
+        for row in movers:
+            move = row[1]
+            if type(move.goal) is tuple and move.within == move.given_within == 0:  # as most are
+                move.given = move.goal
+                walks.go(row, move.goal)
+            else:
+                _move_to(row, walks, blocks, world, space)
+        for row in patrols:
+            walks.go(row, _patrol_goal(row, walks))
+        for row in chasers:
+            if (target := target_of.get(row[0])) is None:
+                raise missing(row[0], row[1], Target)
+            row[1].given = seen = _given(row[1], target)
+            goal = row[2].xy if seen is None else seen
+            if target.entity in blocks:
+                goal = _beside(row, goal, blocks[target.entity], space)
             walks.go(row, goal)
-        else:
-            _move_to(row, walks, blocks, world, space)
-    for row in patrols:
-        walks.go(row, _patrol_goal(row, walks))
-    for row in chasers:
-        target = target_of[row[0]]
-        row[1].given = _given(row[1], target)
-        goal = row[1].given or row[2].xy
-        if target.entity in blocks:
-            goal = _beside(row, goal, blocks[target.entity], space)
-        walks.go(row, goal)
-    for row in fleers:
-        row[1].given = _given(row[1], target_of[row[0]])
-        _flee(row, walks, space)
-    for row in wanderers:
-        row[1].given = goal = _wander_goal(row, walks, world, space)
-        walks.go(row, goal)
+        for row in fleers:
+            if (target := target_of.get(row[0])) is None:
+                raise missing(row[0], row[1], Target)
+            _flee(row, target, walks, space)
+        for row in wanderers:
+            row[1].given = goal = _wander_goal(row, walks, world, space)
+            walks.go(row, goal)
+    except VALUE_ERRORS:
+        check(*row, target_of.get(row[0]))
+        raise
     walks.finish()
 
 
 def _move_to(row: Row, walks: Walks, blocks: dict[Any, Any], world: World, space: Space) -> None:
     entity, move, at, _, gravity = row[:5]
+    if not 0 <= move.within < HUGE:
+        raise explain(entity, move)
     if move.within < move.given_within and move.status == ARRIVED:
         walks.stop(row, None, WALKING)  # it has further to go
     goal = _given(move, None)
@@ -159,7 +195,9 @@ def _move_to(row: Row, walks: Walks, blocks: dict[Any, Any], world: World, space
         if not world.exists(move.goal):
             return walks.stop(row, None, UNREACHABLE)
         host = space.host(move.goal)
-        goal = as_point(entity, move, "goal's Position", world.get(host, Position).xy)
+        there = world.get(host, Position)
+        if not is_point(goal := there.xy):
+            raise explain(host, there)
     if move.within and distance(at.xy, goal) <= move.within:
         walks.stop(row, goal, ARRIVED)
     elif host in blocks and (gravity or _is_moving(blocks[host][1])):
@@ -177,11 +215,8 @@ def _beside(row: Row, goal: Point, block: tuple[Position, Body], space: Space) -
     _, chase, at, body, gravity, solid, _, _ = row
     (there, its), here = block, at.xy
     x, y = there.xy
-    if (
-        (solid and not gravity)
-        or abs(goal[0] - x) > its.width / 2
-        or abs(goal[1] - y) > its.height / 2
-    ):
+    is_inside = abs(goal[0] - x) <= its.width / 2 and abs(goal[1] - y) <= its.height / 2
+    if not is_inside or (solid and not gravity):
         return goal
     across = (its.width + body.width) / 2
     up = (its.height + body.height) / 2
@@ -196,12 +231,17 @@ def _beside(row: Row, goal: Point, block: tuple[Position, Body], space: Space) -
 
 
 def _patrol_goal(row: Row, walks: Walks) -> Point:
-    _, patrol, at, _, gravity, _, facing, _ = row
-    is_stopped = patrol.status == UNREACHABLE and (bool(gravity) or walks.is_turn_of(row[0]))
+    entity, patrol, at, _, gravity, _, facing, _ = row
+    if patrol.next < 0:
+        raise explain(entity, patrol)
+    is_stopped = patrol.status == UNREACHABLE and (bool(gravity) or walks.is_turn_of(entity))
     if len(patrol.points):
-        patrol.next = (patrol.next + (is_stopped or patrol.status == ARRIVED)) % len(patrol.points)
-        goal = as_point(row[0], patrol, "points", patrol.points[patrol.next])
-        if abs(goal[0] - at.x) <= (step := walks.step_of(row) + patrol.owed + 1e-9):
+        if is_stopped or patrol.status == ARRIVED:
+            patrol.next += 1
+        patrol.next %= len(patrol.points)
+        goal = _point_of(entity, patrol, patrol.next)
+        step = walks.step_of(row) + patrol.owed + 1e-9
+        if abs(goal[0] - at.x) <= step:
             goal = _furthest_point(row, step)
         patrol.given = goal
         return goal
@@ -209,21 +249,46 @@ def _patrol_goal(row: Row, walks: Walks) -> Point:
     if gravity is None:
         return at.xy
     goes_left = facing.direction < 0 if facing is not None else patrol.next == 1
-    patrol.next = int(goes_left != is_stopped)
-    return -FAR if patrol.next else FAR, 0
+    if is_stopped:
+        goes_left = not goes_left
+    patrol.next = 1 if goes_left else 0
+    return _far_off(at, -1 if goes_left else 1)
+
+
+def _far_off(at: Position, way: int) -> Point:
+    """A goal for walking on and on: to the right if `way` is 1, and to the left if it is -1."""
+    return way * (FAR if way * at.x < FAR else HUGE), 0
+
+
+def _point_of(entity: Entity, patrol: Patrol, number: int) -> Point:
+    """No rule covers these, since the error for a long route would not show which is wrong."""
+    point = patrol.points[number]
+    try:
+        x, y = point
+        if -HUGE < x < HUGE and -HUGE < y < HUGE:
+            return x, y
+    except (TypeError, ValueError):
+        pass
+    raise MienError(
+        f"Entity {entity}'s Patrol has {brief(point, 60)} for a point, as its points[{number}]. "
+        f"A point is {POINT.words}."
+    )
 
 
 def _furthest_point(row: Row, step: float) -> Point:
     """Its next point, or a later one that this step reaches too, where they are close together."""
     entity, patrol, at, _, gravity = row[:5]
-    count, here, route = len(patrol.points), at.xy, 0.0
-    for number in range(first := patrol.next, first + max(count - 1, 1)):
-        x, y = as_point(entity, patrol, "points", patrol.points[number % count])
-        route += distance(here, here := (x, at.y if gravity else y))
+    count, first, here, route = len(patrol.points), patrol.next, at.xy, 0.0
+    for number in range(first, first + max(count - 1, 1)):
+        x, y = _point_of(entity, patrol, number % count)
+        last, here = here, (x, at.y if gravity else y)
+        route += distance(last, here)
         if number == first or route <= step:
             patrol.next, goal, shortcut = number % count, (x, y), route - distance(at.xy, here)
         if route > step:
             break
+    if not math.isfinite(shortcut):
+        raise explain(entity, at)
     patrol.owed -= shortcut
     return goal
 
@@ -232,6 +297,7 @@ def _wander_goal(row: Row, walks: Walks, world: World, space: Space) -> Point:
     entity, wander, at, body, gravity, _, _, _ = row
     is_stopped = wander.status == UNREACHABLE and walks.is_turn_of(entity)
     if wander.goal is None or wander.status == ARRIVED or is_stopped:
+        check(entity, wander, at)
         x, y = wander.home = at.xy if wander.home is None else tuple(wander.home)
         far = wander.radius * math.sqrt(world.random.random())
         across, up = direction(world.random.uniform(0, 360))
@@ -239,15 +305,19 @@ def _wander_goal(row: Row, walks: Walks, world: World, space: Space) -> Point:
         # As far as a wall, so that a wanderer stays in its room and seldom needs a search.
         wall = gravity is None and space.boxcast((x, y), goal, body)
         wander.goal = wall.point if wall and any(wall.normal) else goal
-    return as_point(entity, wander, "goal", wander.goal)
+    x, y = wander.goal
+    return x, y
 
 
-def _flee(row: Row, walks: Walks, space: Space) -> None:
+def _flee(row: Row, target: Target, walks: Walks, space: Space) -> None:
     entity, flee, at, body, gravity, _, _, _ = row
-    if (threat := flee.given) is None:
+    flee.given = threat = _given(flee, target)
+    if threat is None:
         return walks.go(row, at.xy)
+    if not is_point(threat):
+        raise explain(entity, target)
     if gravity is not None:
-        return walks.go(row, (FAR if at.x >= threat[0] else -FAR, 0))
+        return walks.go(row, _far_off(at, 1 if at.x >= threat[0] else -1))
     has_moved = flee.threat is None or distance(threat, flee.threat) > body.width
     is_stopped = flee.goal is None and walks.is_turn_of(entity)
     if has_moved or is_stopped or (flee.goal and flee.status != WALKING):

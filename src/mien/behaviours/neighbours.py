@@ -11,7 +11,11 @@ MOST_NEAR = 8
 #: Up to this many are quicker to pair each with each than to sort into cells.
 FEW = 32
 #: A cell's key is its column times this, plus its row. Cells that share one only add candidates.
-_STRIDE = 2**32
+#: It is odd, so that no column is lost when a key overflows.
+_STRIDE = 3_486_784_401
+#: Columns and rows wrap round at this, to fit in 64 bits. So far out, floats are over a cell apart.
+#: It is no round number, or all huge coordinates would wrap to the same cell.
+_WRAP = 11_118_121_133_111_046
 #: The lowest of the three cells in each column round a cell.
 _AROUND = np.array([[-_STRIDE - 1], [-1], [_STRIDE - 1]])
 
@@ -52,7 +56,8 @@ def ranks(ordered: Array) -> Array:
 
 def _candidates(x: Array, y: Array, side: float, asks: Array) -> tuple[Array, Array]:
     """Pairs from the nine cells round each that asks. In a heap, each gets a different few."""
-    keys = np.floor(x / side).astype(np.int64) * _STRIDE + np.floor(y / side).astype(np.int64)
+    column, row = (np.fmod(np.floor(each / side), _WRAP).astype(np.int64) for each in (x, y))
+    keys = column * _STRIDE + row
     order = keys.argsort(kind="stable")
     keys, asks = keys[order], asks[order]
     wanted = (_AROUND + keys[asks]).ravel()

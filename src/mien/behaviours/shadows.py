@@ -5,7 +5,6 @@ from itertools import count
 from math import copysign
 
 from mien import Entity, World, maths
-from mien.behaviours.common import MOST
 from mien.maths import Point
 from mien.physics import Body, Contact, Grid
 from mien.scene import Position
@@ -27,8 +26,8 @@ def hides(shadows: list[Shadow], left: float, bottom: float, right: float, top: 
 
 
 def outside_cone(ahead: float, angle: float) -> list[Shadow]:
-    half = angle / 2 + 0.01  # more than rounding, for any heading below MOST
-    if half >= 180 or abs(ahead) > MOST:
+    half = angle / 2 + 0.01  # a little wider, for rounding
+    if half >= 180:
         return []
     left, right = ((*maths.direction(ahead + side * (half + 90)), 1e-9) for side in (1, -1))
     return [(left,), (right,)] if half < 90 else [(left, right)]
@@ -46,9 +45,9 @@ class Walls:
         self._runs: dict[tuple[int, int, bool], Box | None] = {}
 
     def shadow(self, eye: Point, hit: Contact, crowd: Box) -> Shadow | None:
-        """What the centre line of the wall that was hit hides of a crowd.
+        """The shadow of the wall that a ray hit, for looking at those in the box `crowd`.
 
-        That leaves out a Solid's own Position, which the Solid does not hide.
+        Only the wall's centre line casts it, since a Solid does not hide its own Position.
         """
         is_upright = not hit.normal[1]
         box = self._run(hit, is_upright) if hit.entity is None else self._solid(hit.entity)

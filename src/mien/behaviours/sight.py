@@ -3,13 +3,13 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from numbers import Real
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from mien import Entity, MienError, Query, Without, World, maths, required_by
-from mien.behaviours.common import MOST, SYSTEMS, as_point
+from mien.behaviours.common import SYSTEMS, missing
 from mien.behaviours.nearest import LEAF, Tree
 from mien.behaviours.shadows import Walls, outside_cone
+from mien.checks import AMOUNT, CLASS, HUGE, POINT, VALUE_ERRORS, check, explain, or_none
 from mien.errors import brief
 from mien.maths import Point
 from mien.physics import Space
@@ -26,6 +26,8 @@ class Sight:
     `angle` is the whole width of its cone, round the entity's Heading or Facing.
     """
 
+    __rules__: ClassVar = {"reach": AMOUNT, "senses": CLASS, "angle": AMOUNT}
+
     reach: float
     senses: type
     angle: float = 360
@@ -36,6 +38,8 @@ class Sight:
 @dataclass(slots=True)
 class Target:
     """What Sight found. Spawn the entity with one, so that it outlasts the states."""
+
+    __rules__: ClassVar = {"last_seen": or_none(POINT)}
 
     #: The last one that it saw, unless that is gone.
     entity: Entity | None = None
@@ -55,7 +59,7 @@ def lost_target(target: Target) -> bool:
 
 def near_target(distance: float) -> Callable[[Position, Target], bool]:
     """A condition: the target is in sight, and no further off than this."""
-    if not (isinstance(distance, Real) and (0 <= distance < MOST or distance == math.inf)):
+    if not (AMOUNT.allows(distance) or distance == math.inf):
         raise MienError(f"near_target() takes a distance, 0 or more, not {brief(distance)}.")
 
     def condition(at: Position, target: Target) -> bool:
@@ -78,11 +82,23 @@ def look(
     crowds: dict[type, Tree | None] = {}
     walls = Walls(world)
     for row in seers:
-        (entity, sight), (host, at, target, facing, heading) = row[:2], eye_of(world, row)
-        if sight.senses not in crowds:
-            crowds[sight.senses] = _crowd(world, sight.senses)
+        entity, sight = row[:2]
+        host, at, target, facing, heading = eye_of(world, row)
+        if target is None:
+            raise missing(entity, sight, Target)
+        try:
+            if not (0 <= sight.reach < HUGE and -HUGE < at.x < HUGE and -HUGE < at.y < HUGE):
+                raise explain(entity, sight, at)
+            ahead = 0.0 if sight.angle == 360 else _ahead(entity, sight, facing, heading)
+            if sight.senses not in crowds:
+                if not isinstance(sight.senses, type):
+                    raise explain(entity, sight)
+                crowds[sight.senses] = _crowd(world, sight.senses)
+        except VALUE_ERRORS:
+            check(entity, sight, *row[2:])  # its own, and then those that a child borrows
+            check(host, at, facing, heading)
+            raise
         crowd, eye = crowds[sight.senses], (at.x, at.y)
-        ahead = heading.degrees if heading else 180 if facing and facing.direction < 0 else 0
         is_large = crowd and len(crowd.points) > LEAF  # or rays are cheaper than shadows
         shadows = outside_cone(ahead, sight.angle) if is_large else []
         for other, place in crowd.outward(eye, sight.reach, shadows) if crowd else ():
@@ -93,7 +109,8 @@ def look(
                 break
             if crowd and is_large and len(shadows) < MOST_SHADOWS:
                 shadow = walls.shadow(eye, hit, crowd.box)
-                shadows += [shadow] if shadow and shadow not in shadows else []
+                if shadow and shadow not in shadows:
+                    shadows.append(shadow)
         else:
             if host == entity or world.has(entity, Target):
                 _lose(world, target)
@@ -114,6 +131,20 @@ def _lose(world: World, target: Target) -> None:
         target.entity = None
 
 
+def _ahead(entity: Entity, sight: Sight, facing: Facing | None, heading: Heading | None) -> float:
+    """The way that a cone points. Whole turns are left out, as they would swamp a small angle."""
+    if not (heading or facing):
+        raise MienError(
+            f"Entity {entity}'s Sight has an angle, so it needs a Heading() or a Facing()."
+        )
+    if 0 <= sight.angle < HUGE:
+        if heading and -HUGE < heading.degrees < HUGE:
+            return math.fmod(heading.degrees, 360)
+        if facing and not heading and -HUGE < facing.direction < HUGE:
+            return 180 if facing.direction < 0 else 0
+    raise explain(entity, sight, heading, facing)
+
+
 def _aside(eye: Point, place: Point, ahead: float) -> float:
     """The degrees between straight ahead and a place."""
     degrees = maths.angle(place[0] - eye[0], place[1] - eye[1])
@@ -122,5 +153,12 @@ def _aside(eye: Point, place: Point, ahead: float) -> float:
 
 def _crowd(world: World, kind: type) -> Tree | None:
     rows: list[Any] = world.query(Position, kind)
-    points = [(*as_point(e, at, "x and y", (at.x, at.y)), e) for e, at, _ in rows]
+    points = []
+    for entity, at, _ in rows:
+        try:
+            if not (-HUGE < at.x < HUGE and -HUGE < at.y < HUGE):
+                raise explain(entity, at)
+        except (TypeError, ValueError):
+            raise explain(entity, at) from None
+        points.append((at.x, at.y, entity))
     return Tree(points) if points else None

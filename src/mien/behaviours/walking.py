@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 from mien import Entity, World
 from mien.behaviours.common import turn
+from mien.checks import AMOUNT, HUGE, VALUE_ERRORS, check, explain
 from mien.maths import Point, distance
 from mien.physics import Body, Budget, Gravity, Solid, Space
 from mien.scene import Facing, Heading, Position
@@ -20,11 +21,17 @@ GLANCE = 0.25
 SLACK = 0.6
 #: The width of a box that feels for a wall, and at how many places it feels for a gap in one.
 SLIVER, PROBES = 0.01, 32
+#: The cells that may be searched in a tick, and how many more for each walker.
+CELLS, CELLS_EACH = 8000, 10
+#: No two points within the limit are this far apart, across and up together.
+TOO_FAR = 4 * HUGE
 
 
 @dataclass(slots=True)
 class Walker:
     """The state of a walk, which each behaviour that has a goal inherits."""
+
+    __rules__: ClassVar = {"speed": AMOUNT}
 
     #: Whether it goes on to another goal after each.
     goes_on: ClassVar[bool] = False
@@ -93,13 +100,19 @@ class Walks:
         return step / self._space.cost(row[2].xy) if self._has_costs else step
 
     def stop(self, row: Row, goal: Point | None, status: str) -> None:
-        _, walker, at = row[:3]
+        _, walker, at, _, gravity = row[:5]
         walker.status, walker.path, walker.asked = status, (), None
-        walker.planned, walker.planned_x = (None, goal and goal[0]) if row[4] else (goal, None)
+        if gravity is None:
+            walker.planned, walker.planned_x = goal, None
+        else:
+            walker.planned, walker.planned_x = None, goal[0] if goal else None
         walker.expected_x, walker.expected_y = at.x, at.y
 
     def go(self, row: Row, goal: Point) -> None:
         entity, walker, at, body, gravity, solid, _, _ = row
+        x, y = goal
+        if not (0 <= walker.speed < HUGE and abs(x - at.x) + abs(y - at.y) < TOO_FAR):
+            raise explain(entity, walker, at)
         step = self.step_of(row) if self._has_costs else walker.speed * self._dt
         self._count += 1
         if walker.status == ARRIVED and walker.path and self._stays_in_crowd(row, goal, step):
@@ -117,14 +130,18 @@ class Walks:
 
     def finish(self) -> None:
         """Those that have waited longest search first. The rest go on as they were, for now."""
-        budget = Budget(8000 + 10 * self._count)
+        budget = Budget(CELLS + CELLS_EACH * self._count)
         for _, _, row, goal in sorted(self._waiting, key=itemgetter(0, 1)):
             walker, at, body = row[1:4]
             if walker.resume <= 1:  # a search that has begun keeps its goal, or it might never end
                 walker.planned = goal
-            found = self._space.search(
-                (at.x, at.y), walker.planned, body, budget, walker.resume, walker.goes_up_to
-            )
+            try:
+                found = self._space.search(
+                    (at.x, at.y), walker.planned, body, budget, walker.resume, walker.goes_up_to
+                )
+            except VALUE_ERRORS:
+                check(*row)
+                raise
             walker.resume = found.resume
             if not found.resume:
                 points = tuple(found.path or ())
@@ -227,7 +244,10 @@ class Walks:
         else:
             body.move(dx, 0)  # also against a wall, to find out when that goes
             is_last = abs(ahead) <= left + 1e-9
-            walker.status = UNREACHABLE if is_blocked else ARRIVED if is_last else WALKING
+            if is_blocked:
+                walker.status = UNREACHABLE
+            else:
+                walker.status = ARRIVED if is_last else WALKING
             if walker.status == ARRIVED and walker.goes_on:
                 walker.owed = min(max(left - abs(ahead), 0), 2 * step)
 

@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from mien import Derived, Entity, MienError, Owner, Query, World, required_by
+from mien import Derived, Entity, Owner, Query, World, required_by
+from mien.checks import HUGE, LARGEST, SMALLEST, explain
 from mien.maths import Point, direction, length
-from mien.physics.checks import bad_number
 from mien.physics.components import Area, Body, Entered, Exited
 from mien.physics.space import Space
 from mien.physics.spatial_hash import Item, SpatialHash
 from mien.physics.trails import Trails, meeting_time, sweep_of
 from mien.scene import Facing, Heading, Position
 from mien.scene.owners import with_owners
-from mien.terrain.checks import HUGE, LARGEST, SMALLEST
 from mien.terrain.geometry import TOUCH, Piece
 
 
@@ -63,14 +62,14 @@ def sense_bodies(
     touches: list[Touch] = []
     for row in areas:
         entity, area = row[:2]
-        if not isinstance(kind := area.senses, type | None):
-            raise MienError(
-                f"Entity {entity}'s Area.senses is a component's class, not {kind!r:.60}."
-            )
+        kind = area.senses
+        if not isinstance(kind, type | None):
+            raise explain(entity, area)
         if kind not in sensed:
             sensed[kind] = SpatialHash([*_sensed(world, area.senses, trails)])
         own = _item(world, trails, *row)
-        if (near := sensed[kind].meeting(*own[:4])) or area.inside:
+        near = sensed[kind].meeting(*own[:4])
+        if near or area.inside:
             touches += _touches(area, own, near, trails)
     if touches:
         world.send_all(
@@ -170,4 +169,4 @@ def _centre(
             return x, y
     except (TypeError, ValueError, OverflowError):
         pass
-    raise bad_number(entity, area, at, heading, facing)
+    raise explain(entity, area, at, heading, facing)

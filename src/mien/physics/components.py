@@ -1,14 +1,22 @@
 """The components and events of physics."""
 
 from dataclasses import dataclass, field
+from typing import ClassVar
 
 from mien import Entity, MienError
+from mien.checks import AMOUNT, CLASS, NUMBER, POINT, SIZE, or_none
 from mien.errors import brief
 
 
 @dataclass(slots=True)
 class Body:
     """A box that moves, and slides along what stops it. Bodies pass through each other."""
+
+    __rules__: ClassVar = {
+        "width": SIZE,
+        "height": SIZE,
+        **dict.fromkeys(["vx", "vy", "dx", "dy", "moved_x", "moved_y", "wall"], NUMBER),
+    }
 
     width: float
     height: float
@@ -62,6 +70,8 @@ class Body:
 class Gravity:
     """Pulls a Body down, by this much speed a second, until it falls at `max_fall`."""
 
+    __rules__: ClassVar = {"pull": NUMBER, "max_fall": or_none(AMOUNT)}
+
     pull: float = 2000
     max_fall: float | None = None
 
@@ -69,6 +79,8 @@ class Gravity:
 @dataclass(slots=True)
 class Friction:
     """Slows a Body's velocity, as after a knock-back. With Gravity, it leaves `vy` alone."""
+
+    __rules__: ClassVar = {"rate": AMOUNT}
 
     #: In 1 / `rate` seconds, the speed falls to about a third.
     rate: float = 10
@@ -91,6 +103,8 @@ class Area:
 
     With `senses=None`, it is only a shape for other areas to notice, as a hurtbox is.
     """
+
+    __rules__: ClassVar = {"width": SIZE, "height": SIZE, "senses": or_none(CLASS), "offset": POINT}
 
     width: float
     height: float

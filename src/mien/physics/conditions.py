@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from mien import MienError
+from mien.checks import is_size
 from mien.errors import brief
 from mien.physics.components import Body
 from mien.physics.space import Space
 from mien.scene import Position
-from mien.terrain.checks import is_size
 
 
 def on_floor(body: Body) -> bool:

@@ -1,10 +1,9 @@
 """The system that slows bodies down."""
 
 from mien import Query, World, required_by
+from mien.checks import HUGE, explain
 from mien.maths import exp
-from mien.physics.checks import bad_number
 from mien.physics.components import Body, Friction, Gravity
-from mien.terrain.checks import HUGE
 
 #: A speed below this becomes 0, or the body would creep for ever.
 CREEP = 1.0
@@ -15,11 +14,11 @@ def slow_bodies(bodies: Query[Friction, Body, Gravity | None], world: World) -> 
     for entity, friction, body, gravity in bodies:
         try:
             if not 0 <= friction.rate < HUGE:
-                raise bad_number(entity, friction)
+                raise explain(entity, friction)
             if friction.rate and (body.vx or body.vy):
                 kept = exp(-friction.rate * world.dt)
                 body.vx = 0.0 if abs(body.vx) < CREEP else body.vx * kept
                 if gravity is None:
                     body.vy = 0.0 if abs(body.vy) < CREEP else body.vy * kept
         except (TypeError, OverflowError):
-            raise bad_number(entity, friction, body) from None
+            raise explain(entity, friction, body) from None

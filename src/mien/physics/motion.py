@@ -6,7 +6,7 @@ from math import floor
 from typing import Annotated
 
 from mien import Derived, Entity, Query, Without, World, required_by
-from mien.physics.checks import bad_number
+from mien.checks import HUGE, LARGEST, SMALLEST, explain
 from mien.physics.components import Body, Gravity, Solid, Squeezed
 from mien.physics.crates import in_turn
 from mien.physics.mover import FEEL, STEP, Mover
@@ -14,7 +14,6 @@ from mien.physics.trails import Trails
 from mien.physics.walls import Walls
 from mien.scene import Position
 from mien.scene.tweens import gliding
-from mien.terrain.checks import HUGE, LARGEST, SMALLEST
 from mien.terrain.geometry import TOUCH
 
 
@@ -75,7 +74,7 @@ def _intended(
         if gravity is not None:
             vy -= gravity.pull * dt
             if gravity.max_fall is not None and not 0 <= gravity.max_fall < HUGE:
-                raise bad_number(entity, gravity)
+                raise explain(entity, gravity)
             if gravity.max_fall is not None and -HUGE < vy < -gravity.max_fall:
                 vy = -gravity.max_fall
         dx, dy = body.vx * dt + body.dx, vy * dt + body.dy
@@ -85,7 +84,7 @@ def _intended(
             return vy, dx, dy
     except (TypeError, OverflowError):
         pass
-    raise bad_number(entity, at, body, gravity)
+    raise explain(entity, at, body, gravity)
 
 
 def _move_all(

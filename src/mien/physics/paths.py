@@ -16,6 +16,7 @@ from itertools import count
 from typing import NamedTuple
 
 from mien import MienError
+from mien.checks import is_number
 from mien.errors import brief
 from mien.maths import Point
 from mien.physics.distances import (
@@ -40,7 +41,6 @@ from mien.physics.lines import (
 from mien.physics.nodes import Goal, centre_of, goal_at, goal_beside, node_at
 from mien.physics.solids import mark_of
 from mien.physics.walls import Walls
-from mien.terrain.checks import is_number
 from mien.terrain.geometry import TOUCH
 
 #: How many cells each square reaches from the goal, and how many a search does with no Grid.
@@ -49,8 +49,11 @@ SQUARES, OPEN_REACH = (10, 20, 40), 200
 MAX_KEPT = 2_000_000
 #: What things cost, in the time that a search takes over one cell.
 LINE, NEW_MAP, NODE = 100, 800, 12
-#: The step that is the first slice.
-FIRST_SLICE = 2 + len(SQUARES)
+#: A slice also passes over the whole map, and this many cells of that cost as much as one.
+SKIMMED = 200
+#: The numbers of steps. Step 1 is the straight line, since a `resume` of 0 means that it is over.
+FIRST_SQUARE = 2
+FIRST_SLICE = FIRST_SQUARE + len(SQUARES)
 #: A `resume` number is a step, a count of restarts, and a mark of the walls, each below its limit.
 STEPS, RESTARTS, MARKS = 2**22, 2**5, 2**24
 
@@ -93,7 +96,7 @@ class Paths:
         if not is_on_grid(walls, b):
             return Search(None)
         budget.short -= LINE
-        if resume <= 1 and is_quickest(walls, a, b, half):
+        if resume < FIRST_SQUARE and is_quickest(walls, a, b, half):
             return Search([a, b])
         budget.short -= 2 * LINE
         start, end = fit(walls, a, half), fit(walls, b, half)
@@ -109,7 +112,7 @@ class Paths:
             return Search(None)
         first = node_at(walls, start, half, span)
         goal = goal_at(walls, end, half, span) if end else goal_beside(walls, b, span, SQUARES[-1])
-        found = self._run(first, goal, budget, max(resume, 2)) if first and goal else 0
+        found = self._run(first, goal, budget, max(resume, FIRST_SQUARE)) if first and goal else 0
         if found == 0 and end and is_clear(walls, start, end, half):  # a gap too narrow for nodes
             return Search(without_repeats([a, start, end]))
         if not isinstance(found, DistanceMap):
@@ -123,16 +126,20 @@ class Paths:
         return Search(without_repeats([a, *pulled_straight(walls, points, half)]))
 
     def _run(self, start: Cell, goal: Goal, budget: Budget, resume: int) -> DistanceMap | int:
-        """A map that has the way; or the number to resume from, which is 0 if there is no way."""
+        """Takes the steps of a search until one finds the way, and returns that step's map.
+
+        If the budget runs out first, it returns a `resume` number. If there is no way, 0.
+        """
         terrain = self._walls.terrain
         apart, spread = _apart(start, goal.node), max(_apart(it, goal.node) for it, _ in goal.roots)
-        first, (mark, restarts) = resume % STEPS, divmod(resume // STEPS, RESTARTS)
+        rest, first = divmod(resume, STEPS)
+        mark, restarts = divmod(rest, RESTARTS)
         if first > FIRST_SLICE and mark != self._mark(goal, restarts):
             first, restarts = FIRST_SLICE, min(restarts + 1, RESTARTS - 1)
         for step in count(first):
             is_paid = (goal, step, not restarts) in budget.paid
             if step < FIRST_SLICE:
-                reach = SQUARES[step - 2]
+                reach = SQUARES[step - FIRST_SQUARE]
                 cells = (2 * reach + 1) * (2 * reach + 1)
                 if max(apart, spread) > reach or 0 < terrain.columns * terrain.rows <= cells:
                     continue
@@ -156,7 +163,7 @@ class Paths:
                     break
                 found = self._map(goal, None, with_moving=not restarts)
                 limit, cells = found.slice(step - FIRST_SLICE)
-                cost = (NEW_MAP + cells + found.cells // 200) / 2 ** max(restarts - 1, 0)
+                cost = (NEW_MAP + cells + found.cells // SKIMMED) / 2 ** max(restarts - 1, 0)
                 budget.long -= 0 if is_paid else cost
             budget.paid.add((goal, step, not restarts))
             if found.distance(start) < limit:
@@ -181,14 +188,11 @@ class Paths:
     def _map(self, goal: Goal, reach: int | None, with_moving: bool = True) -> DistanceMap:
         """Of a square round the goal, or with no `reach`, of everything."""
         walls, key = self._walls, (goal, reach, with_moving)
-        if self._changes != (changes := (walls.changes, walls.resting_changes)):
-            is_stale = {True: changes[0] != self._changes[0], False: changes[1] != self._changes[1]}
-            self._changes = changes
-            for old in [each for each in self._maps if is_stale[each[2]]]:
-                self._kept -= self._maps.pop(old).cells
+        self._forget_stale_maps()
         if key not in self._maps:
             corner, size = (0, 0), (walls.terrain.columns, walls.terrain.rows)
-            if side := reach or (0 if walls.grid else OPEN_REACH):
+            if reach or not walls.grid:
+                side = reach or OPEN_REACH
                 corner = goal.node[0] - side, goal.node[1] - side
                 size = 2 * side + 1, 2 * side + 1
             is_open = open_nodes(walls, corner, size, goal.span, with_moving)
@@ -199,6 +203,19 @@ class Paths:
                 self._kept -= self._maps.popitem(last=False)[1].cells
         self._maps.move_to_end(key)
         return self._maps[key]
+
+    def _forget_stale_maps(self) -> None:
+        """A map that leaves out the moving Solids lasts until the other walls change."""
+        walls, (changes, resting_changes) = self._walls, self._changes
+        any_changed = walls.changes != changes
+        resting_changed = walls.resting_changes != resting_changes
+        if not (any_changed or resting_changed):
+            return
+        self._changes = walls.changes, walls.resting_changes
+        for goal, reach, with_moving in list(self._maps):
+            is_stale = any_changed if with_moving else resting_changed
+            if is_stale:
+                self._kept -= self._maps.pop((goal, reach, with_moving)).cells
 
 
 def _apart(a: Cell, b: Cell) -> int:

@@ -5,12 +5,11 @@ from typing import Any
 from zlib import crc32
 
 from mien import Entity
-from mien.physics.checks import bad_number
+from mien.checks import HUGE, LARGEST, SMALLEST, explain
 from mien.physics.components import Body, Solid
 from mien.physics.spatial_hash import Item, SpatialHash
 from mien.scene import Position
 from mien.terrain.cells import Terrain
-from mien.terrain.checks import HUGE, LARGEST, SMALLEST
 from mien.terrain.geometry import ONE_WAY, WALL, Piece
 
 _PART_OF_SUM = itemgetter(6)
@@ -68,8 +67,8 @@ class Solids:
     def _item(self, number: int, piece: Piece) -> Item:
         """One that moves is also found where it was, by what it has to push or carry."""
         left, bottom, right, top, _, kind, _, dx, dy, _ = piece
-        c, r = self._terrain.cells_under(piece[:4])
-        part = mark_of(c.start, c.stop, r.start, r.stop)
+        columns, rows = self._terrain.cells_under(piece[:4])
+        part = mark_of(columns.start, columns.stop, rows.start, rows.stop)
         box = left - max(dx, 0), bottom - max(dy, 0), right - min(dx, 0), top - min(dy, 0)
         return *box, number, piece, part if kind == WALL else 0
 
@@ -84,4 +83,4 @@ def piece_of(entity: Entity, at: Position, body: Body, solid: Solid) -> Piece:
             return Piece(x - hw, y - hh, x + hw, y + hh, (), kind, entity, dx, dy)
     except (TypeError, OverflowError):
         pass
-    raise bad_number(entity, at, body)
+    raise explain(entity, at, body)

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from mien import Derived, Entity, MienError, World
+from mien.checks import HUGE, explain, is_number, is_point, is_size
 from mien.errors import brief
 from mien.maths import Point, length
-from mien.physics.checks import bad_number
 from mien.physics.components import Body
 from mien.physics.lines import is_on_grid
 from mien.physics.mover import Mover
@@ -18,7 +18,6 @@ from mien.physics.spatial_hash import Item, SpatialHash
 from mien.physics.walls import Walls
 from mien.scene import Position
 from mien.scene.owners import with_owners
-from mien.terrain.checks import HUGE, is_number, is_point, is_size
 from mien.terrain.geometry import LADDER, TOUCH, WALL, Hit, overlaps
 
 #: A Body, a width and height, one number for both, or None for a point.
@@ -207,7 +206,7 @@ class Space(Derived):
         if not is_point(sides) or not all(map(is_size, sides)):
             for entity, body in self.world.query(Body):
                 if body is size:
-                    raise bad_number(entity, body)
+                    raise explain(entity, body)
             raise MienError(
                 f"A size is a Body, or a width and height above 0, not {brief(size, 80)}."
             )
@@ -263,7 +262,10 @@ def _is_current(items: Collection[Item], rows: list[Any]) -> bool:
     for (_, _, _, _, was, x, y, width, height), (entity, at, body, _) in zip(items, rows):
         if at.x != x or at.y != y or entity != was:
             return False
-        if (width or height) if body is None else (body.width != width or body.height != height):
+        if body is None:
+            if width or height:
+                return False
+        elif body.width != width or body.height != height:
             return False
     return len(items) == len(rows)
 
@@ -277,7 +279,7 @@ def _item(entity: Entity, at: Position, body: Body | None) -> Item:
             return x - hw, y - hh, x + hw, y + hh, entity, x, y, width, height
     except (TypeError, OverflowError):
         pass
-    raise bad_number(entity, at, body)
+    raise explain(entity, at, body)
 
 
 def _line(a: Point, b: Point) -> tuple[float, float, float, float]:

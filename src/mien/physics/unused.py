@@ -22,8 +22,8 @@ def warn_of_unused(
     warned: Warned,
 ) -> None:
     """Not an error, since the other may only be parked for now."""
-    bodiless = ((rows, "Body") for rows in (weightless, shapeless, loose))
-    for rows, missing in ((unplaced, "Position"), *bodiless):
+    lacks = (unplaced, "Position"), (weightless, "Body"), (shapeless, "Body"), (loose, "Body")
+    for rows, missing in lacks:
         for entity, component in rows:
             if (kind := type(component)) not in warned.about:
                 warned.about.add(kind)

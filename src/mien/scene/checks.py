@@ -1,33 +1,32 @@
-"""Checks of the values that effects are given."""
+"""Checks of what only pictures have: colours, files, choices, and the names of fields."""
 
-import math
 import os
 from dataclasses import is_dataclass
 from types import UnionType
 from typing import Any
 
+from mien.checks import NUMBER, POINT, Rule, at_least, check_rule, is_number
 from mien.codec.hints import hints_of
 from mien.errors import MienError, brief, suggest
 
 Color = tuple[int, int, int, int]
-#: The limit of any number, which leaves a float the room to turn seconds into ticks.
-HUGE = 1e300
 
 
-def is_number(value: object) -> bool:
-    return _are_numbers([value], 1)
+def _is_color(value: Any) -> bool:
+    try:
+        return len(value) in (3, 4) and all(map(is_number, value))
+    except TypeError:
+        return False
 
 
-def check_numbers(component: object, *names: str, least: float = -math.inf) -> None:
+COLOR = Rule(_is_color, "(red, green, blue), each from 0 to 255, or those and an alpha")
+
+
+def check_numbers(holder: object, *names: str, least: float | None = None) -> None:
+    """For the view, which checks only the fields that it is about to use."""
+    rule = NUMBER if least is None else at_least(least)
     for name in names:
-        value: Any = getattr(component, name)
-        if not (is_number(value) and value >= least):
-            limit = f", {least:g} or more" if least > -math.inf else ""
-            if isinstance(value, int | float) and HUGE <= abs(value) < math.inf:
-                limit = f" of a size below {HUGE:g}"
-            raise MienError(
-                f"{type(component).__name__}.{name} is a finite number{limit}, not {brief(value)}."
-            )
+        check_rule(holder, name, rule)
 
 
 def check_kind(component: object, name: str, kind: type | UnionType, what: str) -> None:
@@ -49,22 +48,14 @@ def check_choice(component: object, name: str, *choices: str | None) -> None:
         raise MienError(f"{type(component).__name__}.{name} cannot be {value!r:.40}.{hint}")
 
 
-def check_offset(component: Any) -> None:
-    if not _are_numbers(component.offset, 2):
-        raise MienError(
-            f"{type(component).__name__}.offset is a pair of numbers, "
-            f"not {brief(component.offset)}."
-        )
+def check_offset(component: object) -> None:
+    check_rule(component, "offset", POINT)
 
 
 def rgba(component: object, name: str = "color") -> Color:
     """A colour field's four parts. A tween may have taken them out of range."""
+    check_rule(component, name, COLOR)
     color = getattr(component, name)
-    if not _are_numbers(color, 3, 4):
-        raise MienError(
-            f"{type(component).__name__}.{name} is (red, green, blue), each from 0 to 255, "
-            f"or those and an alpha, not {brief(color)}."
-        )
     red, green, blue, alpha = (min(max(round(part), 0), 255) for part in (*color, 255)[:4])
     return red, green, blue, alpha
 
@@ -83,10 +74,3 @@ def no_field(user: object, kind: type, name: str, fields: Any) -> MienError:
     return MienError(
         f"{kind.__name__} has no field {name!r} for a {type(user).__name__}.{suggest(name, fields)}"
     )
-
-
-def _are_numbers(parts: Any, *lengths: int) -> bool:
-    try:
-        return len(parts) in lengths and all(math.fabs(part) < HUGE for part in parts)
-    except (TypeError, OverflowError):
-        return False

@@ -5,13 +5,17 @@ Each begins when it is spawned or added, or when the state that declares it is e
 
 import math
 from dataclasses import KW_ONLY, dataclass
+from typing import ClassVar
 
-from mien.errors import MienError, brief
-from mien.scene.checks import check_numbers, check_offset, rgba
+from mien.checks import AMOUNT, COUNT, NUMBER, POINT, Rule, check_alone, or_none
+from mien.errors import MienError
+from mien.scene.checks import COLOR
 from mien.scene.images import tile_frames
 from mien.world import Timed
 
 MAX_PARTICLES = 100_000
+#: TOML has no None, so `inf` too means that it goes on.
+_SECONDS = or_none(Rule(lambda value: AMOUNT.allows(value) or value == math.inf, AMOUNT.words))
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +26,8 @@ class Flash(Timed):
     If neither the entity nor an owner has a Sprite or a Position, it covers the window.
     """
 
+    __rules__: ClassVar = {"color": COLOR, "seconds": _SECONDS, "alpha": NUMBER}
+
     color: tuple[int, ...] = (255, 255, 255)
     seconds: float | None = 0.15
     #: From 0, which shows nothing, to 255.
@@ -31,23 +37,20 @@ class Flash(Timed):
     window: bool = False
 
     def __post_init__(self) -> None:
-        rgba(self)
-        check_numbers(self, "alpha")
-        if self.seconds not in (None, math.inf):  # TOML has no None
-            check_numbers(self, "seconds", least=0)
+        check_alone(self)
 
 
 @dataclass(frozen=True, slots=True)
 class Shake(Timed):
     """Shakes the camera by up to `strength`, less and less. With `seconds=None` it goes on."""
 
+    __rules__: ClassVar = {"strength": NUMBER, "seconds": _SECONDS}
+
     strength: float = 8
     seconds: float | None = 0.3
 
     def __post_init__(self) -> None:
-        check_numbers(self, "strength")
-        if self.seconds not in (None, math.inf):  # TOML has no None
-            check_numbers(self, "seconds", least=0)
+        check_alone(self)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +61,14 @@ class Emitter(Timed):
     """
 
     __files__ = ("image",)
+    __rules__: ClassVar = {
+        "count": or_none(COUNT),
+        "rate": AMOUNT,
+        "seconds": AMOUNT,
+        **dict.fromkeys(["speed", "size", "direction", "spread", "gravity"], NUMBER),
+        "color": COLOR,
+        "offset": POINT,
+    }
 
     count: int | None = None
     rate: float = 0
@@ -78,12 +89,7 @@ class Emitter(Timed):
     offset: tuple[float, float] = (0.0, 0.0)
 
     def __post_init__(self) -> None:
-        rgba(self)
-        check_offset(self)
-        check_numbers(self, "speed", "size", "direction", "spread", "gravity")
-        check_numbers(self, "rate", "seconds", least=0)
-        if self.count is not None and not (isinstance(self.count, int) and self.count >= 0):
-            raise MienError(f"Emitter.count is a whole number, 0 or more, not {brief(self.count)}.")
+        check_alone(self)
         if self.rate * self.seconds > MAX_PARTICLES - self.burst:
             raise MienError(
                 f"An Emitter can have at most {MAX_PARTICLES:,} particles at a time. "

@@ -6,19 +6,11 @@ from collections.abc import Iterator
 from dataclasses import KW_ONLY, MISSING, dataclass
 from functools import lru_cache
 from string import Formatter
-from typing import Any
+from typing import Any, ClassVar
 
+from mien.checks import AMOUNT, POINT, at_least, check_alone, or_none
 from mien.errors import MienError, brief
-from mien.scene.checks import (
-    check_choice,
-    check_field,
-    check_numbers,
-    check_offset,
-    check_path,
-    check_shows,
-    no_field,
-    rgba,
-)
+from mien.scene.checks import COLOR, check_choice, check_field, check_path, check_shows, no_field
 
 MAX_LETTERS, MAX_SIZE = 10_000, 250
 #: How far across and up the window each place is.
@@ -27,6 +19,7 @@ PLACES = {
     for row, up in {"top": 1.0, "": 0.5, "bottom": 0.0}.items()
     for column, across in {"left": 0.0, "": 0.5, "right": 1.0}.items()
 }
+_LABEL_RULES = {"color": COLOR, "offset": POINT, "background": or_none(COLOR)}
 
 
 @dataclass(slots=True)
@@ -34,6 +27,7 @@ class Text:
     """A label at the entity's Position, or its owner's. With neither, it is in mid-window."""
 
     __files__ = ("font",)
+    __rules__: ClassVar = {**_LABEL_RULES, "size": AMOUNT, "width": or_none(at_least(1))}
 
     text: str
     size: float = 14
@@ -59,9 +53,6 @@ class Text:
 
     def check(self) -> None:
         _check_label(self)
-        check_numbers(self, "size", least=0)
-        if self.width is not None:
-            check_numbers(self, "width", least=1)
         check_path(self, "font")
         if self.size > MAX_SIZE:
             raise MienError(f"Text.size is at most {MAX_SIZE}, not {self.size}.")
@@ -86,6 +77,8 @@ class Bar:
     With `shows`, either may be the name of a field: `Bar("points", "most", shows=Health)`.
     """
 
+    __rules__: ClassVar = {**_LABEL_RULES, "width": AMOUNT, "height": AMOUNT}
+
     value: float | str = 1.0
     most: float | str = 1.0
     _: KW_ONLY
@@ -102,7 +95,6 @@ class Bar:
 
     def check(self) -> None:
         _check_label(self)
-        check_numbers(self, "width", "height", least=0)
         for name in (each for each in (self.value, self.most) if isinstance(each, str)):
             if not self.shows:
                 raise MienError(f"To show the field {name!r}, a Bar needs shows=ItsComponent.")
@@ -123,16 +115,14 @@ class Bar:
 
 
 def _check_label(label: Text | Bar) -> None:
-    rgba(label)
-    check_offset(label)
-    if label.background is not None:
-        rgba(label, "background")
+    check_alone(label)
     check_choice(label, "window", *PLACES, None)
     check_shows(label)
 
 
 def read_field(label: object, shown: object, name: str) -> Any:
-    if name[:1] == "_" or (value := getattr(shown, name, MISSING)) is MISSING:
+    value = MISSING if name.startswith("_") else getattr(shown, name, MISSING)
+    if value is MISSING:
         raise no_field(label, type(shown), name, getattr(shown, "__dict__", ()))
     return value
 

@@ -14,6 +14,8 @@ from mien.world import Input, World
 EDGES = "top", "bottom", "left", "right"
 #: Every action that some button presses, so that a view does not warn that no key is bound to it.
 BUTTON_ACTIONS = {"back", "saved", "loaded"}
+#: A game that makes up actions as it goes must not fill the memory with them.
+MOST_ACTIONS = 10_000
 
 
 @dataclass(slots=True)
@@ -41,7 +43,7 @@ class Button:
         check_kind(self, "icon", str | None, "an image's file, or a name in the view's art")
         check_kind(self, "enabled", int | str, "True, False or the name of a field")
         check_shows(self)
-        if len(BUTTON_ACTIONS) < 10_000:
+        if len(BUTTON_ACTIONS) < MOST_ACTIONS:
             BUTTON_ACTIONS.add(self.action)
 
     __post_load__ = __post_init__
@@ -83,7 +85,8 @@ class Menu:
         check_kind(self, "back", str | None, "the name of an action")
         check_shows(self)
         _text(self.title, self.shows)
-        BUTTON_ACTIONS.update([self.back] if self.back else [])
+        if self.back:
+            BUTTON_ACTIONS.add(self.back)
         for button in self.buttons:
             if not isinstance(button, Button):
                 raise MienError(f"A Menu takes Buttons, one by one, not {button!r:.60}.")

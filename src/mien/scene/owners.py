@@ -17,7 +17,10 @@ def with_owners(world: World, entity: Entity) -> Iterator[Entity]:
     """An entity, its owner, that one's owner, and so on."""
     seen = {entity}
     yield entity
-    while world.has(entity, Owner) and (entity := world.get(entity, Owner).entity) not in seen:
+    while world.has(entity, Owner):
+        entity = world.get(entity, Owner).entity
+        if entity in seen:
+            return
         seen.add(entity)
         yield entity
 

@@ -7,19 +7,34 @@ import math
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
+from mien.checks import (
+    AMOUNT,
+    NUMBER,
+    Rule,
+    at_least,
+    check_alone,
+    is_number,
+    is_point,
+    or_none,
+)
 from mien.errors import MienError, brief
-from mien.scene.checks import HUGE, check_choice, check_numbers, check_path, is_number
+from mien.scene.checks import check_choice, check_path
 from mien.scene.images import size_of, tile_frames
 from mien.scene.labels import PLACES
-from mien.terrain.checks import is_point
 from mien.world import Dated
+
+#: The view keeps ticks in 64 bits, and subtracts them.
+_TICK = Rule(lambda value: is_number(value) and abs(value) < 2**62, "a tick, such as world.tick")
+_EXTENT = Rule(lambda value: is_point(value) and min(value) >= 0, "two numbers, 0 or more")
 
 
 @dataclass(slots=True)
 class Position:
     """Where an entity is. It glides between ticks; to jump, `world.add` a new Position."""
+
+    __rules__: ClassVar = {"x": NUMBER, "y": NUMBER}
 
     x: float = 0.0
     y: float = 0.0
@@ -45,6 +60,8 @@ class Angle:
 class Facing:
     """1 draws the sprite as it is, and -1 mirrors it, along with its offset and angle."""
 
+    __rules__: ClassVar = {"direction": NUMBER}
+
     direction: int = 1
 
 
@@ -54,6 +71,8 @@ class Heading:
 
     `Clip("walk")` then shows "walk_up", "walk_down", "walk_left" or "walk_right" from its art.
     """
+
+    __rules__: ClassVar = {"degrees": NUMBER}
 
     degrees: float = 0.0
 
@@ -88,12 +107,14 @@ class Sprite:
 class Clip(Dated):
     """Plays one of the Sprite's animations, from the tick `since` or else its state's entry."""
 
+    __rules__: ClassVar = {"since": or_none(_TICK)}
+
     name: str
     since: int | None = None
 
     def __post_init__(self) -> None:
-        if self.since is not None and not (is_number(self.since) and abs(self.since) < 2**62):
-            raise MienError(f"Clip.since is a tick, such as world.tick, not {brief(self.since)}.")
+        if self.since is not None:
+            check_alone(self)
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,6 +143,7 @@ class Sound:
     """
 
     __files__ = ("file",)
+    __rules__: ClassVar = {"volume": AMOUNT, "fade": AMOUNT}
 
     file: str | os.PathLike[str]
     volume: float = 1.0
@@ -131,7 +153,7 @@ class Sound:
 
     def __post_init__(self) -> None:
         check_path(self, "file")
-        check_numbers(self, "volume", "fade", least=0)
+        check_alone(self)
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,6 +164,15 @@ class Focus:
 @dataclass(slots=True)
 class Camera:
     """A resource that says how the view's camera moves. Where that is belongs to the view."""
+
+    __rules__: ClassVar = {
+        "height": or_none(at_least(1)),
+        "ease": AMOUNT,
+        "dead_zone": _EXTENT,
+        "look_ahead": _EXTENT,
+        "margin": AMOUNT,
+        "nearest": at_least(1),
+    }
 
     #: How much of the world to show from bottom to top. It shows more to frame every `Focus`.
     height: float | None = None
@@ -162,14 +193,7 @@ class Camera:
         self.check()
 
     def check(self) -> None:
-        check_numbers(self, "ease", "margin", least=0)
-        check_numbers(self, "nearest", least=1)
-        if self.height is not None:
-            check_numbers(self, "height", least=1)
-        for name in "dead_zone", "look_ahead":
-            pair = getattr(self, name)
-            if not (is_point(pair) and min(pair) >= 0):
-                raise MienError(f"Camera.{name} is two numbers, 0 or more, not {brief(pair)}.")
+        check_alone(self)
 
 
 @dataclass(frozen=True, slots=True)
@@ -186,7 +210,7 @@ class Frames:
     def __post_init__(self) -> None:
         if isinstance(self.images, str) or not isinstance(self.images, Sequence) or not self.images:
             raise MienError(f"Frames takes a list of image files, not {self.images!r}.")
-        if not (is_number(self.fps) and self.fps >= 0):
+        if not AMOUNT.allows(self.fps):
             raise MienError(f"Frames takes a number of images a second, not fps={brief(self.fps)}.")
 
     @classmethod
@@ -242,6 +266,6 @@ class Frames:
         """The image to show this long after the start."""
         if not is_number(seconds):
             raise MienError(f"Frames.at takes a finite number of seconds, not {brief(seconds)}.")
-        index = int(min(max(seconds, 0) * self.fps, HUGE) + 1e-6)
+        index = int(max(seconds, 0) * self.fps + 1e-6)  # or rounding might hold a frame too long
         last = len(self.images) - 1
         return self.images[index % (last + 1) if self.loop else min(index, last)]

@@ -1,17 +1,17 @@
 """Changes over time. These do change the world, so they need `scene.systems`."""
 
 import dataclasses
-import math
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cache
-from typing import Any, Self, get_args
+from typing import Any, ClassVar, Self, get_args
 
 from mien.chart.state import to_ticks
+from mien.checks import AMOUNT, HUGE, check_alone, explain
 from mien.codec.hints import hints_of
 from mien.entity import Entity
 from mien.errors import MienError, brief, suggest
-from mien.scene.checks import HUGE, check_field, check_numbers, no_field
+from mien.scene.checks import check_field, no_field
 from mien.scene.easings import EASINGS, Easing
 from mien.scene.owners import holder_of
 from mien.scene.picture import Position, Sound
@@ -26,6 +26,8 @@ class Tween(Effect):
 
     The component is the entity's own, or else an owner's. The field is a number or a tuple of them.
     """
+
+    __rules__: ClassVar = {"seconds": AMOUNT}
 
     kind: type
     field: str
@@ -56,7 +58,7 @@ class Tween(Effect):
         if not isinstance(self.kind, type):
             raise MienError(f"A Tween takes a component's class first, not {self.kind!r:.60}.")
         check_field(self, self.kind, self.field)
-        check_numbers(self, "seconds", least=0)
+        check_alone(self)
         _easing(self)
         if (self.to is None) == (self.by is None):
             raise MienError(f"The Tween of {self.field!r} needs either to= or by=.")
@@ -72,12 +74,14 @@ class Tween(Effect):
 class Lifetime(Effect):
     """Despawns its entity after this many seconds."""
 
+    __rules__: ClassVar = {"seconds": AMOUNT}
+
     seconds: float
     ticks: int = field(default=0, repr=False)
 
     def __post_init__(self) -> None:
-        if not (type(self.seconds) is float and 0 <= self.seconds < math.inf):
-            check_numbers(self, "seconds", least=0)
+        if not (type(self.seconds) is float and 0 <= self.seconds < HUGE):  # quick, for bullets
+            check_alone(self)
 
     def begun(self, tick: int) -> Self:
         return replace(self, ticks=0)
@@ -122,12 +126,21 @@ def gliding(world: World) -> set[Entity | None]:
 
 @required_by(Lifetime, name="scene.systems")
 def expire(mortals: Query[Lifetime], world: World) -> None:
+    rate = 1 / world.dt
     for entity, lifetime in mortals:
         lifetime.ticks += 1
-        if not lifetime.seconds < HUGE:  # a game may set it at any time
-            check_numbers(lifetime, "seconds")
-        if lifetime.ticks >= to_ticks(lifetime.seconds, 1 / world.dt):
+        if lifetime.ticks >= _length_in_ticks(entity, lifetime, rate):
             world.despawn(entity)
+
+
+def _length_in_ticks(entity: Entity, effect: Tween | Lifetime, rate: float) -> int:
+    """A game may set `seconds` at any time, and may take it below 0 to cut the effect short."""
+    try:
+        if -HUGE < effect.seconds < HUGE:
+            return to_ticks(effect.seconds, rate)
+    except (TypeError, ValueError):
+        pass
+    raise explain(entity, effect)
 
 
 def _ongoing(world: World, entity: Entity, component: object) -> object:
@@ -163,7 +176,8 @@ def _advance(tween: Tween, entity: Entity, component: object, world: World) -> f
         raise MienError("A Tween can change only a Sound that loops. Any other would play again.")
     if not hasattr(component, tween.field):
         raise no_field(tween, tween.kind, tween.field, getattr(component, "__dict__", ()))
-    total, now = max(to_ticks(tween.seconds, 1 / world.dt), 1), getattr(component, tween.field)
+    total = max(_length_in_ticks(entity, tween, 1 / world.dt), 1)
+    now = getattr(component, tween.field)
     if tween.origin is None or tween.origin[0] != tween.field:  # a hot reload may change that
         tween.origin, tween.shift = (tween.field, now if tween.start is None else tween.start), ()
     elif tween.ran != world.tick - 1:  # it goes on from where the field now is

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Protocol
 
+from mien.checks import is_point, is_size
 from mien.errors import MienError
 from mien.terrain.cells import Terrain
-from mien.terrain.checks import is_point, is_size
 from mien.terrain.symbols import Legend, from_text
 
 

@@ -2,16 +2,25 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from mien.errors import MienError
+from mien.checks import is_number
+from mien.errors import MienError, brief
 from mien.terrain.cells import THIN, Terrain
-from mien.terrain.checks import check_cost
 from mien.terrain.geometry import LADDER, ONE_WAY, WALL, Box, Piece, piece_of
 
 BUILT_IN = "#.-/\\H"
+CHEAPEST, DEAREST = 0.1, 100
+
+
+def check_cost(value: Any, what: str) -> float:
+    if isinstance(value, bool) or not (is_number(value) and CHEAPEST <= value <= DEAREST):
+        raise MienError(
+            f"{what} is {brief(value)}, and must be a number from {CHEAPEST} to {DEAREST}."
+        )
+    return float(value)
 
 
 class Legend(NamedTuple):

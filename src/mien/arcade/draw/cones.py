@@ -11,7 +11,7 @@ from arcade.gl import BufferDescription, Geometry
 
 from mien.arcade.draw.projection import Projection, place_of
 from mien.behaviours import Sight
-from mien.behaviours.checks import check_rows
+from mien.checks import check_rows
 from mien.physics import Space
 from mien.scene.checks import rgba
 from mien.world import World

@@ -17,10 +17,11 @@ from mien.arcade.draw.projection import Projection
 from mien.arcade.draw.quads import Quads, Textures
 from mien.arcade.draw.sprite_changes import SpriteChanges
 from mien.arcade.draw.sprite_rows import Fields, Rows
+from mien.checks import HUGE
 from mien.entity import Entity
 from mien.errors import MienError, brief, log
 from mien.scene import Angle, Clip, Facing, Flash, Focus, Heading, Position, Sprite, Tint
-from mien.scene.checks import HUGE, Color, check_numbers
+from mien.scene.checks import Color, check_numbers
 from mien.scene.labels import PLACES
 from mien.scene.owners import with_owners
 from mien.scene.timing import interrupted

@@ -12,9 +12,9 @@ from mien.scene.tiled.layers import MapLayer
 from mien.scene.tiled.objects import MapObject, Shape
 from mien.scene.tiled.tilesets import ID_BITS
 from mien.terrain.cells import THIN, Array, Cell, Terrain, fills
-from mien.terrain.checks import check_cost
 from mien.terrain.geometry import LADDER, ONE_WAY, TOUCH, WALL, Piece, trapezoids
 from mien.terrain.shapes import Shapes, Trapezoid
+from mien.terrain.symbols import check_cost
 
 _KINDS = {"oneway": ONE_WAY, "onewayplatform": ONE_WAY, "ladder": LADDER}
 
