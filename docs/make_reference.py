@@ -28,7 +28,7 @@ INTERNAL = {
     "Clock": "inspector listeners",
     "Controls": "takes_pad_press take_presses take_pad_press feed_with "
     "on_key_press on_mouse_press on_mouse_scroll on_mouse_motion",
-    "Derived": "__init__ journal",
+    "Derived": "__init__ writes_to",
     "Effect": "begun",
     "Flee": "goal threat",
     "FollowCamera": "within_bounds",
@@ -56,7 +56,8 @@ INTERNAL = {
 }
 HEAD = """# Reference
 
-Every public name. A *frozen* component cannot be changed in place: give the entity another with
+Every public name. `from mien.prelude import *` gives those of `mien`, `scene`, `physics` and
+`behaviours`. A *frozen* component cannot be changed in place: give the entity another with
 `world.add`. This page is made from the docstrings, by `docs/make_reference.py`.
 """
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import arcade
 
-from mien import Machine, Query, State, World, behaviours, child, maths, physics, scene
+from mien import Machine, Query, State, World, child, maths
 from mien.arcade import WorldView
 from mien.behaviours import KeepApart, MoveTo, Sight, Target, sees_target
 from mien.physics import Body, Grid, Space
@@ -346,7 +346,7 @@ def new_colony() -> World:
     return World(
         machines=[gunner],
         types=[Base, Ours, Raider, Selected],
-        systems=[*rules, *behaviours.systems, *physics.systems, turn, *scene.systems],
+        systems=[*rules, turn],
         resources=[Input(), Colony(), new_grid(), camera, game],
     )
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import arcade
 
 import mien
-from mien import Entity, Machine, State, World, behaviours, despawn, physics, scene
+from mien import Entity, Machine, State, World, despawn, scene
 from mien.arcade import WorldView
 from mien.behaviours import Climb, Jump, Patrol, Steer, grabs_ladder, leaves_ladder, stands, steers
 from mien.physics import Area, Body, Entered, Gravity, Solid, Squeezed, in_air, on_floor
@@ -105,7 +105,6 @@ def new_level() -> World:
     tiles = scene.TiledMap(":resources:tiled_maps/map_with_ladders.json", scale=0.5)
     world = World(
         machines=[hero, coin, hazard, enemy],
-        systems=[*behaviours.systems, *physics.systems],
         resources=[tiles, tiles.grid("Platforms", "Ladders"), Input()],
     )
     makers = {"Coins": make_coin, "Enemies": make_enemy, "Moving Platforms": make_lift}

@@ -1,6 +1,6 @@
 """The level: every machine and system, and the entities from the map."""
 
-from mien import World, behaviours, physics, scene
+from mien import World
 from mien.scene import Camera, Input
 from mien_demo import boss, combat, critters, gate, guard, pickups, player, shots
 from mien_demo.migration import MIGRATION
@@ -27,7 +27,7 @@ def build_level() -> World:
     camera = Camera(height=720, ease=0.6, dead_zone=(80, 160), look_ahead=(90, 0))
     world = World(
         machines=MACHINES,
-        systems=[*behaviours.systems, *physics.systems, pickups.collect, *scene.systems],
+        systems=[pickups.collect],
         resources=[Input(), terrain, camera],
         migration=MIGRATION,
     )

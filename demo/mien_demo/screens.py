@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import mien
-from mien import Machine, MienError, Rewind, State, World, child, scene
+from mien import Machine, MienError, Rewind, State, World, child
 from mien.files import Reloader, replace_machine
 from mien.scene import Button, Flash, Input, Lifetime, Menu, SaveSlots, Text, held, pressed
 from mien_demo.art import INK, sound
@@ -153,4 +153,4 @@ def build_game(folder: Path) -> tuple[World, World]:
     level, quick_save = build_level(), folder / "quick-save.json"
     game = Game(level, Rewind(level), Reloader(level, FROG_FILE, FROG_MODULES), quick_save)
     resources = [game, Input(), screens]
-    return World(systems=[play, go_back, save_and_load, *scene.systems], resources=resources), level
+    return World(systems=[play, go_back, save_and_load], resources=resources), level

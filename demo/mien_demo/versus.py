@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mien import Entity, Machine, Owner, Query, State, World, behaviours, child, physics, scene
+from mien import Entity, Machine, Owner, Query, State, World, child
 from mien.behaviours import Jump, KeepApart, Steer, stands, steers
 from mien.physics import Area, Body, Entered, Friction, Gravity, Grid, in_air, on_floor
 from mien.scene import (
@@ -289,7 +289,7 @@ def build_world(players: tuple[int | None, int | None] = (1, 2)) -> World:
     camera = Camera(height=430, ease=0.5, margin=170)
     return World(
         machines=[fighter],
-        systems=[play_computer, *scene.systems, *behaviours.systems, *physics.systems],
+        systems=[play_computer],
         resources=[
             Grid(ARENA, 64, solid="Tg", costs={"b": 1, "m": 1}),
             camera,

@@ -10,9 +10,10 @@ from mien.codec import asset, register_codec
 from mien.entity import Entity
 from mien.errors import MienError
 from mien.history import Recorder, Replay, Rewind
+from mien.requirements import required_by
 from mien.saves import dumps, load, loads, read_note, save
 from mien.store import Query, Without
-from mien.world import Derived, Migration, Owner, Snapshot, World, despawn, difference, required_by
+from mien.world import Derived, Migration, Owner, Snapshot, World, despawn, difference
 
 __all__ = [
     "ANY",

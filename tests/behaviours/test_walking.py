@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from levels import SYSTEMS, Player, box, faller, level
-from mien import Machine, MienError, State, World, physics
+from mien import Machine, MienError, State, World
 from mien.behaviours import (
     Chase,
     Flee,
@@ -23,7 +23,7 @@ from mien.behaviours import (
     near_target,
     unreachable,
 )
-from mien.physics import Body, Gravity, Grid, Solid, Space
+from mien.physics import Body, Gravity, Solid, Space
 from mien.scene import Facing, Heading, Input, Position
 
 HOUSE = [
@@ -314,10 +314,3 @@ def test_control_with_wrong_actions_says_so(control):
 def test_near_target_needs_a_distance():
     with pytest.raises(MienError, match="takes a distance"):
         near_target(math.nan)
-
-
-def test_behaviour_in_a_world_without_its_systems_says_what_to_add():
-    world = World(systems=physics.systems, resources=[Grid(["."])])
-    box(world, 0, 0, Patrol(1))
-    with pytest.raises(MienError, match=r"Add behaviours\.systems"):
-        world.step()

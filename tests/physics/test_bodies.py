@@ -220,16 +220,6 @@ def test_size_must_be_above_zero(part):
         world.step()
 
 
-def test_body_in_a_world_without_physics_says_what_to_add():
-    world = World()
-    world.step()
-    e = world.spawn(Position(), Body(1, 1))
-    with pytest.raises(MienError, match=rf"Entity {e}'s Body .* Add physics.systems to World"):
-        world.step()
-    world.despawn(e)
-    world.step()
-
-
 def test_component_that_lacks_its_partner_is_warned_of_once(caplog):
     world = World(systems=physics.systems)
     with caplog.at_level(logging.WARNING, "mien"):

@@ -152,23 +152,27 @@ def test_moving_solid_makes_a_long_search_start_again_only_once(monkeypatch):
     assert len(made) == 2
 
 
-def test_each_hook_sees_what_the_ones_before_it_changed_in_place():
+@pytest.mark.parametrize("is_added", [False, True])
+def test_hooks_of_one_tick_see_an_added_position_at_once_and_a_set_one_later(is_added):
     seen = []
 
     def hook(space: Space):
         hit = space.raycast((0, 500), (900, 500))
-        seen.append((space.in_box((500, 500), 2), hit and hit.point[0]))
-        if changes:
-            setattr(*changes.pop(0))
+        seen.append((space.in_box((400, 500), 2), hit and hit.point[0]))
+        if is_added:
+            world.add(e, Position(400, 500))
+        else:
+            at.y = 500
 
     a, b = State("a"), State("b", on_enter=hook)
-    world = level(machines=[m := Machine("m", states=[a, b], transitions=[a.to(b).after(0.02)])])
-    for n in range(8):
+    moves = [a.to(b).after(0.02), b.to(a).after(0.02)]
+    world = level(machines=[m := Machine("m", states=[a, b], transitions=moves)])
+    for n in range(3):
         box(world, 50 * n, 0, m, Solid())
-    e, at, body = box(world, 400, 0, Solid())
-    changes = [(at, "y", 500), (body, "width", 300), (at, "x", 900), (body, "height", 2)]
-    world.step(3)
-    assert seen == [([], None), ([], 388), ([e], 250), *[([], 750)] * 5]
+    e, at, _ = box(world, 400, 0, Solid())
+    world.step(6)
+    absent, there = ([], None), ([e], 388)
+    assert seen == [absent, *[there if is_added else absent] * 2, *[there] * 3]
 
 
 def test_checksum_is_that_of_a_loaded_copy_after_leaving_the_only_grid():
@@ -258,16 +262,19 @@ def test_long_run_of_questions_sees_every_change_between_them(seed, is_in_hooks)
         asked.append(space.in_box((x, y), 100) == [row[0] for row in near])
         asked.append(bool(space.boxcast((x, y), (x, y), 100)) == any(row[3] for row in near))
         e, at, body, _ = chance.choice(rows)
-        changes = [
-            lambda: setattr(at, "xy", place()),
-            lambda: setattr(body, "width", chance.choice([9, 300])),
+        writes = [
             lambda: world.add(e, Position(*place())),
-            lambda: world.add(e, Solid()),
+            lambda: world.add(e, Body(chance.choice([9, 300]), 9)),
+            lambda: world.remove(e, Solid) if world.has(e, Solid) else world.add(e, Solid()),
             lambda: world.despawn(e),
-            lambda: [setattr(row[1], "x", row[1].x + 1) for row in rows * chance.choice([1, 20])],
             spawn,
         ]
-        chance.choice(changes)()
+        in_place = [
+            lambda: setattr(at, "xy", place()),
+            lambda: setattr(body, "width", chance.choice([9, 300])),
+            lambda: [setattr(row[1], "x", row[1].x + 1) for row in rows],
+        ]
+        chance.choice(writes if is_in_hooks else writes + in_place)()
 
     a, b = State("a"), State("b", on_enter=ask_and_change)
     world = level(machines=[m := Machine("m", states=[a, b], transitions=[a.to(b).after(0.01)])])

@@ -128,13 +128,6 @@ def test_mistake_is_named(make, message):
         world.step()
 
 
-def test_world_without_the_systems_says_so():
-    world = World()
-    world.spawn(Lifetime(1))
-    with pytest.raises(MienError, match=r"Add scene\.systems"):
-        world.step()
-
-
 def test_one_tween_and_lifetime_serve_many_entities():
     world, rise = (
         world_of(),

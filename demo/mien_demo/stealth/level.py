@@ -1,6 +1,6 @@
 """Puts the level together. It has no system of its own."""
 
-from mien import Owner, World, behaviours, physics, scene
+from mien import Owner, World
 from mien.scene import Camera, Input
 from mien_demo.stealth import things
 from mien_demo.stealth.guards import guard, make_guard
@@ -18,7 +18,6 @@ def build_level() -> World:
     camera = Camera(height=240, ease=0.4, dead_zone=(20, 14), margin=40)
     world = World(
         machines=[*MACHINES, *things.MACHINES],
-        systems=[*behaviours.systems, *physics.systems, *scene.systems],
         resources=[Input(), Bag(), Entrance(START), Cutscene, rooms, plot, camera],
     )
     for name, tiles in MAPS.items():

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mien import Machine, State, World, child, scene
+from mien import Machine, State, World, child
 from mien.scene import Flash, Input, Menu, SaveSlots, pressed
 from mien_demo.menus import PAUSE_MENU, TITLE_MENU, TO_TITLE, menus
 from mien_demo.stealth.level import build_level
@@ -97,4 +97,4 @@ def build_game() -> tuple[World, World]:
             *menu.moves,
         ],
     )
-    return World(systems=[play, *scene.systems], resources=[machine, Input(), Score(level)]), level
+    return World(systems=[play], resources=[machine, Input(), Score(level)]), level

@@ -3,7 +3,6 @@
 import math
 
 from mien import Query, World, required_by
-from mien.behaviours.common import SYSTEMS
 from mien.behaviours.crowds import Crowd, KeepApart
 from mien.behaviours.gaps import close_gaps
 from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander
@@ -13,7 +12,7 @@ from mien.physics import Body, Gravity, Space
 from mien.scene import Position
 
 
-@required_by(KeepApart, name=SYSTEMS)
+@required_by(KeepApart)
 def keep_apart(
     rows: Query[
         KeepApart,

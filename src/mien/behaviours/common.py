@@ -4,8 +4,6 @@ from mien import Entity, MienError
 from mien.maths import angle
 from mien.scene import Facing, Heading
 
-SYSTEMS = "behaviours.systems"
-
 
 def missing(entity: Entity, behaviour: object, kind: type, arguments: str = "") -> MienError:
     return MienError(

@@ -4,7 +4,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, ClassVar
 
 from mien import Entity, MienError, Query, World, required_by
-from mien.behaviours.common import SYSTEMS, turn
+from mien.behaviours.common import turn
 from mien.checks import AMOUNT, COUNT, HUGE, VALUE_ERRORS, Rule, check, explain, or_none
 from mien.maths import Point, length
 from mien.physics import Body, Gravity, Space
@@ -120,7 +120,7 @@ def leaves_ladder(at: Position, body: Body, space: Space) -> bool:
     return body.on_floor or space.ladder_top((at.x, feet), (at.x, at.y)) is None
 
 
-@required_by(Steer, name=SYSTEMS)
+@required_by(Steer)
 def steer(
     rows: Query[
         Steer, Body, Position | None, Input | None, Gravity | None, Facing | None, Heading | None
@@ -149,7 +149,7 @@ def steer(
             raise
 
 
-@required_by(Climb, name=SYSTEMS)
+@required_by(Climb)
 def climb(rows: Query[Climb, Position, Body, Input | None], world: World, space: Space) -> None:
     for entity, climbing, at, body, own in rows:
         keys = own or _shared_input(entity, climbing, world)
@@ -163,7 +163,7 @@ def climb(rows: Query[Climb, Position, Body, Input | None], world: World, space:
             raise
 
 
-@required_by(Jump, name=SYSTEMS)
+@required_by(Jump)
 def jump(
     rows: Query[Jump, Position, Body, Input | None, Gravity | None], world: World, space: Space
 ) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, TypeAlias, TypeVar
 
 from mien import Entity, MienError, Query, World, required_by
-from mien.behaviours.common import SYSTEMS, missing
+from mien.behaviours.common import missing
 from mien.behaviours.crowds import KeepApart
 from mien.behaviours.sight import Target
 from mien.behaviours.walking import ARRIVED, UNREACHABLE, WALKING, Row, Walker, Walks
@@ -133,7 +133,7 @@ Walkers: TypeAlias = Query[
 ]
 
 
-@required_by(MoveTo, Patrol, Chase, Flee, Wander, name=SYSTEMS)
+@required_by(MoveTo, Patrol, Chase, Flee, Wander)
 def walk(
     movers: Walkers[MoveTo],
     patrols: Walkers[Patrol],

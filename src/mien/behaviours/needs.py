@@ -3,7 +3,7 @@
 from typing import Annotated, TypeAlias, TypeVar
 
 from mien import MienError, Query, Without, required_by
-from mien.behaviours.common import SYSTEMS, missing
+from mien.behaviours.common import missing
 from mien.behaviours.controls import Climb, Jump, Steer
 from mien.behaviours.crowds import KeepApart
 from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander
@@ -15,7 +15,7 @@ Unplaced: TypeAlias = Annotated[Query[T], Without(Position)]
 Bodiless: TypeAlias = Annotated[Query[T], Without(Body)]
 
 
-@required_by(MoveTo, Patrol, Chase, Flee, Wander, KeepApart, Steer, Climb, Jump, name=SYSTEMS)
+@required_by(MoveTo, Patrol, Chase, Flee, Wander, KeepApart, Steer, Climb, Jump)
 def refuse_incomplete(
     unplaced_movers: Unplaced[MoveTo],
     unplaced_patrols: Unplaced[Patrol],

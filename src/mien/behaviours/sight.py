@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
 from mien import Entity, MienError, Query, Without, World, maths, required_by
-from mien.behaviours.common import SYSTEMS, missing
+from mien.behaviours.common import missing
 from mien.behaviours.nearest import LEAF, Tree
 from mien.behaviours.shadows import Walls, outside_cone
 from mien.checks import AMOUNT, CLASS, HUGE, POINT, VALUE_ERRORS, check, explain, or_none
@@ -70,7 +70,7 @@ def near_target(distance: float) -> Callable[[Position, Target], bool]:
     return condition
 
 
-@required_by(Sight, name=SYSTEMS)
+@required_by(Sight, Target)
 def look(
     seers: Query[Sight, Position | None, Target | None, Facing | None, Heading | None],
     blind: Annotated[Query[Target], Without(Sight)],

@@ -60,7 +60,7 @@ def checksum_of_game(world: World, *settings: int) -> int:
         for slot, template in zip(chart.slots, chart.templates)
     ]
     edges = [str(edge) for chart in charts for edge in chart.edges]
-    systems = [system.name for system in inner.systems]
+    systems = [system.name for system in inner.systems if system.is_listed]
     return checksum.of([world.snapshot().checksum, values, edges, systems, settings]) % 2**32
 
 

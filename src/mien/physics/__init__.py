@@ -13,10 +13,11 @@ from mien.physics.motion import move_bodies
 from mien.physics.paths import Budget, Search
 from mien.physics.space import Contact, Space
 from mien.physics.unused import warn_of_unused
+from mien.requirements import stage
 from mien.terrain.grid import Grid
 
-#: For `World(systems=...)`.
-systems = (slow_bodies, move_bodies, sense_bodies, warn_of_unused)
+#: They run by themselves, after the game's. List them only to place a system after them.
+systems = stage("physics", slow_bodies, move_bodies, sense_bodies, warn_of_unused)
 
 __all__ = [
     "Area",

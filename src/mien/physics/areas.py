@@ -37,6 +37,7 @@ class Swings(Derived):
         super().__init__(world)
         self._kept: dict[Entity, list[Entity]] = {e: area.inside for e, area in world.query(Area)}
         world.watch(Area, self._begin, self._end)
+        self._kept.clear()  # which `_begin` has not done, if it is a load that brought them
 
     def _begin(self, entity: Entity, area: Area) -> None:
         if not self.world.restoring:
@@ -51,7 +52,7 @@ class Swings(Derived):
                 world.send(hearer_of(world, entity), Exited(other))
 
 
-@required_by(Area, name="physics.systems")
+@required_by(Area)
 def sense_bodies(
     areas: Query[Area, Position | None, Body | None, Facing | None, Heading | None],
     world: World,

@@ -9,7 +9,7 @@ from mien.physics.components import Body, Friction, Gravity
 CREEP = 1.0
 
 
-@required_by(Friction, name="physics.systems")
+@required_by(Friction)
 def slow_bodies(bodies: Query[Friction, Body, Gravity | None], world: World) -> None:
     for entity, friction, body, gravity in bodies:
         try:

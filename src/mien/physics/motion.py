@@ -31,7 +31,7 @@ class Swaps(Derived):
             new.left_at, new.steered = old.left_at, old.steered
 
 
-@required_by(Body, Gravity, Solid, name="physics.systems")
+@required_by(Body, Gravity, Solid)
 def move_bodies(
     solids: Annotated[Query[Position, Body, Solid], Without(Gravity)],
     crates: Query[Position, Body, Gravity, Solid],

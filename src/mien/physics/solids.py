@@ -30,12 +30,12 @@ class Solids:
         #: The numbers that each was last read from, and what was made of them.
         self._read: list[tuple[Any, ...]] | None = None
         self._known: dict[Entity, tuple[tuple[Any, ...], Item]] = {}
-        self._resting = self._moving = SpatialHash([])
+        self._resting, self._moving = SpatialHash([]), SpatialHash([])
         #: Sums of the cells that block paths.
         self.resting_sum = self.moving_sum = 0
 
-    def __contains__(self, entity: Entity) -> bool:
-        return entity in self._known
+    def __len__(self) -> int:
+        return len(self._known)
 
     def read(self, rows: list[tuple[Entity, Position, Body, Solid]]) -> None:
         """Any may have been changed in place, but only those that have are worked out again."""
@@ -56,6 +56,24 @@ class Solids:
         if resting != self._resting.items:
             self._resting, self.resting_sum = SpatialHash(resting), sum(map(_PART_OF_SUM, resting))
         self._moving, self.moving_sum = SpatialHash(moving), sum(map(_PART_OF_SUM, moving))
+
+    def replace(self, entity: Entity, piece: Piece | None) -> None:
+        """Add, move or take out one, and leave the rest as they were read."""
+        if entity in self._known:
+            self._put(entity, self._known.pop(entity)[1], is_there=False)
+        if piece:
+            self._known[entity] = (), self._item(entity, piece)
+            self._put(entity, self._known[entity][1], is_there=True)
+
+    def _put(self, entity: Entity, item: Item, is_there: bool) -> None:
+        self._read = None
+        piece, change = item[5], _PART_OF_SUM(item) if is_there else -_PART_OF_SUM(item)
+        if piece.dx or piece.dy:
+            self._moving.replace(entity, item if is_there else None)
+            self.moving_sum += change
+        else:
+            self._resting.replace(entity, item if is_there else None)
+            self.resting_sum += change
 
     def meeting(self, left: float, bottom: float, right: float, top: float) -> list[Piece]:
         """Those that meet a box, or did before they moved, in order of id."""

@@ -39,7 +39,8 @@ class Contact(NamedTuple):
 class Space(Derived):
     """A world's walls and bodies. Get it with `Space.of(world)`, or as a parameter.
 
-    Within one call of a system or hook, entities are where they were at its first question.
+    In one system, or in all the hooks, actions and conditions between two systems, an entity is
+    where it was at the first question. A spawn, a despawn and `world.add` show at once.
     """
 
     def __init__(self, world: World) -> None:
@@ -226,32 +227,34 @@ class Space(Derived):
             raise MienError(f"having= takes one of the component classes, not {having!r:.60}.")
         if (index := self._indexes.get(having)) is None:
             index = self._indexes[having] = _Index(self, having)
-        return index.now(self)
+        return index.now(self.world)
 
 
 class _Index:
     """The boxes of the entities that have one class of component."""
 
     def __init__(self, space: Space, having: type) -> None:
-        self._having, self._version, self._boxes = having, -1, SpatialHash([])
-        self._journal = space.journal(having, fields_of={Position, Body})
+        self._having, self._boxes = having, SpatialHash([])
+        self._writes = space.writes_to(Position, Body, having)
 
-    def now(self, space: Space) -> SpatialHash:
-        if self._version != (version := space.version):
-            try:
-                self._update(space.world)
-            except MienError:  # for a bad number, which leaves it half updated
-                self._journal.close()
-                raise
-            self._version = version
+    def now(self, world: World) -> SpatialHash:
+        try:
+            if (written := self._writes.take()) is None:
+                self._read_all(world)
+            elif written:
+                self._read(world, written)
+        except MienError:  # for a bad number, which leaves it half updated
+            self._writes.rebuild()
+            raise
         return self._boxes
 
-    def _update(self, world: World) -> None:
-        if (changed := self._journal.take()) is None:
-            rows = world.query(Position, Body | None, self._having)
-            if not _is_current(self._boxes.items, rows):
-                self._boxes = SpatialHash([_item(entity, at, body) for entity, at, body, _ in rows])
-        for entity in changed or ():
+    def _read_all(self, world: World) -> None:
+        rows = world.query(Position, Body | None, self._having)
+        if not _is_current(self._boxes.items, rows):
+            self._boxes = SpatialHash([_item(entity, at, body) for entity, at, body, _ in rows])
+
+    def _read(self, world: World, entities: set[Entity]) -> None:
+        for entity in sorted(entities):
             item = None
             if world.has(entity, self._having) and world.has(entity, Position):
                 item = _item(entity, world.get(entity, Position), world.try_get(entity, Body))

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from mien import Derived, Query, Without, World
+from mien import Derived, Query, Without, World, required_by
 from mien.errors import log
 from mien.physics.components import Body, Friction, Gravity, Solid
 from mien.scene import Position
@@ -14,6 +14,7 @@ class Warned(Derived):
         self.about: set[type] = set()
 
 
+@required_by(Body, Gravity, Solid, Friction)
 def warn_of_unused(
     unplaced: Annotated[Query[Body], Without(Position)],
     weightless: Annotated[Query[Gravity], Without(Body)],

@@ -11,7 +11,7 @@ from mien import Derived, Entity, World
 from mien.errors import log
 from mien.physics.components import Body, Solid
 from mien.physics.patterns import Patterns
-from mien.physics.solids import Solids, mark_of
+from mien.physics.solids import Solids, mark_of, piece_of
 from mien.scene import Position
 from mien.terrain.cells import FULL, THIN, Terrain
 from mien.terrain.geometry import LADDER, LADDER_TOP, TOUCH, Piece
@@ -31,12 +31,12 @@ class Walls(Derived):
         self.grid: Grid | None = None
         #: The Grid as it was last read.
         self._read: tuple[Any, ...] = ()
-        self._revision, self._solid_count, self._version = 0, 0, -1
+        self._revision = self._solid_count = 0
         self._pieces: dict[Cells, list[Piece]] = {}
         #: Go up whenever a path may have changed; the second not for Solids that are moving.
         self.changes = self.resting_changes = 0
+        self._writes = self.writes_to(Position, Body, Solid)
         self._start(_NO_GRID)
-        self._journal = self.journal(Solid, fields_of={Position, Body})
         world.watch(Grid, self._add_grid, self._remove_grid)
         world.watch(Solid, lambda *_: self._count(1), lambda *_: self._count(-1))
 
@@ -49,27 +49,20 @@ class Walls(Derived):
         return (self._sum + self._solids.resting_sum) % 2**31
 
     def refresh(self) -> None:
-        grid = self.grid
-        if grid and (grid.revision != self._revision or not self._read):
-            self._read_grid(grid)
-        if self._version != (version := self.version):
-            if grid and self._read != _source(grid):
-                self._read_grid(grid)
-            elif not grid and self._original is not _NO_GRID:
+        grid, written = self.grid, self._writes.take()
+        if grid is None:
+            if self._original is not _NO_GRID:
                 self._start(_NO_GRID)
-            if self._solid_count or self.has_solids or self.terrain.beyond:
-                self._catch_up_with_solids()
-            self._version = version
-
-    def _catch_up_with_solids(self) -> None:
-        changed, world = self._journal.take(), self.world
-        if (
-            changed is None
-            or self._version < 0
-            or any(e in self._solids or world.has(e, Solid) for e in changed)
+        elif (
+            grid.revision != self._revision
+            or not self._read
+            or (written is None and self._read != _source(grid))
         ):
-            self._version = -1  # in case a bad number stops it
+            self._read_grid(grid)
+        if written is None or not self._has_read_solids:
             self.read_solids()
+        elif written and (self._solid_count or self.has_solids):
+            self.read_solids(written)
 
     def _count(self, more: int) -> None:
         self._solid_count += more
@@ -93,7 +86,7 @@ class Walls(Derived):
         self._edits: dict[tuple[int, int], str] = {}
         cells = crc32(original.cost_ids, crc32(original.fill))
         self._sum = cells + mark_of(original.width, original.height, [*map(float, costs)])
-        self._solids, self.has_solids, self._version = Solids(original), False, -1
+        self._solids, self.has_solids, self._has_read_solids = Solids(original), False, False
         self.solids = self._solids.meeting
         self._forget()
 
@@ -130,11 +123,16 @@ class Walls(Derived):
             self.terrain.set(column, row, pieces, self._legend.cost(symbol))
             self.patterns.forget(row)
 
-    def read_solids(self) -> None:
-        solids, rows = self._solids, self.world.query(Position, Body, Solid)
+    def read_solids(self, only: Collection[Entity] | None = None) -> None:
+        solids, world = self._solids, self.world
         resting, moving = solids.resting_sum, solids.moving_sum
-        solids.read(rows)
-        self.has_solids = bool(rows or self.terrain.beyond)
+        self._has_read_solids = False  # in case a bad number stops it
+        if only is not None:
+            for entity in sorted(only):
+                solids.replace(entity, _piece_if_solid(world, entity))
+        elif self._solid_count or self.has_solids or self.terrain.beyond:
+            solids.read(world.query(Position, Body, Solid))
+        self._has_read_solids, self.has_solids = True, bool(solids or self.terrain.beyond)
         self.changes += resting + moving != solids.resting_sum + solids.moving_sum
         self.resting_changes += resting != solids.resting_sum
 
@@ -197,6 +195,13 @@ class Walls(Derived):
                 above = terrain.pieces(index + terrain.stride)
                 if piece.kind == LADDER and not _goes_on(piece, above):
                     found.append(piece._replace(bottom=piece.top - THIN, kind=LADDER_TOP))
+
+
+def _piece_if_solid(world: World, entity: Entity) -> Piece | None:
+    if (solid := world.try_get(entity, Solid)) is None:
+        return None
+    at, body = world.try_get(entity, Position), world.try_get(entity, Body)
+    return piece_of(entity, at, body, solid) if at and body else None
 
 
 def _source(grid: Grid) -> tuple[Any, ...]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from enum import Enum
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from typing import Any, TypeVar
@@ -29,9 +30,9 @@ from mien.world import Input, Left, Owner, World, internals
 T = TypeVar("T")
 
 _CONTAINERS = ("Counter", "ChainMap", "UserDict", "UserList", "UserString")
+_OWN = ["mien.terrain", "mien.scene", "mien.physics", "mien.behaviours"]
 #: Modules of plain values that games use everywhere. Looked in if the game has imported them.
-_VALUES = ["pyglet.math", "arcade.types", "pymunk"]
-_VALUES += (f"mien.{name}" for name in ("terrain", "scene", "physics", "behaviours"))
+_VALUES = ["pyglet.math", "arcade.types", "pymunk", *_OWN]
 _PREFIXED = {"mien", "arcade", "pyglet", *sys.stdlib_module_names} - {"builtins", "__main__"}
 
 
@@ -108,7 +109,7 @@ class TypeRegistry:
                 code.append(signature.function)
                 named += [cls for parameter in signature.parameters for cls in parameter.types]
         code += internals(world).processors()
-        for system in internals(world).systems:
+        for system in (each for each in internals(world).systems if each.is_listed):
             code.append(system.source)
             named += [cls for parameter in system.resources for cls in parameter.types]
             named += [c for s in system.queries.values() for c in (*s.columns, *s.excluded)]
@@ -147,6 +148,8 @@ def with_registry(world: World, work: Callable[[TypeRegistry], T]) -> T:
     try:
         return work(registry)
     except MienError:
+        for name in _OWN:  # which a game need not import before it loads their components
+            import_module(name)
         newer = registry_of(world, afresh=True)
         if newer.names == registry.names:
             raise

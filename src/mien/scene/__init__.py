@@ -1,5 +1,6 @@
 """What a player sees, hears and does, as plain data. None of it needs a window or GL."""
 
+from mien.requirements import stage
 from mien.scene.effects import Emitter, Flash, Shake
 from mien.scene.labels import Bar, Text
 from mien.scene.menus import Button, Menu, Options, SaveSlots
@@ -20,8 +21,8 @@ from mien.scene.tiled import Color, MapLayer, MapObject, Shape, SpawnedLayer, Ti
 from mien.scene.tweens import Lifetime, Tween, expire, run_tweens, tween_done
 from mien.world import Actions, Click, Drag, Input, feed, held, pressed
 
-#: For a world that has a Tween or a Lifetime.
-systems = (run_tweens, expire)
+#: Those of Tween and Lifetime. They run by themselves, last, unless they are listed.
+systems = stage("scene", run_tweens, expire)
 
 __all__ = [
     "Actions",

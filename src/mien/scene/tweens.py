@@ -1,4 +1,4 @@
-"""Changes over time. These do change the world, so they need `scene.systems`."""
+"""Changes over time. These do change the world, so they have systems."""
 
 import dataclasses
 from contextlib import suppress
@@ -11,13 +11,14 @@ from mien.checks import AMOUNT, HUGE, check_alone, explain
 from mien.codec.hints import hints_of
 from mien.entity import Entity
 from mien.errors import MienError, brief, suggest
+from mien.requirements import required_by
 from mien.scene.checks import check_field, no_field
 from mien.scene.easings import EASINGS, Easing
 from mien.scene.owners import holder_of
 from mien.scene.picture import Position, Sound
 from mien.scene.timing import entered_at
 from mien.store import Query
-from mien.world import Effect, Ongoing, Timed, World, required_by
+from mien.world import Effect, Ongoing, Timed, World
 
 
 @dataclass(slots=True)
@@ -92,7 +93,7 @@ def tween_done(tween: Tween) -> bool:
     return all(each.ended for each in _chain(tween))
 
 
-@required_by(Tween, name="scene.systems")
+@required_by(Tween)
 def run_tweens(tweens: Query[Tween], world: World) -> None:
     #: Frozen components, which are replaced once all their fields are known.
     changed: dict[tuple[Entity, type], Any] = {}
@@ -124,7 +125,7 @@ def gliding(world: World) -> set[Entity | None]:
     }
 
 
-@required_by(Lifetime, name="scene.systems")
+@required_by(Lifetime)
 def expire(mortals: Query[Lifetime], world: World) -> None:
     rate = 1 / world.dt
     for entity, lifetime in mortals:

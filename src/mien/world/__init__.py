@@ -1,15 +1,29 @@
 """The World: its commands, the tick, transitions, rooms and snapshots.
 
-Start at `world`, the public face, which makes `commands` for the `engine` to carry out. Other
-packages use only what is imported here.
+A file imports only from the rows below its own, and other packages only what is imported here.
+
+    derived, inner, input   built on the World
+    world                   the public face, which makes commands
+    tick, watching
+    engine                  carries commands out, in order
+    schedule, systems
+    operations/             what each command does, and what sets off a transition
+    transitions/            one transition
+    data/                   what a world holds. It runs nothing.
 """
 
-from mien.world.calls import Absent
-from mien.world.changes import Listener
-from mien.world.commands import Add, ChangeState, Command, Despawn, Remove, Send, Spawn
-from mien.world.contents import Contents
+from mien.world.data.commands import Add, ChangeState, Command, Despawn, Remove, Send, Spawn
+from mien.world.data.contents import Contents
+from mien.world.data.effects import Dated, Effect, Ongoing, Timed
+from mien.world.data.listener import Listener
+from mien.world.data.match import Left, Match
+from mien.world.data.options import Migration
+from mien.world.data.owners import Owner
+from mien.world.data.player_input import PlayerInput
+from mien.world.data.rooms import RoomKey
+from mien.world.data.sharing import Place, pairs_in, refuse_shared
+from mien.world.data.snapshot import Snapshot, difference, drift
 from mien.world.derived import Derived
-from mien.world.effects import Dated, Effect, Ongoing, Timed
 from mien.world.inner import Internals, internals
 from mien.world.input import (
     HALF_WAY,
@@ -24,11 +38,6 @@ from mien.world.input import (
     pressed,
     strengths_of,
 )
-from mien.world.match import Left, Match, PlayerInput
-from mien.world.options import Migration
-from mien.world.owners import Owner
-from mien.world.rooms import RoomKey
-from mien.world.sharing import Place, pairs_in, refuse_shared
-from mien.world.snapshot import Snapshot, difference, drift
-from mien.world.systems import System, required_by
+from mien.world.systems import System
+from mien.world.transitions.calls import Absent
 from mien.world.world import World, despawn

@@ -1,99 +1,44 @@
-"""The parts of one world, and the order in which its commands are carried out.
+"""Carrying out a world's commands in order, and replacing all that it holds.
 
-Most other files of this package are functions that take the Engine, each for one job. The methods
-that other packages call are described in `inner.py`.
+The methods that other packages call are described in `inner.py`.
 """
 
-import random
 import weakref
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from mien.chart.chart import Chart
-from mien.chart.events import Change
-from mien.chart.graph import Node
 from mien.chart.signature import Signature
-from mien.chart.state import State
 from mien.codec import Copier, Sets, reorder_sets
-from mien.entity import Entity
-from mien.errors import MienError, first_of
-from mien.machines import Charts, MachineState, StateTable
-from mien.store import Patch, Store, registered_processors
-from mien.world import commands
-from mien.world.attaching import attach, detach
-from mien.world.calls import arguments
-from mien.world.changes import Listener
-from mien.world.commands import Command, CommandQueue
-from mien.world.conditions import Conditions
-from mien.world.contents import Contents
-from mien.world.despawning import delete, despawn, forget_all, reconcile
-from mien.world.edits import add, remove
-from mien.world.keeping import check_owner_state, park
-from mien.world.match import Match
-from mien.world.options import SaveSchema
-from mien.world.owners import Owner, Owners
-from mien.world.rooms import Rooms
-from mien.world.sharing import Sharing
-from mien.world.spawning import spawn
-from mien.world.systems import Requirements, System
-from mien.world.triggers import deliver, finish, force, pass_through
+from mien.errors import first_of
+from mien.machines import Charts, StateTable
+from mien.store import Patch, Store
+from mien.world.data import commands
+from mien.world.data.commands import Command, CommandQueue
+from mien.world.data.contents import Contents
+from mien.world.data.options import SaveSchema
+from mien.world.data.world_data import WorldData
+from mien.world.operations.attaching import attach, detach
+from mien.world.operations.conditions import Conditions
+from mien.world.operations.despawning import delete, despawn, forget_all, reconcile
+from mien.world.operations.edits import add, remove
+from mien.world.operations.spawning import spawn
+from mien.world.operations.triggers import deliver, finish, force, pass_through
+from mien.world.schedule import Schedule
+from mien.world.systems import System
+from mien.world.transitions.calls import arguments
+from mien.world.transitions.keeping import park
 
 T = TypeVar("T")
 
-#: What `World.resources` gives in a world with no resources, so that reading it spawns nothing.
-#: It is past any real id. `Engine.resolve` turns it into the real entity once there is one.
-RESOURCES = Entity(2**53 + 1)
 
-
-def check_entity(entity: object) -> None:
-    if type(entity) is not int:
-        raise MienError(f"Expected an Entity, as spawn() returns, not {entity!r:.80}.")
-
-
-class Engine:
+class Engine(WorldData):
     def __init__(
         self, world: Callable[[], Any], store: Store, charts: Charts, schema: SaveSchema, seed: Any
     ) -> None:
-        #: A weak reference, so that a discarded World is freed at once.
-        self.world = world
-        self.charts, self.schema = charts, schema
-        self.systems: list[System] = []
-
-        # What a save holds.
-        self.store, self.rooms = store, Rooms()
-        self.tick, self.random = 0, random.Random(seed)
-        self.states = StateTable((), self.tick)
-        #: The entity that holds the resources, and every type that counts as one.
-        self.resources: Entity | None = None
-        self.resource_types = set(schema.resource_types)
-
-        # Work that is under way.
-        self.queue = CommandQueue()
-        #: Entities that have their ids, and whose Spawn is waiting, with their charts.
-        self.reserved: dict[int, Chart | None] = {}
-        #: By entity, the paths of states that began during this tick, so that no system saw them.
-        self.just_entered: dict[int, set[str]] = {}
-        self.sharing = Sharing(self.random)
-        #: Whether something like Ctrl-C has left that work half done.
-        self.interrupted = False
-
-        # What is worked out from the components.
-        self.owners = Owners(partial(check_owner_state, self))
-        self.conditions = Conditions(self)
-        self.requirements = Requirements()
-        #: Each `Derived` by its class, and the counter behind `Derived.version`.
-        self.derived: dict[type, Any] = {}
-        self.version = 0
-
-        # For observers, history and the inspector.
-        self.listeners: list[Listener] = []
-        self.observers: list[Callable[[Change], object]] = []
-        self.costs: dict[str, float] | None = None
-        self.replaying = False
-        self.match: Match | None = None
-
-        store.subscribe(self.owners)
+        super().__init__(world, store, charts, schema, seed)
+        self.conditions = Conditions(self, self.settle)
+        self.schedule = Schedule(self)
         store.subscribe(self.conditions)
         store.on_cleared = partial(forget_all, self)
         # The handle is held in a global. A strong reference from it could reach the World, through
@@ -103,34 +48,44 @@ class Engine:
 
     # Commands.
 
-    def submit(self, command: Command | None) -> None:
-        """Carry out a command now, with all that it causes, or queue it if the queue is busy.
-
-        With None, it carries out only what is waiting.
-        """
+    def submit(self, command: Command) -> None:
+        """Carry out a command now, with all that it causes, or queue it if the queue is busy."""
         queue = self.queue
         if not self.store.is_current():
             return self.store.visit(self.submit, command)
         if queue.busy:
-            return None if command is None else queue.put(command)
-        if self.match and command is not None:
+            return queue.put(command)
+        if self.match:
             self.require_free(f"change entity {command.entity}")
-        if is_heard := self.listeners and command is not None:
+        if self.listeners:
             for listener in tuple(self.listeners):
                 listener.before_command(command)
-        try:
-            queue.busy = True
-            self.settle(command)
-        except BaseException:
-            self.interrupted = True
-            raise
-        finally:
-            queue.busy = False
-        if is_heard:
+        self._settle_between_ticks(command)
+        if self.listeners:
             for listener in tuple(self.listeners):
                 listener.after_command()
         if queue.errors or queue.after_tick:
             self.come_to_rest()
+
+    def finish_waiting(self) -> None:
+        """Carry out whatever is in the queue, unless that is under way already."""
+        if not self.store.is_current():
+            return self.store.visit(self.finish_waiting)
+        if not self.queue.busy:
+            self._settle_between_ticks()
+            if self.queue.errors or self.queue.after_tick:
+                self.come_to_rest()
+
+    def _settle_between_ticks(self, first: Command | None = None) -> None:
+        try:
+            self.queue.busy = True
+            self.phase += 1
+            self.settle(first)
+        except BaseException:
+            self.interrupted = True
+            raise
+        finally:
+            self.queue.busy = False
 
     def run(self, command: Command) -> None:
         entity = command.entity
@@ -192,10 +147,11 @@ class Engine:
         """
         queue = self.queue
         errors, queue.errors = queue.errors, []
-        calls: list[Callable[[], object]] = [each.after_tick for each in self.listeners if ticked]
+        listeners = self.listeners if ticked else []
+        calls: list[Callable[[], object]] = [each.after_tick for each in listeners]
         while queue.after_tick:
             calls += self.note_outside_write, queue.after_tick.popleft(), self.note_outside_write
-        calls += [each.at_rest for each in self.listeners if ticked]
+        calls += [each.at_rest for each in listeners]
         for call in calls:
             try:
                 call()
@@ -212,127 +168,16 @@ class Engine:
         """Catch up with direct esper writes, so that the store's indexes can be trusted."""
         while self.store.sync():
             reconcile(self)
-            self.submit(None)
-
-    # Questions.
+            self.finish_waiting()
 
     @property
-    def rate(self) -> float:
-        return self.charts.rate
-
-    @property
-    def busy(self) -> bool:
-        return self.queue.busy
-
-    @property
-    def is_in_systems(self) -> bool:
-        return self.queue.in_systems
-
-    def resolve(self, entity: Entity, create: bool = False) -> Entity:
-        """The real id for `RESOURCES`, spawning it if `create`. Any other id is returned as is."""
-        if entity != RESOURCES:
-            return entity
-        if self.resources and not self.store.exists(self.resources):  # deleted straight from esper
-            self.resources = None
-        if self.resources is None and create:
-            self.resources = self.store.create()
-        return self.resources or RESOURCES
-
-    def alive(self, entity: int) -> bool:
-        return self.store.exists(entity) and entity not in self.reserved
-
-    def entities(self) -> set[int]:
-        return self.store.entities()
-
-    def owned_by(self, entity: int) -> Iterable[int]:
-        return self.owners.owned.get(entity, ())
-
-    def components(self, entity: int) -> Mapping[type, Any]:
-        return self.store.components(entity)
-
-    def column(self, cls: type) -> Mapping[int, Any]:
-        return self.store.column(cls)
-
-    def resource(self, cls: type) -> Any:
-        return None if self.resources is None else self.store.components(self.resources).get(cls)
+    def systems(self) -> list[System]:
+        return self.schedule.systems
 
     def arguments(self, function: Signature, entity: int) -> list[Any]:
         return arguments(self, function, entity, None)
 
-    def processors(self) -> list[Any]:
-        return self.store.visit(registered_processors)
-
-    def is_despawning(self, entity: int) -> bool:
-        """Whether its despawn is waiting, or that of an entity that owns it."""
-        seen = set()
-        while entity not in self.queue.despawning:
-            seen.add(entity)
-            owner = self.store.components(entity).get(Owner)
-            if owner is None or owner.entity in seen:
-                return False
-            entity = owner.entity
-        return True
-
-    def require(self, entity: Any, waiting_ok: bool = False) -> None:
-        check_entity(entity)
-        if self.alive(entity) or (waiting_ok and entity in self.reserved):
-            return
-        if entity in self.reserved:
-            raise MienError(
-                f"Entity {entity} is not there yet: a spawn takes effect when the running "
-                "system or transition ends."
-            )
-        if room := self.rooms.room_of(entity):
-            raise MienError(
-                f"Entity {entity} is parked until entity {room[0]} is in {room[1]}. "
-                "Check with world.exists() first."
-            )
-        raise MienError(f"Entity {entity} does not exist. Check with world.exists() first.")
-
-    def live_state(self, entity: int) -> MachineState | None:
-        """None if it has no machine, or has gone while a command for it was waiting."""
-        return self.states.get(entity) if self.alive(entity) else None
-
-    def state_of(self, entity: int) -> MachineState:
-        entity = self.resolve(Entity(entity))
-        if entity != RESOURCES:
-            self.require(entity)
-        if entity not in self.states:
-            raise MienError(f"Entity {entity} has no machine. Pass one to spawn() or attach().")
-        return self.states[entity]
-
-    def find_state(self, entity: int, state: State | str) -> Node:
-        """A state of the entity's machines, counting any whose spawn or `attach` is waiting."""
-        for machine in self.queue.attaching.get(entity, ()):
-            if isinstance(state, State | str) and (
-                node := self.charts.get([machine.name]).lookup(state)
-            ):
-                return node
-        return (self.reserved.get(entity) or self.state_of(entity).chart).find(state)
-
     # The whole world.
-
-    def require_idle(self, doing: str) -> None:
-        if self.queue.busy:
-            raise MienError(
-                f"Cannot {doing} in the middle of a tick or a transition, when the world is half "
-                "changed. Pass a function that does it to world.after_tick()."
-            )
-
-    def require_free(self, doing: str) -> None:
-        if self.match and not self.match.is_stepping:
-            raise MienError(
-                f"Cannot {doing} during a match, since the other players would not have it. "
-                "Make it an action, and let a system or a transition do the work."
-            )
-
-    def require_intact(self, doing: str) -> None:
-        self.require_idle(doing)
-        if self.interrupted:
-            raise MienError(
-                f"Cannot {doing}: a tick was interrupted, and left the world half changed. "
-                "Load a save, or restore a snapshot."
-            )
 
     def prepare_to_read(self, doing: str) -> None:
         self.require_intact(doing)
@@ -346,19 +191,6 @@ class Engine:
             self.rooms.pack_loose(self.random)
             self.sharing.check(self.store.pairs, self.states)
 
-    def contents(self) -> Contents:
-        return Contents(
-            self.tick,
-            self.store.next_id(),
-            self.random.getstate(),
-            self.store.entities(),
-            self.store.columns(),
-            dict(self.states),
-            self.resources,
-            set(self.resource_types),
-            self.rooms.copy(self.random),
-        )
-
     def dry_run(self, work: Callable[[], T]) -> T:
         before, queue = self.contents(), self.queue
         checksum = before.quick_checksum()
@@ -367,6 +199,7 @@ class Engine:
         self.queue = CommandQueue()  # whose commands are never carried out
         self.queue.busy = True
         self.version += 1
+        self.phase += 1
         try:
             return self.store.visit(work)
         finally:
@@ -383,7 +216,7 @@ class Engine:
             columns = self.store.columns()
             for cls, entity in reorder_sets(columns):
                 self.store.change(entity, Patch((), (cls,)), [columns[cls][entity]])
-            self.submit(None)
+            self.finish_waiting()
         else:
             sets.reorder()
         self.store.reorder()
@@ -396,8 +229,9 @@ class Engine:
         try:
             self.install(contents, restoring=True)
         finally:  # a watcher may raise, but the world has changed all the same
-            for listener in () if is_rollback else tuple(self.listeners):
-                listener.after_load()
+            if not is_rollback:
+                for listener in tuple(self.listeners):
+                    listener.after_load()
 
     def reload(self, charts: Charts, contents: Contents, restoring: bool = False) -> None:
         self.require_free("reload a machine")
@@ -431,6 +265,6 @@ class Engine:
         self.interrupted = False
         try:
             queue.restoring = restoring
-            self.submit(None)
+            self.finish_waiting()
         finally:
             queue.restoring = False

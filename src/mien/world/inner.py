@@ -3,25 +3,21 @@
 The Engine is what `internals` returns, and mypy keeps callers to the members that are named here.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from mien.chart.signature import Signature
 from mien.codec import Sets
 from mien.entity import Entity
 from mien.machines import Charts, MachineState, StateTable
-from mien.world.changes import Listener
-from mien.world.commands import Command
-from mien.world.contents import Contents
-from mien.world.match import Match
-from mien.world.options import SaveSchema
-from mien.world.rooms import Rooms
+from mien.world.data.commands import Command
+from mien.world.data.contents import Contents
+from mien.world.data.listener import Listener
+from mien.world.data.match import Match
+from mien.world.data.options import SaveSchema
+from mien.world.data.rooms import Rooms
 from mien.world.systems import System
-
-if TYPE_CHECKING:
-    from mien.world.world import World
+from mien.world.world import World
 
 T = TypeVar("T")
 
@@ -65,7 +61,10 @@ class Internals(Protocol):
 
     charts: Charts
     schema: SaveSchema
-    systems: list[System]
+
+    @property
+    def systems(self) -> list[System]:
+        """The game's, and those of mien's that a component has needed so far."""
 
     def processors(self) -> list[Any]:
         """Those that were given straight to esper."""

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 from mien.codec import CODECS, Codec
 from mien.errors import MienError, brief
 from mien.maths import Point
-from mien.world.match import PlayerInput
+from mien.world.data.player_input import PlayerInput
 from mien.world.world import World
 
 #: An action is held from this strength up.

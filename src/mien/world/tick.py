@@ -5,10 +5,10 @@ from time import perf_counter
 from mien.chart.graph import Goal
 from mien.errors import MienError, log
 from mien.store import switch_to
-from mien.world.commands import Cause, ChangeState, Command, Despawn, Send, SendAll
-from mien.world.despawning import reconcile
+from mien.world.data.commands import Cause, ChangeState, Command, Despawn, Send, SendAll
 from mien.world.engine import Engine
-from mien.world.triggers import fire_timers
+from mien.world.operations.despawning import reconcile
+from mien.world.operations.triggers import fire_timers
 
 
 def step(engine: Engine, ticks: int) -> None:
@@ -27,7 +27,7 @@ def step(engine: Engine, ticks: int) -> None:
 def _tick(engine: Engine) -> None:
     queue = engine.queue
     engine.require_intact("step a world")
-    engine.requirements.check(engine.store, engine.systems)
+    engine.schedule.check()
     for listener in tuple(engine.listeners):
         listener.before_tick()
     if engine.rooms.loose:
@@ -60,23 +60,36 @@ def run_systems(engine: Engine) -> bool:
     """False if one raised. The tick then does not count, but its calls so far take effect."""
     queue, completed = engine.queue, True
     queue.in_systems = True
-    for system in engine.systems:
-        _catch_up(engine)
+    if engine.costs:
+        engine.costs.clear()
+    _catch_up(engine)
+    place: tuple[int, ...] = ()
+    for system in engine.schedule.systems:
+        # If one has been put in before the last to run, that one comes round again.
+        if system.place <= place:
+            continue
+        place = system.place
+        if system.kinds and system.kinds.isdisjoint(engine.store.kinds()):
+            continue
         started = perf_counter() if engine.costs is not None else 0.0
+        engine.phase += 1
         try:
             system.run(engine)
         except (Exception, SystemExit) as error:  # so that a game can save on its way out
             queue.errors.append(error)
             completed = False
-            break
         if engine.costs is not None:
             engine.costs[system.name] = perf_counter() - started
-    _catch_up(engine)
+        _catch_up(engine)
+        if not completed:
+            break
     queue.in_systems = False
     return completed
 
 
 def _catch_up(engine: Engine) -> None:
+    """Carry out what has been asked for. Hooks run, in a phase of their own."""
+    engine.phase += 1
     engine.store.reclaim()
     engine.settle()
     while engine.store.sync():

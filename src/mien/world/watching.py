@@ -6,7 +6,7 @@ from typing import Any
 
 from mien.errors import MienError, add_note, name_of
 from mien.store import Tracker
-from mien.world.commands import CommandQueue
+from mien.world.data.commands import CommandQueue
 from mien.world.engine import Engine
 
 Callback = Callable[[Any, Any], object]
@@ -33,7 +33,10 @@ def watch(
 
     store.subscribe(watcher)
     try:
-        queue.notify() if queue.busy else engine.submit(None)
+        if queue.busy:
+            queue.notify()
+        else:
+            engine.finish_waiting()
     except BaseException:  # the caller is not going to get `stop`
         stop()
         raise
@@ -62,7 +65,7 @@ class Watcher(Tracker):
     def _call(self, function: Callback, entity: int, component: object) -> None:
         try:
             if not self.stopped:
-                self._queue.watched = id(component)
+                self._queue.watched_id = id(component)
                 function(entity, component)
         except BaseException as error:
             name = type(component).__name__

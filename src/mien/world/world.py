@@ -16,13 +16,15 @@ from mien.entity import Entity
 from mien.errors import MienError, brief, name_of, suggest
 from mien.machines import NEVER, Charts, MachineState
 from mien.store import QuerySignature, Store
-from mien.world import commands, edits, spawning, tick, triggers, watching
-from mien.world.effects import begun
-from mien.world.engine import RESOURCES, Engine, check_entity
-from mien.world.options import Migration, Options
-from mien.world.owners import Owner
-from mien.world.snapshot import Snapshot
-from mien.world.systems import System
+from mien.world import tick, watching
+from mien.world.data import commands
+from mien.world.data.effects import begun
+from mien.world.data.options import Migration, Options
+from mien.world.data.owners import Owner
+from mien.world.data.snapshot import Snapshot
+from mien.world.data.world_data import RESOURCES, check_entity
+from mien.world.engine import Engine
+from mien.world.operations import edits, spawning, triggers
 
 T = TypeVar("T")
 A = TypeVar("A")
@@ -36,6 +38,7 @@ _NO_EVENTS = type(None), type, Done
 class World:
     """Entities, their machines, the systems that run on them, and one clock.
 
+    `systems` are the game's own. mien's run by themselves after those, unless they are listed too.
     `resources` are world-wide components and machines; a class there names a resource that is
     absent for now. `types` adds classes, modules or `{"name": cls}` to what a save may hold.
     `adopt` takes over the current esper world, with what is in it.
@@ -61,7 +64,7 @@ class World:
         charts = Charts(given.machines, rate)
         engine = self._engine = Engine(weakref.ref(self), store, charts, given.schema, seed)
         try:
-            engine.systems = [System(each, given.classes, engine) for each in given.systems]
+            engine.schedule.start(given.systems, given.classes)
             if given.resources:
                 command = spawning.prepare(engine, given.resources)
                 engine.resources = command.entity
@@ -97,7 +100,7 @@ class World:
         That is at a load, a restore, a rewind, a room's return or a `resume()`.
         """
         queue = self._engine.queue
-        return queue.restoring or queue.watched in queue.resumed
+        return queue.restoring or queue.watched_id in queue.resumed_ids
 
     @property
     def adding(self) -> bool:
@@ -406,7 +409,8 @@ class World:
             return
         if match := self._engine.match:
             match.has_deferred = True
-        # A recording has what it did, and a session runs the tick again once that is true.
+        # A replay skips the function, since the recording holds its result. A match skips it in
+        # a tick that is only a guess, and calls it when that tick is run again with true inputs.
         if not (self._engine.replaying or (match and match.is_guess)):
             self._engine.queue.after_tick.append(function)
 

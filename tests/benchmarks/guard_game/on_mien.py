@@ -1,5 +1,5 @@
 from guard_game import level
-from mien import Machine, Query, Rewind, State, World, behaviours, physics
+from mien import Machine, Query, Rewind, State, World
 from mien.arcade import WorldView
 from mien.behaviours import Chase, Patrol, Sight, Target, arrived, lost_target, sees_target
 from mien.physics import Body, Grid
@@ -27,8 +27,7 @@ def make_view():
     rows = [
         "".join(".#"[level.is_wall(c, r)] for c in range(level.COLUMNS)) for r in range(level.ROWS)
     ]
-    systems = [run_away, *behaviours.systems, *physics.systems]
-    world = World(machines=[guard], systems=systems, resources=[Grid(rows[::-1], level.CELL)])
+    world = World(machines=[guard], systems=[run_away], resources=[Grid(rows[::-1], level.CELL)])
     world.spawn(Position(*level.thief_at(0)), Sprite(level.THIEF, 0.3), Focus())
     for route in level.routes():
         parts = Body(24, 24), Target(), Sprite("guard", 0.3), Facing()

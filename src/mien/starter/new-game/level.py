@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from mien import Machine, State, World, behaviours, despawn, physics
+from mien import Machine, State, World, despawn
 from mien.behaviours import (
     Chase,
     Patrol,
@@ -105,7 +105,6 @@ def build() -> World:
     tiles = TiledMap(ASSETS / "level.tmx")
     world = World(
         machines=[hero, guard, gem],
-        systems=[*behaviours.systems, *physics.systems],
         resources=[tiles, tiles.grid("Walls"), Progress(len(tiles.tiles("Gems"))), Input()],
     )
     tiles.spawn(world, {"Hero": make_hero, "Guard": make_guard, "Gems": make_gem})

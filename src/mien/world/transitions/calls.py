@@ -1,20 +1,15 @@
 """Calling conditions, hooks and actions, with parameters filled by annotation."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from mien.chart.events import Change
 from mien.chart.graph import Edge
 from mien.chart.signature import Parameter, Signature
 from mien.chart.state import check_seconds, to_ticks
 from mien.errors import MienError, add_note
-from mien.world.changes import change_from
-from mien.world.derived import Derived
-
-if TYPE_CHECKING:
-    from mien.world.engine import Engine
+from mien.world.data.world_data import PerWorld, WorldData
+from mien.world.transitions.changes import change_from
 
 
 class Absent(MienError):
@@ -22,9 +17,9 @@ class Absent(MienError):
 
 
 def arguments(
-    engine: Engine, signature: Signature, entity: int, event: object, occasion: object = None
+    data: WorldData, signature: Signature, entity: int, event: object, occasion: object = None
 ) -> list[Any]:
-    held = engine.store.components(entity)
+    held = data.store.components(entity)
     values: list[Any] = []
     for parameter in signature.parameters:
         value: object = None
@@ -38,29 +33,29 @@ def arguments(
                     break
             else:
                 if Change in parameter.types:
-                    value = _change(engine, entity, event, occasion)
+                    value = _change(data, entity, event, occasion)
                 else:
-                    value = _from_world(engine, signature, parameter, entity)
+                    value = _from_world(data, signature, parameter, entity)
         values.append(value)
     return values
 
 
-def _change(engine: Engine, entity: int, event: object, occasion: object) -> Change:
+def _change(data: WorldData, entity: int, event: object, occasion: object) -> Change:
     if isinstance(occasion, Change):  # a despawn, which has no plan
         return occasion
-    assert engine.queue.cause
-    return change_from(engine.queue.cause.plan, engine.tick, entity, event)
+    assert data.queue.cause
+    return change_from(data.queue.cause.plan, data.tick, entity, event)
 
 
-def _from_world(engine: Engine, signature: Signature, parameter: Parameter, entity: int) -> Any:
+def _from_world(data: WorldData, signature: Signature, parameter: Parameter, entity: int) -> Any:
     """The value of a parameter that is neither the event nor one of the entity's components."""
     for cls in parameter.types:
-        if (resource := engine.resource(cls)) is not None:
+        if (resource := data.resource(cls)) is not None:
             return resource
-    world = engine.world()
+    world = data.world()
     if object not in parameter.types and isinstance(world, parameter.types):
         return world
-    if issubclass(parameter.types[0], Derived):
+    if issubclass(parameter.types[0], PerWorld):
         return parameter.types[0].of(world)
     if parameter.optional:
         return parameter.default
@@ -68,11 +63,11 @@ def _from_world(engine: Engine, signature: Signature, parameter: Parameter, enti
     need = f"{signature.name} needs {name}"
     optional = f"annotate it `{parameter.name}: {name} | None`"
     for cls in parameter.types:
-        if engine.states.declarer(entity, cls):
+        if data.states.declarer(entity, cls):
             raise Absent(
                 f"{need}, which is parked on entity {entity}. Declare it here, or {optional}."
             )
-        if cls in engine.resource_types:
+        if cls in data.resource_types:
             raise Absent(f"{need}, a resource that is absent. Add it, or {optional}.")
     raise MienError(
         f"{need}, but entity {entity} has no {name}, and it is neither the event nor a resource. "
@@ -80,10 +75,12 @@ def _from_world(engine: Engine, signature: Signature, parameter: Parameter, enti
     )
 
 
-def call(engine: Engine, signature: Signature, entity: int, event: object, occasion: object) -> Any:
-    engine.version += 1
+def call(
+    data: WorldData, signature: Signature, entity: int, event: object, occasion: object
+) -> Any:
+    data.version += 1
     try:
-        return signature.call(*arguments(engine, signature, entity, event, occasion))
+        return signature.call(*arguments(data, signature, entity, event, occasion))
     except BaseException as error:
         note(error, signature, entity, occasion)
         raise
@@ -96,23 +93,23 @@ def note(error: BaseException, signature: Signature, entity: int, occasion: obje
 
 
 def call_on_exit(
-    engine: Engine, signature: Signature, entity: int, event: object, occasion: object
+    data: WorldData, signature: Signature, entity: int, event: object, occasion: object
 ) -> None:
-    engine.queue.leaving = entity
+    data.queue.leaving = entity
     try:
-        call(engine, signature, entity, event, occasion)
+        call(data, signature, entity, event, occasion)
     finally:
-        engine.queue.leaving = None
+        data.queue.leaving = None
 
 
 def holds(
-    engine: Engine, edge: Edge, entity: int, event: object, only: Iterable[Signature] | None = None
+    data: WorldData, edge: Edge, entity: int, event: object, only: Iterable[Signature] | None = None
 ) -> bool:
     """Whether all the edge's conditions are true, or `only` these."""
     for condition in edge.conditions if only is None else only:
         try:
             try:
-                values = arguments(engine, condition, entity, event)
+                values = arguments(data, condition, entity, event)
             except Absent:
                 return False
             if not condition.call(*values):
@@ -124,17 +121,17 @@ def holds(
 
 
 def due(
-    engine: Engine, entity: int, edge: Edge, event: object = None, entering: bool = False
+    data: WorldData, entity: int, edge: Edge, event: object = None, entering: bool = False
 ) -> int:
     """The tick when the edge's delay is over. A function is asked once for each visit."""
-    state = engine.states[entity]
+    state = data.states[entity]
     tick = state.due(edge)
     if tick is None:
         assert isinstance(edge.delay, Signature)
-        seconds = call(engine, edge.delay, entity, event, edge)
+        seconds = call(data, edge.delay, entity, event, edge)
         check_seconds(seconds, f"For entity {entity}, {edge}")
         since = state.since(edge.source)  # long ago, if the state is being resumed
-        earliest = (engine.tick if entering else since) + edge.is_timer
-        tick = max(since + to_ticks(seconds, engine.rate), earliest)
-        engine.states.put(state.with_due(edge, tick))
+        earliest = (data.tick if entering else since) + edge.is_timer
+        tick = max(since + to_ticks(seconds, data.rate), earliest)
+        data.states.put(state.with_due(edge, tick))
     return tick

@@ -17,8 +17,8 @@ from mien.entity import Entity
 from mien.errors import MienError
 from mien.machines import ChartMapping, Charts, MachineState, Outline, Record, displaced, migrate
 from mien.machines.templates import Edit
-from mien.world.owners import Owner, has_left, is_kept
-from mien.world.rooms import Batch, Group, RoomKey, Rooms, erase
+from mien.world.data.owners import Owner, has_left, is_kept
+from mien.world.data.rooms import Batch, Group, RoomKey, Rooms, erase
 
 
 @dataclass
@@ -94,8 +94,10 @@ class Contents:
             self.rooms.add(key, Batch(groups[members[0]], random))
 
     def _move_to(self, groups: Mapping[int, Group]) -> None:
+        if not groups:
+            return
         edits = {id(edit.component): edit for edit in self.edits}
-        for cls, column in self.columns.items() if groups else ():
+        for cls, column in self.columns.items():
             for entity in sorted(column.keys() & groups.keys()):
                 component = groups[entity].columns.setdefault(cls, {})[entity] = column.pop(entity)
                 if id(component) in edits:
@@ -206,7 +208,8 @@ class Contents:
         for (child, cls), edit in result.live.items():
             if hosts[child] in self.entities:
                 self.columns.setdefault(cls, {})[hosts[child]] = edit.component
-                self.edits += [edit] if edit.fields else []
+                if edit.fields:
+                    self.edits.append(edit)
         # A declaration that was split gives one component's data to several.
         parked = {id(component): component for component in result.parked}
         for edit in result.live.values():

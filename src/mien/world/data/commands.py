@@ -133,10 +133,10 @@ class CommandQueue:
         self.restoring = False
         #: What `World.adding` returns.
         self.adding = False
-        #: The ids of the components that a `resume()` is bringing back, and of the one that a
-        #: watcher is being told about.
-        self.resumed: set[int] = set()
-        self.watched = 0
+        #: The `id()` of each component that a `resume()` is bringing back.
+        self.resumed_ids: set[int] = set()
+        #: The `id()` of the component that a watcher is being told about.
+        self.watched_id = 0
         #: During a SendAll, the events and despawns that wait for its end.
         self.held: list[tuple[Command, Cause | None]] | None = None
         self.cause: Cause | None = None

@@ -8,8 +8,8 @@ from mien.codec import TWISTER, Checksum, PackedColumns, Sets, no_collection, un
 from mien.codec.packing import parse, write
 from mien.errors import MienError
 from mien.machines import Charts
-from mien.world.comparison import first_change, rooms_checksum, state_checksum
-from mien.world.contents import Contents
+from mien.world.data.comparison import first_change, rooms_checksum, state_checksum
+from mien.world.data.contents import Contents
 
 
 class Snapshot:
@@ -79,7 +79,8 @@ class Snapshot:
         """Roughly the bytes that it takes, apart from what it shares with another."""
         rest, batches = self._rest, set(self._rest.rooms.all_batches())
         shared = beside._rest.states if beside else {}
-        batches.difference_update(beside._rest.rooms.all_batches() if beside else ())
+        if beside:
+            batches.difference_update(beside._rest.rooms.all_batches())
         states = (state for entity, state in rest.states.items() if shared.get(entity) is not state)
         return (
             sum(map(getsizeof, (rest.states, self._entities, *self._random)))

@@ -9,8 +9,8 @@ from weakref import WeakKeyDictionary
 from mien.codec import ABSENT, ANY_PACKER, Checksum, first_difference, parts_of
 from mien.errors import brief
 from mien.machines import MachineState
-from mien.world.contents import Contents
-from mien.world.rooms import Batch, Rooms
+from mien.world.data.contents import Contents
+from mien.world.data.rooms import Batch, Rooms
 
 #: States and batches never change, and most are in many snapshots, so each is summed only once.
 _STATE_SUMS = WeakKeyDictionary[MachineState, int]()

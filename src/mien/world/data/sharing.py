@@ -84,8 +84,8 @@ def refuse_shared(parked: Mapping[Place, Held], live: Callable[[], Held], random
         keys = objects.keys() & taken.keys()
         keys.update(*(objects.keys() & at_risk[it].keys() for it in siblings))
         shared = {key: objects[key] for key in keys}
-        for entity, component in parked[place] if shared else ():
-            if stored := _first_stored(component, shared):
+        for entity, component in parked[place]:
+            if shared and (stored := _first_stored(component, shared)):
                 holders = others + [pair for it in siblings for pair in parked[it]]
                 raise _explain(entity, component, *stored, holders, random)
         siblings.append(place)

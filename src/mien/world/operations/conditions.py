@@ -5,14 +5,12 @@ store says which entities it has written to, as it does for a query, and their r
 once a tick. So the rows hold just the states that the systems saw.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import chain
 from operator import call
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import Struct
 
@@ -20,14 +18,11 @@ from mien.chart.graph import Edge
 from mien.chart.plan import Plan
 from mien.machines import MachineState
 from mien.store import Chunks, Patch
-from mien.world.calls import due, holds, note
-from mien.world.changes import Flicker
-from mien.world.derived import Derived
-from mien.world.transition import perform
-from mien.world.triggers import is_open, is_outranked, plan_for, select
-
-if TYPE_CHECKING:
-    from mien.world.engine import Engine
+from mien.world.data.world_data import PerWorld, WorldData
+from mien.world.operations.triggers import is_open, is_outranked, plan_for, select
+from mien.world.transitions.calls import due, holds, note
+from mien.world.transitions.changes import Flicker
+from mien.world.transitions.transition import perform
 
 
 class Row(Struct):
@@ -55,8 +50,9 @@ class Conditions:
 
     required = frozenset[type]()
 
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, data: WorldData, settle: Callable[[], None]) -> None:
+        """`settle` carries out what a transition has caused."""
+        self._data, self._settle = data, settle
         self._flicker = Flicker()
         self._rows = Chunks()
         self._first_rows: dict[int, Row] = {}
@@ -80,7 +76,7 @@ class Conditions:
 
     def rebuild(self) -> None:
         self._resources.clear()
-        self._changed.update(self._first_rows, self._engine.states)
+        self._changed.update(self._first_rows, self._data.states)
 
     def reset(self) -> None:
         """Start again with no rows. An interrupted tick may have left them half made."""
@@ -90,7 +86,7 @@ class Conditions:
     def refresh(self) -> None:
         """Make new rows for the entities that need them."""
         self._check_resources()
-        states, first_rows = self._engine.states, self._first_rows
+        states, first_rows = self._data.states, self._first_rows
         for entity in self._stale | self._changed:
             state = states.get(entity)
             row = first_rows.get(entity)
@@ -105,7 +101,7 @@ class Conditions:
                 self._rows.put_all(entity, [])
         self._stale.clear()
         self._changed.clear()
-        self._changed.update(self._engine.just_entered)
+        self._changed.update(self._data.just_entered)
 
     def scan(self) -> None:
         """Fire each entity's first true condition, and carry out all that this causes."""
@@ -122,12 +118,12 @@ class Conditions:
                     note(error, row.edge.conditions[0], row.entity, row.edge)
                 if not isinstance(error, Exception):
                     raise
-                self._engine.queue.errors.append(error)
+                self._data.queue.errors.append(error)
             else:
                 self._decide(row)
             for _ in range(row.later):
                 next(rows)
-            self._engine.settle()
+            self._settle()
             self._invalidate()
 
     def _invalidate(self) -> None:
@@ -146,7 +142,7 @@ class Conditions:
 
     def _check_resources(self) -> None:
         for cls, resource in tuple(self._resources.items()):
-            if self._engine.resource(cls) is not resource:
+            if self._data.resource(cls) is not resource:
                 del self._resources[cls]
                 self._volatile.add(cls)
                 self._changed.update(self._first_rows)
@@ -167,7 +163,7 @@ class Conditions:
         condition = edge.plain_condition
         if condition is None:
             return self._ask, entity, edge
-        held = self._engine.store.components(entity)
+        held = self._data.store.components(entity)
         values: list[Any] = []
         for parameter in condition.parameters:
             types = parameter.types
@@ -189,45 +185,45 @@ class Conditions:
 
     def _resource(self, types: tuple[type, ...]) -> object:
         steady = len(types) == 1 and types[0] not in self._volatile
-        if not steady or (resource := self._engine.resource(types[0])) is None:
+        if not steady or (resource := self._data.resource(types[0])) is None:
             return None
         return self._resources.setdefault(types[0], resource)
 
     def _stays_absent(self, types: tuple[type, ...]) -> bool:
         """Whether an optional parameter has no value, until the rows are told otherwise."""
-        cls, is_world = types[0], isinstance(self._engine.world(), types)
-        if len(types) > 1 or cls in self._volatile or is_world or issubclass(cls, Derived):
+        cls, is_world = types[0], isinstance(self._data.world(), types)
+        if len(types) > 1 or cls in self._volatile or is_world or issubclass(cls, PerWorld):
             return False
         return self._resources.setdefault(cls, None) is None
 
     def _ask(self, entity: int, edge: Edge) -> bool:
-        engine = self._engine
-        if edge.period > 1 and (engine.tick + _turn(entity, edge.period)) % edge.period:
+        data = self._data
+        if edge.period > 1 and (data.tick + _turn(entity, edge.period)) % edge.period:
             return False
-        if not engine.alive(entity):
+        if not data.alive(entity):
             return False
-        is_free = not (edge.yields_to and is_outranked(engine, entity, edge))
+        is_free = not (edge.yields_to and is_outranked(data, entity, edge))
         if edge.hold is None:
-            return is_free and is_open(engine, entity, edge)
-        long_enough = self._has_held(entity, edge, holds(engine, edge, entity, None)) and is_free
-        return long_enough and (edge.delay is None or due(engine, entity, edge) <= engine.tick)
+            return is_free and is_open(data, entity, edge)
+        long_enough = self._has_held(entity, edge, holds(data, edge, entity, None)) and is_free
+        return long_enough and (edge.delay is None or due(data, entity, edge) <= data.tick)
 
     def _ask_held(self, condition: Callable[[], object], place: tuple[int, Edge]) -> bool:
         return self._has_held(place[0], place[1], bool(condition()))
 
     def _has_held(self, entity: int, edge: Edge, is_true: bool) -> bool:
-        engine = self._engine
-        state = engine.states[entity]
+        data = self._data
+        state = data.states[entity]
         since = state.held_since(edge)
         if is_true == (since is None):  # it has just become true, or false
-            since = engine.tick - 1 if is_true else None  # true for the tick that just ran
-            engine.states.put(state.with_held_since(edge, since))
-        return since is not None and engine.tick - since >= (edge.hold or 0)
+            since = data.tick - 1 if is_true else None  # true for the tick that just ran
+            data.states.put(state.with_held_since(edge, since))
+        return since is not None and data.tick - since >= (edge.hold or 0)
 
     def _decide(self, row: Row) -> None:
         """Fire what should, given the entity's first row that is true."""
-        engine, edge = self._engine, row.edge
-        if not engine.store.exists(row.entity) or (state := engine.states.get(row.entity)) is None:
+        data, edge = self._data, row.edge
+        if not data.store.exists(row.entity) or (state := data.states.get(row.entity)) is None:
             return
         configuration = state.configuration
         try:
@@ -239,18 +235,16 @@ class Conditions:
                 tried = configuration.polled[: len(configuration.polled) - row.later]
                 self._choose(state, {other: other is edge for other in tried})
         except Exception as error:
-            engine.queue.errors.append(error)
+            data.queue.errors.append(error)
 
     def _choose(self, state: MachineState, answers: dict[Edge, bool]) -> None:
         """Choose among all the entity's conditions, asking those that have no answer yet."""
-        engine, configuration = self._engine, state.configuration
-        just_entered = engine.just_entered.get(state.entity, ())
+        data, configuration = self._data, state.configuration
+        just_entered = data.just_entered.get(state.entity, ())
 
         def enabled(edge: Edge) -> bool:
             if edge not in answers:
-                seen = (
-                    state.since(edge.source) < engine.tick and edge.source.path not in just_entered
-                )
+                seen = state.since(edge.source) < data.tick and edge.source.path not in just_entered
                 answers[edge] = seen and self._ask(state.entity, edge)
             return answers[edge]
 
@@ -260,7 +254,7 @@ class Conditions:
             if not plan or edge.source not in plan.exits:
                 enabled(edge)
         try:
-            if plan and engine.alive(state.entity):
+            if plan and data.alive(state.entity):
                 self._fire(state, plan)
         except Exception:  # no state was left, so the other `held` conditions count too
             for edge in configuration.holding:
@@ -270,8 +264,8 @@ class Conditions:
 
     def _fire(self, state: MachineState, plan: Plan) -> None:
         edge = plan.edges[0]
-        perform(self._engine, state.entity, plan)
-        if state.since(edge.source) == self._engine.tick - 1:
+        perform(self._data, state.entity, plan)
+        if state.since(edge.source) == self._data.tick - 1:
             self._flicker.count(state.entity, edge)
 
 

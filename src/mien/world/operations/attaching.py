@@ -4,85 +4,79 @@ Either moves the entity to the chart of its new combination of machines. Enterin
 machine's states is then a transition like any other.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from mien.chart.chart import Chart
 from mien.chart.machine import Start
 from mien.codec import explaining
 from mien.entity import Entity
 from mien.machines import MachineState, Record, own_starts, renumber
 from mien.store import Patch
-from mien.world.calls import call_on_exit
-from mien.world.commands import Cause
-from mien.world.despawning import despawn
-from mien.world.owners import Owner
-from mien.world.sharing import Place
-from mien.world.spawning import check_bound, first_move, make_child
-from mien.world.transition import perform
-
-if TYPE_CHECKING:
-    from mien.world.engine import Engine
+from mien.world.data.commands import Cause
+from mien.world.data.owners import Owner
+from mien.world.data.sharing import Place
+from mien.world.data.world_data import WorldData
+from mien.world.operations.despawning import despawn
+from mien.world.operations.spawning import check_bound, first_move, make_child
+from mien.world.transitions.calls import call_on_exit
+from mien.world.transitions.transition import perform
 
 
-def attach(engine: Engine, entity: Entity, start: Start) -> None:
+def attach(data: WorldData, entity: Entity, start: Start) -> None:
     name = start.machine.name
-    engine.queue.forget_attaching(entity, start.machine)
-    detach(engine, entity, name)
-    if not engine.alive(entity):
+    data.queue.forget_attaching(entity, start.machine)
+    detach(data, entity, name)
+    if not data.alive(entity):
         return
-    before = engine.states.get(entity)
+    before = data.states.get(entity)
     names, attached = (
         (before.chart.names, before.chart.attached) if before else ((), frozenset[str]())
     )
-    chart = engine.charts.get((*names, name), attached | {name})
-    if chart.children or engine.states.is_child(entity):
-        check_bound(engine, chart, [start], entity)
+    chart = data.charts.get((*names, name), attached | {name})
+    if chart.children or data.states.is_child(entity):
+        check_bound(data, chart, [start], entity)
     # The new machine comes last, so the old record's slot and timer numbers are still right.
     record = before.record() if before else Record()
     record.starts |= own_starts(chart, [start])
-    handed = _hand_over(engine, entity, chart, start, record) if start.given else []
+    handed = _hand_over(data, entity, chart, start, record) if start.given else []
     children, made = dict(record.children), []
     for child in chart.children:
         if child not in children and child in start.bound:
             children[child] = start.bound[child]
         elif child not in children:
-            children[child] = make_child(engine, entity)
+            children[child] = make_child(data, entity)
             made.append(children[child])
     record.children = dict(sorted(children.items()))
-    state = _switch_chart(engine, entity, chart, record)
+    state = _switch_chart(data, entity, chart, record)
     root = chart.roots[-1]
     plan = chart.plan(state.configuration, (first_move(chart, root, start),))
-    if engine.queue.ticking:
-        engine.just_entered.setdefault(entity, set()).update(
+    if data.queue.ticking:
+        data.just_entered.setdefault(entity, set()).update(
             n.path for n in chart.nodes[root.index :]
         )
-    if entity == engine.resources:
-        engine.resource_types.update(cls for child, cls in chart.declared if not child)
+    if entity == data.resources:
+        data.resource_types.update(cls for child, cls in chart.declared if not child)
     try:
-        perform(engine, entity, plan)
+        perform(data, entity, plan)
     except Exception:
         # Undo the above. `perform` raises before it writes, as when a component cannot be parked.
-        engine.states.delete(entity)
+        data.states.delete(entity)
         if before:
-            engine.states.add(before)
-        engine.store.change(entity, Patch((), tuple(map(type, handed))), handed)
+            data.states.add(before)
+        data.store.change(entity, Patch((), tuple(map(type, handed))), handed)
         for host in made:
-            engine.store.delete(host)
+            data.store.delete(host)
         raise
     for component in handed:
-        engine.sharing.note(Place(entity, type(component)), [(entity, component)])
+        data.sharing.note(Place(entity, type(component)), [(entity, component)])
 
 
 def _hand_over(
-    engine: Engine, entity: int, chart: Chart, start: Start, record: Record
+    data: WorldData, entity: int, chart: Chart, start: Start, record: Record
 ) -> list[object]:
     """Move to the machine any of the entity's own components that were passed to `using`.
 
     Returns them. They leave the store, and become starting values in `record`.
     """
-    held, state, handed = engine.store.components(entity), engine.states.get(entity), []
+    held, state, handed = data.store.components(entity), data.states.get(entity), []
     for index, component in start.given.items():
         slot = chart.counterpart(start.machine.chart.slots[index])
         is_own = not (state and (None, type(component)) in state.configuration.live)
@@ -90,55 +84,55 @@ def _hand_over(
             with explaining("park", f" of entity {entity}"):  # it may have changed since the call
                 record.starts[slot.index] = slot.packer.pack(component)
             handed.append(component)
-    engine.store.change(entity, Patch(tuple(map(type, handed)), ()))
+    data.store.change(entity, Patch(tuple(map(type, handed)), ()))
     return handed
 
 
-def detach(engine: Engine, entity: int, name: str, regardless: bool = False) -> None:
+def detach(data: WorldData, entity: int, name: str, regardless: bool = False) -> None:
     """An error in an exit hook keeps the machine, unless it has to go `regardless`."""
-    state = engine.live_state(entity)
+    state = data.live_state(entity)
     if state is None or name not in state.chart.names:
         return
-    old, queue = state.chart, engine.queue
+    old, queue = state.chart, data.queue
     plan = old.plan_detaching(state.configuration, name)
     cause = queue.cause
     for node in plan.exits:
         if node.on_exit:
             queue.cause = Cause(cause.length + 1 if cause else 1, plan, cause)
             try:
-                call_on_exit(engine, node.on_exit, entity, None, f"detaching {name} in {node}")
+                call_on_exit(data, node.on_exit, entity, None, f"detaching {name} in {node}")
             except Exception as error:
                 if not regardless:
                     raise
                 queue.errors.append(error)
     queue.cause = cause
-    if not engine.alive(entity) or entity not in engine.states:
+    if not data.alive(entity) or entity not in data.states:
         return
-    perform(engine, entity, plan)
+    perform(data, entity, plan)
 
-    state = engine.states[entity]
-    chart = engine.charts.get([n for n in old.names if n != name], old.attached - {name})
+    state = data.states[entity]
+    chart = data.charts.get([n for n in old.names if n != name], old.attached - {name})
     if chart.names:
         _switch_chart(
-            engine, entity, chart, renumber(engine.charts.mapping(old, chart), state.record())
+            data, entity, chart, renumber(data.charts.mapping(old, chart), state.record())
         )
     else:
-        engine.states.delete(entity)
-    if paths := [p for p in engine.rooms.batches.get(entity, ()) if p not in chart.by_path]:
-        engine.rooms.end_rooms_of(entity, paths)
+        data.states.delete(entity)
+    if paths := [p for p in data.rooms.batches.get(entity, ()) if p not in chart.by_path]:
+        data.rooms.end_rooms_of(entity, paths)
     # Despawn what the states owned at once: `attach` may be about to enter those states again.
     while queue.pending_despawns:
-        despawn(engine, queue.pending_despawns.popleft(), regardless=True)
+        despawn(data, queue.pending_despawns.popleft(), regardless=True)
     for child, host in state.children.items():
-        owner = engine.store.components(host).get(Owner)
+        owner = data.store.components(host).get(Owner)
         if child not in chart.children and owner == Owner(Entity(entity)):
-            despawn(engine, host, regardless=True)
+            despawn(data, host, regardless=True)
 
 
-def _switch_chart(engine: Engine, entity: int, chart: Chart, record: Record) -> MachineState:
-    if entity in engine.states:
-        engine.states.delete(entity)
+def _switch_chart(data: WorldData, entity: int, chart: Chart, record: Record) -> MachineState:
+    if entity in data.states:
+        data.states.delete(entity)
     configuration = chart.configuration_of(tuple(record.since))
     state = MachineState.from_record(Entity(entity), chart, configuration, record)
-    engine.states.add(state)
+    data.states.add(state)
     return state

@@ -1,19 +1,13 @@
 """`add` and `remove`: checked when they are called, and again when they take effect."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from mien.errors import MienError
 from mien.store import Patch
-
-if TYPE_CHECKING:
-    from mien.world.engine import Engine
+from mien.world.data.world_data import WorldData
 
 
-def check_add(engine: Engine, entity: int, cls: type) -> int | None:
+def check_add(data: WorldData, entity: int, cls: type) -> int | None:
     """Refuse a type that is parked. If a state's component is live, returns whose state it is."""
-    found = engine.states.declarer(entity, cls)
+    found = data.states.declarer(entity, cls)
     if found is None:
         return None
     state, slots = found
@@ -27,15 +21,15 @@ def check_add(engine: Engine, entity: int, cls: type) -> int | None:
     )
 
 
-def add(engine: Engine, entity: int, component: object) -> None:
-    if not engine.alive(entity):
+def add(data: WorldData, entity: int, component: object) -> None:
+    if not data.alive(entity):
         return
     cls = type(component)
-    check_add(engine, entity, cls)
-    engine.store.change(entity, Patch((), (cls,)), (component,))
-    if entity == engine.resources:
-        engine.resource_types.add(cls)
-    if (queue := engine.queue).notifications:
+    check_add(data, entity, cls)
+    data.store.change(entity, Patch((), (cls,)), (component,))
+    if entity == data.resources:
+        data.resource_types.add(cls)
+    if (queue := data.queue).notifications:
         try:
             queue.adding = True
             queue.notify()
@@ -43,8 +37,8 @@ def add(engine: Engine, entity: int, component: object) -> None:
             queue.adding = False
 
 
-def check_remove(engine: Engine, entity: int, cls: type) -> None:
-    found = engine.states.declarer(entity, cls)
+def check_remove(data: WorldData, entity: int, cls: type) -> None:
+    found = data.states.declarer(entity, cls)
     if found and (not found[1][0].covers_own or (None, cls) in found[0].configuration.live):
         raise MienError(
             f"Cannot remove {cls.__name__} from entity {entity}: it belongs to "
@@ -52,13 +46,13 @@ def check_remove(engine: Engine, entity: int, cls: type) -> None:
         )
 
 
-def remove(engine: Engine, entity: int, cls: type, had: bool) -> None:
-    if not engine.alive(entity):
+def remove(data: WorldData, entity: int, cls: type, had: bool) -> None:
+    if not data.alive(entity):
         return
-    check_remove(engine, entity, cls)
-    if cls in engine.store.components(entity):
-        engine.store.change(entity, Patch((cls,), ()))
-        if entity == engine.resources:
-            engine.resource_types.add(cls)
+    check_remove(data, entity, cls)
+    if cls in data.store.components(entity):
+        data.store.change(entity, Patch((cls,), ()))
+        if entity == data.resources:
+            data.resource_types.add(cls)
     elif not had:
         raise MienError(f"Entity {entity} has no {cls.__name__} to remove. Check with world.has().")

@@ -1,9 +1,6 @@
 """What observers, listeners and the log are told about transitions and events."""
 
-from __future__ import annotations
-
 from logging import DEBUG
-from typing import TYPE_CHECKING
 
 from mien.chart.events import Change
 from mien.chart.graph import Edge, Node
@@ -11,67 +8,10 @@ from mien.chart.plan import Plan, leaf_paths
 from mien.chart.state import Transition
 from mien.entity import Entity
 from mien.errors import add_note, log, name_of
-from mien.world.commands import Command
-
-if TYPE_CHECKING:
-    from mien.world.engine import Engine
-    from mien.world.match import PlayerInput
-    from mien.world.snapshot import Snapshot
+from mien.world.data.world_data import WorldData
 
 #: How many ticks in a row an entity may bounce between two states before the log says so.
 BOUNCES = 6
-
-
-class Listener:
-    """Follows a world from outside, as rewind, the recorder and the inspector do."""
-
-    #: If not, then during a netplay match it is told only of the true ticks.
-    sees_guesses = True
-
-    def before_tick(self) -> None:
-        pass
-
-    def after_tick(self) -> None:
-        """The tick is over, and its `World.after_tick` functions have yet to run."""
-
-    def at_rest(self) -> None:
-        """The tick is over, and its `World.after_tick` functions have run."""
-
-    def before_command(self, command: Command) -> None:
-        """The game has made a call between ticks, such as `send` or `spawn`."""
-
-    def after_command(self) -> None:
-        """That call has been carried out."""
-
-    def after_outside_write(self) -> None:
-        """The world may have changed with no command, as by an `after_tick` function."""
-
-    def after_ignored(self, entity: int, event: object) -> None:
-        """No transition has taken an event."""
-
-    def after_load(self) -> None:
-        """A save has been loaded, or a snapshot restored."""
-
-    def after_reorder(self) -> None:
-        """A save or a snapshot has put the world's sets in order."""
-
-    def before_match(self) -> None:
-        """A session is about to take the world over."""
-
-    def after_match(self) -> None:
-        pass
-
-    def before_rollback(self, tick: int) -> None:
-        """A session is about to go back to this tick. That is no load."""
-
-    def after_true_tick(self, inputs: list[PlayerInput], after: Snapshot, deferred: bool) -> None:
-        """All of a tick's inputs are known. `deferred` is whether it called `after_tick`."""
-
-    def before_reload(self) -> None:
-        """A machine is about to be replaced by a new version."""
-
-    def after_reload(self) -> None:
-        pass
 
 
 def change_from(plan: Plan, tick: int, entity: int, event: object) -> Change:
@@ -99,28 +39,28 @@ def resumed_in(plan: Plan) -> list[Node]:
     return [node for top in plan.resumed for node in plan.after.within(top)]
 
 
-def tell(engine: Engine, change: Change) -> None:
+def tell(data: WorldData, change: Change) -> None:
     log.debug("%s", change)
-    for observer in tuple(engine.observers):
+    for observer in tuple(data.observers):
         try:
             observer(change)
         except Exception as error:
             add_note(error, f"In an observer, at {change}.")
-            engine.queue.errors.append(error)
+            data.queue.errors.append(error)
 
 
-def note_ignored(engine: Engine, entity: int, event: object) -> None:
-    for listener in tuple(engine.listeners):
+def note_ignored(data: WorldData, entity: int, event: object) -> None:
+    for listener in tuple(data.listeners):
         listener.after_ignored(entity, event)
     if not log.isEnabledFor(DEBUG):
         return
-    if not engine.alive(entity):
-        reason = "it is parked" if engine.rooms.room_of(entity) else "it is gone"
-    elif state := engine.states.get(entity):
+    if not data.alive(entity):
+        reason = "it is parked" if data.rooms.room_of(entity) else "it is gone"
+    elif state := data.states.get(entity):
         reason = f"nothing in {leaf_paths(state.configuration.leaves)} takes it"
     else:
         reason = "it has no machine"
-    log.debug(f"tick {engine.tick}: entity {entity} ignores {name_of(event)}: {reason}")
+    log.debug(f"tick {data.tick}: entity {entity} ignores {name_of(event)}: {reason}")
 
 
 class Flicker:

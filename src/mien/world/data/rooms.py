@@ -10,8 +10,8 @@ from typing import Any
 
 from mien.codec import PackedColumns
 from mien.machines import MachineState
-from mien.world.effects import Dated
-from mien.world.owners import Owner
+from mien.world.data.effects import Dated
+from mien.world.data.owners import Owner
 
 #: An owner, and the path of its state.
 RoomKey = tuple[int, str]
@@ -134,7 +134,8 @@ class Rooms:
         """Empty a room. Returns the entities that were in it."""
         owner, path = key
         members = [entity for batch in self.batches[owner].pop(path) for entity in batch.owners]
-        members += self.loose.pop(key).entities if key in self.loose else ()
+        if key in self.loose:
+            members += self.loose.pop(key).entities
         if not self.batches[owner]:
             del self.batches[owner]
         self.gone.difference_update(members)
@@ -145,7 +146,8 @@ class Rooms:
 
     def count(self, key: RoomKey) -> int:
         lists: list[Collection[int]] = [batch.owners for batch in self.batches[key[0]][key[1]]]
-        lists += [self.loose[key].entities] if key in self.loose else []
+        if key in self.loose:
+            lists.append(self.loose[key].entities)
         return sum(len(each) - len(self.gone.intersection(each)) for each in lists)
 
     def room_of(self, entity: int) -> RoomKey | None:

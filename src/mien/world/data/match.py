@@ -1,20 +1,10 @@
 """What a world has to know of a netplay session: its ticks may be guesses, and may be run again."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Annotated
 
-from msgspec import Meta, Struct
-
-if TYPE_CHECKING:
-    from mien.world.changes import Listener
-    from mien.world.snapshot import Snapshot
-
-Name = Annotated[str, Meta(max_length=100)]
-Number = Annotated[float, Meta(ge=-1e12, le=1e12)]
-Point = tuple[Number, Number]
+from mien.world.data.listener import Listener
+from mien.world.data.snapshot import Snapshot
 
 
 @dataclass
@@ -44,18 +34,3 @@ class Left:
     """The event that a player has left, which ends the match. The world's resources are sent it."""
 
     player: int
-
-
-class PlayerInput(Struct, frozen=True, array_like=True, omit_defaults=True):
-    """The arguments of one player's `feed`, as a packet and a replay hold them."""
-
-    held: dict[Name, Annotated[float, Meta(gt=0, le=1)]] = {}
-    pointer: Point | None = None
-    #: With none, whatever is newly held has been pressed.
-    pressed: tuple[Name, ...] = ()
-    clicks: tuple[tuple[Name, Point], ...] = ()
-    drags: tuple[tuple[Name, Point, Point], ...] = ()
-
-    def continued(self) -> PlayerInput:
-        """The next tick's, if the player does nothing new."""
-        return PlayerInput(self.held, self.pointer)

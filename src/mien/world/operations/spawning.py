@@ -1,9 +1,6 @@
 """Spawning: checked when it is called, carried out when nothing else is running."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from msgspec.structs import astuple
 
@@ -17,16 +14,14 @@ from mien.entity import Entity
 from mien.errors import MienError
 from mien.machines import MachineState, Record, own_starts
 from mien.store import Patch
-from mien.world.commands import Spawn
-from mien.world.effects import begun
-from mien.world.owners import Owner
-from mien.world.transition import perform
-
-if TYPE_CHECKING:
-    from mien.world.engine import Engine
+from mien.world.data.commands import Spawn
+from mien.world.data.effects import begun
+from mien.world.data.owners import Owner
+from mien.world.data.world_data import WorldData
+from mien.world.transitions.transition import perform
 
 
-def prepare(engine: Engine, parts: Sequence[object]) -> Spawn:
+def prepare(data: WorldData, parts: Sequence[object]) -> Spawn:
     """Check the parts, and then reserve an id for them."""
     components: dict[type, object] = {}
     starts: list[Start] = []
@@ -38,21 +33,21 @@ def prepare(engine: Engine, parts: Sequence[object]) -> Spawn:
         if type(part) in components:
             raise MienError(f"spawn() was given {type(part).__name__} twice. An entity holds one.")
         components[type(part)] = (
-            check_owner(engine, part) if type(part) is Owner else begun(part, engine.tick)
+            check_owner(data, part) if type(part) is Owner else begun(part, data.tick)
         )
-    chart = _checked_chart(engine, starts, components) if starts else None
-    entity = engine.store.create()
-    engine.reserved[entity] = chart
+    chart = _checked_chart(data, starts, components) if starts else None
+    entity = data.store.create()
+    data.reserved[entity] = chart
     return Spawn(entity, components, starts, chart)
 
 
-def _checked_chart(engine: Engine, starts: list[Start], components: Iterable[type]) -> Chart:
+def _checked_chart(data: WorldData, starts: list[Start], components: Iterable[type]) -> Chart:
     for start in starts:
-        check_known(engine, start.machine)
+        check_known(data, start.machine)
     names = [start.machine.name for start in starts]
     if len(set(names)) < len(names):
         raise MienError(f"spawn() was given the same machine twice: {', '.join(names)}.")
-    chart = engine.charts.get(names)
+    chart = data.charts.get(names)
     for cls in components:
         if slots := chart.declared.get((None, cls)):
             machine = slots[0].nodes[0].machine
@@ -61,7 +56,7 @@ def _checked_chart(engine: Engine, starts: list[Start], components: Iterable[typ
                 f"For this entity's own starting value, pass {machine}.using({cls.__name__}(...)). "
                 "For the state to cover the entity's own, attach the machine after the spawn."
             )
-    check_bound(engine, chart, starts)
+    check_bound(data, chart, starts)
     return chart
 
 
@@ -75,15 +70,15 @@ def check_plain(part: object, place: str) -> None:
     check_component(part, place)
 
 
-def check_owner(engine: Engine, owner: Owner) -> Owner:
+def check_owner(data: WorldData, owner: Owner) -> Owner:
     """The same owner, with its state as a path that a save can hold."""
-    entity = engine.resolve(owner.entity, create=True)
-    engine.require(entity, waiting_ok=True)
+    entity = data.resolve(owner.entity, create=True)
+    data.require(entity, waiting_ok=True)
     if owner.state is None:
         if owner.keep:
             raise MienError("keep=True needs a state: Owner(e, state, keep=True).")
         return owner if entity == owner.entity else Owner(entity)
-    node, state = engine.find_state(entity, owner.state), engine.states.get(entity)
+    node, state = data.find_state(entity, owner.state), data.states.get(entity)
     is_waiting = state is None or state.chart.by_path.get(node.path) is not node
     if state and not (owner.keep or is_waiting or node in state.configuration.members):
         raise MienError(
@@ -94,35 +89,38 @@ def check_owner(engine: Engine, owner: Owner) -> Owner:
     return Owner(entity, node.path, bool(owner.keep))
 
 
-def check_known(engine: Engine, machine: Machine) -> None:
-    if not engine.charts.knows(machine):
+def check_known(data: WorldData, machine: Machine) -> None:
+    if not data.charts.knows(machine):
         raise MienError(
             f"This world was not given the machine {machine.name!r}"
-            f"{', but another of that name' if machine.name in engine.charts.machines else ''}. "
+            f"{', but another of that name' if machine.name in data.charts.machines else ''}. "
             "List it in World(machines=[...])."
         )
 
 
 def check_bound(
-    engine: Engine, chart: Chart, starts: list[Start], living: int | None = None
+    data: WorldData, chart: Chart, starts: list[Start], living: int | None = None
 ) -> None:
     """Refuse to let two machines, or a machine and the game, put one type on a bound child.
 
     For `attach`, `living` is the entity that is getting the machine, and is checked too.
     """
-    state = engine.states.get(living or 0)
+    state = data.states.get(living or 0)
     hosts: dict[str | None, int] = dict(state.children.items()) if state else {}
-    hosts.update({None: living} if living else {})
+    if living:
+        hosts[None] = living
     for name, host in (pair for start in starts for pair in start.bound.items()):
-        engine.require(host, waiting_ok=True)
+        data.require(host, waiting_ok=True)
         if hosts.setdefault(name, host) != host:
             raise MienError(f"The child {name!r} is bound to entities {hosts[name]} and {host}.")
+    if not hosts:
+        return
     taken = set()
-    for child, cls in chart.declared if hosts else ():
+    for child, cls in chart.declared:
         if child in hosts and not (state and (child, cls) in state.chart.declared):
             host = hosts[child]
-            has_one = child and cls in engine.store.components(host)
-            if has_one or engine.states.declarer(host, cls) or (host, cls) in taken:
+            has_one = child and cls in data.store.components(host)
+            if has_one or data.states.declarer(host, cls) or (host, cls) in taken:
                 doing = f"bind the child {child!r} to" if child else "attach that machine to"
                 raise MienError(
                     f"Cannot {doing} entity {host}, which already has or is "
@@ -131,35 +129,35 @@ def check_bound(
             taken.add((host, cls))
 
 
-def spawn(engine: Engine, command: Spawn) -> None:
+def spawn(data: WorldData, command: Spawn) -> None:
     """Fill in an entity whose id was reserved."""
     entity, components, starts, chart = astuple(command)
-    del engine.reserved[entity]
-    if not engine.alive(entity):
+    del data.reserved[entity]
+    if not data.alive(entity):
         return
     try:
         if chart:
-            check_bound(engine, chart, starts)  # earlier calls may have changed the answer
-            if engine.queue.cause:
-                engine.queue.check_chain(entity, engine.queue.cause, spawning=True)
+            check_bound(data, chart, starts)  # earlier calls may have changed the answer
+            if data.queue.cause:
+                data.queue.check_chain(entity, data.queue.cause, spawning=True)
     except MienError:
-        engine.store.delete(entity)
+        data.store.delete(entity)
         raise
-    engine.store.change(entity, Patch((), tuple(components)), components.values())
+    data.store.change(entity, Patch((), tuple(components)), components.values())
     if chart:
-        _start(engine, entity, chart, starts)
+        _start(data, entity, chart, starts)
 
 
-def _start(engine: Engine, entity: Entity, chart: Chart, starts: list[Start]) -> None:
+def _start(data: WorldData, entity: Entity, chart: Chart, starts: list[Start]) -> None:
     record = Record(starts=own_starts(chart, starts))
     if chart.children:
         bound = {name: host for start in starts for name, host in start.bound.items()}
-        record.children = {n: bound.get(n) or make_child(engine, entity) for n in chart.children}
-    engine.states.add(MachineState.from_record(entity, chart, chart.empty, record))
+        record.children = {n: bound.get(n) or make_child(data, entity) for n in chart.children}
+    data.states.add(MachineState.from_record(entity, chart, chart.empty, record))
     moves = [first_move(chart, root, start) for root, start in zip(chart.roots, starts)]
-    if engine.queue.ticking:
-        engine.just_entered[entity] = set(chart.by_path)
-    perform(engine, entity, chart.plan(chart.empty, tuple(moves)))
+    if data.queue.ticking:
+        data.just_entered[entity] = set(chart.by_path)
+    perform(data, entity, chart.plan(chart.empty, tuple(moves)))
 
 
 def first_move(chart: Chart, root: Node, start: Start) -> Move:
@@ -168,7 +166,7 @@ def first_move(chart: Chart, root: Node, start: Start) -> Move:
     return Move(None, root, (first,) if first else ())
 
 
-def make_child(engine: Engine, owner: Entity) -> Entity:
-    entity = engine.store.create()
-    engine.store.change(entity, Patch((), (Owner,)), [Owner(owner)])
+def make_child(data: WorldData, owner: Entity) -> Entity:
+    entity = data.store.create()
+    data.store.change(entity, Patch((), (Owner,)), [Owner(owner)])
     return entity

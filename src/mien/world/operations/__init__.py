@@ -1,0 +1,1 @@
+"""What each command does, and what sets off a transition. The data says when."""

@@ -1,0 +1,1 @@
+"""Carrying out one transition. Whatever that causes is queued, and never run from here."""
