@@ -15,7 +15,8 @@ from typing import Any, NamedTuple
 from msgspec import Raw
 
 from mien.codec.assets import ASSET_NAMES, ASSET_TYPES, is_asset
-from mien.codec.columns import columns_with_names, is_text
+from mien.codec.columns import is_text
+from mien.codec.file_names import with_names
 from mien.codec.graph import is_plain
 from mien.codec.layout import layout_of
 from mien.codec.natives import SCALARS
@@ -136,10 +137,12 @@ def _sorted(members: list[Any]) -> list[bytes]:
 
 def _parts(value: Any) -> Sequence[Any]:
     layout = layout_of(type(value))
+    fields: Sequence[Any] | None
     if layout.is_record and (fields := layout.declared_values(value)) is not None:
         if layout.files:
-            columns = columns_with_names(layout.cls, [[field] for field in fields])
-            return [field for (field,) in columns]
+            fields = list(fields)
+            for at in map(layout.names.index, layout.files):
+                fields[at : at + 1] = with_names(fields[at : at + 1], ASSET_NAMES)
         return fields
     if layout.is_enum:
         return [value._name_ or value._value_]

@@ -166,8 +166,10 @@ class Layout:
             return values
         held = get_referents(value)
         if len(held) == len(values) + 1 and set(map(id, held)) == {id(self.cls), *map(id, values)}:
-            at_default = (name for name, it in self.fallbacks.items() if it is held[-2])
-            return None if any(self.was_deleted(name, value) for name in at_default) else values
+            for name, default in self.fallbacks.items():
+                if default is held[-2] is getattr(value, name) and self.was_deleted(name, value):
+                    return None
+            return values
         return None
 
     def was_deleted(self, name: str, *values: Any) -> bool:

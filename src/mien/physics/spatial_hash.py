@@ -42,7 +42,8 @@ class SpatialHash:
         if new:
             self._by_number[number] = new
         if not self._buckets:  # it has not been sorted, and may by now have enough to be
-            self._scans_left = SCANS if len(self.items) > FEW else -1
+            if self._scans_left < 0 and len(self.items) > FEW:
+                self._scans_left = SCANS
             return
         if old and old in (bucket := self._buckets.get(self._key(old), [])):
             bucket.remove(old)
