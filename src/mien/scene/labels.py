@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, MISSING, dataclass
 from functools import lru_cache
 from string import Formatter
@@ -60,12 +60,13 @@ class Text:
             for name in _fields_in(self.text):
                 check_field(self, self.shows, name)
 
-    def filled_in(self, shown: object) -> str:
+    def filled_in(self, shown: object, translate: Callable[[str], str] = str) -> str:
+        words = translate(str(self.text))
         if self.shows is None:
-            return str(self.text)
-        values = {name: read_field(self, shown, name) for name in _fields_in(self.text)}
+            return words
+        values = {name: read_field(self, shown, name) for name in _fields_in(words)}
         try:
-            return self.text.format_map(values)
+            return words.format_map(values)
         except (TypeError, ValueError, OverflowError) as error:
             raise MienError(f"Cannot fill in the Text {self.text!r:.60}: {error}.") from None
 
