@@ -1,0 +1,1 @@
+"""Text: fonts, lines of glyphs, and the glyphs' pictures."""
