@@ -1,12 +1,13 @@
-"""Particles beside sprites, and changing texts beside arcade's own."""
+"""Particles beside sprites, and texts."""
 
+from itertools import count
 from random import Random
 
 from sprites import ART, wander
 from timing import race, table
 
-from mien import World
-from mien.scene import Clip, Emitter, Facing, Position, Sprite, Text
+from mien import World, scene
+from mien.scene import Clip, Emitter, Facing, Lifetime, Position, Sprite, Text, Tint, Tween
 
 
 def particles(options):
@@ -37,37 +38,60 @@ def particles(options):
     table(["a frame", "ms", "against the sprites"], rows)
 
 
+def damage_numbers():
+    """Each rises and fades for 36 ticks, so that 14 new ones a tick make 500."""
+
+    def hit(world: World):
+        for _ in range(14):
+            at = Position(world.random.uniform(0, 1280), world.random.uniform(0, 680))
+            fade = Tween(Tint, "alpha", to=0, seconds=0.6)
+            rise = Tween(Position, "y", by=40, seconds=0.6, also=fade)
+            world.spawn(at, Text(str(world.random.randint(1, 999))), Tint(), rise, Lifetime(0.6))
+
+    return World(systems=[hit, *scene.systems], seed=0)
+
+
+def changing_texts(number_for):
+    """Each of 200 moves and changes at every frame."""
+
+    def change(world: World):
+        for entity, at, text in world.query(Position, Text):
+            at.y, text.text = at.y + 1, str(number_for(entity, world.tick))
+
+    world = World(systems=[change])
+    for n in range(200):
+        world.spawn(Position(40 + n % 20 * 60, 20 + n // 20 * 60), Text(""))
+    return world
+
+
+def still_text():
+    world = World()
+    world.spawn(Text("Score: 1200", window="top left"))
+    return world
+
+
 def texts(options):
-    """Each of 200 moves and changes at every frame, and both sides draw."""
+    """The time to draw, until the graphics card has finished. It runs on the last release too."""
     import arcade
-    from pyglet.graphics import Batch
 
     from mien.arcade import Sprites
 
-    window, world, batch = arcade.Window(1280, 720, antialiasing=False), World(), Batch()
-    arcade.resources.load_liberation_fonts()
-    for n in range(200):
-        world.spawn(Position(40 + n % 20 * 60, 40 + n // 20 * 60), Text(""))
-    style = {"font_size": 14, "font_name": "Liberation Sans", "anchor_x": "center", "batch": batch}
-    rows = [(arcade.Text("", 0, 0, **style), *row) for row in world.query(Position, Text)]
-    sprites = Sprites(world)
+    window, fresh = arcade.Window(1280, 720, antialiasing=False), count(1000)
+    worlds = {
+        "500 damage numbers": damage_numbers(),
+        "200 changing texts": changing_texts(lambda entity, tick: entity + tick),
+        "200 changing texts, none ever shown before": changing_texts(lambda *_: next(fresh)),
+        "One still text": still_text(),
+    }
+    rows = []
+    for name, world in worlds.items():
+        sprites = Sprites(world)
 
-    def change():
-        world.step()
-        for _, entity, at, text in rows:
-            at.y, text.text = at.y + 1, str(entity + world.tick)
+        def draw(sprites=sprites):
+            sprites.draw()
+            window.ctx.finish()
 
-    def own():
-        for label, _, at, text in rows:
-            label.text, label.position = text.text, (at.x, at.y)
-        batch.draw()
-        window.ctx.finish()
-
-    def mien():
-        sprites.draw()
-        window.ctx.finish()
-
-    times = race({"change": change, "arcade": own, "mien": mien}, 31)
-    a, b = times["arcade"], times["mien"]
-    header = ["200 changing texts: arcade's batch, ms", "mien, ms", "against arcade"]
-    table(header, [[f"{a * 1000:.1f}", f"{b * 1000:.1f}", f"{b / a:.2f}x"]])
+        world.step(40)
+        times = race({"step": world.step, "draw": draw}, 61)
+        rows.append([name, f"{times['draw'] * 1000:.2f}"])
+    table(["drawing a frame", "ms"], rows)

@@ -4,6 +4,9 @@ from time import perf_counter
 
 import arcade
 
+from mien import World
+from mien.arcade import Sprites
+from mien.scene import Text
 from mien_demo.art import ART, INK
 from mien_demo.play import Play
 from mien_demo.swarm import census
@@ -17,7 +20,11 @@ class SwarmView(PlayView):
         super().__init__(play, art=ART, controls={"call": "mouse left"}, height=720)
         self.background_color = (10, 12, 22)
         self._draw_cost, self._draws = 0.0, 0
-        self._figures, self._help = arcade.Text("", 20, 37, font_size=13), arcade.Text(HELP, 20, 11)
+        # Timings differ from run to run, so they have a world of their own, which is never saved.
+        hud = World()
+        hud.spawn(Text(HELP, 12, window="bottom left", offset=(4, -9)))
+        figures = hud.spawn(Text("", 13, window="bottom left", offset=(4, 17)))
+        self._figures, self._hud = hud.get(figures, Text), Sprites(hud)
 
     def on_draw(self) -> None:
         started = perf_counter()
@@ -31,5 +38,4 @@ class SwarmView(PlayView):
             times = f"tick {self.clock.cost * 1000:.1f} ms", f"draw {self._draw_cost * 1000:.1f} ms"
             self._figures.text = "     ".join([*counts, *times])
         arcade.draw_lbwh_rectangle_filled(0, 0, self.width, 60, INK)
-        self._figures.draw()
-        self._help.draw()
+        self._hud.draw()

@@ -20,6 +20,7 @@ from mien.arcade.inspector.inspector import Inspector
 from mien.arcade.menus.menus import Menus
 from mien.arcade.menus.pane import Theme
 from mien.arcade.netplay import Netplay
+from mien.arcade.notice import Notice
 from mien.arcade.playback import Playback
 from mien.errors import MienError, log
 from mien.files import Reloader
@@ -102,7 +103,7 @@ class WorldView(arcade.View):
         self._playback = None if replay is None else Playback(world, replay)
         self._has_controls = controls is not None
         self._reloaders, self._since_poll = list(reloaders), 0.0
-        self._notice = arcade.Text("", 0, 0, width=100, multiline=True, anchor_y="top")
+        self._notice = Notice()
 
     def on_tick(self) -> None:
         """One tick of the game."""
@@ -187,9 +188,9 @@ class WorldView(arcade.View):
         with self._undoing_bad_edits(), self.window.default_camera.activate():
             self._menus.draw()
         errors = "\n".join(each.error for each in self._reloaders if each.error)
-        self._draw_notice(errors, (140, 20, 30, 240))
+        self._notice.draw(errors, (140, 20, 30, 240))
         if self._netplay and not errors:
-            self._draw_notice(self._netplay.notice(), (17, 20, 33, 230), size=18)
+            self._notice.draw(self._netplay.notice(), (17, 20, 33, 230), size=18)
         self.inspector.draw()
 
     @contextmanager
@@ -203,13 +204,3 @@ class WorldView(arcade.View):
                 self.clock.paused = True
             elif not any(r.blames(error) and r.undo(error) for r in self._reloaders):
                 raise
-
-    def _draw_notice(self, text: str, color: tuple[int, int, int, int], size: int = 13) -> None:
-        if not text:
-            return
-        label, width, top = self._notice, int(self.width) - 80, self.height - 120
-        if (label.text, label.width, label.y) != (text, width, top):
-            label.text, label.width, label.position, label.font_size = text, width, (40, top), size
-        box = arcade.LRBT(24, self.width - 24, top - label.content_height - 14, top + 14)
-        arcade.draw_rect_filled(box, color)
-        label.draw()

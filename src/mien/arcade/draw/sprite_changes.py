@@ -1,7 +1,7 @@
 """Which entities' sprites are out of date, and when each one's animation began."""
 
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from mien.chart.events import Change
 from mien.entity import Entity
@@ -49,6 +49,10 @@ class SpriteChanges:
 
     def dependents(self, source: Entity) -> set[Entity]:
         return self._dependents.get(source, set())
+
+    def placing_sprites(self, entities: Sequence[Entity]) -> set[Entity]:
+        """Those that are drawn, or that a child's sprite depends on."""
+        return self.drawn.intersection(entities) | (self._dependents.keys() & entities)
 
     def start_of(self, entity: Entity, clip: Clip | None, loops: bool) -> tuple[int, Entity | None]:
         """The tick when its animation began, and the entity whose state says so, if any does."""

@@ -1,7 +1,8 @@
 """Sprites, derived from components. Nothing here is game state, so a load cannot upset it."""
 
 import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import arcade
@@ -101,7 +102,7 @@ class Sprites:
             between()
             self._draw_fixed()
 
-        self._overlay.draw(self._lit, self._drawn_at, self._all_drawn_at, draw_middle)
+        self._overlay.draw(self._lit, self._hosts_drawn_at, self._all_drawn_at, draw_middle)
 
     def _lit_rows(self) -> dict[int, Color]:
         rows = self._rows.by_entity
@@ -171,30 +172,58 @@ class Sprites:
         blend = self._blend_now()
         return x + (now.x - x) * blend, y + (now.y - y) * blend
 
+    def _hosts_drawn_at(
+        self, hosts: Sequence[Entity], positions: Sequence[Position]
+    ) -> tuple[Array, Array]:
+        """`_drawn_at` for many at once, which come and go from frame to frame."""
+        rows = np.full(len(hosts), -1)
+        if placing := self._changes.placing_sprites(hosts):
+            for index, host in enumerate(hosts):
+                if host in placing:
+                    rows[index] = self._row_placed_by(host, positions[index])
+        return self._glided(positions, rows)
+
     def _all_drawn_at(self, positions: tuple[Position, ...]) -> tuple[Array, Array]:
-        """`_drawn_at` for many at once. Those that place a sprite have been read already."""
+        """The same for a tuple that is given again in each frame."""
         if self._asked is None or self._asked[0] is not positions:
             by_id = {id(each): row for row, each in enumerate(self._positions.components)}
             self._asked = positions, np.array([by_id.get(id(each), -1) for each in positions])
-        rows, blend = self._asked[1], self._blend_now()
-        x, y = both = np.full((2, len(rows)), np.nan)
+        return self._glided(positions, self._asked[1])
+
+    def _glided(self, positions: Sequence[Position], rows: Array) -> tuple[Array, Array]:
+        """`rows` has a row that each places, or else -1. Those have been read already."""
+        x, y = both = np.empty((2, len(rows)))
         if len(self._rows):
             for axis, now, name in zip(both, self._positions.arrays, ("last_x", "last_y")):
-                last = self._rows[name]
-                axis[:] = last[rows] + (now[rows] - last[rows]) * blend
-        for index in np.flatnonzero((rows < 0) | ~(abs(both) < HUGE).all(axis=0)).tolist():
-            check_numbers(position := positions[index], "x", "y")
-            x[index], y[index] = position.x, position.y
+                last = self._rows[name][rows]
+                axis[:] = last + (now[rows] - last) * self._blend_now()
+        if (is_unread := rows < 0).any():
+            unread = list(compress(positions, is_unread.tolist()))
+            try:  # `+` refuses text, which numpy would take for a number
+                both[:, is_unread] = [+it.x for it in unread], [+it.y for it in unread]
+            except (TypeError, ValueError, OverflowError):
+                both[:, is_unread] = np.nan
+        if not abs(both).max() < HUGE:
+            for position in positions:
+                check_numbers(position, "x", "y")
         return x, y
 
     def _last_place(self, entity: Entity, position: Position) -> tuple[float, float]:
         """Where a Position was before the last tick, if its entity or a child has been drawn."""
-        rows, was_undone = self._rows, self._restores != self._restores_now()
+        if (row := self._row_placed_by(entity, position)) < 0:
+            return float(position.x), float(position.y)
+        return float(self._rows["last_x"][row]), float(self._rows["last_y"][row])
+
+    def _row_placed_by(self, entity: Entity, position: Position) -> int:
+        """Its own row or a child's, or else -1."""
         for each in (entity, *self._changes.dependents(entity)):
-            row = rows.by_entity.get(each)
-            if row is not None and (was_undone or self._positions.components[row] is position):
-                return float(rows["last_x"][row]), float(rows["last_y"][row])
-        return float(position.x), float(position.y)
+            row = self._rows.by_entity.get(each)
+            if row is not None and (
+                self._positions.components[row] is position
+                or self._restores != self._restores_now()
+            ):
+                return row
+        return -1
 
     def _restores_now(self) -> int:
         """A rollback replaces every Position, as a teleport does one, but is glided through."""

@@ -143,7 +143,6 @@ class Inspector:
 
     @cached_property
     def _panels(self) -> tuple[Panel, Panel]:
-        arcade.resources.load_liberation_fonts()
         return Panel(), Panel()
 
     @cached_property

@@ -4,7 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import arcade
-from pyglet.graphics import Batch
+
+from mien.arcade.text.batch import TextBatch
+from mien.arcade.text.measuring import measured, style_of
 
 FONT, FONT_SIZE = "Liberation Mono", 9.75
 CHARACTER, LINE, MARGIN = 8, 15, 8  # pixels
@@ -32,8 +34,7 @@ class Panel:
         self.rect = arcade.LBWH(0, 0, WIDTH, 0)
         #: The line at the top, which scrolling changes.
         self.first = 0
-        self._batch = Batch()
-        self._labels: list[arcade.Text] = []
+        self._batch = TextBatch()
 
     @property
     def _visible_lines(self) -> int:
@@ -43,19 +44,6 @@ class Panel:
         height = min(area.height, len(self.lines) * LINE + 2 * MARGIN) if self.lines else 0
         self.rect = arcade.LBWH(area.left, area.top - height, WIDTH, height)
         self.first = max(0, min(self.first, len(self.lines) - self._visible_lines))
-        shown = self.lines[self.first : self.first + self._visible_lines]
-        while len(self._labels) < len(shown):
-            label = arcade.Text("", 0, 0, font_name=FONT, font_size=FONT_SIZE, batch=self._batch)
-            self._labels.append(label)
-        for row, label in enumerate(self._labels):
-            text, color, _ = shown[row] if row < len(shown) else Line("", (0, 0, 0))
-            position = int(self.rect.left + MARGIN), int(self._top_of(row) - LINE + 4)
-            if label.text != text:  # laying out text is slow, so only what has changed
-                label.text = text
-            if text and label.color[:3] != color:
-                label.color = color
-            if (label.x, label.y) != position:
-                label.position = position
 
     def draw(self, area: arcade.Rect) -> None:
         """From the top of `area` down."""
@@ -69,6 +57,10 @@ class Panel:
             arcade.draw_lrbt_rectangle_filled(
                 right - 4, right, top - self._visible_lines * each, top, (130, 140, 165)
             )
+        style = style_of(FONT, FONT_SIZE)
+        for row, line in enumerate(self.lines[self.first : self.first + self._visible_lines]):
+            left, top = self.rect.left + MARGIN, self._top_of(row)
+            self._batch.add(measured(line.text, style), left, top - LINE, color=line.color)
         self._batch.draw()
 
     def click(self, x: float, y: float) -> None:

@@ -3,9 +3,10 @@
 from itertools import islice
 
 import arcade
-from pyglet.graphics import Batch
 
 from mien.arcade.inspector.picking import AnySprites, Locator
+from mien.arcade.text.batch import TextBatch
+from mien.arcade.text.measuring import DEFAULT_FONT, measured, style_of
 from mien.entity import Entity
 from mien.world import World, internals
 
@@ -29,42 +30,30 @@ class StateLabels:
     ) -> None:
         self._world, self._camera, self._sprites = world, camera, sprites
         self._only = only
-        self._batch = Batch()
-        #: By text. Moving a label is cheap, and changing its text is not.
-        self._pool: dict[str, list[arcade.Text]] = {}
+        self._batch = TextBatch()
 
     def draw(self) -> None:
         """Call with the window's own camera in use."""
-        unused = {text: list(labels) for text, labels in self._pool.items()}
+        self._batch.clear()
+        style = style_of(DEFAULT_FONT, 10)
         boxes: list[arcade.Rect] = []
         inner, locator = internals(self._world), Locator(self._world, self._camera, self._sprites)
         entities = [state.entity for state in inner.states.values()]
         if self._only:
             entities = [entity for entity in entities if self._only in inner.components(entity)]
         for entity, point in islice(locator.on_screen(entities), MAX_LABELS):
-            text = " + ".join(self._world.states(entity))
-            label = unused[text].pop() if unused.get(text) else self._new_label(text)
+            layout = measured(" + ".join(self._world.states(entity)), style)
             x, y = point.real, point.imag + _height_above(locator, entity)
-            box = arcade.XYWH(round(x), round(y), label.content_width + 8, 17)
+            box = arcade.XYWH(round(x), round(y), layout.width + 8, 17)
             for _ in range(3):  # step up, out of the way of a neighbour's
                 if any(box.overlaps(other) for other in boxes):
                     box = box.move(dy=18)
             boxes.append(box)
-            label.position, label.visible = (box.x, box.y - 4), True
-        for label in (label for labels in unused.values() for label in labels if label.visible):
-            label.visible = False
+            self._batch.add(layout, box.x, box.y, anchor=(0.5, 0.5))
         if boxes:
             ends = [point for box in boxes for point in ((box.left, box.y), (box.right, box.y))]
             arcade.draw_lines(ends, (14, 17, 26, 190), line_width=17)
         self._batch.draw()
-
-    def _new_label(self, text: str) -> arcade.Text:
-        if len(self._pool) > 500:  # parallel states can make any number of different texts
-            for label in self._pool.pop(next(iter(self._pool))):
-                label.label.delete()
-        label = arcade.Text(text, 0, 0, font_size=10, anchor_x="center", batch=self._batch)
-        self._pool.setdefault(text, []).append(label)
-        return label
 
 
 def _height_above(locator: Locator, entity: Entity) -> float:

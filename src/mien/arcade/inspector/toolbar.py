@@ -3,9 +3,10 @@
 from collections.abc import Callable
 
 import arcade
-from pyglet.graphics import Batch
 
 from mien.arcade.clock import Clock
+from mien.arcade.text.batch import TextBatch
+from mien.arcade.text.measuring import DEFAULT_FONT, measured, style_of
 
 _NAMES = ("Back", "Forward", "Pause", "Step", "Slow")
 _PITCH = 88
@@ -15,25 +16,19 @@ HEIGHT, WIDTH = 40, _PITCH * len(_NAMES)
 class Toolbar:
     def __init__(self, clock: Clock, scrub: Callable[[int], object]) -> None:
         self._clock, self._scrub = clock, scrub
-        self._batch = Batch()
-        self._labels = {
-            name: arcade.Text(name, 0, 0, font_size=11, anchor_x="center", batch=self._batch)
-            for name in _NAMES
-        }
+        self._batch = TextBatch()
         self.buttons: dict[str, arcade.Rect] = {}
 
     def draw(self, area: arcade.Rect) -> None:
-        clock = self._clock
+        clock, style = self._clock, style_of(DEFAULT_FONT, 11)
         texts = {
             "Pause": "Play" if clock.paused else "Pause",
             "Slow": "Slow" if clock.speed == 1 else "Normal",
         }
-        for at, (name, label) in enumerate(self._labels.items()):
+        for at, name in enumerate(_NAMES):
             x, y = int(area.x) + (at - len(_NAMES) // 2) * _PITCH, int(area.y)
             self.buttons[name] = arcade.XYWH(x, y, _PITCH - 4, HEIGHT - 10)
-            text = texts.get(name, name)
-            if (label.text, label.x, label.y) != (text, x, y - 5):
-                label.text, label.position = text, (x, y - 5)
+            self._batch.add(measured(texts.get(name, name), style), x, y, anchor=(0.5, 0.5))
         for button in self.buttons.values():
             arcade.draw_rect_filled(button, (44, 54, 80, 240))
         self._batch.draw()

@@ -1,18 +1,17 @@
 """One menu in the window: its layout, its focus, and its picture."""
 
-import os
 from dataclasses import dataclass
-from functools import lru_cache
 
 import arcade
 from arcade import LBWH, Rect
 
 from mien.arcade.draw.animations import Animations
-from mien.arcade.draw.labels import Label, Layer, width_of
+from mien.arcade.draw.labels import Layer
 from mien.arcade.draw.projection import MARGIN
 from mien.arcade.draw.quads import Textures
 from mien.arcade.menus.page import Page, Row
-from mien.scene import Text
+from mien.arcade.text.layout import Style
+from mien.arcade.text.measuring import Font, measured, style_of
 from mien.scene.checks import check_numbers, rgba
 from mien.scene.labels import PLACES
 
@@ -25,7 +24,7 @@ _LEFT, _MIDDLE, _RIGHT = (0.0, 0.5), (0.5, 0.5), (1.0, 0.5)
 class Theme:
     """The font and colours of every menu, for `WorldView(theme=...)`."""
 
-    font: str | os.PathLike[str] = "Liberation Sans"
+    font: Font = "Liberation Sans"
     size: float = 16
     text: tuple[int, ...] = (236, 239, 248)
     #: For a disabled button, and for a value beside a label.
@@ -55,13 +54,12 @@ class Pane:
         self.is_scrolled = False
         #: It only grows, so that a label that changes does not make the menu shake.
         self._row_width = 0.0
-        self._layer, self._font = Layer(textures), os.fspath(theme.font)
-        #: By their place in the menu: those drawn in this frame, and those not yet reused.
-        self._labels, self._unused = dict[object, Label](), dict[object, Label]()
+        self._layer = Layer(textures)
+        #: By scale and boldness. They last for one frame, in which the density cannot change.
+        self._styles: dict[tuple[float, bool], Style] = {}
 
     def close(self) -> None:
-        while self._labels:
-            self._labels.popitem()[1].delete()
+        self._layer.clear()
 
     @property
     def _is_across(self) -> bool:
@@ -88,6 +86,7 @@ class Pane:
 
     def lay_out(self, page: Page, width: int, height: int) -> None:
         self.page, size, rows = page, self._theme.size, page.rows
+        self._styles.clear()
         self._mend_focus()
         tall, pad = round(2.7 * size), GAP if page.is_toolbar else PADDING
         room_across, room_up = (side - 2 * (MARGIN + pad) for side in (width, height))
@@ -133,8 +132,7 @@ class Pane:
 
     def draw(self, hover: int | None, has_keys: bool) -> None:
         theme, page, box = self._theme, self.page, self.box
-        self._layer.boxes.clear()
-        self._unused, self._labels = self._labels, {}
+        self._layer.clear()
         self._fill(box.resize(box.width + 2, box.height + 2), theme.hover)
         self._fill(box, theme.panel)
         if page.title:
@@ -142,18 +140,16 @@ class Pane:
                 (0.8, GAP + 0.8 * theme.size) if page.is_toolbar else (1.6, 2.6 * theme.size)
             )
             words = self._fitted(page.title, box.width - 2 * GAP, scale, True)
-            self._write("title", words, box.x, box.top - down, _MIDDLE, theme.accent, scale, True)
+            self._write(words, box.x, box.top - down, _MIDDLE, theme.accent, scale, True)
         if page.notice:
             room = box.width - 2 * PADDING
             words = self._fitted(page.notice, 3 * room, 0.8)
             middle = box.bottom + PADDING / 2 + 2.5 * theme.size
-            self._write("notice", words, box.x, middle, _MIDDLE, theme.text, 0.8, wrap=room)
+            self._write(words, box.x, middle, _MIDDLE, theme.text, 0.8, wrap=room)
         for number, place in self.boxes.items():
             self._draw_row(number, place, number == hover, has_keys and number == self.focus)
         if len(self.boxes) < len(page.rows):
             self._draw_scroll_bar()
-        for label in self._unused.values():
-            label.delete()
         self._layer.draw()
         for number, place in self.boxes.items():
             self._draw_icon(page.rows[number], place)
@@ -172,11 +168,11 @@ class Pane:
         label = self._fitted(row.label, right - left)
         if not row.value:
             x, anchor = (left, _LEFT) if row.icon else (box.x, _MIDDLE)
-            return self._write((number - self._first, "label"), label, x, box.y, anchor, ink)
-        self._write((number - self._first, "label"), label, left, box.y, _LEFT, ink)
+            return self._write(label, x, box.y, anchor, ink)
+        self._write(label, left, box.y, _LEFT, ink)
         value = self._fitted(row.value, right - left - self._width(label) - PADDING, 0.85)
         dim = theme.dim if ink is theme.text else ink
-        self._write((number - self._first, "value"), value, right, box.y, _RIGHT, dim, 0.85)
+        self._write(value, right, box.y, _RIGHT, dim, 0.85)
         if row.slider:
             self._fill(bar := self.slider_of(number), theme.panel)
             self._fill(LBWH(bar.left, bar.bottom, bar.width * row.slider[0], 6), theme.accent)
@@ -213,7 +209,13 @@ class Pane:
         return label + beside
 
     def _width(self, words: str, scale: float = 1, bold: bool = False) -> float:
-        return width_of(words[:300], self._font, round(self._theme.size * scale), bold)
+        return measured(words[:300].replace("\n", " "), self._style(scale, bold)).width
+
+    def _style(self, scale: float, bold: bool) -> Style:
+        if (scale, bold) not in self._styles:
+            size = max(round(self._theme.size * scale), 1)
+            self._styles[scale, bold] = style_of(self._theme.font, size, bold)
+        return self._styles[scale, bold]
 
     def _fitted(self, words: str, room: float, scale: float = 1, bold: bool = False) -> str:
         """On one line, and cut short if it must be."""
@@ -225,11 +227,10 @@ class Pane:
 
     def _fill(self, box: Rect, color: tuple[int, ...]) -> None:
         red, green, blue, alpha = (*color, 255)[:4]
-        self._layer.add_box(*box.lbwh, (red, green, blue, alpha), 255)
+        self._layer.add_box(*box.lbwh, (red, green, blue, alpha))
 
     def _write(
         self,
-        key: object,
         words: str,
         x: float,
         y: float,
@@ -239,13 +240,5 @@ class Pane:
         bold: bool = False,
         wrap: float | None = None,
     ) -> None:
-        text = _text(words, self._theme.size * scale, (*color,), self._font, bold, wrap)
-        label = self._labels[key] = self._unused.pop(key) if key in self._unused else Label()
-        label.show(text, 255, None, self._layer, complex(x, y), anchor, None)
-
-
-@lru_cache(1024)
-def _text(
-    words: str, size: float, color: tuple[int, ...], font: str, bold: bool, width: float | None
-) -> Text:
-    return Text(words, size, color, font=font, bold=bold, width=width)
+        layout = measured(words, self._style(scale, bold), wrap, anchor[0] if wrap else 0)
+        self._layer.texts.add(layout, x, y, anchor, color)

@@ -1,0 +1,58 @@
+"""Styles for the screen that is in use, and layouts that are kept, up to a bound."""
+
+import os
+from collections.abc import Sequence
+
+import arcade
+
+from mien.arcade.text.layout import Layout, Style, lay_out
+
+Font = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+DEFAULT_FONT = "Liberation Sans"
+#: How many letters the kept layouts may have in all. Each layout counts for OVERHEAD more.
+MAX_KEPT, OVERHEAD = 200_000, 10
+
+
+def screen_density() -> float:
+    """The pixels that are being drawn on, to one window pixel."""
+    window = arcade.get_window()
+    return window.get_pixel_ratio() if window.ctx.active is window.ctx.screen else 1
+
+
+def style_of(font: Font, size: float, bold: bool = False) -> Style:
+    """Ask in each frame, since the window may move to a screen of another density."""
+    fonts = [font] if isinstance(font, str | os.PathLike) else font
+    return Style(tuple(map(os.fspath, fonts)), size, bold, screen_density())
+
+
+class _Kept(dict[tuple[str, Style, float | None, float], Layout]):
+    """When it is full, it starts again from empty."""
+
+    letters = 0
+
+    def __missing__(self, key: tuple[str, Style, float | None, float]) -> Layout:
+        if self.letters > MAX_KEPT:
+            self.clear()
+            self.letters = 0
+        layout = self[key] = lay_out(*key)
+        self.letters += len(key[0]) + OVERHEAD
+        return layout
+
+
+_KEPT = _Kept()
+
+
+def measured(words: str, style: Style, width: float | None = None, align: float = 0) -> Layout:
+    """`lay_out`, but cheap enough to call for the same words in every frame."""
+    return _KEPT[words, style, width, align]
+
+
+def first_letters(layout: Layout, count: int) -> Layout:
+    """Just the first letters of a text, each where it is in the whole."""
+    kept = [n for n, letter in enumerate(layout.letters) if letter < count]
+    return layout._replace(
+        glyphs=[layout.glyphs[n] for n in kept],
+        xs=[layout.xs[n] for n in kept],
+        ys=[layout.ys[n] for n in kept],
+        letters=[layout.letters[n] for n in kept],
+    )
