@@ -56,7 +56,7 @@ def changing_texts(number_for):
 
     def change(world: World):
         for entity, at, text in world.query(Position, Text):
-            at.y, text.text = at.y + 1, str(number_for(entity, world.tick))
+            at.y, text.text = at.y + 0.5, str(number_for(entity, world.tick))
 
     world = World(systems=[change])
     for n in range(200):
@@ -71,8 +71,12 @@ def still_text():
 
 
 def texts(options):
-    """The time to draw, until the graphics card has finished. It runs on the last release too."""
+    """Each is drawn with no pixels filled, and then in full. It runs on the last release too.
+
+    Software GL takes about 2 microseconds to fill a glyph, whoever draws it.
+    """
     import arcade
+    from pyglet import gl
 
     from mien.arcade import Sprites
 
@@ -92,6 +96,9 @@ def texts(options):
             window.ctx.finish()
 
         world.step(40)
-        times = race({"step": world.step, "draw": draw}, 61)
-        rows.append([name, f"{times['draw'] * 1000:.2f}"])
-    table(["drawing a frame", "ms"], rows)
+        rows.append(row := [name])
+        for switch in gl.glEnable, gl.glDisable:
+            switch(gl.GL_RASTERIZER_DISCARD)
+            times = race({"step": world.step, "draw": draw}, 61)
+            row.append(f"{times['draw'] * 1000:.2f}")
+    table(["drawing a frame, ms", "with no pixels filled", "in full"], rows)

@@ -1,7 +1,6 @@
 """Drawing `Text`s, `Bar`s, and a `Flash` of the whole window."""
 
 from collections.abc import Callable
-from itertools import compress
 
 import arcade
 import numpy as np
@@ -10,16 +9,13 @@ from mien.arcade.draw.bars import Bars, Glide
 from mien.arcade.draw.flashes import Lit
 from mien.arcade.draw.projection import Projection
 from mien.arcade.draw.quads import Quads, Textures
-from mien.arcade.draw.texts import DrawnAt, Placed, Texts
+from mien.arcade.draw.texts import DrawnAt, Texts
 from mien.arcade.draw.textures import square
 from mien.arcade.text.batch import TextBatch
-from mien.scene import Bar, Text
+from mien.scene import Bar, Position, Text, Tint
 from mien.scene.checks import Color
 from mien.terrain.cells import Array
 from mien.world import World
-
-#: In pixels: the gap round a text on its panel.
-PADDING = 8
 
 
 class Overlay:
@@ -38,7 +34,7 @@ class Overlay:
         self, lit: Lit, drawn_at: DrawnAt, glide: Glide, between: Callable[[], object]
     ) -> None:
         """Call with the world's camera in use. `between` covers just the labels in the world."""
-        bars, texts = self._world.query(Bar), self._world.query(Text)
+        bars, texts = self._world.query(Bar), self._world.query(Text, Tint | None, Position | None)
         if not (bars or texts or lit.window):
             between()
             return
@@ -51,30 +47,14 @@ class Overlay:
         if bars:
             for layer, boxes in zip(self._layers, self._bars.boxes(lit.labels, project, glide)):
                 layer.boxes.append(boxes)
-        if texts and (placed := self._texts.place(lit.labels, project, drawn_at)):
-            self._add_texts(placed)
+        for number, group in self._texts.groups(texts, lit.labels, project, drawn_at).items():
+            while len(self._layers) <= number:
+                self._layers.append(Layer(self._textures))
+            self._layers[number].boxes.append(group.panels)
+            self._layers[number].texts.add_all(group.layouts, group.rows)
         _draw_in_window(self._layers[:1])
         between()
         _draw_in_window(self._layers[1:])
-
-    def _add_texts(self, placed: Placed) -> None:
-        has_panel = ~np.isnan(placed.panels[:, 0])
-        is_alone = placed.is_fixed & has_panel
-        numbers = placed.is_fixed + is_alone * is_alone.cumsum()  # of each one's layer
-        for number in set(numbers.tolist()):
-            while len(self._layers) <= number:
-                self._layers.append(Layer(self._textures))
-            layer, is_in = self._layers[number], numbers == number
-            layer.texts.add_all(list(compress(placed.layouts, is_in.tolist())), placed.rows[is_in])
-            if (is_backed := is_in & has_panel).any():
-                layer.boxes.append(_panels(placed, is_backed))
-
-
-def _panels(placed: Placed, is_wanted: Array) -> Array:
-    layouts, rows = compress(placed.layouts, is_wanted.tolist()), placed.rows[is_wanted]
-    sizes, padding = np.array([(it.width, it.height) for it in layouts]), (PADDING, PADDING / 2)
-    corners = np.rint(rows[:, :2]) - rows[:, 2:4] * sizes - padding
-    return np.hstack([corners, sizes + padding + padding, placed.panels[is_wanted]])
 
 
 def _draw_in_window(layers: "list[Layer]") -> None:

@@ -1,7 +1,8 @@
 """What each `Text` says, where, and in what colour, worked out for all of them at once."""
 
-from collections.abc import Callable, Mapping, Sequence
-from itertools import compress
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from itertools import compress, starmap
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from mien.arcade.draw.flashes import mixed
 from mien.arcade.draw.projection import NEAR, Projection, place_of
 from mien.arcade.text.layout import Layout, Style
-from mien.arcade.text.measuring import measured, screen_density, style_of
+from mien.arcade.text.measuring import all_measured, screen_density, style_of
 from mien.entity import Entity
 from mien.errors import MienError
 from mien.scene import Position, Text, Tint
@@ -20,30 +21,42 @@ from mien.scene.words import Words
 from mien.terrain.cells import Array
 from mien.world import World
 
+#: In pixels: the gap beside a text on its panel, and the gap over and under it.
+PADDING = np.array([8, 4])
+MAX_LOOKS = 2048
 #: Where in the world some entities are being drawn, given their Positions, as x and y.
 DrawnAt = Callable[[Sequence[Entity], Sequence[Position]], tuple[Array, Array]]
-_Row = tuple[Entity, Text, Tint | None, Position | None]
+Row = tuple[Entity, Text, Tint | None, Position | None]
 #: Stands in for the Position of a text that is fixed in the window.
 _NOWHERE = Position()
+_LOOK = attrgetter("font", "size", "bold", "width", "window", "color", "background")
 
 
-class Placed(NamedTuple):
-    """The texts that are in or near the window, in the order of their entities."""
+class Group(NamedTuple):
+    """The texts of one layer, as `TextBatch.add_all` takes them, and the boxes behind them."""
 
     layouts: list[Layout]
-    #: As `TextBatch.add_all` takes them.
     rows: Array
-    #: The RGBA of each one's panel. NaN for a text that has none.
     panels: Array
-    is_fixed: Array
 
 
 class _Look(NamedTuple):
     style: Style
     width: float | None
     align: float
-    #: Its anchor, its RGBA, and its panel's RGBA.
+    #: Its anchor, its RGBA, and its panel's RGBA, which is NaN if it has no panel.
     numbers: bytes
+
+
+class _Frame(NamedTuple):
+    """All that the picture depends on, for each text that is in or near the window."""
+
+    words: list[str]
+    looks: list[_Look]
+    points: list[complex]
+    is_fixed: list[bool]
+    alphas: list[int]
+    flashes: dict[int, Color]
 
 
 class Texts:
@@ -51,104 +64,100 @@ class Texts:
 
     def __init__(self, world: World) -> None:
         self._world = world
-        #: Those of the last frame, by the fields that they were made from.
+        #: By the fields that they were made from, and for this density.
         self._looks: dict[tuple[Any, ...], _Look] = {}
+        self._density = 0.0
+        self._frame: _Frame | None = None
+        self._groups: dict[int, Group] = {}
 
-    def place(
-        self, flashes: Mapping[Entity, Color], project: Projection, drawn_at: DrawnAt
-    ) -> Placed | None:
-        rows = self._world.query(Text, Tint | None, Position | None)
+    def groups(
+        self,
+        rows: list[Row],
+        flashes: Mapping[Entity, Color],
+        project: Projection,
+        drawn_at: DrawnAt,
+    ) -> dict[int, Group]:
+        """By layer: 0 is the world, 1 the window, and each later one has a panel in the window."""
         try:
-            return self._place(rows, flashes, project, drawn_at)
+            frame = self._read(rows, flashes, project, drawn_at)
         except (TypeError, ValueError, KeyError, OverflowError):
             for _, text, _, _ in rows:
                 text.check()
             raise
+        if frame != self._frame:
+            self._groups = _grouped(frame) if frame.words else {}
+            self._frame = frame
+        return self._groups
 
-    def _place(
+    def _read(
         self,
-        rows: list[_Row],
+        rows: list[Row],
         flashes: Mapping[Entity, Color],
         project: Projection,
         drawn_at: DrawnAt,
-    ) -> Placed | None:
+    ) -> _Frame:
         world = self._world
         rows = [row for row in rows if row[1].size >= 1]  # a tween may grow a text from size 0
         shown = {e: shown_by(world, e, text, text.shows) for e, text, _, _ in rows if text.shows}
         if parked := {entity for entity, component in shown.items() if component is None}:
             rows = [row for row in rows if row[0] not in parked]
-        if not rows:
-            return None
-        at, is_fixed = self._points(rows, project, drawn_at)
-        is_near = is_fixed | project.shows(at, NEAR)
-        if not is_near.all():
-            rows = list(compress(rows, is_near.tolist()))
-            at, is_fixed = at[is_near], is_fixed[is_near]
-        if not rows:
-            return None
-
+        rows, points, is_fixed = self._near(rows, project, drawn_at)
         translate = Words.of(world).translate
-        words = [text.filled_in(shown.get(entity), translate) for entity, text, _, _ in rows]
-        if len(longest := max(words, key=len)) > MAX_LETTERS:
-            raise MienError(f"A Text has at most {MAX_LETTERS:,} letters: {longest!r:.40}...")
-        looks = self._looks_of(rows)
-        layouts = [measured(each, it.style, it.width, it.align) for each, it in zip(words, looks)]
-
-        numbers = np.empty((len(rows), 12))
-        numbers[:, 0], numbers[:, 1] = at.real, at.imag
-        numbers[:, 2:] = np.frombuffer(b"".join([it.numbers for it in looks])).reshape(-1, 10)
+        lit = {}
         if flashes:
-            _flash(numbers, rows, flashes)
-        alphas = np.array([tint.alpha if tint else 255 for _, _, tint, _ in rows])
-        numbers[:, 7::4] = np.floor(numbers[:, 7::4] * alphas[:, None] / 255)
-        if "" in words:
-            numbers[[not each for each in words], 8:] = np.nan
-        return Placed(layouts, numbers[:, :8], numbers[:, 8:], is_fixed)
+            lit = {n: flashes[row[0]] for n, row in enumerate(rows) if row[0] in flashes}
+        return _Frame(
+            [text.filled_in(shown.get(entity), translate) for entity, text, _, _ in rows],
+            self._looks_of([row[1] for row in rows]),
+            points,
+            is_fixed,
+            [tint.alpha if tint else 255 for _, _, tint, _ in rows],
+            {n: color for n, color in lit.items() if rows[n][1].window is None},
+        )
 
-    def _points(
-        self, rows: list[_Row], project: Projection, drawn_at: DrawnAt
-    ) -> tuple[Array, Array]:
-        """Each one's point in the window, and whether it is fixed there."""
-        at = np.array([complex(*text.offset) for _, text, _, _ in rows])
+    def _near(
+        self, rows: list[Row], project: Projection, drawn_at: DrawnAt
+    ) -> tuple[list[Row], list[complex], list[bool]]:
+        """Those in or near the window, each one's point there, and whether it is fixed."""
+        points = list(starmap(complex, [row[1].offset for row in rows]))
         hosts = [row[0] for row in rows]
         positions = [own if own and text.window is None else _NOWHERE for _, text, _, own in rows]
-        fixed = []
-        for n in [n for n, each in enumerate(positions) if each is _NOWHERE]:
+        is_fixed = [each is _NOWHERE for each in positions]
+        for n in compress(range(len(rows)), is_fixed):
             window = rows[n][1].window
             if window is None and (place := place_of(self._world, hosts[n])):
-                hosts[n], positions[n] = place.host, place.position
+                hosts[n], positions[n], is_fixed[n] = place.host, place.position, False
             else:
-                fixed.append(n)
-                at[n] += project.in_window(*PLACES[window or "center"])
-        is_fixed = np.zeros(len(rows), "?")
-        is_fixed[fixed] = True
-        if len(fixed) < len(rows):
-            x, y = drawn_at(hosts, positions)
-            at = np.where(is_fixed, at, project(x + at.real, y + at.imag))
-        return at, is_fixed
+                points[n] += project.in_window(*PLACES[window or "center"])
+        if all(is_fixed):
+            return rows, points, is_fixed
+        (x, y), at = drawn_at(hosts, positions), np.fromiter(points, complex, len(rows))
+        fixed = np.fromiter(is_fixed, "?", len(rows))
+        at = np.where(fixed, at, project(x + at.real, y + at.imag))
+        is_near = fixed | project.shows(at, NEAR)
+        return list(compress(rows, is_near.tolist())), at[is_near].tolist(), fixed[is_near].tolist()
 
-    def _looks_of(self, rows: list[_Row]) -> list[_Look]:
+    def _looks_of(self, texts: list[Text]) -> list[_Look]:
         """Checking a look is slow, and most texts share theirs with others."""
-        density = screen_density()
-        keys = [  # `tuple` copies any list, which could change in place
-            (
-                tuple(text.font) if isinstance(text.font, list) else text.font,
-                round(text.size),
-                text.bold,
-                text.width,
-                text.window,
-                tuple(text.color),
-                None if text.background is None else tuple(text.background),
-                density,
-            )
-            for _, text, _, _ in rows
-        ]
-        old, examples = self._looks, dict(zip(keys, rows))
-        self._looks = {key: old.get(key) or _look_of(row[1]) for key, row in examples.items()}
-        return list(map(self._looks.__getitem__, keys))
+        if (density := screen_density()) != self._density or len(self._looks) > MAX_LOOKS:
+            self._looks, self._density = {}, density
+        try:
+            return list(map(self._looks.__getitem__, map(_LOOK, texts)))
+        except (KeyError, TypeError):  # one is new, or holds a list
+            return list(map(self._look_of, texts))
+
+    def _look_of(self, text: Text) -> _Look:
+        key = _LOOK(text)
+        try:
+            hash(key)
+        except TypeError:  # a list could change in place, so it is copied
+            key = tuple(it if isinstance(it, Hashable) else tuple(it) for it in key)
+        if key not in self._looks:
+            self._looks[key] = _new_look(text)
+        return self._looks[key]
 
 
-def _look_of(text: Text) -> _Look:
+def _new_look(text: Text) -> _Look:
     text.check()
     anchor = PLACES[text.window or "center"]
     panel = (np.nan,) * 4 if text.background is None else rgba(text, "background")
@@ -157,9 +166,45 @@ def _look_of(text: Text) -> _Look:
     return _Look(style, text.width and round(text.width), anchor[0], numbers)
 
 
-def _flash(numbers: Array, rows: list[_Row], flashes: Mapping[Entity, Color]) -> None:
-    for row, (entity, text, _, _) in zip(numbers, rows):
-        if entity in flashes and text.window is None:
-            row[4:8] = mixed(row[4:8].tolist(), flashes[entity])
-            if text.background is not None:
-                row[8:] = mixed(row[8:].tolist(), flashes[entity])
+def _grouped(frame: _Frame) -> dict[int, Group]:
+    words, count = frame.words, len(frame.words)
+    if max(map(len, words)) > MAX_LETTERS:
+        longest = max(words, key=len)
+        raise MienError(f"A Text has at most {MAX_LETTERS:,} letters: {longest!r:.40}...")
+    styles, widths, aligns, numbers = zip(*frame.looks)
+    layouts = all_measured(words, styles, widths, aligns)
+
+    table = np.empty((count, 12))
+    table[:, :2] = np.fromiter(frame.points, complex, count).view("f8").reshape(-1, 2)
+    table[:, 2:] = np.frombuffer(b"".join(numbers)).reshape(-1, 10)
+    rows, colors, panels = table[:, :8], table[:, 4:8], table[:, 8:]
+    has_panel = ~np.isnan(panels[:, 0])
+    if "" in words:
+        has_panel &= [bool(each) for each in words]
+    for n, flash in frame.flashes.items():
+        colors[n] = mixed(colors[n].tolist(), flash)
+        if has_panel[n]:
+            panels[n] = mixed(panels[n].tolist(), flash)
+    alphas = np.fromiter(frame.alphas, "f8", count)
+    for each in colors, panels:
+        each[:, 3] = np.floor(each[:, 3] * alphas / 255)
+
+    is_fixed = np.fromiter(frame.is_fixed, "?", count)
+    is_alone = is_fixed & has_panel
+    layers = is_fixed + is_alone * is_alone.cumsum()
+    groups = {}
+    for layer in set(layers.tolist()):
+        is_in = layers == layer
+        boxes = _boxes(layouts, table, is_in & has_panel)
+        groups[layer] = Group(list(compress(layouts, is_in.tolist())), rows[is_in], boxes)
+    return groups
+
+
+def _boxes(layouts: list[Layout], table: Array, is_wanted: Array) -> Array:
+    """Some texts' panels, as left, bottom, width, height and RGBA."""
+    if not is_wanted.any():
+        return np.zeros((0, 8))
+    points, anchors, _, colors = np.split(table[is_wanted], [2, 4, 8], axis=1)
+    sizes = np.array([(it.width, it.height) for it in compress(layouts, is_wanted.tolist())])
+    corners = np.rint(points) - np.rint(anchors * sizes) - PADDING
+    return np.hstack([corners, sizes + 2 * PADDING, colors])

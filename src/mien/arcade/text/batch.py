@@ -1,8 +1,10 @@
 """The one way to draw text: a quad for each glyph, on whole screen pixels."""
 
-from collections.abc import Sequence
-from functools import cache
-from itertools import chain
+import struct
+from collections.abc import Iterable, Sequence
+from functools import cache, reduce
+from operator import iadd
+from typing import Any
 
 import arcade
 import numpy as np
@@ -14,7 +16,7 @@ from mien.arcade.text.layout import Layout
 from mien.arcade.text.measuring import screen_density
 from mien.terrain.cells import Array
 
-#: Every corner of a quad's two triangles gets the same numbers, which are in screen pixels.
+#: Each glyph is one instance of a quad. Its numbers are in screen pixels.
 _VERTEX = """#version 330
 
 uniform WindowBlock { mat4 projection; mat4 view; } window;
@@ -30,12 +32,8 @@ in float in_has_colors;
 out vec2 texel;
 flat out vec4 color;
 
-const vec2 CORNERS[6] = vec2[](
-    vec2(0, 0), vec2(1, 0), vec2(0, 1), vec2(0, 1), vec2(1, 0), vec2(1, 1)
-);
-
 void main() {
-    vec2 corner = CORNERS[gl_VertexID % 6] * in_box.zw;
+    vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1) * in_box.zw;
     vec2 point = (in_origin + in_box.xy + corner) * pixel;
     gl_Position = window.projection * window.view * vec4(point, 0.0, 1.0);
     texel = in_texel + corner;
@@ -67,7 +65,7 @@ class TextBatch:
 
     def __init__(self) -> None:
         self._layouts: list[Layout] = []
-        self._rows: list[Array] = []
+        self._rows: list[bytes] = []
         #: What was last drawn, and its quads, which serve for as long as nothing changes.
         self._drawn: object = None
         self._quads = np.zeros(0)
@@ -84,12 +82,13 @@ class TextBatch:
         color: Sequence[int] = (255, 255, 255),
     ) -> None:
         """`anchor` says how far across and up the text, from 0 to 1, the window's point is."""
-        self.add_all([layout], np.array([(x, y, *anchor, *color, 255)[:8]], "f8"))
+        self._layouts.append(layout)
+        self._rows.append(struct.pack("8d", x, y, *anchor, *(*color, 255)[:4]))
 
     def add_all(self, layouts: list[Layout], rows: Array) -> None:
         """Each has a row of x, y, its anchor and RGBA."""
         self._layouts += layouts
-        self._rows.append(rows)
+        self._rows.append(rows.astype("f8", copy=False).tobytes())
 
     def clear(self) -> None:
         self._layouts, self._rows = [], []
@@ -100,13 +99,13 @@ class TextBatch:
         self.clear()
         if not layouts:
             return
-        rows, density = np.concatenate(parts), screen_density()
+        rows, density = b"".join(parts), screen_density()
         renderer = _renderer(arcade.get_window().ctx)
-        atlas, texts = renderer.atlas, (layouts, rows.tobytes(), density)
+        atlas, texts = renderer.atlas, (layouts, rows, density)
         if self._drawn == (texts, atlas, atlas.version):
             return renderer.draw(self._quads, density)
         self._drawn = None
-        glyphs, placed = _placed(layouts, rows, density)
+        glyphs, placed = _placed(layouts, np.frombuffer(rows).reshape(-1, 8), density)
         done = 0
         while done < len(glyphs):  # more than once only if the atlas cannot hold them all
             held = atlas.hold(glyphs[done:])
@@ -119,16 +118,20 @@ class TextBatch:
 
 def _placed(layouts: list[Layout], rows: Array, density: float) -> tuple[list[Glyph], Array]:
     """All the glyphs, and for each a row of its origin in screen pixels, and RGBA."""
-    glyphs = list(chain.from_iterable([each.glyphs for each in layouts]))
-    sizes = np.array([[each.width for each in layouts], [each.height for each in layouts]]).T
+    widths, heights, glyphs, xs, ys, *_ = zip(*layouts)
+    sizes = np.column_stack([np.fromiter(widths, "f8"), np.fromiter(heights, "f8")])
     texts = np.empty((len(rows), 6), "f4")
     # Rounded apart, so that texts of any size at one point all move by a pixel at the same moment.
     texts[:, :2] = np.rint(rows[:, :2] * density) - np.rint(rows[:, 2:4] * sizes * density)
     texts[:, 2:] = rows[:, 4:]
-    placed = texts.repeat([len(each.glyphs) for each in layouts], axis=0)
-    placed[:, 0] += np.fromiter(chain.from_iterable([each.xs for each in layouts]), "i4")
-    placed[:, 1] += np.fromiter(chain.from_iterable([each.ys for each in layouts]), "i4")
-    return glyphs, placed
+    placed = texts.repeat(np.fromiter(map(len, glyphs), "i8"), axis=0)
+    placed[:, 0] += np.fromiter(_joined(xs), "i4", len(placed))
+    placed[:, 1] += np.fromiter(_joined(ys), "i4", len(placed))
+    return _joined(glyphs), placed
+
+
+def _joined(lists: Iterable[list[Any]]) -> list[Any]:
+    return reduce(iadd, lists, [])  # twice as quick as `chain`
 
 
 class _Renderer:
@@ -139,21 +142,23 @@ class _Renderer:
         self._program = context.program(vertex_shader=_VERTEX, fragment_shader=_FRAGMENT)
         self._buffer = context.buffer(reserve=13 * 4, usage="stream")
         names = ["in_origin", "in_color", "in_box", "in_texel", "in_has_colors"]
-        self._geometry = context.geometry(
-            [BufferDescription(self._buffer, "2f 4f 4f 2f 1f", names)], mode=context.TRIANGLES
-        )
+        instances = BufferDescription(self._buffer, "2f 4f 4f 2f 1f", names, instanced=True)
+        self._geometry = context.geometry([instances], mode=context.TRIANGLE_STRIP)
+        self._written: Array | None = None
 
     def draw(self, quads: Array, density: float) -> None:
-        context, vertices = self._context, quads.repeat(6, axis=0)
-        self._buffer.orphan(vertices.nbytes)  # so as not to wait for the last ones to be drawn
-        self._buffer.write(vertices.tobytes())
+        context = self._context
+        if quads is not self._written:
+            self._buffer.orphan(quads.nbytes)  # so as not to wait for the last ones to be drawn
+            self._buffer.write(quads.tobytes())
+            self._written = quads
         # arcade cuts the viewport to whole screen pixels, so this is not quite 1 / density.
-        sides = (max(side, 1) for side in arcade.get_window().size)
+        sides = arcade.get_window().size
         self._program["pixel"] = [side / max(int(side * density), 1) for side in sides]
         self.atlas.texture.use(0)
         context.enable(context.BLEND)
         context.blend_func = context.BLEND_DEFAULT
-        self._geometry.render(self._program, vertices=len(vertices))
+        self._geometry.render(self._program, vertices=4, instances=len(quads))
         context.disable(context.BLEND)
 
 

@@ -1,7 +1,7 @@
 """Styles for the screen that is in use, and layouts that are kept, up to a bound."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import arcade
 
@@ -45,6 +45,16 @@ _KEPT = _Kept()
 def measured(words: str, style: Style, width: float | None = None, align: float = 0) -> Layout:
     """`lay_out`, but cheap enough to call for the same words in every frame."""
     return _KEPT[words, style, width, align]
+
+
+def all_measured(
+    words: Iterable[str],
+    styles: Iterable[Style],
+    widths: Iterable[float | None],
+    aligns: Iterable[float],
+) -> list[Layout]:
+    """The same for many at once."""
+    return list(map(_KEPT.__getitem__, zip(words, styles, widths, aligns)))
 
 
 def first_letters(layout: Layout, count: int) -> Layout:
