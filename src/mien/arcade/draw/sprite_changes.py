@@ -52,7 +52,8 @@ class SpriteChanges:
 
     def placing_sprites(self, entities: Sequence[Entity]) -> set[Entity]:
         """Those that are drawn, or that a child's sprite depends on."""
-        return self.drawn.intersection(entities) | (self._dependents.keys() & entities)
+        asked = set(entities)
+        return (asked & self.drawn) | (asked & self._dependents.keys())
 
     def start_of(self, entity: Entity, clip: Clip | None, loops: bool) -> tuple[int, Entity | None]:
         """The tick when its animation began, and the entity whose state says so, if any does."""

@@ -200,7 +200,8 @@ class Sprites:
         if (is_unread := rows < 0).any():
             unread = list(compress(positions, is_unread.tolist()))
             try:  # `+` refuses text, which numpy would take for a number
-                both[:, is_unread] = [+it.x for it in unread], [+it.y for it in unread]
+                x[is_unread] = np.fromiter([+it.x for it in unread], "f8", len(unread))
+                y[is_unread] = np.fromiter([+it.y for it in unread], "f8", len(unread))
             except (TypeError, ValueError, OverflowError):
                 both[:, is_unread] = np.nan
         if not abs(both).max() < HUGE:

@@ -14,7 +14,7 @@ from mien.arcade.text.measuring import all_measured, screen_density, style_of
 from mien.entity import Entity
 from mien.errors import MienError
 from mien.scene import Position, Text, Tint
-from mien.scene.checks import Color, rgba
+from mien.scene.checks import Color, check_offset, rgba
 from mien.scene.labels import MAX_LETTERS, PLACES
 from mien.scene.owners import shown_by
 from mien.scene.words import Words
@@ -128,6 +128,7 @@ class Texts:
             if window is None and (place := place_of(self._world, hosts[n])):
                 hosts[n], positions[n], is_fixed[n] = place.host, place.position, False
             else:
+                check_offset(rows[n][1])
                 points[n] += project.in_window(*PLACES[window or "center"])
         if all(is_fixed):
             return rows, points, is_fixed

@@ -35,7 +35,7 @@ flat out vec4 color;
 void main() {
     vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1) * in_box.zw;
     vec2 point = (in_origin + in_box.xy + corner) * pixel;
-    gl_Position = window.projection * window.view * vec4(point, 0.0, 1.0);
+    gl_Position = window.projection * (window.view * vec4(point, 0.0, 1.0));
     texel = in_texel + corner;
     color = vec4(in_has_colors > 0.0 ? vec3(255.0) : in_color.rgb, in_color.a) / 255.0;
 }
