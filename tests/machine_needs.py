@@ -1,8 +1,9 @@
-"""Tests that need a program or GL skip without it, except in CI, where that is a failure."""
+"""Tests that need a program, a font or GL skip without it, except in CI, where that is a failure."""
 
 import os
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -30,3 +31,12 @@ def need_x11(*programs):
 def need(*programs):
     if missing := [program for program in programs if not shutil.which(program)]:
         unavailable(f"needs {', '.join(missing)}")
+
+
+def need_fonts():
+    """Returns the folder that they are in."""
+    folder = Path("/usr/share/fonts/truetype")
+    files = "dejavu/DejaVuSans.ttf", "droid/DroidSansFallbackFull.ttf"
+    if not all((folder / file).exists() for file in files):
+        unavailable("needs Debian's fonts-dejavu-core and fonts-droid-fallback")
+    return folder

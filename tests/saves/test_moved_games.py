@@ -16,9 +16,17 @@ PARTS = {
     "cell of a sheet": lambda file: Sprite(f"{file}#0,0,8,8"),
     "sound": lambda file: Sound(file),
     "font": lambda file: Text("Hi", font=str(file)),
+    "list of fonts": lambda file: Text("Hi", font=["Liberation Sans", str(file)]),
+    "list of fonts as paths": lambda file: Text("Hi", font=[file, str(file)]),
+    "list of fonts set later": lambda file: changed(Text("Hi"), font=[str(file), "Arial"]),
     "particle": lambda file: Emitter(image=str(file)),
     "icon": lambda file: Menu(Button("Go", "go", icon=str(file))),
 }
+
+
+def changed(text, font):
+    text.font = font
+    return text
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 """What saves and checksums call a file: "./" and its path from the game's folder.
 
 That is the same on every computer, and in a frozen build. A class lists the fields that may hold a
-file's path in its `__files__`.
+file's path, or a list of paths, in its `__files__`.
 """
 
 import os
@@ -12,6 +12,8 @@ from pathlib import Path, PureWindowsPath
 from typing import Any, NamedTuple
 
 from mien.errors import log
+
+_PATHS, _LISTS = (str, Path), {list, tuple}
 
 
 class FileName(NamedTuple):
@@ -50,8 +52,19 @@ def file_named(name: str) -> str:
 
 def with_names(values: Sequence[Any], assets: Container[int]) -> list[Any]:
     """A field's values, with a `FileName` in place of each path that has one."""
+    named = _with_lone_names(values, assets)
+    if not _LISTS.isdisjoint(map(type, values)):
+        for at, paths in enumerate(values):
+            if type(paths) in _LISTS and id(paths) not in assets:
+                names = _with_lone_names(paths, assets)
+                if FileName in map(type, names):
+                    named[at] = type(paths)(names)
+    return named
+
+
+def _with_lone_names(values: Sequence[Any], assets: Container[int]) -> list[Any]:
     return [
-        _named(it) if isinstance(it, str | Path) and id(it) not in assets else it for it in values
+        _named(it) if isinstance(it, _PATHS) and id(it) not in assets else it for it in values
     ]
 
 

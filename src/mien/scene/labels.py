@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, MISSING, dataclass
 from functools import lru_cache
 from string import Formatter
@@ -10,8 +10,9 @@ from typing import Any, ClassVar
 
 from mien.checks import AMOUNT, POINT, at_least, check_alone, or_none
 from mien.errors import MienError, brief
-from mien.scene.checks import COLOR, check_choice, check_field, check_path, check_shows, no_field
+from mien.scene.checks import COLOR, check_choice, check_field, check_shows, no_field
 
+Font = str | os.PathLike[str]
 MAX_LETTERS, MAX_SIZE = 10_000, 250
 #: How far across and up the window each place is.
 PLACES = {
@@ -40,8 +41,9 @@ class Text:
     window: str | None = None
     #: In the world's units, or in pixels for a place in the window.
     offset: tuple[float, float] = (0.0, 0.0)
-    #: The name of an installed font, or the path of a font file.
-    font: str | os.PathLike[str] = "Liberation Sans"
+    #: The name of an installed font, or the path of a font file. Or a list of them, which is kept
+    #: as a tuple: each letter comes from the first that has it.
+    font: Font | Sequence[Font] = "Liberation Sans"
     bold: bool = False
     #: The pixels after which lines wrap.
     width: float | None = None
@@ -49,11 +51,14 @@ class Text:
     background: tuple[int, ...] | None = None
 
     def __post_init__(self) -> None:
+        if isinstance(self.font, list):
+            self.font = tuple(self.font)
         self.check()
 
     def check(self) -> None:
         _check_label(self)
-        check_path(self, "font")
+        if not isinstance(self.font, str):
+            _check_fonts(self.font)
         if self.size > MAX_SIZE:
             raise MienError(f"Text.size is at most {MAX_SIZE}, not {self.size}.")
         if self.shows:
@@ -119,6 +124,12 @@ def _check_label(label: Text | Bar) -> None:
     check_alone(label)
     check_choice(label, "window", *PLACES, None)
     check_shows(label)
+
+
+def _check_fonts(font: object) -> None:
+    fonts = font if isinstance(font, list | tuple) else [font]
+    if not (fonts and all(isinstance(each, str | os.PathLike) for each in fonts)):
+        raise MienError(f"Text.font is text or a path, or a list of those, not {brief(font, 60)}.")
 
 
 def read_field(label: object, shown: object, name: str) -> Any:

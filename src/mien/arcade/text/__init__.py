@@ -1,1 +1,1 @@
-"""Text: fonts, lines of glyphs, and the glyphs' pictures."""
+"""Text. `layout` says where each glyph goes, and `glyphs` makes its picture. Neither needs GL."""

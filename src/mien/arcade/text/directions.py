@@ -1,0 +1,33 @@
+"""Right-to-left text. A letter's *level* is odd if it runs that way, and deeper if it is nested."""
+
+import re
+import unicodedata
+from itertools import groupby
+from typing import cast
+
+import bidi
+
+_RIGHT_TO_LEFT = {"R", "AL", "AN", "RLE", "RLO", "RLI"}
+
+
+def levels_of(paragraph: str) -> tuple[int, list[int]]:
+    """The paragraph's own level, and each letter's."""
+    if _RIGHT_TO_LEFT.isdisjoint(map(unicodedata.bidirectional, paragraph)):
+        return 0, [0] * len(paragraph)
+    # python-bidi gives levels only in this report, and has one for each byte of UTF-8.
+    report = cast(str, bidi.get_display(paragraph, debug=True))
+    by_byte = re.findall(r"Level\(\s*(\d+)", report.rpartition("levels: [")[2])
+    levels, at = [], 0
+    for letter in paragraph:
+        levels.append(int(by_byte[at]))
+        at += len(letter.encode())
+    return bidi.get_base_level(paragraph), levels
+
+
+def from_the_left(levels: list[int]) -> list[int]:
+    """The order in which a line's runs are seen, given their levels."""
+    order = list(range(len(levels)))
+    for depth in range(max(levels, default=0), 0, -1):
+        groups = groupby(order, lambda run: levels[run] >= depth)
+        order = [run for is_deep, runs in groups for run in list(runs)[:: -1 if is_deep else 1]]
+    return order
