@@ -78,7 +78,7 @@ class Atlas:
         if side > (limit := self._context.info.MAX_TEXTURE_SIZE):
             raise MienError(f"A letter is over {limit} pixels long, this graphics card's limit.")
         if side != self.texture.width:
-            self.texture.delete()
+            self.texture.delete()  # type: ignore[no-untyped-call]
             self.texture = self._context.texture((side, side))
         self._allocator, self._rows = Allocator(side, side), {}
         self.version += 1

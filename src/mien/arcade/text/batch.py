@@ -159,7 +159,7 @@ class _Renderer:
         context.enable(context.BLEND)
         context.blend_func = context.BLEND_DEFAULT
         self._geometry.render(self._program, vertices=4, instances=len(quads))
-        context.disable(context.BLEND)
+        context.disable(context.BLEND)  # type: ignore[no-untyped-call]
 
 
 @cache

@@ -16,13 +16,13 @@ MAX_KEPT, OVERHEAD = 200_000, 10
 def screen_density() -> float:
     """The pixels that are being drawn on, to one window pixel."""
     window = arcade.get_window()
-    return window.get_pixel_ratio() if window.ctx.active is window.ctx.screen else 1
+    return window.get_pixel_ratio() if window.ctx.active_framebuffer is window.ctx.screen else 1
 
 
 def style_of(font: Font, size: float, bold: bool = False) -> Style:
     """Ask in each frame, since the window may move to a screen of another density."""
     fonts = [font] if isinstance(font, str | os.PathLike) else font
-    return Style(tuple(map(os.fspath, fonts)), size, bold, screen_density())
+    return Style(tuple(os.fspath(each) for each in fonts), size, bold, screen_density())
 
 
 class _Kept(dict[tuple[str, Style, float | None, float], Layout]):
