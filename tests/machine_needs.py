@@ -1,4 +1,4 @@
-"""Tests that need a program, a font or GL skip without it, except in CI, where that is a failure."""
+"""Tests that need a program, a font or GL skip without it, except in CI, where they fail."""
 
 import os
 import shutil

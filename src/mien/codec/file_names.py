@@ -63,9 +63,7 @@ def with_names(values: Sequence[Any], assets: Container[int]) -> list[Any]:
 
 
 def _with_lone_names(values: Sequence[Any], assets: Container[int]) -> list[Any]:
-    return [
-        _named(it) if isinstance(it, _PATHS) and id(it) not in assets else it for it in values
-    ]
+    return [_named(it) if isinstance(it, _PATHS) and id(it) not in assets else it for it in values]
 
 
 @lru_cache(4096)

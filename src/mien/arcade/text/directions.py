@@ -5,7 +5,7 @@ import unicodedata
 from itertools import groupby
 from typing import cast
 
-import bidi
+import bidi  # type: ignore[import-untyped]
 
 _RIGHT_TO_LEFT = {"R", "AL", "AN", "RLE", "RLO", "RLI"}
 
@@ -28,6 +28,7 @@ def from_the_left(levels: list[int]) -> list[int]:
     """The order in which a line's runs are seen, given their levels."""
     order = list(range(len(levels)))
     for depth in range(max(levels, default=0), 0, -1):
-        groups = groupby(order, lambda run: levels[run] >= depth)
-        order = [run for is_deep, runs in groups for run in list(runs)[:: -1 if is_deep else 1]]
+        deep = [level >= depth for level in levels]
+        groups = [(is_deep, list(runs)) for is_deep, runs in groupby(order, deep.__getitem__)]
+        order = [run for is_deep, runs in groups for run in (runs[::-1] if is_deep else runs)]
     return order

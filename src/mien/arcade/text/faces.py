@@ -7,8 +7,8 @@ from math import ceil
 from pathlib import Path
 from typing import Any
 
-import freetype
-import uharfbuzz as hb
+import freetype  # type: ignore[import-untyped]
+import uharfbuzz as hb  # type: ignore[import-untyped]
 
 from mien.errors import MienError, log
 
@@ -82,7 +82,7 @@ class Face:
 
     def _has_square_curves(self) -> bool:
         """Whether even the roundest letters have only level and upright edges."""
-        edges = []
+        edges: list[Any] = []
         for glyph in filter(None, map(self._font.get_nominal_glyph, map(ord, "oOsS038"))):
             outline, start = self.load(glyph, freetype.FT_LOAD_NO_SCALE).outline, 0
             if not all(tag & freetype.FT_CURVE_TAG_ON for tag in outline.tags):

@@ -4,9 +4,9 @@ import ctypes
 from io import BytesIO
 from typing import Any, NamedTuple
 
-import freetype
+import freetype  # type: ignore[import-untyped]
 import numpy as np
-import uharfbuzz as hb
+import uharfbuzz as hb  # type: ignore[import-untyped]
 from PIL import Image
 
 from mien.arcade.text.faces import UNIT, Face
@@ -61,9 +61,13 @@ def bitmap_of(glyph: Glyph) -> Bitmap:
 
 
 def _hinted(glyph: Glyph) -> Any:
-    """A pixel font's edges are all moved to whole pixels, so it is sharp at any size."""
-    flags = _SNAP if glyph.face.is_pixel_font else freetype.FT_LOAD_DEFAULT
-    return glyph.face.load(glyph.id, flags, glyph.size)
+    face, id, em, _ = glyph
+    if not face.is_pixel_font:
+        return face.load(id, freetype.FT_LOAD_DEFAULT, em)
+    # At the sizes that it was made for, hinting could only harm it. At others, it keeps it sharp.
+    exact = face.load(id, freetype.FT_LOAD_NO_HINTING, em)
+    corners = np.array(exact.outline.points) / UNIT
+    return exact if np.allclose(corners, corners.round(), atol=0.02) else face.load(id, _SNAP, em)
 
 
 def _thickening(glyph: Glyph) -> int:

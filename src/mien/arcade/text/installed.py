@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import pyglet.font
-import uharfbuzz as hb
+import uharfbuzz as hb  # type: ignore[import-untyped]
 
 from mien.arcade.text.faces import (
     BOLD,
@@ -96,7 +96,7 @@ def _has_true_letters(entry: Entry) -> bool:
 @cache
 def _installed() -> list[str]:
     # On Windows this import starts COM, which most games have no need of.
-    import find_system_fonts_filename as system
+    import find_system_fonts_filename as system  # type: ignore[import-untyped]
 
     try:
         return sorted(system.get_system_fonts_filename())

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from functools import lru_cache
 from typing import NamedTuple
 
-import uharfbuzz as hb
+import uharfbuzz as hb  # type: ignore[import-untyped]
 from unicode_segmentation_rs import graphemes
 
 from mien.arcade.text.directions import from_the_left, levels_of
@@ -74,11 +74,13 @@ def _runs(words: str, style: Style) -> list[Run]:
     last: tuple[Face | None, int] | None = None
     script = None
     for grapheme in graphemes(words, True):
-        kind = (None, base) if grapheme == "\t" else (face_for(grapheme, fonts, bold), levels[start])
+        kind = (
+            (None, base) if grapheme == "\t" else (face_for(grapheme, fonts, bold), levels[start])
+        )
         own = _script_of(grapheme[0])
         if kind != last or (own and script and own != script):
             face, level = last = kind
-            runs.append(Run(start, face and shaper_of(face, size, density), level))
+            runs.append(Run(start, shaper_of(face, size, density) if face else None, level))
             script = None
         script = script or own
         start += len(grapheme)

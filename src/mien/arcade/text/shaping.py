@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-import uharfbuzz as hb
+import uharfbuzz as hb  # type: ignore[import-untyped]
 
 from mien.arcade.text.faces import UNIT, Face
 from mien.arcade.text.glyphs import Glyph, measure
