@@ -1,4 +1,4 @@
-"""Text as it reaches the screen. Needs Debian's fonts-droid-fallback and fonts-dejavu-core."""
+"""Text as it reaches the screen."""
 
 import gc
 import tracemalloc
@@ -7,10 +7,12 @@ import arcade
 import numpy as np
 import pytest
 
+from machine_needs import need_fonts
 from mien import MienError, Owner, World
 from mien.arcade import Clock, Sprites
 from mien.arcade.text import atlas, batch, measuring
 from mien.arcade.text.batch import TextBatch
+from mien.arcade.text.glyphs import Bitmap
 from mien.arcade.text.measuring import first_letters, measured, style_of
 from mien.scene import Flash, Position, Sprite, Text, Tint
 from mien.scene.words import Words
@@ -101,6 +103,7 @@ def test_bold_text_keeps_the_font_that_the_game_ships():
 
 
 def test_japanese_wraps_at_the_texts_width():
+    need_fonts()
     words = "森の奥には古い城があり、誰も入ったことがありません。"
     assert written(words, width=200, font="Droid Sans Fallback").shape[1] <= 200
 
@@ -116,6 +119,7 @@ def test_hebrew_starts_at_the_right():
 
 
 def test_a_letter_that_the_font_lacks_comes_from_an_installed_one():
+    need_fonts()
     assert not np.array_equal(written("森", 30), written("城", 30))  # as two empty boxes would be
 
 
@@ -181,6 +185,13 @@ def test_text_of_ever_new_sizes_and_words_takes_no_more_memory(small_atlas, monk
     finally:
         tracemalloc.stop()
     assert kept.texture.size == (128, 128)
+
+
+def test_glyph_with_colours_of_its_own_keeps_them_and_still_fades(small_atlas, monkeypatch):
+    small_atlas()
+    pixels = np.array([[(*RED, 255)], [(*BLUE, 255)]], "u1")
+    monkeypatch.setattr(atlas, "bitmap_of", lambda _: Bitmap(0, 0, pixels))
+    assert written("a", color=(0, 255, 0, 51)).tolist() == [[[0, 0, 51]], [[51, 0, 0]]]
 
 
 def test_first_letters_are_where_they_will_be_in_the_whole_text():

@@ -1,5 +1,6 @@
 """One menu in the window: its layout, its focus, and its picture."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import arcade
@@ -11,9 +12,10 @@ from mien.arcade.draw.projection import MARGIN
 from mien.arcade.draw.quads import Textures
 from mien.arcade.menus.page import Page, Row
 from mien.arcade.text.layout import Style
-from mien.arcade.text.measuring import Font, measured, style_of
+from mien.arcade.text.measuring import measured, style_of
+from mien.scene import Text
 from mien.scene.checks import check_numbers, rgba
-from mien.scene.labels import PLACES
+from mien.scene.labels import PLACES, Font
 
 #: In pixels: round the rows, between them, and the length of a slider.
 PADDING, GAP, SLIDER = 16, 6, 150
@@ -24,7 +26,8 @@ _LEFT, _MIDDLE, _RIGHT = (0.0, 0.5), (0.5, 0.5), (1.0, 0.5)
 class Theme:
     """The font and colours of every menu, for `WorldView(theme=...)`."""
 
-    font: Font = "Liberation Sans"
+    #: As for a `Text`.
+    font: Font | Sequence[Font] = "Liberation Sans"
     size: float = 16
     text: tuple[int, ...] = (236, 239, 248)
     #: For a disabled button, and for a value beside a label.
@@ -36,6 +39,7 @@ class Theme:
     accent: tuple[int, ...] = (255, 205, 84)
 
     def __post_init__(self) -> None:
+        Text("", font=self.font)  # which checks it
         check_numbers(self, "size", least=1)
         for name in "text", "dim", "panel", "button", "hover", "accent":
             rgba(self, name)

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 import arcade
 
 from mien.arcade.text.layout import Layout, Style, lay_out
+from mien.scene.labels import Font
 
-Font = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 DEFAULT_FONT = "Liberation Sans"
 #: How many letters the kept layouts may have in all. Each layout counts for OVERHEAD more.
 MAX_KEPT, OVERHEAD = 200_000, 10
@@ -19,7 +19,7 @@ def screen_density() -> float:
     return window.get_pixel_ratio() if window.ctx.active_framebuffer is window.ctx.screen else 1
 
 
-def style_of(font: Font, size: float, bold: bool = False) -> Style:
+def style_of(font: Font | Sequence[Font], size: float, bold: bool = False) -> Style:
     """Ask in each frame, since the window may move to a screen of another density."""
     fonts = [font] if isinstance(font, str | os.PathLike) else font
     return Style(tuple(os.fspath(each) for each in fonts), size, bold, screen_density())
