@@ -1,6 +1,7 @@
 """`mien new`, and the game that it makes. `.ci/run` also installs and freezes one."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -8,9 +9,11 @@ import tomllib
 from importlib import metadata
 from pathlib import Path
 
+import polib
 import pytest
 
 from mien.cli import main
+from mien.files.translations import read_translations
 
 ROOT = Path(__file__).parent.parent
 TOUR = """
@@ -98,6 +101,20 @@ def test_game_can_be_saved_lost_loaded_and_won(game, window):
     code = f"folder = {str(game / 'player')!r}\n{TOUR}"
     done = subprocess.run([sys.executable, "-c", code], cwd=game, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def test_german_has_every_text_of_the_game_and_of_mien(game, tmp_path):
+    listed = tmp_path / "words.pot"
+    assert main(["words", str(game / "main.py"), str(game / "level.py"), "-o", str(listed)]) == 0
+    texts = {entry.msgid for entry in polib.pofile(listed)} - {"gem-hunt"}
+    assert read_translations(game / "assets" / "languages" / "de.po").keys() == texts
+
+
+def test_game_starts_in_german_on_a_german_computer(game, window):
+    code = "import runpy; print(runpy.run_path('main.py', run_name='__main__')['view'].language)"
+    env = os.environ | {"LANGUAGE": "de_DE", "XDG_DATA_HOME": str(game)}
+    said = subprocess.check_output([sys.executable, "-c", code, "--check"], cwd=game, env=env)
+    assert said.decode().splitlines() == ["gem-hunt works.", "de"]
 
 
 GREETING = """

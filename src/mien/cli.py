@@ -11,10 +11,12 @@ from types import ModuleType
 from typing import TextIO
 
 from mien.chart.machine import Machine
-from mien.errors import MienError, suggest
+from mien.errors import MienError, file_errors, suggest
 from mien.files.reader import read_bytes, read_machine
+from mien.files.template import template_for
 from mien.files.vocabulary import StandIns, Vocabulary
 from mien.inspect import check, diagram
+from mien.saves.files import write_whole
 from mien.starter import make_game
 
 
@@ -24,6 +26,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if options.command == "new":
             make_game(options.name)
             _write(sys.stdout, f"Made {options.name}. Its README.md says how to run it.\n")
+            return 0
+        if options.command == "words":
+            _words(options.files, options.output)
             return 0
         with redirect_stdout(sys.stderr):  # what a game prints on import is no part of a diagram
             machines = _machines(options.target, options.module)
@@ -46,6 +51,16 @@ def _write(stream: TextIO, text: str) -> None:
         output.write(text.encode(errors="replace"))
 
 
+def _words(files: list[Path], output: Path | None) -> None:
+    if output and output.suffix != ".pot":  # a slip must not write over a translator's work
+        raise MienError(f"--output takes a name that ends in .pot, not {output}.")
+    template = template_for(files)
+    if output is None:
+        return _write(sys.stdout, template)
+    with file_errors(f"write {output}"):
+        write_whole(output, template.encode(errors="replace"))
+
+
 def _check(machines: list[Machine], options: argparse.Namespace) -> tuple[str, int]:
     unchecked = options.target.lower().endswith(".toml") and not options.module
     caveat = "; pass --module to check its names and values" if unchecked else ""
@@ -64,11 +79,14 @@ def _check(machines: list[Machine], options: argparse.Namespace) -> tuple[str, i
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="mien", description="Start a game, or check or draw a machine."
+        prog="mien", description="Start a game, list its texts, or check or draw a machine."
     )
     commands = parser.add_subparsers(dest="command", required=True)
     making = commands.add_parser("new", help="make a small game to start from")
     making.add_argument("name", type=Path, help="a new folder, such as gem-hunt or ../gem-hunt")
+    listing = commands.add_parser("words", help="write a game's texts as a .pot, for a translator")
+    listing.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a .py or .toml file")
+    listing.add_argument("-o", "--output", type=Path, help="a .pot file, in place of printing it")
     checking = commands.add_parser("check", help="list what is probably not meant")
     checking.add_argument("--strict", action="store_true", help="fail on warnings too")
     drawing = commands.add_parser("diagram", help="print a diagram's source")

@@ -5,7 +5,15 @@ from mien.arcade.input.feeding import Feeder
 from mien.errors import MienError, log
 from mien.net import Left, Session
 from mien.net.desync import NetError
+from mien.net.session import TIMEOUT
+from mien.scene.words import Words, translatable
 from mien.world import World, internals
+
+_ENDINGS = (
+    translatable("You have left."),
+    translatable("Player {number} has left."),
+    translatable("Player {number} has been silent for {seconds} seconds."),
+)
 
 
 class Netplay:
@@ -14,6 +22,7 @@ class Netplay:
             raise MienError("session= takes what host() or join() returned for the view's world.")
         self._session, self._screens, self._feeder = session, screens, Feeder()
         self._restores = 0
+        self._words = Words.of(world)
 
     def tick(self, controls: Controls) -> None:
         """The match goes on whatever the screens do."""
@@ -42,11 +51,26 @@ class Netplay:
         return self._restores != before
 
     def notice(self) -> str:
-        session, waiting = self._session, self._session.waiting_for
+        session, say = self._session, self._words.say
         if session.ended:
-            return f"The match is over. {session.ended}"
-        if not waiting:
+            return say("The match is over. {reason}", reason=self._reason(session.ended))
+        if not session.waiting_for:
             return ""
-        players = "players" if len(waiting) > 1 else "player"
-        who = f"Waiting for {players} {' and '.join(map(str, waiting))}"
-        return who + (f"\nPort {session.port}     Code {session.code}" if session.code else "")
+        *others, last = map(str, session.waiting_for)
+        if others:
+            lines = [
+                say("Waiting for players {others} and {last}", others=", ".join(others), last=last)
+            ]
+        else:
+            lines = [say("Waiting for player {number}", number=last)]
+        if session.code:
+            lines.append(say("Port {port}     Code {code}", port=session.port, code=session.code))
+        return "\n".join(lines)
+
+    def _reason(self, ended: str) -> str:
+        """A session says why in English. Any other ending is an error, which is shown as it is."""
+        fields = {"number": self._session.left, "seconds": TIMEOUT}
+        for ending in _ENDINGS:
+            if ending.format_map(fields) == ended:
+                return self._words.say(ending, **fields)
+        return ended

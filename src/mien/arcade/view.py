@@ -17,6 +17,7 @@ from mien.arcade.framing import Framing
 from mien.arcade.input.bindings import Bindings
 from mien.arcade.input.controls import Controls
 from mien.arcade.inspector.inspector import Inspector
+from mien.arcade.languages import Languages
 from mien.arcade.menus.menus import Menus
 from mien.arcade.menus.pane import Theme
 from mien.arcade.netplay import Netplay
@@ -46,6 +47,7 @@ class WorldView(arcade.View):
     - `replay`: a file to play, after which it pauses with the inspector open.
     - `theme`: the look of the menus. `folder`: where the player's settings and save slots go.
     - `session`: a match, which it steps in place of `world`.
+    - `languages`: a folder of gettext files, such as `de.po`.
     """
 
     def __init__(
@@ -65,12 +67,14 @@ class WorldView(arcade.View):
         theme: Theme | None = None,
         folder: FilePath | None = None,
         session: Session | None = None,
+        languages: FilePath | None = None,
     ) -> None:
         super().__init__()
         self.world, self.screens = world, screens
         self._worlds = [world, screens] if screens else [world]
         if screens:
             Backdrop.of(screens).level = world
+        self._languages = Languages(languages, self._worlds)
         self.clock = Clock(world, self.on_tick)
         # The private names keep working if a subclass assigns its own `scenery` or `sounds`.
         self.scenery = self._scenery = Scenery(world, tiles, pixelated, art)
@@ -86,7 +90,15 @@ class WorldView(arcade.View):
         self._framing = Framing(self, world, self.camera, self.players)
         home = None if folder is None else user_data_path() / folder
         self._menus = Menus(
-            self, self._worlds, self.players, self._controls_of, self._sounds, art, theme, home
+            self,
+            self._worlds,
+            self.players,
+            self._controls_of,
+            self._sounds,
+            art,
+            theme,
+            home,
+            self._languages,
         )
         self.inspector = Inspector(
             self,
@@ -103,6 +115,15 @@ class WorldView(arcade.View):
         self._has_controls = controls is not None
         self._reloaders, self._since_poll = list(reloaders), 0.0
         self._notice = arcade.Text("", 0, 0, width=100, multiline=True, anchor_y="top")
+
+    @property
+    def language(self) -> str:
+        """Such as "de" for `de.po`, or "en". Setting it does what choosing it in `Options` does."""
+        return self._languages.current
+
+    @language.setter
+    def language(self, code: str) -> None:
+        self._menus.choose_language(code)
 
     def on_tick(self) -> None:
         """One tick of the game."""

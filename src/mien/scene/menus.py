@@ -9,6 +9,7 @@ from mien.errors import MienError, brief
 from mien.scene.checks import check_choice, check_field, check_kind, check_shows
 from mien.scene.labels import PLACES, Text, read_field
 from mien.scene.owners import shown_by, with_owners
+from mien.scene.words import Translate, translatable
 from mien.world import Input, World
 
 EDGES = "top", "bottom", "left", "right"
@@ -100,9 +101,9 @@ class Menu:
 
 @dataclass(frozen=True, slots=True)
 class Options:
-    """A ready-made menu of volumes, full screen and keys. Its last button presses "back"."""
+    """A ready-made menu of volumes, full screen, language and keys. Leaving it presses "back"."""
 
-    title: str = "Options"
+    title: str = translatable("Options")
 
     def __post_init__(self) -> None:
         check_kind(self, "title", str, "text")
@@ -130,12 +131,14 @@ class SaveSlots:
             raise MienError(f"SaveSlots.count is from 1 to 1,000, not {brief(self.count)}.")
 
 
-def filled_in(world: World, entity: Entity, user: object, words: str, shows: type | None) -> str:
+def filled_in(
+    world: World, entity: Entity, user: object, words: str, shows: type | None, translate: Translate
+) -> str:
     """Empty while the component that it shows is parked."""
     if shows is None:
-        return str(words)
+        return translate(str(words))
     shown = shown_by(world, entity, user, shows)
-    return "" if shown is None else _text(words, shows).filled_in(shown)
+    return "" if shown is None else _text(words, shows).filled_in(shown, translate)
 
 
 def is_enabled(world: World, entity: Entity, menu: Menu, button: Button) -> bool:

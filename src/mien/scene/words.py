@@ -4,9 +4,29 @@ from collections.abc import Callable
 
 from mien.world import Derived, World
 
+#: Takes a text as the game wrote it, before its fields are filled in.
+Translate = Callable[[str], str]
+
+
+def translatable(text: str) -> str:
+    """Marks a text for `mien words` to find, and returns it as it is."""
+    return text
+
 
 class Words(Derived):
     def __init__(self, world: World) -> None:
         super().__init__(world)
-        #: Takes a text as the game wrote it, before its fields are filled in.
-        self.translate: Callable[[str], str] = str
+        #: The view assigns another function when the language changes.
+        self.translate: Translate = str
+
+    def say(self, text: str, /, **fields: object) -> str:
+        """One of mien's own texts, for a player to read.
+
+        Write the whole sentence in the call, with named fields. `mien words` finds it there.
+        """
+        return self.translate(text).format_map(fields)
+
+
+def label_of(action: str) -> str:
+    """The text that Options has for an action."""
+    return action.replace("_", " ").capitalize()

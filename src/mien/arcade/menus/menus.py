@@ -14,6 +14,7 @@ from mien.arcade.draw.quads import Textures
 from mien.arcade.input.controls import Controls
 from mien.arcade.input.event_filters import add_filter
 from mien.arcade.input.keyboard import keyboard_of
+from mien.arcade.languages import Languages
 from mien.arcade.menus.options import Settings
 from mien.arcade.menus.page import Page, Press, page_of
 from mien.arcade.menus.pane import Pane, Theme
@@ -22,6 +23,7 @@ from mien.entity import Entity
 from mien.errors import MienError
 from mien.scene import Menu, Options, SaveSlots
 from mien.scene.menus import filled_in, player_of
+from mien.scene.words import Words
 from mien.world import World
 
 _MEANINGS = {
@@ -54,13 +56,17 @@ class Menus:
         art: Art | None,
         theme: Theme | None,
         folder: Path | None,
+        languages: Languages,
     ) -> None:
         if not isinstance(theme, Theme | None):
             raise MienError(f"theme= takes a Theme(...), not {theme!r:.60}.")
         self._view, self._worlds, self._players = view, worlds, players
         self._controls_of = controls_of
         self._art, self._theme, self._folder = art, theme or Theme(), folder
-        self._settings = folder and Settings(folder, view.window, sounds, players)
+        self._languages, self._words = languages, Words.of(worlds[0])
+        self._settings = folder and Settings(
+            folder, view.window, sounds, players, languages, self._words
+        )
         #: From back to front, each with the component that it was last made from.
         self._panes: dict[Key, tuple[object, Pane]] = {}
         self._visits: dict[tuple[Key, SaveSlots], Slots] = {}
@@ -82,6 +88,13 @@ class Menus:
         if self._until_repeat < 0 and _MEANINGS.get(self._held) not in (None, "press", "back"):
             self._take(self._held)
             self._until_repeat = REPEAT
+
+    def choose_language(self, code: str) -> None:
+        """It is kept for the next run, if there is a folder to keep it in."""
+        if self._settings:
+            self._settings.choose_language(code)
+        else:
+            self._languages.choose(code)
 
     def draw(self) -> None:
         """Call once a frame, with the window's own camera in use."""
@@ -130,7 +143,9 @@ class Menus:
                     folder, level = self._folder or self._needs_folder(slots), self._worlds[0]
                     note = partial(filled_in, world, entity, slots, slots.note, slots.shows)
                     press = self._presser(world, entity)
-                    self._visits[key, slots] = Slots(slots, folder, level, note, press)
+                    self._visits[key, slots] = Slots(
+                        slots, folder, level, note, press, self._languages
+                    )
                 yield key, slots, self._visits[key, slots].page()
 
     def _needs_folder(self, component: object) -> NoReturn:

@@ -3,6 +3,7 @@
 import json
 import stat
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from difflib import get_close_matches
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -14,9 +15,12 @@ import msgspec
 from mien.arcade.audio.sounds import Sounds
 from mien.arcade.input import bindings as binding_files
 from mien.arcade.input.controls import Controls
-from mien.arcade.menus.page import Page, Press, Row
+from mien.arcade.languages import Languages
+from mien.arcade.menus.key_names import key_label
+from mien.arcade.menus.page import Page, Press, Row, reason_of
 from mien.errors import MienError, file_errors, log, suggest
 from mien.saves.files import read_up_to, write_whole
+from mien.scene.words import Words, label_of
 
 Volume = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Read = Callable[[Path], dict[str, Any]]
@@ -31,6 +35,7 @@ class _Stored(msgspec.Struct):
     music: Volume | None = None
     effects: Volume | None = None
     full_screen: bool | None = None
+    language: str | None = None
 
 
 class Settings:
@@ -40,8 +45,15 @@ class Settings:
     """
 
     def __init__(
-        self, folder: Path, window: arcade.Window, sounds: Sounds, players: Sequence[Controls]
+        self,
+        folder: Path,
+        window: arcade.Window,
+        sounds: Sounds,
+        players: Sequence[Controls],
+        languages: Languages,
+        words: Words,
     ) -> None:
+        self._languages, self._words = languages, words
         self._file, self._window, self._sounds = folder / "settings.json", window, sounds
         self._keys = {each: folder / f"keys{n}.json" for n, each in enumerate(players, 1)}
         self._usual = {controls: controls.bindings for controls in players}
@@ -57,34 +69,59 @@ class Settings:
                 pass
             except _UNREADABLE as error:
                 log.warning(f"The settings in {path} are left out: {error}")
-                self._notice = f"{path.name} cannot be read, so the usual settings are in use."
+                self._notice = words.say(
+                    "{file} cannot be read, so the usual settings are in use.", file=path.name
+                )
 
     def page(self, title: str, press: Press) -> Page:
-        is_full = self._window.fullscreen
+        say = self._words.say
+        on_or_off = say("On") if self._window.fullscreen else say("Off")
         rows = [
-            self._slider("Music", "music"),
-            self._slider("Effects", "effects"),
-            Row("Full screen", self._flip_screen, value="On" if is_full else "Off"),
+            self._slider(say("Music"), "music"),
+            self._slider(say("Effects"), "effects"),
+            Row(say("Full screen"), self._flip_screen, value=on_or_off),
         ]
+        if self._languages.has_choice:
+            name = self._languages.names[self._languages.current]
+            rows.append(Row(say("Language"), self._next_language, value=name))
         notice = self._notice
         for number, controls in enumerate(self._keys, 1):
-            whose = f"Player {number}: " if len(self._keys) > 1 else ""
             for action, names in controls.bindings.items():
-                value = ", ".join(names) or "nothing"
+                label = self._label(action)
+                if len(self._keys) > 1:
+                    label = say("Player {number}: {action}", number=number, action=label)
+                value = ", ".join(key_label(it, self._words) for it in names) or say("nothing")
                 if action == controls.capturing:
-                    value, notice = "...", "Press a key or a button. Escape cancels."
+                    value, notice = "...", say("Press a key or a button. Escape cancels.")
                 then = partial(self._after_capture, controls, action)
                 capture = partial(controls.capture, action, then)
-                rows.append(Row(whose + _label(action), capture, value=value))
+                rows.append(Row(label, capture, value=value))
         if any(self._usual.values()):
-            rows.append(Row("Reset the keys", self._reset))
+            rows.append(Row(say("Reset the keys"), self._reset))
         back = partial(self._leave, press)
-        return Page(title, [*rows, Row("Back", back)], "options", back, notice)
+        rows.append(Row(say("Back"), back))
+        return Page(self._words.translate(title), rows, "options", back, notice)
+
+    def choose_language(self, code: str) -> None:
+        self._languages.choose(code)
+        self._keep_setting("language", code)
+
+    def _next_language(self) -> None:
+        codes = list(self._languages.names)
+        after = codes.index(self._languages.current) + 1
+        self.choose_language(codes[after % len(codes)])
+
+    def _label(self, action: str) -> str:
+        return self._words.translate(label_of(action))
 
     def _load(self, path: Path) -> None:
         found = _read_settings(path)
-        self._report_unknown(path, found, _Stored.__struct_fields__)
         stored = msgspec.convert(found, _Stored)
+        if stored.language in self._languages.names:  # first, since the notices are in it
+            self._languages.choose(stored.language)
+        elif stored.language is not None:
+            self._report_unknown(path, [stored.language], self._languages.names)
+        self._report_unknown(path, found, _Stored.__struct_fields__)
         if stored.music is not None:
             self._sounds.music_volume = stored.music
         if stored.effects is not None:
@@ -104,9 +141,18 @@ class Settings:
         for name in names:
             if name not in known:
                 hint = suggest(name, known, or_list=False)
-                words = f"has {name!r:.40}, which the game does not have.{hint}"
-                log.warning(f"{path} {words}")
-                self._notice = self._notice or f"{path.name} {words}"
+                log.warning(f"{path} has {name!r:.40}, which the game does not have.{hint}")
+                self._notice = self._notice or self._notice_of_unknown(path, name, known)
+
+    def _notice_of_unknown(self, path: Path, name: str, known: Collection[str]) -> str:
+        say, fields = self._words.say, {"file": path.name, "name": f"{name!r:.40}"}
+        if nearest := get_close_matches(name[:200], known, n=1):
+            return say(
+                "{file} has {name}, which the game does not have. Did you mean {nearest}?",
+                nearest=repr(nearest[0]),
+                **fields,
+            )
+        return say("{file} has {name}, which the game does not have.", **fields)
 
     def _slider(self, label: str, name: str) -> Row:
         volume = f"{name}_volume"
@@ -119,7 +165,8 @@ class Settings:
 
         level = min(getattr(self._sounds, volume), 1)
         step = partial(slide, level + 0.1 if level < 1 else 0)
-        return Row(label, step, value=f"{level:.0%}", slider=(level, slide))
+        value = self._words.say("{percent}%", percent=round(100 * level))
+        return Row(label, step, value=value, slider=(level, slide))
 
     def _flip_screen(self) -> None:
         is_full = not self._window.fullscreen
@@ -154,19 +201,29 @@ class Settings:
             it for it, names in controls.bindings.items() if it != action and pressed in names
         ]
         if others and not self._notice:
-            self._notice = f"{_label(pressed)} is also for {', '.join(map(_label, others))}."
+            key = key_label(pressed, self._words)
+            self._notice = self._words.say(
+                "{key} is also for {actions}.",
+                key=key[:1].upper() + key[1:],
+                actions=", ".join(map(self._label, others)),
+            )
 
     def _change(self, path: Path, changes: Mapping[str, Any], read: Read, write: Write) -> None:
         """A change that cannot be written holds for this run, and is tried again with the next."""
-        self._notice = ""
+        say, self._notice = self._words.say, ""
         unsaved = self._unsaved[path] = {**self._unsaved.get(path, {}), **changes}
         try:
             if path.is_file() and not path.stat().st_mode & stat.S_IWUSR:
-                raise MienError(f"{path.name} is read-only, so this change will not be kept.")
+                self._notice = say(
+                    "{file} is read-only, so this change will not be kept.", file=path.name
+                )
+                return
             write(path, self._read_or_set_aside(path, read) | unsaved)
             del self._unsaved[path]
         except (MienError, OSError) as error:
-            self._notice = str(error).replace(str(path), path.name)
+            self._notice = say(
+                "{reason} This change will not be kept.", reason=reason_of(error, path)
+            )
 
     def _read_or_set_aside(self, path: Path, read: Read) -> dict[str, Any]:
         if not path.is_file():
@@ -176,7 +233,9 @@ class Settings:
         except _UNREADABLE:
             spares = (path.with_suffix(f".damaged{number}.json") for number in count(1))
             kept = path.rename(next(it for it in spares if not it.exists()))
-            self._notice = f"The file that could not be read is now {kept.name}."
+            self._notice = self._words.say(
+                "The file that could not be read is now {file}.", file=kept.name
+            )
             return {}
 
 
@@ -191,7 +250,3 @@ def _read_settings(path: Path) -> dict[str, Any]:
 def _write_settings(path: Path, settings: dict[str, Any]) -> None:
     with file_errors(f"save the settings to {path}"):
         write_whole(path, json.dumps(settings).encode() + b"\n")
-
-
-def _label(name: str) -> str:
-    return name.replace("_", " ").capitalize()

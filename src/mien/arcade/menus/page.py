@@ -1,12 +1,14 @@
-"""What a menu has in it at one moment, whichever kind of component it comes from."""
+"""What a menu has in it at one moment, in the player's language, whatever its component."""
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from mien.entity import Entity
 from mien.scene import Menu
 from mien.scene.menus import filled_in, is_enabled
+from mien.scene.words import Words
 from mien.world import World
 
 #: Presses an action.
@@ -40,19 +42,25 @@ class Page(NamedTuple):
 
 def page_of(world: World, entity: Entity, menu: Menu, press: Press) -> Page:
     menu.check()  # a game may set its fields at any time
+    translate = Words.of(world).translate
     rows = [
         Row(
-            filled_in(world, entity, button, button.label, button.shows or menu.shows),
+            filled_in(world, entity, button, button.label, button.shows or menu.shows, translate),
             partial(press, button.action) if is_enabled(world, entity, menu, button) else None,
             button.icon,
         )
         for button in menu.buttons
     ]
     return Page(
-        filled_in(world, entity, menu, menu.title, menu.shows),
+        filled_in(world, entity, menu, menu.title, menu.shows, translate),
         rows,
         identity=(menu.title, [button.action for button in menu.buttons]),
         back=partial(press, menu.back) if menu.back else None,
         window=menu.toolbar or menu.window,
         is_toolbar=bool(menu.toolbar),
     )
+
+
+def reason_of(error: Exception, path: Path) -> str:
+    """For a notice, which has no room for the file's folder."""
+    return str(error).replace(str(path), path.name)

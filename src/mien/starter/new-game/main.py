@@ -87,7 +87,15 @@ screens = World(systems=[play], resources=[machine, Input()])
 
 if __name__ == "__main__":
     arcade.Window(1280, 720, NAME, resizable=True)
-    view = WorldView(level, screens=screens, art=ART, controls=CONTROLS, height=720, folder=NAME)
+    view = WorldView(
+        level,
+        screens=screens,
+        art=ART,
+        controls=CONTROLS,
+        height=720,
+        folder=NAME,
+        languages=ASSETS / "languages",
+    )
     if "--check" in sys.argv:  # shows that a build has all that it needs
         level.step(600)
         view.on_draw()
