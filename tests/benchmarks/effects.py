@@ -1,10 +1,11 @@
 """Particles beside sprites, and texts."""
 
+from contextlib import nullcontext
 from itertools import count
 from random import Random
 
 from sprites import ART, wander
-from timing import race, table
+from timing import no_draw_calls, race, table
 
 from mien import World, scene
 from mien.scene import Clip, Emitter, Facing, Lifetime, Position, Sprite, Text, Tint, Tween
@@ -71,12 +72,11 @@ def still_text():
 
 
 def texts(options):
-    """Each is drawn with no pixels filled, and then in full. It runs on the last release too.
+    """Each is drawn with no draw calls, and then in full. It runs on the last release too.
 
     Software GL takes about 2 microseconds to fill a glyph, whoever draws it.
     """
     import arcade
-    from pyglet import gl
 
     from mien.arcade import Sprites
 
@@ -97,8 +97,9 @@ def texts(options):
 
         world.step(40)
         rows.append(row := [name])
-        for switch in gl.glEnable, gl.glDisable:
-            switch(gl.GL_RASTERIZER_DISCARD)
-            times = race({"step": world.step, "draw": draw}, 61)
+        draw()  # so that all of pyglet that it uses has been imported
+        for mode in no_draw_calls, nullcontext:
+            with mode():
+                times = race({"step": world.step, "draw": draw}, 201)
             row.append(f"{times['draw'] * 1000:.2f}")
-    table(["drawing a frame, ms", "with no pixels filled", "in full"], rows)
+    table(["drawing a frame, ms", "the CPU's part", "in full"], rows)

@@ -19,6 +19,7 @@ from mien.scene.picture import (
 )
 from mien.scene.tiled import Color, MapLayer, MapObject, Shape, SpawnedLayer, TiledMap
 from mien.scene.tweens import Lifetime, Tween, expire, run_tweens, tween_done
+from mien.scene.words import translatable
 from mien.world import Actions, Click, Drag, Input, feed, held, pressed
 
 #: Those of Tween and Lifetime. They run by themselves, last, unless they are listed.
@@ -61,5 +62,6 @@ __all__ = [
     "held",
     "pressed",
     "systems",
+    "translatable",
     "tween_done",
 ]

@@ -75,6 +75,12 @@ def test_every_kind_of_newline_starts_a_line_lower_down():
     assert layout.ys == [88, 67, 25, 4]
 
 
+def test_short_line_that_runs_right_to_left_starts_at_the_right():
+    alef = "\N{HEBREW LETTER ALEF}"
+    short, *long = lay_out(f"{alef}\n{alef * 3}", SANS, 500).xs
+    assert short == max(long) > 0
+
+
 @pytest.mark.parametrize(("align", "x"), [(0, 0), (0.5, 11), (1, 22)])
 def test_short_line_is_aligned_with_the_longest(align, x):
     assert lay_out("a\naaa", SANS, 500, align).xs == [x, 0, 11, 22]

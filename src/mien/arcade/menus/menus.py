@@ -115,14 +115,10 @@ class Menus:
             before, pane = old.pop(key, (None, None))
             is_edited = before is component and key[2] is Menu
             if pane is None or not (is_edited or pane.page.identity == page.identity):
-                if pane:
-                    pane.close()
                 pane = Pane(page, self._theme, *self._pictures)
                 _ = self._players[0].gamepads  # which starts the search for them
             pane.lay_out(page, *self._view.window.size)
             self._panes[key] = component, pane
-        for _, pane in old.values():
-            pane.close()
         shown = [(key, component) for key, (component, _) in self._panes.items()]
         self._visits = {key: it for key, it in self._visits.items() if key in shown}
         return [pane for _, pane in self._panes.values()]

@@ -62,9 +62,6 @@ class Pane:
         #: By scale and boldness. They last for one frame, in which the density cannot change.
         self._styles: dict[tuple[float, bool], Style] = {}
 
-    def close(self) -> None:
-        self._layer.clear()
-
     @property
     def _is_across(self) -> bool:
         return self.page.is_toolbar and self.page.window in ("top", "bottom")

@@ -40,7 +40,10 @@ class Layout(NamedTuple):
 
 
 def lay_out(words: str, style: Style, width: float | None = None, align: float = 0) -> Layout:
-    """Lines wrap at `width`. `align` is 0 for the left, 0.5 for the centre and 1 for the right."""
+    """Lines wrap at `width`. `align` is 0.5 for the centre, and 1 for the right.
+
+    With 0, a line is on the side that it starts from.
+    """
     shaper, latin = _first_font(style)
     if width is None and latin.issuperset(words):  # the usual text, which is a single run
         density, descent = style.density, shaper.descent
@@ -97,7 +100,8 @@ def _block(lines: list[tuple[int, int, Line]], density: float, align: float) -> 
     block = Layout(width / density, height / density, [], [], [], [], [])
     for offset, start, line in lines:
         block.line_starts.append(start)
-        left, baseline = int((width - line.width) * align), top - line.ascent
+        side = 1 if line.is_right_to_left and not align else align
+        left, baseline = int((width - line.width) * side), top - line.ascent
         for first, row in line.rows:
             block.glyphs.extend(row.glyphs)
             block.xs.extend([left + x for x in row.xs])

@@ -39,13 +39,15 @@ class Line(NamedTuple):
     descent: int
     #: From the left, each with the index in the paragraph of its first letter.
     rows: list[tuple[int, Row]]
+    is_right_to_left: bool
 
 
 class Paragraph:
     def __init__(self, words: str, style: Style) -> None:
         self._words, self._tab = words, max(round(TAB * style.density), 1)
         self._first = shaper_of(face_of(style.font[0], style.bold), style.size, style.density)
-        self._runs = _runs(words, style)
+        self._level, levels = levels_of(words)
+        self._runs = _runs(words, style, self._level, levels)
         self._starts = [run.start for run in self._runs]
         self._ends = [*self._starts[1:], len(words)]
 
@@ -64,12 +66,12 @@ class Paragraph:
             width += row.width
             rows.append((first, row))
             levels.append(level)
-        return Line(width, ascent, descent, [rows[index] for index in from_the_left(levels)])
+        rows = [rows[index] for index in from_the_left(levels)]
+        return Line(width, ascent, descent, rows, self._level % 2 == 1)
 
 
-def _runs(words: str, style: Style) -> list[Run]:
+def _runs(words: str, style: Style, base: int, levels: list[int]) -> list[Run]:
     fonts, size, bold, density = style
-    base, levels = levels_of(words)
     runs, start = [], 0
     last: tuple[Face | None, int] | None = None
     script = None
