@@ -22,7 +22,7 @@ PAGE = Path(__file__).with_name("reference.md")
 INTERNAL = {
     "Actions": "asked",
     "Bar": "check fraction",
-    "Body": "dx dy dropping stood_height pinned lift fit_width fit_height fit_up left_at steered",
+    "Body": "dx dy dropping stood_height pinned fit_width fit_height fit_up left_at steered",
     "Budget": "paid short long",
     "Camera": "check",
     "Clock": "inspector listeners",

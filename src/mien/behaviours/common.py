@@ -2,7 +2,8 @@
 
 from mien import Entity, MienError
 from mien.maths import angle
-from mien.scene import Facing, Heading
+from mien.physics import Body
+from mien.scene import Facing, Heading, Position
 
 
 def missing(entity: Entity, behaviour: object, kind: type, arguments: str = "") -> MienError:
@@ -10,6 +11,17 @@ def missing(entity: Entity, behaviour: object, kind: type, arguments: str = "") 
         f"Entity {entity}'s {type(behaviour).__name__} needs a {kind.__name__}. "
         f"Add {kind.__name__}({arguments}) to what it is spawned with."
     )
+
+
+def placed(
+    entity: Entity, behaviour: object, at: Position | None, body: Body | None
+) -> tuple[Position, Body]:
+    """Refuse a behaviour that lacks either, and so would do nothing."""
+    if at is None:
+        raise missing(entity, behaviour, Position, "x, y")
+    if body is None:
+        raise missing(entity, behaviour, Body, "width, height")
+    return at, body
 
 
 def turn(facing: Facing | None, heading: Heading | None, dx: float, dy: float) -> None:

@@ -4,10 +4,10 @@ from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, ClassVar
 
 from mien import Entity, MienError, Query, World, required_by
-from mien.behaviours.common import turn
+from mien.behaviours.common import missing, placed, turn
 from mien.checks import AMOUNT, COUNT, HUGE, VALUE_ERRORS, Rule, check, explain, or_none
 from mien.maths import Point, length
-from mien.physics import Body, Gravity, Space
+from mien.physics import Body, Gravity, Solid, Space
 from mien.scene import Facing, Heading, Input, Position
 
 #: How far under its feet a body feels for a ladder.
@@ -123,12 +123,20 @@ def leaves_ladder(at: Position, body: Body, space: Space) -> bool:
 @required_by(Steer)
 def steer(
     rows: Query[
-        Steer, Body, Position | None, Input | None, Gravity | None, Facing | None, Heading | None
+        Steer,
+        Body | None,
+        Position | None,
+        Input | None,
+        Gravity | None,
+        Facing | None,
+        Heading | None,
     ],
     world: World,
     space: Space,
 ) -> None:
     for entity, steering, body, at, own, gravity, facing, heading in rows:
+        if body is None:
+            raise missing(entity, steering, Body, "width, height")
         keys = own or _shared_input(entity, steering, world)
         try:
             if not (0 <= steering.speed < HUGE and _are_arrows(steering.actions)):
@@ -150,8 +158,18 @@ def steer(
 
 
 @required_by(Climb)
-def climb(rows: Query[Climb, Position, Body, Input | None], world: World, space: Space) -> None:
-    for entity, climbing, at, body, own in rows:
+def climb(
+    rows: Query[Climb, Position | None, Body | None, Input | None, Solid | None, Gravity | None],
+    world: World,
+    space: Space,
+) -> None:
+    for entity, climbing, at, body, own, solid, gravity in rows:
+        at, body = placed(entity, climbing, at, body)
+        if solid and not gravity:
+            raise MienError(
+                f"Entity {entity} is a Solid with no Gravity, so no floor would end its Climb. "
+                "Put Gravity(0) beside the Climb."
+            )
         keys = own or _shared_input(entity, climbing, world)
         try:
             if not (0 <= climbing.speed < HUGE and _are_arrows(climbing.actions)):
@@ -165,14 +183,17 @@ def climb(rows: Query[Climb, Position, Body, Input | None], world: World, space:
 
 @required_by(Jump)
 def jump(
-    rows: Query[Jump, Position, Body, Input | None, Gravity | None], world: World, space: Space
+    rows: Query[Jump, Position | None, Body | None, Input | None, Gravity | None],
+    world: World,
+    space: Space,
 ) -> None:
     taken = []
     for entity, jumper, at, body, own, gravity in rows:
+        at, body = placed(entity, jumper, at, body)
         keys = own or _shared_input(entity, jumper, world)
         try:
             if body.on_floor:
-                jumper.floor_tick, jumper.lift, jumper.used = world.tick, max(body.lift, 0), 0
+                jumper.floor_tick, jumper.lift, jumper.used = world.tick, space.lift(at, body), 0
             if not isinstance(jumper.action, str):
                 raise explain(entity, jumper)
             is_pressed = keys.buffered(jumper.action)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, TypeAlias, TypeVar
 
 from mien import Entity, MienError, Query, World, required_by
-from mien.behaviours.common import missing
+from mien.behaviours.common import missing, placed
 from mien.behaviours.crowds import KeepApart
 from mien.behaviours.sight import Target
 from mien.behaviours.walking import ARRIVED, UNREACHABLE, WALKING, Row, Walker, Walks
@@ -129,7 +129,14 @@ def _given(walker: Chase | MoveTo | Patrol | Wander | Flee, target: Target | Non
 
 
 Walkers: TypeAlias = Query[
-    T, Position, Body, Gravity | None, Solid | None, Facing | None, Heading | None
+    T,
+    Position | None,
+    Body | None,
+    Gravity | None,
+    Solid | None,
+    Facing | None,
+    Heading | None,
+    Target | None,
 ]
 
 
@@ -140,46 +147,70 @@ def walk(
     chasers: Walkers[Chase],
     fleers: Walkers[Flee],
     wanderers: Walkers[Wander],
-    targets: Query[Target],
     solids: Query[Position, Body, Solid],
     world: World,
     space: Space,
 ) -> None:
     walks = Walks(world, space, lambda entity: world.has(entity, KeepApart))
-    target_of = dict(targets) if chasers or fleers else {}
     blocks = {}
     if chasers or movers:
         blocks = {entity: (at, body) for entity, at, body, solid in solids if not solid.one_way}
-    row: Any
+    row: Any = (0,)
     try:
-        for row in movers:
-            move = row[1]
-            if type(move.goal) is tuple and move.within == move.given_within == 0:  # as most are
-                move.given = move.goal
-                walks.go(row, move.goal)
-            else:
-                _move_to(row, walks, blocks, world, space)
-        for row in patrols:
+        for row in walks.go_straight(movers, _usual_goals(movers)):
+            _move_to(row, walks, blocks, world, space)
+        for row in walks.go_straight(patrols, _usual_points(patrols)):
             walks.go(row, _patrol_goal(row, walks))
-        for row in chasers:
-            if (target := target_of.get(row[0])) is None:
-                raise missing(row[0], row[1], Target)
-            row[1].given = seen = _given(row[1], target)
-            goal = row[2].xy if seen is None else seen
-            if target.entity in blocks:
-                goal = _beside(row, goal, blocks[target.entity], space)
-            walks.go(row, goal)
+        for row in walks.go_straight(chasers, _usual_prey(chasers, blocks)):
+            _chase(row, walks, blocks, space)
         for row in fleers:
-            if (target := target_of.get(row[0])) is None:
-                raise missing(row[0], row[1], Target)
-            _flee(row, target, walks, space)
-        for row in wanderers:
+            placed(*row[:4])
+            _flee(row, _target_of(row), walks, space)
+        for row in walks.go_straight(wanderers, [row[1].goal for row in wanderers]):
             row[1].given = goal = _wander_goal(row, walks, world, space)
             walks.go(row, goal)
     except VALUE_ERRORS:
-        check(*row, target_of.get(row[0]))
+        check(*row)
         raise
     walks.finish()
+
+
+def _usual_goals(movers: Walkers[MoveTo]) -> list[Any]:
+    moves = [row[1] for row in movers]
+    return [move.goal if move.within == move.given_within == 0 else None for move in moves]
+
+
+def _usual_points(patrols: Walkers[Patrol]) -> list[Any]:
+    """The next point of each that is on its last stretch to it."""
+    points: list[Any] = []
+    for row in patrols:
+        patrol = row[1]
+        try:
+            point = patrol.points[patrol.next] if patrol.next >= 0 else None
+            points.append(point if patrol.path == (point,) else None)
+        except (LookupError, *VALUE_ERRORS):
+            points.append(None)
+    return points
+
+
+def _usual_prey(chasers: Walkers[Chase], blocks: dict[Any, Any]) -> list[Any]:
+    targets = [row[8] for row in chasers]
+    return [it.last_seen if it and it.entity not in blocks else None for it in targets]
+
+
+def _target_of(row: Row) -> Target:
+    if (target := row[8]) is None:
+        raise missing(row[0], row[1], Target)
+    return target
+
+
+def _chase(row: Row, walks: Walks, blocks: dict[Any, Any], space: Space) -> None:
+    chase, at, target = row[1], row[2], _target_of(row)
+    chase.given = seen = _given(chase, target)
+    goal = at.xy if seen is None else seen
+    if target.entity in blocks:
+        goal = _beside(row, goal, blocks[target.entity], space)
+    walks.go(row, goal)
 
 
 def _move_to(row: Row, walks: Walks, blocks: dict[Any, Any], world: World, space: Space) -> None:
@@ -212,7 +243,7 @@ def _is_moving(body: Body) -> bool:
 
 def _beside(row: Row, goal: Point, block: tuple[Position, Body], space: Space) -> Point:
     """A goal that is inside a Solid target moves to the middle of one of its sides."""
-    _, chase, at, body, gravity, solid, _, _ = row
+    _, chase, at, body, gravity, solid = row[:6]
     (there, its), here = block, at.xy
     x, y = there.xy
     is_inside = abs(goal[0] - x) <= its.width / 2 and abs(goal[1] - y) <= its.height / 2
@@ -231,7 +262,7 @@ def _beside(row: Row, goal: Point, block: tuple[Position, Body], space: Space) -
 
 
 def _patrol_goal(row: Row, walks: Walks) -> Point:
-    entity, patrol, at, _, gravity, _, facing, _ = row
+    entity, patrol, at, _, gravity, _, facing = row[:7]
     if patrol.next < 0:
         raise explain(entity, patrol)
     is_stopped = patrol.status == UNREACHABLE and (bool(gravity) or walks.is_turn_of(entity))
@@ -294,7 +325,7 @@ def _furthest_point(row: Row, step: float) -> Point:
 
 
 def _wander_goal(row: Row, walks: Walks, world: World, space: Space) -> Point:
-    entity, wander, at, body, gravity, _, _, _ = row
+    entity, wander, at, body, gravity = row[:5]
     is_stopped = wander.status == UNREACHABLE and walks.is_turn_of(entity)
     if wander.goal is None or wander.status == ARRIVED or is_stopped:
         check(entity, wander, at)
@@ -310,7 +341,7 @@ def _wander_goal(row: Row, walks: Walks, world: World, space: Space) -> Point:
 
 
 def _flee(row: Row, target: Target, walks: Walks, space: Space) -> None:
-    entity, flee, at, body, gravity, _, _, _ = row
+    entity, flee, at, body, gravity = row[:5]
     flee.given = threat = _given(flee, target)
     if threat is None:
         return walks.go(row, at.xy)

@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar
 
 from mien import Entity, MienError, Query, Without, World, maths, required_by
 from mien.behaviours.common import missing
+from mien.behaviours.many_seers import Seers, column, nearest_in_sight
 from mien.behaviours.nearest import LEAF, Tree
 from mien.behaviours.shadows import Walls, outside_cone
 from mien.checks import AMOUNT, CLASS, HUGE, POINT, VALUE_ERRORS, check, explain, or_none
@@ -17,6 +18,10 @@ from mien.scene import Facing, Heading, Position
 
 #: Trying more shadows than this takes longer than a ray.
 MOST_SHADOWS = 12
+#: From this many seers on, numpy is quicker, as long as there are few enough targets.
+MANY, FEW_TARGETS = 40, 64
+#: In place of the Position of a seer that has to look alone.
+_NOWHERE = Position(math.nan, math.nan)
 
 
 @dataclass(slots=True)
@@ -77,12 +82,59 @@ def look(
     world: World,
     space: Space,
 ) -> None:
+    there: set[Entity | None] = {None}
     for _, unused in blind:  # it may have a child that sees
-        _lose(world, unused)
-    crowds: dict[type, Tree | None] = {}
-    walls = Walls(world)
-    for row in seers:
-        entity, sight = row[:2]
+        _lose(world, unused, there)
+    rows: list[Any] = list(seers)
+    looks = _Looks(world, space, there)
+    if len(rows) < MANY:
+        for row in rows:
+            looks.look_alone(row)
+        return
+    for row, seen in zip(rows, looks.look_together(rows)):
+        if seen is None:
+            looks.look_alone(row)
+        elif seen:
+            target = row[3]
+            target.entity, target.last_seen = seen
+            target.visible = True
+        elif row[3].visible or row[3].entity not in there:
+            _lose(world, row[3], there)
+
+
+class _Looks:
+    """One tick of all seers."""
+
+    def __init__(self, world: World, space: Space, there: set[Entity | None]) -> None:
+        self._world, self._space, self._there = world, space, there
+        self._crowds: dict[type, Tree | None] = {}
+        self._walls = Walls(world)
+
+    def look_together(self, rows: list[Any]) -> list[Any]:
+        """For each: an entity and its place, or () for nobody, or None if it has to look alone."""
+        answers: list[Any] = [None] * len(rows)
+        try:
+            sights = [row[1] for row in rows]
+            seers, kinds = _columns(rows, sights), [sight.senses for sight in sights]
+            crowds = {kind: self._crowd(kind) for kind in set(kinds)}
+        except VALUE_ERRORS:  # each will look alone, and the one with the bad value explains it
+            return answers
+        for kind, crowd in crowds.items():
+            if crowd is None or len(crowd.points) > FEW_TARGETS:
+                continue
+            # The last two are for UNSURE and NOBODY, which count from the end.
+            choices = [*((entity, (x, y)) for x, y, entity in crowd.points), None, ()]
+            if len(crowds) == 1:
+                found = nearest_in_sight(seers, crowd.points, self._space).tolist()
+                return [choices[place] for place in found]
+            own = [number for number, each in enumerate(kinds) if each is kind]
+            found = nearest_in_sight(seers.only(own), crowd.points, self._space).tolist()
+            for number, place in zip(own, found):
+                answers[number] = choices[place]
+        return answers
+
+    def look_alone(self, row: tuple[Any, ...]) -> None:
+        world, (entity, sight) = self._world, row[:2]
         host, at, target, facing, heading = eye_of(world, row)
         if target is None:
             raise missing(entity, sight, Target)
@@ -90,30 +142,39 @@ def look(
             if not (0 <= sight.reach < HUGE and -HUGE < at.x < HUGE and -HUGE < at.y < HUGE):
                 raise explain(entity, sight, at)
             ahead = 0.0 if sight.angle == 360 else _ahead(entity, sight, facing, heading)
-            if sight.senses not in crowds:
-                if not isinstance(sight.senses, type):
-                    raise explain(entity, sight)
-                crowds[sight.senses] = _crowd(world, sight.senses)
+            crowd = self._crowd(sight.senses)
         except VALUE_ERRORS:
             check(entity, sight, *row[2:])  # its own, and then those that a child borrows
             check(host, at, facing, heading)
             raise
-        crowd, eye = crowds[sight.senses], (at.x, at.y)
-        is_large = crowd and len(crowd.points) > LEAF  # or rays are cheaper than shadows
+        if crowd and (seen := self._nearest(crowd, host, (at.x, at.y), sight, ahead)):
+            target.entity, target.last_seen = seen
+            target.visible = True
+        elif host == entity or world.has(entity, Target):
+            _lose(world, target, self._there)
+
+    def _nearest(
+        self, crowd: Tree, host: Entity, eye: Point, sight: Sight, ahead: float
+    ) -> tuple[Entity, Point] | None:
+        is_large = len(crowd.points) > LEAF  # or rays are cheaper than shadows
         shadows = outside_cone(ahead, sight.angle) if is_large else []
-        for other, place in crowd.outward(eye, sight.reach, shadows) if crowd else ():
+        for other, place in crowd.outward(eye, sight.reach, shadows):
             if other == host or (sight.angle < 360 and _aside(eye, place, ahead) > sight.angle / 2):
                 continue
-            if not (hit := space.raycast(eye, place, (host, other))):
-                target.entity, target.visible, target.last_seen = other, True, place
-                break
-            if crowd and is_large and len(shadows) < MOST_SHADOWS:
-                shadow = walls.shadow(eye, hit, crowd.box)
+            if not (hit := self._space.raycast(eye, place, (host, other))):
+                return other, place
+            if is_large and len(shadows) < MOST_SHADOWS:
+                shadow = self._walls.shadow(eye, hit, crowd.box)
                 if shadow and shadow not in shadows:
                     shadows.append(shadow)
-        else:
-            if host == entity or world.has(entity, Target):
-                _lose(world, target)
+        return None
+
+    def _crowd(self, kind: type) -> Tree | None:
+        if kind not in self._crowds:
+            if not isinstance(kind, type):
+                raise TypeError
+            self._crowds[kind] = _crowd(self._world, kind)
+        return self._crowds[kind]
 
 
 def eye_of(world: World, row: tuple[Any, ...]) -> tuple[Any, ...]:
@@ -125,10 +186,29 @@ def eye_of(world: World, row: tuple[Any, ...]) -> tuple[Any, ...]:
     return host, *(part or world.try_get(host, kind) for part, kind in zip(parts, kinds))
 
 
-def _lose(world: World, target: Target) -> None:
+def _lose(world: World, target: Target, there: set[Entity | None]) -> None:
+    """`there` has the entities that are known to exist."""
     target.visible = False
-    if target.entity is not None and not world.exists(target.entity):
-        target.entity = None
+    if target.entity is not None and target.entity not in there:
+        if world.exists(target.entity):
+            there.add(target.entity)
+        else:
+            target.entity = None
+
+
+def _columns(rows: list[Any], sights: list[Sight]) -> Seers:
+    places = [row[2] if row[2] and row[3] else _NOWHERE for row in rows]
+    angles, ahead, cone = [sight.angle for sight in sights], None, None
+    if angles.count(360) < len(angles):
+        ahead, cone = column([_own_ahead(*row) for row in rows]), column(angles)
+    ids, reach = column([row[0] for row in rows], "q"), column([it.reach for it in sights])
+    x, y = column([at.x for at in places]), column([at.y for at in places])
+    return Seers(ids, x, y, reach, ahead, cone)
+
+
+def _own_ahead(entity: Entity, sight: Sight, at: Position | None, _: object, *turns: Any) -> float:
+    """A child looks alone, since it may borrow its owner's."""
+    return 0.0 if at is None or sight.angle == 360 else _ahead(entity, sight, *turns)
 
 
 def _ahead(entity: Entity, sight: Sight, facing: Facing | None, heading: Heading | None) -> float:

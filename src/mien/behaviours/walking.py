@@ -1,14 +1,16 @@
 """Getting to a goal: asking for a path, and following it."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from itertools import pairwise
+from math import sqrt
 from operator import itemgetter
 from typing import Any, ClassVar
 
 from mien import Entity, World
-from mien.behaviours.common import turn
+from mien.behaviours.common import placed, turn
+from mien.behaviours.sight import Target
 from mien.checks import AMOUNT, HUGE, VALUE_ERRORS, check, explain
 from mien.maths import Point, distance
 from mien.physics import Body, Budget, Gravity, Solid, Space
@@ -76,12 +78,20 @@ class Walker:
 
 #: A row of a query for one of those behaviours.
 Row = tuple[
-    Entity, Any, Position, Body, Gravity | None, Solid | None, Facing | None, Heading | None
+    Entity,
+    Any,
+    Position,
+    Body,
+    Gravity | None,
+    Solid | None,
+    Facing | None,
+    Heading | None,
+    Target | None,
 ]
 
 
 class Walks:
-    """One tick of all walkers. Call `go` for each, and then `finish`."""
+    """One tick of all walkers. Call `go_straight` or `go` for each, and then `finish`."""
 
     def __init__(self, world: World, space: Space, keeps_apart: Callable[[Entity], bool]) -> None:
         self._space, self._tick, self._dt = space, world.tick, world.dt
@@ -108,8 +118,74 @@ class Walks:
             walker.planned, walker.planned_x = None, goal[0] if goal else None
         walker.expected_x, walker.expected_y = at.x, at.y
 
+    def go_straight(self, rows: Iterable[Any], goals: list[Any]) -> Iterator[Row]:
+        """The usual case: a whole step along the present path. Yields the rows that need more.
+
+        A goal may be anything. One that is no tuple is left to the general case.
+        """
+        tick, period, dt, has_costs = self._tick, self._period, self._dt, self._has_costs
+        checksum, resting_checksum = self._checksum, self._resting_checksum
+        others: list[Row] = []
+        for row, goal in zip(rows, goals):
+            entity, walker, at, body, gravity, solid, facing, heading, _ = row
+            path, planned = walker.path, walker.planned
+            if not path or planned is None or type(goal) is not tuple:
+                others.append(row)
+                continue
+            try:
+                x, y, step = at.x, at.y, walker.speed * dt
+                if has_costs:
+                    step /= self._space.cost((x, y))
+                if goal != planned:
+                    (goal_x, goal_y), (old_x, old_y) = goal, planned
+                    dx, dy = old_x - goal_x, old_y - goal_y
+                    if not sqrt(dx * dx + dy * dy) <= body.width:
+                        others.append(row)
+                        continue
+                    if len(path) == 1:
+                        path, planned = (goal,), goal
+                to_x, to_y = path[0]
+                dx, dy = to_x - x, to_y - y
+                far = sqrt(dx * dx + dy * dy)
+                if (
+                    (gravity is None and solid is None)
+                    and (walker.status == WALKING and walker.asked is None and not walker.owed)
+                    and (step > 0.0 and far > step + 1e-9)
+                    and (
+                        (x == walker.expected_x and y == walker.expected_y)
+                        or _is_on_course(walker, at, step)
+                    )
+                    and (
+                        (
+                            walker.checksum == checksum
+                            and walker.resting_checksum == resting_checksum
+                        )
+                        or (tick + entity) % period
+                    )
+                ):
+                    dx, dy = dx * step / far, dy * step / far
+                    body.dx, body.dy = body.dx + dx, body.dy + dy
+                else:
+                    others.append(row)
+                    continue
+            except (AttributeError, *VALUE_ERRORS):  # the general case explains it
+                others.append(row)
+                continue
+            walker.given, walker.path, walker.planned = goal, path, planned
+            walker.expected_x, walker.expected_y, walker.owed = x + dx, y + dy, 0.0
+            if dy < 0.0:
+                body.dropping = True
+            if heading is not None or (
+                facing is not None and facing.direction != (1 if dx > 0.0 else -1)
+            ):
+                turn(facing, heading, dx, dy)
+        self._count += len(goals) - len(others)
+        for row in others:
+            placed(*row[:4])
+            yield row
+
     def go(self, row: Row, goal: Point) -> None:
-        entity, walker, at, body, gravity, solid, _, _ = row
+        entity, walker, at, body, gravity, solid = row[:6]
         x, y = goal
         if not (0 <= walker.speed < HUGE and abs(x - at.x) + abs(y - at.y) < TOO_FAR):
             raise explain(entity, walker, at)
@@ -154,7 +230,7 @@ class Walks:
 
     def _stays_in_crowd(self, row: Row, goal: Point, step: float) -> bool:
         """For one that is kept back. `keep_apart` sets it off when a gap opens."""
-        entity, walker, at, _, gravity, _, _, _ = row
+        entity, walker, at, _, gravity = row[:5]
         slack = SLACK * step + 1e-6
         if gravity is None:
             is_as_before = goal == walker.planned and abs(at.y - walker.expected_y) <= slack
@@ -169,10 +245,9 @@ class Walks:
     def _needs_path(
         self, entity: Entity, walker: Walker, at: Position, body: Body, goal: Point, step: float
     ) -> bool:
-        planned, path, slack = walker.planned, walker.path, SLACK * step + 1e-6
-        dx, dy = at.x - walker.expected_x, at.y - walker.expected_y
-        if planned is None or not (-slack <= dx <= slack and -slack <= dy <= slack):
-            return True  # it has bumped into something, or has been moved
+        planned, path = walker.planned, walker.path
+        if planned is None or not _is_on_course(walker, at, step):
+            return True
         if goal != planned:
             shift = distance(goal, planned)
             if len(path) > 1:
@@ -194,13 +269,13 @@ class Walks:
         return is_blocked or walker.status == UNREACHABLE
 
     def _follow(self, row: Row, goal: Point, step: float) -> None:
-        _, walker, at, body, _, _, facing, heading = row
+        _, walker, at, body, _, _, facing, heading, _ = row
         left, walker.owed = step + walker.owed, 0.0
         if not (path := walker.path):
             return
         (x, y), walker.status = path[0], WALKING
         dx, dy = x - at.x, y - at.y
-        if (far := math.sqrt(dx * dx + dy * dy)) > left + 1e-9:
+        if (far := sqrt(dx * dx + dy * dy)) > left + 1e-9:
             dx, dy = dx * left / far, dy * left / far
         else:
             corner, (x, y), rest, left = _walked(at.xy, path, left)
@@ -224,7 +299,7 @@ class Walks:
             turn(facing, heading, dx, dy)
 
     def _along_floor(self, row: Row, goal: Point, step: float) -> None:
-        _, walker, at, body, _, _, facing, heading = row
+        _, walker, at, body, _, _, facing, heading, _ = row
         is_done = walker.status == ARRIVED and walker.planned_x == goal[0]
         walker.planned, walker.planned_x, walker.path = None, goal[0], ()
         left, walker.owed = step + walker.owed, 0.0
@@ -258,6 +333,12 @@ class Walks:
         depths = (SLIVER + depth * n / PROBES for n in range(PROBES, -1, -1))
         places = ((face + body.wall * each, at.y) for each in depths)
         return all(self._space.boxcast(place, place, size) for place in places)
+
+
+def _is_on_course(walker: Walker, at: Position, step: float) -> bool:
+    """False if it has bumped into something, or has been moved."""
+    slack = SLACK * step + 1e-6
+    return abs(at.x - walker.expected_x) <= slack and abs(at.y - walker.expected_y) <= slack
 
 
 def _walked(

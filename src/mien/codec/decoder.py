@@ -332,7 +332,7 @@ class Decoder:
                         state[name] = self._relocate(state[name])
                     if self._field_values is not None:
                         self._field_values[cls, name].append(state[name])
-                else:
+                elif name not in getattr(cls, "__dropped__", ()):
                     unknown.append(name)
         for name in unknown:
             self._report_unknown(cls, name, "field", layout.fields.keys() - state.keys())

@@ -17,6 +17,8 @@ class Body:
         "height": SIZE,
         **dict.fromkeys(["vx", "vy", "dx", "dy", "moved_x", "moved_y", "wall"], NUMBER),
     }
+    #: Fields that older saves have.
+    __dropped__: ClassVar = ("lift",)
 
     width: float
     height: float
@@ -38,8 +40,6 @@ class Body:
     stood_height: float = field(default=0.0, repr=False)
     #: The Solid that is squeezing it, and the normal of the side that does.
     pinned: tuple[Entity, float, float] | None = field(default=None, repr=False)
-    #: How fast the Solid that it stands on is rising.
-    lift: float = field(default=0.0, repr=False)
     #: The box that walls last had room for: its size, and how far its centre is above the Position.
     fit_width: float = field(default=0.0, repr=False)
     fit_height: float = field(default=0.0, repr=False)

@@ -11,12 +11,13 @@ CREEP = 1.0
 
 @required_by(Friction)
 def slow_bodies(bodies: Query[Friction, Body, Gravity | None], world: World) -> None:
+    dt = world.dt
     for entity, friction, body, gravity in bodies:
         try:
             if not 0 <= friction.rate < HUGE:
                 raise explain(entity, friction)
-            if friction.rate and (body.vx or body.vy):
-                kept = exp(-friction.rate * world.dt)
+            if (body.vx or body.vy) and friction.rate:
+                kept = exp(-friction.rate * dt)
                 body.vx = 0.0 if abs(body.vx) < CREEP else body.vx * kept
                 if gravity is None:
                     body.vy = 0.0 if abs(body.vy) < CREEP else body.vy * kept

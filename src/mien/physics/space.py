@@ -5,12 +5,15 @@ from collections.abc import Collection, Container, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from mien import Derived, Entity, MienError, World
 from mien.checks import HUGE, explain, is_number, is_point, is_size
 from mien.errors import brief
 from mien.maths import Point, length
 from mien.physics.components import Body
 from mien.physics.lines import is_on_grid
+from mien.physics.many_rays import Points, sort_rays
 from mien.physics.mover import Mover
 from mien.physics.paths import Budget, Paths, Search
 from mien.physics.rays import cast_ray, first_wall
@@ -18,12 +21,15 @@ from mien.physics.spatial_hash import Item, SpatialHash
 from mien.physics.walls import Walls
 from mien.scene import Position
 from mien.scene.owners import with_owners
+from mien.terrain.cells import Array
 from mien.terrain.geometry import LADDER, TOUCH, WALL, Hit, overlaps
 
 #: A Body, a width and height, one number for both, or None for a point.
 Size = Body | Sequence[float] | float | None
 #: The part of a cell by which the path of a point stays off walls.
 CLEARANCE = 0.001
+#: Up to this many rays are quicker to cast one at a time.
+FEW_RAYS = 30
 
 
 class Contact(NamedTuple):
@@ -81,6 +87,22 @@ class Space(Derived):
         self._walls.refresh()
         hit = cast_ray(self._walls, x, y, dx, dy, ignore)
         return hit and _contact(hit, x, y, dx, dy)
+
+    def are_blocked(self, a: Points, b: Points, ignore: Sequence[Array]) -> Array:
+        """Whether `raycast` would find anything, for many rays at once.
+
+        `a` and `b` are each a numpy array of x and one of y. `ignore` has arrays of entities.
+        """
+        self._walls.refresh()
+        if len(a[0]) > FEW_RAYS:
+            is_clear, is_blocked = sort_rays(self._walls, a, b)
+        else:
+            is_clear, is_blocked = np.zeros((2, len(a[0])), bool)
+        if len(unsure := (is_clear == is_blocked).nonzero()[0]):
+            rays = np.array([*a, *b, *ignore])[:, unsure].T.tolist()
+            hits = [self.raycast((x, y), (to_x, to_y), rest) for x, y, to_x, to_y, *rest in rays]
+            is_blocked[unsure] = [hit is not None for hit in hits]
+        return is_blocked
 
     def boxcast(self, a: Point, b: Point, size: Size, own: Body | None = None) -> Contact | None:
         """The same for a box, which low walls do stop. The `point` is where its centre stops.
@@ -178,6 +200,16 @@ class Space(Derived):
         under = [it for it in under if it.bottom < y - hh - TOUCH]  # so not a crate's own box
         kinds = {piece.kind for piece in under if overlaps(piece, *feet)} - {LADDER}
         return bool(kinds) and WALL not in kinds
+
+    def lift(self, at: Position, body: Body) -> float:
+        """How fast the Solid that a body stands on is rising, or else 0."""
+        self._walls.refresh()
+        if not self._walls.has_solids:
+            return 0
+        (x, y, _, _), (hw, hh) = _line((at.x, at.y), (0, 0)), self._half(body)
+        under = self._walls.solids(x - hw + TOUCH, y - hh - TOUCH, x + hw - TOUCH, y - hh)
+        rises = [solid.dy for solid in under if abs(solid.top - (y - hh)) <= TOUCH]
+        return max([0, *rises]) / self.world.dt
 
     def ladder_top(self, a: Point, b: Point) -> float | None:
         """The top of the highest part of a ladder that is in the box between two points, if any."""
