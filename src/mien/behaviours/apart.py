@@ -6,6 +6,8 @@ from mien import Query, World, required_by
 from mien.behaviours.crowds import Crowd, KeepApart
 from mien.behaviours.gaps import close_gaps
 from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander
+from mien.behaviours.huddles import Huddle
+from mien.behaviours.path_lengths import PathLengths
 from mien.behaviours.walking import GLANCE, Walker
 from mien.checks import VALUE_ERRORS, check_rows
 from mien.physics import Body, Gravity, Space
@@ -27,15 +29,16 @@ def keep_apart(
     ],
     world: World,
     space: Space,
+    paths: PathLengths,
 ) -> None:
     looks_for_gaps = world.tick % math.ceil(GLANCE / world.dt) == 0
     if len(rows) > 1 or (len(rows) and looks_for_gaps):
         try:
-            crowd = Crowd(rows)
+            crowd = Crowd(list(rows), paths)
             if looks_for_gaps:
                 close_gaps(crowd)
             if len(crowd.one):
-                crowd.push(world.dt, space)
+                Huddle(crowd).push(world.dt, space)
         except VALUE_ERRORS:
             check_rows(rows, KeepApart, Position, Body, Walker)
             raise

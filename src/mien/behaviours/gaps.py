@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from mien.behaviours.crowds import NEAR, SAME, Crowd, floats
+from mien.behaviours.crowds import NEAR, SAME, Crowd, Row
 from mien.behaviours.neighbours import MOST_NEAR, lengths, neighbours, ranks
+from mien.behaviours.path_lengths import PathLengths
 from mien.behaviours.walking import ARRIVED
-from mien.scene import Position
+from mien.terrain.arrays import floats
 from mien.terrain.cells import Array
 
 #: A gap is this many times the distance. Walkers stop at less, so a settled crowd has none.
@@ -20,9 +21,9 @@ def close_gaps(crowd: Crowd) -> None:
     is_free = np.array([bool(walker and walker.is_kept_back) for walker in crowd.walkers])
     if not is_free.any():
         return
-    ways = list(map(_way, crowd.walkers, crowd.places))
+    ways = [_way(row, walker, crowd.paths) for row, walker in zip(crowd.rows, crowd.walkers)]
     goal_x, goal_y, end_x, end_y, left = np.array(ways, float).T
-    falls = np.array([bool(gravity) for gravity in crowd.falls])
+    falls = np.array([bool(row[4]) for row in crowd.rows])
     one, other = _in_touch(crowd, falls)
 
     up = np.where(falls[one], 0, goal_y[one] - goal_y[other])
@@ -38,21 +39,22 @@ def close_gaps(crowd: Crowd) -> None:
         crowd.walkers[each].set_off()
 
 
-def _way(walker: Any, at: Position) -> tuple[float, ...]:
+def _way(row: Row, walker: Any, paths: PathLengths) -> tuple[float, ...]:
     """Its goal, where its walk ends, and how far that is. NaN, for no goal, equals nothing."""
     if not walker or (walker.planned is None and walker.planned_x is None):
         return (math.nan,) * 5
+    entity, _, at = row[:3]
     goal = walker.planned or (walker.planned_x, at.y)
     path = walker.path or (at.xy if walker.status == ARRIVED else goal,)
     dx, dy = path[0][0] - at.x, (path[0][1] - at.y if walker.planned else 0)
-    beyond = walker.beyond if len(path) > 1 else 0
+    beyond = paths.length(entity, path) if len(path) > 1 else 0
     return *goal, *path[-1], math.sqrt(dx * dx + dy * dy) + beyond
 
 
 def _in_touch(crowd: Crowd, falls: Array) -> tuple[Array, Array]:
     """The pairs with no gap between them. With Gravity, only those on one floor count."""
     one, other, _ = neighbours(crowd.x, crowd.y, crowd.distance * GAP)
-    height = floats([body.height for body in crowd.bodies])
+    height = floats([row[3].height for row in crowd.rows])
     is_level = abs(crowd.y[one] - crowd.y[other]) < (height[one] + height[other]) / 2
     counts = is_level | ~falls[one]
     return one[counts], other[counts]

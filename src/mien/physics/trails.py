@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from mien import Derived, Entity
 from mien.maths import Point, distance
 from mien.physics.components import Body
-from mien.terrain.geometry import TOUCH, Piece, sweep
+from mien.terrain.geometry import TOUCH, Box, Piece, sweep
 
 #: With no trail, it went straight. With no Body, it stood still.
 Motion = tuple[Body | None, list[Point] | None]
@@ -24,15 +24,35 @@ def sweep_of(body: Body, trail: list[Point] | None) -> Point:
     return max(abs(each[0] - x) for each in trail), max(abs(each[1] - y) for each in trail)
 
 
-def meeting_time(box: Piece, x: float, y: float, point: Motion, boxes: Motion) -> float | None:
+def meeting_time(box: Box, x: float, y: float, point: Motion, boxes: Motion) -> float | None:
     """When in this tick a point was first in a box. Both are given where they ended."""
+    (body, trail), (its_body, its_trail) = point, boxes
+    if trail or its_trail:
+        return _along_trails(box, x, y, point, boxes)
+    from_x, from_y = (x - body.moved_x, y - body.moved_y) if body else (x, y)
+    if its_body:
+        from_x, from_y = from_x + its_body.moved_x, from_y + its_body.moved_y
+    return _entry(box, from_x, from_y, x, y)
+
+
+def _entry(box: Box, x: float, y: float, to_x: float, to_y: float) -> float | None:
+    """The part of a straight move that comes before a point is in the box."""
+    left, bottom, right, top = box
+    is_beside = (x < left and to_x < left) or (x > right and to_x > right)
+    if is_beside or (y < bottom and to_y < bottom) or (y > top and to_y > top):
+        return None
+    hit = sweep(Piece(*box), x, y, -TOUCH, -TOUCH, to_x - x, to_y - y)
+    return max(hit.time, 0) if hit else None
+
+
+def _along_trails(box: Box, x: float, y: float, point: Motion, boxes: Motion) -> float | None:
     own, other = _timed(*point), _timed(*boxes)
     times = sorted({*own[0], *other[0]})
     pairs = ((_place(*own, time), _place(*other, time)) for time in times)
     places = [(x + a[0] - b[0], y + a[1] - b[1]) for a, b in pairs]
     for (start, end), (a, b) in zip(pairwise(times), pairwise(places)):
-        if hit := sweep(box, *a, -TOUCH, -TOUCH, b[0] - a[0], b[1] - a[1]):
-            return start + max(hit.time, 0) * (end - start)
+        if (part := _entry(box, *a, *b)) is not None:
+            return start + part * (end - start)
     return None
 
 
