@@ -37,9 +37,7 @@ class Crowd:
     def __init__(self, rows: list[Row], paths: PathLengths) -> None:
         self.rows, self.paths = rows, paths
         paths.trim(len(rows))
-        self.places = [row[2] for row in rows]
-        self.x = floats([at.x for at in self.places])
-        self.y = floats([at.y for at in self.places])
+        self.x, self.y = floats([row[2].x for row in rows]), floats([row[2].y for row in rows])
         self.distance = floats([row[1].distance for row in rows], least=0)
         self.one, self.other, self.gap = neighbours(self.x, self.y, self.distance)
 

@@ -12,9 +12,11 @@ from mien.behaviours.floors import Member, is_over_ledge, queue_on_floor
 from mien.behaviours.neighbours import lengths, ranks
 from mien.behaviours.walking import ARRIVED, WALKING
 from mien.physics import Space
-from mien.terrain.arrays import floats
+from mien.terrain.arrays import flags, floats
 from mien.terrain.cells import Array
 
+#: Up to this many are quicker to push all together than to pick from.
+FEW = 40
 #: The part of an overlap that each of two undoes in a tick. More would make a crowd shake.
 EASE = 0.2
 #: They settle at this part of the distance, so that the pushing comes to an end.
@@ -28,29 +30,38 @@ _SCATTER = np.array([maths.direction(n * 137.7) for n in range(400)]).T
 
 
 class Huddle:
-    """Those that have a neighbour or are one, numbered afresh. The rest need nothing done."""
+    """The part of a crowd that has a neighbour or is one. The rest need nothing done."""
 
     def __init__(self, crowd: Crowd) -> None:
-        who = _paired(crowd)
-        rows = [crowd.rows[each] for each in who.tolist()]
+        rows, self.crowd = crowd.rows, crowd
+        self.x, self.y, self.distance = crowd.x, crowd.y, crowd.distance
+        self.speed = floats([row[1].speed for row in rows], least=0)
+        self.one, self.other, self.gap = crowd.one, crowd.other, crowd.gap
+        if len(rows) > FEW:
+            rows = [rows[each] for each in self._leave_out_loners().tolist()]
         self.entities, self.places = [row[0] for row in rows], [row[2] for row in rows]
         self.bodies, self.falls = [row[3] for row in rows], [row[4] for row in rows]
-        self.crowd, self.walkers = crowd, walkers_of(rows)
-        self.x, self.y, self.distance = crowd.x[who], crowd.y[who], crowd.distance[who]
-        self.speed = floats([row[1].speed for row in crowd.rows], least=0)[who]
-        number = np.empty(len(crowd.rows), int)
-        number[who] = np.arange(len(who))
-        self.one, self.other, self.gap = number[crowd.one], number[crowd.other], crowd.gap
+        self.walkers = walkers_of(rows)
+
+    def _leave_out_loners(self) -> Array:
+        """Returns the indexes, in the crowd, of those who are left."""
+        is_paired = np.zeros(len(self.x), bool)
+        is_paired[self.one] = is_paired[self.other] = True
+        who, number = is_paired.nonzero()[0], is_paired.cumsum() - 1
+        self.x, self.y = self.x[who], self.y[who]
+        self.distance, self.speed = self.distance[who], self.speed[who]
+        self.one, self.other = number[self.one], number[self.other]
+        return who
 
     def push(self, dt: float, space: Space) -> None:
         one, count = self.one, len(self.x)
-        dx = floats([body.dx for body in self.bodies])
-        dy = floats([body.dy for body in self.bodies])
+        dx = floats([body.dx for body in self.bodies]).copy()
+        dy = floats([body.dy for body in self.bodies]).copy()
         # A push is at most half a step, so that a walker always gets on. One that has arrived has
         # the same limit: if a wall stopped a longer push, it would seem to have been knocked aside.
         step = lengths(dx, dy)
         pace = floats([walker.speed if walker else 0 for walker in self.walkers], least=0)
-        pace[pace == 0] = math.inf
+        pace = np.where(pace, pace, math.inf)
         most = np.minimum(self.speed * dt, np.where(step, step, pace * dt) / 2)
 
         away_x, away_y = self._away()
@@ -98,15 +109,16 @@ class Huddle:
         goal_x, goal_y, left = self._ways(goals)
         statuses = [goal and walker.status for walker, goal in zip(walkers, goals)]
         # Rows are in order of id, which settles a tie, so that no two wait for each other.
-        order = left.argsort(kind="stable").argsort(kind="stable")
+        order = np.empty(len(left), int)
+        order[left.argsort(kind="stable")] = np.arange(len(left))
         is_behind = order[one] > order[other]
-        yields = np.array([it == WALKING for it in statuses])[other] & is_behind
-        joins = np.array([it == ARRIVED for it in statuses])[other]
+        yields = flags([it == WALKING for it in statuses])[other] & is_behind
+        joins = flags([it == ARRIVED for it in statuses])[other]
         if ARRIVED in statuses:
             there = self._arrivals()
             # Each that is there already takes up about a circle as wide as the distance.
             radius = self.distance * (np.sqrt([there.get(goal, 0) for goal in goals]) + 1) / 2
-            has_path = [not walker or walker.asked is None for walker in walkers]
+            has_path = flags([not walker or walker.asked is None for walker in walkers])
             joins &= ((left <= radius) & has_path)[one]
             # Or two that are side by side, far from the goal, would stop each other for good.
             joins &= is_behind | (left <= self.distance * NEAR)[one]
@@ -162,12 +174,6 @@ class Huddle:
             dx = min(max(push, -most[one]), most[one])
             if abs(push) > LEAST and not is_over_ledge(member, dx, space):
                 member.body.move(dx, 0)
-
-
-def _paired(crowd: Crowd) -> Array:
-    is_paired = np.zeros(len(crowd.rows), bool)
-    is_paired[crowd.one] = is_paired[crowd.other] = True
-    return is_paired.nonzero()[0]
 
 
 def _note_way_back(walker: Any, x: float, y: float, falls: bool) -> None:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mien.terrain.arrays import ranges
 from mien.terrain.cells import Array
 
 #: The most neighbours that one is given, and about the most that it looks at for each cell.
@@ -60,12 +61,11 @@ def _candidates(x: Array, y: Array, side: float, asks: Array) -> tuple[Array, Ar
     keys = column * _STRIDE + row
     order = keys.argsort(kind="stable")
     keys, asks = keys[order], asks[order]
-    wanted = (_AROUND + keys[asks]).ravel()
+    askers = asks.nonzero()[0]
+    wanted = _AROUND + keys[askers]
     first = keys.searchsorted(wanted)
     size = keys.searchsorted(wanted + 2, "right") - first
-    taken = np.minimum(size, 3 * (MOST_NEAR + 1))
-    cell = np.arange(len(wanted)).repeat(taken)
-    own = asks.nonzero()[0] - first[len(first) // 3 : 2 * len(first) // 3]
-    skip = np.tile(own - 3 * MOST_NEAR // 2, 3) - (taken.cumsum() - taken)
-    within = (np.arange(len(cell)) + skip[cell]) % size[cell]
-    return np.tile(order[asks], 3)[cell], order[first[cell] + within]
+    skip = np.concatenate([askers - first[1] - 3 * MOST_NEAR // 2] * 3)
+    taken = np.minimum(size, 3 * (MOST_NEAR + 1)).ravel()
+    within = ranges(skip, taken) % size.repeat(taken)
+    return np.concatenate([order[askers]] * 3).repeat(taken), order[first.repeat(taken) + within]

@@ -84,13 +84,14 @@ def hearer_of(world: World, entity: Entity) -> Entity:
 
 def _by_sense(areas: Iterable[AreaRow]) -> dict[type | None, list[AreaRow]]:
     groups: dict[type | None, list[AreaRow]] = {}
+    kind: object = object()
     for row in areas:
-        kind = row[1].senses
-        if not (isinstance(kind, type) or kind is None):
-            raise explain(*row[:2])
-        if kind not in groups:
-            groups[kind] = []
-        groups[kind].append(row)
+        if row[1].senses is not kind:  # most are like the one before
+            kind = row[1].senses
+            if not (isinstance(kind, type) or kind is None):
+                raise explain(*row[:2])
+            group = groups.setdefault(kind, [])
+        group.append(row)
     return groups
 
 

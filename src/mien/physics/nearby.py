@@ -23,8 +23,8 @@ Nearby = tuple[Area, Sweep, list[Sweep]]
 
 def nearby(world: World, sweeps: Sweeps, rows: list[AreaRow], kind: Any) -> list[Nearby]:
     """For areas that all sense one class. Those with nothing near or inside are left out."""
-    bodies = world.query(Position, Body, kind) if kind else []
-    bodiless = _bodiless(world, kind) if kind and kind is not Body else []
+    bodies = [] if kind is None else world.query(Position, Body, kind)
+    bodiless = [] if kind in (None, Body) else _bodiless(world, kind)
     if len(rows) + len(bodies) + len(bodiless) > FEW:
         with suppress(ValueError):  # a bad value, which is named below
             return _all_at_once(sweeps, rows, bodies, bodiless)

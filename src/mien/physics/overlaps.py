@@ -17,6 +17,8 @@ FEW = 20_000
 ALIKE = 4
 #: About the most pairs that are tested at once, which bounds the memory that a heap takes.
 BATCH = 100_000
+#: A key is a strip times this, plus a column. Both are below it, so the key fits in 64 bits.
+_STRIDE = 2**31
 
 
 def overlaps(boxes: Array, others: Array) -> Iterator[tuple[Array, Array]]:
@@ -57,17 +59,26 @@ def _candidates(boxes: Array, others: Array) -> Iterator[tuple[Array, Array]]:
     left, bottom, right, top = boxes
     widest, tallest = (others[2:] - others[:2]).max(axis=1) * 1.001  # for rounding
     height = max(tallest, np.sort(top - bottom)[len(top) // 2], SMALLEST)
-    strip = np.floor(others[1] / height)
-    keys = strip + 1j * others[0]  # numpy sorts by the real part, and then by the imaginary
+    width = height / 8  # of a column: narrow ones cost no more, and give fewer candidates
+    keys = _cells(others[1], height) * _STRIDE + _cells(others[0], width)
     order = keys.argsort()
-    keys, strips = keys[order], np.unique(strip)
-
-    lowest = strips.searchsorted(np.floor((bottom - tallest) / height))
-    crossed = strips.searchsorted(np.floor(top / height), "right") - lowest
-    one, strip = np.arange(len(left)).repeat(crossed), strips[ranges(lowest, crossed)]
-    first = keys.searchsorted(strip + 1j * (left - widest)[one])
-    count = keys.searchsorted(strip + 1j * right[one], "right") - first
+    keys = keys[order]
+    # Only the strips with something in them are visited, so that a vast box costs little.
+    strips = keys // _STRIDE
+    strips = strips[np.concatenate([[True], strips[1:] != strips[:-1]])]
+    lowest = strips.searchsorted(_cells(bottom - tallest, height))
+    crossed = strips.searchsorted(_cells(top, height), "right") - lowest
+    one = np.arange(len(left)).repeat(crossed)
+    starts = strips[ranges(lowest, crossed)] * _STRIDE
+    first = keys.searchsorted(starts + _cells(left - widest, width)[one])
+    count = keys.searchsorted(starts + _cells(right, width)[one], "right") - first
 
     cuts = count.cumsum().searchsorted(np.arange(BATCH, count.sum(), BATCH)).tolist()
     for part in map(slice, [0, *cuts], [*cuts, None]):
         yield one[part].repeat(count[part]), order[ranges(first[part], count[part])]
+
+
+def _cells(places: Array, size: float) -> Array:
+    """Numbers that keep the order of the places. Those that are very far out share the last."""
+    cells: Array = np.minimum(np.maximum(places / size + _STRIDE / 2, 0), _STRIDE - 1)
+    return cells.astype(np.int64)

@@ -9,7 +9,7 @@ from mien.checks import HUGE, LARGEST, SMALLEST, explain
 from mien.maths import Point, direction
 from mien.physics.components import Area, Body
 from mien.physics.space import Space
-from mien.physics.trails import Trails, sweep_of
+from mien.physics.trails import Trails, covered
 from mien.scene import Facing, Heading, Position
 from mien.terrain.arrays import floats
 from mien.terrain.cells import Array
@@ -23,6 +23,8 @@ AreaRow = tuple[Any, ...]
 BodyRow = tuple[Entity, Position, Body, Any]
 
 _STILL = Body(1, 1)
+#: An offset that needs no turning. Only a tuple is compared with it, since an array would raise.
+_CENTRED = 0.0, 0.0
 
 
 class Sweeps:
@@ -36,9 +38,8 @@ class Sweeps:
     def of_body(self, row: BodyRow) -> Sweep:
         entity, at, body, _ = row
         x, y, hw, hh = at.x, at.y, body.width / 2, body.height / 2
-        across, up = sweep_of(body, self._trails.get(entity))
-        across, up = across + hw, up + hh
-        return x - across, y - up, x + across, y + up, entity, x, y, hw, hh, entity, body
+        left, bottom, right, top = covered(x, y, hw, hh, body, self._trails.get(entity))
+        return left, bottom, right, top, entity, x, y, hw, hh, entity, body
 
     def of_area(self, row: AreaRow) -> Sweep:
         """With no Area, it is a point. A child makes do with its owner's components."""
@@ -53,13 +54,12 @@ class Sweeps:
                 host = Space.of(world).host(entity)
                 at = world.get(host, Position)
             body, facing = world.try_get(host, Body), facing or world.try_get(host, Facing)
-            if area and not _is_centred(area):
+            if area and not (type(area.offset) is tuple and area.offset == _CENTRED):
                 heading = heading or world.try_get(host, Heading)
         x, y = _centre(entity, area, at, facing, heading)
         hw, hh = (0, 0) if area is None else (area.width / 2, area.height / 2)
-        across, up = (0, 0) if body is None else sweep_of(body, self._trails.get(host))
-        across, up = across + hw, up + hh
-        sweep = x - across, y - up, x + across, y + up, entity, x, y, hw, hh, host, body
+        left, bottom, right, top = covered(x, y, hw, hh, body, self._trails.get(host))
+        sweep = left, bottom, right, top, entity, x, y, hw, hh, host, body
         self._of_areas[entity] = sweep
         return sweep
 
@@ -77,7 +77,8 @@ class Sweeps:
         """The same. An Area that is centred on its own Position needs no `of_area`."""
         plain, rest, trails = [], [], self._trails
         for row in rows:
-            if row[1] and row[2] and _is_centred(row[1]) and row[0] not in trails:
+            offset = row[1] and row[1].offset
+            if row[2] and type(offset) is tuple and offset == _CENTRED and row[0] not in trails:
                 plain.append(row)
             else:
                 rest.append(row)
@@ -88,25 +89,22 @@ class Sweeps:
 
 
 def _boxes(places: list[Position], shapes: list[Any], bodies: list[Body]) -> Array:
-    """For those that went straight. It raises ValueError for a bad value."""
+    """As `covered`, for those that went straight. It raises ValueError for a bad value."""
     if not places:
         return np.empty((4, 0))
-    x, y = floats([at.x for at in places]), floats([at.y for at in places])
-    width = floats([shape.width for shape in shapes], SMALLEST, LARGEST)
-    height = floats([shape.height for shape in shapes], SMALLEST, LARGEST)
-    across = abs(floats([body.moved_x for body in bodies])) + width / 2
-    up = abs(floats([body.moved_y for body in bodies])) + height / 2
-    return np.array([x - across, y - up, x + across, y + up])
+    centre = np.array([floats([at.x for at in places]), floats([at.y for at in places])])
+    sides = [shape.width for shape in shapes], [shape.height for shape in shapes]
+    half = np.array([floats(side, SMALLEST, LARGEST) for side in sides]) / 2
+    moves = [body.moved_x for body in bodies], [body.moved_y for body in bodies]
+    moved = np.array([floats(move) for move in moves])
+    low, high = centre - half - np.maximum(moved, 0), centre + half - np.minimum(moved, 0)
+    return np.concatenate([low, high])
 
 
 def _joined(boxes: Array, sweeps: list[Sweep]) -> Array:
     if not sweeps:
         return boxes
     return np.hstack([boxes, [floats([sweep[side] for sweep in sweeps]) for side in range(4)]])
-
-
-def _is_centred(area: Area) -> bool:
-    return type(area.offset) is tuple and area.offset == (0.0, 0.0)
 
 
 def _centre(

@@ -16,12 +16,24 @@ class Trails(Derived, dict[Entity, list[Point]]):
     """For each body that went far in this tick, which need not be in a straight line."""
 
 
-def sweep_of(body: Body, trail: list[Point] | None) -> Point:
-    """How far across, and how far up or down, it has been in this tick from where it is now."""
-    if not trail:
-        return abs(body.moved_x), abs(body.moved_y)
-    x, y = trail[-1]
-    return max(abs(each[0] - x) for each in trail), max(abs(each[1] - y) for each in trail)
+def covered(
+    x: float, y: float, hw: float, hh: float, body: Body | None, trail: list[Point] | None
+) -> Box:
+    """The box round all that a box has covered in this tick. It is given where it ended."""
+    left = bottom = right = top = 0.0
+    if trail:
+        (end_x, end_y), (xs, ys) = trail[-1], zip(*trail)
+        left, right, bottom, top = (
+            end_x - min(xs),
+            max(xs) - end_x,
+            end_y - min(ys),
+            max(ys) - end_y,
+        )
+    elif body:
+        dx, dy = body.moved_x, body.moved_y
+        left, right = (dx, 0.0) if dx > 0 else (0.0, -dx)
+        bottom, top = (dy, 0.0) if dy > 0 else (0.0, -dy)
+    return x - hw - left, y - hh - bottom, x + hw + right, y + hh + top
 
 
 def meeting_time(box: Box, x: float, y: float, point: Motion, boxes: Motion) -> float | None:
