@@ -35,12 +35,12 @@ class Huddle:
     def __init__(self, crowd: Crowd) -> None:
         rows, self.crowd = crowd.rows, crowd
         self.x, self.y, self.distance = crowd.x, crowd.y, crowd.distance
-        self.speed = floats([row[1].speed for row in rows], least=0)
         self.one, self.other, self.gap = crowd.one, crowd.other, crowd.gap
         if len(rows) > FEW:
             rows = [rows[each] for each in self._leave_out_loners().tolist()]
         self.entities, self.places = [row[0] for row in rows], [row[2] for row in rows]
         self.bodies, self.falls = [row[3] for row in rows], [row[4] for row in rows]
+        self.speed = floats([row[1].speed for row in rows], least=0)
         self.walkers = walkers_of(rows)
 
     def _leave_out_loners(self) -> Array:
@@ -48,15 +48,14 @@ class Huddle:
         is_paired = np.zeros(len(self.x), bool)
         is_paired[self.one] = is_paired[self.other] = True
         who, number = is_paired.nonzero()[0], is_paired.cumsum() - 1
-        self.x, self.y = self.x[who], self.y[who]
-        self.distance, self.speed = self.distance[who], self.speed[who]
+        self.x, self.y, self.distance = self.x[who], self.y[who], self.distance[who]
         self.one, self.other = number[self.one], number[self.other]
         return who
 
     def push(self, dt: float, space: Space) -> None:
         one, count = self.one, len(self.x)
-        dx = floats([body.dx for body in self.bodies]).copy()
-        dy = floats([body.dy for body in self.bodies]).copy()
+        dx = floats([body.dx for body in self.bodies])
+        dy = floats([body.dy for body in self.bodies])
         # A push is at most half a step, so that a walker always gets on. One that has arrived has
         # the same limit: if a wall stopped a longer push, it would seem to have been knocked aside.
         step = lengths(dx, dy)
@@ -66,6 +65,7 @@ class Huddle:
 
         away_x, away_y = self._away()
         if step.any():  # or nobody has a step to give up
+            dx, dy = dx.copy(), dy.copy()
             self._queue(dx, dy, away_x, away_y)
         pushes = EASE * np.maximum(self.distance[one] * SETTLED - self.gap, 0)
         push_x, push_y = (np.bincount(one, away * pushes, count) for away in (away_x, away_y))

@@ -36,13 +36,17 @@ def neighbours(x: Array, y: Array, distance: Array) -> Pairs:
     else:
         sides = np.ldexp(1.0, np.frexp(np.maximum(distance, 1e-3))[1])  # similar distances share
         found = [_candidates(x, y, side, sides == side) for side in np.unique(sides)]
-        one, other = map(np.concatenate, zip(*found))
+        one, other = found[0] if len(found) == 1 else map(np.concatenate, zip(*found))
     gap = lengths(x[one] - x[other], y[one] - y[other])
     kept = ((gap < distance[one]) & (one != other)).nonzero()[0]
-    # One key sorts several times faster than two, and its fraction stays below a half.
-    kept = kept[(one[kept] + gap[kept] / distance[one[kept]] / 2).argsort(kind="stable")]
-    kept = kept[ranks(one[kept]) < MOST_NEAR]
-    return Pairs(one[kept], other[kept], gap[kept])
+    one, other, gap = one[kept], other[kept], gap[kept]
+    if len(one) > 1:
+        # One key sorts several times faster than two, and its fraction stays below a half.
+        kept = (one + gap / distance[one] / 2).argsort(kind="stable")
+        if len(kept) > MOST_NEAR:
+            kept = kept[ranks(one[kept]) < MOST_NEAR]
+        one, other, gap = one[kept], other[kept], gap[kept]
+    return Pairs(one, other, gap)
 
 
 def lengths(dx: Array, dy: Array) -> Array:
@@ -51,8 +55,9 @@ def lengths(dx: Array, dy: Array) -> Array:
 
 
 def ranks(ordered: Array) -> Array:
-    """For each of some sorted numbers, how many equal ones come before it."""
-    return np.arange(len(ordered)) - ordered.searchsorted(ordered)
+    """For each of some sorted indexes, how many equal ones come before it."""
+    counts = np.bincount(ordered)
+    return np.arange(len(ordered)) - (counts.cumsum() - counts)[ordered]
 
 
 def _candidates(x: Array, y: Array, side: float, asks: Array) -> tuple[Array, Array]:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from mien import Entity, World
+from mien import Entity, Owner, World
 from mien.checks import HUGE, LARGEST, SMALLEST, explain
 from mien.maths import Point, direction
 from mien.physics.components import Area, Body
@@ -21,10 +21,12 @@ Sweep = tuple[float, float, float, float, Entity, float, float, float, float, En
 AreaRow = tuple[Any, ...]
 #: An entity, its Position and Body, and the component that it is sensed by.
 BodyRow = tuple[Entity, Position, Body, Any]
+#: The nearest owner of a child that has a Position, and what the child can borrow from it.
+Host = tuple[Entity, Position, Body | None, Facing | None, Heading | None]
 
+#: Up to this many children are quicker to look up one by one.
+FEW_CHILDREN = 100
 _STILL = Body(1, 1)
-#: An offset that needs no turning. Only a tuple is compared with it, since an array would raise.
-_CENTRED = 0.0, 0.0
 
 
 class Sweeps:
@@ -34,6 +36,8 @@ class Sweeps:
         self._world, self._trails = world, trails
         #: Kept since a hurtbox is asked for twice: as an Area, and as something to sense.
         self._of_areas: dict[Entity, Sweep] = {}
+        #: Every entity with a Position, if there are so many children that it pays to list them.
+        self._hosts: dict[Entity, Host] = {}
 
     def of_body(self, row: BodyRow) -> Sweep:
         entity, at, body, _ = row
@@ -46,22 +50,26 @@ class Sweeps:
         entity, area, at, body, facing, heading, owner = row
         if known := self._of_areas.get(entity):
             return known
-        host, world = entity, self._world
+        host = entity
         if at is None:
-            if owner and (at := world.try_get(owner.entity, Position)):
-                host = owner.entity
-            else:
-                host = Space.of(world).host(entity)
-                at = world.get(host, Position)
-            body, facing = world.try_get(host, Body), facing or world.try_get(host, Facing)
-            if area and not (type(area.offset) is tuple and area.offset == _CENTRED):
-                heading = heading or world.try_get(host, Heading)
+            found = owner and self._hosts.get(owner.entity)
+            host, at, body, its_facing, its_heading = found or self._host_of(entity, owner)
+            facing, heading = facing or its_facing, heading or its_heading
         x, y = _centre(entity, area, at, facing, heading)
         hw, hh = (0, 0) if area is None else (area.width / 2, area.height / 2)
         left, bottom, right, top = covered(x, y, hw, hh, body, self._trails.get(host))
         sweep = left, bottom, right, top, entity, x, y, hw, hh, host, body
         self._of_areas[entity] = sweep
         return sweep
+
+    def _host_of(self, child: Entity, owner: Owner | None) -> Host:
+        world, get = self._world, self._world.try_get
+        if owner and (at := get(owner.entity, Position)):
+            host = owner.entity
+        else:
+            host = Space.of(world).host(child)
+            at = world.get(host, Position)
+        return host, at, get(host, Body), get(host, Facing), get(host, Heading)
 
     def body_boxes(self, rows: list[BodyRow]) -> tuple[list[BodyRow], Array]:
         """The rows in a new order, and their boxes. Only a body with a trail needs `of_body`."""
@@ -78,10 +86,14 @@ class Sweeps:
         plain, rest, trails = [], [], self._trails
         for row in rows:
             offset = row[1] and row[1].offset
-            if row[2] and type(offset) is tuple and offset == _CENTRED and row[0] not in trails:
+            # An offset can be an array, which `==` would not give one answer for.
+            if row[2] and type(offset) is tuple and offset == (0.0, 0.0) and row[0] not in trails:
                 plain.append(row)
             else:
                 rest.append(row)
+        if not self._hosts and sum(row[2] is None for row in rest) > FEW_CHILDREN:
+            hosts = self._world.query(Position, Body | None, Facing | None, Heading | None)
+            self._hosts = {host[0]: host for host in hosts}
         floats([row[4].direction for row in plain if row[4]])  # only to refuse a bad Facing
         areas, bodies = [row[1] for row in plain], [row[3] or _STILL for row in plain]
         boxes = _boxes([row[2] for row in plain], areas, bodies)
