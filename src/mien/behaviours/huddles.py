@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from mien.behaviours.floors import Member, is_over_ledge, queue_on_floor
 from mien.behaviours.neighbours import lengths, ranks
 from mien.behaviours.walking import ARRIVED, WALKING
 from mien.physics import Space
-from mien.terrain.arrays import flags, floats
+from mien.terrain.arrays import columns, flags, floats
 from mien.terrain.cells import Array
 
 #: Up to this many are quicker to push all together than to pick from.
@@ -60,12 +61,11 @@ class Huddle:
         # the same limit: if a wall stopped a longer push, it would seem to have been knocked aside.
         step = lengths(dx, dy)
         pace = floats([walker.speed if walker else 0 for walker in self.walkers], least=0)
-        pace = np.where(pace, pace, math.inf)
+        pace[pace == 0] = math.inf
         most = np.minimum(self.speed * dt, np.where(step, step, pace * dt) / 2)
 
         away_x, away_y = self._away()
         if step.any():  # or nobody has a step to give up
-            dx, dy = dx.copy(), dy.copy()
             self._queue(dx, dy, away_x, away_y)
         pushes = EASE * np.maximum(self.distance[one] * SETTLED - self.gap, 0)
         push_x, push_y = (np.bincount(one, away * pushes, count) for away in (away_x, away_y))
@@ -106,7 +106,8 @@ class Huddle:
         ]
         if not any(goals):
             return
-        goal_x, goal_y, left = self._ways(goals)
+        goal_x, goal_y, next_x, next_y, beyond = columns(5, self._ways(goals))
+        left = lengths(next_x - self.x, next_y - self.y) + beyond
         statuses = [goal and walker.status for walker, goal in zip(walkers, goals)]
         # Rows are in order of id, which settles a tie, so that no two wait for each other.
         order = np.empty(len(left), int)
@@ -143,21 +144,17 @@ class Huddle:
             if walker and walker.status == ARRIVED and walker.planned and not row[4]
         )
 
-    def _ways(self, goals: list[Any]) -> tuple[Array, Array, Array]:
-        """Where each is going, and how far it has still to walk."""
-        flat: list[float] = []
+    def _ways(self, goals: list[Any]) -> Iterator[tuple[float, ...]]:
+        """For each: its goal, the next point on its way, and how far it has to walk beyond that."""
         length_of = self.crowd.paths.length
         for entity, walker, goal in zip(self.entities, self.walkers, goals):
             if goal and (path := walker.path):  # which may end at a wall, short of the goal
-                flat += goal
-                flat += path[0]
-                flat.append(length_of(entity, path) if len(path) > 1 else 0)
+                (x, y), beyond = path[0], length_of(entity, path) if len(path) > 1 else 0.0
+                yield goal[0], goal[1], x, y, beyond
             elif goal and walker.status == ARRIVED:
-                flat += (*goal, walker.expected_x, walker.expected_y, 0)
+                yield *goal, walker.expected_x, walker.expected_y, 0.0
             else:
-                flat += (*goal, *goal, 0) if goal else _NOWHERE
-        goal_x, goal_y, x, y, beyond = np.fromiter(flat, float, len(flat)).reshape(-1, 5).T
-        return goal_x, goal_y, lengths(x - self.x, y - self.y) + beyond
+                yield (*goal, *goal, 0.0) if goal else _NOWHERE
 
     def _push_on_floors(self, away: Array, pushes: Array, most: list[float], space: Space) -> None:
         walkers = (falls and walker for falls, walker in zip(self.falls, self.walkers))

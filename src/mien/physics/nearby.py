@@ -57,12 +57,14 @@ def _all_at_once(
 ) -> list[Nearby]:
     """numpy finds the pairs, so that only those who are in one need a sweep."""
     rows, boxes = sweeps.area_boxes(rows)
-    bodies, body_boxes = sweeps.body_boxes(bodies)
-    bodiless, other_boxes = sweeps.area_boxes(bodiless)
+    bodies, sensed_boxes = sweeps.body_boxes(bodies)
+    if bodiless:
+        bodiless, more = sweeps.area_boxes(bodiless)
+        sensed_boxes = np.hstack([sensed_boxes, more])
     near: dict[int, list[Sweep]] = defaultdict(list)
     near.update({one: [] for one, row in enumerate(rows) if row[1].inside})
     sensed: dict[int, Sweep] = {}
-    for ones, others in overlaps(boxes, np.hstack([body_boxes, other_boxes])):
+    for ones, others in overlaps(boxes, sensed_boxes):
         for one, other in zip(ones.tolist(), others.tolist()):
             if other not in sensed:
                 if other < len(bodies):

@@ -1,5 +1,6 @@
 """The box round all that an Area or a Body has covered in a tick: one by one, or as an array."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from mien.physics.components import Area, Body
 from mien.physics.space import Space
 from mien.physics.trails import Trails, covered
 from mien.scene import Facing, Heading, Position
-from mien.terrain.arrays import floats
+from mien.terrain.arrays import checked, columns
 from mien.terrain.cells import Array
 
 #: The box's left, bottom, right and top; the entity; its centre and half size now; and the entity
@@ -26,7 +27,6 @@ Host = tuple[Entity, Position, Body | None, Facing | None, Heading | None]
 
 #: Up to this many children are quicker to look up one by one.
 FEW_CHILDREN = 100
-_STILL = Body(1, 1)
 
 
 class Sweeps:
@@ -72,51 +72,57 @@ class Sweeps:
         return host, at, get(host, Body), get(host, Facing), get(host, Heading)
 
     def body_boxes(self, rows: list[BodyRow]) -> tuple[list[BodyRow], Array]:
-        """The rows in a new order, and their boxes. Only a body with a trail needs `of_body`."""
+        """The rows in a new order, and their boxes. It raises ValueError for a bad value.
+
+        Only a body with a trail needs `of_body`.
+        """
         plain, rest = rows, []
         if trails := self._trails:
             plain = [row for row in rows if row[0] not in trails]
             rest = [row for row in rows if row[0] in trails]
-        bodies = [row[2] for row in plain]
-        boxes = _boxes([row[1] for row in plain], bodies, bodies)
+        boxes = _boxes(
+            (at.x, at.y, body.width, body.height, body.moved_x, body.moved_y)
+            for _, at, body, _ in plain
+        )
         return plain + rest, _joined(boxes, [*map(self.of_body, rest)])
 
     def area_boxes(self, rows: list[AreaRow]) -> tuple[list[AreaRow], Array]:
-        """The same. An Area that is centred on its own Position needs no `of_area`."""
+        """The same. An Area that is centred on its own Position needs no `of_area`.
+
+        One with an odd Facing does, which raises if that is bad.
+        """
         plain, rest, trails = [], [], self._trails
         for row in rows:
-            offset = row[1] and row[1].offset
+            entity, area, at, _, facing, _, _ = row
             # An offset can be an array, which `==` would not give one answer for.
-            if row[2] and type(offset) is tuple and offset == (0.0, 0.0) and row[0] not in trails:
+            is_centred = area and type(area.offset) is tuple and area.offset == (0.0, 0.0)
+            is_sound = facing is None or type(facing.direction) in (int, float)
+            if is_centred and is_sound and at and entity not in trails:
                 plain.append(row)
             else:
                 rest.append(row)
         if not self._hosts and sum(row[2] is None for row in rest) > FEW_CHILDREN:
             hosts = self._world.query(Position, Body | None, Facing | None, Heading | None)
             self._hosts = {host[0]: host for host in hosts}
-        floats([row[4].direction for row in plain if row[4]])  # only to refuse a bad Facing
-        areas, bodies = [row[1] for row in plain], [row[3] or _STILL for row in plain]
-        boxes = _boxes([row[2] for row in plain], areas, bodies)
+        boxes = _boxes(
+            (at.x, at.y, area.width, area.height, body.moved_x, body.moved_y)
+            if body
+            else (at.x, at.y, area.width, area.height, 0.0, 0.0)
+            for _, area, at, body, _, _, _ in plain
+        )
         return plain + rest, _joined(boxes, [*map(self.of_area, rest)])
 
 
-def _boxes(places: list[Position], shapes: list[Any], bodies: list[Body]) -> Array:
-    """As `covered`, for those that went straight. It raises ValueError for a bad value."""
-    if not places:
-        return np.empty((4, 0))
-    centre = np.array([floats([at.x for at in places]), floats([at.y for at in places])])
-    sides = [shape.width for shape in shapes], [shape.height for shape in shapes]
-    half = np.array([floats(side, SMALLEST, LARGEST) for side in sides]) / 2
-    moves = [body.moved_x for body in bodies], [body.moved_y for body in bodies]
-    moved = np.array([floats(move) for move in moves])
+def _boxes(rows: Iterable[tuple[float, ...]]) -> Array:
+    """As `covered`, from the centres, sizes and moves of those that went straight."""
+    fields = checked(columns(6, rows))
+    centre, half, moved = fields[:2], checked(fields[2:4], SMALLEST, LARGEST) / 2, fields[4:]
     low, high = centre - half - np.maximum(moved, 0), centre + half - np.minimum(moved, 0)
     return np.concatenate([low, high])
 
 
 def _joined(boxes: Array, sweeps: list[Sweep]) -> Array:
-    if not sweeps:
-        return boxes
-    return np.hstack([boxes, [floats([sweep[side] for sweep in sweeps]) for side in range(4)]])
+    return np.hstack([boxes, checked(columns(4, (it[:4] for it in sweeps)))]) if sweeps else boxes
 
 
 def _centre(

@@ -1,6 +1,8 @@
 """Helpers for the systems that work on many entities at once, with numpy."""
 
 import struct
+from collections.abc import Iterable, Sequence
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -12,21 +14,31 @@ from mien.terrain.cells import Array
 _MANY = 50
 
 
-def floats(values: list[Any], least: float = -HUGE, most: float = HUGE) -> Array:
-    """One field of many components, to read. If any is bad it raises, and the caller finds whose."""
+def floats(values: list[Any], least: float = -HUGE) -> Array:
+    """One field of many components. It raises ValueError if any is bad."""
     count = len(values)
     if count > _MANY and values[0] is values[-1] and values.count(values[0]) == count:
-        return floats(values[:1], least, most).repeat(count)
+        return floats(values[:1], least).repeat(count)
+    return checked(columns(count, [values]).ravel(), least)
+
+
+def columns(width: int, rows: Iterable[Sequence[Any]]) -> Array:
+    """An array of floats for each field of the rows. It raises ValueError for what is no number."""
     try:  # np.array is slower, and would take the text "1" for a number
-        column = np.frombuffer(struct.Struct(f"{count}d").pack(*values))
+        packed = b"".join(starmap(struct.Struct(f"{width}d").pack, rows))
     except struct.error:
         raise ValueError from None
-    if count:
+    return np.frombuffer(packed).reshape(-1, width).T.copy()
+
+
+def checked(numbers: Array, least: float = -HUGE, most: float = HUGE) -> Array:
+    """It raises ValueError if any is out of range, and the caller then finds whose that is."""
+    if numbers.size:
         # Both find a NaN, and are several times as quick as min and max for a few.
-        low, high = column.item(column.argmin()), column.item(column.argmax())
-        if not (least <= low and high <= most and -HUGE < low and high < HUGE):
+        low, high = numbers.item(numbers.argmin()), numbers.item(numbers.argmax())
+        if not (least <= low and high <= most and low > -HUGE and high < HUGE):
             raise ValueError
-    return column
+    return numbers
 
 
 def flags(values: list[bool]) -> Array:
