@@ -57,7 +57,8 @@ def lengths(dx: Array, dy: Array) -> Array:
 def ranks(ordered: Array) -> Array:
     """For each of some sorted indexes, how many equal ones come before it."""
     counts = np.bincount(ordered)
-    return np.arange(len(ordered)) - (counts.cumsum() - counts)[ordered]
+    firsts: Array = counts.cumsum() - counts
+    return np.arange(len(ordered)) - firsts.take(ordered)
 
 
 def _candidates(x: Array, y: Array, side: float, asks: Array) -> tuple[Array, Array]:

@@ -89,15 +89,15 @@ class Sweeps:
     def area_boxes(self, rows: list[AreaRow]) -> tuple[list[AreaRow], Array]:
         """The same. An Area that is centred on its own Position needs no `of_area`.
 
-        One with an odd Facing does, which raises if that is bad.
+        One whose Facing holds no plain number does, so that a bad value is named.
         """
         plain, rest, trails = [], [], self._trails
         for row in rows:
             entity, area, at, _, facing, _, _ = row
             # An offset can be an array, which `==` would not give one answer for.
             is_centred = area and type(area.offset) is tuple and area.offset == (0.0, 0.0)
-            is_sound = facing is None or type(facing.direction) in (int, float)
-            if is_centred and is_sound and at and entity not in trails:
+            is_usual = facing is None or type(facing.direction) in (int, float)
+            if is_centred and is_usual and at and entity not in trails:
                 plain.append(row)
             else:
                 rest.append(row)

@@ -1,7 +1,8 @@
 """Helpers for the systems that work on many entities at once, with numpy."""
 
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from itertools import starmap
 from typing import Any
 
@@ -19,16 +20,25 @@ def floats(values: list[Any], least: float = -HUGE) -> Array:
     count = len(values)
     if count > _MANY and values[0] is values[-1] and values.count(values[0]) == count:
         return floats(values[:1], least).repeat(count)
-    return checked(columns(count, [values]).ravel(), least)
+    return checked(_packed(count, [values]), least)
 
 
 def columns(width: int, rows: Iterable[Sequence[Any]]) -> Array:
     """An array of floats for each field of the rows. It raises ValueError for what is no number."""
-    try:  # np.array is slower, and would take the text "1" for a number
-        packed = b"".join(starmap(struct.Struct(f"{width}d").pack, rows))
+    return _packed(width, rows).reshape(-1, width).T.copy()
+
+
+def _packed(width: int, rows: Iterable[Sequence[Any]]) -> Array:
+    """`np.array` is slower, and would take the text "1" for a number."""
+    try:
+        return np.frombuffer(bytearray().join(starmap(_packer(width), rows)))
     except struct.error:
         raise ValueError from None
-    return np.frombuffer(packed).reshape(-1, width).T.copy()
+
+
+@lru_cache(16)
+def _packer(width: int) -> Callable[..., bytes]:
+    return struct.Struct(f"{width}d").pack
 
 
 def checked(numbers: Array, least: float = -HUGE, most: float = HUGE) -> Array:
