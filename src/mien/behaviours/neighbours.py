@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mien.terrain.arrays import ranges
 from mien.terrain.cells import Array
 
 #: The most neighbours that one is given, and about the most that it looks at for each cell.
@@ -35,13 +36,17 @@ def neighbours(x: Array, y: Array, distance: Array) -> Pairs:
     else:
         sides = np.ldexp(1.0, np.frexp(np.maximum(distance, 1e-3))[1])  # similar distances share
         found = [_candidates(x, y, side, sides == side) for side in np.unique(sides)]
-        one, other = map(np.concatenate, zip(*found))
+        one, other = found[0] if len(found) == 1 else map(np.concatenate, zip(*found))
     gap = lengths(x[one] - x[other], y[one] - y[other])
     kept = ((gap < distance[one]) & (one != other)).nonzero()[0]
-    # One key sorts several times faster than two, and its fraction stays below a half.
-    kept = kept[(one[kept] + gap[kept] / distance[one[kept]] / 2).argsort(kind="stable")]
-    kept = kept[ranks(one[kept]) < MOST_NEAR]
-    return Pairs(one[kept], other[kept], gap[kept])
+    one, other, gap = one[kept], other[kept], gap[kept]
+    if len(one) > 1:
+        # One key sorts several times faster than two, and its fraction stays below a half.
+        kept = (one + gap / distance[one] / 2).argsort(kind="stable")
+        if len(kept) > MOST_NEAR:
+            kept = kept[ranks(one[kept]) < MOST_NEAR]
+        one, other, gap = one[kept], other[kept], gap[kept]
+    return Pairs(one, other, gap)
 
 
 def lengths(dx: Array, dy: Array) -> Array:
@@ -50,8 +55,10 @@ def lengths(dx: Array, dy: Array) -> Array:
 
 
 def ranks(ordered: Array) -> Array:
-    """For each of some sorted numbers, how many equal ones come before it."""
-    return np.arange(len(ordered)) - ordered.searchsorted(ordered)
+    """For each of some sorted indexes, how many equal ones come before it."""
+    counts = np.bincount(ordered)
+    firsts: Array = counts.cumsum() - counts
+    return np.arange(len(ordered)) - firsts.take(ordered)
 
 
 def _candidates(x: Array, y: Array, side: float, asks: Array) -> tuple[Array, Array]:
@@ -60,12 +67,11 @@ def _candidates(x: Array, y: Array, side: float, asks: Array) -> tuple[Array, Ar
     keys = column * _STRIDE + row
     order = keys.argsort(kind="stable")
     keys, asks = keys[order], asks[order]
-    wanted = (_AROUND + keys[asks]).ravel()
+    askers = asks.nonzero()[0]
+    wanted = _AROUND + keys[askers]
     first = keys.searchsorted(wanted)
     size = keys.searchsorted(wanted + 2, "right") - first
-    taken = np.minimum(size, 3 * (MOST_NEAR + 1))
-    cell = np.arange(len(wanted)).repeat(taken)
-    own = asks.nonzero()[0] - first[len(first) // 3 : 2 * len(first) // 3]
-    skip = np.tile(own - 3 * MOST_NEAR // 2, 3) - (taken.cumsum() - taken)
-    within = (np.arange(len(cell)) + skip[cell]) % size[cell]
-    return np.tile(order[asks], 3)[cell], order[first[cell] + within]
+    skip = np.concatenate([askers - first[1] - 3 * MOST_NEAR // 2] * 3)
+    taken = np.minimum(size, 3 * (MOST_NEAR + 1)).ravel()
+    within = ranges(skip, taken) % size.repeat(taken)
+    return np.concatenate([order[askers]] * 3).repeat(taken), order[first.repeat(taken) + within]

@@ -1,0 +1,146 @@
+"""The box round all that an Area or a Body has covered in a tick: one by one, or as an array."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from mien import Entity, Owner, World
+from mien.checks import HUGE, LARGEST, SMALLEST, explain
+from mien.maths import Point, direction
+from mien.physics.components import Area, Body
+from mien.physics.space import Space
+from mien.physics.trails import Trails, covered
+from mien.scene import Facing, Heading, Position
+from mien.terrain.arrays import checked, columns
+from mien.terrain.cells import Array
+
+#: The box's left, bottom, right and top; the entity; its centre and half size now; and the entity
+#: and the Body that move it.
+Sweep = tuple[float, float, float, float, Entity, float, float, float, float, Entity, Body | None]
+#: An entity, its Area, and its own Position, Body, Facing, Heading and Owner. Any can be None.
+AreaRow = tuple[Any, ...]
+#: An entity, its Position and Body, and the component that it is sensed by.
+BodyRow = tuple[Entity, Position, Body, Any]
+#: The nearest owner of a child that has a Position, and what the child can borrow from it.
+Host = tuple[Entity, Position, Body | None, Facing | None, Heading | None]
+
+#: Up to this many children are quicker to look up one by one.
+FEW_CHILDREN = 100
+
+
+class Sweeps:
+    """For one tick."""
+
+    def __init__(self, world: World, trails: Trails) -> None:
+        self._world, self._trails = world, trails
+        #: Kept since a hurtbox is asked for twice: as an Area, and as something to sense.
+        self._of_areas: dict[Entity, Sweep] = {}
+        #: Every entity with a Position, if there are so many children that it pays to list them.
+        self._hosts: dict[Entity, Host] = {}
+
+    def of_body(self, row: BodyRow) -> Sweep:
+        entity, at, body, _ = row
+        x, y, hw, hh = at.x, at.y, body.width / 2, body.height / 2
+        left, bottom, right, top = covered(x, y, hw, hh, body, self._trails.get(entity))
+        return left, bottom, right, top, entity, x, y, hw, hh, entity, body
+
+    def of_area(self, row: AreaRow) -> Sweep:
+        """With no Area, it is a point. A child makes do with its owner's components."""
+        entity, area, at, body, facing, heading, owner = row
+        if known := self._of_areas.get(entity):
+            return known
+        host = entity
+        if at is None:
+            found = owner and self._hosts.get(owner.entity)
+            host, at, body, its_facing, its_heading = found or self._host_of(entity, owner)
+            facing, heading = facing or its_facing, heading or its_heading
+        x, y = _centre(entity, area, at, facing, heading)
+        hw, hh = (0, 0) if area is None else (area.width / 2, area.height / 2)
+        left, bottom, right, top = covered(x, y, hw, hh, body, self._trails.get(host))
+        sweep = left, bottom, right, top, entity, x, y, hw, hh, host, body
+        self._of_areas[entity] = sweep
+        return sweep
+
+    def _host_of(self, child: Entity, owner: Owner | None) -> Host:
+        world, get = self._world, self._world.try_get
+        if owner and (at := get(owner.entity, Position)):
+            host = owner.entity
+        else:
+            host = Space.of(world).host(child)
+            at = world.get(host, Position)
+        return host, at, get(host, Body), get(host, Facing), get(host, Heading)
+
+    def body_boxes(self, rows: list[BodyRow]) -> tuple[list[BodyRow], Array]:
+        """The rows in a new order, and their boxes. It raises ValueError for a bad value.
+
+        Only a body with a trail needs `of_body`.
+        """
+        plain, rest = rows, []
+        if trails := self._trails:
+            plain = [row for row in rows if row[0] not in trails]
+            rest = [row for row in rows if row[0] in trails]
+        boxes = _boxes(
+            (at.x, at.y, body.width, body.height, body.moved_x, body.moved_y)
+            for _, at, body, _ in plain
+        )
+        return plain + rest, _joined(boxes, [*map(self.of_body, rest)])
+
+    def area_boxes(self, rows: list[AreaRow]) -> tuple[list[AreaRow], Array]:
+        """The same. An Area that is centred on its own Position needs no `of_area`.
+
+        One whose Facing holds no plain number does, so that a bad value is named.
+        """
+        plain, rest, trails = [], [], self._trails
+        for row in rows:
+            entity, area, at, _, facing, _, _ = row
+            # An offset can be an array, which `==` would not give one answer for.
+            is_centred = area and type(area.offset) is tuple and area.offset == (0.0, 0.0)
+            is_usual = facing is None or type(facing.direction) in (int, float)
+            if is_centred and is_usual and at and entity not in trails:
+                plain.append(row)
+            else:
+                rest.append(row)
+        if not self._hosts and sum(row[2] is None for row in rest) > FEW_CHILDREN:
+            hosts = self._world.query(Position, Body | None, Facing | None, Heading | None)
+            self._hosts = {host[0]: host for host in hosts}
+        boxes = _boxes(
+            (at.x, at.y, area.width, area.height, body.moved_x, body.moved_y)
+            if body
+            else (at.x, at.y, area.width, area.height, 0.0, 0.0)
+            for _, area, at, body, _, _, _ in plain
+        )
+        return plain + rest, _joined(boxes, [*map(self.of_area, rest)])
+
+
+def _boxes(rows: Iterable[tuple[float, ...]]) -> Array:
+    """As `covered`, from the centres, sizes and moves of those that went straight."""
+    fields = checked(columns(6, rows))
+    centre, half, moved = fields[:2], checked(fields[2:4], SMALLEST, LARGEST) / 2, fields[4:]
+    low, high = centre - half - np.maximum(moved, 0), centre + half - np.minimum(moved, 0)
+    return np.concatenate([low, high])
+
+
+def _joined(boxes: Array, sweeps: list[Sweep]) -> Array:
+    return np.hstack([boxes, checked(columns(4, (it[:4] for it in sweeps)))]) if sweeps else boxes
+
+
+def _centre(
+    entity: Entity, area: Area | None, at: Position, facing: Facing | None, heading: Heading | None
+) -> Point:
+    try:
+        dx, dy = (0, 0) if area is None else area.offset
+        if heading is not None and (dx or dy):
+            cos, sin = direction(heading.degrees)
+            dx, dy = dx * cos - dy * sin, dx * sin + dy * cos
+        elif facing is not None and facing.direction < 0:
+            dx = -dx
+        x, y = at.x + dx, at.y + dy
+        has_size = area is None or (
+            SMALLEST <= area.width <= LARGEST and SMALLEST <= area.height <= LARGEST
+        )
+        if has_size and -HUGE < x < HUGE and -HUGE < y < HUGE:
+            return x, y
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise explain(entity, area, at, heading, facing)
