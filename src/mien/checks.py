@@ -21,6 +21,8 @@ VALUE_ERRORS = TypeError, ValueError, OverflowError, MienError
 
 
 def is_number(value: Any) -> bool:
+    if type(value) is float or type(value) is int:
+        return -HUGE < value < HUGE
     try:
         # Real covers the other two, but is slow to test.
         return isinstance(value, (float, int, Real)) and fabs(value) < HUGE
@@ -87,7 +89,8 @@ def check_rows(rows: Iterable[tuple[Any, ...]], *kinds: type) -> None:
 def check_alone(component: Any) -> None:
     """For a component whose entity is not known, as in its constructor."""
     for name, rule in component.__rules__.items():
-        check_rule(component, name, rule)
+        if not rule.allows(getattr(component, name)):
+            check_rule(component, name, rule)
 
 
 def check_rule(holder: object, name: str, rule: Rule) -> None:

@@ -3,7 +3,9 @@
 It is several times as quick as a loop over the names. Only a class's own field names go into it.
 """
 
-from collections.abc import Iterable
+import dataclasses
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from gc import get_referents
 from typing import Any
 
@@ -45,6 +47,21 @@ class FieldCode:
         names |= {"fallbacks": layout.fallbacks, "was_deleted": layout.was_deleted}
         exec(source, names := names | {"get_referents": get_referents})
         return names
+
+
+@lru_cache(1024)
+def replacer(cls: Any, *names: str) -> Callable[..., Any]:
+    """`dataclasses.replace` for one class and these fields: call it with an object and values."""
+    fields = [field.name for field in dataclasses.fields(cls) if field.init]
+    # The class also lists each InitVar and ClassVar there, which `fields` leaves out.
+    others = [it for name, it in cls.__dataclass_fields__.items() if name not in fields]
+    if not set(names) <= set(fields) or any("ClassVar" not in str(it.type) for it in others):
+        return lambda old, *values: dataclasses.replace(old, **dict(zip(names, values)))
+    given = {name: f"v{at}" for at, name in enumerate(names)}
+    arguments = ", ".join(f"{name}={given.get(name, f'old.{name}')}" for name in fields)
+    source = f"lambda old, {', '.join(given.values())}: cls({arguments})"
+    function: Callable[..., Any] = eval(source, {"cls": cls})
+    return function
 
 
 def _line(statements: Iterable[str]) -> str:

@@ -260,6 +260,8 @@ class Layout:
         cls = self.cls
         computed = {n for b in cls.__mro__[:-1] for n in vars(b) if self._is_computed(n)}
         struct = issubclass(cls, msgspec.Struct)
+        if not self.has_dict:  # then no attribute can be stored under a property's name
+            computed &= self.fields.keys()
         if not struct and not is_pydantic(cls) and computed <= {"__dict__", "__weakref__"}:
             return object.__setattr__ if _overrides(cls, "__setattr__") else setattr
         store = msgspec.structs.force_setattr if struct else object.__setattr__

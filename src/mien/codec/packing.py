@@ -1,6 +1,7 @@
 """One component to bytes and back, within one process."""
 
-from collections.abc import Callable, Iterable, Sequence
+import marshal
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache, partial
 from itertools import chain
 from operator import itemgetter
@@ -13,7 +14,7 @@ from mien.codec.decoder import Decoder, Names
 from mien.codec.encoder import Encoder
 from mien.codec.field_code import FieldCode
 from mien.codec.graph import is_frozen_object
-from mien.codec.layout import Layout, find_layout, layout_of
+from mien.codec.layout import Layout, find_layout, layout_of, shared_defaults
 from mien.codec.natives import SCALARS
 from mien.codec.refusal import OR_ELSE, Refusal
 
@@ -40,8 +41,16 @@ class _Numbers(Names):
 _NUMBERS = _Numbers()
 
 
+class _Plain(bytes):
+    """Packed fields that are scalars, classes or short tuples."""
+
+
+class _PlainWithLists(_Plain):
+    """The same, and lists of scalars."""
+
+
 class _Tree(bytes):
-    """Packed data that is more than a list of scalars."""
+    """Packed data of any other kind."""
 
     #: The frozen objects that it refers to, so that the very same ones come back.
     frozen: dict[str, Any] | None = None
@@ -61,8 +70,13 @@ class _Parker(Encoder):
         return id(value) in self._outside
 
 
+def holds_only_constants(data: bytes | None) -> bool:
+    """True if it is known that no field of the packed component was an object that can change."""
+    return type(data) is bytes or type(data) is _Plain
+
+
 class Packer:
-    """Packs one class: as a bare list if all its fields are scalars, otherwise as a tree."""
+    """Packs one class: as a bare list if all its fields are scalars, and as a tree if it must."""
 
     __slots__ = ("_is_flat", "_size", "cls", "pack", "unpack")
 
@@ -77,11 +91,11 @@ class Packer:
         self.cls, self._size, self._is_flat = cls, len(layout.names), layout.is_regular
         self.pack, self.unpack = _functions(cls, layout)
 
-    def unpack_columns(self, packed: Iterable[bytes]) -> list[Sequence[Any]] | None:
+    def unpack_columns(self, packed: Collection[bytes]) -> list[Sequence[Any]] | None:
         """Each field's values, with no object made, if all were packed as bare lists."""
-        rows = list(map(parse, packed))
-        if not self._size or set(map(type, rows)) != {list}:
+        if not self._size or set(map(type, packed)) != {bytes}:
             return None
+        rows = list(map(parse, packed))
         return [list(map(itemgetter(index), rows)) for index in range(self._size)]
 
     def pack_columns(self, columns: Sequence[Sequence[Any]]) -> list[bytes] | None:
@@ -98,8 +112,11 @@ def pack(value, deep=False):
     if type(value) is cls and id(value) not in ASSET_NAMES:
         try:
             {read}
-            if {are_scalars} and not ({has_others}):
-                return write([{variables}])
+            if not ({has_others}):
+                if {are_scalars}:
+                    return write([{variables}])
+                if {can_be_plain} and (data := _pack_plain([{variables}])):
+                    return data
         except (AttributeError, OverflowError, UnicodeError):
             pass  # an unset field, a huge int or a lone surrogate: the tree can hold those
     return _pack_tree(cls, value, deep)
@@ -107,7 +124,7 @@ def pack(value, deep=False):
 def unpack(data):
     if type(data) is _Tree:
         return _unpack_tree(cls, data)
-    new, [{variables}] = blank(), parse(data)
+    new, [{variables}] = blank(), parse(data) if type(data) is bytes else _unpack_plain(data)
     {store}
     return new
 """
@@ -123,11 +140,54 @@ def _functions(cls: type, layout: Layout) -> tuple[Any, Any]:
         read=code.read,
         are_scalars=" and ".join(f"type({it}) in SCALARS" for it in code.variables) or "True",
         has_others=code.has_others,
+        can_be_plain=not shared_defaults(cls),  # which the tree's encoder has to refuse
         variables=", ".join(code.variables),
         store=code.store(code.variables),
     )
     names = code.run(source, globals() | {"SCALARS": SCALARS, "ASSET_NAMES": ASSET_NAMES})
     return names["pack"], names["unpack"]
+
+
+#: Longer tuples and bytes are left to the tree, which keeps a large value that is held twice as one.
+_SHORT = 12
+_SMALL = SCALARS - {bytes}
+
+
+def _pack_plain(values: list[Any]) -> _Plain | None:
+    """The fields of most components that are not all scalars. None if they need a tree."""
+    class_places, list_ids = [], set()
+    for place, value in enumerate(values):
+        kind = type(value)
+        if kind in _SMALL:
+            continue
+        if id(value) in ASSET_NAMES:
+            return None
+        if kind is type:
+            values[place] = _NUMBERS.number(value)
+            class_places.append(place)
+        elif kind is list and id(value) not in list_ids and _SMALL.issuperset(map(type, value)):
+            list_ids.add(id(value))
+        elif not _is_short_tuple(value, depth=2):
+            return None
+    # Unlike msgpack, marshal tells a tuple from a list. Its version 2 gives equal values equal bytes.
+    data = marshal.dumps((values, class_places), 2)
+    return _PlainWithLists(data) if list_ids else _Plain(data)
+
+
+def _is_short_tuple(value: Any, depth: int) -> bool:
+    """Such as a point, or with a depth of 2, a path."""
+    if type(value) is not tuple or len(value) > _SHORT or id(value) in ASSET_NAMES:
+        return False
+    if _SMALL.issuperset(map(type, value)):
+        return True
+    return depth > 1 and all(type(it) in _SMALL or _is_short_tuple(it, depth - 1) for it in value)
+
+
+def _unpack_plain(data: _Plain) -> Any:
+    values, class_places = marshal.loads(data)
+    for place in class_places:
+        values[place] = _NUMBERS.find(values[place])
+    return values
 
 
 def _pack_tree(cls: type, value: Any, deep: bool = False) -> bytes:

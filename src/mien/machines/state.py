@@ -12,6 +12,7 @@ from mien.chart.configuration import Configuration
 from mien.chart.graph import Edge, Node, Slot
 from mien.chart.machine import Start
 from mien.chart.plan import Plan
+from mien.codec.packing import holds_only_constants
 from mien.entity import Entity
 from mien.machines.record import NEVER, HistoryRecord, Record
 
@@ -94,6 +95,28 @@ class MachineState(Struct, frozen=True, eq=False, weakref=True):
             covered,
         )
 
+    @classmethod
+    def before_start(
+        cls, entity: Entity, chart: Chart, starts: Mapping[int, bytes], children: dict[str, Entity]
+    ) -> "MachineState":
+        """In no state yet, as at a spawn. It is what `from_record` gives, but quicker."""
+        values = chart.templates
+        if starts:
+            values = [starts.get(index, template) for index, template in enumerate(values)]
+        return cls(
+            entity,
+            chart,
+            chart.empty,
+            children or _NO_CHILDREN,
+            NEVER,
+            [_UNSET] * chart.clock_size,
+            [None] * len(chart.slots),
+            values,
+            _NO_HISTORY,
+            _NO_DATA,
+            _NO_DATA,
+        )
+
     def record(self) -> Record:
         clock, configuration = self._clock, self.configuration
         record = Record(
@@ -162,8 +185,8 @@ class MachineState(Struct, frozen=True, eq=False, weakref=True):
         return self._parked[slot.index] or self._starts[slot.index]
 
     def has_flat(self, slot: Slot) -> bool:
-        """Whether a slot has parked data, with no object inside it."""
-        return type(self._parked[slot.index]) is bytes
+        """Whether a slot has parked data, with no object inside it that can change."""
+        return holds_only_constants(self._parked[slot.index])
 
     def size(self) -> int:
         """Roughly the bytes that it takes."""
@@ -171,10 +194,14 @@ class MachineState(Struct, frozen=True, eq=False, weakref=True):
         return sum(map(getsizeof, parts))
 
     def with_due(self, edge: Edge, tick: int) -> "MachineState":
-        return self._with_cell(edge.due_cell, tick)
+        clock = self._clock.copy()
+        clock[edge.due_cell] = tick
+        return self._with(clock, self._buffered)
 
     def with_held_since(self, edge: Edge, tick: int | None) -> "MachineState":
-        return self._with_cell(edge.held_cell, _UNSET if tick is None else tick)
+        clock = self._clock.copy()
+        clock[edge.held_cell] = _UNSET if tick is None else tick
+        return replace(self, _clock=clock)
 
     def with_buffered(self, edge: Edge, event: bytes | None) -> "MachineState":
         buffered = {index: data for index, data in self._buffered.items() if index != edge.index}
@@ -243,11 +270,6 @@ class MachineState(Struct, frozen=True, eq=False, weakref=True):
     def _with(self, clock: list[int], buffered: Mapping[int, bytes]) -> "MachineState":
         due = _next_due(self.configuration, clock, map(self.chart.timed.__getitem__, buffered))
         return replace(self, _clock=clock, _buffered=buffered or _NO_DATA, next_due=due)
-
-    def _with_cell(self, cell: int, tick: int) -> "MachineState":
-        clock = self._clock.copy()
-        clock[cell] = tick
-        return self._with(clock, self._buffered)
 
     def _leave(self, state: Node, tick: int, live: Live) -> HistoryRecord:
         inside = self.configuration.within(state)

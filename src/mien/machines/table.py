@@ -87,8 +87,10 @@ class StateTable(dict[int, MachineState]):
 
     def declarer(self, entity: int, cls: type) -> tuple[MachineState, list[Slot]] | None:
         """Whose states put this type on the entity, which may be its child, and by which slots."""
-        own = [(entity, None)] if entity in self else []
-        for owner, child in (*own, *self._bindings.get(entity, ())):
+        state = self.get(entity)
+        if state and (slots := state.chart.declared.get((None, cls))):
+            return state, slots
+        for owner, child in self._bindings.get(entity, ()):
             if slots := self[owner].chart.declared.get((child, cls)):
                 return self[owner], slots
         return None

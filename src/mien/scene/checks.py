@@ -64,9 +64,11 @@ def check_field(user: object, kind: type, name: str) -> None:
     """Only a dataclass says beforehand what fields it has."""
     if not isinstance(name, str) or not name.isidentifier() or name.startswith("_"):
         raise MienError(f"A {type(user).__name__} takes a field's plain name, not {name!r:.40}.")
+    if hasattr(kind, name):
+        return
     is_closed = is_dataclass(kind) and not hasattr(kind, "__post_init__")
     is_closed = is_closed or not kind.__dictoffset__
-    if is_closed and name not in hints_of(kind) and not hasattr(kind, name):
+    if is_closed and name not in hints_of(kind):
         raise no_field(user, kind, name, hints_of(kind))
 
 

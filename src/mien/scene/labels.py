@@ -122,8 +122,10 @@ class Bar:
 
 def _check_label(label: Text | Bar) -> None:
     check_alone(label)
-    check_choice(label, "window", *PLACES, None)
-    check_shows(label)
+    if label.window is not None:
+        check_choice(label, "window", *PLACES)
+    if label.shows is not None:
+        check_shows(label)
 
 
 def _check_fonts(font: object) -> None:

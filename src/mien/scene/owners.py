@@ -39,6 +39,8 @@ def shown_by(world: World, entity: Entity, user: object, kind: type) -> object:
 
 def holder_of(world: World, entity: Entity, user: object, kind: type) -> Entity | None:
     """Whose `kind` a component such as a Tween means. None while that is parked."""
+    if world.has(entity, kind):
+        return entity
     for each in with_owners(world, entity):
         if world.has(each, kind):
             return each

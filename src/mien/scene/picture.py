@@ -127,6 +127,10 @@ class Tint:
     alpha: int = 255
 
     def __post_init__(self) -> None:
+        red, green, blue, alpha = self.red, self.green, self.blue, self.alpha
+        are_whole = type(red) is type(green) is type(blue) is type(alpha) is int
+        if are_whole and 0 <= red | green | blue | alpha <= 255:  # quick, for tweens
+            return
         for name in ("red", "green", "blue", "alpha"):
             if not isinstance(part := getattr(self, name), int) or not 0 <= part <= 255:
                 raise MienError(

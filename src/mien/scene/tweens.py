@@ -1,13 +1,16 @@
 """Changes over time. These do change the world, so they have systems."""
 
 import dataclasses
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, field, replace
-from functools import cache
+from functools import cache, lru_cache
+from operator import itemgetter
 from typing import Any, ClassVar, Self, get_args
 
 from mien.chart.state import to_ticks
-from mien.checks import AMOUNT, HUGE, check_alone, explain
+from mien.checks import AMOUNT, HUGE, VALUE_ERRORS, check_alone, explain
+from mien.codec.field_code import replacer
 from mien.codec.hints import hints_of
 from mien.entity import Entity
 from mien.errors import MienError, brief, suggest
@@ -18,7 +21,7 @@ from mien.scene.owners import holder_of
 from mien.scene.picture import Position, Sound
 from mien.scene.timing import entered_at
 from mien.store import Query
-from mien.world import Effect, Ongoing, Timed, World
+from mien.world import Effect, Ongoing, Owner, ReplaceEach, Timed, World, internals
 
 
 @dataclass(slots=True)
@@ -63,12 +66,14 @@ class Tween(Effect):
         _easing(self)
         if (self.to is None) == (self.by is None):
             raise MienError(f"The Tween of {self.field!r} needs either to= or by=.")
-        if not isinstance(self.also, Tween | None):
+        if self.also is not None and not isinstance(self.also, Tween):
             raise MienError(f"Tween.also is another Tween, not {self.also!r:.60}.")
 
     def begun(self, tick: int) -> Self:
         also = self.also and self.also.begun(tick)
-        return replace(self, also=also, ticks=0, origin=None, ended=False, visit=-1, shift=())
+        restart = replacer(type(self), "also", "ticks", "origin", "ended", "visit", "shift")
+        begun: Self = restart(self, also, 0, None, False, -1, ())
+        return begun
 
 
 @dataclass(slots=True)
@@ -85,7 +90,8 @@ class Lifetime(Effect):
             check_alone(self)
 
     def begun(self, tick: int) -> Self:
-        return replace(self, ticks=0)
+        begun: Self = replacer(type(self), "ticks")(self, 0)
+        return begun
 
 
 def tween_done(tween: Tween) -> bool:
@@ -97,20 +103,93 @@ def tween_done(tween: Tween) -> bool:
 def run_tweens(tweens: Query[Tween], world: World) -> None:
     #: Frozen components, which are replaced once all their fields are known.
     changed: dict[tuple[Entity, type], Any] = {}
+    inner, tick, rate = internals(world), world.tick, 1 / world.dt
     for entity, first in tweens:
-        _restart_at_new_visit(world, entity, first)
+        if inner.states.declarer(entity, Tween):
+            _restart_at_new_visit(world, entity, first)
+        held = inner.components(entity)
         for tween in _chain(first):
-            if tween.ended or (holder := holder_of(world, entity, tween, tween.kind)) is None:
+            if tween.ended:
                 continue
-            key = holder, tween.kind
-            component = changed[key] if key in changed else world.get(*key)
-            eased = _advance(tween, entity, component, world)
-            try:
-                new = _with(component, tween.field, _value(tween, entity, eased))
-            except MienError:  # some easings overshoot, to where a Tint or a volume cannot go
-                new = _with(component, tween.field, _value(tween, entity, min(max(eased, 0), 1)))
+            key = entity, tween.kind
+            if (component := held.get(tween.kind)) is None:
+                if (holder := holder_of(world, entity, tween, tween.kind)) is None:
+                    continue
+                key, component = (holder, tween.kind), world.get(holder, tween.kind)
+            component = changed.get(key, component)
+            new = _run_usual(tween, component, tick, rate)
+            if new is None:
+                new = _run(tween, entity, component, world)
             if new is not component:
                 changed[key] = new
+    _put_back(world, changed)
+
+
+def _run_usual(tween: Tween, component: Any, tick: int, rate: float) -> Any:
+    """As `_run`, for one number that it has had to itself. None if not, with nothing changed."""
+    name, origin = tween.field, tween.origin
+    try:
+        is_whole, replaced = _usual_field(tween.kind, name)
+        now = getattr(component, name)
+        if origin is None:
+            origin = name, now if tween.start is None else tween.start
+        elif origin[0] != name or tween.ran != tick - 1:
+            return None
+        first = origin[1]
+        if tween.shift or type(first) not in (float, int) or type(component) is not tween.kind:
+            return None
+        eased, ended = _progress(tween.ticks + 1, tween.seconds, rate, tween.ease, tween.loop)
+        last = tween.to if tween.by is None else first + tween.by
+        value = _between(first, last, eased, 0, is_whole)
+        if replaced:
+            component = replaced(component, value)
+        else:
+            setattr(component, name, value)
+    except (*VALUE_ERRORS, AttributeError, KeyError):  # `_run` deals with it, or says what is wrong
+        return None
+    tween.origin, tween.ticks, tween.ran, tween.ended = origin, tween.ticks + 1, tick, ended
+    return component
+
+
+@lru_cache(1024)
+def _usual_field(kind: Any, name: str) -> tuple[bool, Callable[[Any, float], Any] | None]:
+    """Whether it is whole, and how to replace it if it is frozen. Raises for an unusual class."""
+    if not _is_usual(kind):
+        raise TypeError
+    is_frozen = dataclasses.is_dataclass(kind) and kind.__dataclass_params__.frozen
+    return _is_whole(kind, name), replacer(kind, name) if is_frozen else None
+
+
+@lru_cache(1024)
+def _is_usual(kind: type) -> bool:
+    """Whether neither a Tween nor `world.add` has anything special to do for it."""
+    return not issubclass(kind, Effect | Owner | Sound | tuple)
+
+
+@lru_cache(4096, typed=True)  # a game's many tweens are mostly alike
+def _progress(ticks: int, seconds: float, rate: float, ease: str, loop: bool) -> tuple[float, bool]:
+    """How far along a Tween is, and whether it has ended."""
+    if not -HUGE < seconds < HUGE:
+        raise ValueError
+    total = max(to_ticks(seconds, rate), 1)
+    part = _part(ticks, total, loop)
+    return EASINGS[ease](part) if 0 < part < 1 else part, not loop and ticks >= total
+
+
+def _run(tween: Tween, entity: Entity, component: object, world: World) -> Any:
+    """One tick of it. Returns the same component, changed, or another if it is frozen."""
+    eased = _advance(tween, entity, component, world)
+    try:
+        return _with(component, tween.field, _value(tween, entity, eased))
+    except MienError:  # some easings overshoot, to where a Tint or a volume cannot go
+        return _with(component, tween.field, _value(tween, entity, min(max(eased, 0), 1)))
+
+
+def _put_back(world: World, changed: dict[tuple[Entity, type], Any]) -> None:
+    kinds = set(map(itemgetter(1), changed))
+    if kinds and kinds == set(map(type, changed.values())) and all(map(_is_usual, kinds)):
+        internals(world).submit(ReplaceEach(world.resources, changed))
+        return
     for (holder, _kind), component in changed.items():
         world.add(holder, _ongoing(world, holder, component))
 
@@ -129,8 +208,13 @@ def gliding(world: World) -> set[Entity | None]:
 def expire(mortals: Query[Lifetime], world: World) -> None:
     rate = 1 / world.dt
     for entity, lifetime in mortals:
-        lifetime.ticks += 1
-        if lifetime.ticks >= _length_in_ticks(entity, lifetime, rate):
+        lifetime.ticks = ticks = lifetime.ticks + 1
+        try:
+            if ticks + 1 < lifetime.seconds * rate and lifetime.seconds < HUGE:  # far from its end
+                continue
+        except VALUE_ERRORS:
+            pass  # the next line says what is wrong
+        if ticks >= _length_in_ticks(entity, lifetime, rate):
             world.despawn(entity)
 
 
@@ -163,8 +247,14 @@ def _restart_at_new_visit(world: World, entity: Entity, tween: Tween) -> None:
                 each.ticks, each.origin, each.ended, each.shift = 0, None, False, ()
 
 
-def _chain(tween: Tween | None) -> list[Tween]:
-    chain: list[Tween] = []
+def _chain(first: Tween) -> list[Tween]:
+    """It, and each that it runs `also`. They may form a ring."""
+    tween = first.also
+    if tween is None:
+        return [first]
+    if tween.also is None:
+        return [first, tween]
+    chain = [first]
     while tween is not None and not any(each is tween for each in chain):
         chain.append(tween)
         tween = tween.also
@@ -195,9 +285,20 @@ def _advance(tween: Tween, entity: Entity, component: object, world: World) -> f
 
 
 def _eased(tween: Tween, total: int) -> float:
-    part = tween.ticks / total
-    part = 1 - abs(part % 2 - 1) if tween.loop else min(part, 1)
+    part = _part(tween.ticks, total, tween.loop)
     return _easing(tween)(part) if 0 < part < 1 else part
+
+
+def _part(ticks: int, total: int, loop: bool) -> float:
+    part = ticks / total
+    return 1 - abs(part % 2 - 1) if loop else min(part, 1)
+
+
+def _between(first: float, last: float, eased: float, shift: float, is_whole: bool) -> float:
+    value = (last if eased == 1 else first + (last - first) * eased) + shift
+    if not abs(value) < HUGE:
+        raise ValueError
+    return round(value) if is_whole else value
 
 
 def _numbers(value: Any) -> tuple[Any, ...]:
@@ -210,10 +311,7 @@ def _value(tween: Tween, entity: Entity, eased: float) -> Any:
 
     def between(first: float, other: float) -> float:
         last = other if tween.by is None else first + other
-        value = (last if eased == 1 else first + (last - first) * eased) + next(shifts, 0)
-        if not abs(value) < HUGE:
-            raise ValueError
-        return round(value) if _is_whole(tween.kind, tween.field) else value
+        return _between(first, last, eased, next(shifts, 0), _is_whole(tween.kind, tween.field))
 
     try:
         if not isinstance(origin, tuple):

@@ -18,13 +18,17 @@ class Chunks:
     def fill(self, ids: list[int], rows: list[Any]) -> None:
         """Start again from sorted rows. Whoever is reading the old lists is not disturbed."""
         self._by_number: dict[int, Chunk] = {}
+        self.row_lists: list[list[Any]] = []
         start = 0
         while start < len(ids):
             number = ids[start] >> 8
             end = bisect_left(ids, (number + 1) << 8, start)
-            self._by_number[number] = bytearray([i & 255 for i in ids[start:end]]), rows[start:end]
+            last_bytes = [i & 255 for i in ids[start:end]] if number else ids[start:end]
+            chunk = self._by_number[number] = bytearray(last_bytes), rows[start:end]
+            self.row_lists.append(chunk[1])
             start = end
-        self._drop_empty()
+        self._numbers = list(self._by_number)
+        self._limit = 2 * len(self._numbers) + 16
 
     def put(self, entity: int, row: Any) -> None:
         ids, rows = self._by_number.get(entity >> 8) or self._open(entity >> 8)

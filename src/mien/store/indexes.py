@@ -1,7 +1,7 @@
 """Data derived from components, which the store keeps up to date an entity at a time."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, Protocol
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple, Protocol
 
 import esper
 from esper import entity_exists, try_component
@@ -11,8 +11,28 @@ from mien.store.chunks import Chunks
 from mien.store.query import QuerySignature
 
 Update = Callable[[int], None]
-#: Each entity's live components, by the type that each is filed under.
-Entities = Mapping[int, Mapping[type, Any]]
+
+
+class Database(NamedTuple):
+    """esper's own tables for one world, to read only."""
+
+    #: Each entity's live components, by the type that each is filed under.
+    by_entity: Mapping[int, Mapping[type, Any]]
+    by_type: Mapping[type, set[int]]
+    #: The entities that `esper.delete_entity` has marked. The other two still have them.
+    dead: set[int]
+
+    def having(self, types: Iterable[type]) -> set[int]:
+        """The living entities that have all of these."""
+        sources = []
+        for cls in types:
+            if cls not in self.by_type:
+                return set()
+            sources.append(self.by_type[cls])
+        if not sources:
+            return self.by_entity.keys() - self.dead
+        sources.sort(key=len)
+        return set.intersection(*sources) - self.dead
 
 
 class Patch(Struct, frozen=True, cache_hash=True):
@@ -42,10 +62,10 @@ class Index(Protocol):
 class Table(Chunks):
     """The rows of one query."""
 
-    __slots__ = ("_columns", "_entities", "_excluded", "required")
+    __slots__ = ("_columns", "_database", "_entities", "_excluded", "required")
 
-    def __init__(self, signature: QuerySignature, entities: Entities) -> None:
-        self._entities = entities
+    def __init__(self, signature: QuerySignature, database: Database) -> None:
+        self._database, self._entities = database, database.by_entity
         self._columns, self.required, self._excluded = signature
         self.rebuild()
 
@@ -56,16 +76,11 @@ class Table(Chunks):
         return self._refresh if touched or not self.required else None
 
     def rebuild(self) -> None:
-        columns = self._columns
-        held: dict[type, dict[int, Any]] = {cls: dict(esper.get_component(cls)) for cls in columns}
-        sources = sorted((held[cls] for cls in self.required), key=len)
-        found = set(sources[0] if sources else esper.get_entities())
-        for source in sources[1:]:
-            found &= source.keys()
+        found = self._database.having(self.required)
         for cls in self._excluded:
-            found.difference_update(entity for entity, _ in esper.get_component(cls))
-        ids = sorted(filter(entity_exists, found))
-        self.fill(ids, list(zip(ids, *(map(held[cls].get, ids) for cls in columns))))
+            found.difference_update(self._database.by_type.get(cls, ()))
+        ids, entities, columns = sorted(found), self._entities, self._columns
+        self.fill(ids, [(entity, *map(entities[entity].get, columns)) for entity in ids])
 
     def _refresh(self, entity: int) -> None:
         held = self._entities[entity]
@@ -73,10 +88,10 @@ class Table(Chunks):
         for cls in self._columns:
             component = held.get(cls)
             if component is None and cls in self.required:
-                return self.drop(entity)
+                return None  # it had no row before either, or `update_for` would have said `drop`
             row.append(component)
         if self._excluded and not self._excluded.isdisjoint(held):
-            return self.drop(entity)
+            return None
         self.put(entity, tuple(row))
 
 
@@ -105,7 +120,7 @@ class Tracker:
 
     def drop_all(self) -> None:
         for entity in sorted(self._held):
-            self.drop(entity)
+            self.removed(entity, self._held.pop(entity))
 
     def rebuild(self) -> None:
         held: list[tuple[int, Any]] = esper.get_component(self._cls)
@@ -113,7 +128,8 @@ class Tracker:
         for entity in sorted(e for e, held in self._held.items() if live.get(e) is not held):
             self.drop(entity)
         for entity in sorted(live.keys() - self._held.keys()):
-            self._refresh(entity)
+            self._held[entity] = live[entity]
+            self.added(entity, live[entity])
 
     def _refresh(self, entity: int) -> None:
         component: object = try_component(entity, self._cls)

@@ -10,7 +10,7 @@ from esper import add_component, entity_exists, get_component
 
 from mien.entity import Entity
 from mien.store.handle import WorldHandle
-from mien.store.indexes import Index, Patch, Table, Tracker, Update
+from mien.store.indexes import Database, Index, Patch, Table, Tracker, Update
 from mien.store.query import QuerySignature
 
 T = TypeVar("T")
@@ -92,6 +92,12 @@ class Store:
         """An entity's live components, by the type that each is filed under."""
         return self.by_entity.get(entity, _NOTHING)
 
+    def living(self, entity: int) -> Mapping[type, Any]:
+        """As `components`, but with none for an entity that does not `exist`."""
+        if esper._entity_count is not self._counter or self._dead:
+            return self.components(entity) if self.exists(entity) else _NOTHING
+        return self.by_entity.get(entity, _NOTHING)
+
     def entities(self) -> set[int]:
         return self.by_entity.keys() - self._dead
 
@@ -121,10 +127,11 @@ class Store:
 
     def table(self, signature: QuerySignature) -> Table:
         """The live rows of a query. Call `sync` first."""
-        if signature not in self._tables:
-            self._tables[signature] = self.visit(Table, signature, self.by_entity)
-            self._set_indexes((*self._indexes, self._tables[signature]))
-        return self._tables[signature]
+        if (table := self._tables.get(signature)) is None:
+            database = Database(self.by_entity, self._by_type, self._dead)
+            table = self._tables[signature] = self.visit(Table, signature, database)
+            self._set_indexes((*self._indexes, table))
+        return table
 
     def subscribe(self, index: Index) -> None:
         """Build an index, and keep it up to date from now on."""
@@ -194,14 +201,49 @@ class Store:
                 by_type[cls].add(entity)
             else:
                 by_type[cls] = {entity}
+        self._clear_caches()
+        for update in self._updates.get(patch) or self._find_updates(patch):
+            update(entity)
+
+    def fill(self, entity: int, components: dict[type, Any]) -> None:
+        """As `change`, for a new entity. Only the indexes that may take it need to hear of it."""
+        if get_component(_Token) is not self._token:
+            return self.visit(self.fill, entity, components)
+        held, by_type = self.by_entity[entity], self._by_type
+        held.update(components)
+        for cls in components:
+            if cls in by_type:
+                by_type[cls].add(entity)
+            else:
+                by_type[cls] = {entity}
+        self._clear_caches()
+        for update in self._first_updates(*held):
+            update(entity)
+
+    def replace_each(self, components: Mapping[tuple[int, type], Any]) -> None:
+        """As `change` for each entity and type in turn, but only where it has that type."""
+        if get_component(_Token) is not self._token:
+            return self.visit(self.replace_each, components)
+        self._clear_caches()
+        last_type, updates = None, list[Update]()
+        for (entity, cls), component in components.items():
+            if cls is not last_type:
+                last_type, patch = cls, Patch((), (cls,))
+                updates = self._updates.get(patch) or self._find_updates(patch)
+            held = self.by_entity.get(entity)
+            if held and cls in held and entity not in self._dead:
+                held[cls] = component
+                for update in updates:
+                    update(entity)
+
+    def _clear_caches(self) -> None:
+        """For a write that goes round esper's functions. The token stays."""
         singles, tuples = self._caches
-        if tuples or len(singles) > 1:  # esper has cached more than the token
+        if tuples or len(singles) > 1:
             singles.clear()
             tuples.clear()
             singles[_Token] = self._token
         self._reordered = None
-        for update in self._updates.get(patch) or self._find_updates(patch):
-            update(entity)
 
     def delete(self, entity: int) -> None:
         if get_component(_Token) is not self._token:
@@ -230,6 +272,7 @@ class Store:
         esper.clear_database()
         self._create_all(entities, columns)
         self._set_next_id(next_id)
+        self._token, self._stale = get_component(_Token), True
         self.sync()
 
     def bring_in(self, entities: Sequence[int], columns: Mapping[type, Mapping[int, Any]]) -> None:
@@ -287,6 +330,10 @@ class Store:
         self._updates[patch] = [it for index in self._indexes if (it := index.update_for(patch))]
         return self._updates[patch]
 
+    def _find_first_updates(self, *types: type) -> list[Update]:
+        patch = Patch((), types)
+        return [it for index in self._holders(*types) if (it := index.update_for(patch))]
+
     def _find_holders(self, *types: type) -> list[Index]:
         return [index for index in self._indexes if index.required.issubset(types)]
 
@@ -305,6 +352,7 @@ class Store:
         self._indexes = indexes
         #: Which indexes to tell of each kind of write, and of deleting an entity with some types.
         self._updates: dict[Patch, list[Update]] = {}
+        self._first_updates = lru_cache(MAX_CACHED)(self._find_first_updates)
         self._holders = lru_cache(MAX_CACHED)(self._find_holders)
 
 

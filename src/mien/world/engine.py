@@ -21,7 +21,7 @@ from mien.world.data.world_data import WorldData
 from mien.world.operations.attaching import attach, detach
 from mien.world.operations.conditions import Conditions
 from mien.world.operations.despawning import delete, despawn, forget_all, reconcile
-from mien.world.operations.edits import add, remove
+from mien.world.operations.edits import add, remove, replace_each
 from mien.world.operations.spawning import spawn
 from mien.world.operations.triggers import deliver, finish, force, pass_through
 from mien.world.schedule import Schedule
@@ -99,6 +99,8 @@ class Engine(WorldData):
                 despawn(self, entity)
             case commands.Add():
                 add(self, entity, command.component)
+            case commands.ReplaceEach():
+                replace_each(self, command.components)
             case commands.Remove():
                 remove(self, entity, command.kind, command.had)
             case commands.ChangeState():

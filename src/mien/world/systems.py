@@ -1,6 +1,7 @@
 """One system, and filling in its parameters."""
 
 from collections.abc import Callable, Mapping
+from operator import call
 from typing import Any
 
 from mien.chart.signature import Parameter, Signature
@@ -19,7 +20,8 @@ class System:
         #: By parameter name.
         self.queries: dict[str, QuerySignature] = {}
         self.resources: list[Parameter] = []
-        self._derived: dict[str, Any] = {}
+        #: For each parameter, a function that gives its value.
+        self._suppliers: list[Callable[[], object]] = []
         self._warned = False
         self._call: Callable[..., object]
         if run := as_processor(system, 1 / data.rate):
@@ -30,32 +32,37 @@ class System:
                 raise MienError(f"it is a class. Pass an instance: {self.name}().")
             signature = Signature(process_method(system), known)
             self._call, self.parameters = signature.call, signature.parameters
-            for parameter in self.parameters:
-                self._classify(parameter, data)
+            self._suppliers = [self._supplier(parameter, data) for parameter in self.parameters]
         except MienError as error:
             raise MienError(f"Cannot use the system {self.name}: {error}") from None
 
-    def _classify(self, parameter: Parameter, data: WorldData) -> None:
+    def _supplier(self, parameter: Parameter, data: WorldData) -> Callable[[], object]:
+        """Also notes the parameter in `queries` or `resources`."""
         if parameter.types == (Query,):
-            self.queries[parameter.name] = QuerySignature.from_annotation(parameter.annotation)
-        elif len(parameter.types) != 1 or parameter.types[0] in (float, int, object):
+            query = QuerySignature.from_annotation(parameter.annotation)
+            self.queries[parameter.name] = query
+            return lambda: Query(data.store.table(query).row_lists)
+        if len(parameter.types) != 1 or parameter.types[0] in (float, int, object):
             raise MienError(
                 f"parameter {parameter.name!r} must be a Query[...], the World or a resource. "
                 "A query's rows have the entities, and world.dt has the time step."
             )
-        elif issubclass(parameter.types[0], PerWorld):
-            self._derived[parameter.name] = parameter.types[0].of(data.world())
-        elif not isinstance(data.world(), parameter.types):
-            (cls,) = parameter.types
-            machines = data.charts.machines.values()
-            if cls not in data.resource_types and any(
-                (None, cls) in m.chart.declared for m in machines
-            ):
-                raise MienError(
-                    f"it asks for {cls.__name__}, which is a state's component and no resource. "
-                    f"Write {parameter.name}: Query[{cls.__name__}]."
-                )
-            self.resources.append(parameter)
+        (cls,) = parameter.types
+        if issubclass(cls, PerWorld):
+            derived = cls.of(data.world())
+            return lambda: derived
+        if isinstance(data.world(), cls):
+            return data.world
+        machines = data.charts.machines.values()
+        if cls not in data.resource_types and any(
+            (None, cls) in m.chart.declared for m in machines
+        ):
+            raise MienError(
+                f"it asks for {cls.__name__}, which is a state's component and no resource. "
+                f"Write {parameter.name}: Query[{cls.__name__}]."
+            )
+        self.resources.append(parameter)
+        return lambda: data.components(data.resources or 0).get(cls, parameter.default)
 
     def missing(self, resources: Mapping[type, Any]) -> list[Parameter]:
         """The absent resources that keep it from running."""
@@ -71,15 +78,7 @@ class System:
                 )
             return
         try:
-            self._call(*[self._argument(parameter, data) for parameter in self.parameters])
+            self._call(*map(call, self._suppliers))
         except BaseException as error:
             add_note(error, f"In the system {self.name}, at tick {data.tick}.")
             raise
-
-    def _argument(self, parameter: Parameter, data: WorldData) -> object:
-        if query := self.queries.get(parameter.name):
-            return Query(data.store.table(query).row_lists)
-        if parameter not in self.resources:
-            return self._derived.get(parameter.name, data.world())
-        resource = data.resource(parameter.types[0])
-        return parameter.default if resource is None else resource

@@ -1,5 +1,6 @@
 """One tick: the systems, the clock, and then the changes of state. docs/world.md has the order."""
 
+import gc
 from time import perf_counter
 
 from mien.chart.graph import Goal
@@ -32,7 +33,11 @@ def _tick(engine: Engine) -> None:
         listener.before_tick()
     if engine.rooms.loose:
         engine.rooms.pack_loose(engine.random)
+    # A tick makes many objects that do not outlast it. They would set off the cycle collector again
+    # and again, so it waits until they have gone.
+    was_collecting = gc.isenabled()
     try:
+        gc.disable()
         queue.busy = queue.ticking = engine.interrupted = True
         if ticked := run_systems(engine):
             engine.tick += 1
@@ -52,6 +57,8 @@ def _tick(engine: Engine) -> None:
     finally:
         queue.busy = queue.ticking = queue.in_systems = False
         engine.just_entered.clear()
+        if was_collecting:
+            gc.enable()
     if engine.listeners or queue.errors or queue.after_tick:
         engine.come_to_rest(ticked)
 
@@ -125,7 +132,7 @@ def _deliver_together(engine: Engine, command: SendAll) -> None:
             if entity not in gone:
                 count = len(held)
                 engine.settle(Send(entity, event))
-                if any(call == Despawn(entity) for call, _ in held[count:]):
+                if len(held) > count and Despawn(entity) in [call for call, _ in held[count:]]:
                     gone.add(entity)  # or a coin would go to both players
     finally:
         queue.held = None

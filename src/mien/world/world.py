@@ -3,7 +3,6 @@
 import random
 import weakref
 from collections.abc import Callable, Iterable, Mapping
-from itertools import chain
 from types import ModuleType
 from typing import Any, TypeVar, overload
 
@@ -81,7 +80,7 @@ class World:
     @property
     def dt(self) -> float:
         """Seconds a tick."""
-        return 1 / self._engine.rate
+        return 1 / self._engine.charts.rate
 
     @property
     def random(self) -> random.Random:
@@ -172,10 +171,14 @@ class World:
 
     def get(self, entity: Entity, kind: type[T]) -> T:
         """An entity's live component."""
-        engine, entity = self._engine, self._engine.resolve(entity)
+        engine = self._engine
+        if isinstance(kind, type) and kind in (held := engine.store.living(entity)):
+            component: T = held[kind]
+            return component
+        entity = engine.resolve(entity)
         # The second test is for an entity that `esper.delete_entity` has only marked.
         if self.has(entity, kind) or kind in engine.store.components(entity):
-            component: T = engine.store.components(entity)[kind]
+            component = engine.store.components(entity)[kind]
             return component
         if entity == RESOURCES:
             return self.resource(kind)
@@ -194,15 +197,19 @@ class World:
 
     def try_get(self, entity: Entity, kind: type[T]) -> T | None:
         """The same, or None if it has none."""
+        engine = self._engine
+        if isinstance(kind, type) and entity != RESOURCES and entity not in engine.reserved:
+            return engine.store.living(entity).get(kind)
         return self.get(entity, kind) if self.has(entity, kind) else None
 
     def resource(self, kind: type[T]) -> T:
         """A resource: short for `get(world.resources, kind)`."""
-        if self._engine.resources is None or not self.has(self._engine.resources, kind):
+        entity = self._engine.resources
+        if entity is None or (found := self.try_get(entity, kind)) is None:
             raise MienError(
                 f"There is no {name_of(kind)} resource. List one in World(resources=...)."
             )
-        return self.get(self._engine.resources, kind)
+        return found
 
     def has(self, entity: Entity, kind: type) -> bool:
         """Whether the entity exists and has a live component of this type."""
@@ -211,7 +218,7 @@ class World:
         engine = self._engine
         if entity == RESOURCES:
             return engine.resource(kind) is not None
-        return engine.alive(entity) and kind in engine.store.components(entity)
+        return kind in engine.store.living(entity) and entity not in engine.reserved
 
     @overload
     def query(self, a: type[A], /, *, without: Kinds = ()) -> list[tuple[Entity, A]]: ...
@@ -233,7 +240,10 @@ class World:
         """A list of `(entity, *components)` in ascending id. `T | None` makes one optional."""
         signature = QuerySignature.of(kinds, without)
         self._engine.sync()
-        return list(chain.from_iterable(self._engine.store.table(signature).row_lists))
+        rows: list[Any] = []
+        for chunk in self._engine.store.table(signature).row_lists:
+            rows += chunk
+        return rows
 
     def send(self, entity: Entity, event: object) -> None:
         """Offer an event to an entity's machines. It is dropped if no transition wants it."""
@@ -250,7 +260,8 @@ class World:
         if not queue.in_systems:
             raise MienError("Only a system can call send_all(). Anywhere else, use send().")
         for entity, event in events:
-            _check_event(entity, event)
+            if isinstance(event, _NO_EVENTS) or type(entity) is not int:
+                _check_event(entity, event)
         queue.external_events.append((commands.SendAll(RESOURCES, events), None))
 
     def change_state(self, entity: Entity, state: State | str | Return) -> None:

@@ -57,6 +57,12 @@ class Add(Command):
     component: object
 
 
+class ReplaceEach(Command):
+    """Many an `Add` of a type that is live, from one of mien's systems. Its `entity` is unused."""
+
+    components: dict[tuple[Entity, type], object]
+
+
 class Remove(Command):
     kind: type
     #: Whether it was there at the call. Two removals in one system are no mistake.
@@ -108,7 +114,7 @@ class CommandQueue:
         self.notifications: deque[Callable[[], None]] = deque()
         #: Entities whose owner has left their state, or gone.
         self.pending_despawns: deque[int] = deque()
-        #: Spawn, Despawn, Add, Remove, Attach, Detach and Forget.
+        #: Spawn, Despawn, Add, ReplaceEach, Remove, Attach, Detach and Forget.
         self.writes: Waiting = deque()
         #: PassThrough and Finish.
         self.follow_ups: Waiting = deque()

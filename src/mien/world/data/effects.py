@@ -1,7 +1,9 @@
 """Components that begin when an entity is given them, so that one object can be used for many."""
 
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Self
+
+from mien.codec.field_code import replacer
 
 
 class Effect:
@@ -28,7 +30,8 @@ class Timed(Effect, Dated):
     since: int | None = field(default=None, compare=False, repr=False)
 
     def begun(self, tick: int) -> Self:
-        return replace(self, since=tick)
+        begun: Self = replacer(type(self), "since")(self, tick)
+        return begun
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,6 +24,7 @@ from mien.world.data.sharing import Sharing
 #: What `World.resources` gives in a world with no resources, so that reading it spawns nothing.
 #: It is past any real id. `resolve` turns it into the real entity once there is one.
 RESOURCES = Entity(2**53 + 1)
+_NOTHING: Mapping[type, Any] = {}
 
 
 def check_entity(entity: object) -> None:
@@ -114,13 +115,13 @@ class WorldData:
         return self.owners.owned.get(entity, ())
 
     def components(self, entity: int) -> Mapping[type, Any]:
-        return self.store.components(entity)
+        return self.store.by_entity.get(entity, _NOTHING)
 
     def column(self, cls: type) -> Mapping[int, Any]:
         return self.store.column(cls)
 
     def resource(self, cls: type) -> Any:
-        return None if self.resources is None else self.store.components(self.resources).get(cls)
+        return self.store.by_entity.get(self.resources or 0, _NOTHING).get(cls)
 
     def processors(self) -> list[Any]:
         return self.store.visit(registered_processors)

@@ -87,7 +87,8 @@ class Conditions:
         """Make new rows for the entities that need them."""
         self._check_resources()
         states, first_rows = self._data.states, self._first_rows
-        for entity in self._stale | self._changed:
+        written = self._stale | self._changed
+        for entity in (states.keys() & written) | (first_rows.keys() & written):
             state = states.get(entity)
             row = first_rows.get(entity)
             if row and not row.later and state and len(state.configuration.polled) == 1:
@@ -114,7 +115,7 @@ class Conditions:
                 if not (test(row.first) if row.second is None else test(row.first, row.second)):
                     continue
             except BaseException as error:
-                if row.edge and row.test != self._ask:  # which adds its own note
+                if row.edge and row.test not in (self._ask, self._ask_from):  # they add their own
                     note(error, row.edge.conditions[0], row.entity, row.edge)
                 if not isinstance(error, Exception):
                     raise
@@ -162,6 +163,9 @@ class Conditions:
         """A row's `test`, `first` and `second`: the game's own function if it can, else `_ask`."""
         condition = edge.plain_condition
         if condition is None:
+            only_waits = edge.delay is not None and edge.hold is None and not edge.yields_to
+            if only_waits and (tick := self._data.states[entity].due(edge)) is not None:
+                return self._ask_from, tick, (entity, edge)
             return self._ask, entity, edge
         held = self._data.store.components(entity)
         values: list[Any] = []
@@ -208,8 +212,17 @@ class Conditions:
         long_enough = self._has_held(entity, edge, holds(data, edge, entity, None)) and is_free
         return long_enough and (edge.delay is None or due(data, entity, edge) <= data.tick)
 
+    def _ask_from(self, tick: int, place: tuple[int, Edge]) -> bool:
+        """For an edge whose delay is over at that tick."""
+        return self._data.tick >= tick and self._ask(*place)
+
     def _ask_held(self, condition: Callable[[], object], place: tuple[int, Edge]) -> bool:
-        return self._has_held(place[0], place[1], bool(condition()))
+        entity, edge = place
+        if condition():
+            return self._has_held(entity, edge, True)
+        if self._data.states[entity].held_since(edge) is not None:
+            self._has_held(entity, edge, False)
+        return False
 
     def _has_held(self, entity: int, edge: Edge, is_true: bool) -> bool:
         data = self._data

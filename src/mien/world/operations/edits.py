@@ -1,5 +1,8 @@
 """`add` and `remove`: checked when they are called, and again when they take effect."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from mien.errors import MienError
 from mien.store import Patch
 from mien.world.data.world_data import WorldData
@@ -29,6 +32,15 @@ def add(data: WorldData, entity: int, component: object) -> None:
     data.store.change(entity, Patch((), (cls,)), (component,))
     if entity == data.resources:
         data.resource_types.add(cls)
+    _tell_watchers(data)
+
+
+def replace_each(data: WorldData, components: Mapping[tuple[Any, type], object]) -> None:
+    data.store.replace_each(components)
+    _tell_watchers(data)
+
+
+def _tell_watchers(data: WorldData) -> None:
     if (queue := data.queue).notifications:
         try:
             queue.adding = True

@@ -1,6 +1,9 @@
 """Spawning: checked when it is called, carried out when nothing else is running."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from itertools import repeat
+from types import NoneType
 
 from msgspec.structs import astuple
 
@@ -10,15 +13,17 @@ from mien.chart.graph import Node
 from mien.chart.machine import Machine, Start
 from mien.chart.plan import Move
 from mien.chart.state import State
+from mien.codec.layout import shared_defaults
 from mien.entity import Entity
 from mien.errors import MienError
-from mien.machines import MachineState, Record, own_starts
-from mien.store import Patch
+from mien.machines import MachineState, own_starts
 from mien.world.data.commands import Spawn
-from mien.world.data.effects import begun
+from mien.world.data.effects import Effect, begun
 from mien.world.data.owners import Owner
 from mien.world.data.world_data import WorldData
 from mien.world.transitions.transition import perform
+
+_NO_COMPONENTS = State, Declaration, Machine, Start
 
 
 def prepare(data: WorldData, parts: Sequence[object]) -> Spawn:
@@ -26,26 +31,39 @@ def prepare(data: WorldData, parts: Sequence[object]) -> Spawn:
     components: dict[type, object] = {}
     starts: list[Start] = []
     for part in parts:
-        if isinstance(part, Machine | Start):
-            starts.append(part if isinstance(part, Start) else Start(part, {}, {}, None))
-            continue
-        check_plain(part, "spawn()")
-        if type(part) in components:
-            raise MienError(f"spawn() was given {type(part).__name__} twice. An entity holds one.")
-        components[type(part)] = (
-            check_owner(data, part) if type(part) is Owner else begun(part, data.tick)
-        )
+        cls = type(part)
+        if _is_ordinary(cls) and cls not in components:
+            components[cls] = part.begun(data.tick) if isinstance(part, Effect) else part
+        elif isinstance(part, Start):
+            starts.append(part)
+        elif isinstance(part, Machine):
+            starts.append(Start(part, {}, {}, None))
+        else:
+            check_plain(part, "spawn()")
+            if cls in components:
+                raise MienError(f"spawn() was given {cls.__name__} twice. An entity holds one.")
+            components[cls] = (
+                check_owner(data, part) if type(part) is Owner else begun(part, data.tick)
+            )
     chart = _checked_chart(data, starts, components) if starts else None
     entity = data.store.create()
     data.reserved[entity] = chart
     return Spawn(entity, components, starts, chart)
 
 
+@lru_cache(4096)
+def _is_ordinary(cls: type) -> bool:
+    """Whether any instance would pass `check_plain`, and is no Owner."""
+    is_special = issubclass(cls, (*_NO_COMPONENTS, Owner, type, list, tuple, NoneType))
+    return not is_special and not shared_defaults(cls)
+
+
 def _checked_chart(data: WorldData, starts: list[Start], components: Iterable[type]) -> Chart:
+    names = []
     for start in starts:
         check_known(data, start.machine)
-    names = [start.machine.name for start in starts]
-    if len(set(names)) < len(names):
+        names.append(start.machine.name)
+    if len(names) > 1 and len(set(names)) < len(names):
         raise MienError(f"spawn() was given the same machine twice: {', '.join(names)}.")
     chart = data.charts.get(names)
     for cls in components:
@@ -56,12 +74,13 @@ def _checked_chart(data: WorldData, starts: list[Start], components: Iterable[ty
                 f"For this entity's own starting value, pass {machine}.using({cls.__name__}(...)). "
                 "For the state to cover the entity's own, attach the machine after the spawn."
             )
-    check_bound(data, chart, starts)
+    if chart.children:
+        check_bound(data, chart, starts)
     return chart
 
 
 def check_plain(part: object, place: str) -> None:
-    if isinstance(part, State | Declaration | Machine | Start):
+    if isinstance(part, _NO_COMPONENTS):
         raise MienError(
             f"{place} was given {type(part).__name__}, which is not a component. A State goes in "
             "a Machine, fresh() and child() go in a State, and a Machine goes to spawn() or "
@@ -136,28 +155,28 @@ def spawn(data: WorldData, command: Spawn) -> None:
     if not data.alive(entity):
         return
     try:
-        if chart:
+        if chart and chart.children:
             check_bound(data, chart, starts)  # earlier calls may have changed the answer
-            if data.queue.cause:
-                data.queue.check_chain(entity, data.queue.cause, spawning=True)
+        if chart and data.queue.cause:
+            data.queue.check_chain(entity, data.queue.cause, spawning=True)
     except MienError:
         data.store.delete(entity)
         raise
-    data.store.change(entity, Patch((), tuple(components)), components.values())
+    data.store.fill(entity, components)
     if chart:
         _start(data, entity, chart, starts)
 
 
 def _start(data: WorldData, entity: Entity, chart: Chart, starts: list[Start]) -> None:
-    record = Record(starts=own_starts(chart, starts))
+    children = {}
     if chart.children:
         bound = {name: host for start in starts for name, host in start.bound.items()}
-        record.children = {n: bound.get(n) or make_child(data, entity) for n in chart.children}
-    data.states.add(MachineState.from_record(entity, chart, chart.empty, record))
-    moves = [first_move(chart, root, start) for root, start in zip(chart.roots, starts)]
+        children = {n: bound.get(n) or make_child(data, entity) for n in chart.children}
+    data.states.add(MachineState.before_start(entity, chart, own_starts(chart, starts), children))
+    moves = tuple(map(first_move, repeat(chart), chart.roots, starts))
     if data.queue.ticking:
         data.just_entered[entity] = set(chart.by_path)
-    perform(data, entity, chart.plan(chart.empty, tuple(moves)))
+    perform(data, entity, chart.plan(chart.empty, moves))
 
 
 def first_move(chart: Chart, root: Node, start: Start) -> Move:
@@ -168,5 +187,5 @@ def first_move(chart: Chart, root: Node, start: Start) -> Move:
 
 def make_child(data: WorldData, owner: Entity) -> Entity:
     entity = data.store.create()
-    data.store.change(entity, Patch((), (Owner,)), [Owner(owner)])
+    data.store.fill(entity, {Owner: Owner(owner)})
     return entity
