@@ -1,3 +1,4 @@
+import gc
 from dataclasses import dataclass
 
 import pytest
@@ -216,3 +217,21 @@ def test_after_tick_waits_until_the_world_is_at_rest():
     world, _ = start([a, b], [a.to(b).on(Go)], systems=[ask])
     world.step()
     assert seen == [(1, ["b"])]
+
+
+@pytest.mark.parametrize("was_on", [True, False])
+def test_cycle_collector_waits_for_the_end_of_a_tick_even_one_that_fails(was_on):
+    seen = []
+
+    def fail():
+        seen.append(gc.isenabled())
+        raise ValueError("on purpose")
+
+    world = World(systems=[fail])
+    (gc.enable if was_on else gc.disable)()
+    try:
+        with pytest.raises(ValueError, match="on purpose"):
+            world.step()
+        assert (seen, gc.isenabled()) == ([False], was_on)
+    finally:
+        gc.enable()

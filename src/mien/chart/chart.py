@@ -207,7 +207,7 @@ class Chart:
         edge.enters_once = edge.is_condition and is_inward and not edge.is_any
         if edge.enters_once or edge.is_untriggered:
             edge.yields_to = tuple(earlier for earlier in source.edges if earlier.enters_once)
-        is_tried_each_tick = edge.period == 1 and edge.delay is None
+        is_tried_each_tick = edge.period == 1 and (edge.delay is None or edge.hold is None)
         if len(edge.conditions) == 1 and is_tried_each_tick and not edge.yields_to:
             edge.plain_condition = edge.conditions[0]
         source.edges.append(edge)

@@ -122,7 +122,7 @@ class Edge:
     #: Whether it needs more than its event to fire, and whether history decides where it leads.
     guarded: bool = False
     returns: bool = False
-    #: Its one condition, if that and any `hold` alone decide whether it fires.
+    #: Its one condition, if that and either a `hold` or a `delay` alone decide whether it fires.
     plain_condition: Signature | None = None
     #: Whether it is a condition whose targets are inside its source, and is skipped once there.
     enters_once: bool = False

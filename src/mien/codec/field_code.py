@@ -7,6 +7,7 @@ import dataclasses
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from gc import get_referents
+from types import MemberDescriptorType
 from typing import Any
 
 from mien.codec.layout import Layout
@@ -53,15 +54,43 @@ class FieldCode:
 def replacer(cls: Any, *names: str) -> Callable[..., Any]:
     """`dataclasses.replace` for one class and these fields: call it with an object and values."""
     fields = [field.name for field in dataclasses.fields(cls) if field.init]
-    # The class also lists each InitVar and ClassVar there, which `fields` leaves out.
-    others = [it for name, it in cls.__dataclass_fields__.items() if name not in fields]
-    if not set(names) <= set(fields) or any("ClassVar" not in str(it.type) for it in others):
+    if not (_only_stores(cls, fields) and set(names) <= set(fields)):
         return lambda old, *values: dataclasses.replace(old, **dict(zip(names, values)))
     given = {name: f"v{at}" for at, name in enumerate(names)}
-    arguments = ", ".join(f"{name}={given.get(name, f'old.{name}')}" for name in fields)
-    source = f"lambda old, {', '.join(given.values())}: cls({arguments})"
-    function: Callable[..., Any] = eval(source, {"cls": cls})
+    # A frozen class refuses `new.x = 1`, but the descriptor of its slot does not.
+    form = "set_{}(new, {})" if cls.__dataclass_params__.frozen else "new.{} = {}"
+    source = _REPLACE.format(
+        values=", ".join(given.values()),
+        store=_line(form.format(name, given.get(name, f"old.{name}")) for name in fields),
+        finish="new.__post_init__()" if hasattr(cls, "__post_init__") else "pass",
+    )
+    scope = {f"set_{name}": getattr(cls, name).__set__ for name in fields}
+    exec(source, scope := scope | {"cls": cls, "blank": object.__new__})
+    function: Callable[..., Any] = scope["replace"]
     return function
+
+
+_REPLACE = """
+def replace(old, {values}):
+    new = blank(cls)
+    {store}
+    {finish}
+    return new
+"""
+
+
+def _only_stores(cls: Any, fields: list[str]) -> bool:
+    """Whether calling the class just fills these slots, and then runs any `__post_init__`."""
+    code = getattr(vars(cls).get("__init__"), "__code__", None)
+    return (
+        type(cls) is type
+        and cls.__new__ is object.__new__
+        and code is not None
+        and code.co_qualname.startswith("__create_fn__")  # `dataclasses` wrote it
+        and code.co_argcount + code.co_kwonlyargcount == len(fields) + 1  # with no InitVar
+        and len(fields) == len(dataclasses.fields(cls))
+        and all(type(getattr(cls, name, None)) is MemberDescriptorType for name in fields)
+    )
 
 
 def _line(statements: Iterable[str]) -> str:

@@ -148,7 +148,7 @@ def _functions(cls: type, layout: Layout) -> tuple[Any, Any]:
     return names["pack"], names["unpack"]
 
 
-#: Longer tuples and bytes are left to the tree, which keeps a large value that is held twice as one.
+#: Bytes and longer tuples are left to the tree, where a large value that is held twice stays one.
 _SHORT = 12
 _SMALL = SCALARS - {bytes}
 
@@ -169,7 +169,7 @@ def _pack_plain(values: list[Any]) -> _Plain | None:
             list_ids.add(id(value))
         elif not _is_short_tuple(value, depth=2):
             return None
-    # Unlike msgpack, marshal tells a tuple from a list. Its version 2 gives equal values equal bytes.
+    # Unlike msgpack, marshal tells a tuple from a list. In version 2, equal values pack alike.
     data = marshal.dumps((values, class_places), 2)
     return _PlainWithLists(data) if list_ids else _Plain(data)
 

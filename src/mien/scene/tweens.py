@@ -129,14 +129,16 @@ def _run_usual(tween: Tween, component: Any, tick: int, rate: float) -> Any:
     """As `_run`, for one number that it has had to itself. None if not, with nothing changed."""
     name, origin = tween.field, tween.origin
     try:
-        is_whole, replaced = _usual_field(tween.kind, name)
+        is_usual, is_whole, replaced = _about_field(tween.kind, name)
+        if not is_usual or tween.shift or type(component) is not tween.kind:
+            return None
         now = getattr(component, name)
         if origin is None:
             origin = name, now if tween.start is None else tween.start
         elif origin[0] != name or tween.ran != tick - 1:
             return None
         first = origin[1]
-        if tween.shift or type(first) not in (float, int) or type(component) is not tween.kind:
+        if type(first) is not float and type(first) is not int:
             return None
         eased, ended = _progress(tween.ticks + 1, tween.seconds, rate, tween.ease, tween.loop)
         last = tween.to if tween.by is None else first + tween.by
@@ -152,12 +154,10 @@ def _run_usual(tween: Tween, component: Any, tick: int, rate: float) -> Any:
 
 
 @lru_cache(1024)
-def _usual_field(kind: Any, name: str) -> tuple[bool, Callable[[Any, float], Any] | None]:
-    """Whether it is whole, and how to replace it if it is frozen. Raises for an unusual class."""
-    if not _is_usual(kind):
-        raise TypeError
-    is_frozen = dataclasses.is_dataclass(kind) and kind.__dataclass_params__.frozen
-    return _is_whole(kind, name), replacer(kind, name) if is_frozen else None
+def _about_field(kind: Any, name: str) -> tuple[bool, bool, Callable[[Any, float], Any] | None]:
+    """Whether the class is usual, whether the field is whole, and how to replace it if frozen."""
+    is_frozen = hasattr(kind, "__dataclass_params__") and kind.__dataclass_params__.frozen
+    return _is_usual(kind), _is_whole(kind, name), replacer(kind, name) if is_frozen else None
 
 
 @lru_cache(1024)
@@ -186,6 +186,7 @@ def _run(tween: Tween, entity: Entity, component: object, world: World) -> Any:
 
 
 def _put_back(world: World, changed: dict[tuple[Entity, type], Any]) -> None:
+    """As `world.add` for each, but in one command if they are all usual."""
     kinds = set(map(itemgetter(1), changed))
     if kinds and kinds == set(map(type, changed.values())) and all(map(_is_usual, kinds)):
         internals(world).submit(ReplaceEach(world.resources, changed))
@@ -207,10 +208,11 @@ def gliding(world: World) -> set[Entity | None]:
 @required_by(Lifetime)
 def expire(mortals: Query[Lifetime], world: World) -> None:
     rate = 1 / world.dt
+    longest = HUGE / 2 * rate
     for entity, lifetime in mortals:
         lifetime.ticks = ticks = lifetime.ticks + 1
         try:
-            if ticks + 1 < lifetime.seconds * rate and lifetime.seconds < HUGE:  # far from its end
+            if ticks + 1.0 < lifetime.seconds * rate < longest:  # far from its end
                 continue
         except VALUE_ERRORS:
             pass  # the next line says what is wrong

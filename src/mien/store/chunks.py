@@ -23,7 +23,7 @@ class Chunks:
         while start < len(ids):
             number = ids[start] >> 8
             end = bisect_left(ids, (number + 1) << 8, start)
-            last_bytes = [i & 255 for i in ids[start:end]] if number else ids[start:end]
+            last_bytes = [i & 255 for i in ids[start:end]]
             chunk = self._by_number[number] = bytearray(last_bytes), rows[start:end]
             self.row_lists.append(chunk[1])
             start = end

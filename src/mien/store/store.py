@@ -1,6 +1,6 @@
 """Reads and writes one esper world, and keeps the indexes over it right."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, KeysView, Mapping, Sequence
 from functools import lru_cache
 from itertools import count
 from typing import Any, TypeVar
@@ -101,9 +101,9 @@ class Store:
     def entities(self) -> set[int]:
         return self.by_entity.keys() - self._dead
 
-    def kinds(self) -> Collection[type]:
-        """The classes that some entity has."""
-        return self._by_type
+    def kinds(self) -> KeysView[type]:
+        """The classes that some entity has. It is a live view."""
+        return self._by_type.keys()
 
     def columns(self) -> dict[type, dict[int, Any]]:
         """Each type's components by entity, in ascending id."""

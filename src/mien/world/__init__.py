@@ -12,7 +12,16 @@ A file imports only from the rows below its own, and other packages only what is
     data/                   what a world holds. It runs nothing.
 """
 
-from mien.world.data.commands import Add, ChangeState, Command, Despawn, Remove, ReplaceEach, Send, Spawn
+from mien.world.data.commands import (
+    Add,
+    ChangeState,
+    Command,
+    Despawn,
+    Remove,
+    ReplaceEach,
+    Send,
+    Spawn,
+)
 from mien.world.data.contents import Contents
 from mien.world.data.effects import Dated, Effect, Ongoing, Timed
 from mien.world.data.listener import Listener

@@ -71,12 +71,13 @@ def run_systems(engine: Engine) -> bool:
         engine.costs.clear()
     _catch_up(engine)
     place: tuple[int, ...] = ()
+    kinds = engine.store.kinds()
     for system in engine.schedule.systems:
         # If one has been put in before the last to run, that one comes round again.
         if system.place <= place:
             continue
         place = system.place
-        if system.kinds and system.kinds.isdisjoint(engine.store.kinds()):
+        if system.kinds and kinds.isdisjoint(system.kinds):
             continue
         started = perf_counter() if engine.costs is not None else 0.0
         engine.phase += 1

@@ -115,7 +115,7 @@ class Conditions:
                 if not (test(row.first) if row.second is None else test(row.first, row.second)):
                     continue
             except BaseException as error:
-                if row.edge and row.test not in (self._ask, self._ask_from):  # they add their own
+                if row.edge and row.test != self._ask:  # which adds its own note
                     note(error, row.edge.conditions[0], row.entity, row.edge)
                 if not isinstance(error, Exception):
                     raise
@@ -163,9 +163,6 @@ class Conditions:
         """A row's `test`, `first` and `second`: the game's own function if it can, else `_ask`."""
         condition = edge.plain_condition
         if condition is None:
-            only_waits = edge.delay is not None and edge.hold is None and not edge.yields_to
-            if only_waits and (tick := self._data.states[entity].due(edge)) is not None:
-                return self._ask_from, tick, (entity, edge)
             return self._ask, entity, edge
         held = self._data.store.components(entity)
         values: list[Any] = []
@@ -179,6 +176,10 @@ class Conditions:
                     return self._ask, entity, edge
                 value = parameter.default
             values.append(value)
+        if edge.delay is not None:
+            if (tick := self._data.states[entity].due(edge)) is None:  # its function is to be asked
+                return self._ask, entity, edge
+            return self._ask_from, partial(condition.call, *values), tick
         if edge.hold is not None:
             return self._ask_held, partial(condition.call, *values), (entity, edge)
         if len(values) == 1:
@@ -212,9 +213,9 @@ class Conditions:
         long_enough = self._has_held(entity, edge, holds(data, edge, entity, None)) and is_free
         return long_enough and (edge.delay is None or due(data, entity, edge) <= data.tick)
 
-    def _ask_from(self, tick: int, place: tuple[int, Edge]) -> bool:
+    def _ask_from(self, condition: Callable[[], object], tick: int) -> object:
         """For an edge whose delay is over at that tick."""
-        return self._data.tick >= tick and self._ask(*place)
+        return self._data.tick >= tick and condition()
 
     def _ask_held(self, condition: Callable[[], object], place: tuple[int, Edge]) -> bool:
         entity, edge = place
