@@ -50,9 +50,7 @@ class FieldCode:
         return names
 
 
-@lru_cache(1024)
-def replacer(cls: Any, *names: str) -> Callable[..., Any]:
-    """`dataclasses.replace` for one class and these fields: call it with an object and values."""
+def _make_replacer(cls: Any, *names: str) -> Callable[..., Any]:
     fields = [field.name for field in dataclasses.fields(cls) if field.init]
     if not (_only_stores(cls, fields) and set(names) <= set(fields)):
         return lambda old, *values: dataclasses.replace(old, **dict(zip(names, values)))
@@ -70,6 +68,8 @@ def replacer(cls: Any, *names: str) -> Callable[..., Any]:
     return function
 
 
+#: `replacer(cls, *names)(old, *values)` does what `dataclasses.replace` does, but quicker.
+replacer: Callable[..., Callable[..., Any]] = lru_cache(1024)(_make_replacer)
 _REPLACE = """
 def replace(old, {values}):
     new = blank(cls)
@@ -84,7 +84,7 @@ def _only_stores(cls: Any, fields: list[str]) -> bool:
     code = getattr(vars(cls).get("__init__"), "__code__", None)
     return (
         type(cls) is type
-        and cls.__new__ is object.__new__
+        and not any("__new__" in vars(base) for base in cls.__mro__[:-1])
         and code is not None
         and code.co_qualname.startswith("__create_fn__")  # `dataclasses` wrote it
         and code.co_argcount + code.co_kwonlyargcount == len(fields) + 1  # with no InitVar

@@ -31,7 +31,7 @@ def prepare(data: WorldData, parts: Sequence[object]) -> Spawn:
     components: dict[type, object] = {}
     starts: list[Start] = []
     for part in parts:
-        cls = type(part)
+        cls: type = type(part)
         if _is_ordinary(cls) and cls not in components:
             components[cls] = part.begun(data.tick) if isinstance(part, Effect) else part
         elif isinstance(part, Start):
