@@ -3,8 +3,11 @@
 It is several times as quick as a loop over the names. Only a class's own field names go into it.
 """
 
-from collections.abc import Iterable
+import dataclasses
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from gc import get_referents
+from types import MemberDescriptorType
 from typing import Any
 
 from mien.codec.layout import Layout
@@ -45,6 +48,49 @@ class FieldCode:
         names |= {"fallbacks": layout.fallbacks, "was_deleted": layout.was_deleted}
         exec(source, names := names | {"get_referents": get_referents})
         return names
+
+
+def _make_replacer(cls: Any, *names: str) -> Callable[..., Any]:
+    fields = [field.name for field in dataclasses.fields(cls) if field.init]
+    if not (_only_stores(cls, fields) and set(names) <= set(fields)):
+        return lambda old, *values: dataclasses.replace(old, **dict(zip(names, values)))
+    given = {name: f"v{at}" for at, name in enumerate(names)}
+    # A frozen class refuses `new.x = 1`, but the descriptor of its slot does not.
+    form = "set_{}(new, {})" if cls.__dataclass_params__.frozen else "new.{} = {}"
+    source = _REPLACE.format(
+        values=", ".join(given.values()),
+        store=_line(form.format(name, given.get(name, f"old.{name}")) for name in fields),
+        finish="new.__post_init__()" if hasattr(cls, "__post_init__") else "pass",
+    )
+    scope = {f"set_{name}": getattr(cls, name).__set__ for name in fields}
+    exec(source, scope := scope | {"cls": cls, "blank": object.__new__})
+    function: Callable[..., Any] = scope["replace"]
+    return function
+
+
+#: `replacer(cls, *names)(old, *values)` does what `dataclasses.replace` does, but quicker.
+replacer: Callable[..., Callable[..., Any]] = lru_cache(1024)(_make_replacer)
+_REPLACE = """
+def replace(old, {values}):
+    new = blank(cls)
+    {store}
+    {finish}
+    return new
+"""
+
+
+def _only_stores(cls: Any, fields: list[str]) -> bool:
+    """Whether calling the class just fills these slots, and then runs any `__post_init__`."""
+    code = getattr(vars(cls).get("__init__"), "__code__", None)
+    return (
+        type(cls) is type
+        and not any("__new__" in vars(base) for base in cls.__mro__[:-1])
+        and code is not None
+        and code.co_qualname.startswith("__create_fn__")  # `dataclasses` wrote it
+        and code.co_argcount + code.co_kwonlyargcount == len(fields) + 1  # with no InitVar
+        and len(fields) == len(dataclasses.fields(cls))
+        and all(type(getattr(cls, name, None)) is MemberDescriptorType for name in fields)
+    )
 
 
 def _line(statements: Iterable[str]) -> str:

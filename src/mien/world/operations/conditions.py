@@ -87,7 +87,8 @@ class Conditions:
         """Make new rows for the entities that need them."""
         self._check_resources()
         states, first_rows = self._data.states, self._first_rows
-        for entity in self._stale | self._changed:
+        written = self._stale | self._changed
+        for entity in (states.keys() & written) | (first_rows.keys() & written):
             state = states.get(entity)
             row = first_rows.get(entity)
             if row and not row.later and state and len(state.configuration.polled) == 1:
@@ -175,6 +176,10 @@ class Conditions:
                     return self._ask, entity, edge
                 value = parameter.default
             values.append(value)
+        if edge.delay is not None:
+            if (tick := self._data.states[entity].due(edge)) is None:  # its function is to be asked
+                return self._ask, entity, edge
+            return self._ask_from, partial(condition.call, *values), tick
         if edge.hold is not None:
             return self._ask_held, partial(condition.call, *values), (entity, edge)
         if len(values) == 1:
@@ -208,8 +213,17 @@ class Conditions:
         long_enough = self._has_held(entity, edge, holds(data, edge, entity, None)) and is_free
         return long_enough and (edge.delay is None or due(data, entity, edge) <= data.tick)
 
+    def _ask_from(self, condition: Callable[[], object], tick: int) -> object:
+        """For an edge whose delay is over at that tick."""
+        return self._data.tick >= tick and condition()
+
     def _ask_held(self, condition: Callable[[], object], place: tuple[int, Edge]) -> bool:
-        return self._has_held(place[0], place[1], bool(condition()))
+        entity, edge = place
+        if condition():
+            return self._has_held(entity, edge, True)
+        if self._data.states[entity].held_since(edge) is not None:
+            self._has_held(entity, edge, False)
+        return False
 
     def _has_held(self, entity: int, edge: Edge, is_true: bool) -> bool:
         data = self._data
