@@ -8,6 +8,7 @@ import composing
 import crowd
 import effects
 import frames
+import horde
 import memory
 import netplay
 import phases
@@ -22,6 +23,7 @@ import saves
 
 PARTS = {
     "frames": frames.run,
+    "horde": horde.run,
     "crowd": crowd.run,
     "scaling": scaling.run,
     "ticks": ticks.run,
@@ -50,7 +52,9 @@ parser = argparse.ArgumentParser(description="Measure mien beside what one would
 parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
 parser.add_argument("--sizes", nargs="+", type=int, default=[1_000, 10_000, 100_000])
 parser.add_argument("--attaches", type=int, default=100_000, help="how many for `effects`")
-parser.add_argument("--no-peers", action="store_true", help="leave out the two slow libraries")
+parser.add_argument(
+    "--no-peers", action="store_true", help="leave out slow libraries and rival hordes"
+)
 parser.add_argument("--plot", metavar="FILE", help="draw tick time against entity count")
 options = parser.parse_args()
 print(f"Python {platform.python_version()} on {platform.machine()}")

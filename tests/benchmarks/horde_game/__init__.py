@@ -1,0 +1,1 @@
+"""One survivors game, written three times. `level` has what all the versions share."""
