@@ -9,30 +9,37 @@ from frames import lines_of
 from timing import no_draw_calls, table
 
 os.environ["ARCADE_HEADLESS"] = "1"
-FRAMES, WARM_UP, TURN = 200, 120, 20
+FRAMES, WARM_UP, TURN = 160, 120, 20
 SIZES, UNTUNED_SIZE = (1000, 2000), 1500
 TIMES = ["tick, ms", "99th percentile", "drawing, ms", "99th percentile", "frame (against mien)"]
 
 
+def take_turns(window, views, frames):
+    """For each view, the ms of its ticks and of its draws."""
+    times = [([], []) for _ in views]
+    for _ in range(frames // TURN):
+        for view, (ticks, draws) in zip(views, times):
+            window.show_view(view)
+            for _ in range(TURN):
+                started = thread_time()
+                view.on_update(1 / 60)
+                updated = thread_time()
+                view.on_draw()
+                draws.append((thread_time() - updated) * 1000)
+                ticks.append((updated - started) * 1000)
+    return times
+
+
 def play(window, views):
-    """For each view, the ms of its ticks and of its draws. They take turns."""
-    ticks, draws = {view: [] for view in views}, {view: [] for view in views}
     for view in views:
-        window.show_view(view)
         view.on_draw()  # so that all of pyglet that it uses has been imported
-    gc.collect()  # the last race's contenders
     with no_draw_calls():
-        for _ in range((WARM_UP + FRAMES) // TURN):
-            for view in views:
-                window.show_view(view)
-                for _ in range(TURN):
-                    started = thread_time()
-                    view.on_update(1 / 60)
-                    updated = thread_time()
-                    view.on_draw()
-                    draws[view].append((thread_time() - updated) * 1000)
-                    ticks[view].append((updated - started) * 1000)
-    return [(ticks[view][WARM_UP:], draws[view][WARM_UP:]) for view in views]
+        take_turns(window, views, WARM_UP)
+        gc.collect()
+        gc.freeze()  # or each would pay for collecting the others' objects
+        times = take_turns(window, views, FRAMES)
+        gc.unfreeze()
+    return times
 
 
 def compare(window, title, contenders):
@@ -56,7 +63,8 @@ def run(options):
     """Times are the CPU's, and means unless they say otherwise.
 
     Plain arcade moves its sprites and texts in the tick, and the others as they draw, so only
-    whole frames compare. With `--no-peers` it runs on the last release too.
+    whole frames compare. Only mien's enemies give way to those ahead, and the scores differ a bit.
+    With `--no-peers` it runs on the last release too.
     """
     import arcade
     from horde_game import by_an_expert, on_arcade, on_mien, untuned
