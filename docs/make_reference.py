@@ -49,8 +49,8 @@ INTERNAL = {
     "TiledMap": "errors terrain tilesets origin parallax_origin numbering grid_size render_order",
     "Timed": "since",
     "Tween": "ticks origin ended visit ran shift",
-    "Walker": "goes_on goes_up_to given owed beyond planned expected_x expected_y planned_x "
-    "checksum resting_checksum asked resume set_path",
+    "Walker": "goes_on goes_up_to given owed planned expected_x expected_y planned_x "
+    "checksum resting_checksum asked resume",
     "Wander": "goal",
     "WorldView": "on_update on_draw",
 }

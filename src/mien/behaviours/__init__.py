@@ -19,12 +19,11 @@ from mien.behaviours.controls import (
 )
 from mien.behaviours.crowds import KeepApart
 from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander, arrived, unreachable, walk
-from mien.behaviours.needs import refuse_incomplete
 from mien.behaviours.sight import Sight, Target, look, lost_target, near_target, sees_target
 from mien.requirements import stage
 
 #: They run by themselves, before `physics.systems`. List them only to place a system after them.
-systems = stage("behaviours", refuse_incomplete, look, walk, steer, climb, jump, keep_apart)
+systems = stage("behaviours", look, walk, steer, climb, jump, keep_apart)
 
 __all__ = [
     "Chase",

@@ -3,6 +3,7 @@
 import math
 
 from mien import Query, World, required_by
+from mien.behaviours.common import placed
 from mien.behaviours.crowds import Crowd, KeepApart
 from mien.behaviours.gaps import close_gaps
 from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander
@@ -18,8 +19,8 @@ from mien.scene import Position
 def keep_apart(
     rows: Query[
         KeepApart,
-        Position,
-        Body,
+        Position | None,
+        Body | None,
         Gravity | None,
         Chase | None,
         MoveTo | None,
@@ -32,6 +33,9 @@ def keep_apart(
     paths: PathLengths,
 ) -> None:
     looks_for_gaps = world.tick % math.ceil(GLANCE / world.dt) == 0
+    for row in rows:
+        if row[2] is None or row[3] is None:
+            placed(*row[:4])
     if len(rows) > 1 or (len(rows) and looks_for_gaps):
         try:
             crowd = Crowd(list(rows), paths)

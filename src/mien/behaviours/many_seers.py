@@ -1,6 +1,5 @@
 """The usual case of seeing, with numpy: many entities that look for one of a few."""
 
-from array import array
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -33,11 +32,6 @@ class Seers(NamedTuple):
         return Seers._make(None if each is None else each[places] for each in self)
 
 
-def column(values: Sequence[float], kind: str = "d") -> Array:
-    """As `np.array`, which would take the text "1" for a number."""
-    return np.frombuffer(array(kind, values), kind)
-
-
 def nearest_in_sight(
     seers: Seers, targets: Sequence[tuple[float, float, Entity]], space: Space
 ) -> Array:
@@ -48,7 +42,7 @@ def nearest_in_sight(
     ids, x, y, reach = seers[:4]
     table = np.array(targets, float)
     with np.errstate(all="ignore"):  # a bad number only makes its seer unsure
-        is_sure = (abs(x) + abs(y) + reach < HUGE) & (reach >= 0)
+        is_sure = abs(x) + abs(y) < HUGE
         dx, dy = table[:, :1] - x, table[:, 1:2] - y
         far = np.sqrt(dx * dx + dy * dy)
     # These three have a row for each target, and a column for each seer.

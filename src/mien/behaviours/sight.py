@@ -5,9 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar
 
+import numpy as np
+
 from mien import Entity, MienError, Query, Without, World, maths, required_by
 from mien.behaviours.common import missing
-from mien.behaviours.many_seers import Seers, column, nearest_in_sight
+from mien.behaviours.many_seers import Seers, nearest_in_sight
 from mien.behaviours.nearest import LEAF, Tree
 from mien.behaviours.shadows import Walls, outside_cone
 from mien.checks import AMOUNT, CLASS, HUGE, POINT, VALUE_ERRORS, check, explain, or_none
@@ -15,6 +17,7 @@ from mien.errors import brief
 from mien.maths import Point
 from mien.physics import Space
 from mien.scene import Facing, Heading, Position
+from mien.terrain.arrays import columns, floats
 
 #: Trying more shadows than this takes longer than a ray.
 MOST_SHADOWS = 12
@@ -197,13 +200,13 @@ def _lose(world: World, target: Target, there: set[Entity | None]) -> None:
 
 
 def _columns(rows: list[Any], sights: list[Sight]) -> Seers:
-    places = [row[2] if row[2] and row[3] else _NOWHERE for row in rows]
     angles, ahead, cone = [sight.angle for sight in sights], None, None
     if angles.count(360) < len(angles):
-        ahead, cone = column([_own_ahead(*row) for row in rows]), column(angles)
-    ids, reach = column([row[0] for row in rows], "q"), column([it.reach for it in sights])
-    x, y = column([at.x for at in places]), column([at.y for at in places])
-    return Seers(ids, x, y, reach, ahead, cone)
+        ahead, cone = floats([_own_ahead(*row) for row in rows]), floats(angles)
+    places = [row[2] if row[2] and row[3] else _NOWHERE for row in rows]
+    x, y = columns(2, [(at.x, at.y) for at in places])
+    ids = np.fromiter([row[0] for row in rows], np.int64, len(rows))
+    return Seers(ids, x, y, floats([sight.reach for sight in sights], least=0), ahead, cone)
 
 
 def _own_ahead(entity: Entity, sight: Sight, at: Position | None, _: object, *turns: Any) -> float:

@@ -34,6 +34,8 @@ class Walker:
     """The state of a walk, which each behaviour that has a goal inherits."""
 
     __rules__: ClassVar = {"speed": AMOUNT}
+    #: Fields that older saves have.
+    __dropped__: ClassVar = ("beyond",)
 
     #: Whether it goes on to another goal after each.
     goes_on: ClassVar[bool] = False
@@ -48,8 +50,6 @@ class Walker:
     owed: float = field(default=0.0, repr=False)
     #: The points still to go through.
     path: tuple[tuple[float, float], ...] = field(default=(), repr=False)
-    #: Its length from the first of them on, if it has more than one.
-    beyond: float = field(default=0.0, repr=False)
     #: The goal that the path is for, and where its last step should have put it.
     planned: tuple[float, float] | None = field(default=None, repr=False)
     expected_x: float = field(default=0.0, repr=False)
@@ -62,9 +62,6 @@ class Walker:
     #: While it waits for a path: the tick when it asked, and `Search.resume`.
     asked: int | None = field(default=None, repr=False)
     resume: int = field(default=0, repr=False)
-
-    def set_path(self, path: tuple[Point, ...]) -> None:
-        self.path, self.beyond = path, math.fsum(map(distance, path, path[1:]))
 
     @property
     def is_kept_back(self) -> bool:
@@ -221,7 +218,7 @@ class Walks:
             walker.resume = found.resume
             if not found.resume:
                 points = tuple(found.path or ())
-                walker.set_path(points[1:] or points)
+                walker.path = points[1:] or points
                 walker.asked = None
                 walker.checksum, walker.resting_checksum = self._checksum, self._resting_checksum
             walker.status = WALKING if found.resume or found.path else UNREACHABLE
@@ -286,7 +283,7 @@ class Walks:
                 else:
                     at.xy = corner
             dx, dy = x - at.x, y - at.y
-            walker.set_path(rest)
+            walker.path = rest
             walker.owed = min(left, 2 * step) if walker.goes_on else 0.0
             if not walker.path and walker.asked is None and walker.planned == goal:
                 walker.status = ARRIVED
