@@ -5,12 +5,17 @@ from time import perf_counter
 
 from mien.world import World
 
-#: A frame that took longer than this counts as this long, so the backlog of a hitch is dropped.
+#: The game is never more seconds behind than this. The rest of a hitch is dropped.
 LONGEST_FRAME = 0.1
+#: The seconds that a frame may spend on slow ticks: three quarters of a frame at 60 Hz.
+TICK_BUDGET = 0.0125
 
 
 class Clock:
-    """Calls `on_tick`, or else `world.step`, at the world's rate."""
+    """Calls `on_tick`, or else `world.step`, at the world's rate.
+
+    If the ticks are too slow for that, the game slows down, and frames stay short.
+    """
 
     def __init__(self, world: World, on_tick: Callable[[], object] | None = None) -> None:
         self._world, self._dt = world, world.dt
@@ -24,7 +29,7 @@ class Clock:
         self.speed = 1.0
         #: Seconds that the last tick took.
         self.cost = 0.0
-        #: Called before the last tick of each frame.
+        #: Called before the last tick that is due, which `blend` starts from.
         self.listeners: list[Callable[[], object]] = []
         #: Keeps the view's `Inspector` alive.
         self.inspector: object = None
@@ -40,10 +45,17 @@ class Clock:
         """Call from `on_update`."""
         if self.paused:
             return
-        self._accumulator += min(delta_time, max(LONGEST_FRAME, self._dt)) * self.speed / self._dt
+        rate, backlog = self.speed / self._dt, int(self._accumulator)
+        most = max(LONGEST_FRAME, self._dt) * rate
+        self._accumulator += min(delta_time * rate, most - backlog)
+        spent = played = 0.0
         while self._accumulator >= 1 - 1e-6 and not self.paused:
             self._accumulator -= 1
             self._tick(last=self._accumulator < 1 - 1e-6)
+            spent, played = spent + self.cost, played + self._dt
+            # Catching up with slow ticks makes the next frame later still, so the rest must wait.
+            if spent > TICK_BUDGET and spent * self.speed > played / 2:
+                break
 
     def step(self) -> None:
         """One tick, paused or not."""

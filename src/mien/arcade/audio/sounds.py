@@ -37,7 +37,8 @@ class Sounds:
         for sound in (sound for listener in self._listeners for sound in listener.take()):
             Voice().start(effect(os.fspath(sound.file)), sound.volume * self.effects_volume)
         for other in _ALL:  # or a hidden view would play the same sounds when it is shown
-            other.forget(*self._worlds)
+            if other is not self:
+                other.forget(*self._worlds)
         loops = [sound for listener in self._listeners for sound in listener.music()]
         loudest = {
             os.fspath(sound.file): sound for sound in sorted(loops, key=lambda each: each.volume)

@@ -32,7 +32,8 @@ _ANIMATION = np.dtype(
         ("loops", "?"),
         ("side", "f4"),
         ("turns", "?"),
-    ]
+    ],
+    align=True,
 )
 
 
@@ -45,6 +46,8 @@ class Animations:
         self._chosen: dict[tuple[Image, str | None, bool], tuple[int, ...]] = {}
         #: `side` is -1 if it is to be mirrored. `turns` is whether a `Facing` mirrors it.
         self.table, self._count = np.zeros(0, _ANIMATION), 0
+        #: Those that have more than one picture.
+        self.moving: set[int] = set()
         #: The texture numbers of all of them, one after another.
         self._frames, self._frame_count = np.zeros(0, "i8"), 0
         for clips in self._art.values():  # so that a missing file is found at the start
@@ -58,20 +61,15 @@ class Animations:
             self._chosen[key] = self._choose(*key)
         return self._chosen[key]
 
-    def first_textures(self, animations: Array) -> Array:
-        numbers: Array = self._frames.take(self.table["first"]).take(animations)
-        return numbers
+    def first_texture(self, animation: int) -> int:
+        return int(self._frames[self.table["first"][animation]])
 
     def textures_at(self, animations: Array, seconds: Array) -> Array:
         """As `Frames.at`, for many."""
-        table = self.table
-        counts = table["count"].take(animations)
-        index = (np.maximum(seconds, 0) * table["fps"].take(animations) + 1e-6).astype("i8")
-        index = np.where(
-            table["loops"].take(animations), index % counts, np.minimum(index, counts - 1)
-        )
-        numbers: Array = self._frames.take(table["first"].take(animations) + index)
-        return numbers
+        return self.playing(animations).textures_at(seconds)
+
+    def playing(self, animations: Array) -> "Playing":
+        return Playing(self.table.take(animations), self._frames)
 
     def _choose(self, image: Image, clip: str | None, has_heading: bool) -> tuple[int, ...]:
         clips = self._art.get(image) or {"": self._outside_art(image)}
@@ -125,8 +123,30 @@ class Animations:
         self._frames[first:end] = numbers
         side = -side if frames.mirrored else side
         self.table[self._count] = first, len(numbers), frames.fps, frames.loop, side, turns
+        if len(numbers) > 1:
+            self.moving.add(self._count)
         self._frame_count, self._count = end, self._count + 1
         return self._count - 1
+
+
+class Playing:
+    """Some animations, looked up once for all the frames in which they play."""
+
+    def __init__(self, rows: Array, frames: Array) -> None:
+        self.rows, self._frames = rows, frames
+        self.is_moving = bool(rows["count"].max(initial=1) > 1)
+        self._all_loop = self.is_moving and rows["loops"].all()
+
+    def textures_at(self, seconds: Array) -> Array:
+        rows = self.rows
+        index = rows["first"]
+        if self.is_moving:
+            passed = (np.maximum(seconds, 0) * rows["fps"] + 1e-6).astype("i8")
+            if not self._all_loop:
+                passed = np.where(rows["loops"], passed, np.minimum(passed, rows["count"] - 1))
+            index = index + passed % rows["count"]
+        numbers: Array = self._frames.take(index)
+        return numbers
 
 
 def _clips(name: str, given: Image | Frames | Mapping[str, Image | Frames]) -> dict[str, Frames]:

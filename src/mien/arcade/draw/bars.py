@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from mien.arcade.draw.flashes import mixed
+from mien.arcade.draw.polling import is_same
 from mien.arcade.draw.projection import NEAR, Projection, place_of
+from mien.checks import HUGE
 from mien.entity import Entity
 from mien.scene import Bar, Position, Tint
 from mien.scene.checks import Color, check_numbers, check_offset, rgba
@@ -21,6 +23,7 @@ from mien.world import Owner, World, internals
 Glide = Callable[[tuple[Position, ...]], tuple[Array, Array]]
 #: Stands in for the Position of a bar that is fixed in the window.
 _NOWHERE = Position()
+_PLAIN = float, int
 
 
 class Bars:
@@ -29,23 +32,20 @@ class Bars:
     def __init__(self, world: World) -> None:
         self._world = world
         self._rows: list[tuple[Entity, Bar, Tint | None, Position | None]] = []
-        #: What the columns were made from. Adding or removing a component empties it.
-        looks = self._looks = list[tuple[Any, ...]]()
+        #: What the columns were made from. It is emptied when a bar may have another Position.
+        self._looks: list[tuple[Any, ...]] = []
         self._columns, self._is_fixed = np.zeros((0, 0)), np.zeros(0, "?")
         self._positions: tuple[Position, ...] = ()
-
-        def forget(*_: object) -> None:  # the world holds this, so it must not hold `self`
-            looks.clear()
-
-        for kind in (Bar, Tint, Position, Owner):
-            weakref.finalize(self, world.watch(kind, forget, forget))
+        self._is_watching = False
 
     def boxes(
         self, flashes: Mapping[Entity, Color], project: Projection, glide: Glide
     ) -> tuple[Array, Array]:
         """Those in the world and those in the window, as left, bottom, width, height and RGBA."""
-        if not self._looks:
-            self._rows = self._world.query(Bar, Tint | None, Position | None)
+        rows = self._world.query(Bar, Tint | None, Position | None)
+        if not is_same(rows, self._rows):
+            self._rows = rows
+            self._looks.clear()
         if not self._rows:
             return np.zeros((0, 8)), np.zeros((0, 8))
         self._update_columns()
@@ -56,7 +56,7 @@ class Bars:
         at = np.where(is_fixed, fixed_at, project(x + offset_x, y + offset_y))
         is_near = is_fixed | project.shows(at, NEAR)
         fractions = np.full(len(at), np.nan)
-        fractions[is_near] = self._fractions(is_near.tolist())
+        fractions[is_near] = self._fractions(is_near.tobytes())
 
         left, bottom = np.rint(at.real - across * width), np.rint(at.imag - up * height)
         boxes = np.empty((len(at), 2, 8))
@@ -70,19 +70,29 @@ class Bars:
                     for box in boxes[row]:
                         box[4:] = mixed(box[4:].tolist(), flashes[entity])
         is_seen = ~np.isnan(fractions)
-        is_drawn = np.stack([is_seen & (has_background > 0), is_seen], axis=1)
-        return boxes[is_drawn & ~is_fixed[:, None]], boxes[is_drawn & is_fixed[:, None]]
+        is_drawn = np.stack([is_seen & (has_background > 0), is_seen], axis=1).ravel()
+        boxes, is_fixed = boxes.reshape(-1, 8), is_fixed.repeat(2)
+        return boxes.compress(is_drawn & ~is_fixed, 0), boxes.compress(is_drawn & is_fixed, 0)
 
-    def _fractions(self, is_wanted: list[bool]) -> list[float]:
+    def _fractions(self, is_wanted: bytes) -> list[float]:
         """How full each wanted bar is, or NaN while the component that it shows is parked."""
         world, components, fractions = self._world, internals(self._world).components, []
+        value: Any
+        most: Any
         for entity, bar, _, _ in compress(self._rows, is_wanted):
-            shown = None
+            shown, value, most = None, bar.value, bar.most
             if bar.shows is not None:
                 shown = components(entity).get(bar.shows)
-                if shown is None:
-                    shown = shown_by(world, entity, bar, bar.shows)
-            fractions.append(np.nan if bar.shows and shown is None else bar.fraction(shown))
+                if shown is None and (shown := shown_by(world, entity, bar, bar.shows)) is None:
+                    fractions.append(np.nan)
+                    continue
+                if type(value) is str and value[:1] != "_":
+                    value = getattr(shown, value, None)
+                if type(most) is str and most[:1] != "_":
+                    most = getattr(shown, most, None)
+            # Plain numbers that are in range need none of the checks in `Bar.fraction`.
+            is_plain = type(value) in _PLAIN and type(most) in _PLAIN and 0 < value <= most < HUGE
+            fractions.append(value / most if is_plain else bar.fraction(shown))
         return fractions
 
     def _update_columns(self) -> None:
@@ -118,6 +128,14 @@ class Bars:
         self._looks[:] = looks
 
     def _owners_position(self, entity: Entity) -> Position:
+        if not self._is_watching:  # watching slows every spawn, so start only now
+            self._is_watching, looks = True, self._looks
+
+            def forget(*_: object) -> None:  # the world holds this, so it must not hold `self`
+                looks.clear()
+
+            for kind in (Position, Owner):
+                weakref.finalize(self, self._world.watch(kind, forget, forget))
         return place.position if (place := place_of(self._world, entity)) else _NOWHERE
 
 

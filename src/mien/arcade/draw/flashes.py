@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from mien.arcade.draw.colors import color_of
 from mien.arcade.draw.quads import SOLID
 from mien.entity import Entity
 from mien.scene import Bar, Flash, Position, Shake, Sprite, Text
-from mien.scene.checks import Color, rgba
+from mien.scene.checks import Color
 from mien.scene.owners import with_owners
 from mien.scene.timing import start_of
 from mien.terrain.cells import Array
@@ -30,19 +31,28 @@ class Lit:
 
 def lit_at(world: World, now: float) -> Lit:
     """`now` is in ticks, and may be fractional. Of two flashes on a sprite, the stronger shows."""
-    lit = Lit()
+    lit, inner = Lit(), internals(world)
     for entity, flash, color in _active_flashes(world, now):
+        is_lone_sprite = Sprite in inner.components(entity) and not inner.owned_by(entity)
+        if is_lone_sprite and not flash.window:  # the usual case, which needs no search
+            _cover(lit.sprites, entity, color)
+            continue
         chain = list(with_owners(world, entity))
         if flash.window or not any(world.has(e, Position) or world.has(e, Sprite) for e in chain):
             lit.window.append(color)
             continue
         sprites, labels = _nearest_drawn(world, chain)
-        colors = lit.sprites if sprites else lit.labels
         for each in sprites or labels:
-            colors[each] = max(color, colors.get(each, color), key=lambda it: (it[3], it))
+            _cover(lit.sprites if sprites else lit.labels, each, color)
         if not (sprites or labels):
             lit.unseen.append(entity)
     return lit
+
+
+def _cover(colors: dict[Entity, Color], entity: Entity, color: Color) -> None:
+    if entity in colors:
+        color = max(color, colors[entity], key=lambda it: (it[3], it))
+    colors[entity] = color
 
 
 def _nearest_drawn(world: World, chain: list[Entity]) -> tuple[list[Entity], list[Entity]]:
@@ -67,7 +77,7 @@ def _has_label_in_world(held: Mapping[type, Any]) -> bool:
 def _active_flashes(world: World, now: float) -> Iterator[tuple[Entity, Flash, Color]]:
     for entity, flash in world.query(Flash):
         if (progress := _progress(world, entity, flash, now)) < 1:
-            red, green, blue, alpha = rgba(flash)
+            red, green, blue, alpha = color_of(flash)
             part = min(max(flash.alpha / 255, 0), 1) * (1 - progress**2)
             yield entity, flash, (red, green, blue, round(alpha * part))
 
@@ -89,27 +99,29 @@ def covered(
     order: Array,
 ) -> tuple[Array, Array, Array, Array, Array]:
     """Quads as `Quads.write` takes them, with a solid one just over each of the `lit` rows."""
-    rows, over = np.array(list(lit)), np.array(list(lit.values()))
-    over[:, 3] = over[:, 3] * colors[rows, 3] // 255
-    ranks = np.empty(len(order), "i8")
-    ranks[order] = np.arange(len(order))
+    rows, count = np.fromiter(lit, "i8"), len(order)
+    over = np.frombuffer(bytearray().join(map(bytes, lit.values())), "u1").reshape(-1, 4)
+    over[:, 3] = over[:, 3].astype("u2") * colors[rows, 3] // 255
+    # Each row is followed by its solid quad, or else by -1, which is then left out.
+    covers, pairs = np.full(count, -1), np.empty(2 * count, "i8")
+    covers[rows] = np.arange(count, count + len(rows))
+    pairs[::2], pairs[1::2] = order, covers.take(order)
     return (
-        np.concatenate([places, places[rows] + np.array([0, 0, SOLID, 0], "f4")]),
-        np.concatenate([sizes, sizes[rows]]),
-        np.concatenate([colors, over.astype("u1")]),
+        np.concatenate([places, places.take(rows, axis=0) + np.array([0, 0, SOLID, 0], "f4")]),
+        np.concatenate([sizes, sizes.take(rows, axis=0)]),
+        np.concatenate([colors, over]),
         np.concatenate([numbers, numbers[rows]]),
-        np.insert(order, ranks[rows] + 1, len(order) + np.arange(len(rows))),
+        pairs[pairs >= 0],
     )
 
 
 def shake(world: World, now: float) -> tuple[float, float]:
     """The strongest one wins, since many small hits should not add up to an earthquake."""
+    if not (shakes := world.query(Shake)):
+        return 0.0, 0.0
     strength = max(
-        (
-            abs(each.strength) * (1 - _progress(world, entity, each, now)) ** 2
-            for entity, each in world.query(Shake)
-        ),
-        default=0,
+        abs(each.strength) * (1 - _progress(world, entity, each, now)) ** 2
+        for entity, each in shakes
     )
     seconds = now * world.dt  # two waves that never fall into step
     return strength * math.sin(seconds * 97), strength * math.cos(seconds * 131)

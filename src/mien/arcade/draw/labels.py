@@ -12,7 +12,7 @@ from mien.arcade.draw.quads import Quads, Textures
 from mien.arcade.draw.texts import DrawnAt, Texts
 from mien.arcade.draw.textures import square
 from mien.arcade.text.batch import TextBatch
-from mien.scene import Bar, Position, Text, Tint
+from mien.scene import Bar, Position, Text
 from mien.scene.checks import Color
 from mien.terrain.cells import Array
 from mien.world import World
@@ -34,7 +34,7 @@ class Overlay:
         self, lit: Lit, drawn_at: DrawnAt, glide: Glide, between: Callable[[], object]
     ) -> None:
         """Call with the world's camera in use. `between` covers just the labels in the world."""
-        bars, texts = self._world.query(Bar), self._world.query(Text, Tint | None, Position | None)
+        bars, texts = self._world.query(Bar), self._world.query(Text, Position | None)
         if not (bars or texts or lit.window):
             between()
             return

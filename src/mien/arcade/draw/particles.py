@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mien.arcade.draw.animations import Animations
+from mien.arcade.draw.colors import color_of
 from mien.arcade.draw.projection import place_of
 from mien.arcade.draw.quads import Quads, Textures
 from mien.arcade.draw.textures import square
@@ -15,7 +16,6 @@ from mien.arcade.once import Once
 from mien.entity import Entity
 from mien.errors import MienError
 from mien.scene import Emitter, TiledMap
-from mien.scene.checks import rgba
 from mien.scene.timing import entered_at, start_of
 from mien.terrain.cells import Array
 from mien.world import Listener, World, internals
@@ -68,11 +68,7 @@ class Particles:
 
     def _write(self, ages: Array) -> None:
         table, textures = self._table, self._textures
-        animations = table[ANIMATION].astype("i8")
-        if self._animations.table["count"].take(animations).max(initial=1) > 1:
-            numbers = self._animations.textures_at(animations, ages)
-        else:
-            numbers = self._animations.first_textures(animations)
+        numbers = self._animations.textures_at(table[ANIMATION].astype("i8"), ages)
         places, sizes = np.zeros((len(ages), 4), "f4"), textures.sizes.take(numbers, axis=0)
         places[:, 0] = table[X] + table[VX] * ages
         places[:, 1] = table[Y] + (table[VY] - table[GRAVITY] * ages / 2) * ages
@@ -123,7 +119,7 @@ class Particles:
         if spot is None:
             raise MienError(f"Entity {entity}'s Emitter needs a Position, or an owner with one.")
         animation = self._animations.choose(emitter.image or square(), None, False)[0]
-        red, green, blue, alpha = rgba(emitter)
+        red, green, blue, alpha = color_of(emitter)
         seed = (entity * 7919 + start * 104_729) % 2**31  # two primes, so that seeds seldom meet
         return (
             end - first,

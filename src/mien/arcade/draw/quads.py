@@ -1,7 +1,8 @@
 """Drawing many pictures at once, from numpy arrays, through an arcade SpriteList's buffers."""
 
+import struct
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from typing import Any
 
@@ -105,11 +106,21 @@ def grown(array: Array, count: int) -> Array:
     return longer
 
 
+def packed(numbers: list[Any]) -> bytes:
+    """For `np.frombuffer`. It is quicker than `np.array`, which would also take text for a number."""
+    try:
+        return struct.Struct(f"{len(numbers)}d").pack(*numbers)
+    except struct.error as error:
+        raise ValueError(error) from None
+
+
 class Quads:
     def __init__(self, textures: Textures) -> None:
         self._textures = textures
         self._data: Any = None
         self._capacity = self._count = 0
+        #: What each buffer holds. Comparing is far cheaper than a call to the graphics card.
+        self._written: dict[object, bytes] = {}
 
     def write(
         self, places: Array, sizes: Array, colors: Array, numbers: Array, order: Array | None = None
@@ -119,7 +130,7 @@ class Quads:
         if self._count > self._capacity:
             self._capacity = max(2 * self._count, 256)
             self._data = arcade.SpriteList[arcade.Sprite](capacity=self._capacity).data
-            self._data.program = _program(atlas.ctx)
+            self._data.program, self._written = _program(atlas.ctx), {}
         if self._count:
             data = self._data
             if order is None:
@@ -128,11 +139,14 @@ class Quads:
                 (data.storage_positions_angle, places, "f4"),
                 (data.storage_size, sizes, "f4"),
                 (data.storage_color, colors, "u1"),
-                (data.storage_texture_id, self._textures.slots[numbers], "f4"),
+                (data.storage_texture_id, self._textures.slots.take(numbers), "f4"),
                 (data.storage_index, order, "u4"),
             ):
-                buffer.orphan()  # so as not to wait for the last frame to be drawn
-                buffer.write(values.astype(kind, copy=False).tobytes())
+                content = values.astype(kind, copy=False).tobytes()
+                if content != self._written.get(buffer):
+                    buffer.orphan()  # so as not to wait for the last frame to be drawn
+                    buffer.write(content)
+                    self._written[buffer] = content
 
     def draw(
         self,
@@ -147,13 +161,17 @@ class Quads:
         """
         if self._count:
             atlas = self._textures.upload()
-            self._data.program["placement"] = *origin, scale
-            viewport = arcade.get_window().ctx.viewport
-            self._data.program["pixels"] = viewport[2:] if snap else (0, 0)
+            pixels = atlas.ctx.viewport[2:] if snap else (0, 0)
+            _set_uniforms(self._data.program, (*origin, scale), pixels)
             smooth = atlas.ctx.LINEAR, atlas.ctx.LINEAR
             self._data.render(
                 atlas=atlas, count=self._count, color=tint, default_texture_filter=smooth
             )
+
+
+@lru_cache(1)  # so it does nothing if they are set already
+def _set_uniforms(program: Program, placement: tuple[float, ...], pixels: tuple[int, ...]) -> None:
+    program["placement"], program["pixels"] = placement, pixels
 
 
 @cache

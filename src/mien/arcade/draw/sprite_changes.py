@@ -3,13 +3,13 @@
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 
+from mien.arcade.draw.polling import is_same
 from mien.chart.events import Change
 from mien.entity import Entity
 from mien.scene import Angle, Clip, Facing, Heading, Position, Sprite, Tint
 from mien.scene.timing import entered_at
 from mien.world import Owner, World, internals
 
-DRAWN = Position, Sprite, Clip, Tint, Angle, Facing, Heading, Owner
 #: How many removed sprites and clips keep their start tick, in case a rewind brings them back.
 MAX_GONE = 4096
 
@@ -31,7 +31,23 @@ class SpriteChanges:
         self._departures = OrderedDict[tuple[Entity, type], tuple[object, int, int, int | None]]()
         self._stops: list[Callable[[], None]] = []
         self._is_observing = False
-        self._stops += [world.watch(kind, self._added, self._removed) for kind in DRAWN]
+        self._stops += [world.watch(kind, self._added, self._removed) for kind in (Sprite, Clip)]
+        for kind in (Position, Angle, Facing, Heading, Owner):
+            self._stops.append(world.watch(kind, self._mark, self._mark))
+        self._tinted: list[tuple[Entity, Sprite, Tint]] = []
+        self._tints: dict[Entity, Tint] = {}
+
+    def poll(self) -> None:
+        """Bring `dirty` up to date. As any query does, it notices direct writes to esper.
+
+        Tints are not watched, since every label that fades gets a new one at every tick.
+        """
+        tinted = self._world.query(Sprite, Tint)
+        if not is_same(tinted, self._tinted):
+            old, self._tinted = self._tints, tinted
+            self._tints = {entity: tint for entity, _, tint in tinted}
+            self.dirty.update([e for e, _, tint in tinted if old.pop(e, None) is not tint])
+            self.dirty.update(self.drawn.intersection(old))
 
     def close(self) -> None:
         for stop in self._stops:
@@ -52,8 +68,7 @@ class SpriteChanges:
 
     def placing_sprites(self, entities: Sequence[Entity]) -> set[Entity]:
         """Those that are drawn, or that a child's sprite depends on."""
-        asked = set(entities)
-        return (asked & self.drawn) | (asked & self._dependents.keys())
+        return self.drawn.intersection(entities) | (self._dependents.keys() & entities)
 
     def start_of(self, entity: Entity, clip: Clip | None, loops: bool) -> tuple[int, Entity | None]:
         """The tick when its animation began, and the entity whose state says so, if any does."""
@@ -80,18 +95,17 @@ class SpriteChanges:
     def _on_change(self, change: Change) -> None:
         self._mark(change.entity)
 
-    def _added(self, entity: Entity, component: object) -> None:
+    def _added(self, entity: Entity, component: Sprite | Clip) -> None:
         if isinstance(component, Sprite):
             self._with_sprite.add(entity)
-        if isinstance(component, Sprite | Clip):
-            key, tick = (entity, type(component)), self._world.tick
-            name = component.name if isinstance(component, Clip) else component.image
-            old_name, began, added, removed = self._departures.pop(key, (None, 0, 0, None))
-            # A system may add the same clip at every tick, which does not start it again.
-            is_renewed = removed == tick and (added >= tick - 1 or isinstance(component, Sprite))
-            if old_name != name or began > tick or not (is_renewed or self._world.restoring):
-                began = 0 if self._world.restoring else tick
-            self._arrivals[key] = name, began, tick
+        key, tick, restoring = (entity, type(component)), self._world.tick, self._world.restoring
+        name = component.name if isinstance(component, Clip) else component.image
+        old_name, began, added, removed = self._departures.pop(key, (None, 0, 0, None))
+        # A system may add the same clip at every tick, which does not start it again.
+        is_renewed = removed == tick and (added >= tick - 1 or isinstance(component, Sprite))
+        if old_name != name or began > tick or not (is_renewed or restoring):
+            began = 0 if restoring else tick
+        self._arrivals[key] = name, began, tick
         self._mark(entity)
 
     def _removed(self, entity: Entity, component: object) -> None:
@@ -105,10 +119,11 @@ class SpriteChanges:
                 self._departures.popitem(last=False)
         self._mark(entity)
 
-    def _mark(self, entity: Entity) -> None:
+    def _mark(self, entity: Entity, component: object = None) -> None:
         """Entities that come and go while nothing draws must not pile up in `dirty`."""
         if entity in self._with_sprite or entity in self.drawn:
             self.dirty.add(entity)
         else:
             self.dirty.discard(entity)
-        self.dirty.update(self._dependents.get(entity, ()))
+        if entity in self._dependents:
+            self.dirty.update(self._dependents[entity])

@@ -1,12 +1,12 @@
 """What is drawn, as columns with a row for each entity."""
 
+from collections.abc import Callable
 from gc import get_referents
-from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
-from mien.arcade.draw.quads import grown
+from mien.arcade.draw.quads import grown, packed
 from mien.errors import MienError
 from mien.scene.checks import check_numbers
 from mien.terrain.cells import Array
@@ -34,6 +34,15 @@ _COLUMNS: list[tuple[Any, ...]] = [
 ]
 
 
+#: A comprehension reads a field several times as fast as `attrgetter` does.
+_READERS: dict[str, Callable[[list[Any]], list[Any]]] = {
+    "x": lambda components: [it.x for it in components],
+    "y": lambda components: [it.y for it in components],
+    "degrees": lambda components: [it.degrees for it in components],
+    "direction": lambda components: [it.direction for it in components],
+}
+
+
 class Fields:
     """The numbers of a mutable component, such as Position's x and y, as one array each."""
 
@@ -42,23 +51,19 @@ class Fields:
         self.components: list[Any] = []
         #: How many rows have a component of their own.
         self.used = 0
-        self._last_values: list[Any] | None = None
+        #: The values of all their fields, if the last `read` found no change.
+        self._at_rest: list[Any] | None = None
+        self._packed: list[bytes] = []
         self.arrays: list[Array] = [np.zeros(0) for _ in names]
 
     def put(self, row: int, component: object) -> None:
         if row == len(self.components):
             self.components.append(self._default)
-        if self.components[row] is not self._default:
-            self.used -= 1
-        if component is None:
-            self.components[row] = self._default
-        else:
-            self.components[row] = component
-            self.used += 1
-        self._last_values = None
+        self.used += (component is not None) - (self.components[row] is not self._default)
+        self.components[row] = self._default if component is None else component
 
     def move_last_to(self, row: int) -> None:
-        self.put(row, None)
+        self.used -= self.components[row] is not self._default
         self.components[row] = self.components[-1]
         self.components.pop()
 
@@ -66,24 +71,29 @@ class Fields:
         """Bring `arrays` up to date. Returns whether any number had changed."""
         if not self.used:
             return False
-        # One C call lists every field's value, so sprites at rest cost almost nothing.
-        values = get_referents(*self.components)
         try:
-            if values == self._last_values:
+            # One C call lists every field's value, so sprites at rest cost almost nothing.
+            if self._at_rest and self._at_rest == get_referents(*self.components):
                 return False
-            count = len(self.components)
-            columns = (map(attrgetter(name), self.components) for name in self._names)
-            self.arrays = [np.fromiter(each, "f8", count) for each in columns]
-            self._last_values = values
-        except (TypeError, ValueError, OverflowError) as error:
-            if isinstance(error, OverflowError):
-                for component in self.components:
-                    check_numbers(component, *self._names)
-            kind = type(self._default).__name__
-            raise MienError(
-                f"Cannot draw: a {kind} holds something that is no number. {error}"
-            ) from None
+            columns = [packed(_READERS[name](self.components)) for name in self._names]
+        except ValueError:
+            raise self._fault() from None
+        if columns == self._packed:
+            self._at_rest = get_referents(*self.components)
+            return False
+        self._packed, self._at_rest = columns, None
+        self.arrays = [np.frombuffer(each) for each in columns]
         return True
+
+    def _fault(self) -> MienError:
+        kind = type(self._default).__name__
+        message = f"Cannot draw: a {kind} holds something that is no number."
+        try:
+            for component in self.components:
+                check_numbers(component, *self._names)
+        except MienError as error:
+            message += f" {error}"
+        return MienError(message)
 
 
 class Rows:
@@ -103,9 +113,10 @@ class Rows:
         row = self.by_entity.setdefault(entity, len(self.by_entity))
         if row == len(self._arrays["entity"]):
             self._arrays = {name: grown(array, row + 1) for name, array in self._arrays.items()}
-        self._arrays["entity"][row] = entity
+        arrays = self._arrays
+        arrays["entity"][row] = entity
         for name, value in values.items():
-            self._arrays[name][row] = value
+            arrays[name][row] = value
         for fields, component in zip(self._fields, components):
             fields.put(row, component)
 

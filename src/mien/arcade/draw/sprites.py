@@ -3,19 +3,19 @@
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import compress
-from typing import Any
+from typing import Any, NamedTuple
 
 import arcade
 import numpy as np
 
 from mien.arcade.clock import Clock
 from mien.arcade.draw import flashes
-from mien.arcade.draw.animations import Animations, Art, Image
+from mien.arcade.draw.animations import Animations, Art, Image, Playing
 from mien.arcade.draw.cones import draw_cones
 from mien.arcade.draw.labels import Overlay
 from mien.arcade.draw.particles import Particles
 from mien.arcade.draw.projection import Projection
-from mien.arcade.draw.quads import Quads, Textures
+from mien.arcade.draw.quads import Quads, Textures, packed
 from mien.arcade.draw.sprite_changes import SpriteChanges
 from mien.arcade.draw.sprite_rows import Fields, Rows
 from mien.checks import HUGE
@@ -30,6 +30,14 @@ from mien.terrain.cells import Array
 from mien.world import World, internals
 
 _WHITE = Tint()
+
+
+class _Poses(NamedTuple):
+    """What stays the same for each row until some sprite is replaced, or a Heading turns."""
+
+    playing: Playing
+    offset_x: Array
+    offset_y: Array
 
 
 class Sprites:
@@ -60,8 +68,12 @@ class Sprites:
         self._places, self._sizes = np.zeros((0, 4), "f4"), np.zeros((0, 2), "f4")
         self._numbers = self._order = self._by_layer = np.zeros(0, "i8")
         self._is_written = True
+        self._poses: _Poses | None = None
+        #: The places in `_by_layer` of the rows that have `y_sort`.
+        self._y_sorted = self._order
         #: The rows that are fixed in the window, from back to front.
         self._fixed, self._fixed_quads = self._order, Quads(self._textures)
+        self._has_fixed = False
         #: Whether those are out of date, or will be at another blend, or at another tick.
         self._is_stale = self._is_interpolating = self._is_animated = False
         self._tick, self._blend = world.tick, 1.0
@@ -86,9 +98,11 @@ class Sprites:
         draw_cones(self._world, arcade.get_window().current_camera)
         lit = self._lit_rows()
         if lit or self._was_flashing or not self._is_written:
-            self._fixed = self._order[~np.isnan(self._rows["anchor"][self._order, 0])]
-            sizes = self._sizes.copy()
-            sizes[self._fixed] = 0  # `_draw_fixed` has those
+            sizes, self._fixed = self._sizes, self._order[:0]
+            if self._has_fixed:
+                self._fixed = self._order[~np.isnan(self._rows["anchor"][self._order, 0])]
+                sizes = sizes.copy()
+                sizes[self._fixed] = 0  # `_draw_fixed` has those
             quads = self._places, sizes, self._rows["color"], self._numbers, self._order
             self._quads.write(*(flashes.covered(lit, *quads) if lit else quads))
             self._is_written, self._was_flashing = True, bool(lit)
@@ -123,7 +137,7 @@ class Sprites:
 
     def sync(self) -> None:
         """Bring the sprites up to date, as `draw` does first."""
-        self._world.query(Focus)  # any query makes the world notice direct writes to esper
+        self._changes.poll()
         try:
             if self._changes.dirty:
                 self._update_rows()
@@ -193,16 +207,16 @@ class Sprites:
     def _glided(self, positions: Sequence[Position], rows: Array) -> tuple[Array, Array]:
         """`rows` has a row that each places, or else -1. Those have been read already."""
         x, y = both = np.empty((2, len(rows)))
-        if len(self._rows):
+        if rows.max() >= 0:
             for axis, now, name in zip(both, self._positions.arrays, ("last_x", "last_y")):
                 last = self._rows[name][rows]
                 axis[:] = last + (now[rows] - last) * self._blend_now()
         if (is_unread := rows < 0).any():
-            unread = list(compress(positions, is_unread.tolist()))
-            try:  # `+` refuses text, which numpy would take for a number
-                x[is_unread] = np.fromiter([+it.x for it in unread], "f8", len(unread))
-                y[is_unread] = np.fromiter([+it.y for it in unread], "f8", len(unread))
-            except (TypeError, ValueError, OverflowError):
+            unread = list(compress(positions, is_unread.tobytes()))
+            try:
+                x[is_unread] = np.frombuffer(packed([it.x for it in unread]))
+                y[is_unread] = np.frombuffer(packed([it.y for it in unread]))
+            except ValueError:
                 both[:, is_unread] = np.nan
         if not abs(both).max() < HUGE:
             for position in positions:
@@ -242,7 +256,7 @@ class Sprites:
 
     def _update_rows(self) -> None:
         self._is_stale, self._by_layer = True, self._by_layer[:0]
-        self._asked = None
+        self._asked = self._poses = None
         for entity in sorted(self._changes.dirty):
             self._update_row(entity)
             self._changes.dirty.remove(entity)
@@ -253,7 +267,7 @@ class Sprites:
         inner, rows = internals(self._world), self._rows
         held: Mapping[type, Any] = inner.components(entity) if inner.alive(entity) else {}
         look, clip, tint = held.get(Sprite), held.get(Clip), held.get(Tint, _WHITE)
-        base, sources = self._placed_by(entity) if look else ({}, [])
+        base, sources = self._placed_by(entity) if look and Position not in held else (held, [])
         if look and look.window:
             base, sources = {Position: Position()}, []
         if look is None or Position not in base:
@@ -270,12 +284,12 @@ class Sprites:
         paused = None if clip else interrupted(self._world, entity, Clip)
         clip = paused[0] if paused else clip
         animations = self._animations.choose(look.image, clip and clip.name, heading is not None)
-        kinds = self._animations.table[list(animations)]
         start, source = 0, None
         if paused:  # as in hit-stop
             start, source = -paused[1], self._changes.follow_states_of(entity)
-        elif kinds["count"].max() > 1:
-            start, source = self._changes.start_of(entity, clip, bool(kinds["loops"].all()))
+        elif not self._animations.moving.isdisjoint(animations):
+            loops = all(self._animations.table["loops"][each] for each in animations)
+            start, source = self._changes.start_of(entity, clip, loops)
         self._changes.set_sources(
             entity, [*sources, source] if source and source != entity else sources
         )
@@ -328,8 +342,10 @@ class Sprites:
             log.warning(f"Entity {entity} has a {kind.__name__} but is not drawn, since {reason}.")
 
     def _update(self) -> None:
-        fields = self._positions, self._angles, self._facings, self._headings
-        self._is_stale |= any([each.read() for each in fields])  # noqa: C419 (all must be read)
+        for fields in self._positions, self._angles, self._facings:
+            self._is_stale |= fields.read()
+        if self._headings.read():
+            self._is_stale, self._poses = True, None
         tick, blend = self._world.tick, self._blend_now()
         has_advanced = (self._is_animated and tick != self._tick) or (
             self._is_interpolating and blend != self._blend
@@ -342,55 +358,64 @@ class Sprites:
         self._tick = tick
 
     def _compute_quads(self, tick: int, blend: float) -> None:
-        rows, table, count = self._rows, self._animations.table, len(self._rows)
-        places = self._places = np.zeros((count, 4), "f4")
-        if not count:
+        rows = self._rows
+        places = self._places = np.zeros((len(rows), 4), "f4")
+        if not len(rows):
             self._order = self._order[:0]
             return
+        if len(self._by_layer) != len(rows):
+            self._sort_by_layer()
         (now_x, now_y), last_x, last_y = self._positions.arrays, rows["last_x"], rows["last_y"]
-        self._is_interpolating = not (
-            np.array_equal(now_x, last_x) and np.array_equal(now_y, last_y)
+        self._is_interpolating = (
+            now_x.tobytes() != last_x.tobytes() or now_y.tobytes() != last_y.tobytes()
         )
         x, y = now_x + (last_x - now_x) * (1 - blend), now_y + (last_y - now_y) * (1 - blend)
+        playing, offset_x, offset_y = self._poses = self._poses or self._posed()
+        self._is_animated = playing.is_moving
+        numbers = playing.textures_at((tick * rows["pace"] - rows["start"]) * self._world.dt)
+        angles: Any = self._angles.arrays[0] if self._angles.used else 0
+        mirror = playing.rows["side"]
+        if self._facings.used:
+            is_left = self._facings.arrays[0] < 0
+            offset_x = np.where(is_left & ~rows["orbits"], -offset_x, offset_x)
+            mirror = np.where(is_left & playing.rows["turns"], -mirror, mirror)
+            angles = np.where(is_left, -angles, angles) if self._angles.used else 0
+        places[:, 0], places[:, 1] = x + offset_x, y + offset_y
+        places[:, 2], places[:, 3] = self._textures.flags.take(numbers), angles
+        sizes = self._textures.sizes.take(numbers, axis=0) * rows["scale"]
+        sizes[:, 0] *= mirror
+        self._sizes, self._numbers, self._order = sizes, numbers, self._draw_order(y)
+
+    def _posed(self) -> _Poses:
+        rows = self._rows
         animations = rows["animations"][:, 0]
         offset_x, offset_y = rows["offset_x"], rows["offset_y"]
         if self._headings.used:
             degrees = np.nan_to_num(self._headings.arrays[0], posinf=0, neginf=0)
             # Halves round to even, so a diagonal heading shows the left or right clip.
             directions = np.rint(degrees / 90 % 4).astype("i8") % 4
-            animations = rows["animations"][np.arange(count), directions]
+            animations = rows["animations"][np.arange(len(rows)), directions]
             if rows["orbits"].any():
                 rotations = np.exp(1j * np.radians(degrees) * rows["orbits"])
                 turned = (offset_x + 1j * offset_y) * rotations
                 offset_x, offset_y = turned.real, turned.imag
-        side: Any = np.where(self._facings.arrays[0] < 0, -1, 1) if self._facings.used else 1
-        numbers = self._animations.textures_at(
-            animations, (tick * rows["pace"] - rows["start"]) * self._world.dt
-        )
-        self._is_animated = bool(table["count"].take(animations).max() > 1)
+        return _Poses(self._animations.playing(animations), offset_x, offset_y)
 
-        offset_x = offset_x * (np.where(rows["orbits"], 1, side) if self._headings.used else side)
-        places[:, 0], places[:, 1] = x + offset_x, y + offset_y
-        places[:, 2] = self._textures.flags.take(numbers)
-        if self._angles.used:
-            places[:, 3] = self._angles.arrays[0] * side
-        sizes = self._textures.sizes.take(numbers, axis=0)
-        mirror = np.where(table["turns"].take(animations), side, 1) * table["side"].take(animations)
-        sizes *= rows["scale"]
-        sizes[:, 0] *= mirror
-        self._sizes, self._numbers, self._order = sizes, numbers, self._draw_order(y)
+    def _sort_by_layer(self) -> None:
+        rows = self._rows
+        by_age = rows["entity"].argsort()  # apart, since `lexsort` is slow on a key in no order
+        keys = rows["is_sorted"].take(by_age), rows["layer"].take(by_age)
+        self._by_layer = by_age.take(np.lexsort(keys))
+        self._y_sorted = np.flatnonzero(rows["is_sorted"].take(self._by_layer))
+        self._has_fixed = not np.isnan(rows["anchor"]).all()
 
     def _draw_order(self, y: Array) -> Array:
         """Rows from back to front, by layer. In each, `y_sort` sprites go last, highest first."""
-        rows = self._rows
-        if len(self._by_layer) != len(rows):
-            self._by_layer = np.lexsort((rows["entity"], rows["is_sorted"], rows["layer"]))
-        order = self._by_layer
-        places = np.flatnonzero(rows["is_sorted"].take(order))
+        order, places = self._by_layer, self._y_sorted
         if len(places):
             order, chosen = order.copy(), order.take(places)
             chosen = chosen.take(np.argsort(-y.take(chosen), kind="stable"))
-            layers = rows["layer"].take(chosen)
+            layers = self._rows["layer"].take(chosen)
             if layers.min() != layers.max():
                 chosen = chosen.take(np.argsort(layers, kind="stable"))
             order[places] = chosen

@@ -1,5 +1,7 @@
 """Drawing a `Grid` of text, whose symbols are names in the view's art."""
 
+import math
+
 import arcade
 import numpy as np
 
@@ -25,7 +27,7 @@ class TextGrid:
         return grid.map is None and not self._symbols.isdisjoint(legend_of(grid).symbols)
 
     def draw(self, grid: Grid, camera: arcade.Camera2D, seconds: float) -> None:
-        reach = np.hypot(camera.width, camera.height) / 2
+        reach = math.hypot(camera.width, camera.height) / 2
         counts = len(grid.rows[0]), len(grid.rows)
         columns, rows = (
             _near(at / grid.size, reach / grid.size, count)
@@ -35,7 +37,7 @@ class TextGrid:
         if has_changed:
             self._written = grid.rows, dict(grid.edits), columns, rows
             self._cells = self._cells_in(grid, columns, rows)
-        if has_changed or self._animations.table["count"].max(initial=0) > 1:
+        if has_changed or self._animations.moving:
             count = len(self._cells)
             numbers = self._animations.textures_at(self._cells[:, 2], np.full(count, seconds))
             flags = self._textures.flags.take(numbers)

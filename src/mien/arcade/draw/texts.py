@@ -19,14 +19,14 @@ from mien.scene.labels import MAX_LETTERS, PLACES
 from mien.scene.owners import shown_by
 from mien.scene.words import Words
 from mien.terrain.cells import Array
-from mien.world import World
+from mien.world import World, internals
 
 #: In pixels: the gap beside a text on its panel, and the gap over and under it.
 PADDING = np.array([8, 4])
 MAX_LOOKS = 2048
 #: Where in the world some entities are being drawn, given their Positions, as x and y.
 DrawnAt = Callable[[Sequence[Entity], Sequence[Position]], tuple[Array, Array]]
-Row = tuple[Entity, Text, Tint | None, Position | None]
+Row = tuple[Entity, Text, Position | None]
 #: Stands in for the Position of a text that is fixed in the window.
 _NOWHERE = Position()
 _LOOK = attrgetter("font", "size", "bold", "width", "window", "color", "background")
@@ -53,8 +53,9 @@ class _Frame(NamedTuple):
 
     words: list[str]
     looks: list[_Look]
-    points: list[complex]
-    is_fixed: list[bool]
+    #: These two are arrays' bytes, which are quick to compare.
+    points: bytes
+    is_fixed: bytes
     alphas: list[int]
     flashes: dict[int, Color]
 
@@ -81,7 +82,7 @@ class Texts:
         try:
             frame = self._read(rows, flashes, project, drawn_at)
         except (TypeError, ValueError, KeyError, OverflowError):
-            for _, text, _, _ in rows:
+            for _, text, _ in rows:
                 text.check()
             raise
         if frame != self._frame:
@@ -98,30 +99,34 @@ class Texts:
     ) -> _Frame:
         world = self._world
         rows = [row for row in rows if row[1].size >= 1]  # a tween may grow a text from size 0
-        shown = {e: shown_by(world, e, text, text.shows) for e, text, _, _ in rows if text.shows}
+        shown = {e: shown_by(world, e, text, text.shows) for e, text, _ in rows if text.shows}
         if parked := {entity for entity, component in shown.items() if component is None}:
             rows = [row for row in rows if row[0] not in parked]
         rows, points, is_fixed = self._near(rows, project, drawn_at)
         translate = Words.of(world).translate
+        # As a column of the query, a Tint that fades would rewrite its row at every tick.
+        components = internals(world).components
+        tints = [components(row[0]).get(Tint) for row in rows]
         lit = {}
         if flashes:
             lit = {n: flashes[row[0]] for n, row in enumerate(rows) if row[0] in flashes}
         return _Frame(
-            [text.filled_in(shown.get(entity), translate) for entity, text, _, _ in rows],
+            [
+ text.filled_in(shown[entity], translate) if text.shows else translate(str(text.text)) for entity, text, _ in rows],
             self._looks_of([row[1] for row in rows]),
-            points,
-            is_fixed,
-            [tint.alpha if tint else 255 for _, _, tint, _ in rows],
+            points.tobytes(),
+            is_fixed.tobytes(),
+            [tint.alpha if tint else 255 for tint in tints],
             {n: color for n, color in lit.items() if rows[n][1].window is None},
         )
 
     def _near(
         self, rows: list[Row], project: Projection, drawn_at: DrawnAt
-    ) -> tuple[list[Row], list[complex], list[bool]]:
+    ) -> tuple[list[Row], Array, Array]:
         """Those in or near the window, each one's point there, and whether it is fixed."""
         points = list(starmap(complex, [row[1].offset for row in rows]))
         hosts = [row[0] for row in rows]
-        positions = [own if own and text.window is None else _NOWHERE for _, text, _, own in rows]
+        positions = [own if own and text.window is None else _NOWHERE for _, text, own in rows]
         is_fixed = [each is _NOWHERE for each in positions]
         for n in compress(range(len(rows)), is_fixed):
             window = rows[n][1].window
@@ -130,13 +135,13 @@ class Texts:
             else:
                 check_offset(rows[n][1])
                 points[n] += project.in_window(*PLACES[window or "center"])
+        at, fixed = np.array(points, complex), np.frombuffer(bytes(is_fixed), "?")
         if all(is_fixed):
-            return rows, points, is_fixed
-        (x, y), at = drawn_at(hosts, positions), np.fromiter(points, complex, len(rows))
-        fixed = np.fromiter(is_fixed, "?", len(rows))
+            return rows, at, fixed
+        x, y = drawn_at(hosts, positions)
         at = np.where(fixed, at, project(x + at.real, y + at.imag))
         is_near = fixed | project.shows(at, NEAR)
-        return list(compress(rows, is_near.tolist())), at[is_near].tolist(), fixed[is_near].tolist()
+        return list(compress(rows, is_near.tobytes())), at[is_near], fixed[is_near]
 
     def _looks_of(self, texts: list[Text]) -> list[_Look]:
         """Checking a look is slow, and most texts share theirs with others."""
@@ -176,7 +181,7 @@ def _grouped(frame: _Frame) -> dict[int, Group]:
     layouts = all_measured(words, styles, widths, aligns)
 
     table = np.empty((count, 12))
-    table[:, :2] = np.fromiter(frame.points, complex, count).view("f8").reshape(-1, 2)
+    table[:, :2] = np.frombuffer(frame.points).reshape(-1, 2)
     table[:, 2:] = np.frombuffer(b"".join(numbers)).reshape(-1, 10)
     rows, colors, panels = table[:, :8], table[:, 4:8], table[:, 8:]
     has_panel = ~np.isnan(panels[:, 0])
@@ -190,14 +195,14 @@ def _grouped(frame: _Frame) -> dict[int, Group]:
     for each in colors, panels:
         each[:, 3] = np.floor(each[:, 3] * alphas / 255)
 
-    is_fixed = np.fromiter(frame.is_fixed, "?", count)
+    is_fixed = np.frombuffer(frame.is_fixed, "?")
     is_alone = is_fixed & has_panel
     layers = is_fixed + is_alone * is_alone.cumsum()
     groups = {}
-    for layer in set(layers.tolist()):
+    for layer in np.flatnonzero(np.bincount(layers)).tolist():
         is_in = layers == layer
         boxes = _boxes(layouts, table, is_in & has_panel)
-        groups[layer] = Group(list(compress(layouts, is_in.tolist())), rows[is_in], boxes)
+        groups[layer] = Group(list(compress(layouts, is_in.tobytes())), rows.compress(is_in, 0), boxes)
     return groups
 
 
