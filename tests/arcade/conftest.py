@@ -1,4 +1,5 @@
 import pytest
+
 from machine_needs import import_arcade
 
 import_arcade()

@@ -61,8 +61,9 @@ class Animations:
             self._chosen[key] = self._choose(*key)
         return self._chosen[key]
 
-    def first_texture(self, animation: int) -> int:
-        return int(self._frames[self.table["first"][animation]])
+    def first_textures(self, animations: Array) -> Array:
+        numbers: Array = self._frames.take(self.table["first"]).take(animations)
+        return numbers
 
     def textures_at(self, animations: Array, seconds: Array) -> Array:
         """As `Frames.at`, for many."""

@@ -3,12 +3,12 @@
 import weakref
 from collections.abc import Callable, Mapping
 from itertools import compress
+from operator import is_not
 from typing import Any
 
 import numpy as np
 
 from mien.arcade.draw.flashes import mixed
-from mien.arcade.draw.polling import is_same
 from mien.arcade.draw.projection import NEAR, Projection, place_of
 from mien.checks import HUGE
 from mien.entity import Entity
@@ -43,7 +43,8 @@ class Bars:
     ) -> tuple[Array, Array]:
         """Those in the world and those in the window, as left, bottom, width, height and RGBA."""
         rows = self._world.query(Bar, Tint | None, Position | None)
-        if not is_same(rows, self._rows):
+        # A query's row is replaced when a component in it is.
+        if len(rows) != len(self._rows) or any(map(is_not, rows, self._rows)):
             self._rows = rows
             self._looks.clear()
         if not self._rows:
@@ -71,8 +72,8 @@ class Bars:
                         box[4:] = mixed(box[4:].tolist(), flashes[entity])
         is_seen = ~np.isnan(fractions)
         is_drawn = np.stack([is_seen & (has_background > 0), is_seen], axis=1).ravel()
-        boxes, is_fixed = boxes.reshape(-1, 8), is_fixed.repeat(2)
-        return boxes.compress(is_drawn & ~is_fixed, 0), boxes.compress(is_drawn & is_fixed, 0)
+        listed, is_fixed = boxes.reshape(-1, 8), is_fixed.repeat(2)
+        return listed.compress(is_drawn & ~is_fixed, 0), listed.compress(is_drawn & is_fixed, 0)
 
     def _fractions(self, is_wanted: bytes) -> list[float]:
         """How full each wanted bar is, or NaN while the component that it shows is parked."""

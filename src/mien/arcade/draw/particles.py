@@ -68,7 +68,11 @@ class Particles:
 
     def _write(self, ages: Array) -> None:
         table, textures = self._table, self._textures
-        numbers = self._animations.textures_at(table[ANIMATION].astype("i8"), ages)
+        animations = table[ANIMATION].astype("i8")
+        if self._animations.table["count"].take(animations).max(initial=1) > 1:
+            numbers = self._animations.textures_at(animations, ages)
+        else:
+            numbers = self._animations.first_textures(animations)
         places, sizes = np.zeros((len(ages), 4), "f4"), textures.sizes.take(numbers, axis=0)
         places[:, 0] = table[X] + table[VX] * ages
         places[:, 1] = table[Y] + (table[VY] - table[GRAVITY] * ages / 2) * ages

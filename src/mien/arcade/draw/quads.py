@@ -107,7 +107,7 @@ def grown(array: Array, count: int) -> Array:
 
 
 def packed(numbers: list[Any]) -> bytes:
-    """For `np.frombuffer`. It is quicker than `np.array`, which would also take text for a number."""
+    """For `np.frombuffer`. It is quicker than `np.array`, and refuses text."""
     try:
         return struct.Struct(f"{len(numbers)}d").pack(*numbers)
     except struct.error as error:

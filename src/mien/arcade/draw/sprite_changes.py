@@ -3,7 +3,6 @@
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
 
-from mien.arcade.draw.polling import is_same
 from mien.chart.events import Change
 from mien.entity import Entity
 from mien.scene import Angle, Clip, Facing, Heading, Position, Sprite, Tint
@@ -31,23 +30,19 @@ class SpriteChanges:
         self._departures = OrderedDict[tuple[Entity, type], tuple[object, int, int, int | None]]()
         self._stops: list[Callable[[], None]] = []
         self._is_observing = False
-        self._stops += [world.watch(kind, self._added, self._removed) for kind in (Sprite, Clip)]
+        self._is_watching_tints = False
+        self._stops.append(world.watch(Sprite, self._added, self._removed))
+        self._stops.append(world.watch(Clip, self._added, self._removed))
         for kind in (Position, Angle, Facing, Heading, Owner):
             self._stops.append(world.watch(kind, self._mark, self._mark))
-        self._tinted: list[tuple[Entity, Sprite, Tint]] = []
-        self._tints: dict[Entity, Tint] = {}
 
-    def poll(self) -> None:
-        """Bring `dirty` up to date. As any query does, it notices direct writes to esper.
-
-        Tints are not watched, since every label that fades gets a new one at every tick.
-        """
-        tinted = self._world.query(Sprite, Tint)
-        if not is_same(tinted, self._tinted):
-            old, self._tinted = self._tints, tinted
-            self._tints = {entity: tint for entity, _, tint in tinted}
-            self.dirty.update([e for e, _, tint in tinted if old.pop(e, None) is not tint])
-            self.dirty.update(self.drawn.intersection(old))
+    def catch_up(self) -> None:
+        """Call before reading `dirty`."""
+        internals(self._world).sync()
+        # Every label that fades gets a new Tint at every tick, so wait until a sprite has one.
+        if not self._is_watching_tints and self._world.query(Sprite, Tint):
+            self._is_watching_tints = True
+            self._stops.append(self._world.watch(Tint, self._mark, self._mark))
 
     def close(self) -> None:
         for stop in self._stops:

@@ -137,7 +137,7 @@ class Sprites:
 
     def sync(self) -> None:
         """Bring the sprites up to date, as `draw` does first."""
-        self._changes.poll()
+        self._changes.catch_up()
         try:
             if self._changes.dirty:
                 self._update_rows()

@@ -112,7 +112,11 @@ class Texts:
             lit = {n: flashes[row[0]] for n, row in enumerate(rows) if row[0] in flashes}
         return _Frame(
             [
- text.filled_in(shown[entity], translate) if text.shows else translate(str(text.text)) for entity, text, _ in rows],
+                text.filled_in(shown[entity], translate)
+                if text.shows
+                else translate(str(text.text))
+                for entity, text, _ in rows
+            ],
             self._looks_of([row[1] for row in rows]),
             points.tobytes(),
             is_fixed.tobytes(),
@@ -202,7 +206,9 @@ def _grouped(frame: _Frame) -> dict[int, Group]:
     for layer in np.flatnonzero(np.bincount(layers)).tolist():
         is_in = layers == layer
         boxes = _boxes(layouts, table, is_in & has_panel)
-        groups[layer] = Group(list(compress(layouts, is_in.tobytes())), rows.compress(is_in, 0), boxes)
+        groups[layer] = Group(
+            list(compress(layouts, is_in.tobytes())), rows.compress(is_in, 0), boxes
+        )
     return groups
 
 

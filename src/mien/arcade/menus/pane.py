@@ -180,8 +180,8 @@ class Pane:
 
     def _draw_icon(self, row: Row, box: Rect) -> None:
         if row.icon:
-            animation = self._icons.choose(row.icon, None, False)[0]
-            number = self._icons.first_texture(animation)
+            animation = self._icons.choose(row.icon, None, False)[:1]
+            number = self._icons.first_textures(list(animation)).item()  # type: ignore[arg-type]
             image, side = self._textures.listed[number], box.height - 12
             x = box.left + PADDING / 2 + side / 2 if row.label else box.x
             place = arcade.XYWH(x, box.y, *(it * side / max(image.size) for it in image.size))
