@@ -3,9 +3,10 @@
 import gc
 import sys
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from time import thread_time
 
+import crowd
 from timing import table
 
 sys.path.append(str(Path(__file__).parents[1]))
@@ -15,6 +16,7 @@ from mien.scene import feed
 from mien_demo.versus import build_world, choose
 
 HOUR = 60 * 60 * 60
+WARM_UP = 40
 
 
 def match(network):
@@ -41,6 +43,43 @@ def frames_with_rollback(ticks):
     return median(frames), ticks * median(steps)
 
 
+def steps_with_no_rollback(build, lag, frames):
+    """The mean seconds of a step, and of feeding and stepping a plain world, and of its step alone.
+
+    It is a mean since only some steps take a snapshot. Guesses have to prove right, so the match's
+    players hold one key, and the computer plays.
+    """
+    network, plain = Network(delay=lag), build()
+    sessions = [Session(build(), network.link(player), player, 2) for player in (1, 2)]
+    steps, feeds, ticks = [], [], []
+    for frame in range(-WARM_UP, frames):
+        if frame == 0:
+            steps, feeds, ticks, rollbacks = [], [], [], sessions[0].rollbacks
+        network.tick()
+        for session in sessions:
+            started = thread_time()
+            if session.step(["right"]):
+                steps.append(thread_time() - started)
+        started = thread_time()
+        for player in 1, 2:
+            feed(["right"], plain, player=player)
+        fed = thread_time()
+        plain.step()
+        ticks.append(thread_time() - fed)
+        feeds.append(fed - started)
+    assert sessions[0].rollbacks == rollbacks
+    return mean(steps), mean(feeds) + mean(ticks), mean(ticks)
+
+
+def step_rows():
+    games = [("", lambda: build_world((None, None)), 1600), (", 1,000 walkers", crowd.build, 96)]
+    for game, build, frames in games:
+        for link, lag in ("no guesses", 1), ("right guesses", 6):
+            step, fed, tick = steps_with_no_rollback(build, lag, frames)
+            ratios = f"{step / fed:.2f}x `feed` and a plain tick, {step / tick:.2f}x the tick alone"
+            yield [f"a step with {link}{game}", f"{step * 1000:.2f} ms ({ratios})"]
+
+
 def hour():
     """The bytes that one player sends in a second, and the growth in Python's memory blocks."""
     sessions, blocks = match(network := Network(delay=3)), []
@@ -57,6 +96,7 @@ def hour():
 def run(options):
     frame, plain = frames_with_rollback(8)
     rows = [
+        *step_rows(),
         ["eight plain ticks", f"{plain * 1000:.2f} ms"],
         [
             "a frame that goes back eight, and runs nine",

@@ -72,7 +72,8 @@ class Recorder(Listener):
         self._held: list[bytes] = []
         match = internals(world).match
         start = dumps_of(match.last_true_world, world) if match else compact_dumps(world)
-        internals(world).reorder_sets()
+        if not match:
+            internals(world).reorder_sets()
         with file_errors(f"record to {path}"):
             Path(path).parent.mkdir(parents=True, exist_ok=True)
             self._file = gzip.GzipFile(path, "wb", compresslevel=3, mtime=0)
@@ -105,7 +106,8 @@ class Recorder(Listener):
 
     def _last_checkpoint(self) -> None:
         if match := internals(self._world).match:
-            return self._write(Entry(checkpoint=Raw(dumps_of(match.last_true_world, self._world))))
+            self._write(Entry(checkpoint=Raw(dumps_of(match.last_true_world, self._world))))
+            return self.after_true_ticks(match.true_inputs, None, False)
         self.before_match()
         if not internals(self._world).interrupted:  # a half-run tick cannot be saved
             self._checkpoint()
@@ -118,13 +120,19 @@ class Recorder(Listener):
     def after_match(self) -> None:
         self._note_playback()
 
-    def after_true_tick(self, inputs: list[PlayerInput], after: Snapshot, deferred: bool) -> None:
-        self._write(Entry(feed=inputs), Entry(step=1), Entry(reorder=True))
-        self._since_checkpoint += 1
-        if deferred or self._since_checkpoint >= self._interval:
+    def after_true_ticks(
+        self, inputs: list[list[PlayerInput]], after: Snapshot | None, was_edited: bool
+    ) -> None:
+        for each in inputs:
+            self._write(Entry(feed=each), Entry(step=1))
+        self._since_checkpoint += len(inputs)
+        if after is None:
+            return
+        self._write(Entry(reorder=True))
+        if was_edited or self._since_checkpoint >= self._interval:
             save = Raw(dumps_of(after, self._world))
             self._since_checkpoint = 0
-            self._write(Entry(load=save) if deferred else Entry(checkpoint=save))
+            self._write(Entry(load=save) if was_edited else Entry(checkpoint=save))
             with file_errors(f"record to {self._path}"):
                 self._file.flush()
 
@@ -222,7 +230,8 @@ class Recorder(Listener):
 
     def after_reorder(self) -> None:
         """Playback must reorder its sets too. A load does that itself, and so needs no entry."""
-        if not (self._needs_whole_world or self._is_in_tick):
+        is_undone = internals(self._world).match is not None  # by the session, at its next step
+        if not (self._needs_whole_world or self._is_in_tick or is_undone):
             self._write(Entry(reorder=True))
 
     def before_reload(self) -> None:

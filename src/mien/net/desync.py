@@ -8,7 +8,7 @@ from tempfile import mkdtemp
 from mien.codec import Checksum, layout_of, unrepeatable_sets
 from mien.errors import MienError
 from mien.history import Recorder
-from mien.net.rollback import Tick
+from mien.net.rollback import CHECKSUM_EVERY, SNAPSHOT_EVERY, Tick
 from mien.saves import save
 from mien.world import Snapshot, World, internals
 
@@ -30,15 +30,17 @@ class Desync(NetError):
 
 def desync(world: World, ticks: Sequence[Tick], player: int, other: int) -> Desync:
     """`ticks` are from the last that matched to the first that did not."""
-    tick = ticks[-1].after.tick
+    first, last = ticks[0].after, ticks[-1].after
+    assert first and last
+    tick = last.tick
     folder = Path(mkdtemp(prefix="mien-desync-"))
     save_path = folder / f"player{player}.json"
     replay_path = folder / f"player{player}.replay"
-    world.restore(ticks[0].after)
+    world.restore(first)
     with Recorder(world, replay_path, checkpoint=world.dt) as recorder:
-        for each in ticks[1:]:
-            recorder.after_true_tick(*each)
-        world.restore(ticks[-1].after)
+        for inputs, after, was_edited in ticks[1:]:
+            recorder.after_true_ticks([inputs], after, was_edited)
+        world.restore(last)
     save(world, save_path)
     error = Desync(
         f"Player {other}'s world differs from this one at tick {tick}. Some state may be outside "
@@ -61,6 +63,7 @@ def checksum_of_game(world: World, *settings: int) -> int:
     ]
     edges = [str(edge) for chart in charts for edge in chart.edges]
     systems = [system.name for system in inner.systems if system.is_listed]
+    settings += SNAPSHOT_EVERY, CHECKSUM_EVERY
     return checksum.of([world.snapshot().checksum, values, edges, systems, settings]) % 2**32
 
 

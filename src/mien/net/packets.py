@@ -38,14 +38,15 @@ class Packet(Struct, array_like=True, forbid_unknown_fields=True):
     #: the `continued()` of the input before.
     first: Count
     inputs: Annotated[list[PlayerInput | None], Meta(max_length=MAX_INPUTS)]
-    #: The sender's last true tick, and the checksums of the last few ticks up to that one.
+    #: The sender's last true tick, and its last few checksums up to that one.
     confirmed: Count
     checksums: Annotated[list[Count], Meta(max_length=MAX_CHECKSUMS)]
     #: The player who has left, or 0.
     left: Player
 
-    def checksums_by_tick(self) -> Iterable[tuple[int, int]]:
-        return enumerate(self.checksums, self.confirmed - len(self.checksums) + 1)
+    def checksums_by_tick(self, every: int) -> Iterable[tuple[int, int]]:
+        last = self.confirmed - self.confirmed % every
+        return zip(range(last, 0, -every), reversed(self.checksums))
 
     def leaps(self, last: "Packet | None") -> bool:
         """Whether its `step` is impossibly high. Taking it would make real packets seem old."""

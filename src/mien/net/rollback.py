@@ -1,22 +1,30 @@
-"""Running a world ahead of its inputs, and again when a guess proves wrong."""
+"""Running a world ahead of its inputs, and again when a guess proves wrong.
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+Only some ticks have a snapshot. The others are reached by running on from the one before. A
+snapshot puts sets in order, so all players take theirs at the same ticks, and any other is undone.
+"""
+
+from collections.abc import Sequence
 from typing import NamedTuple
 from weakref import ref
 
 from mien.errors import MienError
 from mien.net.inputs import InputQueue
-from mien.world import Match, PlayerInput, Snapshot, World, feed_all, internals
+from mien.world import Listener, Match, PlayerInput, Snapshot, World, feed_all, internals
+
+#: In ticks. With fewer snapshots, a step would cost less and a rollback more.
+SNAPSHOT_EVERY = 8
+CHECKSUM_EVERY = 4 * SNAPSHOT_EVERY
 
 
 class Tick(NamedTuple):
     inputs: list[PlayerInput]
-    after: Snapshot
-    has_deferred: bool
+    after: Snapshot | None
+    #: Whether an `after_tick` function changed the world. It runs only once, so there is an `after`.
+    was_edited: bool
 
 
-class Rollback:
+class Rollback(Listener):
     """Ticks are counted from the start of the match, since a game may set its own clock back."""
 
     def __init__(self, world: World, queues: Sequence[InputQueue], owner: object) -> None:
@@ -28,6 +36,7 @@ class Rollback:
         for listener in tuple(self._inner.listeners):
             listener.before_match()
         self.match = self._inner.match = Match(start, end_if_dropped=self._end_if_dropped)
+        self._inner.listeners.append(self)
         #: How many ticks the world has had. A rollback lowers it.
         self.tick = 0
         #: The last true tick. It and all before it were run with every player's real input.
@@ -36,115 +45,184 @@ class Rollback:
         self.furthest = 0
         #: By number. Tick 0 is the world as the match found it.
         self.ticks = {0: Tick([], start, False)}
+        #: Those of the true ticks that players compare, by number.
+        self.checksums: dict[int, int] = {}
         #: A tick that cannot be guessed, since it has raised, or called `after_tick`.
         self._waits_at: int | None = None
         #: Stays set if a tick that was no guess raises, so that `end` undoes the half-run tick.
         self._is_in_tick = False
+        #: Whether something that the other players may not have done, such as a save, may have
+        #: changed the order of the world's sets since its last tick.
+        self._is_disturbed = False
+        #: The world's checksum before the `after_tick` functions of the tick that is being run.
+        self._unedited: int | None = None
         #: How many rollbacks there have been, and how many ticks they have undone.
         self.count = self.undone = 0
 
     @property
     def known(self) -> int:
         """How many ticks have every player's input."""
-        return min(queue.known for queue in self._queues)
+        return min([queue.known for queue in self._queues])
 
     @property
     def figures(self) -> str:
         return f"{self.count} rollbacks of {self.undone / (self.count or 1):.1f} ticks"
 
-    def checksum(self, tick: int) -> int:
-        return self.ticks[tick].after.checksum % 2**32
-
     def last_checksums(self, most: int) -> list[int]:
-        """The checksums of the newest true ticks, oldest first."""
-        ticks = range(self.confirmed - most + 1, self.confirmed + 1)
-        return [self.checksum(tick) for tick in ticks if tick in self.ticks]
+        """The newest that it still has, oldest first."""
+        return [it for tick, it in self.checksums.items() if tick <= self.confirmed][-most:]
 
     def run_to(self, end: int) -> None:
         """Mend any wrong guess, and go on as far towards the tick `end` as it can."""
-        with self._stepping():
-            while self.confirmed < min(self.known, self.tick):
+        known = self.known
+        self._start_stepping()
+        try:
+            while self.confirmed < known and self.confirmed < self.tick:
                 if self.ticks[self.confirmed + 1].inputs == self._inputs_at(self.confirmed):
                     self._confirm()
                 else:
                     self.count += 1
                     self.undone += self.tick - self.confirmed
                     self._go_back(self.confirmed)
-            while self.tick < end and (self.tick < self.known or self._waits_at != self.tick):
-                self._run_tick()
-                if self.confirmed < min(self.known, self.tick):
+            while self.tick < end and (self.tick < known or self._waits_at != self.tick):
+                if self._is_out_of_order():
+                    self._go_back(self.tick)
+                self._run_tick(is_guess=self.tick >= known)
+                if self.confirmed < known and self.confirmed < self.tick:
                     self._confirm()
+        finally:
+            self._stop_stepping()
+
+    def disown_after(self, tick: int) -> None:
+        """Make the match end at an earlier true tick, which has a snapshot."""
+        self.confirmed = tick
+        self.match.true_inputs = []
 
     def end(self) -> None:
         """Give the world back, as it was after the last true tick."""
-        if self._inner.match is self.match:
-            try:
-                if self.tick != self.confirmed or self._is_in_tick:
-                    with self._stepping():
-                        self._go_back(self.confirmed)
-            finally:
-                self._inner.match = None
-                for listener in tuple(self._inner.listeners):
-                    listener.after_match()
+        if self._inner.match is not self.match:
+            return
+        self._start_stepping()
+        try:
+            if self.tick != self.confirmed or self._is_in_tick or self._is_out_of_order():
+                self._go_back(self.confirmed)
+        except BaseException:  # a tick that ran once has failed the second time
+            self.disown_after(self._last_snapshot(self.confirmed)[0])
+            self._go_back(self.confirmed)
+            raise
+        finally:
+            hidden = self.match.hidden
+            self._stop_stepping()
+            self._inner.match = None
+            self._inner.listeners.remove(self)
+            for listener in hidden:
+                listener.after_true_ticks(self.match.true_inputs, None, False)
+            for listener in tuple(self._inner.listeners):
+                listener.after_match()
 
     def _end_if_dropped(self) -> None:
         if self._owner() is None:
             self.end()
 
     def forget_before(self, tick: int) -> None:
+        """The oldest tick that it keeps is one that players compare, so it has a snapshot."""
+        tick -= tick % CHECKSUM_EVERY
         while (oldest := next(iter(self.ticks))) < tick:
             del self.ticks[oldest]
+            self.checksums.pop(oldest, None)
+
+    def after_tick(self) -> None:
+        if self.match.has_deferred and not self.match.is_guess:
+            self._unedited = self._world.snapshot().checksum
+
+    def after_reorder(self) -> None:
+        self._is_disturbed = True
+
+    def _is_out_of_order(self) -> bool:
+        """Putting sets in order a second time changes nothing."""
+        return self._is_disturbed and self.ticks[self.tick].after is None
 
     def _inputs_at(self, tick: int) -> list[PlayerInput]:
         return [queue.at(tick) for queue in self._queues]
 
-    def _run_tick(self) -> None:
-        match, inputs = self.match, self._inputs_at(self.tick)
-        match.is_guess = self.tick >= self.known
-        match.has_deferred = False
-        match.is_resimulating = self.tick < self.furthest
+    def _run_tick(self, is_guess: bool) -> None:
         self._is_in_tick = True
         try:
-            feed_all(inputs, self._world)
-            self._world.step()
-            after = None if match.is_guess and match.has_deferred else self._world.snapshot()
+            ran = self._try_tick(is_guess)
         except (Exception, SystemExit):
-            if not match.is_guess:
+            if not is_guess:
                 raise
-            after = None
+            ran = None
         self._is_in_tick = False
-        if after is None:
+        if ran is None:
             self._waits_at = self.tick
             return self._go_back(self.tick)
         self.tick += 1
-        self.ticks[self.tick] = Tick(inputs, after, match.has_deferred)
+        self.ticks[self.tick] = ran
         self.furthest = max(self.furthest, self.tick)
+
+    def _try_tick(self, is_guess: bool) -> Tick | None:
+        """None if it has to wait until it is true."""
+        inputs = self._inputs_at(self.tick)
+        self._step(inputs, is_guess)
+        is_due = (self.tick + 1) % SNAPSHOT_EVERY == 0
+        if not self.match.has_deferred:
+            return Tick(inputs, self._world.snapshot() if is_due else None, False)
+        if is_guess:
+            return None
+        # A function that changes nothing, as when it saves a score, may run on one computer only.
+        after = self._world.snapshot()
+        was_edited = after.checksum != self._unedited
+        return Tick(inputs, after if is_due or was_edited else None, was_edited)
+
+    def _step(self, inputs: list[PlayerInput], is_guess: bool) -> None:
+        match = self.match
+        match.is_guess, match.is_resimulating = is_guess, self.tick < self.furthest
+        match.has_deferred = self._is_disturbed = False
+        feed_all(inputs, self._world)
+        self._world.step()
 
     def _confirm(self) -> None:
         self.confirmed += 1
-        self.match.last_true_world = self.ticks[self.confirmed].after
-        for listener in self.match.hidden:
-            listener.after_true_tick(*self.ticks[self.confirmed])
+        match, (inputs, after, was_edited) = self.match, self.ticks[self.confirmed]
+        match.true_inputs.append(inputs)
+        if after is None:
+            return
+        if self.confirmed % CHECKSUM_EVERY == 0:
+            self.checksums[self.confirmed] = after.checksum % 2**32
+        since, match.true_inputs, match.last_true_world = match.true_inputs, [], after
+        for listener in match.hidden:
+            listener.after_true_ticks(since, after, was_edited)
+
+    def _last_snapshot(self, tick: int) -> tuple[int, Snapshot]:
+        while (snapshot := self.ticks[tick].after) is None:
+            tick -= 1
+        return tick, snapshot
 
     def _go_back(self, tick: int) -> None:
-        self.tick = tick
+        self.tick, snapshot = self._last_snapshot(tick)
         self.match.is_resimulating = True
         self.match.has_deferred = False
         self.match.restores += 1
         for listener in tuple(self._inner.listeners):
-            listener.before_rollback(self.ticks[tick].after.tick)
-        self._world.restore(self.ticks[tick].after)
+            listener.before_rollback(snapshot.tick)
+        self._world.restore(snapshot)
+        self._is_in_tick = True
+        while self.tick < tick:  # as guesses, so that no `after_tick` function runs again
+            self._step(self.ticks[self.tick + 1].inputs, is_guess=True)
+            self.tick += 1
+        self._is_in_tick = False
 
-    @contextmanager
-    def _stepping(self) -> Iterator[None]:
+    def _start_stepping(self) -> None:
         """Sets aside the listeners that must not see guesses, such as a Recorder."""
         listeners, match = self._inner.listeners, self.match
         match.hidden = [each for each in listeners if not each.sees_guesses]
-        listeners[:] = [each for each in listeners if each.sees_guesses]
+        for each in match.hidden:
+            listeners.remove(each)
         match.is_stepping = True
-        try:
-            yield
-        finally:
-            listeners += match.hidden
-            match.hidden = []
-            match.is_stepping = match.is_guess = match.is_resimulating = False
+
+    def _stop_stepping(self) -> None:
+        match = self.match
+        self._inner.listeners += match.hidden
+        match.hidden = []
+        match.is_stepping = match.is_guess = match.is_resimulating = False

@@ -11,7 +11,7 @@ from mien.net import packets
 from mien.net.desync import NetError, checksum_of_game, desync, refuse_sets_of_text
 from mien.net.inputs import InputQueue, Unsent
 from mien.net.packets import MAX_CHECKSUMS, MAX_LEAD, MAX_PLAYERS, Packet, check_range
-from mien.net.rollback import Rollback
+from mien.net.rollback import CHECKSUM_EVERY, Rollback
 from mien.world import Left, World, internals
 
 #: The seconds of silence after which a player has left.
@@ -25,8 +25,8 @@ LEAD_STEPS, PING_STEPS = 30, 10
 LEAD_TO_SKIP, STEPS_BETWEEN_SKIPS = 0.75, 6
 #: Nothing answers the last packet of a match, so it is sent this many times to get through.
 LAST_PACKET_COPIES = 5
-#: Looking for sets takes a while, so it is done at one true tick in this many.
-SETS_EVERY = 10
+#: In steps: how often the ticks and inputs that nobody needs are dropped.
+FORGET_EVERY = 8
 
 
 class Link(Protocol):
@@ -55,7 +55,9 @@ class _Peer:
 
     def hear(self, packet: Packet, step: int) -> None:
         self.ack = max(self.ack, packet.ack)
-        self.checksums |= {at: it for at, it in packet.checksums_by_tick() if at > self.matched}
+        if packet.confirmed >= self.matched + CHECKSUM_EVERY:
+            by_tick = packet.checksums_by_tick(CHECKSUM_EVERY)
+            self.checksums |= {at: it for at, it in by_tick if at > self.matched}
         if not self.last or packet.step > self.last.step:
             self.last, self.heard_at = packet, step
             if packet.echo:
@@ -154,7 +156,8 @@ class Session:
             if all(peer.last for peer in self._peers.values()):
                 self._advance()
             self._check()
-            self._forget()
+            if self._steps % FORGET_EVERY == 0:
+                self._forget()
             self._send()
         except BaseException as error:
             self._end(str(error) or repr(error), left=self.player)
@@ -226,22 +229,24 @@ class Session:
     def _check(self) -> None:
         """Raise if the true ticks differ between players, or have a set that could make them."""
         rollback = self._rollback
-        if rollback.confirmed >= self._sets_checked_at + SETS_EVERY:
+        if rollback.confirmed >= self._sets_checked_at + CHECKSUM_EVERY:
             self._sets_checked_at = rollback.confirmed
             refuse_sets_of_text(rollback.match.last_true_world)
         for player, peer in self._peers.items():
-            for tick in sorted(it for it in peer.checksums if it <= rollback.confirmed):
+            for tick in sorted(peer.checksums):
+                if tick > rollback.confirmed:
+                    break
                 theirs = peer.checksums.pop(tick)
-                if tick in rollback.ticks and theirs != rollback.checksum(tick):
+                if theirs != rollback.checksums.get(tick, theirs):
                     ticks = [it for at, it in rollback.ticks.items() if peer.matched <= at <= tick]
-                    rollback.confirmed = tick  # its checksum is sent last, so all stop there
+                    rollback.disown_after(tick)  # its checksum is sent last, so all stop there
                     self._end(f"Player {player}'s world is no longer the same as this one.")
                     raise desync(self.world, ticks, self.player, player)
                 peer.matched = tick
 
     def _forget(self) -> None:
         confirmed, peers = self._rollback.confirmed, self._peers.values()
-        matched = min(confirmed - MAX_CHECKSUMS, *(peer.matched for peer in peers))
+        matched = min(peer.matched for peer in peers)
         self._rollback.forget_before(max(matched, confirmed - MAX_UNCHECKED))
         for queue in self._queues:
             queue.forget_before(min(confirmed, *(peer.ack for peer in peers)))
@@ -290,8 +295,10 @@ class Session:
         if self.ended:
             return
         self.ended, self.left = reason, left
-        self._rollback.end()
-        with suppress(OSError):
-            for _ in range(LAST_PACKET_COPIES):
-                self._steps += 1
-                self._send(blame or left or 0)
+        try:
+            self._rollback.end()
+        finally:
+            with suppress(OSError):
+                for _ in range(LAST_PACKET_COPIES):
+                    self._steps += 1
+                    self._send(blame or left or 0)

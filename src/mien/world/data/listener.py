@@ -47,8 +47,13 @@ class Listener:
     def before_rollback(self, tick: int) -> None:
         """A session is about to go back to this tick. That is no load."""
 
-    def after_true_tick(self, inputs: list[PlayerInput], after: Snapshot, deferred: bool) -> None:
-        """All of a tick's inputs are known. `deferred` is whether it called `after_tick`."""
+    def after_true_ticks(
+        self, inputs: list[list[PlayerInput]], after: Snapshot | None, was_edited: bool
+    ) -> None:
+        """The true ticks up to a snapshot, or with None, up to the end of the match.
+
+        `was_edited` is whether an `after_tick` function changed the world in the last of them.
+        """
 
     def before_reload(self) -> None:
         """A machine is about to be replaced by a new version."""

@@ -4,13 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from mien.world.data.listener import Listener
+from mien.world.data.player_input import PlayerInput
 from mien.world.data.snapshot import Snapshot
 
 
 @dataclass
 class Match:
-    #: The world after its last true tick, which is one whose inputs are all known.
+    #: The newest snapshot of a true tick, which is one whose inputs are all known.
     last_true_world: Snapshot
+    #: The inputs of each true tick since then.
+    true_inputs: list[list[PlayerInput]] = field(default_factory=list)
     #: Whether the session is at work. At any other time, the world refuses to be changed.
     is_stepping: bool = False
     #: Whether a view steps the session, so that its screens' `world.step()` must do nothing.
