@@ -43,11 +43,10 @@ def frames_with_rollback(ticks):
     return median(frames), ticks * median(steps)
 
 
-def steps_with_no_rollback(build, lag, frames):
-    """The mean seconds of a step, and of feeding and stepping a plain world, and of its step alone.
+def steps_with_no_rollback(build, play, lag, frames):
+    """The seconds of a step, of feeding and stepping a plain world, and of its tick alone.
 
-    It is a mean since only some steps take a snapshot. Guesses have to prove right, so the match's
-    players hold one key, and the computer plays.
+    They are means, since only some steps take a snapshot.
     """
     network, plain = Network(delay=lag), build()
     sessions = [Session(build(), network.link(player), player, 2) for player in (1, 2)]
@@ -57,12 +56,12 @@ def steps_with_no_rollback(build, lag, frames):
             steps, feeds, ticks, rollbacks = [], [], [], sessions[0].rollbacks
         network.tick()
         for session in sessions:
-            started = thread_time()
-            if session.step(["right"]):
+            held, started = play(session.world, session.player), thread_time()
+            if session.step(held):
                 steps.append(thread_time() - started)
-        started = thread_time()
-        for player in 1, 2:
-            feed(["right"], plain, player=player)
+        helds, started = [play(plain, player) for player in (1, 2)], thread_time()
+        for player, held in enumerate(helds, 1):
+            feed(held, plain, player=player)
         fed = thread_time()
         plain.step()
         ticks.append(thread_time() - fed)
@@ -71,13 +70,22 @@ def steps_with_no_rollback(build, lag, frames):
     return mean(steps), mean(feeds) + mean(ticks), mean(ticks)
 
 
+def hold_right(world, player):
+    return ["right"]
+
+
 def step_rows():
-    games = [("", lambda: build_world((None, None)), 1600), (", 1,000 walkers", crowd.build, 96)]
-    for game, build, frames in games:
-        for link, lag in ("no guesses", 1), ("right guesses", 6):
-            step, fed, tick = steps_with_no_rollback(build, lag, frames)
-            ratios = f"{step / fed:.2f}x `feed` and a plain tick, {step / tick:.2f}x the tick alone"
-            yield [f"a step with {link}{game}", f"{step * 1000:.2f} ms ({ratios})"]
+    """For every guess to prove right, the players hold one key, and the computer fights."""
+    cases = {
+        "no guesses": (build_world, choose, 1, 1600),
+        "right guesses": (lambda: build_world((None, None)), hold_right, 6, 1600),
+        "no guesses, and 1,000 walkers": (crowd.build, hold_right, 1, 96),
+        "right guesses, and 1,000 walkers": (crowd.build, hold_right, 6, 96),
+    }
+    for name, case in cases.items():
+        step, fed, tick = steps_with_no_rollback(*case)
+        ratios = f"{step / fed:.2f}x `feed` and a plain tick, {step / tick:.2f}x the tick alone"
+        yield [f"a step with {name}", f"{step * 1000:.2f} ms ({ratios})"]
 
 
 def hour():

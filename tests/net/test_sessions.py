@@ -185,12 +185,12 @@ def test_desync_gives_the_tick_and_each_player_a_save_and_a_replay(tmp_path, mon
                 session.step(**restless(session.player, session.world.tick))
             except Desync as error:
                 errors[session.player] = error
-    assert [error.tick for error in errors.values()] == [50, 50]
+    assert [error.tick for error in errors.values()] == [64, 64]
     for player, error in errors.items():
         mien.load(sessions[player - 1].world, error.save)
     assert "entity 3: Pawn.x" in difference(*(it.world.snapshot() for it in sessions))
     Replay(sessions[1].world, errors[2].replay).play()
-    with pytest.raises(MienError, match=r"\(tick 50\): entity 3: Pawn.x"):
+    with pytest.raises(MienError, match=r"\(tick 56\): entity 3: Pawn.x"):
         Replay(sessions[0].world, errors[2].replay).play()
 
 
@@ -268,6 +268,65 @@ def test_recorder_has_only_true_ticks(tmp_path, start):
     ticks = [watcher.tick for _ in iter(replay.step, False)]
     assert sessions[0].rollbacks > 5 and ticks == list(range(ticks[0], ticks[-1] + 1))
     assert difference(watcher.snapshot(), offline(build(2, defer), 2, watcher.tick)) is None
+
+
+@dataclass
+class Bag:
+    """What it gives depends on the order of its set, and so on when that was put in order."""
+
+    numbers: set = field(default_factory=set)
+    drawn: int = 0
+
+
+def draw(bags: Query[Bag], pawns: Query[Pawn], world: World):
+    for _, bag in bags:
+        bag.numbers.update(world.random.sample(range(999), 12))
+        for _, pawn in pawns:
+            bag.drawn = (bag.drawn * 31 + bag.numbers.pop() + pawn.jumps) % 1_000_003
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_sets_agree_in_a_match_and_its_replay_though_one_player_saves(seed, tmp_path):
+    random, path, calls = Random(seed), tmp_path / "match.replay", []
+
+    def defer(world: World):
+        if world.tick % 23 == 0 and world is worlds[0]:
+            world.after_tick(lambda: calls.append((world.tick, mien.dumps(world))))
+        if world.tick % 37 == 0:
+            world.after_tick(lambda: world.spawn(Pawn()))
+
+    def saves_now_and_then(session, _):
+        if random.random() < 0.05:
+            mien.dumps(session.world)
+
+    *worlds, watcher = (build(2, draw, defer) for _ in range(3))
+    for world in worlds:
+        world.spawn(Bag())
+    network = Network(seed, delay=random.choice([0, 5]), jitter=2, loss=0.1)
+    sessions = sessions_of(worlds, network)
+    run(sessions, network, random.randrange(1, 30))
+    with Recorder(worlds[1], path, checkpoint=0.2):
+        run(sessions, network, random.randrange(140, 160), skips=saves_now_and_then)
+        sessions[1].close()
+        worlds[1].step(5)
+    Replay(watcher, path).play()
+    assert difference(watcher.snapshot(), worlds[1].snapshot()) is None
+    assert [tick for tick, _ in calls][:6] == [1, 24, 47, 70, 93, 116]
+
+
+def test_tick_that_fails_when_run_again_at_the_end_leaves_the_world_whole_and_free():
+    def fail():
+        if is_broken:
+            raise KeyError
+
+    is_broken, worlds = False, [build(2, fail), build(2, fail)]
+    sessions = sessions_of(worlds, network := Network())
+    run(sessions, network, 20)
+    is_broken = True
+    with pytest.raises(KeyError):
+        sessions[0].step()
+    assert difference(worlds[0].snapshot(), offline(build(), 2, 16)) is None
+    worlds[0].spawn(Pawn())
 
 
 CHANGES = [

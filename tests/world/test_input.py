@@ -1,4 +1,5 @@
 import json
+from random import Random
 
 import pytest
 
@@ -144,3 +145,14 @@ def test_session_takes_one_name_for_pressed():
         for session in sessions:
             session.step(pressed="jump")
     assert seen == {"jump"}
+
+
+def test_feed_with_no_mouse_buttons_is_the_same_as_with_empty_lists_of_them():
+    random, usual, general = Random(0), Input(), Input()
+    for _ in range(300):
+        held = {name: random.choice([0, 0.3, 1]) for name in random.sample("abc", 2)}
+        pressed, pointer = random.choice([None, ["a"]]), random.choice([None, (1, 2)])
+        clicks = (("a", (3, 4)),) * (random.random() < 0.1)
+        usual.feed(held, pressed, clicks=clicks, pointer=pointer)
+        general.feed(held, pressed, clicks=list(clicks), drags=[], pointer=pointer)
+        assert repr(usual) == repr(general)

@@ -4,7 +4,8 @@ A checksum is the same in any process, for any order of a set, and whether two e
 object or two. Values that lead back to each other have no first one, so they are hashed together.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from gc import get_referents
 from hashlib import blake2b
 from itertools import takewhile
@@ -16,9 +17,10 @@ from msgspec import Raw
 
 from mien.codec.assets import ASSET_NAMES, ASSET_TYPES, is_asset
 from mien.codec.columns import is_text
+from mien.codec.field_code import FieldCode
 from mien.codec.file_names import with_names
 from mien.codec.graph import is_plain
-from mien.codec.layout import layout_of
+from mien.codec.layout import Layout, layout_of
 from mien.codec.natives import SCALARS
 from mien.codec.packing import parse, write
 from mien.codec.refusal import Refusal, ask
@@ -137,8 +139,7 @@ def _sorted(members: list[Any]) -> list[bytes]:
 
 def _parts(value: Any) -> Sequence[Any]:
     layout = layout_of(type(value))
-    fields: Sequence[Any] | None
-    if layout.is_record and (fields := layout.declared_values(value)) is not None:
+    if layout.is_record and (fields := _reader(layout)(value)) is not None:
         if layout.files:
             fields = list(fields)
             for at in map(layout.names.index, layout.files):
@@ -161,6 +162,28 @@ def _parts(value: Any) -> Sequence[Any]:
         is_bare = is_plain(payload) and not (tuple in ASSET_TYPES and _has_asset(payload))
         payload = _sorted(payload) if is_bare else _Members(payload)
     return [state, payload]
+
+
+_SOURCE = """
+def read(value):
+    try:
+        {read}
+    except AttributeError:
+        return None
+    return None if {has_others} else [{variables}]
+"""
+
+
+@lru_cache(4096)
+def _reader(layout: Layout) -> Callable[[Any], Sequence[Any] | None]:
+    """A class's `declared_values`, as generated code if it can be."""
+    if not layout.is_regular:
+        return layout.declared_values
+    code = FieldCode(layout)
+    variables = ", ".join(code.variables)
+    source = _SOURCE.format(read=code.read, has_others=code.has_others, variables=variables)
+    read: Callable[[Any], list[Any] | None] = code.run(source, {})["read"]
+    return read
 
 
 def _has_asset(plain: list[Any]) -> bool:

@@ -4,7 +4,7 @@ import gc
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, lru_cache
 from inspect import getattr_static
 from itertools import chain, islice, repeat, starmap
 from math import isfinite
@@ -16,7 +16,7 @@ import msgspec
 
 from mien.codec.assets import ASSET_NAMES, ASSET_TYPES, is_asset
 from mien.codec.file_names import FileName, with_names
-from mien.codec.layout import layout_of
+from mien.codec.layout import Layout, layout_of
 from mien.codec.refusal import Refusal
 
 #: Up to this many values, one at a time is quicker than a field at a time.
@@ -35,10 +35,38 @@ def columns_of(values: Sequence[Any], cls: type) -> dict[str, list[Any]] | None:
         layout = layout_of(cls)
         if not layout.is_regular:
             return None
+        if (columns := _columns_of_slots(values, layout)) is not None:
+            return columns
         columns = {name: list(map(attrgetter(name), values)) for name in layout.names}
     except (Refusal, AttributeError):
         return None
     return columns if layout.hold_only_fields(values, columns.values()) else None
+
+
+def _columns_of_slots(values: Sequence[Any], layout: Layout) -> dict[str, list[Any]] | None:
+    """The usual case. The garbage collector lists every slot in one pass, several times as fast."""
+    if (places := _places_of_slots(layout)) is None:
+        return None
+    held, step = gc.get_referents(*values), len(places) + 1
+    if len(held) != len(values) * step:  # one is unset
+        return None
+    return {name: held[at::step] for name, at in places.items()}
+
+
+@lru_cache(4096)
+def _places_of_slots(layout: Layout) -> dict[str, int] | None:
+    """Where the collector lists each field. None unless it lists just those, and the class."""
+    slots = [getattr_static(layout.cls, name, None) for name in layout.names]
+    is_all_slots = all(type(slot) is MemberDescriptorType for slot in slots)
+    if layout.has_dict or not is_all_slots or set(layout.slots) != set(layout.names):
+        return None
+    probe = layout.blank()
+    for name in layout.names:
+        layout.assign(probe, name, name)
+    held = gc.get_referents(probe)
+    if set(held) != {*layout.names, layout.cls}:
+        return None
+    return {name: held.index(name) for name in layout.names}
 
 
 def from_columns(columns: Sequence[Sequence[Any]], cls: type, count: int) -> list[Any]:

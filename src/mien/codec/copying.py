@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from itertools import chain
 from operator import is_
 from typing import Any
 
@@ -54,6 +55,16 @@ class Copier:
             return values
         return [it if type(it) in SCALARS else _COPY[type(it)](it, self, depth) for it in values]
 
+    def lists(self, values: list[list[Any]]) -> list[Any]:
+        """As `each`, for a field that always holds a list. Most are of points or other tuples."""
+        keys = set(map(id, values))
+        are_new = self.memo.keys().isdisjoint(keys) and ASSET_NAMES.keys().isdisjoint(keys)
+        if len(keys) < len(values) or not are_new or not _hold_only_plain(values):
+            return self.each(values, 1)
+        copies = list(map(list.copy, values))
+        self.memo.update(zip(map(id, values), copies))
+        return copies
+
     def one(self, value: Any, depth: int) -> Any:
         return value if type(value) in SCALARS else _COPY[type(value)](value, self, depth)
 
@@ -68,6 +79,10 @@ class Copier:
             # A `__setstate__` can only have made a wrong set if there is a key to put in one.
             kinds = set(map(type, self.memo.values())) - {tuple} if self.hashing.readers else ()
             self.hashing.finish(check_readers=any(map(hashes_by_value, kinds)))
+
+
+def _hold_only_plain(lists: list[list[Any]]) -> bool:
+    return is_plain(lists[0]) and is_plain(list(chain.from_iterable(lists)))
 
 
 def _keep(value: Any, copier: Copier, depth: int) -> Any:

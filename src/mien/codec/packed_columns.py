@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from operator import is_
+from operator import is_, ne
 from random import Random
 from sys import getsizeof
 from typing import Any
@@ -51,6 +51,9 @@ class PackedColumns:
         except Exception as error:
             raise _explain(error, columns, random, verb) from error
         self._copies = list(copier.memo.values())
+        #: How many objects had to be copied, which is a measure of the work.
+        self.count = sum(map(ne, copier.memo, map(id, self._copies)))
+        self.count += sum(len(columns[cls]) for cls in self._fields)
 
     def _copy(self, columns: Mapping[type, Mapping[int, Any]], copier: Copier) -> None:
         by_field = {}
@@ -111,19 +114,20 @@ class PackedColumns:
     def size(self, beside: "PackedColumns | None" = None) -> int:
         """Roughly its bytes. A large constant that `beside` also holds is left out."""
         small, large = self.sizes
-        shared = beside.sizes[1].keys() if beside else ()
-        return small + sum(map(large.__getitem__, large.keys() - shared))
+        shared = beside.sizes[1].items() if beside else ()
+        return small + sum(size for _, size in large.items() - shared)
 
     @cached_property
     def sizes(self) -> tuple[int, dict[int, int]]:
         """The bytes of its small parts, and by id, those of each large one."""
         fields = [field for each in self._fields.values() for field in each]
         lists = [*self._entities.values(), *self._objects.values(), *fields]
-        cells = [cell for field in fields if type(field) is list for cell in field]
-        parts = [*self._copies, *(cell for cell in cells if type(cell) is tuple)]
-        self._copies = []
+        unpacked = [field for field in fields if type(field) is list]
+        tuples = [cell for field in unpacked for cell in field if type(cell) is tuple]
+        count = len(self._copies) + len(tuples)
+        parts, self._copies = self._copies + [it for it in tuples if len(it) > FEW], []
         large = {id(it): size for it in parts if (size := getsizeof(it)) > 4 * SMALL}
-        return sum(map(getsizeof, lists)) + SMALL * len(parts), large
+        return sum(map(getsizeof, lists)) + SMALL * count, large
 
 
 def _pack(field: list[Any], copier: Copier) -> Any:
@@ -132,7 +136,10 @@ def _pack(field: list[Any], copier: Copier) -> Any:
             return write(field)
         except (OverflowError, UnicodeError):  # a huge int, or a lone surrogate
             return field
-    return copier.each(field, 1)
+    kinds = set(map(type, field))
+    if kinds - SCALARS == {type}:
+        return field
+    return copier.lists(field) if kinds == {list} else copier.each(field, 1)
 
 
 def _unpacked(field: Any) -> Any:

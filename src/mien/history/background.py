@@ -3,10 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from mien.codec import layout_of, reachable
 from mien.errors import MienError
 from mien.history.rewind import Rewind
-from mien.world import World, internals, pairs_in
+from mien.world import Snapshot, World, internals
 
 #: A world with 3,000 objects that can change gets a snapshot every 10 ticks.
 OBJECTS_A_TICK = 300
@@ -26,12 +25,17 @@ class BackgroundRewind(Rewind):
         self._objects = self._count_objects()
 
     def after_reorder(self) -> None:
-        self._objects = self._count_objects()
+        if not self._is_taking:
+            self._objects = self._count_objects()
         super().after_reorder()
 
     def after_load(self) -> None:
         self._objects = self._count_objects()
         super().after_load()
+
+    def _append(self, snapshot: Snapshot) -> None:
+        self._objects = snapshot.count_objects()
+        super()._append(snapshot)
 
     def _check_start(self, world: World) -> None:
         """It may start during a tick, as when a hook shows a view. Its first snapshot waits."""
@@ -48,6 +52,9 @@ class BackgroundRewind(Rewind):
 
 
 def _count_objects(world: World) -> int:
-    columns = internals(world).contents().columns
-    objects = reachable(component for _, component in pairs_in(columns)).values()
-    return sum(layout_of(type(each)).can_change for each in objects)
+    """Not by `world.snapshot`, which would put sets in order."""
+    inner = internals(world)
+    try:
+        return Snapshot(inner.contents(), world.random, inner.charts.rate).count_objects()
+    except MienError:
+        return sum(map(len, inner.contents().columns.values()))

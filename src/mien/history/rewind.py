@@ -18,6 +18,8 @@ class Kept(NamedTuple):
     snapshot: Snapshot
     #: The bytes that dropping it would free.
     size: int
+    #: Its bytes with all that it shares.
+    whole_size: int
 
 
 class Rewind(Listener):
@@ -144,7 +146,7 @@ class Rewind(Listener):
         while len(self._snapshots) > 1:
             self._drop_oldest()
 
-    # `BackgroundRewind` overrides these three.
+    # `BackgroundRewind` overrides these three, and `_append`.
 
     def _check_start(self, world: World) -> None:
         require_idle(world, "start a Rewind")
@@ -200,19 +202,25 @@ class Rewind(Listener):
         self._fit_max_bytes()
 
     def _append(self, snapshot: Snapshot) -> None:
-        kept, size = self._snapshots, snapshot.size()
+        kept = self._snapshots
+        # It shares much with the last, so it is quicker to measure only what has changed.
+        size, last = 0, kept[-1] if kept else None
+        if last:
+            only_in_last = last.snapshot.size(beside=snapshot)
+            size = last.whole_size - only_in_last
+        size += snapshot.size(beside=last.snapshot if last else None)
         if size > self._max_bytes:
             raise MienError(
                 f"One snapshot of this world takes {size:,} bytes. Raise Rewind's max_bytes."
             )
-        if kept and kept[-1].played == self._played:
+        if last and last.played == self._played:
             self._drop_newest()
-        if kept:  # what two snapshots share is counted for the newer, which is dropped later
-            last = kept[-1]
-            kept[-1] = last._replace(size=last.snapshot.size(beside=snapshot))
-            self._size += kept[-1].size - last.size
+            return self._append(snapshot)
+        if last:  # what two snapshots share is counted for the newer, which is dropped later
+            kept[-1] = last._replace(size=only_in_last)
+            self._size += only_in_last - last.size
         tick = snapshot.tick if self._ending_tick is None else self._ending_tick
-        kept.append(Kept(self._played, tick, snapshot, size))
+        kept.append(Kept(self._played, tick, snapshot, size, size))
         self._size += size
 
     def _fit_max_bytes(self) -> None:

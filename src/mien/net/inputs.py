@@ -61,6 +61,9 @@ class Unsent:
     def keep(self, now: PlayerInput, sent: PlayerInput) -> None:
         """Add this step's input, leaving out whatever has already gone out in `sent`."""
         pressed = now.pressed or sorted(_down(now) - _down(self._last) - _down(sent))
+        if not (pressed or _has_events(now) or _has_events(self._all)):
+            self._last = self._all = now
+            return
         merged = PlayerInput(
             now.held,
             now.pointer,
@@ -74,6 +77,8 @@ class Unsent:
         """The input that follows `before`."""
         now, kept = self._last, self._all
         self._all = PlayerInput()
+        if not (_has_events(now) or _has_events(kept)):
+            return now
         # `feed` works presses out from what is held only if it is given none. So to add a kept
         # press, all the others must be named too.
         implied = set(now.pressed) or _down(now) - _down(before)
@@ -83,6 +88,10 @@ class Unsent:
             pressed = tuple(sorted(implied.union(kept.pressed)))
         merged = PlayerInput(now.held, now.pointer, pressed, kept.clicks, kept.drags)
         return merged if fits(merged) else now
+
+
+def _has_events(given: PlayerInput) -> bool:
+    return bool(given.pressed or given.clicks or given.drags)
 
 
 def _down(given: PlayerInput) -> set[str]:

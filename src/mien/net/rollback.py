@@ -14,13 +14,13 @@ from mien.world import Listener, Match, PlayerInput, Snapshot, World, feed_all, 
 
 #: In ticks. With fewer snapshots, a step would cost less and a rollback more.
 SNAPSHOT_EVERY = 8
-CHECKSUM_EVERY = 4 * SNAPSHOT_EVERY
+CHECKSUM_EVERY = 8 * SNAPSHOT_EVERY
 
 
 class Tick(NamedTuple):
     inputs: list[PlayerInput]
     after: Snapshot | None
-    #: Whether an `after_tick` function changed the world. It runs only once, so there is an `after`.
+    #: Whether an `after_tick` function changed the world. If so, there is an `after`.
     was_edited: bool
 
 

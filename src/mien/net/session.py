@@ -25,8 +25,10 @@ LEAD_STEPS, PING_STEPS = 30, 10
 LEAD_TO_SKIP, STEPS_BETWEEN_SKIPS = 0.75, 6
 #: Nothing answers the last packet of a match, so it is sent this many times to get through.
 LAST_PACKET_COPIES = 5
-#: In steps: how often the ticks and inputs that nobody needs are dropped.
-FORGET_EVERY = 8
+#: Looking for sets takes a while, so it is done at one true tick in this many.
+SETS_EVERY = 32
+#: In steps: how often old ticks are dropped, and the inspector's line is written.
+CHORES_EVERY = 8
 
 
 class Link(Protocol):
@@ -156,8 +158,10 @@ class Session:
             if all(peer.last for peer in self._peers.values()):
                 self._advance()
             self._check()
-            if self._steps % FORGET_EVERY == 0:
+            if self._steps % CHORES_EVERY == 1:
                 self._forget()
+                figures = f"ping {self.ping * 1000:.0f} ms, {self._rollback.figures}"
+                self._rollback.match.figures = figures
             self._send()
         except BaseException as error:
             self._end(str(error) or repr(error), left=self.player)
@@ -209,7 +213,6 @@ class Session:
             if goes_on:
                 end += 1
         rollback.run_to(end)
-        rollback.match.figures = f"ping {self.ping * 1000:.0f} ms, {rollback.figures}"
 
     def _skips_step(self) -> bool:
         """A session that is ahead would have all the rollbacks, so now and then it skips a step."""
@@ -229,7 +232,7 @@ class Session:
     def _check(self) -> None:
         """Raise if the true ticks differ between players, or have a set that could make them."""
         rollback = self._rollback
-        if rollback.confirmed >= self._sets_checked_at + CHECKSUM_EVERY:
+        if rollback.confirmed >= self._sets_checked_at + SETS_EVERY:
             self._sets_checked_at = rollback.confirmed
             refuse_sets_of_text(rollback.match.last_true_world)
         for player, peer in self._peers.items():

@@ -1,6 +1,7 @@
 """A world to a `Save`."""
 
 from collections.abc import Generator, Mapping, Sequence
+from functools import partial
 from random import Random
 from typing import Any, TypeVar
 
@@ -55,14 +56,28 @@ def encoded(value: object, encoder: Encoder) -> Value:
     return root[""], shared
 
 
+def _type_name(registry: TypeRegistry, unknown: set[type] | None, cls: type) -> str:
+    """A class that has none is added to `unknown`. With None, it raises."""
+    try:
+        return registry.name(cls)
+    except UnknownType:
+        if unknown is None:
+            raise
+        unknown.add(cls)
+        return f"{cls.__module__}.{cls.__qualname__}"
+
+
 class Writer:
     def __init__(
         self, world: World, contents: Contents, registry: TypeRegistry, is_strict: bool = False
     ) -> None:
         """With `is_strict`, it raises at the first unknown class. Without, it lists them all."""
-        self._world, self._registry, self._is_strict = world, registry, is_strict
+        self._world, self._registry = world, registry
         self._contents = contents
         self._unknown: set[type] = set()
+        # A method would make a cycle with the encoder. The contents, which may be a copy of the
+        # whole world, would then be left to the garbage collector, and it would stall a frame.
+        self._type_name = partial(_type_name, registry, None if is_strict else self._unknown)
         self._fields = FieldValues()
         self.encoder = Encoder(
             self._type_name, outside={RANDOM: world.random}, fields=self._fields, is_portable=True
@@ -111,15 +126,6 @@ class Writer:
             shared=shared,
             misfits=dict(sorted(misfits.items())),
         )
-
-    def _type_name(self, cls: type) -> str:
-        try:
-            return self._registry.name(cls)
-        except UnknownType:
-            if self._is_strict:
-                raise
-            self._unknown.add(cls)
-            return f"{cls.__module__}.{cls.__qualname__}"
 
     def _refuse_unknown(self) -> None:
         if len(self._unknown) == 1:  # write again, for an error that names the entity and field

@@ -14,6 +14,10 @@ from mien.world.world import World
 
 #: An action is held from this strength up.
 HALF_WAY = 0.5
+_HOW_TO_WRITE_POINTS = (
+    'Write clicks=[("action", (x, y))], drags=[("action", (x, y), (x, y))] and '
+    "pointer=(x, y), with finite numbers."
+)
 
 
 class _Asked(set[object]):
@@ -31,7 +35,7 @@ class Actions(frozenset[str]):
     asked: set[object]
 
     def __new__(cls, names: Iterable[str] = (), asked: set[object] | None = None) -> Self:
-        actions = super().__new__(cls, names)
+        actions = frozenset.__new__(cls, names)
         actions.asked = _Asked() if asked is None else asked
         return actions
 
@@ -119,9 +123,10 @@ class Input:
             _check_player(self.player)
         self._set_actions(self.held, self.pressed, self.released)  # an old save has frozensets
 
-    def _set_actions(self, *sets: Iterable[str]) -> None:
+    def _set_actions(self, held: Iterable[str], pressed: Iterable[str], up: Iterable[str]) -> None:
         asked = self.held.asked if isinstance(self.held, Actions) else _Asked()
-        self.held, self.pressed, self.released = (Actions(each, asked) for each in sets)
+        self.held, self.pressed = Actions(held, asked), Actions(pressed, asked)
+        self.released = Actions(up, asked)
 
     def feed(
         self,
@@ -137,6 +142,23 @@ class Input:
         `held` may give each action a strength from 0 to 1: `{"left": 0.3}`. A click presses its
         action. When that is no longer held, it makes a drag to the pointer, unless `drags` has one.
         """
+        if (clicks, drags, self.dragging) != ((), (), ()):
+            return self._feed_with_mouse(held, pressed, clicks, drags, pointer)
+        try:
+            pointer = self.pointer if pointer is None else _point(pointer)
+        except (TypeError, ValueError, OverflowError):
+            raise MienError(_HOW_TO_WRITE_POINTS) from None
+        self._feed_actions(held, pressed)
+        self.pointer, self.clicks, self.drags, self.dragging = pointer, (), (), ()
+
+    def _feed_with_mouse(
+        self,
+        held: Collection[str],
+        pressed: Collection[str] | None,
+        clicks: Iterable[tuple[str, Point]],
+        drags: Iterable[tuple[str, Point, Point]],
+        pointer: Point | None,
+    ) -> None:
         try:
             downs = tuple(Click(action, _point(at)) for action, at in clicks)
             ups = tuple(Drag(action, _point(a), _point(b)) for action, a, b in drags)
@@ -144,17 +166,8 @@ class Input:
             stays = {} if pointer else dict(downs)  # with no pointer, a click has not moved
             pointer = _point(pointer) if pointer is not None else (self.pointer, *points)[-1]
         except (TypeError, ValueError, OverflowError):
-            raise MienError(
-                'Write clicks=[("action", (x, y))], drags=[("action", (x, y), (x, y))] and '
-                "pointer=(x, y), with finite numbers."
-            ) from None
-        strengths = strengths_of(held)
-        pressed = None if pressed is None else action_names(pressed)
-        self.strengths = {name: float(it) for name, it in strengths.items() if it < 1}
-        now = frozenset(name for name, strength in strengths.items() if strength >= HALF_WAY)
-        pressed = now.difference(self.held) if pressed is None else pressed
-        pressed = {*pressed, *(click.action for click in downs)}
-        self._set_actions(now, pressed, {*self.held, *pressed} - now)
+            raise MienError(_HOW_TO_WRITE_POINTS) from None
+        now = self._feed_actions(held, pressed, [click.action for click in downs])
         starts = [*((it.action, it.start) for it in self.dragging), *downs]
         begun, ended = [action for action, _ in starts], [it.action for it in ups]
         under_way = [
@@ -165,8 +178,22 @@ class Input:
         self.pointer, self.clicks = pointer, downs
         self.drags = (*ups, *(it for it in under_way if it.action not in now))
         self.dragging = tuple(it for it in under_way if it.action in now)
+
+    def _feed_actions(
+        self, held: Collection[str], pressed: Collection[str] | None, clicked: Iterable[str] = ()
+    ) -> set[str]:
+        """Returns those that are now held."""
+        strengths = strengths_of(held)
+        names = None if pressed is None else action_names(pressed)
+        self.strengths = {name: float(it) for name, it in strengths.items() if it < 1}
+        now = {name for name, strength in strengths.items() if strength >= HALF_WAY}
+        down = now.difference(self.held) if names is None else set(names)
+        down.update(clicked)
+        self._set_actions(now, down, down.union(self.held) - now)
         self.waiting = {action: left - 1 for action, left in self.waiting.items() if left > 1}
-        self.waiting.update(dict.fromkeys(sorted(self.pressed), self.patience))
+        if down:
+            self.waiting.update(dict.fromkeys(sorted(down), self.patience))
+        return now
 
     def buffered(self, action: str) -> bool:
         """Whether it was pressed just now or a moment ago, and has not been taken."""
@@ -200,8 +227,9 @@ class Input:
 def action_names(given: Iterable[str]) -> list[str]:
     """From one name, or several."""
     names = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    if not all(isinstance(name, str) for name in names):
-        raise MienError(f'An action is a name such as "jump", unlike in {brief(given, 80)}.')
+    for name in names:
+        if not isinstance(name, str):
+            raise MienError(f'An action is a name such as "jump", unlike in {brief(given, 80)}.')
     return names
 
 
@@ -210,8 +238,9 @@ def strengths_of(held: Collection[str]) -> dict[str, float]:
     names = action_names(held)
     if not isinstance(held, Mapping):
         return dict.fromkeys(sorted(names), 1)
-    if not all(isinstance(it, int | float) and 0 <= it <= 1 for it in held.values()):
-        raise MienError(f"An action's strength is from 0 to 1, unlike in {brief(held, 80)}.")
+    for strength in held.values():
+        if not (isinstance(strength, (int, float)) and 0 <= strength <= 1):
+            raise MienError(f"An action's strength is from 0 to 1, unlike in {brief(held, 80)}.")
     return {name: it for name, it in sorted(held.items()) if it}
 
 
@@ -264,8 +293,12 @@ def feed(
 
 def feed_all(inputs: Iterable[PlayerInput], world: World) -> None:
     """Feed every player's input for a tick, as a session and its replay do."""
+    _give_resource(world)
+    everyone = [keys for _, keys in world.query(Input)]
     for player, it in enumerate(inputs, 1):
-        for keys in inputs_of(world, player):
+        for keys in everyone:
+            if keys.player != player:
+                continue
             pressed = it.pressed or None
             keys.feed(it.held, pressed, clicks=it.clicks, drags=it.drags, pointer=it.pointer)
 
@@ -273,6 +306,11 @@ def feed_all(inputs: Iterable[PlayerInput], world: World) -> None:
 def inputs_of(world: World, player: int) -> list[Input]:
     """A player's. For player 1, a world that lacks the resource is given it."""
     _check_player(player)
-    if player == 1 and not world.has(world.resources, Input):
-        world.add(world.resources, Input())
+    if player == 1:
+        _give_resource(world)
     return [keys for _, keys in world.query(Input) if keys.player == player]
+
+
+def _give_resource(world: World) -> None:
+    if not world.has(world.resources, Input):
+        world.add(world.resources, Input())

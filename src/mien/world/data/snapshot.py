@@ -75,13 +75,17 @@ class Snapshot:
         contents.follow(charts, random)
         return contents
 
+    def count_objects(self) -> int:
+        """How many objects it had to copy, which is a measure of the work."""
+        return self._columns.count
+
     def size(self, beside: "Snapshot | None" = None) -> int:
         """Roughly the bytes that it takes, apart from what it shares with another."""
         rest, batches = self._rest, set(self._rest.rooms.all_batches())
-        shared = beside._rest.states if beside else {}
+        states = set(rest.states.values())
         if beside:
             batches.difference_update(beside._rest.rooms.all_batches())
-        states = (state for entity, state in rest.states.items() if shared.get(entity) is not state)
+            states.difference_update(beside._rest.states.values())
         return (
             sum(map(getsizeof, (rest.states, self._entities, *self._random)))
             + sum(state.size() for state in states)
