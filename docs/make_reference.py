@@ -42,7 +42,7 @@ INTERNAL = {
     "Menu": "check",
     "MoveTo": "given_within",
     "Query": "__init__",
-    "Snapshot": "__init__ contents contents_for size",
+    "Snapshot": "__init__ contents contents_for size count_objects",
     "Space": "version world",
     "State": "declarations height",
     "Text": "check filled_in",
