@@ -19,7 +19,7 @@ from mien.behaviours import (
     sight,
     walking,
 )
-from mien.physics import Body, Friction, Gravity, Grid, Solid, Space, motion
+from mien.physics import Body, Friction, Gravity, Grid, Solid, Space, clearings
 from mien.scene import Facing, Heading, Position
 
 
@@ -80,8 +80,8 @@ def played(seed):
 def test_seers_walkers_and_bodies_do_the_same_in_their_general_cases(seed, monkeypatch):
     usual = played(seed)
     monkeypatch.setattr(sight, "MANY", math.inf)
-    monkeypatch.setattr(walking.Walks, "go_straight", lambda self, rows, goals: rows)
-    monkeypatch.setattr(motion, "_move_in_the_open", lambda rows, dt, walls: rows)
+    monkeypatch.setattr(walking.Walks, "go_straight", lambda self, rows, *_: rows)
+    monkeypatch.setattr(clearings.Clearings, "move", lambda self, rows, count: rows)
     assert [difference(*pair) for pair in zip(usual, played(seed))] == [None] * 4
 
 

@@ -182,20 +182,22 @@ def _usual_goals(movers: Walkers[MoveTo]) -> list[Any]:
 
 def _usual_points(patrols: Walkers[Patrol]) -> list[Any]:
     """The next point of each that is on its last stretch to it."""
-    points: list[Any] = []
-    for row in patrols:
-        patrol = row[1]
-        try:
-            point = patrol.points[patrol.next] if patrol.next >= 0 else None
-            points.append(point if patrol.path == (point,) else None)
-        except (LookupError, *VALUE_ERRORS):
-            points.append(None)
-    return points
+    try:
+        return [
+            point
+            if it.path and it.next >= 0 and it.path == (point := it.points[it.next],)
+            else None
+            for _, it, _, _, _, _, _, _, _ in patrols
+        ]
+    except (LookupError, *VALUE_ERRORS):  # one has a bad value, or fewer points than before
+        return [None] * len(patrols)
 
 
 def _usual_prey(chasers: Walkers[Chase], blocks: dict[Any, Any]) -> list[Any]:
-    targets = [row[8] for row in chasers]
-    return [it.last_seen if it and it.entity not in blocks else None for it in targets]
+    return [
+        None if target is None or target.entity in blocks else target.last_seen
+        for _, _, _, _, _, _, _, _, target in chasers
+    ]
 
 
 def _target_of(row: Row) -> Target:
@@ -297,7 +299,7 @@ def _point_of(entity: Entity, patrol: Patrol, number: int) -> Point:
     try:
         x, y = point
         if -HUGE < x < HUGE and -HUGE < y < HUGE:
-            return x, y
+            return point if type(point) is tuple else (x, y)
     except (TypeError, ValueError):
         pass
     raise MienError(

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from mien import Entity
-from mien.checks import HUGE
 from mien.physics import Space
 from mien.terrain.cells import Array
 
@@ -27,9 +26,8 @@ class Seers(NamedTuple):
     ahead: Array | None
     cone: Array | None
 
-    def only(self, numbers: list[int]) -> "Seers":
-        places = np.array(numbers)
-        return Seers._make(None if each is None else each[places] for each in self)
+    def only(self, which: Array | slice) -> "Seers":
+        return Seers._make(None if each is None else each[which] for each in self)
 
 
 def nearest_in_sight(
@@ -41,42 +39,39 @@ def nearest_in_sight(
     """
     ids, x, y, reach = seers[:4]
     table = np.array(targets, float)
-    with np.errstate(all="ignore"):  # a bad number only makes its seer unsure
-        is_sure = abs(x) + abs(y) < HUGE
-        dx, dy = table[:, :1] - x, table[:, 1:2] - y
-        far = np.sqrt(dx * dx + dy * dy)
-    # These three have a row for each target, and a column for each seer.
-    may_see = (far <= reach) & (table[:, 2:] != ids) & is_sure
+    # These have a row for each target, and a column for each seer.
+    dx, dy = table[:, :1] - x, table[:, 1:2] - y
+    far = np.sqrt(dx * dx + dy * dy)
+    may_see = (far <= reach) & (table[:, 2:] != ids)
+    found = np.full(len(ids), NOBODY)
+    unsure: list[Array] = []
     if seers.ahead is not None and seers.cone is not None:
         target, seer = (may_see & (seers.cone < 360)).nonzero()
         degrees = np.degrees(np.arctan2(dy[target, seer], dx[target, seer]))
         outside = abs((degrees - seers.ahead[seer] + 180) % 360 - 180) - seers.cone[seer] / 2
-        is_sure[seer[(abs(outside) < MARGIN) | (far[target, seer] == 0)]] = False
+        unsure.append(seer[(abs(outside) < MARGIN) | (far[target, seer] == 0)])
         may_see[target, seer] = outside <= 0
-    far = np.where(may_see, far, np.inf)
 
     def are_blocked(target: Array, seer: Array) -> Array:
         to_x, to_y, others = table[target].T
         return space.are_blocked((x[seer], y[seer]), (to_x, to_y), (ids[seer], others))
 
+    def take_nearest(seer: Array) -> Array:
+        nearest: Array = np.where(may_see[:, seer], far[:, seer], np.inf).argmin(axis=0)
+        found[seer] = nearest
+        return nearest
+
     # Most see the nearest. Only those that do not cast rays at all the rest.
-    found = np.full(len(ids), NOBODY)
     seer = may_see.any(axis=0).nonzero()[0]
-    found[seer] = nearest = _nearest(far, seer)
-    blocked = seer[are_blocked(nearest, seer)]
+    blocked = seer[are_blocked(take_nearest(seer), seer)]
     may_see[found[blocked], blocked] = False
     found[blocked] = NOBODY
     target, place = may_see[:, blocked].nonzero()
     if len(target) > MOST_RAYS * len(ids):
-        is_sure[blocked] = False
+        unsure.append(blocked)
     elif len(target):
         may_see[target, blocked[place]] = ~are_blocked(target, blocked[place])
-        seer = blocked[may_see[:, blocked].any(axis=0)]
-        found[seer] = _nearest(np.where(may_see, far, np.inf), seer)
-    found[~is_sure] = UNSURE
+        take_nearest(blocked[may_see[:, blocked].any(axis=0)])
+    for seer in unsure:
+        found[seer] = UNSURE
     return found
-
-
-def _nearest(far: Array, seers: Array) -> Array:
-    places: Array = far.T[seers].argmin(axis=1)
-    return places

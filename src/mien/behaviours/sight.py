@@ -3,13 +3,14 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import compress
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
 from mien import Entity, MienError, Query, Without, World, maths, required_by
 from mien.behaviours.common import missing
-from mien.behaviours.many_seers import Seers, nearest_in_sight
+from mien.behaviours.many_seers import UNSURE, Seers, nearest_in_sight
 from mien.behaviours.nearest import LEAF, Tree
 from mien.behaviours.shadows import Walls, outside_cone
 from mien.checks import AMOUNT, CLASS, HUGE, POINT, VALUE_ERRORS, check, explain, or_none
@@ -17,14 +18,12 @@ from mien.errors import brief
 from mien.maths import Point
 from mien.physics import Space
 from mien.scene import Facing, Heading, Position
-from mien.terrain.arrays import columns, floats
+from mien.terrain.arrays import flags, floats
 
 #: Trying more shadows than this takes longer than a ray.
 MOST_SHADOWS = 12
 #: From this many seers on, numpy is quicker, as long as there are few enough targets.
 MANY, FEW_TARGETS = 40, 64
-#: In place of the Position of a seer that has to look alone.
-_NOWHERE = Position(math.nan, math.nan)
 
 
 @dataclass(slots=True)
@@ -90,19 +89,11 @@ def look(
         _lose(world, unused, there)
     rows: list[Any] = list(seers)
     looks = _Looks(world, space, there)
-    if len(rows) < MANY:
+    if len(rows) >= MANY:
+        looks.look_together(rows)
+    else:
         for row in rows:
             looks.look_alone(row)
-        return
-    for row, seen in zip(rows, looks.look_together(rows)):
-        if seen is None:
-            looks.look_alone(row)
-        elif seen:
-            target = row[3]
-            target.entity, target.last_seen = seen
-            target.visible = True
-        elif row[3].visible or row[3].entity not in there:
-            _lose(world, row[3], there)
 
 
 class _Looks:
@@ -113,28 +104,41 @@ class _Looks:
         self._crowds: dict[type, Tree | None] = {}
         self._walls = Walls(world)
 
-    def look_together(self, rows: list[Any]) -> list[Any]:
-        """For each: an entity and its place, or () for nobody, or None if it has to look alone."""
-        answers: list[Any] = [None] * len(rows)
+    def look_together(self, rows: list[Any]) -> None:
         try:
-            sights = [row[1] for row in rows]
-            seers, kinds = _columns(rows, sights), [sight.senses for sight in sights]
-            crowds = {kind: self._crowd(kind) for kind in set(kinds)}
-        except VALUE_ERRORS:  # each will look alone, and the one with the bad value explains it
-            return answers
-        for kind, crowd in crowds.items():
-            if crowd is None or len(crowd.points) > FEW_TARGETS:
-                continue
-            # The last two are for UNSURE and NOBODY, which count from the end.
-            choices = [*((entity, (x, y)) for x, y, entity in crowd.points), None, ()]
-            if len(crowds) == 1:
-                found = nearest_in_sight(seers, crowd.points, self._space).tolist()
-                return [choices[place] for place in found]
-            own = [number for number, each in enumerate(kinds) if each is kind]
-            found = nearest_in_sight(seers.only(own), crowd.points, self._space).tolist()
-            for number, place in zip(own, found):
-                answers[number] = choices[place]
-        return answers
+            found, sightings = self._find_all(rows)
+        except VALUE_ERRORS:  # each looks alone, and the one with the bad value explains it
+            found, sightings = [UNSURE] * len(rows), []
+        there = self._there
+        for row, place in zip(rows, found):
+            target = row[3]
+            if place >= 0:
+                target.entity, target.last_seen = sightings[place]
+                target.visible = True
+            elif place == UNSURE:
+                self.look_alone(row)
+            elif target.visible or (target.entity is not None and target.entity not in there):
+                _lose(self._world, target, there)
+
+    def _find_all(self, rows: list[Any]) -> tuple[list[int], list[tuple[Entity, Point]]]:
+        """For each row, `NOBODY`, `UNSURE` or a place in the second list, of whom it sees where."""
+        found, sightings = np.full(len(rows), UNSURE), list[tuple[Entity, Point]]()
+        places = [at if target is not None else None for _, _, at, target, _, _ in rows]
+        numbers = np.arange(len(rows))
+        if not all(places):  # a child looks alone, since it may borrow from its owner
+            numbers = flags([at is not None for at in places]).nonzero()[0]
+            rows, places = list(compress(rows, places)), list(filter(None, places))
+        sights = [row[1] for row in rows]
+        kinds, seers = [sight.senses for sight in sights], _seers(rows, sights, places)
+        is_one_kind = bool(kinds) and kinds.count(kinds[0]) == len(kinds)
+        for kind in kinds[:1] if is_one_kind else dict.fromkeys(kinds):
+            crowd = self._crowd(kind)
+            if crowd and len(crowd.points) <= FEW_TARGETS:
+                own = slice(None) if is_one_kind else flags([each is kind for each in kinds])
+                seen = nearest_in_sight(seers.only(own), crowd.points, self._space)
+                found[numbers[own]] = np.where(seen < 0, seen, seen + len(sightings))
+                sightings += [(entity, (x, y)) for x, y, entity in crowd.points]
+        return found.tolist(), sightings
 
     def look_alone(self, row: tuple[Any, ...]) -> None:
         world, (entity, sight) = self._world, row[:2]
@@ -199,19 +203,17 @@ def _lose(world: World, target: Target, there: set[Entity | None]) -> None:
             target.entity = None
 
 
-def _columns(rows: list[Any], sights: list[Sight]) -> Seers:
+def _seers(rows: list[Any], sights: list[Sight], places: list[Any]) -> Seers:
     angles, ahead, cone = [sight.angle for sight in sights], None, None
     if angles.count(360) < len(angles):
-        ahead, cone = floats([_own_ahead(*row) for row in rows]), floats(angles)
-    places = [row[2] if row[2] and row[3] else _NOWHERE for row in rows]
-    x, y = columns(2, [(at.x, at.y) for at in places])
-    ids = np.fromiter([row[0] for row in rows], np.int64, len(rows))
-    return Seers(ids, x, y, floats([sight.reach for sight in sights], least=0), ahead, cone)
-
-
-def _own_ahead(entity: Entity, sight: Sight, at: Position | None, _: object, *turns: Any) -> float:
-    """A child looks alone, since it may borrow its owner's."""
-    return 0.0 if at is None or sight.angle == 360 else _ahead(entity, sight, *turns)
+        aheads = [
+            0.0 if sight.angle == 360 else _ahead(entity, sight, facing, heading)
+            for entity, sight, _, _, facing, heading in rows
+        ]
+        ahead, cone = floats(aheads), floats(angles)
+    x, y = floats([at.x for at in places]), floats([at.y for at in places])
+    reach = floats([sight.reach for sight in sights], least=0)
+    return Seers(floats([row[0] for row in rows]), x, y, reach, ahead, cone)
 
 
 def _ahead(entity: Entity, sight: Sight, facing: Facing | None, heading: Heading | None) -> float:

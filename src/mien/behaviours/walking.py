@@ -120,51 +120,54 @@ class Walks:
 
         A goal may be anything. One that is no tuple is left to the general case.
         """
-        tick, period, dt, has_costs = self._tick, self._period, self._dt, self._has_costs
+        others = self._step_along(zip(rows, goals))
+        self._count += len(goals) - len(others)
+        for row in others:
+            placed(*row[:4])
+            yield row
+
+    def _step_along(self, rows: Iterable[tuple[Any, Any]]) -> list[Row]:
+        dt, has_costs, others = self._dt, self._has_costs, []
         checksum, resting_checksum = self._checksum, self._resting_checksum
-        others: list[Row] = []
-        for row, goal in zip(rows, goals):
+        for row, goal in rows:
             entity, walker, at, body, gravity, solid, facing, heading, _ = row
             path, planned = walker.path, walker.planned
-            if not path or planned is None or type(goal) is not tuple:
-                others.append(row)
-                continue
             try:
+                if (
+                    (gravity is not None or solid is not None or not path or planned is None)
+                    or (walker.status != WALKING or walker.asked is not None or walker.owed)
+                    or (
+                        (walker.checksum != checksum or walker.resting_checksum != resting_checksum)
+                        and self.is_turn_of(entity)
+                    )
+                ):
+                    others.append(row)
+                    continue
                 x, y, step = at.x, at.y, walker.speed * dt
                 if has_costs:
                     step /= self._space.cost((x, y))
-                if goal != planned:
-                    (goal_x, goal_y), (old_x, old_y) = goal, planned
-                    dx, dy = old_x - goal_x, old_y - goal_y
-                    if not sqrt(dx * dx + dy * dy) <= body.width:
+                if goal is not planned:
+                    if type(goal) is not tuple:
                         others.append(row)
                         continue
-                    if len(path) == 1:
+                    (goal_x, goal_y), (old_x, old_y) = goal, planned
+                    dx, dy = old_x - goal_x, old_y - goal_y
+                    if not (shift := sqrt(dx * dx + dy * dy)) <= body.width:
+                        others.append(row)
+                        continue
+                    if shift and len(path) == 1:  # on the last stretch, it follows the goal
                         path, planned = (goal,), goal
                 to_x, to_y = path[0]
                 dx, dy = to_x - x, to_y - y
                 far = sqrt(dx * dx + dy * dy)
-                if (
-                    (gravity is None and solid is None)
-                    and (walker.status == WALKING and walker.asked is None and not walker.owed)
-                    and (step > 0.0 and far > step + 1e-9)
-                    and (
-                        (x == walker.expected_x and y == walker.expected_y)
-                        or _is_on_course(walker, at, step)
-                    )
-                    and (
-                        (
-                            walker.checksum == checksum
-                            and walker.resting_checksum == resting_checksum
-                        )
-                        or (tick + entity) % period
-                    )
+                if not (step > 0.0 and far > step + 1e-9) or (
+                    (x != walker.expected_x or y != walker.expected_y)
+                    and not _is_on_course(walker, at, step)
                 ):
-                    dx, dy = dx * step / far, dy * step / far
-                    body.dx, body.dy = body.dx + dx, body.dy + dy
-                else:
                     others.append(row)
                     continue
+                dx, dy = dx * step / far, dy * step / far
+                body.dx, body.dy = body.dx + dx, body.dy + dy
             except (AttributeError, *VALUE_ERRORS):  # the general case explains it
                 others.append(row)
                 continue
@@ -176,10 +179,7 @@ class Walks:
                 facing is not None and facing.direction != (1 if dx > 0.0 else -1)
             ):
                 turn(facing, heading, dx, dy)
-        self._count += len(goals) - len(others)
-        for row in others:
-            placed(*row[:4])
-            yield row
+        return others
 
     def go(self, row: Row, goal: Point) -> None:
         entity, walker, at, body, gravity, solid = row[:6]

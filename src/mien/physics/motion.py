@@ -6,18 +6,16 @@ from math import floor
 from typing import Annotated
 
 from mien import Derived, Entity, Query, Without, World, required_by
-from mien.checks import HUGE, LARGEST, SMALLEST, VALUE_ERRORS, explain
+from mien.checks import HUGE, LARGEST, SMALLEST, explain
+from mien.physics.clearings import Clearings, Row
 from mien.physics.components import Body, Gravity, Solid, Squeezed
 from mien.physics.crates import in_turn
 from mien.physics.mover import FEEL, STEP, Mover
-from mien.physics.patterns import STRIDE
 from mien.physics.trails import Trails
 from mien.physics.walls import Walls
 from mien.scene import Position
 from mien.scene.tweens import gliding
 from mien.terrain.geometry import TOUCH
-
-Row = tuple[Entity, Position, Body, Gravity | None]
 
 
 class Swaps(Derived):
@@ -42,6 +40,7 @@ def move_bodies(
     world: World,
     walls: Walls,
     trails: Trails,
+    clearings: Clearings,
     _swaps: Swaps,
 ) -> None:
     """Solids go first, then crates, and then the other bodies, which get out of their way."""
@@ -59,45 +58,7 @@ def move_bodies(
         with closing(in_turn(list(crates), walls)) as each:
             _move_all(each, world, walls, trails)
         walls.read_solids()
-    _move_all(_move_in_the_open(bodies, world.dt, walls), world, walls, trails)
-
-
-def _move_in_the_open(bodies: Iterable[Row], dt: float, walls: Walls) -> list[Row]:
-    """The usual case: a body with no Gravity that is far from any wall. Returns the others."""
-    terrain, has_solids, others = walls.terrain, walls.has_solids, []
-    has_cells, known_room = terrain.columns > 0, walls.patterns.room
-    cell_width, cell_height = terrain.cell_width, terrain.cell_height
-    step = cell_height * STEP + FEEL
-    for row in bodies:
-        _, at, body, gravity = row
-        width, height = body.fit_width, body.fit_height
-        if (
-            gravity is not None
-            or (body.wall or body.on_floor or body.on_ceiling or body.pinned)
-            or (body.width != width or body.height != height or body.fit_up or not width)
-        ):
-            others.append(row)
-            continue
-        try:
-            x, y, dx, dy = at.x, at.y, body.vx * dt + body.dx, body.vy * dt + body.dy
-            to_x, to_y = x + dx, y + dy
-            is_free = to_x * to_x + to_y * to_y < HUGE
-            if is_free and (has_cells or has_solids):
-                reach = (width if width > height else height) / 2 + abs(dx) + abs(dy) + step
-                if has_cells:
-                    room = known_room.get(x // cell_width + STRIDE * (y // cell_height))
-                    is_free = reach < (walls.patterns.find_room(x, y) if room is None else room)
-                if has_solids and is_free:
-                    is_free = not walls.solids(x - reach, y - reach, x + reach, y + reach)
-        except VALUE_ERRORS:  # the general case explains it
-            is_free = False
-        if is_free:
-            at.x, at.y, body.moved_x, body.moved_y = to_x, to_y, to_x - x, to_y - y
-            body.dx = body.dy = body.stood_height = 0.0
-            body.dropping = False
-        else:
-            others.append(row)
-    return others
+    _move_all(clearings.move(bodies, len(bodies)), world, walls, trails)
 
 
 def _glide(at: Position, body: Body, is_tweened: bool) -> tuple[float, float]:

@@ -10,10 +10,6 @@ from mien.terrain.geometry import Box
 
 #: The most cells along one side of a pattern, and the most patterns to remember.
 MAX_SIDE, MAX_PATTERNS = 12, 20_000
-#: The most cells of room to look for round a cell, and the most cells to remember that for.
-MAX_ROOM, MAX_ROOMS = 3, 100_000
-#: More than the columns of any Grid.
-STRIDE = 2.0**26
 
 
 class Patterns:
@@ -22,27 +18,9 @@ class Patterns:
         #: Each row as a number in base 4: 1 for a full cell, and 2 for one with pieces.
         self._rows: list[int] = [0] * terrain.rows
         self._boxes: dict[tuple[int, int], tuple[Box, ...] | None] = {}
-        #: By a cell's column plus `STRIDE` times its row: what `find_room` has found.
-        self.room: dict[float, float] = {}
 
     def forget(self, row: int) -> None:
         self._rows[row] = 0
-        self.room.clear()
-
-    def find_room(self, x: float, y: float) -> float:
-        """A distance within which there is nothing, from anywhere in this point's cell."""
-        width, height = self._terrain.cell_width, self._terrain.cell_height
-        column, row, cells = int(x // width), int(y // height), 0
-        for reach in range(1, MAX_ROOM + 1):
-            if self.boxes(column - reach, column + reach, row - reach, row + reach) != ():
-                break
-            cells = reach
-        if len(self.room) >= MAX_ROOMS:
-            self.room.clear()
-        room = cells * min(width, height)
-        if abs(column) < STRIDE / 2 and abs(row) < STRIDE / 2:  # or its key may be another's
-            self.room[column + STRIDE * row] = room
-        return room
 
     def boxes(self, first: int, last: int, low: int, high: int) -> tuple[Box, ...] | None:
         """The walls in these columns and rows, from their corner. None if any has pieces."""

@@ -35,6 +35,8 @@ class Walls(Derived):
         self._pieces: dict[Cells, list[Piece]] = {}
         #: Go up whenever a path may have changed; the second not for Solids that are moving.
         self.changes = self.resting_changes = 0
+        #: Goes up whenever a cell has.
+        self.cell_changes = 0
         self._writes = self.writes_to(Position, Body, Solid)
         self._start(_NO_GRID)
         world.watch(Grid, self._add_grid, self._remove_grid)
@@ -92,6 +94,7 @@ class Walls(Derived):
 
     def _forget(self) -> None:
         self._pieces.clear()
+        self.cell_changes += 1
         self.changes += 1
         self.resting_changes += 1
 

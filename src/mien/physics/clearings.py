@@ -1,0 +1,107 @@
+"""The usual case of moving: a body with no Gravity that is far from any wall."""
+
+from collections.abc import Iterable
+from math import floor
+
+from mien import Derived, Entity, World
+from mien.checks import HUGE, VALUE_ERRORS
+from mien.physics.components import Body, Gravity
+from mien.physics.mover import FEEL, STEP
+from mien.physics.walls import Walls
+from mien.scene import Position
+
+Row = tuple[Entity, Position, Body, Gravity | None]
+#: For a body of one width and height: the square of the longest move that it may make, and the
+#: left, bottom, right and top that its centre must be within, to be sure that it meets no cell.
+Clearing = tuple[float, float, float, float, float, float, float]
+#: How many more cells to try for on each side of a body, to spare looking again soon.
+SPARE = 4
+#: Further out than this, rounding could matter.
+FURTHEST = 1e9
+_NONE: Clearing = 0, 0, 0.0, 0.0, 0.0, 0.0, 0.0
+
+
+class Clearings(Derived):
+    def __init__(self, world: World) -> None:
+        super().__init__(world)
+        self._walls = Walls.of(world)
+        #: The last that was found for each body, and the walls that those are for.
+        self._known: dict[Entity, Clearing] = {}
+        self._changes = self._walls.cell_changes
+
+    def move(self, bodies: Iterable[Row], count: int) -> list[Row]:
+        """Move those that nothing can stop, and return the others."""
+        walls, known, dt = self._walls, self._known, self.world.dt
+        if self._changes != walls.cell_changes or len(known) > 2 * count:
+            known.clear()
+            self._changes = walls.cell_changes
+        has_cells, has_solids, others = walls.terrain.columns > 0, walls.has_solids, []
+        for row in bodies:
+            entity, at, body, gravity = row
+            width, height = body.fit_width, body.fit_height
+            if (
+                gravity is not None
+                or (body.wall or body.on_floor or body.on_ceiling or body.pinned or body.fit_up)
+                or (body.width != width or body.height != height or not width)
+            ):
+                others.append(row)
+                continue
+            try:
+                x, y = at.x, at.y
+                dx, dy = body.vx * dt + body.dx, body.vy * dt + body.dy
+                to_x, to_y = x + dx, y + dy
+                if has_cells:
+                    across, up, most, left, bottom, right, top = known.get(entity, _NONE)
+                    is_free = (
+                        (x > left and x < right and y > bottom and y < top)
+                        and (dx * dx + dy * dy < most and across == width and up == height)
+                    ) or self._find(entity, x, y, width, height, abs(dx) + abs(dy))
+                    if not is_free:
+                        others.append(row)
+                        continue
+                elif not to_x * to_x + to_y * to_y < HUGE:
+                    others.append(row)
+                    continue
+                if has_solids and self._is_near_solid(x, y, width + height + abs(dx) + abs(dy)):
+                    others.append(row)
+                    continue
+            except VALUE_ERRORS:  # the general case explains it
+                others.append(row)
+                continue
+            at.x, at.y = to_x, to_y
+            body.moved_x, body.moved_y = to_x - x, to_y - y
+            body.dx = body.dy = body.stood_height = 0.0
+            body.dropping = False
+        return others
+
+    def _find(
+        self, entity: Entity, x: float, y: float, width: float, height: float, move: float
+    ) -> bool:
+        """Look for a new clearing round a body, and keep it. False if there is none."""
+        terrain, boxes_in = self._walls.terrain, self._walls.patterns.boxes
+        across, up = terrain.cell_width, terrain.cell_height
+        most = 1.5 * move + 0.5  # since it may speed up
+        half_width, half_height = width / 2 + most + FEEL, height / 2 + most + up * STEP
+        first, last = floor((x - half_width) / across), floor((x + half_width) / across)
+        low, high = floor((y - half_height) / up), floor((y + half_height) / up)
+        if not abs(x) + abs(y) + move < FURTHEST or boxes_in(first, last, low, high) != ():
+            return False
+        cells = [first, last, low, high]
+        if boxes_in(*(wide := [first - SPARE, last + SPARE, low - SPARE, high + SPARE])) == ():
+            cells = wide
+        else:
+            for side, way in enumerate((-1, 1, -1, 1)):
+                for _ in range(SPARE):
+                    cells[side] += way
+                    if boxes_in(*cells) != ():
+                        cells[side] -= way
+                        break
+        first, last, low, high = cells
+        left, right = first * across + half_width + FEEL, (last + 1) * across - half_width - FEEL
+        bottom, top = low * up + half_height + FEEL, (high + 1) * up - half_height - FEEL
+        self._known[entity] = width, height, most * most, left, bottom, right, top
+        return True
+
+    def _is_near_solid(self, x: float, y: float, reach: float) -> bool:
+        reach += self._walls.terrain.cell_height * STEP + FEEL
+        return bool(self._walls.solids(x - reach, y - reach, x + reach, y + reach))
