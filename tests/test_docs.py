@@ -19,6 +19,8 @@ EXAMPLES = sorted((ROOT / "demo" / "examples").glob("*.py"))
 # In place of the event loop: a second of frames, with the inspector open for the last.
 SHORT_RUN = """
 import arcade
+import mien.arcade.clock
+mien.arcade.clock.perf_counter = lambda: 0.0  # or a busy computer would run fewer ticks a frame
 def run(view=None):
     window = arcade.get_window()
     view = view or window.current_view

@@ -18,12 +18,14 @@ from mien.files.translations import read_translations
 ROOT = Path(__file__).parent.parent
 TOUR = """
 import arcade
+import mien.arcade.clock
 from level import Player
 from main import ART, CONTROLS, Progress, WorldView, level, screens
 from mien.behaviours import Target
 from mien.physics import Area
 from mien.scene import Position
 
+mien.arcade.clock.perf_counter = lambda: 0.0  # or a busy computer would run fewer ticks a frame
 window = arcade.Window(640, 480)
 view = WorldView(level, screens=screens, art=ART, controls=CONTROLS, folder=folder)
 window.show_view(view)

@@ -5,7 +5,7 @@ from dataclasses import InitVar, dataclass, field
 
 import pytest
 
-from mien import Machine, MienError, Owner, Query, State, World, scene
+from mien import Machine, MienError, Owner, Query, State, World, dumps, scene
 from mien.chart.state import to_ticks
 from mien.scene import Angle, Flash, Lifetime, Position, Sprite, Tint, Tween, tweens
 from parts import Back, Go
@@ -68,13 +68,16 @@ def story(seed):
     playing, paused = State("playing", any_tween(rng)), State("paused")
     moves = [playing.to(paused).on(Go), paused.to(playing).on(Back)]
     machine = Machine("show", states=[playing, paused], transitions=moves)
-    world = World(machines=[machine], systems=[*scene.systems, look])
+    world = World(machines=[machine], systems=[*scene.systems, look], types=[Doubled, Scaled, Capped])
     world.watch(Tint, lambda *it: seen.append((*it, world.adding)), lambda *it: seen.append(it))
     entities = []
     for how in [machine, machine, *(any_tween(rng) for _ in range(4))]:
         parts = Position(), Angle(), Tint(), Sprite("a"), Doubled(), Scaled(), Capped()
         entities.append(world.spawn(*parts, Flash(), how))
     world.spawn(Owner(entities[0]), any_tween(rng))
+    in_step = Tween(Tint, rng.choice(["red", "alpha"]), to=9, seconds=0.3)
+    for blue in 255, 255, 3:
+        world.spawn(Position(), Tint(blue=blue), in_step)
     for _ in range(25):
         entity = rng.choice(entities)
         world.send(entity, rng.choice([Go(), Back()]))
@@ -83,6 +86,7 @@ def story(seed):
             tween.seconds = rng.choice([tween.seconds, 0.15, -1])
         world.step()
         seen.append(world.snapshot().checksum)
+        seen.append(dumps(world))
     return seen
 
 

@@ -24,27 +24,28 @@ class FollowCamera(arcade.Camera2D):
 
         If it has never moved, it keeps the origin at the bottom left.
         """
-        self.position = (
-            self.position[0] - self._applied_shake[0],
-            self.position[1] - self._applied_shake[1],
-        )
+        data = self.view_data  # arcade's `position` makes a new vector at each call
+        (x, y, z), (shake_x, shake_y) = data.position, self._applied_shake
+        data.position = x - shake_x, y - shake_y, z
         self.fit_window()
-        x, y = self.within_bounds(point or (self.position[0], self.position[1]))
+        x, y = self.within_bounds(point or data.position[:2])
         # Snap the corner to a real pixel of the screen, or the picture would blur and shimmer.
         across, up = self.width / 2, self.height / 2
-        pixels = self.zoom * arcade.get_window().get_pixel_ratio()
-        shake_x, shake_y = (round(each * pixels) / pixels for each in self.shake)
+        pixels = data.zoom * arcade.get_window().get_pixel_ratio()
+        shake_x, shake_y = self.shake
+        shake_x, shake_y = round(shake_x * pixels) / pixels, round(shake_y * pixels) / pixels
         self._applied_shake = shake_x, shake_y
-        self.position = (
+        data.position = (
             round((x - across) * pixels) / pixels + across + shake_x,
             round((y - up) * pixels) / pixels + up + shake_y,
+            z,
         )
 
     def within_bounds(self, centre: Point) -> Point:
         if not self.bounds:
             return centre
-        x, y = map(_clamp, centre, (self.width, self.height), self.bounds)
-        return x, y
+        across, up = self.bounds
+        return _clamp(centre[0], self.width, across), _clamp(centre[1], self.height, up)
 
     def fit_window(self) -> None:
         """After a resize, it keeps its centre, and any zoom that the game has set."""

@@ -125,12 +125,14 @@ class Framing:
         return True
 
     def _wanted(self) -> Camera | None:
-        return self._world.try_get(self._world.resources, Camera)
+        world = self._world
+        return world.try_get(world.resources, Camera) if internals(world).has_any(Camera) else None
 
     def _warn_of_strays(self) -> None:
         screens: World | None = getattr(self._view, "screens", None)
         in_use = 1 if self._is_active else 0
-        is_astray = len(self._world.query(Camera)) > in_use
+        world = self._world
+        is_astray = internals(world).has_any(Camera) and len(world.query(Camera)) > in_use
         if not self._has_warned and (is_astray or (screens and screens.query(Camera))):
             self._has_warned = True
             log.warning(

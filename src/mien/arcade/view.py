@@ -1,8 +1,7 @@
 """`WorldView`, an arcade View that puts the parts of this package together."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import arcade
 from platformdirs import user_data_path
@@ -174,51 +173,57 @@ class WorldView(arcade.View):
             for controls in self.controls, *self.players[1:]:
                 controls.forget()
         self._framing.update(delta_time)
-        with self._undoing_bad_edits():
-            self._menus.update(delta_time)
-            self.clock.update(delta_time)
-            self._sounds.play(delta_time)
+        self._undoing_bad_edits(self._play, delta_time)
+
+    def _play(self, delta_time: float) -> None:
+        self._menus.update(delta_time)
+        self.clock.update(delta_time)
+        self._sounds.play(delta_time)
 
     def on_draw(self) -> None:
         self.clear()
-        with self._undoing_bad_edits():
-            self.sprites.sync()
+        self._undoing_bad_edits(self.sprites.sync)
         tiles, size = self._scenery.tiles, self._scenery.size
         if size != self._bounds:  # until the map changes, keep any bounds that the game has set
             self._bounds = self.camera.bounds = size
         if tiles and tiles.background and self.background_color is None:
             with self.window.default_camera.activate():
                 arcade.draw_rect_filled(self.window.rect, tiles.background)
-        shakes = (each.shake() for each in (self.sprites, self._screen_sprites) if each)
-        self.camera.shake = max(shakes, key=lambda shake: math.hypot(*shake))
+        shake = self.sprites.shake()
+        if self._screen_sprites:
+            shake = max(shake, self._screen_sprites.shake(), key=lambda it: math.hypot(*it))
+        self.camera.shake = shake
         if self._netplay and self._netplay.has_rolled_back():
             self._framing.after_rollback()
-        with self._undoing_bad_edits():
-            if not self._framing.frame(self.sprites.focuses()):
-                self.camera.follow(self.sprites.focus())
-        with self._undoing_bad_edits(), self.camera.activate():
-            self.draw_background()
-            self._scenery.draw(self.camera)
-            self.sprites.draw_layers()
-            self._scenery.draw(self.camera, front=True)
-            self.sprites.draw_overlay(self.draw_foreground)
+        self._undoing_bad_edits(self._move_camera)
+        self._undoing_bad_edits(self._draw_world)
         if self._screen_sprites:
-            with self._undoing_bad_edits(), self.window.default_camera.activate():
-                self._screen_sprites.draw()
+            with self.window.default_camera.activate():
+                self._undoing_bad_edits(self._screen_sprites.draw)
         self.draw_hud()
-        with self._undoing_bad_edits(), self.window.default_camera.activate():
-            self._menus.draw()
-        errors = "\n".join(each.error for each in self._reloaders if each.error)
+        self._undoing_bad_edits(self._menus.draw)
+        errors = "\n".join([each.error for each in self._reloaders if each.error])
         self._notice.draw(errors, (140, 20, 30, 240))
         if self._netplay and not errors:
             self._notice.draw(self._netplay.notice(), (17, 20, 33, 230), size=18)
         self.inspector.draw()
 
-    @contextmanager
-    def _undoing_bad_edits(self) -> Iterator[None]:
+    def _move_camera(self) -> None:
+        if not self._framing.frame(self.sprites.focuses()):
+            self.camera.follow(self.sprites.focus())
+
+    def _draw_world(self) -> None:
+        with self.camera.activate():
+            self.draw_background()
+            self._scenery.draw(self.camera)
+            self.sprites.draw_layers()
+            self._scenery.draw(self.camera, front=True)
+            self.sprites.draw_overlay(self.draw_foreground)
+
+    def _undoing_bad_edits(self, work: Callable[..., object], *arguments: object) -> None:
         """Some mistakes in a machine file or a typed number show only in play."""
         try:
-            yield
+            work(*arguments)
         except MienError as error:
             if self.inspector.has_edited:  # let the user type the number again, or rewind
                 self.inspector.open(notice=str(error))

@@ -5,7 +5,7 @@ It is several times as quick as a loop over the names. Only a class's own field 
 
 import dataclasses
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
 from gc import get_referents
 from types import MemberDescriptorType
 from typing import Any
@@ -55,15 +55,21 @@ def _make_replacer(cls: Any, *names: str) -> Callable[..., Any]:
     if not (_only_stores(cls, fields) and set(names) <= set(fields)):
         return lambda old, *values: dataclasses.replace(old, **dict(zip(names, values)))
     given = {name: f"v{at}" for at, name in enumerate(names)}
-    # A frozen class refuses `new.x = 1`, but the descriptor of its slot does not.
-    form = "set_{}(new, {})" if cls.__dataclass_params__.frozen else "new.{} = {}"
+    finish = ["new.__post_init__()"] if hasattr(cls, "__post_init__") else []
+    form, scope = "new.{} = {}", {"cls": cls, "blank": partial(object.__new__, cls)}
+    if cls.__dataclass_params__.frozen and cls.__bases__ == (object,):
+        # It refuses `new.x = 1`, so fill in a twin that is not frozen, and change that one's class.
+        scope["blank"] = type(cls.__name__, (), {"__slots__": cls.__slots__})
+        finish.insert(0, "new.__class__ = cls")
+    elif cls.__dataclass_params__.frozen:  # slower, through the descriptor of each slot
+        form = "set_{}(new, {})"
+        scope |= {f"set_{name}": getattr(cls, name).__set__ for name in fields}
     source = _REPLACE.format(
         values=", ".join(given.values()),
         store=_line(form.format(name, given.get(name, f"old.{name}")) for name in fields),
-        finish="new.__post_init__()" if hasattr(cls, "__post_init__") else "pass",
+        finish=_line(finish),
     )
-    scope = {f"set_{name}": getattr(cls, name).__set__ for name in fields}
-    exec(source, scope := scope | {"cls": cls, "blank": object.__new__})
+    exec(source, scope)
     function: Callable[..., Any] = scope["replace"]
     return function
 
@@ -72,7 +78,7 @@ def _make_replacer(cls: Any, *names: str) -> Callable[..., Any]:
 replacer: Callable[..., Callable[..., Any]] = lru_cache(1024)(_make_replacer)
 _REPLACE = """
 def replace(old, {values}):
-    new = blank(cls)
+    new = blank()
     {store}
     {finish}
     return new

@@ -49,7 +49,7 @@ class StateTable(dict[int, MachineState]):
     def __init__(self, states: Iterable[MachineState], tick: int) -> None:
         self.timers = TimerQueue(tick)
         #: By child entity: whose child it is, and under which name.
-        self._bindings: dict[int, list[tuple[int, str]]] = {}
+        self.bindings: dict[int, list[tuple[int, str]]] = {}
         for state in states:
             self.add(state)
 
@@ -58,7 +58,7 @@ class StateTable(dict[int, MachineState]):
         if state.next_due != NEVER:
             self.timers.move(state.entity, NEVER, state.next_due)
         for name, host in state.children.items():
-            self._bindings.setdefault(host, []).append((state.entity, name))
+            self.bindings.setdefault(host, []).append((state.entity, name))
 
     def put(self, state: MachineState) -> None:
         """Replace an entity's state with a later one of the same chart."""
@@ -72,25 +72,25 @@ class StateTable(dict[int, MachineState]):
         state = self.pop(entity)
         self.timers.move(entity, state.next_due, NEVER)
         for name, host in state.children.items():
-            self._bindings[host].remove((entity, name))
-            if not self._bindings[host]:
-                del self._bindings[host]
+            self.bindings[host].remove((entity, name))
+            if not self.bindings[host]:
+                del self.bindings[host]
         return state
 
     def is_child(self, entity: int) -> bool:
-        return entity in self._bindings
+        return entity in self.bindings
 
     def bound_with(self, entity: int) -> list[int]:
         """Its children, and the entities whose child it is."""
         children = self[entity].children.values() if entity in self else ()
-        return [*children, *(owner for owner, _ in self._bindings.get(entity, ()))]
+        return [*children, *(owner for owner, _ in self.bindings.get(entity, ()))]
 
     def declarer(self, entity: int, cls: type) -> tuple[MachineState, list[Slot]] | None:
         """Whose states put this type on the entity, which may be its child, and by which slots."""
         state = self.get(entity)
         if state and (slots := state.chart.declared.get((None, cls))):
             return state, slots
-        for owner, child in self._bindings.get(entity, ()):
+        for owner, child in self.bindings.get(entity, ()):
             if slots := self[owner].chart.declared.get((child, cls)):
                 return self[owner], slots
         return None

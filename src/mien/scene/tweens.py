@@ -62,7 +62,8 @@ class Tween(Effect):
         if not isinstance(self.kind, type):
             raise MienError(f"A Tween takes a component's class first, not {self.kind!r:.60}.")
         check_field(self, self.kind, self.field)
-        check_alone(self)
+        if not (type(self.seconds) is float and 0 <= self.seconds < HUGE):  # quick, for labels
+            check_alone(self)
         _easing(self)
         if (self.to is None) == (self.by is None):
             raise MienError(f"The Tween of {self.field!r} needs either to= or by=.")
@@ -104,18 +105,19 @@ def run_tweens(tweens: Query[Tween], world: World) -> None:
     #: Frozen components, which are replaced once all their fields are known.
     changed: dict[tuple[Entity, type], Any] = {}
     inner, tick, rate = internals(world), world.tick, 1 / world.dt
+    states, components = inner.states, inner.components
     for entity, first in tweens:
-        if inner.states.declarer(entity, Tween):
+        if entity in states or entity in states.bindings:
             _restart_at_new_visit(world, entity, first)
-        held = inner.components(entity)
+        held = components(entity)
         for tween in _chain(first):
             if tween.ended:
                 continue
-            key = entity, tween.kind
-            if (component := held.get(tween.kind)) is None:
-                if (holder := holder_of(world, entity, tween, tween.kind)) is None:
+            key = entity, (kind := tween.kind)
+            if (component := held.get(kind)) is None:
+                if (holder := holder_of(world, entity, tween, kind)) is None:
                     continue
-                key, component = (holder, tween.kind), world.get(holder, tween.kind)
+                key, component = (holder, kind), world.get(holder, kind)
             component = changed.get(key, component)
             new = _run_usual(tween, component, tick, rate)
             if new is None:
@@ -127,11 +129,16 @@ def run_tweens(tweens: Query[Tween], world: World) -> None:
 
 def _run_usual(tween: Tween, component: Any, tick: int, rate: float) -> Any:
     """As `_run`, for one number that it has had to itself. None if not, with nothing changed."""
-    name, origin = tween.field, tween.origin
+    kind, name, origin, seconds = tween.kind, tween.field, tween.origin, tween.seconds
+    if tween.shift or type(component) is not kind:
+        return None
+    if type(seconds) is not float and type(seconds) is not int:
+        return None
     try:
-        is_usual, is_whole, replaced = _about_field(tween.kind, name)
-        if not is_usual or tween.shift or type(component) is not tween.kind:
+        ticks = tween.ticks + 1
+        if (step := _usual_step(kind, name, ticks, seconds, rate, tween.ease, tween.loop)) is None:
             return None
+        eased, ended, is_whole, replaced = step
         now = getattr(component, name)
         if origin is None:
             origin = name, now if tween.start is None else tween.start
@@ -140,17 +147,35 @@ def _run_usual(tween: Tween, component: Any, tick: int, rate: float) -> Any:
         first = origin[1]
         if type(first) is not float and type(first) is not int:
             return None
-        eased, ended = _progress(tween.ticks + 1, tween.seconds, rate, tween.ease, tween.loop)
         last = tween.to if tween.by is None else first + tween.by
-        value = _between(first, last, eased, 0, is_whole)
+        value = (last if eased == 1.0 else first + (last - first) * eased) + 0  # as `_between`
+        if not -HUGE < value < HUGE:
+            return None
+        if is_whole:
+            value = round(value)
         if replaced:
             component = replaced(component, value)
         else:
             setattr(component, name, value)
     except (*VALUE_ERRORS, AttributeError, KeyError):  # `_run` deals with it, or says what is wrong
         return None
-    tween.origin, tween.ticks, tween.ran, tween.ended = origin, tween.ticks + 1, tick, ended
+    tween.origin, tween.ticks = origin, ticks
+    tween.ran, tween.ended = tick, ended
     return component
+
+
+@lru_cache(4096)  # a game's many tweens are mostly alike
+def _usual_step(
+    kind: Any, name: str, ticks: int, seconds: float, rate: float, ease: str, loop: bool
+) -> tuple[float, bool, bool, Callable[[Any, float], Any] | None] | None:
+    """How far along a Tween is, whether it has ended, and the rest of `_about_field`."""
+    is_usual, is_whole, replaced = _about_field(kind, name)
+    if not (is_usual and -HUGE < seconds < HUGE):
+        return None
+    total = max(to_ticks(seconds, rate), 1)
+    part = _part(ticks, total, loop)
+    eased = EASINGS[ease](part) if 0 < part < 1 else part
+    return eased, not loop and ticks >= total, is_whole, replaced
 
 
 @lru_cache(1024)
@@ -164,16 +189,6 @@ def _about_field(kind: Any, name: str) -> tuple[bool, bool, Callable[[Any, float
 def _is_usual(kind: type) -> bool:
     """Whether neither a Tween nor `world.add` has anything special to do for it."""
     return not issubclass(kind, Effect | Owner | Sound | tuple)
-
-
-@lru_cache(4096, typed=True)  # a game's many tweens are mostly alike
-def _progress(ticks: int, seconds: float, rate: float, ease: str, loop: bool) -> tuple[float, bool]:
-    """How far along a Tween is, and whether it has ended."""
-    if not -HUGE < seconds < HUGE:
-        raise ValueError
-    total = max(to_ticks(seconds, rate), 1)
-    part = _part(ticks, total, loop)
-    return EASINGS[ease](part) if 0 < part < 1 else part, not loop and ticks >= total
 
 
 def _run(tween: Tween, entity: Entity, component: object, world: World) -> Any:
@@ -298,7 +313,7 @@ def _part(ticks: int, total: int, loop: bool) -> float:
 
 def _between(first: float, last: float, eased: float, shift: float, is_whole: bool) -> float:
     value = (last if eased == 1 else first + (last - first) * eased) + shift
-    if not abs(value) < HUGE:
+    if not -HUGE < value < HUGE:
         raise ValueError
     return round(value) if is_whole else value
 

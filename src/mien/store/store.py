@@ -178,8 +178,9 @@ class Store:
         """An entity with no components. No index has it until it is first changed."""
         if get_component(_Token) is not self._token:
             return self.visit(self.create)
-        entity = esper.create_entity()
-        self._token = get_component(_Token)
+        entity = next(self._counter)  # `esper.create_entity`, but the token stays
+        self.by_entity[entity] = {}
+        self._clear_caches()
         return Entity(entity)
 
     def change(self, entity: int, patch: Patch, components: Iterable[object] = ()) -> None:
@@ -225,13 +226,14 @@ class Store:
         if get_component(_Token) is not self._token:
             return self.visit(self.replace_each, components)
         self._clear_caches()
+        by_entity, dead = self.by_entity, self._dead
         last_type, updates = None, list[Update]()
         for (entity, cls), component in components.items():
             if cls is not last_type:
                 last_type, patch = cls, Patch((), (cls,))
                 updates = self._updates.get(patch) or self._find_updates(patch)
-            held = self.by_entity.get(entity)
-            if held and cls in held and entity not in self._dead:
+            held = by_entity.get(entity)
+            if held and cls in held and entity not in dead:
                 held[cls] = component
                 for update in updates:
                     update(entity)
@@ -249,9 +251,14 @@ class Store:
         if get_component(_Token) is not self._token:
             return self.visit(self.delete, entity)
         types = tuple(self.components(entity))
-        if entity_exists(entity):
-            esper.delete_entity(entity, immediate=True)
-        self._token = get_component(_Token)
+        if entity in self.by_entity and entity not in self._dead:
+            del self.by_entity[entity]  # `esper.delete_entity`, but the token stays
+            for cls in types:
+                members = self._by_type[cls]
+                members.discard(entity)
+                if not members:
+                    del self._by_type[cls]
+            self._clear_caches()
         self._drop(entity, types)
 
     def empty_trackers(self) -> None:

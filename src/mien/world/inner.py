@@ -45,6 +45,9 @@ class Internals(Protocol):
 
     def components(self, entity: int) -> Mapping[type, Any]: ...
 
+    def has_any(self, *kinds: type) -> bool:
+        """False if no entity has one of these. It is quicker than a query."""
+
     def column(self, cls: type) -> Mapping[int, Any]:
         """By entity, the live components of one type."""
 

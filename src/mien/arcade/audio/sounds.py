@@ -34,11 +34,13 @@ class Sounds:
     def play(self, delta_time: float = 1 / 60) -> None:
         """Call once a frame. A sound that is due many times over plays once."""
         check_numbers(self, "music_volume", "effects_volume", least=0)
-        for sound in (sound for listener in self._listeners for sound in listener.take()):
-            Voice().start(effect(os.fspath(sound.file)), sound.volume * self.effects_volume)
-        for other in _ALL:  # or a hidden view would play the same sounds when it is shown
-            if other is not self:
-                other.forget(*self._worlds)
+        for listener in self._listeners:
+            for sound in listener.take():
+                Voice().start(effect(os.fspath(sound.file)), sound.volume * self.effects_volume)
+        if len(_ALL) > 1:
+            for other in _ALL:  # or a hidden view would play the same sounds when it is shown
+                if other is not self:
+                    other.forget(*self._worlds)
         loops = [sound for listener in self._listeners for sound in listener.music()]
         loudest = {
             os.fspath(sound.file): sound for sound in sorted(loops, key=lambda each: each.volume)
@@ -70,7 +72,7 @@ class _Listener:
         self._due = {sound: None for _, sound in world.query(Sound) if world.tick == 0}
 
     def take(self) -> list[Sound]:
-        self._world.query(Sound)  # any query makes the world notice direct writes to esper
+        internals(self._world).sync()
         due, self._due = self._due, {}
         return [sound for sound in due if not sound.loop]
 

@@ -32,6 +32,8 @@ class Lit:
 def lit_at(world: World, now: float) -> Lit:
     """`now` is in ticks, and may be fractional. Of two flashes on a sprite, the stronger shows."""
     lit, inner = Lit(), internals(world)
+    if not inner.has_any(Flash):
+        return lit
     for entity, flash, color in _active_flashes(world, now):
         is_lone_sprite = Sprite in inner.components(entity) and not inner.owned_by(entity)
         if is_lone_sprite and not flash.window:  # the usual case, which needs no search

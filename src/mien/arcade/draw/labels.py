@@ -15,7 +15,7 @@ from mien.arcade.text.batch import TextBatch
 from mien.scene import Bar, Position, Text
 from mien.scene.checks import Color
 from mien.terrain.cells import Array
-from mien.world import World
+from mien.world import World, internals
 
 
 class Overlay:
@@ -34,10 +34,10 @@ class Overlay:
         self, lit: Lit, drawn_at: DrawnAt, glide: Glide, between: Callable[[], object]
     ) -> None:
         """Call with the world's camera in use. `between` covers just the labels in the world."""
-        bars, texts = self._world.query(Bar), self._world.query(Text, Position | None)
-        if not (bars or texts or lit.window):
+        if not (lit.window or internals(self._world).has_any(Bar, Text)):
             between()
             return
+        bars, texts = self._world.query(Bar), self._world.query(Text, Position | None)
         window = arcade.get_window()
         project = Projection(window.current_camera)
         for layer in self._layers:

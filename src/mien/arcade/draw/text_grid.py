@@ -20,19 +20,25 @@ class TextGrid:
         own = {name: art[name] for name in art if isinstance(name, str) and len(name) == 1}
         self._animations, self._quads = Animations(own, self._textures), Quads(self._textures)
         self._symbols = frozenset(own)
+        #: The last legend that `shows` saw, and whether there is art for any of it.
+        self._legend: object = None
+        self._has_art = False
         self._written: object = None
         self._cells = np.zeros((0, 3), "i8")
 
     def shows(self, grid: Grid) -> bool:
-        return grid.map is None and not self._symbols.isdisjoint(legend_of(grid).symbols)
+        if grid.map is not None:
+            return False
+        if (grid.solid, grid.low, grid.costs) != self._legend:
+            self._has_art = not self._symbols.isdisjoint(legend_of(grid).symbols)
+            self._legend = grid.solid, grid.low, dict(grid.costs)
+        return self._has_art
 
     def draw(self, grid: Grid, camera: arcade.Camera2D, seconds: float) -> None:
         reach = math.hypot(camera.width, camera.height) / 2
-        counts = len(grid.rows[0]), len(grid.rows)
-        columns, rows = (
-            _near(at / grid.size, reach / grid.size, count)
-            for at, count in zip(camera.position, counts)
-        )
+        (x, y), size = camera.position, grid.size
+        columns = _near(x / size, reach / size, len(grid.rows[0]))
+        rows = _near(y / size, reach / size, len(grid.rows))
         has_changed = (grid.rows, grid.edits, columns, rows) != self._written
         if has_changed:
             self._written = grid.rows, dict(grid.edits), columns, rows
@@ -60,5 +66,5 @@ class TextGrid:
 
 
 def _near(middle: float, reach: float, count: int) -> range:
-    first, last = (int((middle + side * reach) // BLOCK) for side in (-1, 1))
+    first, last = int((middle - reach) // BLOCK), int((middle + reach) // BLOCK)
     return range(max(first * BLOCK, 0), max(min((last + 1) * BLOCK, count), 0))

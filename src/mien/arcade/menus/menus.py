@@ -24,7 +24,7 @@ from mien.errors import MienError
 from mien.scene import Menu, Options, SaveSlots
 from mien.scene.menus import filled_in, player_of
 from mien.scene.words import Words
-from mien.world import World
+from mien.world import World, internals
 
 _MEANINGS = {
     name: way
@@ -97,12 +97,14 @@ class Menus:
             self._languages.choose(code)
 
     def draw(self) -> None:
-        """Call once a frame, with the window's own camera in use."""
-        panes = self._refresh()
+        """Call once a frame."""
+        if not (panes := self._refresh()):
+            return
         hovered, typed = self._pane_at(*self._mouse), self._with_keys()
-        for pane in panes:
-            hover = pane.row_at(*self._mouse) if pane is hovered else None
-            pane.draw(hover, has_keys=pane is typed)
+        with self._view.window.default_camera.activate():
+            for pane in panes:
+                hover = pane.row_at(*self._mouse) if pane is hovered else None
+                pane.draw(hover, has_keys=pane is typed)
 
     @cached_property
     def _pictures(self) -> tuple[Textures, Animations]:
@@ -110,6 +112,8 @@ class Menus:
         return textures, Animations(self._art or {}, textures)
 
     def _refresh(self) -> list[Pane]:
+        if not (self._panes or self._visits or self._has_any()):
+            return []
         old, self._panes = self._panes, {}
         for key, component, page in self._pages():
             before, pane = old.pop(key, (None, None))
@@ -122,6 +126,9 @@ class Menus:
         shown = [(key, component) for key, (component, _) in self._panes.items()]
         self._visits = {key: it for key, it in self._visits.items() if key in shown}
         return [pane for _, pane in self._panes.values()]
+
+    def _has_any(self) -> bool:
+        return any(internals(world).has_any(Menu, Options, SaveSlots) for world in self._worlds)
 
     def _pages(self) -> Iterator[tuple[Key, object, Page]]:
         for world in self._worlds:

@@ -117,6 +117,9 @@ class WorldData:
     def components(self, entity: int) -> Mapping[type, Any]:
         return self.store.by_entity.get(entity, _NOTHING)
 
+    def has_any(self, *kinds: type) -> bool:
+        return not self.store.kinds().isdisjoint(kinds)
+
     def column(self, cls: type) -> Mapping[int, Any]:
         return self.store.column(cls)
 

@@ -114,6 +114,9 @@ class Conditions:
                 test = row.test  # quicker than calling it as a method
                 if not (test(row.first) if row.second is None else test(row.first, row.second)):
                     continue
+                edge = row.edge
+                if edge and edge.hold is not None and not self._has_held(row.entity, edge, True):
+                    continue
             except BaseException as error:
                 if row.edge and row.test != self._ask:  # which adds its own note
                     note(error, row.edge.conditions[0], row.entity, row.edge)
@@ -180,7 +183,7 @@ class Conditions:
             if (tick := self._data.states[entity].due(edge)) is None:  # its function is to be asked
                 return self._ask, entity, edge
             return self._ask_from, partial(condition.call, *values), tick
-        if edge.hold is not None:
+        if edge.hold is not None and self._data.states[entity].held_since(edge) is not None:
             return self._ask_held, partial(condition.call, *values), (entity, edge)
         if len(values) == 1:
             return condition.call, values[0], None
@@ -218,12 +221,8 @@ class Conditions:
         return self._data.tick >= tick and condition()
 
     def _ask_held(self, condition: Callable[[], object], place: tuple[int, Edge]) -> bool:
-        entity, edge = place
-        if condition():
-            return self._has_held(entity, edge, True)
-        if self._data.states[entity].held_since(edge) is not None:
-            self._has_held(entity, edge, False)
-        return False
+        """For a `held` condition that was true last time. Until then, it has a plain row."""
+        return bool(condition()) or self._has_held(*place, False)
 
     def _has_held(self, entity: int, edge: Edge, is_true: bool) -> bool:
         data = self._data
@@ -232,6 +231,7 @@ class Conditions:
         if is_true == (since is None):  # it has just become true, or false
             since = data.tick - 1 if is_true else None  # true for the tick that just ran
             data.states.put(state.with_held_since(edge, since))
+            self._stale.add(entity)
         return since is not None and data.tick - since >= (edge.hold or 0)
 
     def _decide(self, row: Row) -> None:

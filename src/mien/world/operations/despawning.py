@@ -24,6 +24,8 @@ def despawn(data: WorldData, entity: int, regardless: bool = False) -> None:
         if data.rooms.room_of(entity):  # it is out of the world, so it runs no hooks
             data.rooms.despawn(entity, data.tick, data.random)
         return
+    if entity not in data.states and entity not in data.owners.owned:  # as a label or a spark
+        return delete(data, entity)
     family, seen = [entity], {entity}
     for member in family:
         _leave_states(data, member, strict=member == entity and not regardless)
