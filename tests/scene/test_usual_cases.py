@@ -68,13 +68,16 @@ def story(seed):
     playing, paused = State("playing", any_tween(rng)), State("paused")
     moves = [playing.to(paused).on(Go), paused.to(playing).on(Back)]
     machine = Machine("show", states=[playing, paused], transitions=moves)
-    world = World(machines=[machine], systems=[*scene.systems, look], types=[Doubled, Scaled, Capped])
+    world = World(
+        machines=[machine], systems=[*scene.systems, look], types=[Doubled, Scaled, Capped]
+    )
     world.watch(Tint, lambda *it: seen.append((*it, world.adding)), lambda *it: seen.append(it))
     entities = []
     for how in [machine, machine, *(any_tween(rng) for _ in range(4))]:
         parts = Position(), Angle(), Tint(), Sprite("a"), Doubled(), Scaled(), Capped()
         entities.append(world.spawn(*parts, Flash(), how))
     world.spawn(Owner(entities[0]), any_tween(rng))
+    # A save would tell if these came to share one Tint.
     in_step = Tween(Tint, rng.choice(["red", "alpha"]), to=9, seconds=0.3)
     for blue in 255, 255, 3:
         world.spawn(Position(), Tint(blue=blue), in_step)

@@ -159,7 +159,7 @@ class Sprites:
 
     def focus(self) -> tuple[float, float] | None:
         """Where the first entity with `Focus` is being drawn."""
-        return next(self.focuses(), None) if internals(self._world).has_any(Focus) else None
+        return next(self.focuses(), None)
 
     def focuses(self) -> Iterator[tuple[float, float]]:
         """The same for each of them."""
