@@ -6,9 +6,10 @@ from random import Random
 import pytest
 
 from levels import box, level
-from mien.behaviours import KeepApart, MoveTo, Patrol, Wander, huddles
+from mien.behaviours import KeepApart, MoveTo, Patrol, Wander, huddles, neighbours
 from mien.behaviours.path_lengths import PathLengths
 from mien.physics import Gravity
+from mien.scene import Position
 
 ROOM = ["#" * 16, *["#" + "." * 14 + "#", "#....#....#....#"] * 4, "#" * 16]
 
@@ -31,6 +32,24 @@ def test_crowd_goes_the_same_way_with_its_loners_left_out(monkeypatch, seed):
     expected = checksums(seed)
     monkeypatch.setattr(huddles, "FEW", 0)
     assert checksums(seed) == expected
+
+
+def places_of_a_thin_crowd(seed):
+    """They start on a lattice, so that many have neighbours who are equally near."""
+    random, world = Random(seed), level()
+    far, distances = [0, -1e7][seed % 2], [[24], [17, 24, 31], [6, 24, 40]][seed % 3]
+    for cell in random.sample(range(400), 120):
+        parts = KeepApart(random.choice(distances)), MoveTo((far + 900, 0), 60)
+        box(world, far + cell % 20 * 16, cell // 20 * 16 - 160, *parts, size=(8, 8))
+    world.step(15)
+    return [at.xy for _, at in world.query(Position)]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_thin_crowd_goes_the_same_way_however_its_neighbours_are_found(monkeypatch, seed):
+    expected = places_of_a_thin_crowd(seed)
+    monkeypatch.setattr(neighbours, "FEW", math.inf)
+    assert places_of_a_thin_crowd(seed) == expected
 
 
 def test_length_of_a_path_follows_each_new_path():

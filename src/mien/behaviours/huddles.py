@@ -79,14 +79,17 @@ class Huddle:
         for is_crowded, falls, at, body, walker, x, y in zip(
             crowded, self.falls, self.places, self.bodies, self.walkers, dx.tolist(), dy.tolist()
         ):
-            if is_crowded:
-                if not falls:
-                    body.dx, body.dy = x, y
-                if walker:
-                    x, y = at.x + body.dx, at.y + body.dy
-                    if not walker.path and walker.status == ARRIVED:
-                        _note_way_back(walker, x, y, bool(falls))
-                    walker.expected_x, walker.expected_y = x, y
+            if not is_crowded:
+                continue
+            if falls:
+                x, y = body.dx, body.dy
+            else:
+                body.dx, body.dy = x, y
+            if walker:
+                x, y = at.x + x, at.y + y
+                if not walker.path and walker.status == ARRIVED:
+                    _note_way_back(walker, x, y, bool(falls))
+                walker.expected_x, walker.expected_y = x, y
 
     def _away(self) -> tuple[Array, Array]:
         """For each pair, a direction of length 1. Two that are in one place go opposite ways."""
@@ -110,12 +113,12 @@ class Huddle:
         left = lengths(next_x - self.x, next_y - self.y) + beyond
         statuses = [goal and walker.status for walker, goal in zip(walkers, goals)]
         # Rows are in order of id, which settles a tie, so that no two wait for each other.
-        order = np.empty(len(left), int)
-        order[left.argsort(kind="stable")] = np.arange(len(left))
-        is_behind = order[one] > order[other]
+        own, its = left[one], left[other]
+        is_behind = np.where(one > other, own >= its, own > its)
         yields = flags([it == WALKING for it in statuses])[other] & is_behind
-        joins = flags([it == ARRIVED for it in statuses])[other]
+        joins = np.zeros(len(one), bool)
         if ARRIVED in statuses:
+            joins = flags([it == ARRIVED for it in statuses])[other]
             there = self._arrivals()
             # Each that is there already takes up about a circle as wide as the distance.
             radius = self.distance * (np.sqrt([there.get(goal, 0) for goal in goals]) + 1) / 2
@@ -125,14 +128,8 @@ class Huddle:
             joins &= is_behind | (left <= self.distance * NEAR)[one]
         shares = lengths(goal_x[one] - goal_x[other], goal_y[one] - goal_y[other]) <= SAME
         pairs = (shares & (yields | joins)).nonzero()[0]
-        # Giving way to one changes its step towards the next, so each takes one at a time.
-        rank, towards = ranks(one[pairs]), np.zeros(len(one))
-        for turn in range(rank.max(initial=-1) + 1):
-            now = pairs[rank == turn]
-            who, x, y = one[now], away_x[now], away_y[now]
-            towards[now] = back = np.maximum(-(dx[who] * x + dy[who] * y), 0)
-            dx[who] += x * back
-            dy[who] += y * back
+        towards = np.zeros(len(one))
+        towards[pairs] = _give_way(dx, dy, one[pairs], away_x[pairs], away_y[pairs])
         for who in one[joins & (towards > 0)].tolist():
             walkers[who].status, dx[who], dy[who] = ARRIVED, 0, 0
 
@@ -171,6 +168,19 @@ class Huddle:
             dx = min(max(push, -most[one]), most[one])
             if abs(push) > LEAST and not is_over_ledge(member, dx, space):
                 member.body.move(dx, 0)
+
+
+def _give_way(dx: Array, dy: Array, one: Array, away_x: Array, away_y: Array) -> Array:
+    """Takes from each step its part towards each neighbour, and returns those parts."""
+    # Giving way to one changes its step towards the next, so each takes one at a time.
+    rank, towards = ranks(one), np.zeros(len(one))
+    for turn in range(rank.max(initial=-1) + 1):
+        now = (rank == turn).nonzero()[0]
+        who, x, y = one[now], away_x[now], away_y[now]
+        step_x, step_y = dx[who], dy[who]
+        towards[now] = back = np.maximum(-(step_x * x + step_y * y), 0)
+        dx[who], dy[who] = step_x + x * back, step_y + y * back
+    return towards
 
 
 def _note_way_back(walker: Any, x: float, y: float, falls: bool) -> None:

@@ -19,10 +19,14 @@ _STRIDE = 3_486_784_401
 _WRAP = 11_118_121_133_111_046
 #: The lowest of the three cells in each column round a cell.
 _AROUND = np.array([[-_STRIDE - 1], [-1], [_STRIDE - 1]])
+#: The highest of the three in a cell's own column, and in the next.
+_AHEAD = np.array([[1], [_STRIDE + 1]])
+#: The most that one looks at in three cells. More than this are a heap.
+_MOST_SEEN = 3 * (MOST_NEAR + 1)
 
 
 class Pairs(NamedTuple):
-    """Indexes into a crowd, in order of `one`, and then with the nearest `other` first."""
+    """Indexes into a crowd, in order of `one`, then of the gap, and then of `other`."""
 
     one: Array
     other: Array
@@ -34,16 +38,16 @@ def neighbours(x: Array, y: Array, distance: Array) -> Pairs:
     if (count := len(x)) <= FEW:
         one, other = np.divmod(np.arange(count * count), count)
     else:
-        sides = np.ldexp(1.0, np.frexp(np.maximum(distance, 1e-3))[1])  # similar distances share
-        found = [_candidates(x, y, side, sides == side) for side in np.unique(sides)]
-        one, other = found[0] if len(found) == 1 else map(np.concatenate, zip(*found))
+        one, other = _candidates(x, y, distance)
     gap = lengths(x[one] - x[other], y[one] - y[other])
     kept = ((gap < distance[one]) & (one != other)).nonzero()[0]
+    if count > FEW:  # so that it does not matter how the pairs were found
+        kept = kept[(one[kept] * count + other[kept]).argsort()]
     one, other, gap = one[kept], other[kept], gap[kept]
     if len(one) > 1:
         # One key sorts several times faster than two, and its fraction stays below a half.
         kept = (one + gap / distance[one] / 2).argsort(kind="stable")
-        if len(kept) > MOST_NEAR:
+        if len(kept) > MOST_NEAR and np.bincount(one).max() > MOST_NEAR:
             kept = kept[ranks(one[kept]) < MOST_NEAR]
         one, other, gap = one[kept], other[kept], gap[kept]
     return Pairs(one, other, gap)
@@ -61,10 +65,49 @@ def ranks(ordered: Array) -> Array:
     return np.arange(len(ordered)) - firsts.take(ordered)
 
 
-def _candidates(x: Array, y: Array, side: float, asks: Array) -> tuple[Array, Array]:
+def _candidates(x: Array, y: Array, distance: Array) -> tuple[Array, Array]:
+    least, most = distance.min(), distance.max()
+    if least == most or _sides(least) == _sides(most):
+        keys = _keys(x, y, _sides(most))
+        return _unless_heaped(x, y, keys, most) or _sampled(keys, np.ones(len(x), bool))
+    sides = _sides(distance)
+    found = [_sampled(_keys(x, y, side), sides == side) for side in np.unique(sides)]
+    one, other = map(np.concatenate, zip(*found))
+    return one, other
+
+
+def _sides(distance: Array) -> Array:
+    """The size of cell to search in. Similar distances share one."""
+    sides: Array = np.ldexp(1.0, np.frexp(np.maximum(distance, 1e-3))[1])
+    return sides
+
+
+def _keys(x: Array, y: Array, side: Array) -> Array:
+    cells = np.floor(np.array([x, y]) / side)
+    if abs(cells).max() >= _WRAP / 2:  # which saves a slow step
+        cells = np.fmod(cells, _WRAP)
+    column, row = cells.astype(np.int64)
+    keys: Array = column * _STRIDE + row
+    return keys
+
+
+def _unless_heaped(x: Array, y: Array, keys: Array, reach: float) -> tuple[Array, Array] | None:
+    """The usual case: all pairs within reach. Each is found once, from the one that sorts first."""
+    order = keys.argsort()
+    keys = keys[order]
+    if (keys[_MOST_SEEN:] - keys[:-_MOST_SEEN] <= 2).any():
+        return None
+    each = np.arange(len(keys))
+    first = np.concatenate([each + 1, keys.searchsorted(keys + (_STRIDE - 1))])
+    size = keys.searchsorted(keys + _AHEAD, "right").ravel() - first
+    one, other = np.concatenate([order, order]).repeat(size), order[ranges(first, size)]
+    near = (lengths(x[one] - x[other], y[one] - y[other]) < reach).nonzero()[0]
+    one, other = one[near], other[near]
+    return np.concatenate([one, other]), np.concatenate([other, one])
+
+
+def _sampled(keys: Array, asks: Array) -> tuple[Array, Array]:
     """Pairs from the nine cells round each that asks. In a heap, each gets a different few."""
-    column, row = (np.fmod(np.floor(each / side), _WRAP).astype(np.int64) for each in (x, y))
-    keys = column * _STRIDE + row
     order = keys.argsort(kind="stable")
     keys, asks = keys[order], asks[order]
     askers = asks.nonzero()[0]
@@ -72,6 +115,6 @@ def _candidates(x: Array, y: Array, side: float, asks: Array) -> tuple[Array, Ar
     first = keys.searchsorted(wanted)
     size = keys.searchsorted(wanted + 2, "right") - first
     skip = np.concatenate([askers - first[1] - 3 * MOST_NEAR // 2] * 3)
-    taken = np.minimum(size, 3 * (MOST_NEAR + 1)).ravel()
+    taken = np.minimum(size, _MOST_SEEN).ravel()
     within = ranges(skip, taken) % size.repeat(taken)
     return np.concatenate([order[askers]] * 3).repeat(taken), order[first.repeat(taken) + within]

@@ -9,7 +9,7 @@ import numpy as np
 from mien import Owner, World
 from mien.physics.components import Area, Body
 from mien.physics.overlaps import overlaps
-from mien.physics.sweeps import AreaRow, BodyRow, Sweep, Sweeps
+from mien.physics.sweeps import BAD_VALUE, AreaRow, BodyRow, Sweep, Sweeps
 from mien.scene import Facing, Heading, Position
 from mien.scene.owners import with_owners
 
@@ -26,7 +26,7 @@ def nearby(world: World, sweeps: Sweeps, rows: list[AreaRow], kind: Any) -> list
     bodies = [] if kind is None else world.query(Position, Body, kind)
     bodiless = [] if kind in (None, Body) else _bodiless(world, kind)
     if len(rows) + len(bodies) + len(bodiless) > FEW:
-        with suppress(ValueError):  # a bad value, which is named below
+        with suppress(*BAD_VALUE):  # which is named below
             return _all_at_once(sweeps, rows, bodies, bodiless)
     sensed = [*map(sweeps.of_body, bodies), *map(sweeps.of_area, bodiless)]
     found = []

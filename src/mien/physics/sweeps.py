@@ -1,6 +1,6 @@
 """The box round all that an Area or a Body has covered in a tick: one by one, or as an array."""
 
-from collections.abc import Iterable
+import struct
 from typing import Any
 
 import numpy as np
@@ -25,8 +25,14 @@ BodyRow = tuple[Entity, Position, Body, Any]
 #: The nearest owner of a child that has a Position, and what the child can borrow from it.
 Host = tuple[Entity, Position, Body | None, Facing | None, Heading | None]
 
+#: What the arrays raise, with no word of whose value it is.
+BAD_VALUE = ValueError, struct.error
 #: Up to this many children are quicker to look up one by one.
 FEW_CHILDREN = 100
+#: A centre, a size and a move. Most of the cost is in fetching them, so each is visited once.
+_pack = struct.Struct("6d").pack
+#: Stands in for the Body of an Area that has none.
+_STILL = Body(1, 1)
 
 
 class Sweeps:
@@ -72,7 +78,7 @@ class Sweeps:
         return host, at, get(host, Body), get(host, Facing), get(host, Heading)
 
     def body_boxes(self, rows: list[BodyRow]) -> tuple[list[BodyRow], Array]:
-        """The rows in a new order, and their boxes. It raises ValueError for a bad value.
+        """The rows in a new order, and their boxes. A bad value raises one of BAD_VALUE.
 
         Only a body with a trail needs `of_body`.
         """
@@ -80,42 +86,44 @@ class Sweeps:
         if trails := self._trails:
             plain = [row for row in rows if row[0] not in trails]
             rest = [row for row in rows if row[0] in trails]
-        boxes = _boxes(
-            (at.x, at.y, body.width, body.height, body.moved_x, body.moved_y)
+        records = [
+            _pack(at.x, at.y, body.width, body.height, body.moved_x, body.moved_y)
             for _, at, body, _ in plain
-        )
-        return plain + rest, _joined(boxes, [*map(self.of_body, rest)])
+        ]
+        return plain + rest, _joined(_boxes(records), [*map(self.of_body, rest)])
 
     def area_boxes(self, rows: list[AreaRow]) -> tuple[list[AreaRow], Array]:
         """The same. An Area that is centred on its own Position needs no `of_area`.
 
         One whose Facing holds no plain number does, so that a bad value is named.
         """
-        plain, rest, trails = [], [], self._trails
+        plain, records, rest, trails = [], [], [], self._trails
         for row in rows:
-            entity, area, at, _, facing, _, _ = row
-            # An offset can be an array, which `==` would not give one answer for.
-            is_centred = area and type(area.offset) is tuple and area.offset == (0.0, 0.0)
-            is_usual = facing is None or type(facing.direction) in (int, float)
-            if is_centred and is_usual and at and entity not in trails:
+            entity, area, at, body, facing, _, _ = row
+            if (
+                area is not None
+                and at is not None
+                and type(area.offset) is tuple  # `==` would not give one answer for an array
+                and area.offset == (0.0, 0.0)
+                and (facing is None or type(facing.direction) in (int, float))
+                and entity not in trails
+            ):
+                body = body or _STILL
                 plain.append(row)
+                records.append(
+                    _pack(at.x, at.y, area.width, area.height, body.moved_x, body.moved_y)
+                )
             else:
                 rest.append(row)
         if not self._hosts and sum(row[2] is None for row in rest) > FEW_CHILDREN:
             hosts = self._world.query(Position, Body | None, Facing | None, Heading | None)
             self._hosts = {host[0]: host for host in hosts}
-        boxes = _boxes(
-            (at.x, at.y, area.width, area.height, body.moved_x, body.moved_y)
-            if body
-            else (at.x, at.y, area.width, area.height, 0.0, 0.0)
-            for _, area, at, body, _, _, _ in plain
-        )
-        return plain + rest, _joined(boxes, [*map(self.of_area, rest)])
+        return plain + rest, _joined(_boxes(records), [*map(self.of_area, rest)])
 
 
-def _boxes(rows: Iterable[tuple[float, ...]]) -> Array:
-    """As `covered`, from the centres, sizes and moves of those that went straight."""
-    fields = checked(columns(6, rows))
+def _boxes(records: list[bytes]) -> Array:
+    """As `covered`, for those that went straight."""
+    fields = checked(np.frombuffer(b"".join(records)).reshape(-1, 6).T.copy())
     centre, half, moved = fields[:2], checked(fields[2:4], SMALLEST, LARGEST) / 2, fields[4:]
     low, high = centre - half - np.maximum(moved, 0), centre + half - np.minimum(moved, 0)
     return np.concatenate([low, high])
