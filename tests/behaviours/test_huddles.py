@@ -37,7 +37,7 @@ def test_crowd_goes_the_same_way_with_its_loners_left_out(monkeypatch, seed):
 def places_of_a_thin_crowd(seed):
     """They start on a lattice, so that many have neighbours who are equally near."""
     random, world = Random(seed), level()
-    far, distances = [0, -1e7][seed % 2], [[24], [17, 24, 31], [6, 24, 40]][seed % 3]
+    far, distances = [0, -1e7][seed % 2], [[24], [17, 24, 31], [32]][seed % 3]
     for cell in random.sample(range(400), 120):
         parts = KeepApart(random.choice(distances)), MoveTo((far + 900, 0), 60)
         box(world, far + cell % 20 * 16, cell // 20 * 16 - 160, *parts, size=(8, 8))

@@ -26,7 +26,7 @@ _MOST_SEEN = 3 * (MOST_NEAR + 1)
 
 
 class Pairs(NamedTuple):
-    """Indexes into a crowd, in order of `one`, then of the gap, and then of `other`."""
+    """Indexes into a crowd, in order of `one`, and then with the nearest `other` first."""
 
     one: Array
     other: Array
@@ -41,8 +41,6 @@ def neighbours(x: Array, y: Array, distance: Array) -> Pairs:
         one, other = _candidates(x, y, distance)
     gap = lengths(x[one] - x[other], y[one] - y[other])
     kept = ((gap < distance[one]) & (one != other)).nonzero()[0]
-    if count > FEW:  # so that it does not matter how the pairs were found
-        kept = kept[(one[kept] * count + other[kept]).argsort()]
     one, other, gap = one[kept], other[kept], gap[kept]
     if len(one) > 1:
         # One key sorts several times faster than two, and its fraction stays below a half.
@@ -103,7 +101,9 @@ def _unless_heaped(x: Array, y: Array, keys: Array, reach: float) -> tuple[Array
     one, other = np.concatenate([order, order]).repeat(size), order[ranges(first, size)]
     near = (lengths(x[one] - x[other], y[one] - y[other]) < reach).nonzero()[0]
     one, other = one[near], other[near]
-    return np.concatenate([one, other]), np.concatenate([other, one])
+    # In order of index, since the sort above leaves equal keys in an order that varies by computer.
+    pairs = np.sort(np.concatenate([one << 32 | other, other << 32 | one]))
+    return pairs >> 32, pairs & 0xFFFF_FFFF
 
 
 def _sampled(keys: Array, asks: Array) -> tuple[Array, Array]:
