@@ -94,7 +94,7 @@ def test_many_rays_at_once_are_blocked_where_each_alone_is(seed):
     x, y, to_x, to_y, ignored = np.array(rays, float).T
     space = Space.of(world)
     alone = [bool(space.raycast(ray[:2], ray[2:4], ray[4:])) for ray in rays]
-    assert space.are_blocked((x, y), (to_x, to_y), [ignored]).tolist() == alone
+    assert space.are_blocked((x, y), (to_x, to_y), lambda n: [ignored[n]]).tolist() == alone
 
 
 @pytest.mark.parametrize("name", ["reach", "senses", "angle", "x"])

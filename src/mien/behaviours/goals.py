@@ -181,11 +181,11 @@ def _usual_goals(movers: Walkers[MoveTo]) -> list[Any]:
 
 
 def _usual_points(patrols: Walkers[Patrol]) -> list[Any]:
-    """The next point of each that is on its last stretch to it."""
+    """The next point of each that is heading straight for it."""
     try:
         return [
             point
-            if it.path and it.next >= 0 and it.path == (point := it.points[it.next],)
+            if it.path and it.next >= 0 and it.path[0] == (point := it.points[it.next])
             else None
             for _, it, _, _, _, _, _, _, _ in patrols
         ]

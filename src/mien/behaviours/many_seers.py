@@ -1,7 +1,8 @@
 """The usual case of seeing, with numpy: many entities that look for one of a few."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,16 +19,14 @@ MOST_RAYS = 6
 
 
 class Seers(NamedTuple):
-    ids: Array
+    #: A query's, so each begins with the entity, and they are in its order.
+    rows: list[Any]
     x: Array
     y: Array
     reach: Array
     #: The way that each looks, and its cone's angle. They are None if all see all round.
-    ahead: Array | None
-    cone: Array | None
-
-    def only(self, which: Array | slice) -> "Seers":
-        return Seers._make(None if each is None else each[which] for each in self)
+    ahead: Array | None = None
+    cone: Array | None = None
 
 
 def nearest_in_sight(
@@ -37,41 +36,57 @@ def nearest_in_sight(
 
     `targets` are in order of id, which settles a tie.
     """
-    ids, x, y, reach = seers[:4]
-    table = np.array(targets, float)
+    rows, x, y, reach = seers[:4]
+    to_x, to_y, _ = np.array(targets, float).T
     # These have a row for each target, and a column for each seer.
-    dx, dy = table[:, :1] - x, table[:, 1:2] - y
+    dx, dy = to_x[:, None] - x, to_y[:, None] - y
     far = np.sqrt(dx * dx + dy * dy)
-    may_see = (far <= reach) & (table[:, 2:] != ids)
-    found = np.full(len(ids), NOBODY)
-    unsure: list[Array] = []
-    if seers.ahead is not None and seers.cone is not None:
-        target, seer = (may_see & (seers.cone < 360)).nonzero()
-        degrees = np.degrees(np.arctan2(dy[target, seer], dx[target, seer]))
-        outside = abs((degrees - seers.ahead[seer] + 180) % 360 - 180) - seers.cone[seer] / 2
-        unsure.append(seer[(abs(outside) < MARGIN) | (far[target, seer] == 0)])
-        may_see[target, seer] = outside <= 0
+    may_see = far <= reach
+    for place, (_, _, entity) in enumerate(targets):  # none sees itself
+        number = bisect_left(rows, (entity,))
+        if number < len(rows) and rows[number][0] == entity:
+            may_see[place, number] = False
+    unsure = [] if seers.cone is None else [_keep_to_cones(seers, may_see, dx, dy)]
 
     def are_blocked(target: Array, seer: Array) -> Array:
-        to_x, to_y, others = table[target].T
-        return space.are_blocked((x[seer], y[seer]), (to_x, to_y), (ids[seer], others))
+        def ends(ray: int) -> tuple[Entity, Entity]:
+            return rows[seer[ray]][0], targets[target[ray]][2]
 
-    def take_nearest(seer: Array) -> Array:
-        nearest: Array = np.where(may_see[:, seer], far[:, seer], np.inf).argmin(axis=0)
-        found[seer] = nearest
-        return nearest
+        return space.are_blocked((x[seer], y[seer]), (to_x[target], to_y[target]), ends)
+
+    def nearest(seer: Array) -> Array:
+        places: Array = np.where(may_see[:, seer], far[:, seer], np.inf).argmin(axis=0)
+        return places
 
     # Most see the nearest. Only those that do not cast rays at all the rest.
-    seer = may_see.any(axis=0).nonzero()[0]
-    blocked = seer[are_blocked(take_nearest(seer), seer)]
-    may_see[found[blocked], blocked] = False
-    found[blocked] = NOBODY
-    target, place = may_see[:, blocked].nonzero()
-    if len(target) > MOST_RAYS * len(ids):
-        unsure.append(blocked)
-    elif len(target):
-        may_see[target, blocked[place]] = ~are_blocked(target, blocked[place])
-        take_nearest(blocked[may_see[:, blocked].any(axis=0)])
+    found, has_choice = np.full(len(rows), NOBODY), len(targets) > 1
+    if has_choice:
+        target = nearest(seer := may_see.any(axis=0).nonzero()[0])
+    else:
+        target, seer = may_see.nonzero()
+    is_blocked = are_blocked(target, seer)
+    found[seer] = np.where(is_blocked, NOBODY, target)
+    if has_choice and len(blocked := seer[is_blocked]):
+        may_see[target[is_blocked], blocked] = False
+        target, place = may_see[:, blocked].nonzero()
+        if len(target) > MOST_RAYS * len(rows):
+            unsure.append(blocked)
+        elif len(target):
+            may_see[target, blocked[place]] = ~are_blocked(target, blocked[place])
+            seer = blocked[may_see[:, blocked].any(axis=0)]
+            found[seer] = nearest(seer)
     for seer in unsure:
         found[seer] = UNSURE
     return found
+
+
+def _keep_to_cones(seers: Seers, may_see: Array, dx: Array, dy: Array) -> Array:
+    """Clears `may_see` outside each cone. Returns those with a target too near an edge to say."""
+    assert seers.ahead is not None and seers.cone is not None
+    target, seer = (may_see & (seers.cone < 360)).nonzero()
+    dx, dy = dx[target, seer], dy[target, seer]
+    degrees = np.degrees(np.arctan2(dy, dx))
+    outside = abs((degrees - seers.ahead[seer] + 180) % 360 - 180) - seers.cone[seer] / 2
+    may_see[target, seer] = outside <= 0
+    unsure: Array = seer[(abs(outside) < MARGIN) | (dx * dx + dy * dy == 0)]
+    return unsure

@@ -1,9 +1,9 @@
 """Seeing."""
 
 import math
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import compress
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
@@ -18,7 +18,7 @@ from mien.errors import brief
 from mien.maths import Point
 from mien.physics import Space
 from mien.scene import Facing, Heading, Position
-from mien.terrain.arrays import flags, floats
+from mien.terrain.arrays import floats
 
 #: Trying more shadows than this takes longer than a ray.
 MOST_SHADOWS = 12
@@ -117,26 +117,19 @@ class _Looks:
                 target.visible = True
             elif place == UNSURE:
                 self.look_alone(row)
-            elif target.visible or (target.entity is not None and target.entity not in there):
+            elif target.visible or target.entity not in there:
                 _lose(self._world, target, there)
 
     def _find_all(self, rows: list[Any]) -> tuple[list[int], list[tuple[Entity, Point]]]:
         """For each row, `NOBODY`, `UNSURE` or a place in the second list, of whom it sees where."""
         found, sightings = np.full(len(rows), UNSURE), list[tuple[Entity, Point]]()
-        places = [at if target is not None else None for _, _, at, target, _, _ in rows]
-        numbers = np.arange(len(rows))
-        if not all(places):  # a child looks alone, since it may borrow from its owner
-            numbers = flags([at is not None for at in places]).nonzero()[0]
-            rows, places = list(compress(rows, places)), list(filter(None, places))
-        sights = [row[1] for row in rows]
-        kinds, seers = [sight.senses for sight in sights], _seers(rows, sights, places)
-        is_one_kind = bool(kinds) and kinds.count(kinds[0]) == len(kinds)
-        for kind in kinds[:1] if is_one_kind else dict.fromkeys(kinds):
+        for kind, numbers, seers in _by_kind(rows):
             crowd = self._crowd(kind)
             if crowd and len(crowd.points) <= FEW_TARGETS:
-                own = slice(None) if is_one_kind else flags([each is kind for each in kinds])
-                seen = nearest_in_sight(seers.only(own), crowd.points, self._space)
-                found[numbers[own]] = np.where(seen < 0, seen, seen + len(sightings))
+                seen = nearest_in_sight(seers, crowd.points, self._space)
+                found[numbers] = (
+                    np.where(seen < 0, seen, seen + len(sightings)) if sightings else seen
+                )
                 sightings += [(entity, (x, y)) for x, y, entity in crowd.points]
         return found.tolist(), sightings
 
@@ -203,17 +196,40 @@ def _lose(world: World, target: Target, there: set[Entity | None]) -> None:
             target.entity = None
 
 
-def _seers(rows: list[Any], sights: list[Sight], places: list[Any]) -> Seers:
-    angles, ahead, cone = [sight.angle for sight in sights], None, None
-    if angles.count(360) < len(angles):
-        aheads = [
-            0.0 if sight.angle == 360 else _ahead(entity, sight, facing, heading)
-            for entity, sight, _, _, facing, heading in rows
-        ]
-        ahead, cone = floats(aheads), floats(angles)
+def _by_kind(rows: list[Any]) -> Iterator[tuple[type, list[int] | slice, Seers]]:
+    """Each class that is looked for, the numbers of the rows that look for it, and those seers."""
+    first = rows[0][1].senses
+    places = [
+        at
+        for _, sight, at, target, _, _ in rows
+        if sight.senses is first and sight.angle == 360 and at is not None and target is not None
+    ]
+    if len(places) == len(rows):
+        yield first, slice(None), _seers(rows, places)
+        return
+    numbers = defaultdict[type, list[int]](list)
+    for number, (_, sight, at, target, _, _) in enumerate(rows):
+        if at is not None and target is not None:  # a child looks alone, as it may borrow those
+            numbers[sight.senses].append(number)
+    for kind, own in numbers.items():
+        alike = [rows[number] for number in own]
+        yield kind, own, _with_cones(_seers(alike, [row[2] for row in alike]))
+
+
+def _seers(rows: list[Any], places: list[Position]) -> Seers:
     x, y = floats([at.x for at in places]), floats([at.y for at in places])
-    reach = floats([sight.reach for sight in sights], least=0)
-    return Seers(floats([row[0] for row in rows]), x, y, reach, ahead, cone)
+    return Seers(rows, x, y, floats([row[1].reach for row in rows], least=0))
+
+
+def _with_cones(seers: Seers) -> Seers:
+    angles = [row[1].angle for row in seers.rows]
+    if angles.count(360) == len(angles):
+        return seers
+    aheads = [
+        0.0 if sight.angle == 360 else _ahead(entity, sight, facing, heading)
+        for entity, sight, _, _, facing, heading in seers.rows
+    ]
+    return seers._replace(ahead=floats(aheads), cone=floats(angles))
 
 
 def _ahead(entity: Entity, sight: Sight, facing: Facing | None, heading: Heading | None) -> float:

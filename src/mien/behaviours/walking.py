@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from itertools import pairwise
-from math import sqrt
+from math import dist, sqrt
 from operator import itemgetter
 from typing import Any, ClassVar
 
@@ -129,16 +129,18 @@ class Walks:
     def _step_along(self, rows: Iterable[tuple[Any, Any]]) -> list[Row]:
         dt, has_costs, others = self._dt, self._has_costs, []
         checksum, resting_checksum = self._checksum, self._resting_checksum
+        turn_now, period = -self._tick % self._period, self._period
         for row, goal in rows:
             entity, walker, at, body, gravity, solid, facing, heading, _ = row
-            path, planned = walker.path, walker.planned
+            path = walker.path
             try:
                 if (
-                    (gravity is not None or solid is not None or not path or planned is None)
+                    (gravity is not None or solid is not None or not path or goal is None)
                     or (walker.status != WALKING or walker.asked is not None or walker.owed)
                     or (
-                        (walker.checksum != checksum or walker.resting_checksum != resting_checksum)
-                        and self.is_turn_of(entity)
+                        entity % period == turn_now
+                        and (walker.checksum, walker.resting_checksum)
+                        != (checksum, resting_checksum)
                     )
                 ):
                     others.append(row)
@@ -146,18 +148,20 @@ class Walks:
                 x, y, step = at.x, at.y, walker.speed * dt
                 if has_costs:
                     step /= self._space.cost((x, y))
-                if goal is not planned:
-                    if type(goal) is not tuple:
+                if goal is walker.planned:
+                    follows = False
+                    to_x, to_y = path[0]
+                elif type(goal) is tuple:
+                    # The last digit of `dist` varies by Python, so it decides no close case.
+                    if not (shift := dist(goal, walker.planned)) * 1.001 < body.width:
                         others.append(row)
                         continue
-                    (goal_x, goal_y), (old_x, old_y) = goal, planned
-                    dx, dy = old_x - goal_x, old_y - goal_y
-                    if not (shift := sqrt(dx * dx + dy * dy)) <= body.width:
-                        others.append(row)
-                        continue
-                    if shift and len(path) == 1:  # on the last stretch, it follows the goal
-                        path, planned = (goal,), goal
-                to_x, to_y = path[0]
+                    # On the last stretch, it heads for a goal that moves.
+                    follows = shift > 0.0 and len(path) == 1
+                    to_x, to_y = goal if follows else path[0]
+                else:
+                    others.append(row)
+                    continue
                 dx, dy = to_x - x, to_y - y
                 far = sqrt(dx * dx + dy * dy)
                 if not (step > 0.0 and far > step + 1e-9) or (
@@ -171,8 +175,9 @@ class Walks:
             except (AttributeError, *VALUE_ERRORS):  # the general case explains it
                 others.append(row)
                 continue
-            walker.given, walker.path, walker.planned = goal, path, planned
-            walker.expected_x, walker.expected_y, walker.owed = x + dx, y + dy, 0.0
+            if follows:
+                walker.path, walker.planned = (goal,), goal
+            walker.given, walker.expected_x, walker.expected_y = goal, x + dx, y + dy
             if dy < 0.0:
                 body.dropping = True
             if heading is not None or (

@@ -11,13 +11,15 @@ CREEP = 1.0
 
 @required_by(Friction)
 def slow_bodies(bodies: Query[Friction, Body, Gravity | None], world: World) -> None:
-    dt = world.dt
+    rate: object = None
     for entity, friction, body, gravity in bodies:
         try:
-            if not 0 <= friction.rate < HUGE:
-                raise explain(entity, friction)
-            if (body.vx or body.vy) and friction.rate:
-                kept = exp(-friction.rate * dt)
+            if friction.rate is not rate or rate is None:  # most have the same as the one before
+                if not 0 <= (rate := friction.rate) < HUGE:
+                    raise explain(entity, friction)
+                kept = None
+            if (body.vx or body.vy) and rate:
+                kept = kept or exp(-friction.rate * world.dt)
                 body.vx = 0.0 if abs(body.vx) < CREEP else body.vx * kept
                 if gravity is None:
                     body.vy = 0.0 if abs(body.vy) < CREEP else body.vy * kept

@@ -1,6 +1,7 @@
 """The straight parts of a path, for a box. `half` is half its width and height."""
 
 from itertools import pairwise
+from math import floor
 
 from mien.maths import Point, distance, length
 from mien.physics.escape import stuck_in, way_out
@@ -15,10 +16,22 @@ def is_on_grid(walls: Walls, point: Point) -> bool:
 
 
 def is_clear(walls: Walls, a: Point, b: Point, half: Point) -> bool:
+    if not walls.has_solids and _is_in_the_open(walls, a, b, half):
+        return True
     move = *a, *half, b[0] - a[0], b[1] - a[1]
     if half[0] and cast_ray(walls, *a, *move[4:], ()):  # which stops at the first wall
         return False
     return not any(piece.kind == WALL and sweep(piece, *move) for piece in walls.along(*move))
+
+
+def _is_in_the_open(walls: Walls, a: Point, b: Point, half: Point) -> bool:
+    """The usual case: there is no wall in any cell of the rectangle round the whole move."""
+    (x, y), (to_x, to_y), (hw, hh) = a, b, half
+    left, right = (x - hw, to_x + hw) if x < to_x else (to_x - hw, x + hw)
+    bottom, top = (y - hh, to_y + hh) if y < to_y else (to_y - hh, y + hh)
+    width, height = walls.terrain.cell_width, walls.terrain.cell_height
+    cells = floor(left / width), floor(right / width), floor(bottom / height), floor(top / height)
+    return walls.patterns.boxes(*cells) == ()
 
 
 def is_quickest(walls: Walls, a: Point, b: Point, half: Point) -> bool:

@@ -1,7 +1,7 @@
 """Questions about where things are."""
 
 import math
-from collections.abc import Collection, Container, Sequence
+from collections.abc import Callable, Collection, Container, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -88,20 +88,19 @@ class Space(Derived):
         hit = cast_ray(self._walls, x, y, dx, dy, ignore)
         return hit and _contact(hit, x, y, dx, dy)
 
-    def are_blocked(self, a: Points, b: Points, ignore: Sequence[Array]) -> Array:
+    def are_blocked(self, a: Points, b: Points, ignore: Callable[[int], Container[Any]]) -> Array:
         """Whether `raycast` would find anything, for many rays at once.
 
-        `a` and `b` are each a numpy array of x and one of y. `ignore` has arrays of entities.
+        `a` and `b` are each a numpy array of x and one of y. `ignore` is given a ray's number.
         """
         self._walls.refresh()
         if len(a[0]) > FEW_RAYS:
             is_clear, is_blocked = sort_rays(self._walls, a, b)
         else:
             is_clear, is_blocked = np.zeros((2, len(a[0])), bool)
-        if len(unsure := (is_clear == is_blocked).nonzero()[0]):
-            rays = np.array([*a, *b, *ignore])[:, unsure].T.tolist()
-            hits = [self.raycast((x, y), (to_x, to_y), rest) for x, y, to_x, to_y, *rest in rays]
-            is_blocked[unsure] = [hit is not None for hit in hits]
+        for ray in (is_clear == is_blocked).nonzero()[0].tolist():
+            x, y, to_x, to_y = (each.item(ray) for each in (*a, *b))
+            is_blocked[ray] = self.raycast((x, y), (to_x, to_y), ignore(ray)) is not None
         return is_blocked
 
     def boxcast(self, a: Point, b: Point, size: Size, own: Body | None = None) -> Contact | None:
@@ -234,6 +233,8 @@ class Space(Derived):
         return self._half_of(size)
 
     def _half_of(self, size: Any) -> Point:
+        if type(size) is Body and is_size(size.width) and is_size(size.height):
+            return size.width / 2, size.height / 2
         sides = (size.width, size.height) if isinstance(size, Body) else size
         sides = (size, size) if is_number(size) else sides
         if not is_point(sides) or not all(map(is_size, sides)):
