@@ -177,7 +177,8 @@ class Walks:
                 continue
             if follows:
                 walker.path, walker.planned = (goal,), goal
-            walker.given, walker.expected_x, walker.expected_y = goal, x + dx, y + dy
+            walker.given, walker.owed = goal, 0.0
+            walker.expected_x, walker.expected_y = x + dx, y + dy
             if dy < 0.0:
                 body.dropping = True
             if heading is not None or (
