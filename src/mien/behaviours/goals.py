@@ -9,7 +9,7 @@ from mien import Entity, MienError, Query, World, required_by
 from mien.behaviours.common import missing, placed
 from mien.behaviours.crowds import KeepApart
 from mien.behaviours.sight import Target
-from mien.behaviours.walking import ARRIVED, UNREACHABLE, WALKING, Row, Walker, Walks
+from mien.behaviours.walking import ARRIVED, UNREACHABLE, UNUSUAL, WALKING, Row, Walker, Walks
 from mien.checks import (
     AMOUNT,
     COUNT,
@@ -177,7 +177,10 @@ def walk(
 
 def _usual_goals(movers: Walkers[MoveTo]) -> list[Any]:
     moves = [row[1] for row in movers]
-    return [move.goal if move.within == move.given_within == 0 else None for move in moves]
+    return [
+        move.goal if move.goal is not None and move.within == move.given_within == 0 else UNUSUAL
+        for move in moves
+    ]
 
 
 def _usual_points(patrols: Walkers[Patrol]) -> list[Any]:
@@ -186,16 +189,16 @@ def _usual_points(patrols: Walkers[Patrol]) -> list[Any]:
         return [
             point
             if it.path and it.next >= 0 and it.path[0] == (point := it.points[it.next])
-            else None
+            else UNUSUAL
             for _, it, _, _, _, _, _, _, _ in patrols
         ]
     except (LookupError, *VALUE_ERRORS):  # one has a bad value, or fewer points than before
-        return [None] * len(patrols)
+        return [UNUSUAL] * len(patrols)
 
 
 def _usual_prey(chasers: Walkers[Chase], blocks: dict[Any, Any]) -> list[Any]:
     return [
-        None if target is None or target.entity in blocks else target.last_seen
+        UNUSUAL if target is None or target.entity in blocks else target.last_seen
         for _, _, _, _, _, _, _, _, target in chasers
     ]
 

@@ -25,6 +25,8 @@ SLACK = 0.6
 SLIVER, PROBES = 0.01, 32
 #: The cells that may be searched in a tick, and how many more for each walker.
 CELLS, CELLS_EACH = 8000, 10
+#: In place of a goal, for a walker that needs the general case.
+UNUSUAL = object()
 #: No two points within the limit are this far apart, across and up together.
 TOO_FAR = 4 * HUGE
 
@@ -116,9 +118,10 @@ class Walks:
         walker.expected_x, walker.expected_y = at.x, at.y
 
     def go_straight(self, rows: Iterable[Any], goals: list[Any]) -> Iterator[Row]:
-        """The usual case: a whole step along the present path. Yields the rows that need more.
+        """The usual cases: a whole step along its path, or none. Yields the rows that need more.
 
-        A goal may be anything. One that is no tuple is left to the general case.
+        A goal of None is to stay where it is. Any other that is no tuple, such as `UNUSUAL`, is
+        left to the general case.
         """
         others = self._step_along(zip(rows, goals))
         self._count += len(goals) - len(others)
@@ -135,8 +138,8 @@ class Walks:
             path = walker.path
             try:
                 if (
-                    (gravity is not None or solid is not None or not path or goal is None)
-                    or (walker.status != WALKING or walker.asked is not None or walker.owed)
+                    (gravity is not None or solid is not None)
+                    or (walker.asked is not None or walker.owed)
                     or (
                         entity % period == turn_now
                         and (walker.checksum, walker.resting_checksum)
@@ -148,16 +151,20 @@ class Walks:
                 x, y, step = at.x, at.y, walker.speed * dt
                 if has_costs:
                     step /= self._space.cost((x, y))
+                if not path or goal is None or walker.status != WALKING:
+                    if path or body is None or not _stays(walker, x, y, goal):
+                        others.append(row)
+                    continue
                 if goal is walker.planned:
                     follows = False
                     to_x, to_y = path[0]
                 elif type(goal) is tuple:
                     # The last digit of `dist` varies by Python, so it decides no close case.
-                    if not (shift := dist(goal, walker.planned)) * 1.001 < body.width:
+                    shift, is_last = dist(goal, walker.planned) * 1.001, len(path) == 1
+                    if not shift < body.width and (is_last or not shift < dist(goal, (x, y)) / 4):
                         others.append(row)
                         continue
-                    # On the last stretch, it heads for a goal that moves.
-                    follows = shift > 0.0 and len(path) == 1
+                    follows = is_last and shift > 0.0  # it heads for a goal that moves
                     to_x, to_y = goal if follows else path[0]
                 else:
                     others.append(row)
@@ -336,6 +343,15 @@ class Walks:
         depths = (SLIVER + depth * n / PROBES for n in range(PROBES, -1, -1))
         places = ((face + body.wall * each, at.y) for each in depths)
         return all(self._space.boxcast(place, place, size) for place in places)
+
+
+def _stays(walker: Any, x: float, y: float, goal: Point | None) -> bool:
+    """Whether one with no path has nothing to do: it is where it stopped, with the same goal."""
+    is_same = not walker.goes_on and ((x, y) if goal is None else goal) == walker.planned
+    if is_same and x == walker.expected_x and y == walker.expected_y and 0 <= walker.speed < HUGE:
+        walker.given, walker.owed = goal, 0.0
+        return True
+    return False
 
 
 def _is_on_course(walker: Walker, at: Position, step: float) -> bool:

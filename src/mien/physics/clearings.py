@@ -1,6 +1,6 @@
 """The usual case of moving: a body with no Gravity that is far from any wall."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from math import floor
 
 from mien import Derived, Entity, World
@@ -18,6 +18,9 @@ Clearing = tuple[float, float, float, float, float, float, float]
 SPARE = 4
 #: Further out than this, rounding could matter.
 FURTHEST = 1e9
+#: The most blocks of cells to remember.
+MOST_BLOCKS = 20_000
+_WAYS = -1, 1, -1, 1
 _NONE: Clearing = 0, 0, 0.0, 0.0, 0.0, 0.0, 0.0
 
 
@@ -28,13 +31,17 @@ class Clearings(Derived):
         #: The last that was found for each body, and the walls that those are for.
         self._known: dict[Entity, Clearing] = {}
         self._changes = self._walls.cell_changes
+        #: By the cells that a body was in: what `_grow` made of them.
+        self._blocks: dict[tuple[int, ...], Sequence[int]] = {}
 
     def move(self, bodies: Iterable[Row], count: int) -> list[Row]:
         """Move those that nothing can stop, and return the others."""
         walls, known, dt = self._walls, self._known, self.world.dt
-        if self._changes != walls.cell_changes or len(known) > 2 * count:
+        has_changed, self._changes = self._changes != walls.cell_changes, walls.cell_changes
+        if has_changed or len(known) > 2 * count:
             known.clear()
-            self._changes = walls.cell_changes
+        if has_changed or len(self._blocks) > MOST_BLOCKS:
+            self._blocks.clear()
         has_cells, has_solids, others = walls.terrain.columns > 0, walls.has_solids, []
         for row in bodies:
             entity, at, body, gravity = row
@@ -78,29 +85,36 @@ class Clearings(Derived):
         self, entity: Entity, x: float, y: float, width: float, height: float, move: float
     ) -> bool:
         """Look for a new clearing round a body, and keep it. False if there is none."""
-        terrain, boxes_in = self._walls.terrain, self._walls.patterns.boxes
+        terrain = self._walls.terrain
         across, up = terrain.cell_width, terrain.cell_height
         most = 1.5 * move + 0.5  # since it may speed up
         half_width, half_height = width / 2 + most + FEEL, height / 2 + most + up * STEP
         first, last = floor((x - half_width) / across), floor((x + half_width) / across)
         low, high = floor((y - half_height) / up), floor((y + half_height) / up)
-        if not abs(x) + abs(y) + move < FURTHEST or boxes_in(first, last, low, high) != ():
+        if (cells := self._blocks.get(start := (first, last, low, high))) is None:
+            cells = self._blocks[start] = self._grow(*start)
+        if not (cells and abs(x) + abs(y) + move < FURTHEST):
             return False
-        cells = [first, last, low, high]
-        if boxes_in(*(wide := [first - SPARE, last + SPARE, low - SPARE, high + SPARE])) == ():
-            cells = wide
-        else:
-            for side, way in enumerate((-1, 1, -1, 1)):
-                for _ in range(SPARE):
-                    cells[side] += way
-                    if boxes_in(*cells) != ():
-                        cells[side] -= way
-                        break
         first, last, low, high = cells
         left, right = first * across + half_width + FEEL, (last + 1) * across - half_width - FEEL
         bottom, top = low * up + half_height + FEEL, (high + 1) * up - half_height - FEEL
         self._known[entity] = width, height, most * most, left, bottom, right, top
         return True
+
+    def _grow(self, *start: int) -> Sequence[int]:
+        """The first and last column and row of a larger block of empty cells, if these are one."""
+        boxes_in, cells = self._walls.patterns.boxes, list(start)
+        if boxes_in(*cells) != ():
+            return ()
+        if boxes_in(*(wide := [it + way * SPARE for it, way in zip(cells, _WAYS)])) == ():
+            return wide
+        for side, way in enumerate(_WAYS):
+            for _ in range(SPARE):
+                cells[side] += way
+                if boxes_in(*cells) != ():
+                    cells[side] -= way
+                    break
+        return cells
 
     def _is_near_solid(self, x: float, y: float, reach: float) -> bool:
         reach += self._walls.terrain.cell_height * STEP + FEEL

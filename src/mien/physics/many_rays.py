@@ -43,30 +43,34 @@ def _among_cells(terrain: Terrain, a: Points, b: Points) -> tuple[Array, Array]:
     is_steep = lengths[1] > lengths[0]
     (u, to_u), (v, to_v) = np.where(is_steep, ends[::-1], ends)
     last_u, last_v = np.where(is_steep, limits[::-1], limits)
-    first = np.maximum(np.ceil(np.minimum(u, to_u) + MARGIN), 1)
+    first = np.minimum(np.maximum(np.ceil(np.minimum(u, to_u) + MARGIN), 1), FURTHEST)
     lines = np.minimum(np.floor(np.maximum(u, to_u) - MARGIN), last_u) - first + 1
     is_easy = (lines <= MOST_LINES) & (abs(ends).max(axis=(0, 1)) < FURTHEST)
     lines = np.where(is_easy & (lines > 0), lines, 0).astype(np.intp)
     slope = (to_v - v) / np.where(lines, to_u - u, 1)
 
-    # One item for each crossing.
-    ray = np.arange(count).repeat(lines)
-    line = np.arange(len(ray)) + (first - lines.cumsum() + lines)[ray]
-    height = (v - u * slope)[ray] + line * slope[ray]
-    height = np.minimum(np.maximum(height, 0.5), last_v[ray] + 0.5)
-    along = np.where(is_steep, stride, 1)[ray]
-    across, row = stride + 1 - along, height.astype(np.intp)
-    after = line.astype(np.intp) * along + row * across
-    most = np.maximum(cells[after], cells[after - along])
-    is_at_corner = abs(height - row - 0.5) > 0.5 - MARGIN
+    # One item for each crossing. Only the few that are at a wall or a corner get a closer look.
+    stops = lines.cumsum()
+    line = np.arange(stops[-1]) + (first - stops + lines).astype(np.intp).repeat(lines)
+    height = line * slope.repeat(lines)
+    height += (v - u * slope).repeat(lines)
+    np.minimum(np.maximum(height, 0.5, out=height), (last_v + 0.5).repeat(lines), out=height)
+    along = np.where(is_steep, stride, 1).repeat(lines)
+    row = height.astype(np.intp)
+    height -= row
+    after = line * along + row * (stride + 1 - along)
+    most = np.maximum(cells.take(after), cells.take(after - along))
+    is_at_corner = (height < MARGIN) | (height > 1 - MARGIN)
+    met = (is_at_corner | (most > 0)).nonzero()[0]
+    ray = stops.searchsorted(met, "right")
     is_clear, is_blocked = is_easy, np.zeros(count, bool)
-    is_clear[ray[(most > 0) | is_at_corner]] = False
-    is_blocked[ray[(most == FULL) & ~is_at_corner]] = True
+    is_clear[ray] = False
+    is_blocked[ray[(most[met] == FULL) & ~is_at_corner[met]]] = True
 
     # An end in or at a wall is rare, so that is left to `cast_ray` too.
     sides = ends.reshape(2, 1, -1) + _EITHER_SIDE
     columns, rows = np.minimum(np.maximum(sides, 0), limits[:, None]).astype(np.intp)
-    at_ends = cells[rows[:, None] * stride + columns].reshape(8, count)
+    at_ends = cells.take(rows[:, None] * stride + columns).reshape(8, count)
     return is_clear & ~at_ends.any(axis=0), is_blocked
 
 

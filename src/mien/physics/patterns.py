@@ -45,6 +45,15 @@ class Patterns:
             boxes = self._boxes[columns, pattern] = self._boxes_of(columns, pattern)
             return boxes
 
+    def is_empty(self, row: int, first: int, last: int) -> bool:
+        """Whether these cells of a row of the grid have nothing at all in them."""
+        if first < 0 or not first <= last < self._terrain.columns:
+            first, last = max(first, 0), min(last, self._terrain.columns - 1)
+            if last < first:
+                return True
+        cells = (self._rows[row] or self._read(row)) >> 2 * (first + MAX_SIDE)
+        return not cells & (4 << 2 * (last - first)) - 1
+
     def _read(self, row: int) -> int:
         """With room for a pattern that starts left of the grid. The 1 marks it as read."""
         terrain = self._terrain

@@ -166,14 +166,15 @@ class Walls(Derived):
         if abs(dx) < width or abs(dy) < height:
             return self.near(left, bottom, right, top)
         found = self.solids(left, bottom, right, top) if self.has_solids else []
-        slope, rows = dx / dy, self.terrain.rows
+        slope, rows, is_empty = dx / dy, self.terrain.rows, self.patterns.is_empty
         for row in range(max(int(bottom // height), 0), min(int(top // height) + 1, rows)):
             one = x + (row * height - hh - y) * slope
             other = one + (height + 2 * hh) * slope
             low, high = (one - hw, other + hw) if one < other else (other - hw, one + hw)
-            self._add_row(
-                found, row, floor(max(low, left) / width), floor(min(high, right) / width)
-            )
+            first = floor((low if low > left else left) / width)
+            last = floor((high if high < right else right) / width)
+            if not is_empty(row, first, last):
+                self._add_row(found, row, first, last)
         return found
 
     def _add_row(self, found: list[Piece], row: int, first: int, last: int) -> None:
