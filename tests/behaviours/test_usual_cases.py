@@ -79,6 +79,8 @@ def played(seed):
 @pytest.mark.parametrize("seed", range(16))
 def test_seers_walkers_and_bodies_do_the_same_in_their_general_cases(seed, monkeypatch):
     usual = played(seed)
+    monkeypatch.setattr(sight, "PLAIN_SEERS", 0)
+    assert [difference(*pair) for pair in zip(usual, played(seed))] == [None] * 4  # with numpy
     monkeypatch.setattr(sight, "MANY", math.inf)
     monkeypatch.setattr(walking.Walks, "go_straight", lambda self, rows, *_: rows)
     monkeypatch.setattr(clearings.Clearings, "move", lambda self, rows, count: rows)
@@ -95,6 +97,7 @@ def test_many_rays_at_once_are_blocked_where_each_alone_is(seed):
     space = Space.of(world)
     alone = [bool(space.raycast(ray[:2], ray[2:4], ray[4:])) for ray in rays]
     assert space.are_blocked((x, y), (to_x, to_y), lambda n: [ignored[n]]).tolist() == alone
+    assert [space.ray_test()(*ray[:4], ray[4:]) for ray in rays] == alone
 
 
 @pytest.mark.parametrize("name", ["reach", "senses", "angle", "x"])

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from math import nextafter, sqrt
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
@@ -22,8 +23,12 @@ from mien.terrain.arrays import floats
 
 #: Trying more shadows than this takes longer than a ray.
 MOST_SHADOWS = 12
-#: From this many seers on, numpy is quicker, as long as there are few enough targets.
+#: For up to this many seers with no cone, and this many targets, a plain loop is the quickest.
+PLAIN_SEERS, PLAIN_TARGETS = 500, 4
+#: From this many other seers on, numpy is quicker, as long as there are few enough targets.
 MANY, FEW_TARGETS = 40, 64
+#: The points and the box of a crowd of none.
+_NONE: tuple[list[Any], tuple[float, ...]] = [], (0.0, 0.0, 0.0, 0.0)
 
 
 @dataclass(slots=True)
@@ -89,6 +94,8 @@ def look(
         _lose(world, unused, there)
     rows: list[Any] = list(seers)
     looks = _Looks(world, space, there)
+    if len(rows) <= PLAIN_SEERS:
+        rows = looks.look_plainly(rows)
     if len(rows) >= MANY:
         looks.look_together(rows)
     else:
@@ -103,6 +110,47 @@ class _Looks:
         self._world, self._space, self._there = world, space, there
         self._crowds: dict[type, Tree | None] = {}
         self._walls = Walls(world)
+
+    def look_plainly(self, rows: list[Any]) -> list[Any]:
+        """The usual case, of one that sees all round and has few to look for. Returns the rest."""
+        is_blocked, there, others = self._space.ray_test(), self._there, []
+        kind: object = object()
+        for row in rows:
+            entity, sight, at, target, _, _ = row
+            try:
+                if sight.senses is not kind:  # most are like the one before
+                    crowd, kind = self._crowd(sight.senses), sight.senses
+                    points, box = (crowd.points, crowd.box) if crowd else _NONE
+                    left, bottom, right, top = box
+                    are_many = len(points) > PLAIN_TARGETS
+                x, y, reach = at.x, at.y, sight.reach + 0.0  # two floats compare the quickest
+                if (are_many or target is None or sight.angle != 360) or not (
+                    reach >= 0.0 and x * x + y * y + reach < HUGE
+                ):
+                    others.append(row)
+                    continue
+            except (AttributeError, *VALUE_ERRORS):  # a child has no Position, or a value is bad
+                others.append(row)
+                continue
+            seen = None
+            if (
+                left - x <= reach
+                and x - right <= reach
+                and bottom - y <= reach
+                and y - top <= reach
+            ):
+                for to_x, to_y, other in points:  # in order of id, which settles a tie
+                    dx, dy = to_x - x, to_y - y
+                    far = sqrt(dx * dx + dy * dy)
+                    if far > reach or other == entity:
+                        continue
+                    if not is_blocked(x, y, to_x, to_y, (entity, other)):
+                        seen, reach = (other, (to_x, to_y)), nextafter(far, -1.0)
+            if seen:
+                (target.entity, target.last_seen), target.visible = seen, True
+            elif target.visible or target.entity not in there:
+                _lose(self._world, target, there)
+        return others
 
     def look_together(self, rows: list[Any]) -> None:
         try:

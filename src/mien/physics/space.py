@@ -16,6 +16,7 @@ from mien.physics.lines import is_on_grid
 from mien.physics.many_rays import Points, sort_rays
 from mien.physics.mover import Mover
 from mien.physics.paths import Budget, Paths, Search
+from mien.physics.plain_rays import RayTest, ray_test
 from mien.physics.rays import cast_ray, first_wall
 from mien.physics.spatial_hash import Item, SpatialHash
 from mien.physics.walls import Walls
@@ -29,7 +30,7 @@ Size = Body | Sequence[float] | float | None
 #: The part of a cell by which the path of a point stays off walls.
 CLEARANCE = 0.001
 #: Up to this many rays are quicker to cast one at a time.
-FEW_RAYS = 30
+FEW_RAYS = 80
 
 
 class Contact(NamedTuple):
@@ -93,15 +94,20 @@ class Space(Derived):
 
         `a` and `b` are each a numpy array of x and one of y. `ignore` is given a ray's number.
         """
-        self._walls.refresh()
+        test = self.ray_test()
         if len(a[0]) > FEW_RAYS:
             is_clear, is_blocked = sort_rays(self._walls, a, b)
         else:
             is_clear, is_blocked = np.zeros((2, len(a[0])), bool)
-        for ray in (is_clear == is_blocked).nonzero()[0].tolist():
-            x, y, to_x, to_y = (each.item(ray) for each in (*a, *b))
-            is_blocked[ray] = self.raycast((x, y), (to_x, to_y), ignore(ray)) is not None
+        if unsure := (is_clear == is_blocked).nonzero()[0].tolist():
+            ends = (each.take(unsure).tolist() for each in (*a, *b))
+            is_blocked[unsure] = list(map(test, *ends, map(ignore, unsure)))
         return is_blocked
+
+    def ray_test(self) -> RayTest:
+        """The same for one ray at a time, until a wall changes. It does not check its numbers."""
+        self._walls.refresh()
+        return ray_test(self._walls)
 
     def boxcast(self, a: Point, b: Point, size: Size, own: Body | None = None) -> Contact | None:
         """The same for a box, which low walls do stop. The `point` is where its centre stops.
