@@ -1,8 +1,13 @@
 """A camera that follows a point, and keeps to the map."""
 
 import arcade
+from arcade.camera import generate_orthographic_matrix
+from pyglet.math import Mat4
 
 from mien.maths import Point
+
+#: Up and forward, for a camera that has not been turned.
+_UPRIGHT = (0, 1, 0), (0, 0, -1)
 
 
 class FollowCamera(arcade.Camera2D):
@@ -40,6 +45,18 @@ class FollowCamera(arcade.Camera2D):
             round((y - up) * pixels) / pixels + up + shake_y,
             z,
         )
+
+    def use(self) -> None:
+        """As arcade's, which works out both matrices and sets the viewport, even if it need not."""
+        window, data = arcade.get_window(), self.view_data
+        context = window.ctx
+        is_usual = (data.up, data.forward) == _UPRIGHT and not (self.render_target or self.scissor)
+        if not is_usual or context.viewport != self.viewport.lbwh_int or context.scissor:
+            return super().use()
+        x, y, z = data.position
+        window.current_camera = self
+        window.projection = generate_orthographic_matrix(self.projection_data, data.zoom)
+        window.view = Mat4(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -x, -y, -z, 1)
 
     def within_bounds(self, centre: Point) -> Point:
         if not self.bounds:

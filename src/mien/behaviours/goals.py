@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence, Sized
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any, ClassVar, TypeAlias, TypeVar
 
 from mien import Entity, MienError, Query, World, required_by
@@ -190,7 +191,7 @@ def _usual_points(patrols: Walkers[Patrol]) -> list[Any]:
             point
             if it.path and it.next >= 0 and it.path[0] == (point := it.points[it.next])
             else UNUSUAL
-            for _, it, _, _, _, _, _, _, _ in patrols
+            for it in map(itemgetter(1), patrols)
         ]
     except (LookupError, *VALUE_ERRORS):  # one has a bad value, or fewer points than before
         return [UNUSUAL] * len(patrols)

@@ -25,7 +25,7 @@ def draw_cones(
     world: World, camera: arcade.camera.Projector | None, override: tuple[int, ...] = ()
 ) -> None:
     """Draw the cones that have a colour. Given the colour `override`, draw them all in that."""
-    sights = [row for row in world.query(Sight) if override or row[1].color]
+    sights = [row for row in world.query(Sight) if row[1].color or override]
     if not sights:
         return
     project, space = Projection(camera), Space.of(world)

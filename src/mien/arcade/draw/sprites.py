@@ -15,7 +15,7 @@ from mien.arcade.draw.cones import draw_cones
 from mien.arcade.draw.labels import Overlay
 from mien.arcade.draw.particles import Particles
 from mien.arcade.draw.projection import Projection
-from mien.arcade.draw.quads import Quads, Textures, packed
+from mien.arcade.draw.quads import FLIP_X, Quads, Textures, packed
 from mien.arcade.draw.sprite_changes import SpriteChanges
 from mien.arcade.draw.sprite_rows import Fields, Rows
 from mien.checks import HUGE
@@ -38,6 +38,9 @@ class _Poses(NamedTuple):
     playing: Playing
     offset_x: Array
     offset_y: Array
+    #: The `offset_x` while it faces left, or None if no sprite has one.
+    left_x: Array | None
+    is_mirrored: Array
 
 
 class Sprites:
@@ -370,20 +373,23 @@ class Sprites:
             now_x.tobytes() != last_x.tobytes() or now_y.tobytes() != last_y.tobytes()
         )
         x, y = now_x + (last_x - now_x) * (1 - blend), now_y + (last_y - now_y) * (1 - blend)
-        playing, offset_x, offset_y = self._poses = self._poses or self._posed()
+        playing, offset_x, offset_y, left_x, is_mirrored = self._poses = (
+            self._poses or self._posed()
+        )
         self._is_animated = playing.is_moving
         numbers = playing.textures_at((tick * rows["pace"] - rows["start"]) * self._world.dt)
         angles: Any = self._angles.arrays[0] if self._angles.used else 0
-        mirror = playing.rows["side"]
         if self._facings.used:
             is_left = self._facings.arrays[0] < 0
-            offset_x = np.where(is_left & ~rows["orbits"], -offset_x, offset_x)
-            mirror = np.where(is_left & playing.rows["turns"], -mirror, mirror)
+            is_mirrored = is_mirrored ^ (is_left & playing.rows["turns"])
+            if left_x is not None:
+                offset_x = np.where(is_left, left_x, offset_x)
             angles = np.where(is_left, -angles, angles) if self._angles.used else 0
         places[:, 0], places[:, 1] = x + offset_x, y + offset_y
-        places[:, 2], places[:, 3] = self._textures.flags.take(numbers), angles
+        # Mirrored by a flag and not by its width, so that the sizes seldom need to be sent again.
+        places[:, 2] = self._textures.flags.take(numbers) + is_mirrored * np.float32(FLIP_X)
+        places[:, 3] = angles
         sizes = self._textures.sizes.take(numbers, axis=0) * rows["scale"]
-        sizes[:, 0] *= mirror
         self._sizes, self._numbers, self._order = sizes, numbers, self._draw_order(y)
 
     def _posed(self) -> _Poses:
@@ -399,7 +405,9 @@ class Sprites:
                 rotations = np.exp(1j * np.radians(degrees) * rows["orbits"])
                 turned = (offset_x + 1j * offset_y) * rotations
                 offset_x, offset_y = turned.real, turned.imag
-        return _Poses(self._animations.playing(animations), offset_x, offset_y)
+        left_x = np.where(rows["orbits"], offset_x, -offset_x) if offset_x.any() else None
+        playing = self._animations.playing(animations)
+        return _Poses(playing, offset_x, offset_y, left_x, playing.rows["side"] < 0)
 
     def _sort_by_layer(self) -> None:
         rows = self._rows
@@ -423,9 +431,10 @@ class Sprites:
 
     def _update_proxy(self, entity: int, sprite: arcade.Sprite) -> None:
         row = self._rows.by_entity[entity]
-        x, y, _, angle = self._places[row].tolist()
+        x, y, flags, angle = self._places[row].tolist()
         sprite.texture = texture = self._textures.listed[self._numbers[row]]
         width, height = self._sizes[row].tolist()
+        width = -width if int(flags) & FLIP_X else width
         sprite.scale = round(width / texture.width, 6), round(height / texture.height, 6)
         sprite.position, sprite.angle = (x, y), angle
         sprite.color = self._rows["color"][row].tolist()
