@@ -233,6 +233,24 @@ def test_after_tick_runs_once_with_true_inputs():
     assert calls == (expected, expected) and len(expected) > 20
 
 
+@pytest.mark.parametrize("is_shared", [True, False])
+def test_after_tick_function_that_only_shares_or_copies_a_list_is_not_undone(is_shared):
+    def pool(world):
+        first, second = world.get(2, Pawn), world.get(3, Pawn)
+        second.seen = first.seen if is_shared else [*first.seen]
+
+    def defer(world: World):
+        if world.tick == 10:
+            world.after_tick(lambda: pool(world))
+
+    worlds = [build(2, defer), build(2, defer)]
+    for world in [] if is_shared else worlds:
+        world.get(3, Pawn).seen = world.get(2, Pawn).seen
+    sessions = sessions_of(worlds, network := Network(delay=3))
+    run(sessions, network, 30, idle)
+    assert [it.get(2, Pawn).seen is it.get(3, Pawn).seen for it in worlds] == [is_shared] * 2
+
+
 @pytest.mark.parametrize("is_true", [False, True])
 def test_error_in_a_guess_matters_only_if_it_comes_true(is_true):
     def fall(world: World):

@@ -54,8 +54,8 @@ class Rollback(Listener):
         #: Whether something that the other players may not have done, such as a save, may have
         #: changed the order of the world's sets since its last tick.
         self._is_disturbed = False
-        #: The world's checksum before the `after_tick` functions of the tick that is being run.
-        self._unedited: int | None = None
+        #: The world's `_summary` before the `after_tick` functions of the tick that is being run.
+        self._unedited: tuple[int, int] | None = None
         #: How many rollbacks there have been, and how many ticks they have undone.
         self.count = self.undone = 0
 
@@ -133,7 +133,7 @@ class Rollback(Listener):
 
     def after_tick(self) -> None:
         if self.match.has_deferred and not self.match.is_guess:
-            self._unedited = self._world.snapshot().checksum
+            self._unedited = _summary(self._world.snapshot())
 
     def after_reorder(self) -> None:
         self._is_disturbed = True
@@ -172,7 +172,7 @@ class Rollback(Listener):
             return None
         # A function that changes nothing, as when it saves a score, may run on one computer only.
         after = self._world.snapshot()
-        was_edited = after.checksum != self._unedited
+        was_edited = _summary(after) != self._unedited
         return Tick(inputs, after if is_due or was_edited else None, was_edited)
 
     def _step(self, inputs: list[PlayerInput], is_guess: bool) -> None:
@@ -226,3 +226,8 @@ class Rollback(Listener):
         self._inner.listeners += match.hidden
         match.hidden = []
         match.is_stepping = match.is_guess = match.is_resimulating = False
+
+
+def _summary(snapshot: Snapshot) -> tuple[int, int]:
+    """A checksum alone is the same whether two equal lists are one object or two."""
+    return snapshot.checksum, snapshot.count_objects()
