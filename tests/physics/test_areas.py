@@ -3,8 +3,8 @@
 import pytest
 
 from levels import Heard, Player, box, faller, heard, level, listener
-from mien import Machine, MienError, Owner, State, child, dumps, loads
-from mien.physics import Area, Entered, Exited
+from mien import Machine, MienError, Owner, State, World, child, dumps, loads
+from mien.physics import Area, Body, Entered, Exited, Grid
 from mien.scene import Facing, Heading, Position
 
 
@@ -33,6 +33,16 @@ def test_body_that_goes_or_loses_the_component_has_exited():
     world.remove(b, Player)
     world.step()
     assert heard(world, e)[2:] == [Exited(a), Exited(b)]
+
+
+def test_area_that_has_lost_the_last_body_no_longer_senses_along_its_last_move():
+    world = World(machines=[listener], resources=[Grid(["#" * 10, *["#........#"] * 3, "#" * 10])])
+    bomb = trigger(world, 50, 50, Body(8, 8, vx=6000, vy=-3000), size=(8, 8), senses=Player)
+    world.step()
+    world.remove(bomb, Body)
+    world.spawn(Position(100, 36), Player())
+    world.step(2)
+    assert heard(world, bomb) == []
 
 
 def test_fast_area_meets_bodies_in_the_order_that_it_passes_them():

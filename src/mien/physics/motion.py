@@ -8,7 +8,7 @@ from typing import Annotated
 from mien import Derived, Entity, Query, Without, World, required_by
 from mien.checks import HUGE, LARGEST, SMALLEST, explain
 from mien.physics.clearings import Clearings, Row
-from mien.physics.components import Body, Gravity, Solid, Squeezed
+from mien.physics.components import Area, Body, Gravity, Solid, Squeezed
 from mien.physics.crates import in_turn
 from mien.physics.mover import FEEL, STEP, Mover
 from mien.physics.trails import Trails
@@ -32,7 +32,7 @@ class Swaps(Derived):
             new.left_at, new.steered = old.left_at, old.steered
 
 
-@required_by(Body, Gravity, Solid)
+@required_by(Body, Gravity, Solid, Area)  # an Area must not find the trails of an earlier tick
 def move_bodies(
     solids: Annotated[Query[Position, Body, Solid], Without(Gravity)],
     crates: Query[Position, Body, Gravity, Solid],
