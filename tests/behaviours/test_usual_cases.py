@@ -97,7 +97,8 @@ def test_many_rays_at_once_are_blocked_where_each_alone_is(seed):
     space = Space.of(world)
     alone = [bool(space.raycast(ray[:2], ray[2:4], ray[4:])) for ray in rays]
     assert space.are_blocked((x, y), (to_x, to_y), lambda n: [ignored[n]]).tolist() == alone
-    assert [space.ray_test()(*ray[:4], ray[4:]) for ray in rays] == alone
+    answers = [(space.ray_test()(*ray[:4]), is_blocked) for ray, is_blocked in zip(rays, alone)]
+    assert all(quick in (None, is_blocked) for quick, is_blocked in answers)
 
 
 @pytest.mark.parametrize("name", ["reach", "senses", "angle", "x"])

@@ -1,5 +1,9 @@
 """A camera that follows a point, and keeps to the map."""
 
+from collections.abc import Generator
+from contextlib import contextmanager
+from typing import Self
+
 import arcade
 from arcade.camera import generate_orthographic_matrix
 from pyglet.math import Mat4
@@ -57,6 +61,24 @@ class FollowCamera(arcade.Camera2D):
         window.current_camera = self
         window.projection = generate_orthographic_matrix(self.projection_data, data.zoom)
         window.view = Mat4(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, -x, -y, -z, 1)
+
+    @contextmanager
+    def activate(self) -> Generator[Self, None, None]:
+        """As arcade's, which sets the viewport again on the way out, even if it need not."""
+        window = arcade.get_window()
+        camera, context = window.current_camera, window.ctx
+        matrices = window.projection, window.view
+        screen, viewport = context.active_framebuffer, context.viewport
+        try:
+            self.use()
+            yield self
+        finally:
+            is_same = context.active_framebuffer is screen and context.viewport == viewport
+            if is_same and camera is window.default_camera and not context.scissor:
+                window.current_camera, (window.projection, window.view) = camera, matrices
+            else:
+                screen.use()
+                camera.use()
 
     def within_bounds(self, centre: Point) -> Point:
         if not self.bounds:

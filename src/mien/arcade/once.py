@@ -14,7 +14,7 @@ class Once(Listener):
     def __init__(self, world: World) -> None:
         self._world = world
         #: The sounds or bursts that have come, and those that a rollback has undone, with ticks.
-        self._recent = deque[tuple[int, object]](maxlen=500)
+        self._recent = deque[tuple[int, object]](maxlen=2000)
         self._undone: list[tuple[int, object]] = []
         internals(world).listeners.append(self)
 

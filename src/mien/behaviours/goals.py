@@ -189,7 +189,9 @@ def _usual_points(patrols: Walkers[Patrol]) -> list[Any]:
     try:
         return [
             point
-            if it.path and it.next >= 0 and it.path[0] == (point := it.points[it.next])
+            if (path := it.path)
+            and it.next >= 0
+            and (path[0] is (point := it.points[it.next]) or path[0] == point)
             else UNUSUAL
             for it in map(itemgetter(1), patrols)
         ]
@@ -317,11 +319,11 @@ def _furthest_point(row: Row, step: float) -> Point:
     entity, patrol, at, _, gravity = row[:5]
     count, first, here, route = len(patrol.points), patrol.next, at.xy, 0.0
     for number in range(first, first + max(count - 1, 1)):
-        x, y = _point_of(entity, patrol, number % count)
+        x, y = point = _point_of(entity, patrol, number % count)
         last, here = here, (x, at.y if gravity else y)
         route += distance(last, here)
         if number == first or route <= step:
-            patrol.next, goal, shortcut = number % count, (x, y), route - distance(at.xy, here)
+            patrol.next, goal, shortcut = number % count, point, route - distance(at.xy, here)
         if route > step:
             break
     if not math.isfinite(shortcut):

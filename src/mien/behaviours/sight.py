@@ -113,7 +113,8 @@ class _Looks:
 
     def look_plainly(self, rows: list[Any]) -> list[Any]:
         """The usual case, of one that sees all round and has few to look for. Returns the rest."""
-        is_blocked, there, others = self._space.ray_test(), self._there, []
+        space, there, others = self._space, self._there, []
+        is_blocked = space.ray_test()
         kind: object = object()
         for row in rows:
             entity, sight, at, target, _, _ = row
@@ -144,11 +145,13 @@ class _Looks:
                     far = sqrt(dx * dx + dy * dy)
                     if far > reach or other == entity:
                         continue
-                    if not is_blocked(x, y, to_x, to_y, (entity, other)):
+                    if (wall := is_blocked(x, y, to_x, to_y)) is None:
+                        wall = space.raycast((x, y), (to_x, to_y), (entity, other)) is not None
+                    if not wall:
                         seen, reach = (other, (to_x, to_y)), nextafter(far, -1.0)
-            if seen:
+            if seen is not None:
                 (target.entity, target.last_seen), target.visible = seen, True
-            elif target.visible or target.entity not in there:
+            elif target.visible or (target.entity is not None and target.entity not in there):
                 _lose(self._world, target, there)
         return others
 

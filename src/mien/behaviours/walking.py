@@ -3,9 +3,11 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass, field
+from functools import cache
 from itertools import pairwise
 from math import dist, sqrt
 from operator import itemgetter
+from types import FunctionType
 from typing import Any, ClassVar
 
 from mien import Entity, World
@@ -123,7 +125,10 @@ class Walks:
         A goal of None is to stay where it is. Any other that is no tuple, such as `UNUSUAL`, is
         left to the general case.
         """
-        others = self._step_along(zip(rows, goals))
+        if not goals:
+            return
+        walker: Any = next(iter(rows))[1]
+        others = _step_along_for(walker.__class__)(self, zip(rows, goals))
         self._count += len(goals) - len(others)
         for row in others:
             placed(*row[:4])
@@ -139,7 +144,7 @@ class Walks:
             try:
                 if (
                     (gravity is not None or solid is not None)
-                    or (walker.asked is not None or walker.owed)
+                    or (walker.asked is not None or walker.owed != 0.0)
                     or (
                         entity % period == turn_now
                         and (walker.checksum, walker.resting_checksum)
@@ -189,7 +194,7 @@ class Walks:
             if dy < 0.0:
                 body.dropping = True
             if heading is not None or (
-                facing is not None and facing.direction != (1 if dx > 0.0 else -1)
+                facing is not None and dx != 0.0 and facing.direction != (1 if dx > 0.0 else -1)
             ):
                 turn(facing, heading, dx, dy)
         return others
@@ -343,6 +348,12 @@ class Walks:
         depths = (SLIVER + depth * n / PROBES for n in range(PROBES, -1, -1))
         places = ((face + body.wall * each, at.y) for each in depths)
         return all(self._space.boxcast(place, place, size) for place in places)
+
+
+@cache
+def _step_along_for(kind: Any) -> Callable[..., list[Row]]:
+    """A copy for each class of walker, since Python tunes code to one class at a time."""
+    return FunctionType(Walks._step_along.__code__.replace(), globals())  # noqa: SLF001
 
 
 def _stays(walker: Any, x: float, y: float, goal: Point | None) -> bool:

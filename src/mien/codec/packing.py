@@ -44,6 +44,10 @@ _NUMBERS = _Numbers()
 class _Plain(bytes):
     """Packed fields that are scalars, classes or short tuples."""
 
+    #: A template keeps them unpacked too. All its components then hold the very same numbers,
+    #: which stay in the CPU's cache.
+    values: list[Any] | None = None
+
 
 class _PlainWithLists(_Plain):
     """The same, and lists of scalars."""
@@ -115,7 +119,7 @@ def pack(value, deep=False):
             if not ({has_others}):
                 if {are_scalars}:
                     return write([{variables}])
-                if {can_be_plain} and (data := _pack_plain([{variables}])):
+                if {can_be_plain} and (data := _pack_plain([{variables}], deep)):
                     return data
         except (AttributeError, OverflowError, UnicodeError):
             pass  # an unset field, a huge int or a lone surrogate: the tree can hold those
@@ -153,7 +157,7 @@ _SHORT = 12
 _SMALL = SCALARS - {bytes}
 
 
-def _pack_plain(values: list[Any]) -> _Plain | None:
+def _pack_plain(values: list[Any], is_template: bool) -> _Plain | None:
     """The fields of most components that are not all scalars. None if they need a tree."""
     class_places, list_ids = [], set()
     for place, value in enumerate(values):
@@ -170,8 +174,10 @@ def _pack_plain(values: list[Any]) -> _Plain | None:
         elif not _is_short_tuple(value, depth=2):
             return None
     # Unlike msgpack, marshal tells a tuple from a list. In version 2, equal values pack alike.
-    data = marshal.dumps((values, class_places), 2)
-    return _PlainWithLists(data) if list_ids else _Plain(data)
+    data = (_PlainWithLists if list_ids else _Plain)(marshal.dumps((values, class_places), 2))
+    if is_template:
+        data.values = _unpack_plain(data)
+    return data
 
 
 def _is_short_tuple(value: Any, depth: int) -> bool:
@@ -184,6 +190,10 @@ def _is_short_tuple(value: Any, depth: int) -> bool:
 
 
 def _unpack_plain(data: _Plain) -> Any:
+    if data.values is not None:
+        if type(data) is _Plain:
+            return data.values
+        return [it.copy() if type(it) is list else it for it in data.values]
     values, class_places = marshal.loads(data)
     for place in class_places:
         values[place] = _NUMBERS.find(values[place])

@@ -45,11 +45,11 @@ class Clearings(Derived):
         has_cells, has_solids, others = walls.terrain.columns > 0, walls.has_solids, []
         for row in bodies:
             entity, at, body, gravity = row
-            width, height = body.fit_width, body.fit_height
+            width, height = body.width, body.height
             if (
                 gravity is not None
-                or (body.wall or body.on_floor or body.on_ceiling or body.pinned or body.fit_up)
-                or (body.width != width or body.height != height or not width)
+                or (body.wall != 0 or body.on_floor or body.on_ceiling or body.pinned is not None)
+                or (body.fit_width != width or body.fit_height != height or body.fit_up != 0.0)
             ):
                 others.append(row)
                 continue
@@ -59,14 +59,13 @@ class Clearings(Derived):
                 to_x, to_y = x + dx, y + dy
                 if has_cells:
                     across, up, most, left, bottom, right, top = known.get(entity, _NONE)
-                    is_free = (
+                    if not (
                         (x > left and x < right and y > bottom and y < top)
                         and (dx * dx + dy * dy < most and across == width and up == height)
-                    ) or self._find(entity, x, y, width, height, abs(dx) + abs(dy))
-                    if not is_free:
+                    ) and not self._find(entity, x, y, width, height, abs(dx) + abs(dy)):
                         others.append(row)
                         continue
-                elif not to_x * to_x + to_y * to_y < HUGE:
+                elif not (width and to_x * to_x + to_y * to_y < HUGE):
                     others.append(row)
                     continue
                 if has_solids and self._is_near_solid(x, y, width + height + abs(dx) + abs(dy)):
@@ -93,7 +92,7 @@ class Clearings(Derived):
         low, high = floor((y - half_height) / up), floor((y + half_height) / up)
         if (cells := self._blocks.get(start := (first, last, low, high))) is None:
             cells = self._blocks[start] = self._grow(*start)
-        if not (cells and abs(x) + abs(y) + move < FURTHEST):
+        if not (cells and width and abs(x) + abs(y) + move < FURTHEST):
             return False
         first, last, low, high = cells
         left, right = first * across + half_width + FEEL, (last + 1) * across - half_width - FEEL

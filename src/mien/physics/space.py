@@ -30,7 +30,7 @@ Size = Body | Sequence[float] | float | None
 #: The part of a cell by which the path of a point stays off walls.
 CLEARANCE = 0.001
 #: Up to this many rays are quicker to cast one at a time.
-FEW_RAYS = 80
+FEW_RAYS = 50
 
 
 class Contact(NamedTuple):
@@ -99,13 +99,15 @@ class Space(Derived):
             is_clear, is_blocked = sort_rays(self._walls, a, b)
         else:
             is_clear, is_blocked = np.zeros((2, len(a[0])), bool)
-        if unsure := (is_clear == is_blocked).nonzero()[0].tolist():
-            ends = (each.take(unsure).tolist() for each in (*a, *b))
-            is_blocked[unsure] = list(map(test, *ends, map(ignore, unsure)))
+        for ray in (is_clear == is_blocked).nonzero()[0].tolist():
+            x, y, to_x, to_y = a[0].item(ray), a[1].item(ray), b[0].item(ray), b[1].item(ray)
+            if (found := test(x, y, to_x, to_y)) is None:
+                found = self.raycast((x, y), (to_x, to_y), ignore(ray)) is not None
+            is_blocked[ray] = found
         return is_blocked
 
     def ray_test(self) -> RayTest:
-        """The same for one ray at a time, until a wall changes. It does not check its numbers."""
+        """A quick way to the same answer for most rays, one by one, until a wall changes."""
         self._walls.refresh()
         return ray_test(self._walls)
 
@@ -147,7 +149,7 @@ class Space(Derived):
         if budget.short <= 0:  # at once, since hundreds may be waiting
             return Search(None, max(resume, 1))
         _line(a, b)
-        a, b = (a[0], a[1]), (b[0], b[1])
+        a, b = (a[0], a[1]), b if type(b) is tuple else (b[0], b[1])
         found = self._paths.search(a, b, self._half(size), budget, resume, up_to)
         if size is None and found.path and found.path[-1] != b and not up_to:
             found.path.append(b)

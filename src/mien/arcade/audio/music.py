@@ -27,6 +27,8 @@ _tracks: dict[str, _Track] = {}
 
 def mix(owner: object, wanted: Mapping[str, Sound], seconds: float, volume: float) -> None:
     """Fade in these files, and fade out the owner's others, and those of views that have gone."""
+    if not (wanted or _tracks):
+        return
     view_id = _current_view_id()
     for file, sound in wanted.items():
         if file not in _tracks:

@@ -78,6 +78,8 @@ class _Listener:
 
     def music(self) -> list[Sound]:
         """The live loops, and those covered by a one-off: a hit's yelp must not stop a theme."""
+        if not internals(self._world).has_any(Sound):
+            return []
         found, states = [], internals(self._world).states
         known, self._covered_music = self._covered_music, {}
         for entity, sound in self._world.query(Sound):

@@ -45,8 +45,11 @@ class Particles:
 
     def draw(self, tick: float) -> None:
         """Draw the particles as they are at `tick`, which may be fractional."""
-        listener, rooms = self._listener, internals(self._world).rooms
-        parked = {entity for entity in listener.lost if rooms.room_of(entity)}
+        listener, inner = self._listener, internals(self._world)
+        if not (len(self) or self._progress or listener.bursts or inner.has_any(Emitter)):
+            listener.has_jumped = False
+            return listener.lost.clear()
+        parked = {entity for entity in listener.lost if inner.rooms.room_of(entity)}
         if listener.has_jumped or not parked.isdisjoint(self._progress):  # a room has been left
             self._clear()
         bursts = [burst for burst in listener.bursts if burst.entity not in parked]

@@ -2,7 +2,7 @@
 
 import struct
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -22,6 +22,8 @@ SHARP, FLIP_DIAGONAL, FLIP_Y, FLIP_X, SOLID = 1, 2, 4, 8, 16
 #: An atlas's capacity counts in blocks of this many textures.
 BLOCK = 4096
 MAX_TEXTURES = 16 * BLOCK
+#: What each was last set to. Comparing is far cheaper than a call to the graphics card.
+_UNIFORMS: dict[tuple[Program, str], tuple[float, ...]] = {}
 
 
 class Textures:
@@ -161,17 +163,18 @@ class Quads:
         """
         if self._count:
             atlas = self._textures.upload()
-            pixels = atlas.ctx.viewport[2:] if snap else (0, 0)
-            _set_uniforms(self._data.program, (*origin, scale), pixels)
+            _set_uniform(self._data.program, "placement", (*origin, scale, snap))
+            if snap:
+                _set_uniform(self._data.program, "pixels", atlas.ctx.viewport[2:])
             smooth = atlas.ctx.LINEAR, atlas.ctx.LINEAR
             self._data.render(
                 atlas=atlas, count=self._count, color=tint, default_texture_filter=smooth
             )
 
 
-@lru_cache(1)  # so it does nothing if they are set already
-def _set_uniforms(program: Program, placement: tuple[float, ...], pixels: tuple[int, ...]) -> None:
-    program["placement"], program["pixels"] = placement, pixels
+def _set_uniform(program: Program, name: str, value: tuple[float, ...]) -> None:
+    if _UNIFORMS.get((program, name)) != value:
+        program[name] = _UNIFORMS[program, name] = value
 
 
 @cache

@@ -8,9 +8,10 @@ layout (triangle_strip, max_vertices = 4) out;
 
 uniform WindowBlock { mat4 projection; mat4 view; } window;
 uniform sampler2D uv_texture;
-// The origin and the scale. Tiles come in whole pixels, so neighbours get the very same corners.
-uniform vec3 placement;
-// The size of the viewport, or 0 for no snapping.
+// The origin, the scale, and 1 to snap. Tiles come in whole pixels, so neighbours get the very
+// same corners.
+uniform vec4 placement;
+// The size of the viewport.
 uniform vec2 pixels;
 
 in float v_angle[];
@@ -43,7 +44,7 @@ void main() {
     if (any(greaterThan(low, vec2(1.0))) || any(lessThan(high, vec2(-1.0)))) return;
 
     bool is_upright = corners[0].x == corners[2].x && corners[0].y == corners[1].y;
-    vec2 extent = (high - low) * pixels / 2.0;
+    vec2 extent = (high - low) * pixels * placement.w / 2.0;
     if ((flags & 1) == 1 && is_upright && min(extent.x, extent.y) >= 1.0) {
         for (int i = 0; i < 4; i++) {
             corners[i].xy = floor((corners[i].xy + 1.0) * pixels / 2.0 + 0.51) * 2.0 / pixels - 1.0;
