@@ -11,6 +11,9 @@ def entered_at(world: World, entity: Entity, kind: type) -> tuple[int, Entity] |
     """If a state has put it there: the tick of that state's entry, and whose state it is."""
     if found := internals(world).states.declarer(entity, kind):
         state, slots = found
+        if len(slots) == 1 and len(slots[0].nodes) == 1:  # the usual case
+            (node,) = slots[0].nodes
+            return (state.since(node), state.entity) if state.is_live(slots[0]) else None
         nodes = {node for slot in slots if state.is_live(slot) for node in slot.nodes}
         if active := nodes & state.configuration.members:
             return min(map(state.since, active)), state.entity

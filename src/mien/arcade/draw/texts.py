@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from itertools import compress, starmap
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -181,7 +181,8 @@ def _grouped(frame: _Frame) -> dict[int, Group]:
     if max(map(len, words)) > MAX_LETTERS:
         longest = max(words, key=len)
         raise MienError(f"A Text has at most {MAX_LETTERS:,} letters: {longest!r:.40}...")
-    styles, widths, aligns, numbers = zip(*frame.looks)
+    # Not `zip(*looks)`, whose iterator for each would set off the cycle collector in every frame.
+    styles, widths, aligns, numbers = (map(itemgetter(n), frame.looks) for n in range(4))
     layouts = all_measured(words, styles, widths, aligns)
 
     table = np.empty((count, 12))

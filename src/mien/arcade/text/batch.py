@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Iterable, Sequence
 from functools import cache, reduce
-from operator import iadd
+from operator import iadd, itemgetter
 from typing import Any
 
 import arcade
@@ -118,7 +118,7 @@ class TextBatch:
 
 def _placed(layouts: list[Layout], rows: Array, density: float) -> tuple[list[Glyph], Array]:
     """All the glyphs, and for each a row of its origin in screen pixels, and RGBA."""
-    widths, heights, glyphs, xs, ys, *_ = zip(*layouts)
+    widths, heights, glyphs, xs, ys = (list(map(itemgetter(n), layouts)) for n in range(5))
     sizes = np.column_stack([np.fromiter(widths, "f8"), np.fromiter(heights, "f8")])
     texts = np.empty((len(rows), 6), "f4")
     # Rounded apart, so that texts of any size at one point all move by a pixel at the same moment.
