@@ -16,7 +16,7 @@ from mien.behaviours import (
     Sight,
     Target,
     Wander,
-    sight,
+    looking,
     walking,
 )
 from mien.physics import Body, Friction, Gravity, Grid, Solid, Space, clearings
@@ -79,9 +79,9 @@ def played(seed):
 @pytest.mark.parametrize("seed", range(16))
 def test_seers_walkers_and_bodies_do_the_same_in_their_general_cases(seed, monkeypatch):
     usual = played(seed)
-    monkeypatch.setattr(sight, "PLAIN_SEERS", 0)
+    monkeypatch.setattr(looking, "PLAIN_SEERS", 0)
     assert [difference(*pair) for pair in zip(usual, played(seed))] == [None] * 4  # with numpy
-    monkeypatch.setattr(sight, "MANY", math.inf)
+    monkeypatch.setattr(looking, "MANY", math.inf)
     monkeypatch.setattr(walking.Walks, "go_straight", lambda self, rows, *_: rows)
     monkeypatch.setattr(clearings.Clearings, "move", lambda self, rows, count: rows)
     assert [difference(*pair) for pair in zip(usual, played(seed))] == [None] * 4

@@ -19,7 +19,8 @@ from mien.behaviours.controls import (
 )
 from mien.behaviours.crowds import KeepApart
 from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander, arrived, unreachable, walk
-from mien.behaviours.sight import Sight, Target, look, lost_target, near_target, sees_target
+from mien.behaviours.looking import look
+from mien.behaviours.sight import Sight, Target, lost_target, near_target, sees_target
 from mien.requirements import stage
 
 #: They run by themselves, before `physics.systems`. List them only to place a system after them.

@@ -201,8 +201,8 @@ def _usual_points(patrols: Walkers[Patrol]) -> list[Any]:
 
 def _usual_prey(chasers: Walkers[Chase], blocks: dict[Any, Any]) -> list[Any]:
     return [
-        UNUSUAL if target is None or target.entity in blocks else target.last_seen
-        for _, _, _, _, _, _, _, _, target in chasers
+        UNUSUAL if target is None or (blocks and target.entity in blocks) else target.last_seen
+        for target in map(itemgetter(8), chasers)
     ]
 
 

@@ -55,7 +55,7 @@ def nearest_in_sight(
         return space.are_blocked((x[seer], y[seer]), (to_x[target], to_y[target]), ends)
 
     def nearest(seer: Array) -> Array:
-        places: Array = np.where(may_see[:, seer], far[:, seer], np.inf).argmin(axis=0)
+        places: Array = np.where(may_see, far, np.inf).take(seer, axis=1).argmin(axis=0)
         return places
 
     # Most see the nearest. Only those that do not cast rays at all the rest.

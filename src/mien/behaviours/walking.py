@@ -165,12 +165,16 @@ class Walks:
                     to_x, to_y = path[0]
                 elif type(goal) is tuple:
                     # The last digit of `dist` varies by Python, so it decides no close case.
-                    shift, is_last = dist(goal, walker.planned) * 1.001, len(path) == 1
-                    if not shift < body.width and (is_last or not shift < dist(goal, (x, y)) / 4):
+                    shift = dist(goal, walker.planned) * 1.001
+                    if len(path) == 1 and shift > 0.0 and shift < body.width:
+                        follows, (to_x, to_y) = True, goal  # it heads for a goal that moves
+                    elif not shift or (
+                        len(path) > 1 and shift < max(body.width, dist(goal, (x, y)) / 4)
+                    ):
+                        follows, (to_x, to_y) = False, path[0]
+                    else:
                         others.append(row)
                         continue
-                    follows = is_last and shift > 0.0  # it heads for a goal that moves
-                    to_x, to_y = goal if follows else path[0]
                 else:
                     others.append(row)
                     continue

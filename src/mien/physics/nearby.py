@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from contextlib import suppress
+from itertools import compress, count
 from typing import Any
 
 import numpy as np
@@ -62,7 +63,7 @@ def _all_at_once(
         bodiless, more = sweeps.area_boxes(bodiless)
         sensed_boxes = np.hstack([sensed_boxes, more])
     near: dict[int, list[Sweep]] = defaultdict(list)
-    near.update({one: [] for one, row in enumerate(rows) if row[1].inside})
+    near.update({one: [] for one in compress(count(), [row[1].inside for row in rows])})
     sensed: dict[int, Sweep] = {}
     for ones, others in overlaps(boxes, sensed_boxes):
         for one, other in zip(ones.tolist(), others.tolist()):

@@ -98,17 +98,17 @@ class Sweeps:
         One whose Facing holds no plain number does, so that a bad value is named.
         """
         plain, records, rest, trails = [], [], [], self._trails
+        centred = 0.0, 0.0  # most have the very same offset as the one before
         for row in rows:
             entity, area, at, body, facing, _, _ = row
             if (
                 area is not None
                 and at is not None
-                and type(area.offset) is tuple  # `==` would not give one answer for an array
-                and area.offset == (0.0, 0.0)
+                and (area.offset is centred or _is_zero(area.offset))
                 and (facing is None or type(facing.direction) in (int, float))
                 and entity not in trails
             ):
-                body = body or _STILL
+                body, centred = _STILL if body is None else body, area.offset
                 plain.append(row)
                 records.append(
                     _pack(at.x, at.y, area.width, area.height, body.moved_x, body.moved_y)
@@ -119,6 +119,10 @@ class Sweeps:
             hosts = self._world.query(Position, Body | None, Facing | None, Heading | None)
             self._hosts = {host[0]: host for host in hosts}
         return plain + rest, _joined(_boxes(records), [*map(self.of_area, rest)])
+
+
+def _is_zero(offset: object) -> bool:
+    return type(offset) is tuple and offset == (0.0, 0.0)  # an array's `==` gives no one answer
 
 
 def _boxes(records: list[bytes]) -> Array:

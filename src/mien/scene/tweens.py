@@ -105,9 +105,9 @@ def run_tweens(tweens: Query[Tween], world: World) -> None:
     #: Frozen components, which are replaced once all their fields are known.
     changed: dict[tuple[Entity, type], Any] = {}
     inner, tick, rate = internals(world), world.tick, 1 / world.dt
-    states, components = inner.states, inner.components
+    states, children, components = inner.states, inner.states.bindings, inner.components
     for entity, first in tweens:
-        if entity in states or entity in states.bindings:
+        if entity in states or entity in children:
             _restart_at_new_visit(world, entity, first)
         held = components(entity)
         for tween in _chain(first):
@@ -118,7 +118,8 @@ def run_tweens(tweens: Query[Tween], world: World) -> None:
                 if (holder := holder_of(world, entity, tween, kind)) is None:
                     continue
                 key, component = (holder, kind), world.get(holder, kind)
-            component = changed.get(key, component)
+            if key in changed:
+                component = changed[key]
             new = _run_usual(tween, component, tick, rate)
             if new is None:
                 new = _run(tween, entity, component, world)

@@ -215,3 +215,25 @@ def test_subclass_can_have_sounds_and_scenery_of_its_own(window, played):
     view.on_update(0.1)
     view.on_draw()
     assert played == [1]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{}, {"zoom": 2.5}, {"angle": 30}, {"viewport": arcade.LBWH(5, 5, 90, 60)}],
+)
+def test_camera_sets_the_window_up_and_back_as_arcades_own_does(window, change):
+    def seen():
+        return window.current_camera, window.projection, window.view, window.ctx.viewport
+
+    window.default_camera.use()
+    camera, before = FollowCamera(), seen()
+    camera.position = 70, -30
+    for name, value in change.items():
+        setattr(camera, name, value)
+    with camera.activate():
+        ours = seen()
+    assert seen() == before
+    arcade.Camera2D.use(camera)
+    theirs = seen()
+    window.default_camera.use()
+    assert ours == theirs
