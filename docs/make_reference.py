@@ -31,7 +31,7 @@ INTERNAL = {
     "Derived": "__init__ writes_to",
     "Effect": "begun",
     "Flee": "goal threat",
-    "FollowCamera": "within_bounds",
+    "FollowCamera": "within_bounds use activate",
     "Grid": "edits revision",
     "Inspector": "has_edited",
     "Jump": "used floor_tick lift rising gain expected",

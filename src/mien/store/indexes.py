@@ -84,9 +84,15 @@ class Table(Chunks):
 
     def _refresh(self, entity: int) -> None:
         held = self._entities[entity]
-        # Otherwise it had no row before either, or `update_for` would have said `drop`.
-        if held.keys() >= self.required and (not self._excluded or self._excluded.isdisjoint(held)):
-            self.put(entity, (entity, *map(held.get, self._columns)))
+        row: list[Any] = [entity]
+        for cls in self._columns:
+            component = held.get(cls)
+            if component is None and cls in self.required:
+                return None  # it had no row before either, or `update_for` would have said `drop`
+            row.append(component)
+        if self._excluded and not self._excluded.isdisjoint(held):
+            return None
+        self.put(entity, tuple(row))
 
 
 class Tracker:
