@@ -202,7 +202,9 @@ class Store:
                 by_type[cls].add(entity)
             else:
                 by_type[cls] = {entity}
-        self._clear_caches()
+        singles, tuples = self._caches
+        if tuples or len(singles) > 1 or self._reordered is not None:
+            self._clear_caches()
         for update in self._updates.get(patch) or self._find_updates(patch):
             update(entity)
 
