@@ -89,10 +89,11 @@ def _run_without_window(play: Play, options: argparse.Namespace) -> int:
     world, is_game = play.world, play.screens is not None
     if play.limit is None and not options.replay:
         play.limit = GAME_TICKS if is_game else SWARM_TICKS
-    if is_game:
-        world.observe(print)
-    while not play.is_over and not play.outcome:
-        play.tick(play.outer.step)
+    with ExitStack() as stack:
+        if is_game:  # stops before the last line, since closing a session runs ticks again
+            stack.callback(world.observe(print))
+        while not play.is_over and not play.outcome:
+            play.tick(play.outer.step)
     if not is_game:
         print(", ".join(f"{count} {state}" for state, count in swarm.census(world).items()))
     ending = play.outcome or ("replayed, ending" if options.replay else "stopped")
