@@ -9,6 +9,7 @@ from mien.behaviours.crowds import NEAR, SAME, Crowd, Row
 from mien.behaviours.neighbours import MOST_NEAR, lengths, neighbours, ranks
 from mien.behaviours.path_lengths import PathLengths
 from mien.behaviours.walking import ARRIVED
+from mien.maths import length
 from mien.terrain.arrays import floats
 from mien.terrain.cells import Array
 
@@ -48,7 +49,7 @@ def _way(row: Row, walker: Any, paths: PathLengths) -> tuple[float, ...]:
     path = walker.path or (at.xy if walker.status == ARRIVED else goal,)
     dx, dy = path[0][0] - at.x, (path[0][1] - at.y if walker.planned else 0)
     beyond = paths.length(entity, path) if len(path) > 1 else 0
-    return *goal, *path[-1], math.sqrt(dx * dx + dy * dy) + beyond
+    return *goal, *path[-1], length(dx, dy) + beyond
 
 
 def _in_touch(crowd: Crowd, falls: Array) -> tuple[Array, Array]:

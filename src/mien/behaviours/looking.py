@@ -126,9 +126,7 @@ class _Looks:
             crowd = self._crowd(kind)
             if crowd and len(crowd.points) <= FEW_TARGETS:
                 seen = nearest_in_sight(seers, crowd.points, self._space)
-                found[numbers] = (
-                    np.where(seen < 0, seen, seen + len(sightings)) if sightings else seen
-                )
+                found[numbers] = np.where(seen < 0, seen, seen + len(sightings))
                 sightings += [(entity, (x, y)) for x, y, entity in crowd.points]
         return found.tolist(), sightings
 

@@ -45,6 +45,9 @@ class Internals(Protocol):
 
     def components(self, entity: int) -> Mapping[type, Any]: ...
 
+    def resource(self, cls: type[T]) -> T | None:
+        """As `World.try_get` on the resources, without its checks."""
+
     def has_any(self, *kinds: type) -> bool:
         """False if no entity has one of these. It is quicker than a query."""
 

@@ -34,17 +34,18 @@ class Overlay:
         self, lit: Lit, drawn_at: DrawnAt, glide: Glide, between: Callable[[], object]
     ) -> None:
         """Call with the world's camera in use. `between` covers just the labels in the world."""
-        if not (lit.window or internals(self._world).has_any(Bar, Text)):
+        inner = internals(self._world)
+        if not (lit.window or inner.has_any(Bar, Text)):
             between()
             return
-        bars, texts = self._world.query(Bar), self._world.query(Text, Position | None)
+        texts = self._world.query(Text, Position | None)
         window = arcade.get_window()
         project = Projection(window.current_camera)
         for layer in self._layers:
             layer.clear()
         for color in lit.window:
             self._layers[1].add_box(0, 0, window.width, window.height, color)
-        if bars:
+        if inner.has_any(Bar):
             for layer, boxes in zip(self._layers, self._bars.boxes(lit.labels, project, glide)):
                 layer.boxes.append(boxes)
         for number, group in self._texts.groups(texts, lit.labels, project, drawn_at).items():

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from functools import cache, lru_cache
-from typing import TypeVar
 
 import arcade
 
@@ -23,8 +22,6 @@ from mien.errors import MienError
 from mien.physics import Grid
 from mien.scene import MapLayer, SpawnedLayer, TiledMap
 from mien.world import World, internals
-
-T = TypeVar("T")
 
 #: How many maps stay on the graphics card, so that going back through a door is quick.
 RECENT_MAPS = 4
@@ -56,7 +53,7 @@ class Scenery:
     @property
     def tiles(self) -> TiledMap | None:
         """The map that is being drawn."""
-        return self._resource(TiledMap) or self._default_tiles
+        return internals(self._world).resource(TiledMap) or self._default_tiles
 
     @property
     def size(self) -> tuple[float, float] | None:
@@ -67,13 +64,8 @@ class Scenery:
         return (len(grid.rows[0]) * grid.size, len(grid.rows) * grid.size) if grid else None
 
     def _grid(self) -> Grid | None:
-        grid = self._resource(Grid)
+        grid = internals(self._world).resource(Grid)
         return grid if grid and self._text_grid.shows(grid) else None
-
-    def _resource(self, kind: type[T]) -> T | None:
-        """As `World.try_get`, whose checks would add up over a frame."""
-        inner = internals(self._world)
-        return inner.components(inner.resources or 0).get(kind)
 
     def draw(self, camera: arcade.Camera2D, front: bool = False) -> None:
         """The layers that go behind the sprites, or those in front. `camera` must be in use."""

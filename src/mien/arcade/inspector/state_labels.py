@@ -6,7 +6,8 @@ import arcade
 
 from mien.arcade.inspector.picking import AnySprites, Locator
 from mien.arcade.text.batch import TextBatch
-from mien.arcade.text.measuring import DEFAULT_FONT, measured, style_of
+from mien.arcade.text.fonts import DEFAULT_FONT
+from mien.arcade.text.measuring import measured, style_of
 from mien.entity import Entity
 from mien.world import World, internals
 

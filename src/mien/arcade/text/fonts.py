@@ -9,7 +9,7 @@ from mien.errors import MienError, log
 from mien.scene.images import resource_path
 
 #: It comes with arcade, so it is tried before the fonts that differ between computers.
-DEFAULT = "Liberation Sans"
+DEFAULT_FONT = "Liberation Sans"
 _SUFFIXES = ".ttf", ".otf", ".ttc", ".otc"
 _warned: set[tuple[str, ...]] = set()
 
@@ -45,7 +45,7 @@ def face_for(grapheme: str, fonts: tuple[str, ...], bold: bool) -> Face:
 
 
 def _first_with(letters: str, fonts: tuple[str, ...], bold: bool) -> Face | None:
-    for font in (*fonts, DEFAULT):
+    for font in (*fonts, DEFAULT_FONT):
         if (face := face_of(font, bold)).has(letters):
             return face
     return face_with(letters, bold)

@@ -8,7 +8,6 @@ import arcade
 from mien.arcade.text.layout import Layout, Style, lay_out
 from mien.scene.labels import Font
 
-DEFAULT_FONT = "Liberation Sans"
 #: How many letters the kept layouts may have in all. Each layout counts for OVERHEAD more.
 MAX_KEPT, OVERHEAD = 200_000, 10
 
