@@ -19,7 +19,7 @@ from mien.behaviours import (
     looking,
     walking,
 )
-from mien.physics import Body, Friction, Gravity, Grid, Solid, Space, clearings
+from mien.physics import Body, Friction, Gravity, Grid, Solid, Space, motion
 from mien.scene import Facing, Heading, Position
 
 
@@ -83,7 +83,7 @@ def test_seers_walkers_and_bodies_do_the_same_in_their_general_cases(seed, monke
     assert [difference(*pair) for pair in zip(usual, played(seed))] == [None] * 4  # with numpy
     monkeypatch.setattr(looking, "MANY", math.inf)
     monkeypatch.setattr(walking.Walks, "go_straight", lambda self, rows, *_: rows)
-    monkeypatch.setattr(clearings.Clearings, "move", lambda self, rows, count: rows)
+    monkeypatch.setattr(motion, "move_freely", lambda rows, *_: rows)
     assert [difference(*pair) for pair in zip(usual, played(seed))] == [None] * 4
 
 

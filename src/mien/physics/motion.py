@@ -7,9 +7,9 @@ from typing import Annotated
 
 from mien import Derived, Entity, Query, Without, World, required_by
 from mien.checks import HUGE, LARGEST, SMALLEST, explain
-from mien.physics.clearings import Clearings, Row
 from mien.physics.components import Area, Body, Gravity, Solid, Squeezed
 from mien.physics.crates import in_turn
+from mien.physics.free_moves import Row, move_freely
 from mien.physics.mover import FEEL, STEP, Mover
 from mien.physics.trails import Trails
 from mien.physics.walls import Walls
@@ -40,7 +40,6 @@ def move_bodies(
     world: World,
     walls: Walls,
     trails: Trails,
-    clearings: Clearings,
     _swaps: Swaps,
 ) -> None:
     """Solids go first, then crates, and then the other bodies, which get out of their way."""
@@ -58,7 +57,7 @@ def move_bodies(
         with closing(in_turn(list(crates), walls)) as each:
             _move_all(each, world, walls, trails)
         walls.read_solids()
-    _move_all(clearings.move(bodies, len(bodies)), world, walls, trails)
+    _move_all(move_freely(bodies, walls, world.dt), world, walls, trails)
 
 
 def _glide(at: Position, body: Body, is_tweened: bool) -> tuple[float, float]:

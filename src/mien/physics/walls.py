@@ -9,6 +9,7 @@ from zlib import crc32
 
 from mien import Derived, Entity, World
 from mien.errors import log
+from mien.physics.clearance import Clearance
 from mien.physics.components import Body, Solid
 from mien.physics.patterns import Patterns
 from mien.physics.solids import Solids, mark_of, piece_of
@@ -35,8 +36,6 @@ class Walls(Derived):
         self._pieces: dict[Cells, list[Piece]] = {}
         #: Go up whenever a path may have changed; the second not for Solids that are moving.
         self.changes = self.resting_changes = 0
-        #: Goes up whenever a cell has.
-        self.cell_changes = 0
         self._writes = self.writes_to(Position, Body, Solid)
         self._start(_NO_GRID)
         world.watch(Grid, self._add_grid, self._remove_grid)
@@ -83,7 +82,7 @@ class Walls(Derived):
         self.terrain = self._original = original
         self._legend, costs = legend, [*original.costs, *dict(legend.costs).values()]
         self.cheapest, self.has_costs = min(costs), min(costs) != max(costs)
-        self.patterns = Patterns(original)
+        self.patterns, self.clearance = Patterns(original), Clearance(original)
         #: The edits that `terrain` has, and a sum of its cells.
         self._edits: dict[tuple[int, int], str] = {}
         cells = crc32(original.cost_ids, crc32(original.fill))
@@ -94,7 +93,6 @@ class Walls(Derived):
 
     def _forget(self) -> None:
         self._pieces.clear()
-        self.cell_changes += 1
         self.changes += 1
         self.resting_changes += 1
 
@@ -111,7 +109,7 @@ class Walls(Derived):
         if changed := edits.items() - self._edits.items():
             if self.terrain is self._original:
                 self.terrain = self.terrain.copy()
-                self.patterns = Patterns(self.terrain)
+                self.patterns, self.clearance = Patterns(self.terrain), Clearance(self.terrain)
             for cell, symbol in changed:
                 self._edit(*cell, symbol)
             self._forget()
@@ -125,6 +123,7 @@ class Walls(Derived):
             pieces = self._legend.pieces(symbol, self.terrain.box(column, row))
             self.terrain.set(column, row, pieces, self._legend.cost(symbol))
             self.patterns.forget(row)
+            self.clearance.forget(row)
 
     def read_solids(self, only: Collection[Entity] | None = None) -> None:
         solids, world = self._solids, self.world
