@@ -9,6 +9,7 @@ from mien.behaviours.gaps import close_gaps
 from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander
 from mien.behaviours.huddles import Huddle
 from mien.behaviours.path_lengths import PathLengths
+from mien.behaviours.pushing import push_apart
 from mien.behaviours.walking import GLANCE, Walker
 from mien.checks import VALUE_ERRORS, check_rows
 from mien.physics import Body, Gravity, Space
@@ -42,7 +43,7 @@ def keep_apart(
             if looks_for_gaps:
                 close_gaps(crowd)
             if len(crowd.one):
-                Huddle(crowd).push(world.dt, space)
+                push_apart(Huddle(crowd), world.dt, space)
         except VALUE_ERRORS:
             check_rows(rows, KeepApart, Position, Body, Walker)
             raise

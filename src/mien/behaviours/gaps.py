@@ -10,7 +10,7 @@ from mien.behaviours.neighbours import MOST_NEAR, lengths, neighbours, ranks
 from mien.behaviours.path_lengths import PathLengths
 from mien.behaviours.walking import ARRIVED
 from mien.maths import length
-from mien.terrain.arrays import floats
+from mien.terrain.arrays import flags, floats
 from mien.terrain.cells import Array
 
 #: A gap is this many times the distance. Walkers stop at less, so a settled crowd has none.
@@ -19,25 +19,28 @@ GAP = 1.25
 
 def close_gaps(crowd: Crowd) -> None:
     """Each that is kept back sets off again, unless someone is still in its way."""
-    is_free = np.array([bool(walker and walker.is_kept_back) for walker in crowd.walkers])
+    walkers = crowd.walkers
+    is_free = flags([it is not None and it.is_kept_back for it in walkers])
     if not is_free.any():
         return
-    ways = [_way(row, walker, crowd.paths) for row, walker in zip(crowd.rows, crowd.walkers)]
-    goal_x, goal_y, end_x, end_y, left = np.array(ways, float).T
-    falls = np.array([bool(row[4]) for row in crowd.rows])
-    one, other = _in_touch(crowd, falls)
+    falls = flags([row[4] is not None for row in crowd.rows])
+    in_touch = _in_touch(crowd, falls)
+    one, other = (each[is_free[in_touch[0]]] for each in in_touch)
+    # Only they and their neighbours matter, which in a crowd on the move is very few.
+    needed, ways = np.union1d(is_free.nonzero()[0], other), np.zeros((len(walkers), 5))
+    ways[needed] = [_way(crowd.rows[n], walkers[n], crowd.paths) for n in needed.tolist()]
+    goal_x, goal_y, end_x, end_y, left = ways.T
 
     up = np.where(falls[one], 0, goal_y[one] - goal_y[other])
     shares = lengths(goal_x[one] - goal_x[other], up) <= SAME
-    order = left.argsort(kind="stable").argsort(kind="stable")
-    is_queuing = shares & (order[other] < order[one])
+    is_behind = np.where(one > other, left[one] >= left[other], left[one] > left[other])
     is_at_front = left[one] <= crowd.distance[one] * NEAR
-    is_free[one[is_queuing | is_at_front]] = False
+    is_free[one[(shares & is_behind) | is_at_front]] = False
 
     who = (is_free & (left > SAME)).nonzero()[0]
-    is_shut_out = _is_shut_out(crowd, one, other, who, end_x[who], end_y[who], falls[who])
+    is_shut_out = _is_shut_out(crowd, *in_touch, who, end_x[who], end_y[who], falls[who])
     for each in who[~is_shut_out].tolist():
-        crowd.walkers[each].set_off()
+        walkers[each].set_off()
 
 
 def _way(row: Row, walker: Any, paths: PathLengths) -> tuple[float, ...]:
@@ -55,6 +58,8 @@ def _way(row: Row, walker: Any, paths: PathLengths) -> tuple[float, ...]:
 def _in_touch(crowd: Crowd, falls: Array) -> tuple[Array, Array]:
     """The pairs with no gap between them. With Gravity, only those on one floor count."""
     one, other, _ = neighbours(crowd.x, crowd.y, crowd.distance * GAP)
+    if not falls.any():
+        return one, other
     height = floats([row[3].height for row in crowd.rows])
     is_level = abs(crowd.y[one] - crowd.y[other]) < (height[one] + height[other]) / 2
     counts = is_level | ~falls[one]

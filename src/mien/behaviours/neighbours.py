@@ -98,9 +98,9 @@ def _unless_heaped(x: Array, y: Array, keys: Array, reach: float) -> tuple[Array
     each = np.arange(len(keys))
     first = np.concatenate([each + 1, keys.searchsorted(keys + (_STRIDE - 1))])
     size = keys.searchsorted(keys + _AHEAD, "right").ravel() - first
-    one, other = np.concatenate([order, order]).repeat(size), order[ranges(first, size)]
-    near = (lengths(x[one] - x[other], y[one] - y[other]) < reach).nonzero()[0]
-    one, other = one[near], other[near]
+    one, other = np.concatenate([order, order]).repeat(size), order.take(ranges(first, size))
+    near = (lengths(x.take(one) - x.take(other), y.take(one) - y.take(other)) < reach).nonzero()[0]
+    one, other = one.take(near), other.take(near)
     # In order of index, since the sort above leaves equal keys in an order that varies by computer.
     pairs = np.sort(np.concatenate([one << 32 | other, other << 32 | one]))
     return pairs >> 32, pairs & 0xFFFF_FFFF

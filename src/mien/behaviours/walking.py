@@ -139,14 +139,14 @@ class Walks:
         checksum, resting_checksum = self._checksum, self._resting_checksum
         turn_now, period = -self._tick % self._period, self._period
         for row, goal in rows:
-            entity, walker, at, body, gravity, solid, facing, heading, _ = row
+            _, walker, at, body, gravity, solid, facing, heading, _ = row
             path = walker.path
             try:
                 if (
                     (gravity is not None or solid is not None)
                     or (walker.asked is not None or walker.owed != 0.0)
                     or (
-                        entity % period == turn_now
+                        row[0] % period == turn_now
                         and (walker.checksum, walker.resting_checksum)
                         != (checksum, resting_checksum)
                     )
@@ -167,11 +167,13 @@ class Walks:
                     # The last digit of `dist` varies by Python, so it decides no close case.
                     shift = dist(goal, walker.planned) * 1.001
                     if len(path) == 1 and shift > 0.0 and shift < body.width:
-                        follows, (to_x, to_y) = True, goal  # it heads for a goal that moves
+                        follows = True  # it heads for a goal that moves
+                        to_x, to_y = goal
                     elif not shift or (
-                        len(path) > 1 and shift < max(body.width, dist(goal, (x, y)) / 4)
+                        len(path) > 1 and (shift < body.width or shift * 4.0 < dist(goal, (x, y)))
                     ):
-                        follows, (to_x, to_y) = False, path[0]
+                        follows = False
+                        to_x, to_y = path[0]
                     else:
                         others.append(row)
                         continue

@@ -1,4 +1,4 @@
-"""A distance field: about how far each place in a Grid is from the nearest cell that is not empty."""
+"""A distance field: about how far each place in a Grid is from any cell that is not empty."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view

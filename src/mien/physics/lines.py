@@ -1,9 +1,9 @@
 """The straight parts of a path, for a box. `half` is half its width and height."""
 
 from itertools import pairwise
-from math import floor
 
 from mien.maths import Point, distance, length
+from mien.physics.clearance import PARTS
 from mien.physics.escape import stuck_in, way_out
 from mien.physics.rays import cast_ray, first_wall, time_along
 from mien.physics.walls import Walls
@@ -25,13 +25,28 @@ def is_clear(walls: Walls, a: Point, b: Point, half: Point) -> bool:
 
 
 def _is_in_the_open(walls: Walls, a: Point, b: Point, half: Point) -> bool:
-    """The usual case: there is no wall in any cell of the rectangle round the whole move."""
-    (x, y), (to_x, to_y), (hw, hh) = a, b, half
-    left, right = (x - hw, to_x + hw) if x < to_x else (to_x - hw, x + hw)
-    bottom, top = (y - hh, to_y + hh) if y < to_y else (to_y - hh, y + hh)
-    width, height = walls.terrain.cell_width, walls.terrain.cell_height
-    cells = floor(left / width), floor(right / width), floor(bottom / height), floor(top / height)
-    return walls.patterns.boxes(*cells) == ()
+    """The usual case: the box never comes near a wall.
+
+    This is sphere tracing: it goes on by as far as the nearest wall is, again and again.
+    """
+    terrain, rows, read = walls.terrain, walls.clearance.rows, walls.clearance.read
+    if not terrain.columns:
+        return True
+    (x, y), (to_x, to_y), right, top = a, b, terrain.width, terrain.height
+    if not (0 <= x < right and 0 <= y < top and 0 <= to_x < right and 0 <= to_y < top):
+        return False
+    # From here on, all is counted in the parts of cells that a Clearance has.
+    per_x, per_y = PARTS / terrain.cell_width, PARTS / terrain.cell_height
+    x, y, dx, dy = x * per_x, y * per_y, (to_x - x) * per_x, (to_y - y) * per_y
+    size, far = max(half[0] * per_x, half[1] * per_y) + 0.01, max(abs(dx), abs(dy), 1.0)
+    time = 0.0
+    while time < 1.0:
+        row = int(y + dy * time)
+        room = (rows[row] or read(row))[int(x + dx * time)] - size
+        if room < 0.25:  # or it might creep along a wall for a long time
+            return False
+        time += room / far
+    return True
 
 
 def is_quickest(walls: Walls, a: Point, b: Point, half: Point) -> bool:

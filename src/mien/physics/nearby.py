@@ -58,7 +58,7 @@ def _all_at_once(
 ) -> list[Nearby]:
     """numpy finds the pairs, so that only those who are in one need a sweep."""
     rows, boxes = sweeps.area_boxes(rows)
-    bodies, sensed_boxes = sweeps.body_boxes(bodies)
+    sensed_boxes = sweeps.body_boxes(bodies)
     if bodiless:
         bodiless, more = sweeps.area_boxes(bodiless)
         sensed_boxes = np.hstack([sensed_boxes, more])

@@ -1,6 +1,7 @@
 """The box round all that an Area or a Body has covered in a tick: one by one, or as an array."""
 
 import struct
+from bisect import bisect_left
 from typing import Any
 
 import numpy as np
@@ -77,25 +78,23 @@ class Sweeps:
             at = world.get(host, Position)
         return host, at, get(host, Body), get(host, Facing), get(host, Heading)
 
-    def body_boxes(self, rows: list[BodyRow]) -> tuple[list[BodyRow], Array]:
-        """The rows in a new order, and their boxes. A bad value raises one of BAD_VALUE.
-
-        Only a body with a trail needs `of_body`.
-        """
-        plain, rest = rows, []
-        if trails := self._trails:
-            plain = [row for row in rows if row[0] not in trails]
-            rest = [row for row in rows if row[0] in trails]
-        records = [
+    def body_boxes(self, rows: list[BodyRow]) -> Array:
+        """For a query's rows. A bad value raises one of BAD_VALUE."""
+        boxes = _boxes([
             _pack(at.x, at.y, body.width, body.height, body.moved_x, body.moved_y)
-            for _, at, body, _ in plain
-        ]
-        return plain + rest, _joined(_boxes(records), [*map(self.of_body, rest)])
+            for _, at, body, _ in rows
+        ])
+        for entity in self._trails:  # only these need `of_body`
+            number = bisect_left(rows, (entity,))
+            if number < len(rows) and rows[number][0] == entity:
+                boxes[:, number] = self.of_body(rows[number])[:4]
+        return boxes
 
     def area_boxes(self, rows: list[AreaRow]) -> tuple[list[AreaRow], Array]:
-        """The same. An Area that is centred on its own Position needs no `of_area`.
+        """The rows in a new order, and their boxes. A bad value raises one of BAD_VALUE.
 
-        One whose Facing holds no plain number does, so that a bad value is named.
+        An Area that is centred on its own Position needs no `of_area`. One whose Facing holds no
+        plain number does, so that a bad value is named.
         """
         plain, records, rest, trails = [], [], [], self._trails
         centred = 0.0, 0.0  # most have the very same offset as the one before

@@ -11,6 +11,7 @@ from mien import Derived, Entity, World
 from mien.errors import log
 from mien.physics.clearance import Clearance
 from mien.physics.components import Body, Solid
+from mien.physics.corners import Corners
 from mien.physics.patterns import Patterns
 from mien.physics.solids import Solids, mark_of, piece_of
 from mien.scene import Position
@@ -79,10 +80,10 @@ class Walls(Derived):
             self.grid = None
 
     def _start(self, original: Terrain, legend: Legend = _NO_LEGEND) -> None:
-        self.terrain = self._original = original
+        self._original = original
+        self._use(original)
         self._legend, costs = legend, [*original.costs, *dict(legend.costs).values()]
         self.cheapest, self.has_costs = min(costs), min(costs) != max(costs)
-        self.patterns, self.clearance = Patterns(original), Clearance(original)
         #: The edits that `terrain` has, and a sum of its cells.
         self._edits: dict[tuple[int, int], str] = {}
         cells = crc32(original.cost_ids, crc32(original.fill))
@@ -90,6 +91,10 @@ class Walls(Derived):
         self._solids, self.has_solids, self._has_read_solids = Solids(original), False, False
         self.solids = self._solids.meeting
         self._forget()
+
+    def _use(self, terrain: Terrain) -> None:
+        self.terrain, self.patterns = terrain, Patterns(terrain)
+        self.clearance, self.corners = Clearance(terrain), Corners(terrain)
 
     def _forget(self) -> None:
         self._pieces.clear()
@@ -108,8 +113,7 @@ class Walls(Derived):
         self._read, self._revision = source, grid.revision
         if changed := edits.items() - self._edits.items():
             if self.terrain is self._original:
-                self.terrain = self.terrain.copy()
-                self.patterns, self.clearance = Patterns(self.terrain), Clearance(self.terrain)
+                self._use(self.terrain.copy())
             for cell, symbol in changed:
                 self._edit(*cell, symbol)
             self._forget()
@@ -124,6 +128,7 @@ class Walls(Derived):
             self.terrain.set(column, row, pieces, self._legend.cost(symbol))
             self.patterns.forget(row)
             self.clearance.forget(row)
+            self.corners.mark(column, row)
 
     def read_solids(self, only: Collection[Entity] | None = None) -> None:
         solids, world = self._solids, self.world
