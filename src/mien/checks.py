@@ -4,6 +4,7 @@ A component lists its fields' rules in `__rules__`. A system does not test those
 notices that something is wrong, by an exception or one cheap comparison, and then asks here what.
 """
 
+import struct
 from collections.abc import Callable, Iterable
 from functools import cache
 from math import fabs
@@ -17,7 +18,7 @@ HUGE = 1e100
 #: The range of a side of a box or a cell.
 SMALLEST, LARGEST = 0.001, 1e9
 #: What the use of a bad value can raise. `Space` raises a MienError, which names no entity.
-VALUE_ERRORS = TypeError, ValueError, OverflowError, MienError
+VALUE_ERRORS = TypeError, ValueError, OverflowError, struct.error, MienError
 
 
 def is_number(value: Any) -> bool:

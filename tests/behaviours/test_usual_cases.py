@@ -19,7 +19,8 @@ from mien.behaviours import (
     looking,
     walking,
 )
-from mien.physics import Body, Friction, Gravity, Grid, Solid, Space, motion
+from mien.maths import direction
+from mien.physics import Body, Friction, Gravity, Grid, Solid, Space, lines, motion
 from mien.scene import Facing, Heading, Position
 
 
@@ -83,6 +84,7 @@ def test_seers_walkers_and_bodies_do_the_same_in_their_general_cases(seed, monke
     assert [difference(*pair) for pair in zip(usual, played(seed))] == [None] * 4  # with numpy
     monkeypatch.setattr(looking, "MANY", math.inf)
     monkeypatch.setattr(walking.Walks, "go_straight", lambda self, rows, *_: rows)
+    monkeypatch.setattr(lines, "_is_in_the_open", lambda *_: False)
     monkeypatch.setattr(motion, "move_freely", lambda rows, *_: rows)
     assert [difference(*pair) for pair in zip(usual, played(seed))] == [None] * 4
 
@@ -99,6 +101,27 @@ def test_many_rays_at_once_are_blocked_where_each_alone_is(seed):
     assert space.are_blocked((x, y), (to_x, to_y), lambda n: [ignored[n]]).tolist() == alone
     answers = [(space.ray_test()(*ray[:4]), is_blocked) for ray, is_blocked in zip(rays, alone)]
     assert all(quick in (None, is_blocked) for quick, is_blocked in answers)
+
+
+@pytest.mark.parametrize("column, row", [(0, 0), (7, 3), (11, 9)])
+def test_a_new_wall_stops_many_rays_and_bodies_and_paths_that_passed_before(column, row):
+    world = level(Grid(["." * 12] * 10, 32))
+    space, grid, x, y = Space.of(world), world.resource(Grid), column * 32 + 16, row * 32 + 16
+    ways = np.array([direction(degrees) for degrees in range(1, 360, 5)]).T
+    a, b = ways * 70 + [[x], [y]], ways * -70 + [[x], [y]]
+    grid.set(5, 5, ".")  # the first edit makes a copy of the cells, and a later one must not
+    _, at, _ = box(world, x + 60 if column == 0 else x - 60, y, size=(8, 8))
+    start = at.xy
+    world.step(2)
+    assert not space.are_blocked(a, b, lambda _: ()).any()
+    assert space.path(start, (x, y), 8) == [start, (x, y)]
+
+    grid.set(column, row, "#")
+    assert space.are_blocked(a, b, lambda _: ()).all()
+    assert space.path(start, (x, y), 8) is None
+    world.query(Body)[0][1].vx = x - at.x
+    world.step(60)
+    assert abs(at.x - x) == 20
 
 
 @pytest.mark.parametrize("name", ["reach", "senses", "angle", "x"])

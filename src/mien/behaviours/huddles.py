@@ -1,17 +1,15 @@
 """What is known of those in a crowd who are close to another, as arrays."""
 
 import math
-import struct
 from collections import Counter
 from itertools import compress
 from typing import Any
 
 import numpy as np
 
-from mien.behaviours.crowds import Crowd, Row, walkers_of
+from mien.behaviours.crowds import Crowd, walkers_of
 from mien.behaviours.walking import ARRIVED, WALKING
-from mien.terrain.arrays import checked
-from mien.terrain.cells import Array
+from mien.terrain.arrays import checked, packer, unpacked
 
 #: Up to this many are quicker to push all together than to pick from.
 FEW = 40
@@ -20,7 +18,7 @@ _WALKING, _ARRIVED, _OTHER = 1.0, 2.0, 0.0
 #: For a member with no goal. NaN equals nothing, so it shares a goal with nobody.
 _NOWHERE = *[math.nan] * 5, _OTHER
 _FIELDS = 10
-_pack = struct.Struct(f"{_FIELDS}d").pack
+_pack = packer(_FIELDS)
 
 
 class Huddle:
@@ -33,10 +31,7 @@ class Huddle:
         if len(self.rows) > FEW:
             self._leave_out_loners()
         self.walkers = walkers_of(self.rows)
-        try:
-            fields = np.frombuffer(b"".join(self._records())).reshape(-1, _FIELDS).T.copy()
-        except struct.error:
-            raise ValueError from None
+        fields = unpacked(_FIELDS, self._records())
         #: The speed of its KeepApart, that of its walker or else 0, and the step that it means.
         self.speed, self.pace = checked(fields[:2], least=0)
         self.dx, self.dy = checked(fields[2:4])

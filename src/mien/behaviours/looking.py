@@ -18,7 +18,7 @@ from mien.checks import HUGE, VALUE_ERRORS, check, explain
 from mien.maths import Point
 from mien.physics import Space
 from mien.scene import Facing, Heading, Position
-from mien.terrain.arrays import floats
+from mien.terrain.arrays import checked, floats, packer, unpacked
 
 #: Trying more shadows than this takes longer than a ray.
 MOST_SHADOWS = 12
@@ -195,14 +195,14 @@ def _lose(world: World, target: Target, there: set[Entity | None]) -> None:
 
 def _by_kind(rows: list[Any]) -> Iterator[tuple[type, list[int] | slice, Seers]]:
     """Each class that is looked for, the numbers of the rows that look for it, and those seers."""
-    first = rows[0][1].senses
-    places = [
-        at
+    first, pack = rows[0][1].senses, packer(3)
+    records = [
+        pack(at.x, at.y, sight.reach)
         for _, sight, at, target, _, _ in rows
         if sight.senses is first and sight.angle == 360 and at is not None and target is not None
     ]
-    if len(places) == len(rows):
-        yield first, slice(None), _seers(rows, places)
+    if len(records) == len(rows):
+        yield first, slice(None), _seers(rows, records)
         return
     numbers = defaultdict[type, list[int]](list)
     for number, (_, sight, at, target, _, _) in enumerate(rows):
@@ -210,12 +210,13 @@ def _by_kind(rows: list[Any]) -> Iterator[tuple[type, list[int] | slice, Seers]]
             numbers[sight.senses].append(number)
     for kind, own in numbers.items():
         alike = [rows[number] for number in own]
-        yield kind, own, _with_cones(_seers(alike, [row[2] for row in alike]))
+        records = [pack(at.x, at.y, sight.reach) for _, sight, at, _, _, _ in alike]
+        yield kind, own, _with_cones(_seers(alike, records))
 
 
-def _seers(rows: list[Any], places: list[Position]) -> Seers:
-    x, y = floats([at.x for at in places]), floats([at.y for at in places])
-    return Seers(rows, x, y, floats([row[1].reach for row in rows], least=0))
+def _seers(rows: list[Any], records: list[bytes]) -> Seers:
+    x, y, reach = checked(unpacked(3, records))
+    return Seers(rows, x, y, checked(reach, least=0))
 
 
 def _with_cones(seers: Seers) -> Seers:

@@ -104,7 +104,9 @@ def _push_on_floors(
     huddle: Huddle, away: Array, pushes: Array, most: list[float], space: Space
 ) -> None:
     rows, near = huddle.rows, defaultdict(list)
-    members = [Member(row[0], *row[2:4], row[4] and it) for row, it in zip(rows, huddle.walkers)]
+    members = [
+        Member(row[0], row[2], row[3], row[4] and it) for row, it in zip(rows, huddle.walkers)
+    ]
     for one, other, x, push in zip(
         *(it.tolist() for it in (huddle.one, huddle.other, away, pushes))
     ):

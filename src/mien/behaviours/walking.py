@@ -157,7 +157,14 @@ class Walks:
                 if has_costs:
                     step /= self._space.cost((x, y))
                 if not path or goal is None or walker.status != WALKING:
-                    if path or body is None or not _stays(walker, x, y, goal):
+                    if (
+                        not (path or body is None or walker.goes_on)
+                        and ((x, y) if goal is None else goal) == walker.planned
+                        and (x == walker.expected_x and y == walker.expected_y)
+                        and 0 <= walker.speed < HUGE
+                    ):  # it is where it stopped, with the same goal
+                        walker.given, walker.owed = goal, 0.0
+                    else:
                         others.append(row)
                     continue
                 if goal is walker.planned:
@@ -360,15 +367,6 @@ class Walks:
 def _step_along_for(kind: Any) -> Callable[..., list[Row]]:
     """A copy for each class of walker, since Python tunes code to one class at a time."""
     return FunctionType(Walks._step_along.__code__.replace(), globals())  # noqa: SLF001
-
-
-def _stays(walker: Any, x: float, y: float, goal: Point | None) -> bool:
-    """Whether one with no path has nothing to do: it is where it stopped, with the same goal."""
-    is_same = not walker.goes_on and ((x, y) if goal is None else goal) == walker.planned
-    if is_same and x == walker.expected_x and y == walker.expected_y and 0 <= walker.speed < HUGE:
-        walker.given, walker.owed = goal, 0.0
-        return True
-    return False
 
 
 def _is_on_course(walker: Walker, at: Position, step: float) -> bool:

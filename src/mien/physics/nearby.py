@@ -57,11 +57,9 @@ def _all_at_once(
     sweeps: Sweeps, rows: list[AreaRow], bodies: list[BodyRow], bodiless: list[AreaRow]
 ) -> list[Nearby]:
     """numpy finds the pairs, so that only those who are in one need a sweep."""
-    rows, boxes = sweeps.area_boxes(rows)
-    sensed_boxes = sweeps.body_boxes(bodies)
+    boxes, sensed_boxes = sweeps.area_boxes(rows), sweeps.body_boxes(bodies)
     if bodiless:
-        bodiless, more = sweeps.area_boxes(bodiless)
-        sensed_boxes = np.hstack([sensed_boxes, more])
+        sensed_boxes = np.hstack([sensed_boxes, sweeps.area_boxes(bodiless)])
     near: dict[int, list[Sweep]] = defaultdict(list)
     near.update({one: [] for one in compress(count(), [row[1].inside for row in rows])})
     sensed: dict[int, Sweep] = {}

@@ -13,7 +13,7 @@ from mien.physics.components import Area, Body
 from mien.physics.space import Space
 from mien.physics.trails import Trails, covered
 from mien.scene import Facing, Heading, Position
-from mien.terrain.arrays import checked, columns
+from mien.terrain.arrays import checked, columns, packer, unpacked
 from mien.terrain.cells import Array
 
 #: The box's left, bottom, right and top; the entity; its centre and half size now; and the entity
@@ -31,7 +31,9 @@ BAD_VALUE = ValueError, struct.error
 #: Up to this many children are quicker to look up one by one.
 FEW_CHILDREN = 100
 #: A centre, a size and a move. Most of the cost is in fetching them, so each is visited once.
-_pack = struct.Struct("6d").pack
+_pack = packer(6)
+#: Keeps the place of one that has a sweep.
+_BLANK = _pack(0, 0, 1, 1, 0, 0)
 #: Stands in for the Body of an Area that has none.
 _STILL = Body(1, 1)
 
@@ -79,61 +81,60 @@ class Sweeps:
         return host, at, get(host, Body), get(host, Facing), get(host, Heading)
 
     def body_boxes(self, rows: list[BodyRow]) -> Array:
-        """For a query's rows. A bad value raises one of BAD_VALUE."""
-        boxes = _boxes([
+        """For rows that are in order of id. A bad value raises one of BAD_VALUE."""
+        records = [
             _pack(at.x, at.y, body.width, body.height, body.moved_x, body.moved_y)
             for _, at, body, _ in rows
-        ])
-        for entity in self._trails:  # only these need `of_body`
-            number = bisect_left(rows, (entity,))
-            if number < len(rows) and rows[number][0] == entity:
-                boxes[:, number] = self.of_body(rows[number])[:4]
-        return boxes
+        ]
+        return _boxes(records, {n: self.of_body(rows[n]) for n in self._with_trails(rows)})
 
-    def area_boxes(self, rows: list[AreaRow]) -> tuple[list[AreaRow], Array]:
-        """The rows in a new order, and their boxes. A bad value raises one of BAD_VALUE.
+    def area_boxes(self, rows: list[AreaRow]) -> Array:
+        """The same. An Area that is centred on its own Position needs no `of_area`.
 
-        An Area that is centred on its own Position needs no `of_area`. One whose Facing holds no
-        plain number does, so that a bad value is named.
+        One whose Facing holds no plain number does, so that a bad value is named.
         """
-        plain, records, rest, trails = [], [], [], self._trails
-        centred = 0.0, 0.0  # most have the very same offset as the one before
-        for row in rows:
-            entity, area, at, body, facing, _, _ = row
+        records: list[bytes] = []
+        rest, centred = self._with_trails(rows), (0.0, 0.0)
+        for _, area, at, body, facing, _, _ in rows:
             if (
                 area is not None
                 and at is not None
                 and (area.offset is centred or _is_zero(area.offset))
                 and (facing is None or type(facing.direction) in (int, float))
-                and entity not in trails
             ):
-                body, centred = _STILL if body is None else body, area.offset
-                plain.append(row)
+                centred = area.offset  # most have the very same one as the one before
+                if body is None:
+                    body = _STILL
                 records.append(
                     _pack(at.x, at.y, area.width, area.height, body.moved_x, body.moved_y)
                 )
             else:
-                rest.append(row)
-        if not self._hosts and sum(row[2] is None for row in rest) > FEW_CHILDREN:
+                rest.append(len(records))
+                records.append(_BLANK)
+        if not self._hosts and sum(rows[n][2] is None for n in rest) > FEW_CHILDREN:
             hosts = self._world.query(Position, Body | None, Facing | None, Heading | None)
             self._hosts = {host[0]: host for host in hosts}
-        return plain + rest, _joined(_boxes(records), [*map(self.of_area, rest)])
+        return _boxes(records, {n: self.of_area(rows[n]) for n in rest})
+
+    def _with_trails(self, rows: list[Any]) -> list[int]:
+        """The numbers of those that may not have gone straight."""
+        places = ((bisect_left(rows, (entity,)), entity) for entity in self._trails)
+        return [n for n, entity in places if n < len(rows) and rows[n][0] == entity]
 
 
 def _is_zero(offset: object) -> bool:
     return type(offset) is tuple and offset == (0.0, 0.0)  # an array's `==` gives no one answer
 
 
-def _boxes(records: list[bytes]) -> Array:
-    """As `covered`, for those that went straight."""
-    fields = checked(np.frombuffer(b"".join(records)).reshape(-1, 6).T.copy())
+def _boxes(records: list[bytes], sweeps: dict[int, Sweep]) -> Array:
+    """As `covered`, for those that went straight. The others have sweeps, by their numbers."""
+    fields = checked(unpacked(6, records))
     centre, half, moved = fields[:2], checked(fields[2:4], SMALLEST, LARGEST) / 2, fields[4:]
     low, high = centre - half - np.maximum(moved, 0), centre + half - np.minimum(moved, 0)
-    return np.concatenate([low, high])
-
-
-def _joined(boxes: Array, sweeps: list[Sweep]) -> Array:
-    return np.hstack([boxes, checked(columns(4, (it[:4] for it in sweeps)))]) if sweeps else boxes
+    boxes = np.concatenate([low, high])
+    if sweeps:
+        boxes[:, list(sweeps)] = checked(columns(4, (it[:4] for it in sweeps.values())))
+    return boxes
 
 
 def _centre(

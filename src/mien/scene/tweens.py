@@ -118,8 +118,7 @@ def run_tweens(tweens: Query[Tween], world: World) -> None:
                 if (holder := holder_of(world, entity, tween, kind)) is None:
                     continue
                 key, component = (holder, kind), world.get(holder, kind)
-            if key in changed:
-                component = changed[key]
+            component = changed.get(key, component)
             new = _run_usual(tween, component, tick, rate)
             if new is None:
                 new = _run(tween, entity, component, world)
@@ -130,9 +129,9 @@ def run_tweens(tweens: Query[Tween], world: World) -> None:
 
 def _run_usual(tween: Tween, component: Any, tick: int, rate: float) -> Any:
     """As `_run`, for one number that it has had to itself. None if not, with nothing changed."""
-    kind: type = tween.kind
+    kind: Any = tween.kind
     name, origin, seconds = tween.field, tween.origin, tween.seconds
-    if tween.shift or type(component) is not tween.kind:
+    if tween.shift or type(component) is not kind:
         return None
     if type(seconds) is not float and type(seconds) is not int:
         return None
@@ -151,7 +150,7 @@ def _run_usual(tween: Tween, component: Any, tick: int, rate: float) -> Any:
             return None
         last = tween.to if tween.by is None else first + tween.by
         value = (last if eased == 1.0 else first + (last - first) * eased) + 0  # as `_between`
-        if not -HUGE < value < HUGE:
+        if not abs(value) < HUGE:
             return None
         if is_whole:
             value = round(value)
@@ -226,15 +225,17 @@ def gliding(world: World) -> set[Entity | None]:
 def expire(mortals: Query[Lifetime], world: World) -> None:
     rate = 1 / world.dt
     longest = HUGE / 2 * rate
-    for entity, lifetime in mortals:
+    for row in mortals:
+        lifetime = row[1]
         lifetime.ticks = ticks = lifetime.ticks + 1
         try:
-            if ticks + 1.0 < lifetime.seconds * rate < longest:  # far from its end
+            left = lifetime.seconds * rate - ticks
+            if left > 1.0 and left < longest:  # far from its end
                 continue
         except VALUE_ERRORS:
             pass  # the next line says what is wrong
-        if ticks >= _length_in_ticks(entity, lifetime, rate):
-            world.despawn(entity)
+        if ticks >= _length_in_ticks(*row, rate):
+            world.despawn(row[0])
 
 
 def _length_in_ticks(entity: Entity, effect: Tween | Lifetime, rate: float) -> int:

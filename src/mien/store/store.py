@@ -105,6 +105,10 @@ class Store:
         """The classes that some entity has. It is a live view."""
         return self._by_type.keys()
 
+    def has_both(self, one: type, other: type) -> bool:
+        """Whether some entity does. Unlike a query, it leaves no table to keep up to date."""
+        return not self._by_type.get(one, set()).isdisjoint(self._by_type.get(other, ()))
+
     def columns(self) -> dict[type, dict[int, Any]]:
         """Each type's components by entity, in ascending id."""
         held, columns = self.by_entity, {}

@@ -16,7 +16,7 @@ _MANY = 50
 
 
 def floats(values: list[Any], least: float = -HUGE) -> Array:
-    """One field of many components. It raises ValueError if any is bad."""
+    """One field of many components. It raises one of `VALUE_ERRORS` if any is bad."""
     count = len(values)
     if count > _MANY and values[0] is values[-1] and values.count(values[0]) == count:
         return floats(values[:1], least).repeat(count)
@@ -24,20 +24,23 @@ def floats(values: list[Any], least: float = -HUGE) -> Array:
 
 
 def columns(width: int, rows: Iterable[Sequence[Any]]) -> Array:
-    """An array of floats for each field of the rows. It raises ValueError for what is no number."""
+    """An array of floats for each field of the rows."""
     return _packed(width, rows).reshape(-1, width).T.copy()
+
+
+def unpacked(width: int, records: list[bytes]) -> Array:
+    """The same for rows that `packer` has packed, which is quicker than making a tuple of each."""
+    return np.frombuffer(b"".join(records)).reshape(-1, width).T.copy()
 
 
 def _packed(width: int, rows: Iterable[Sequence[Any]]) -> Array:
     """`np.array` is slower, and would take the text "1" for a number."""
-    try:
-        return np.frombuffer(bytearray().join(starmap(_packer(width), rows)))
-    except struct.error:
-        raise ValueError from None
+    return np.frombuffer(bytearray().join(starmap(packer(width), rows)))
 
 
 @lru_cache(16)
-def _packer(width: int) -> Callable[..., bytes]:
+def packer(width: int) -> Callable[..., bytes]:
+    """Packs that many numbers, and raises `struct.error` for anything else."""
     return struct.Struct(f"{width}d").pack
 
 

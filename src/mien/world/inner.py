@@ -51,6 +51,9 @@ class Internals(Protocol):
     def has_any(self, *kinds: type) -> bool:
         """False if no entity has one of these. It is quicker than a query."""
 
+    def has_both(self, one: type, other: type) -> bool:
+        """False if no entity has both."""
+
     def column(self, cls: type) -> Mapping[int, Any]:
         """By entity, the live components of one type."""
 

@@ -38,9 +38,10 @@ class SpriteChanges:
 
     def catch_up(self) -> None:
         """Call before reading `dirty`."""
-        internals(self._world).sync()
+        inner = internals(self._world)
+        inner.sync()
         # Every label that fades gets a new Tint at every tick, so wait until a sprite has one.
-        if not self._is_watching_tints and self._world.query(Sprite, Tint):
+        if not self._is_watching_tints and inner.has_both(Sprite, Tint):
             self._is_watching_tints = True
             self._stops.append(self._world.watch(Tint, self._mark, self._mark))
 

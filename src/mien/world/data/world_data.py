@@ -120,6 +120,9 @@ class WorldData:
     def has_any(self, *kinds: type) -> bool:
         return not self.store.kinds().isdisjoint(kinds)
 
+    def has_both(self, one: type, other: type) -> bool:
+        return self.store.has_both(one, other)
+
     def column(self, cls: type) -> Mapping[int, Any]:
         return self.store.column(cls)
 
