@@ -1,7 +1,9 @@
 """`WorldView`, an arcade View that puts the parts of this package together."""
 
+import gc
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 
 import arcade
 from platformdirs import user_data_path
@@ -32,6 +34,12 @@ from mien.scene.owners import Backdrop
 from mien.world import World
 
 POLL_SECONDS = 0.25
+
+
+@cache
+def _collect_once() -> None:
+    """Starting up makes enough objects to earn a full collection. Later, that would be a hitch."""
+    gc.collect()
 
 
 class WorldView(arcade.View):
@@ -207,6 +215,8 @@ class WorldView(arcade.View):
         if self._netplay and not errors:
             self._notice.draw(self._netplay.notice(), (17, 20, 33, 230), size=18)
         self.inspector.draw()
+        if self.clock.cost:
+            _collect_once()
 
     def _move_camera(self) -> None:
         if not self._framing.frame(self.sprites.focuses()):

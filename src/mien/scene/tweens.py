@@ -129,9 +129,9 @@ def run_tweens(tweens: Query[Tween], world: World) -> None:
 
 def _run_usual(tween: Tween, component: Any, tick: int, rate: float) -> Any:
     """As `_run`, for one number that it has had to itself. None if not, with nothing changed."""
-    kind: Any = tween.kind
+    kind: type = tween.kind
     name, origin, seconds = tween.field, tween.origin, tween.seconds
-    if tween.shift or type(component) is not kind:
+    if tween.shift or type(component) is not tween.kind:
         return None
     if type(seconds) is not float and type(seconds) is not int:
         return None
