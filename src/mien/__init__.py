@@ -13,7 +13,7 @@ from mien.history import Recorder, Replay, Rewind
 from mien.requirements import required_by
 from mien.saves import dumps, load, loads, read_note, save
 from mien.store import Query, Without
-from mien.world import Derived, Migration, Owner, Snapshot, World, despawn, difference
+from mien.world import Derived, Migration, Owner, Pause, Snapshot, World, despawn, difference
 
 __all__ = [
     "ANY",
@@ -25,6 +25,7 @@ __all__ = [
     "MienError",
     "Migration",
     "Owner",
+    "Pause",
     "Query",
     "Recorder",
     "Replay",

@@ -31,7 +31,7 @@ def test_shrunk_input_presses_no_disabled_button(tmp_path):
         menu = Menu(Button("Open", "open"), Button("Buy", "buy", enabled="is_open"), shows=Shop)
         return World(systems=[trade], resources=[menu, Shop(), Input()])
 
-    with pytest.raises(AssertionError, match="1 tick: open\n  1 tick: buy"):
+    with pytest.raises(AssertionError, match="1 tick: choose 'Open'\n  1 tick: choose 'Buy'"):
         assert_survives_play(build, [], replay=tmp_path / "replay")
 
 

@@ -20,7 +20,7 @@ class Clock:
     def __init__(self, world: World, on_tick: Callable[[], object] | None = None) -> None:
         self._world, self._dt = world, world.dt
         #: If the world is at another tick, as after a load, there is nothing to interpolate from.
-        self._stepped_to = world.tick
+        self._stepped_to = world.steps
         self._on_tick = on_tick or world.step
         #: In ticks.
         self._accumulator = 0.0
@@ -37,7 +37,7 @@ class Clock:
     @property
     def blend(self) -> float:
         """How far to draw things from where they were before the last tick, from 0 to 1."""
-        if self.paused or self._world.tick != self._stepped_to:
+        if self.paused or self._world.steps != self._stepped_to:
             return 1.0
         return min(max(self._accumulator, 0.0), 1.0)
 
@@ -67,4 +67,4 @@ class Clock:
                 listener()
         started = perf_counter()
         self._on_tick()
-        self.cost, self._stepped_to = perf_counter() - started, self._world.tick
+        self.cost, self._stepped_to = perf_counter() - started, self._world.steps

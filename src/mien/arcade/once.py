@@ -21,16 +21,16 @@ class Once(Listener):
     def close(self) -> None:
         internals(self._world).listeners.remove(self)
 
-    def before_rollback(self, tick: int) -> None:
-        while self._recent and self._recent[-1][0] > tick:
+    def before_rollback(self, steps: int) -> None:
+        while self._recent and self._recent[-1][0] > steps:
             self._undone.insert(0, self._recent.pop())
 
     def is_new(self, thing: object) -> bool:
         inner = internals(self._world)
         if not inner.match:
             return True
-        # `world.tick` goes up only after the systems have run.
-        tick = self._world.tick + 1 if inner.is_in_systems else self._world.tick
+        # `world.steps` goes up only after the systems have run.
+        tick = self._world.steps + 1 if inner.is_in_systems else self._world.steps
         self._undone = [(at, it) for at, it in self._undone if tick - LATE <= at <= tick + EARLY]
         self._recent.append((tick, thing))
         earlier = next((each for each in self._undone if each[1] == thing), None)

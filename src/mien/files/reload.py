@@ -47,7 +47,7 @@ class Before(NamedTuple):
     """What an edit can be taken back to."""
 
     machine: Machine
-    tick: int
+    steps: int
     #: None if the world held something that cannot be saved.
     snapshot: Snapshot | None
 
@@ -74,7 +74,7 @@ class Reloader:
             if self._seen == seen:
                 return False
             machine = read_machine(self._path, self._seen, self._vocabulary)
-            before = Before(self.machine, self._world.tick, None)
+            before = Before(self.machine, self._world.steps, None)
             with suppress(MienError):
                 before = before._replace(snapshot=self._world.snapshot())
             replace_machine(self._world, machine)
@@ -89,7 +89,7 @@ class Reloader:
         """Whether an error in play came right after the last edit, or names what that changed."""
         if self._before is None:
             return False
-        seconds = (self._world.tick - self._before.tick) * self._world.dt
+        seconds = (self._world.steps - self._before.steps) * self._world.dt
         changed = _names_in(self._before.machine) ^ _names_in(self.machine)
         return 0 <= seconds <= SUSPECT_SECONDS or not changed.isdisjoint(_words(str(error)))
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from mien.errors import MienError, file_errors
 from mien.files.reader import read_bytes
-from mien.scene import Button, Menu, Options, SaveSlots, Text
+from mien.scene import Button, Field, Menu, Options, SaveSlots, Say, Text
 from mien.scene.words import label_of, translatable
 
 Table = Mapping[Callable[..., object], tuple[str, ...]]
@@ -17,7 +17,9 @@ Table = Mapping[Callable[..., object], tuple[str, ...]]
 TEXTS: Table = {
     Text: ("text",),
     Button: ("label",),
+    Field: ("label",),
     Menu: ("title",),
+    Say: ("text", "speaker"),
     Options: ("title",),
     SaveSlots: ("note",),
     translatable: ("text",),

@@ -4,6 +4,7 @@ import types
 import typing
 from collections import abc, deque
 from contextlib import suppress
+from dataclasses import is_dataclass
 from enum import Enum
 from typing import Annotated, Any, Literal
 
@@ -98,8 +99,8 @@ def convert(value: Any, hint: Any, path: str) -> Any:
     origin, inner = typing.get_origin(hint) or hint, typing.get_args(hint)
     if _names_asset(value, origin) and origin not in (Annotated, typing.Union, types.UnionType):
         return _asset(value, origin, path)
-    if hint is Any or hint is object or isinstance(value, type):
-        return value
+    if hint is Any or hint is object or isinstance(value, type) or is_dataclass(value):
+        return value  # the vocabulary has looked up or built the last two
     if origin is Annotated:
         return convert(value, inner[0], path)
     if origin in (typing.Union, types.UnionType):

@@ -12,6 +12,7 @@ from mien.chart.events import Done
 from mien.codec.hints import hints_of, options_of
 from mien.errors import MienError, suggest
 from mien.files.values import Misfit, build, table, wrong
+from mien.scene import Button, Field, Menu, Next, Say
 from mien.world import despawn
 
 Modules = Iterable[ModuleType | Mapping[str, Any]]
@@ -31,6 +32,7 @@ class Vocabulary:
                     self._names[name].append(value)
         self._names.setdefault("despawn", [despawn])
         self._names.setdefault("Done", [Done])
+        self._names.setdefault("Next", [Next])
 
     def component(self, name: str, values: Any, path: str) -> Any:
         cls = self._find(name, path, "component", inspect.isclass)
@@ -40,12 +42,31 @@ class Vocabulary:
         """Turns names into classes at any depth, as in `Sight = { senses = "Player" }`."""
         found = dict(table(values, path))
         for key, value in found.items():
+            if cls in (Menu, Say) and key == "buttons" and isinstance(value, list):
+                found[key] = [self._row(it, f"{path}.{key}[{n}]") for n, it in enumerate(value)]
+            elif (cls, key) in ((Button, "action"), (Menu, "back")) and isinstance(value, dict):
+                found[key] = self._event_from(value, f"{path}.{key}")
             for hint in options_of(hints_of(cls).get(key)):
                 if hint is type:
                     found[key] = self._find(value, f"{path}.{key}", "class", inspect.isclass)
                 elif is_dataclass(hint) and isinstance(hint, type) and isinstance(value, dict):
                     found[key] = self._with_classes(hint, value, f"{path}.{key}")
         return found
+
+    def _row(self, values: Any, path: str) -> Any:
+        """A Button's table, a Field's, or the name of a field that has more rows."""
+        if isinstance(values, str):
+            return values
+        cls = Field if "kind" in table(values, path) else Button
+        return build(cls, self._with_classes(cls, values, path), path)
+
+    def _event_from(self, values: dict[str, Any], path: str) -> Any:
+        """It is written as a component is: `{ Buy = { price = 5 } }`."""
+        if len(values) != 1:
+            raise Misfit(path, "expected an action's name, or one event, as in { Next = {} }.")
+        ((name, fields),) = values.items()
+        cls, path = self.event(name, path), f"{path}.{name}"
+        return build(cls, self._with_classes(cls, fields, path), path)
 
     def event(self, name: Any, path: str) -> Any:
         return self._find(name, path, "event", inspect.isclass)

@@ -84,7 +84,7 @@ class Replay(Listener):
         try:
             yield
         except EOFError:
-            raise _cut_short(path, f"it stops short at tick {self._world.tick}.") from None
+            raise _cut_short(path, f"it stops short at tick {self._world.steps}.") from None
         except _Drift as drift:
             if not is_finished(path):
                 raise _cut_short(path, f"it stops short, and does not match by {drift}") from None
@@ -204,7 +204,7 @@ class Replay(Listener):
         actual = Snapshot(live, world.random, inner.charts.rate)
         expected = Snapshot(saved, world.random, inner.charts.rate)
         if found := drift(actual, expected):
-            raise _Drift(f"checkpoint {self._checkpoints} (tick {expected.tick}): {found}")
+            raise _Drift(f"checkpoint {self._checkpoints} (tick {expected.steps}): {found}")
 
 
 class _Drift(Exception):

@@ -11,9 +11,9 @@ from mien.world import Listener, Snapshot, World, internals
 
 
 class Kept(NamedTuple):
-    #: The ticks played until then. Unlike `world.tick`, this goes on rising across a load.
+    #: The steps played until then. Unlike `world.steps`, this goes on rising across a load.
     played: int
-    #: The tick that had just ended. The snapshot's own differs if that tick loaded the next level.
+    #: The step that had just ended. The snapshot's own differs if that step loaded the next level.
     tick: int
     snapshot: Snapshot
     #: The bytes that dropping it would free.
@@ -62,7 +62,7 @@ class Rewind(Listener):
 
     @property
     def ticks(self) -> list[int]:
-        """The world's tick at each snapshot, oldest first."""
+        """`world.steps` at each snapshot, oldest first. With no `Pause`, that is its tick."""
         return [kept.tick for kept in self._snapshots]
 
     @property
@@ -101,7 +101,7 @@ class Rewind(Listener):
 
     def after_tick(self) -> None:
         self._played += 1
-        self._ending_tick = self._world.tick
+        self._ending_tick = self._world.steps
 
     def at_rest(self) -> None:
         """A snapshot waits until now, so that it has what the `after_tick` functions did."""
@@ -219,7 +219,7 @@ class Rewind(Listener):
         if last:  # what two snapshots share is counted for the newer, which is dropped later
             kept[-1] = last._replace(size=only_in_last)
             self._size += only_in_last - last.size
-        tick = snapshot.tick if self._ending_tick is None else self._ending_tick
+        tick = snapshot.steps if self._ending_tick is None else self._ending_tick
         kept.append(Kept(self._played, tick, snapshot, size, size))
         self._size += size
 

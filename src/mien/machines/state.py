@@ -1,6 +1,6 @@
 """One entity's place in its machines: states, timers, parked data, history and children."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from sys import getsizeof
 from typing import Any
 
@@ -210,6 +210,17 @@ class MachineState(Struct, frozen=True, eq=False, weakref=True):
     def later_by(self, ticks: int) -> "MachineState":
         """The same, for an entity whose clock has stood still for this long."""
         clock = [cell if cell in (_UNSET, NEVER) else cell + ticks for cell in self._clock]
+        return self._with(clock, self._buffered)
+
+    def after_paused_step(self, machines: Container[str], tick: int) -> "MachineState":
+        """The world's tick stands still, so these machines' timers come a tick nearer to it."""
+        clock = self._clock.copy()
+        for edge in self.configuration.delayed:
+            if edge.source.machine in machines and tick < clock[edge.due_cell] < NEVER:
+                clock[edge.due_cell] -= 1
+        for edge in self.configuration.holding:
+            if edge.source.machine in machines and clock[edge.held_cell] != _UNSET:
+                clock[edge.held_cell] -= 1
         return self._with(clock, self._buffered)
 
     def after(self, plan: Plan, tick: int, live: Live) -> tuple["MachineState", list[object]]:

@@ -20,7 +20,7 @@ class NetError(MienError):
 class Desync(NetError):
     """Two players' worlds differ after a tick whose inputs are all known."""
 
-    #: The first tick at which they were seen to differ.
+    #: `world.steps` when they were first seen to differ.
     tick: int
     #: This player's world at that tick.
     save: Path
@@ -32,7 +32,7 @@ def desync(world: World, ticks: Sequence[Tick], player: int, other: int) -> Desy
     """`ticks` are from the last that matched to the first that did not."""
     first, last = ticks[0].after, ticks[-1].after
     assert first and last
-    tick = last.tick
+    tick = last.steps
     folder = Path(mkdtemp(prefix="mien-desync-"))
     save_path = folder / f"player{player}.json"
     replay_path = folder / f"player{player}.replay"

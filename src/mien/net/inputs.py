@@ -3,8 +3,10 @@
 from collections.abc import Iterable
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from mien.net.packets import fits
-from mien.world import HALF_WAY, PlayerInput
+from mien.world import HALF_WAY, Choice, PlayerInput
 
 T = TypeVar("T")
 #: How many presses, clicks or drags are kept while the session waits. More would come as a burst.
@@ -73,8 +75,15 @@ class Unsent:
         )
         self._last, self._all = now, merged
 
-    def take(self, before: PlayerInput) -> PlayerInput:
-        """The input that follows `before`."""
+    def take(self, before: PlayerInput, choices: list[Choice]) -> PlayerInput:
+        """The input that follows `before`. It takes the first of `choices`, if that fits."""
+        taken = self._take(before)
+        if choices and fits(with_choice := replace(taken, choice=choices[0][1:])):
+            del choices[0]
+            return with_choice
+        return taken
+
+    def _take(self, before: PlayerInput) -> PlayerInput:
         now, kept = self._last, self._all
         self._all = PlayerInput()
         if not (_has_events(now) or _has_events(kept)):

@@ -205,7 +205,7 @@ class Rollback(Listener):
         self.match.has_deferred = False
         self.match.restores += 1
         for listener in tuple(self._inner.listeners):
-            listener.before_rollback(snapshot.tick)
+            listener.before_rollback(snapshot.steps)
         self._world.restore(snapshot)
         self._is_in_tick = True
         while self.tick < tick:  # as guesses, so that no `after_tick` function runs again

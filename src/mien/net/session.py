@@ -100,6 +100,7 @@ class Session:
         self._seat(player, players, delay)
         refuse_sets_of_text(world.snapshot())
         self._rollback = Rollback(world, self._queues, owner=self)
+        self._rollback.match.player = player
 
     def _seat(self, player: int, players: int, delay: int) -> None:
         check_range("player", player, 1, players)
@@ -209,7 +210,7 @@ class Session:
             goes_on = end < others_known + self._window and not self._skips_step()
             # With no delay and no window, nobody could start unless each sent its input first.
             if own.known == end + self._delay and (goes_on or own.known <= others_known):
-                own.add(self._unsent.take(own.at(own.known)))
+                own.add(self._unsent.take(own.at(own.known), rollback.match.choices))
             if goes_on:
                 end += 1
         rollback.run_to(end)

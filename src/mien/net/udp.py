@@ -219,6 +219,7 @@ class _Guest(_UdpSession):
             self._guest.ask()
             if (seat := self._guest.seat) and seat.player:
                 self._seat(seat.player, seat.players, seat.delay)
+                self._rollback.match.player = seat.player
             elif seat:
                 raise NetError(f"The game at {where} is full.")
         if self.player:

@@ -59,7 +59,7 @@ class SavedTransition(Part):
     trigger: str
     #: None for a timer that has fired.
     due: dict[int, Ticks | None] = {}
-    held: dict[int, Count] = {}
+    held: dict[int, Ticks] = {}
     interrupted: dict[str, dict[int, Ticks | None]] = {}
     buffered: Table = {}
     #: A digest of its conditions, if nothing else tells it from another.
@@ -107,6 +107,8 @@ class Save(Part):
     behaviours: list[Behaviour]
     shared: list[Any]
     random: Any
+    #: How many steps were spent in pauses, which `tick` does not count.
+    paused_steps: Count = 0
     #: By "Type.field": the kinds of value that it held against its annotation.
     misfits: dict[str, list[str]] = {}
     note: str = ""

@@ -33,6 +33,7 @@ class Reader:
         self._contents = Contents(
             save.tick, save.next_entity, (), set(save.entities), {}, {}, resources, set()
         )
+        self._contents.paused_steps = save.paused_steps
         #: For each entity that has machines.
         self._readers: dict[int, RecordReader] = {}
 

@@ -112,6 +112,7 @@ class Writer:
             version=VERSION,
             game=game_of(schema.migrations[-1]),
             tick=contents.tick,
+            paused_steps=contents.paused_steps,
             rate=float(inner.charts.rate),
             next_entity=contents.next_id,
             resources=Resources(

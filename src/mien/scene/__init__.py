@@ -1,9 +1,10 @@
 """What a player sees, hears and does, as plain data. None of it needs a window or GL."""
 
 from mien.requirements import stage
+from mien.scene.choosing import choose
 from mien.scene.effects import Emitter, Flash, Shake
 from mien.scene.labels import Bar, Text
-from mien.scene.menus import Button, Menu, Options, SaveSlots
+from mien.scene.menus import Menu, Next, Options, SaveSlots, Say
 from mien.scene.picture import (
     Angle,
     Camera,
@@ -17,6 +18,7 @@ from mien.scene.picture import (
     Sprite,
     Tint,
 )
+from mien.scene.rows import Button, Field
 from mien.scene.tiled import Color, MapLayer, MapObject, Shape, SpawnedLayer, TiledMap
 from mien.scene.tweens import Lifetime, Tween, expire, run_tweens, tween_done
 from mien.scene.words import translatable
@@ -37,6 +39,7 @@ __all__ = [
     "Drag",
     "Emitter",
     "Facing",
+    "Field",
     "Flash",
     "Focus",
     "Frames",
@@ -46,9 +49,11 @@ __all__ = [
     "MapLayer",
     "MapObject",
     "Menu",
+    "Next",
     "Options",
     "Position",
     "SaveSlots",
+    "Say",
     "Shake",
     "Shape",
     "Sound",
@@ -58,6 +63,7 @@ __all__ = [
     "TiledMap",
     "Tint",
     "Tween",
+    "choose",
     "feed",
     "held",
     "pressed",

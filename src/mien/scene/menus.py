@@ -1,60 +1,86 @@
-"""Menus, as data. Their layout and focus belong to the view, and all that they do is `Input`."""
+"""Menus and dialogue boxes, as data. Their layout and focus belong to the view."""
 
-from collections.abc import Iterable
-from dataclasses import KW_ONLY, dataclass
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from mien.entity import Entity
 from mien.errors import MienError, brief
 from mien.scene.checks import check_choice, check_field, check_kind, check_shows
-from mien.scene.labels import PLACES, Text, read_field
-from mien.scene.owners import shown_by, with_owners
-from mien.scene.words import Translate, translatable
-from mien.world import Input, World
+from mien.scene.labels import PLACES, read_field
+from mien.scene.owners import shown_by
+from mien.scene.rows import Button, Field, HasRows, Row, check_action, text_of
+from mien.scene.words import translatable
+from mien.world import World
 
 EDGES = "top", "bottom", "left", "right"
-#: Every action that some button presses, so that a view does not warn that no key is bound to it.
-BUTTON_ACTIONS = {"back", "saved", "loaded"}
-#: A game that makes up actions as it goes must not fill the memory with them.
-MOST_ACTIONS = 10_000
 
 
-@dataclass(slots=True)
-class Button:
-    """Pressing it presses `action` for one tick. No key needs to be bound to that."""
+@dataclass(frozen=True, slots=True)
+class Next:
+    """The event that a player has gone on from a `Say` with no buttons. Any button can send it."""
 
-    __files__ = ("icon",)
 
-    label: str
-    action: str
-    _: KW_ONLY
-    #: An image's file, or a name in the view's art.
-    icon: str | None = None
-    #: With `shows`, this may be the name of a field: `enabled="can_build"`.
-    enabled: bool | str = True
-    #: A component's class, whose fields fill in the label as they do a `Text`. Or else the menu's.
-    shows: type | None = None
+class _Listed(HasRows):
+    """What a Menu and a Say share: rows that are listed, or are named and come from data."""
 
-    def __post_init__(self) -> None:
-        if not (isinstance(self.label, str) and isinstance(self.action, str) and self.action):
-            raise MienError(
-                'A Button takes a label and an action, as in Button("Quit", "quit"), '
-                f"not {brief((self.label, self.action), 60)}."
-            )
-        check_kind(self, "icon", str | None, "an image's file, or a name in the view's art")
-        check_kind(self, "enabled", int | str, "True, False or the name of a field")
+    __slots__ = ()
+    buttons: list[Button | Field | str]
+
+    def rows(self, world: World, entity: Entity) -> list[Row]:
+        self.check()  # a game may set its fields at any time
+        rows = []
+        for each in self.buttons:
+            if isinstance(each, str):
+                rows += self._rows_from(each, world, entity)
+            else:
+                rows.append(Row(each, self.shows, is_data=False))
+        return rows
+
+    def check(self) -> None:
         check_shows(self)
-        if len(BUTTON_ACTIONS) < MOST_ACTIONS:
-            BUTTON_ACTIONS.add(self.action)
+        name = type(self).__name__
+        for each in self.buttons:
+            if isinstance(each, str) and self.shows:
+                check_field(self, self.shows, each)
+            elif isinstance(each, str):
+                raise MienError(
+                    f"A {name} takes Buttons, not {each!r:.60}. "
+                    "For the rows in a field of that name, it needs shows=ItsClass."
+                )
+            elif isinstance(each, Button | Field):
+                Row(each, self.shows, is_data=False).check()
+            else:
+                raise MienError(f"A {name} takes Buttons, one by one, not {each!r:.60}.")
 
-    __post_load__ = __post_init__
+    def _rows_from(self, name: str, world: World, entity: Entity) -> list[Row]:
+        assert self.shows
+        shown = shown_by(world, entity, self, self.shows)
+        found = [] if shown is None else read_field(self, shown, name)
+        is_ordered = isinstance(found, Iterable) and not isinstance(found, str | set | frozenset)
+        listed: list[Any] = list(found) if is_ordered else [None]
+        if not all(isinstance(each, Button | Field) for each in listed):
+            raise MienError(
+                f"{self.shows.__name__}.{name} has the rows of a {type(self).__name__}, so it is a "
+                f"list of Buttons, not {brief(listed if is_ordered else found, 60)}."
+                + (" Put @property above it." if callable(found) else "")
+            )
+        rows = [Row(each, self.shows, is_data=True) for each in listed]
+        for row in rows:
+            row.check()
+        return rows
+
+
+def _joined(listed: Sequence[Any], more: Iterable[Any] | str) -> list[Button | Field | str]:
+    return [*listed, *([more] if isinstance(more, str) else more)]
 
 
 @dataclass(slots=True, init=False)
-class Menu:
+class Menu(_Listed):
     """A column of buttons, which the mouse, the arrows, Enter and a gamepad work."""
 
-    buttons: list[Button]
+    #: A name stands for the rows in that field or property of the component that it `shows`.
+    buttons: list[Button | Field | str]
     title: str = ""
     #: Its place in the window, as for a `Text`.
     window: str = "center"
@@ -62,45 +88,99 @@ class Menu:
     toolbar: str | None = None
     #: As a Button's, for the title and for every button that has none.
     shows: type | None = None
-    #: An action for Escape and the gamepad's B to press.
-    back: str | None = None
+    #: An action or an event, for Escape and the gamepad's B.
+    back: object = None
 
     def __init__(
         self,
-        *listed: Button,
+        *listed: Button | Field | str,
         title: str = "",
         window: str = "center",
         toolbar: str | None = None,
         shows: type | None = None,
-        back: str | None = None,
-        buttons: Iterable[Button] = (),
+        back: object = None,
+        buttons: Iterable[Button | Field | str] | str = (),
     ) -> None:
-        self.buttons, self.title, self.window = [*listed, *buttons], title, window
+        self.buttons, self.title, self.window = _joined(listed, buttons), title, window
         self.toolbar, self.shows, self.back = toolbar, shows, back
         self.check()
+
+    @property
+    def heading(self) -> str:
+        return self.title
 
     def check(self) -> None:
         check_choice(self, "window", *PLACES)
         check_choice(self, "toolbar", *EDGES, None)
         check_kind(self, "title", str, "text")
-        check_kind(self, "back", str | None, "the name of an action")
-        check_shows(self)
-        _text(self.title, self.shows)
-        if self.back:
-            BUTTON_ACTIONS.add(self.back)
-        for button in self.buttons:
-            if not isinstance(button, Button):
-                raise MienError(f"A Menu takes Buttons, one by one, not {button!r:.60}.")
-            if shows := button.shows or self.shows:
-                _text(button.label, shows)
-            if isinstance(button.enabled, str):
-                if not shows:
-                    raise MienError(f"To go by {button.enabled!r}, a Button needs shows=ItsClass.")
-                check_field(button, shows, button.enabled)
+        if self.back not in (None, ""):
+            check_action(self, "back")
+        _Listed.check(self)
+        text_of(self.title, self.shows)
+
+
+@dataclass(slots=True, init=False)
+class Say(_Listed):
+    """A dialogue box at the bottom of the window, with its answers.
+
+    With no buttons, going on sends `Next()`. A long text goes on to more pages.
+    """
+
+    __files__ = ("portrait",)
+
+    text: str
+    #: The answers, as for a `Menu`.
+    buttons: list[Button | Field | str]
+    speaker: str = ""
+    #: An image's file, or a name in the view's art.
+    portrait: str | None = None
+    #: A component's class, whose fields fill in the text, the speaker and the answers.
+    shows: type | None = None
+
+    def __init__(
+        self,
+        text: str,
+        *listed: Button | Field | str,
+        speaker: str = "",
+        portrait: str | None = None,
+        shows: type | None = None,
+        buttons: Iterable[Button | Field | str] | str = (),
+    ) -> None:
+        self.text, self.buttons = text, _joined(listed, buttons)
+        self.speaker, self.portrait, self.shows = speaker, portrait, shows
+        self.check()
+
+    @property
+    def heading(self) -> str:
+        return self.text
+
+    def rows(self, world: World, entity: Entity) -> list[Row]:
+        """With no answers, it has one that is not drawn."""
+        return _Listed.rows(self, world, entity) or [GO_ON]
+
+    def check(self) -> None:
+        check_kind(self, "text", str, "text")
+        check_kind(self, "speaker", str, "text")
+        check_kind(self, "portrait", str | None, "an image's file, or a name in the view's art")
+        _Listed.check(self)
+        text_of(self.text, self.shows)
+        text_of(self.speaker, self.shows)
+
+
+GO_ON = Row(Button("", Next()), None, is_data=False)
+
+
+class _ReadyMade(HasRows):
+    """The view works its other rows, so the world knows only of the last."""
+
+    __slots__ = ()
+
+    def rows(self, world: World, entity: Entity) -> list[Row]:
+        return [Row(Button("Back", "back"), None, is_data=False)]
 
 
 @dataclass(frozen=True, slots=True)
-class Options:
+class Options(_ReadyMade):
     """A ready-made menu of volumes, full screen, language and keys. Leaving it presses "back"."""
 
     title: str = translatable("Options")
@@ -110,7 +190,7 @@ class Options:
 
 
 @dataclass(frozen=True, slots=True)
-class SaveSlots:
+class SaveSlots(_ReadyMade):
     """A ready-made menu that loads the view's world, or with `saving=True`, saves it.
 
     It then presses "loaded" or "saved". Its last button presses "back".
@@ -126,45 +206,6 @@ class SaveSlots:
         check_kind(self, "saving", bool, "True or False")
         check_kind(self, "note", str, "text")
         check_shows(self)
-        _text(self.note, self.shows)
+        text_of(self.note, self.shows)
         if type(self.count) is not int or not 1 <= self.count <= 1000:
             raise MienError(f"SaveSlots.count is from 1 to 1,000, not {brief(self.count)}.")
-
-
-def filled_in(
-    world: World, entity: Entity, user: object, words: str, shows: type | None, translate: Translate
-) -> str:
-    """Empty while the component that it shows is parked."""
-    if shows is None:
-        return translate(str(words))
-    shown = shown_by(world, entity, user, shows)
-    return "" if shown is None else _text(words, shows).filled_in(shown, translate)
-
-
-def is_enabled(world: World, entity: Entity, menu: Menu, button: Button) -> bool:
-    if not (isinstance(button.enabled, str) and (shows := button.shows or menu.shows)):
-        return bool(button.enabled)
-    shown = shown_by(world, entity, button, shows)
-    return shown is not None and bool(read_field(button, shown, button.enabled))
-
-
-def player_of(world: World, entity: Entity) -> int:
-    """A menu presses for the player whose Input its entity has, or an owner. Or else for 1."""
-    own = (world.get(it, Input) for it in with_owners(world, entity) if world.has(it, Input))
-    return next((keys.player for keys in own), None) or 1
-
-
-def offered(world: World) -> list[tuple[int, str]]:
-    """What the menus can press now: each player and action."""
-    found = []
-    for entity, menu in world.query(Menu):
-        actions = [it.action for it in menu.buttons if is_enabled(world, entity, menu, it)]
-        found += [(player_of(world, entity), it) for it in (*actions, menu.back) if it]
-    for entity, _ in (*world.query(Options), *world.query(SaveSlots)):
-        found.append((player_of(world, entity), "back"))
-    return found
-
-
-@lru_cache(1024)
-def _text(words: str, shows: type | None) -> Text:
-    return Text(words, shows=shows)

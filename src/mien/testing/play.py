@@ -12,10 +12,9 @@ from mien.history import Recorder, Replay
 from mien.saves import dumps, loads
 from mien.saves.files import FilePath
 from mien.scene import Input
-from mien.scene.menus import offered
 from mien.testing.coverage import Coverage
 from mien.testing.scripts import Bot, Move, Script, described, random_moves, shrunk
-from mien.world import Snapshot, World, drift
+from mien.world import Snapshot, World, drift, feed_choice
 
 #: How many ticks may be played to shrink an input.
 SHRINKING_TICKS = 60_000
@@ -48,7 +47,7 @@ def assert_survives_play(
     Each player who has an `Input` gets moves of their own. `bot(world)` returns actions for
     player 1 to hold, or a `Click`. It leads for a while, and then takes turns with chance.
     `pointer` is a width and height in which to move the mouse, and each press is then a click too.
-    It also presses the buttons of any `Menu`.
+    It may call `choose` too. Chance also presses the rows of any `Menu` or `Say`.
     """
     __tracebackhide__ = True
     names = [actions] if isinstance(actions, str) else list(actions)
@@ -204,15 +203,12 @@ class _Player:
     def _step(self, world: World, move: Move, script: Script, when: str = "") -> None:
         if not world.has(world.resources, Input):
             world.add(world.resources, Input())
-        actions = dict(move.held)
-        if move.button and move.button not in offered(world):  # shrinking has closed its menu
-            actions.pop(move.button, None)
+        for press in move.presses:
+            feed_choice(world, press.choice)
         for _, keys in world.query(Input):
             if keys.player:
-                held = {name: it for (who, name), it in actions.items() if who == keys.player}
-                new = [
-                    it for it in held if it not in keys.held and (keys.player, it) != move.button
-                ]
+                held = {name: it for (who, name), it in move.held.items() if who == keys.player}
+                new = [it for it in held if it not in keys.held]
                 clicks = [(name, move.pointer) for name in new] if move.pointer else []
                 keys.feed(held, clicks=clicks, pointer=move.pointer)
         with _failing(RAISED + when, world, script):

@@ -67,4 +67,5 @@ def assert_rolls_back(
 
 def _input(move: Move, player: int) -> PlayerInput:
     held = {name: it for (who, name), it in move.held.items() if who == player}
-    return PlayerInput(held, move.pointer)
+    own = (press.choice[1:] for press in move.presses if press.choice.player == player)
+    return PlayerInput(held, move.pointer, choice=next(own, None))

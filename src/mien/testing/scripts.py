@@ -3,21 +3,32 @@
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby, product
+from operator import attrgetter
 from random import Random
 from typing import NamedTuple
 
-from mien.scene.menus import offered
-from mien.world import Click, Input, World, strengths_of
+from mien.scene import Field
+from mien.scene.choosing import Offer, offers
+from mien.world import Choice, Click, Input, World, strengths_of
 
 #: About how many times a game is saved, and the fraction of those saves that a new world loads.
 SAVES, LOADS = 80, 1 / 3
 #: While shrinking, building a world counts as playing this many ticks.
 BUILD_TICKS = 20
-Bot = Callable[[World], Collection[str] | Click]
+#: What is typed into a Field, cut to its length.
+TYPED = "", " ", "Ann", "0", "-1", "{gold}", '"%s\\', "Zoë 李", "W" * 100
+Bot = Callable[[World], Collection[str] | Click | None]
 
 
 #: A player, and the name of an action.
 Action = tuple[int, str]
+
+
+class Press(NamedTuple):
+    """Of a menu's row. If shrinking has closed that menu, the world drops it."""
+
+    choice: Choice
+    words: str
 
 
 class Move(NamedTuple):
@@ -26,8 +37,7 @@ class Move(NamedTuple):
     #: Whether the world is saved after this move's tick, and whether a new world loads that save.
     saves: bool
     loads: bool
-    #: The one of `held` that is a menu's button, and so counts only while a menu offers it.
-    button: Action | None = None
+    presses: tuple[Press, ...] = ()
 
 
 Script = list[Move]
@@ -76,20 +86,55 @@ def random_moves(
             place = random.uniform(0, pointer[0]), random.uniform(0, pointer[1])
         saves = random.random() < min(SAVES / ticks, 0.2)
         before, strengths = strengths, dict.fromkeys(held, 1.0)
+        presses: list[Press] = []
         if bot and is_bots_turn:
-            chosen = bot(world)
+            chosen = _ask(bot, world, presses)
             if isinstance(chosen, Click):
                 place = chosen.point
                 must_let_go = (1, chosen.action) in before  # or it would be no new click
                 chosen = [] if must_let_go else chosen.action
             strengths = {action: 1.0 for action in held if action[0] != 1}
             strengths |= {(1, name): it for name, it in strengths_of(chosen).items()}
-        buttons = [it for it in offered(world) if not (is_bots_turn and it[0] == 1)]
-        button = random.choice(buttons) if buttons and random.random() < 0.1 else None
-        if button:
-            strengths[button] = 1.0
+        players = sorted({1, *(keys.player or 1 for _, keys in world.query(Input))})
+        presses += _random_presses(world, random, players[is_bots_turn:])
         loads = saves and random.random() < LOADS
-        yield Move(dict(sorted(strengths.items())), place, saves, loads, button)
+        yield Move(dict(sorted(strengths.items())), place, saves, loads, tuple(presses))
+
+
+def _ask(bot: Bot, world: World, presses: list[Press]) -> Collection[str] | Click:
+    """If it calls `choose`, that is taken back out of the world, and added to `presses`."""
+    shared = world.try_get(world.resources, Input)
+    before = shared.choices if shared else ()
+    chosen = bot(world)
+    if shared := world.try_get(world.resources, Input):
+        new, shared.choices = shared.choices[len(before) :], before
+        for choice in new:
+            same = (it for it in offers(world) if it.choice(world, choice.player)[:4] == choice[:4])
+            presses += [_press(world, it, choice.player, choice.text) for it in same]
+    return () if chosen is None else chosen
+
+
+def _random_presses(world: World, random: Random, players: list[int]) -> list[Press]:
+    """Now and then, one. It may be of a disabled row."""
+    offered = [(it, who) for it in offers(world) for who in players if it.player in (None, who)]
+    if not offered or random.random() >= 0.1:
+        return []
+    (offer, player), text = random.choice(offered), ""
+    if offer.row and isinstance(field := offer.row.control, Field):
+        text = random.choice(TYPED)[: field.most]
+    return [_press(world, offer, player, text)]
+
+
+def _press(world: World, offer: Offer, player: int, text: str) -> Press:
+    label = offer.row.label(world, offer.entity) if offer.row else ""
+    words = f"choose {label!r}" if label else "go on" if offer.row else "go back"
+    if offer.row and isinstance(offer.row.control, Field):
+        words += f" with {text!r}"
+    return Press(offer.choice(world, player, text), words + _whose(player))
+
+
+def _whose(player: int) -> str:
+    return f" (player {player})" if player != 1 else ""
 
 
 def shrunk(script: Script, failing: Callable[[Script], Script | None], ticks: int) -> Script:
@@ -130,6 +175,8 @@ def shrunk(script: Script, failing: Callable[[Script], Script | None], ticks: in
                 for start in range(0, len(script), size):
                     for action in _actions_in(script[start : start + size]):
                         attempt(without([action], start, start + size))
+                    part = [move._replace(presses=()) for move in script[start : start + size]]
+                    attempt([*script[:start], *part, *script[start + size :]])
     return script
 
 
@@ -139,11 +186,12 @@ def _actions_in(script: Script) -> list[Action]:
 
 def described(script: Script, most: int = 20) -> list[str]:
     lines = []
-    for (held, pointer), run in groupby(script, lambda move: (move.held, move.pointer)):
+    for (held, pointer, presses), run in groupby(script, attrgetter("held", "pointer", "presses")):
         words = [
-            name + (f"={it:.2f}" if it != 1 else "") + (f" (player {who})" if who != 1 else "")
+            name + (f"={it:.2f}" if it != 1 else "") + _whose(who)
             for (who, name), it in held.items()
         ]
+        words += [press.words for press in presses]
         count = len(list(run))
         duration = "1 tick" if count == 1 else f"{count} ticks"
         place = " at {:.0f}, {:.0f}".format(*pointer) if pointer else ""

@@ -2,7 +2,8 @@
 
 A file imports only from the rows below its own, and other packages only what is imported here.
 
-    derived, inner, input   built on the World
+    feeding
+    derived, inner          built on the World
     world                   the public face, which makes commands
     tick, watching
     engine                  carries commands out, in order
@@ -12,6 +13,7 @@ A file imports only from the rows below its own, and other packages only what is
     data/                   what a world holds. It runs nothing.
 """
 
+from mien.world.data.choices import MOST_TYPED, Choice, Choosable
 from mien.world.data.commands import (
     Add,
     ChangeState,
@@ -24,29 +26,19 @@ from mien.world.data.commands import (
 )
 from mien.world.data.contents import Contents
 from mien.world.data.effects import Dated, Effect, Ongoing, Timed
+from mien.world.data.input import HALF_WAY, Actions, Click, Drag, Input, held, pressed, strengths_of
 from mien.world.data.listener import Listener
 from mien.world.data.match import Left, Match
 from mien.world.data.options import Migration
 from mien.world.data.owners import Owner
+from mien.world.data.pause import Pause
 from mien.world.data.player_input import PlayerInput
 from mien.world.data.rooms import RoomKey
 from mien.world.data.sharing import Place, pairs_in, refuse_shared
 from mien.world.data.snapshot import Snapshot, difference, drift
 from mien.world.derived import Derived
+from mien.world.feeding import feed, feed_all, feed_choice, inputs_of
 from mien.world.inner import Internals, internals
-from mien.world.input import (
-    HALF_WAY,
-    Actions,
-    Click,
-    Drag,
-    Input,
-    feed,
-    feed_all,
-    held,
-    inputs_of,
-    pressed,
-    strengths_of,
-)
 from mien.world.systems import System
 from mien.world.transitions.calls import Absent
 from mien.world.world import World, despawn

@@ -10,15 +10,18 @@ from typing import Any, TypeVar
 
 from mien.chart.signature import Signature
 from mien.codec import Copier, Sets, reorder_sets
+from mien.entity import Entity
 from mien.errors import first_of
 from mien.machines import Charts, StateTable
 from mien.store import Patch, Store
 from mien.world.data import commands
+from mien.world.data.choices import Choice
 from mien.world.data.commands import Command, CommandQueue
 from mien.world.data.contents import Contents
 from mien.world.data.options import SaveSchema
 from mien.world.data.world_data import WorldData
 from mien.world.operations.attaching import attach, detach
+from mien.world.operations.choosing import judge, own_player
 from mien.world.operations.conditions import Conditions
 from mien.world.operations.despawning import delete, despawn, forget_all, reconcile
 from mien.world.operations.edits import add, remove, replace_each
@@ -179,6 +182,12 @@ class Engine(WorldData):
     def arguments(self, function: Signature, entity: int) -> list[Any]:
         return arguments(self, function, entity, None)
 
+    def own_player(self, entity: Entity) -> int | None:
+        return own_player(self, entity)
+
+    def judge(self, choice: Choice) -> object:
+        return judge(self, choice)
+
     # The whole world.
 
     def prepare_to_read(self, doing: str) -> None:
@@ -253,6 +262,7 @@ class Engine(WorldData):
         self.reserved.clear()
         self.sharing.suspects.clear()
         self.tick, self.resources = contents.tick, contents.resources
+        self.paused_steps = contents.paused_steps
         self.resource_types = contents.resource_types | self.schema.resource_types
         self.random.setstate(contents.random)
         if restoring:  # watchers see every component removed, even one that comes straight back

@@ -10,6 +10,7 @@ from mien.chart.signature import Signature
 from mien.codec import Sets
 from mien.entity import Entity
 from mien.machines import Charts, MachineState, StateTable
+from mien.world.data.choices import Choice
 from mien.world.data.commands import Command
 from mien.world.data.contents import Contents
 from mien.world.data.listener import Listener
@@ -56,6 +57,15 @@ class Internals(Protocol):
 
     def column(self, cls: type) -> Mapping[int, Any]:
         """By entity, the live components of one type."""
+
+    def pauses(self) -> list[tuple[Entity, str | None]]:
+        """For each live `Pause`, the entity and the machine whose state holds it, if any does."""
+
+    def own_player(self, entity: Entity) -> int | None:
+        """The player whose menu this entity's would be. None if it would hear them all."""
+
+    def judge(self, choice: Choice) -> object:
+        """The event or the action's name that a choice would give now, or None."""
 
     def state_of(self, entity: int) -> MachineState:
         """Or an error that says why it has none."""

@@ -7,6 +7,7 @@ from typing import Any
 from mien.chart.signature import Parameter, Signature
 from mien.errors import MienError, add_note, log, name_of
 from mien.store import Query, QuerySignature, as_processor, process_method
+from mien.world.data.pause import Pause
 from mien.world.data.world_data import PerWorld, WorldData
 
 
@@ -22,6 +23,8 @@ class System:
         self.resources: list[Parameter] = []
         #: For each parameter, a function that gives its value.
         self._suppliers: list[Callable[[], object]] = []
+        #: A `Pause` parameter makes it run in pauses, and unless that is optional, only then.
+        self.runs_in_ticks, self.runs_in_pauses = True, False
         self._warned = False
         self._call: Callable[..., object]
         if run := as_processor(system, 1 / data.rate):
@@ -48,6 +51,9 @@ class System:
                 "A query's rows have the entities, and world.dt has the time step."
             )
         (cls,) = parameter.types
+        if cls is Pause:
+            self.runs_in_ticks, self.runs_in_pauses = parameter.optional, True
+            return lambda: Pause() if data.is_paused else None
         if issubclass(cls, PerWorld):
             derived = cls.of(data.world())
             return lambda: derived

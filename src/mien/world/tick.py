@@ -1,13 +1,17 @@
 """One tick: the systems, the clock, and then the changes of state. docs/world.md has the order."""
 
 import gc
+from collections.abc import Iterable
 from time import perf_counter
 
 from mien.chart.graph import Goal
 from mien.errors import MienError, log
 from mien.store import switch_to
 from mien.world.data.commands import Cause, ChangeState, Command, Despawn, Send, SendAll
+from mien.world.data.input import Input
+from mien.world.data.pause import Pause
 from mien.world.engine import Engine
+from mien.world.operations.choosing import take_choices
 from mien.world.operations.despawning import reconcile
 from mien.world.operations.triggers import fire_timers
 
@@ -39,14 +43,18 @@ def _tick(engine: Engine) -> None:
     try:
         gc.disable()
         queue.busy = queue.ticking = engine.interrupted = True
-        if ticked := run_systems(engine):
+        _begin(engine)
+        if not (ticked := run_systems(engine)):
+            deliver_external_events(engine)
+        elif engine.is_paused:
+            _end_paused_step(engine)
+        else:
             engine.tick += 1
             engine.conditions.refresh()
-        deliver_external_events(engine)
-        if ticked:
+            deliver_external_events(engine)
             engine.conditions.scan()
             engine.settle()
-            fire_due_timers(engine)
+            fire_due_timers(engine, engine.states.timers.due_by(engine.tick))
         engine.store.clear_dead()
         engine.just_entered.clear()  # before `check_sharing` refreshes the conditions
         try:
@@ -55,12 +63,49 @@ def _tick(engine: Engine) -> None:
             queue.errors.append(error)
         engine.interrupted = False
     finally:
-        queue.busy = queue.ticking = queue.in_systems = False
+        queue.busy = queue.ticking = queue.in_systems = engine.is_paused = False
         engine.just_entered.clear()
         if was_collecting:
             gc.enable()
     if engine.listeners or queue.errors or queue.after_tick:
         engine.come_to_rest(ticked)
+
+
+def _begin(engine: Engine) -> None:
+    """Take the presses of menus. The step is a paused one if a Pause is live before or after."""
+    engine.queue.in_systems = True
+    _catch_up(engine)
+    engine.is_paused = _has_pause(engine)
+    if (shared := engine.resource(Input)) and (shared.choices or shared.has_tapped):
+        engine.queue.in_systems = False
+        try:
+            take_choices(engine, shared, engine.settle)
+        except Exception as error:  # as from the property that has a menu's rows
+            engine.queue.errors.append(error)
+        _catch_up(engine)
+        engine.is_paused |= _has_pause(engine)
+
+
+def _has_pause(engine: Engine) -> bool:
+    return Pause in engine.store.kinds() and bool(engine.pauses())
+
+
+def _end_paused_step(engine: Engine) -> None:
+    """Time passes only for the machines that hold a Pause."""
+    engine.paused_steps += 1
+    going: dict[int, set[str]] = {}
+    for entity, machine in engine.pauses():
+        if machine:
+            going.setdefault(entity, set()).add(machine)
+    for holder, machines in going.items():
+        engine.states.put(engine.states[holder].after_paused_step(machines, engine.tick))
+    deliver_external_events(engine)
+    for holder, machines in going.items():
+        engine.conditions.scan_paused(holder, machines)
+    engine.settle()
+    fire_due_timers(engine, going)
+    for keys in engine.column(Input).values():  # or the press that closes a bag would also jump
+        keys.waiting = {}
 
 
 def run_systems(engine: Engine) -> bool:
@@ -69,15 +114,16 @@ def run_systems(engine: Engine) -> bool:
     queue.in_systems = True
     if engine.costs:
         engine.costs.clear()
-    _catch_up(engine)
     place: tuple[int, ...] = ()
-    kinds = engine.store.kinds()
+    kinds, is_paused = engine.store.kinds(), engine.is_paused
     for system in engine.schedule.systems:
         # If one has been put in before the last to run, that one comes round again.
         if system.place <= place:
             continue
         place = system.place
         if system.kinds and kinds.isdisjoint(system.kinds):
+            continue
+        if not (system.runs_in_pauses if is_paused else system.runs_in_ticks):
             continue
         started = perf_counter() if engine.costs is not None else 0.0
         engine.phase += 1
@@ -141,8 +187,8 @@ def _deliver_together(engine: Engine, command: SendAll) -> None:
         (queue.writes if isinstance(waiting[0], Despawn) else queue.internal_events).append(waiting)
 
 
-def fire_due_timers(engine: Engine) -> None:
-    for entity in engine.states.timers.due_by(engine.tick):
+def fire_due_timers(engine: Engine, entities: Iterable[int]) -> None:
+    for entity in entities:
         try:
             while fire_timers(engine, entity):
                 engine.settle()

@@ -74,8 +74,13 @@ class World:
 
     @property
     def tick(self) -> int:
-        """How many ticks are done."""
+        """How many ticks are done. It stays as it is during a `Pause`."""
         return self._engine.tick
+
+    @property
+    def steps(self) -> int:
+        """How often the world has been stepped, pauses included."""
+        return self._engine.steps
 
     @property
     def dt(self) -> float:
@@ -346,7 +351,7 @@ class World:
         return node if node in current.configuration.members else None
 
     def time_in(self, entity: Entity, state: State | str) -> float:
-        """Seconds since an active state was entered, not counting time away before a `resume()`."""
+        """Seconds since an active state was entered, less pauses and any time away from it."""
         current = self._engine.state_of(entity)
         node = current.chart.find(state)
         if node not in current.configuration.members:

@@ -69,7 +69,7 @@ class _Listener:
         self._once = Once(world)
         self._stop_watching = world.watch(Sound, self._added, self._removed)
         # If the game is only starting, its first sounds are still due.
-        self._due = {sound: None for _, sound in world.query(Sound) if world.tick == 0}
+        self._due = {sound: None for _, sound in world.query(Sound) if world.steps == 0}
 
     def take(self) -> list[Sound]:
         internals(self._world).sync()

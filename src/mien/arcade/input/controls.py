@@ -17,7 +17,7 @@ from mien.arcade.input.pointer import Pointer
 from mien.errors import MienError, log, suggest
 from mien.saves.files import FilePath
 from mien.scene import Input
-from mien.scene.menus import BUTTON_ACTIONS
+from mien.scene.rows import BUTTON_ACTIONS
 from mien.world import Actions, World
 
 _ALL = WeakSet["Controls"]()

@@ -36,7 +36,7 @@ class Mouse:
 class _LastFeed:
     """One player in one world, at the last feed."""
 
-    tick: int | None = None
+    steps: int | None = None
     #: The actions held at that feed, and those held at the last tick that the world ran.
     held: frozenset[str] = frozenset()
     seen: frozenset[str] = frozenset()
@@ -70,13 +70,13 @@ class Feeder:
                 groups[EVERYONE] = [shared]
             for player, inputs in groups.items():
                 fed = self._fed.setdefault(world, defaultdict(_LastFeed))[player]
-                is_paused = fed.tick in (None, world.tick)
+                is_paused = fed.steps in (None, world.steps)
                 is_any_paused |= is_paused
                 now = players.get(player, everyone)
                 if world is screens:
                     now = now._replace(mouse=now.window_mouse)
                 _feed(inputs, now, fed, is_paused, has_screen_changed)
-                fed.tick = world.tick
+                fed.steps = world.steps
                 all_fed += inputs
         if everyone.pressed and is_any_paused and len(worlds) > 1:  # observing slows transitions
             self._stops = [world.observe(self._changes.append) for world in worlds]

@@ -22,7 +22,7 @@ from mien.arcade.menus.slots import Slots
 from mien.entity import Entity
 from mien.errors import MienError
 from mien.scene import Menu, Options, SaveSlots
-from mien.scene.menus import filled_in, player_of
+from mien.scene.rows import filled_in
 from mien.scene.words import Words
 from mien.world import World, internals
 
@@ -159,7 +159,7 @@ class Menus:
 
     def _presser(self, world: World, entity: Entity) -> Press:
         def press(action: str) -> None:
-            self._controls_of(player_of(world, entity)).tap(action)
+            self._controls_of(internals(world).own_player(entity) or 1).tap(action)
             self.has_pressed = True
 
         return press

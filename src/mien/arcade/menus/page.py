@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mien.entity import Entity
 from mien.scene import Menu
-from mien.scene.menus import filled_in, is_enabled
+from mien.scene.rows import filled_in
 from mien.scene.words import Words
 from mien.world import World
 
@@ -41,15 +41,14 @@ class Page(NamedTuple):
 
 
 def page_of(world: World, entity: Entity, menu: Menu, press: Press) -> Page:
-    menu.check()  # a game may set its fields at any time
     translate = Words.of(world).translate
     rows = [
         Row(
-            filled_in(world, entity, button, button.label, button.shows or menu.shows, translate),
-            partial(press, button.action) if is_enabled(world, entity, menu, button) else None,
-            button.icon,
+            row.label(world, entity, translate),
+            partial(press, row.control.action) if row.is_enabled(world, entity) else None,
+            row.control.icon,
         )
-        for button in menu.buttons
+        for row in menu.rows(world, entity)
     ]
     return Page(
         filled_in(world, entity, menu, menu.title, menu.shows, translate),

@@ -50,6 +50,7 @@ def _show(value: object) -> str:
 def _world_facts(contents: Contents) -> dict[str, Any]:
     return {
         "the tick": contents.tick,
+        "world.steps": contents.tick + contents.paused_steps,
         "the next entity id": contents.next_id,
         "the resources' entity": contents.resources,
         "world.random": contents.random,

@@ -35,6 +35,7 @@ class Contents:
     resource_types: set[type]
     #: The parked entities, which are in none of the above.
     rooms: Rooms = field(default_factory=Rooms)
+    paused_steps: int = 0
     #: The entities and machines that a migration has put in a final state, which have to end.
     finished: list[tuple[int, str]] = field(default_factory=list)
     #: Fields to set on live components, once it is certain that these contents will be used.

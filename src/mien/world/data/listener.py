@@ -44,8 +44,8 @@ class Listener:
     def after_match(self) -> None:
         pass
 
-    def before_rollback(self, tick: int) -> None:
-        """A session is about to go back to this tick. That is no load."""
+    def before_rollback(self, steps: int) -> None:
+        """A session is about to go back to this `world.steps`. That is no load."""
 
     def after_true_ticks(
         self, inputs: list[list[PlayerInput]], after: Snapshot | None, was_edited: bool

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from mien.world.data.choices import Choice
 from mien.world.data.listener import Listener
 from mien.world.data.player_input import PlayerInput
 from mien.world.data.snapshot import Snapshot
@@ -14,6 +15,9 @@ class Match:
     last_true_world: Snapshot
     #: The inputs of each true tick since then.
     true_inputs: list[list[PlayerInput]] = field(default_factory=list)
+    #: This computer's player, and their presses of menus' rows that have yet to be sent.
+    player: int = 0
+    choices: list[Choice] = field(default_factory=list)
     #: Whether the session is at work. At any other time, the world refuses to be changed.
     is_stepping: bool = False
     #: Whether a view steps the session, so that its screens' `world.step()` must do nothing.

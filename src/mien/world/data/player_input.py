@@ -4,9 +4,12 @@ from typing import Annotated, Self
 
 from msgspec import Meta, Struct
 
+from mien.world.data.choices import MOST_TYPED
+
 Name = Annotated[str, Meta(max_length=100)]
 Number = Annotated[float, Meta(ge=-1e12, le=1e12)]
 Point = tuple[Number, Number]
+Whole = Annotated[int, Meta(ge=-1, le=2**53)]
 
 
 class PlayerInput(Struct, frozen=True, array_like=True, omit_defaults=True):
@@ -18,6 +21,8 @@ class PlayerInput(Struct, frozen=True, array_like=True, omit_defaults=True):
     pressed: tuple[Name, ...] = ()
     clicks: tuple[tuple[Name, Point], ...] = ()
     drags: tuple[tuple[Name, Point, Point], ...] = ()
+    #: The press of a menu's row: a `Choice`, without its player.
+    choice: tuple[Whole, Whole, Whole, Annotated[str, Meta(max_length=MOST_TYPED)]] | None = None
 
     def continued(self) -> Self:
         """The next tick's, if the player does nothing new."""

@@ -19,8 +19,8 @@ class Snapshot:
         self, contents: Contents, random: Random, rate: float, sets: Sets | None = None
     ) -> None:
         """It takes over the contents, and copies their components."""
-        #: The world's tick when it was taken.
-        self.tick = contents.tick
+        #: The world's `tick` and `steps` when it was taken.
+        self.tick, self.steps = contents.tick, contents.tick + contents.paused_steps
         self._rate = rate
         with no_collection():
             self._columns = PackedColumns(contents.columns, random, "save", sets)
@@ -39,7 +39,8 @@ class Snapshot:
     def checksum(self) -> int:
         """A number that equal worlds share, in any process. It covers all that a save does."""
         rest, states = self._rest, self._rest.states
-        whole = rest.tick, float(self._rate), rest.next_id, rest.resources, self._random[1:]
+        time = self.tick, self.steps, float(self._rate)
+        whole = *time, rest.next_id, rest.resources, self._random[1:]
         with no_collection():
             machines = sum(map(state_checksum, states.values())), rooms_checksum(rest.rooms)
             parts = whole, self._entities, [it % 2**64 for it in machines]
@@ -58,6 +59,7 @@ class Snapshot:
             rest.resources,
             set(rest.resource_types),
             rest.rooms.copy(random),
+            rest.paused_steps,
         )
 
     def contents_for(self, charts: Charts, random: Random) -> Contents:

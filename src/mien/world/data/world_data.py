@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Iterable, Mapping
+from operator import itemgetter
 from typing import Any, Self
 
 from mien.chart.chart import Chart
@@ -18,6 +19,7 @@ from mien.world.data.listener import Listener
 from mien.world.data.match import Match
 from mien.world.data.options import SaveSchema
 from mien.world.data.owners import Owner, Owners, has_left, is_kept
+from mien.world.data.pause import Pause
 from mien.world.data.rooms import Rooms
 from mien.world.data.sharing import Sharing
 
@@ -51,6 +53,8 @@ class WorldData:
         # What a save holds.
         self.store, self.rooms = store, Rooms()
         self.tick, self.random = 0, random.Random(seed)
+        #: How many steps have been spent in pauses.
+        self.paused_steps = 0
         self.states = StateTable((), self.tick)
         #: The entity that holds the resources, and every type that counts as one.
         self.resources: Entity | None = None
@@ -58,6 +62,8 @@ class WorldData:
 
         # Work that is under way.
         self.queue = CommandQueue()
+        #: Whether the step that is under way is a paused one. That is settled as it begins.
+        self.is_paused = False
         #: Entities that have their ids, and whose Spawn is waiting, with their charts.
         self.reserved: dict[int, Chart | None] = {}
         #: By entity, the paths of states that began during this tick, so that no system saw them.
@@ -86,6 +92,10 @@ class WorldData:
     @property
     def rate(self) -> float:
         return self.charts.rate
+
+    @property
+    def steps(self) -> int:
+        return self.tick + self.paused_steps
 
     @property
     def busy(self) -> bool:
@@ -128,6 +138,17 @@ class WorldData:
 
     def resource(self, cls: type) -> Any:
         return self.store.by_entity.get(self.resources or 0, _NOTHING).get(cls)
+
+    def pauses(self) -> list[tuple[Entity, str | None]]:
+        """For each live `Pause`, the entity and the machine whose state holds it, if any does."""
+        found: list[tuple[Entity, str | None]] = []
+        for entity in sorted(filter(self.alive, self.store.column(Pause))):
+            state, slots = self.states.declarer(entity, Pause) or (None, [])
+            if state and (slot := next(filter(state.is_live, slots), None)):
+                found.append((state.entity, slot.nodes[0].machine))
+            else:
+                found.append((Entity(entity), None))
+        return sorted(found, key=itemgetter(0))
 
     def processors(self) -> list[Any]:
         return self.store.visit(registered_processors)
@@ -213,6 +234,7 @@ class WorldData:
             self.resources,
             set(self.resource_types),
             self.rooms.copy(self.random),
+            self.paused_steps,
         )
 
     def _check_owner(self, entity: int, owner: Owner) -> None:

@@ -5,7 +5,7 @@ store says which entities it has written to, as it does for a query, and their r
 once a tick. So the rows hold just the states that the systems saw.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from contextlib import suppress
 from functools import partial
 from itertools import chain
@@ -130,6 +130,18 @@ class Conditions:
             self._settle()
             self._invalidate()
 
+    def scan_paused(self, entity: int, machines: Container[str]) -> None:
+        """The same, for only these machines of one entity. It needs no rows."""
+        if state := self._data.live_state(entity):
+            polled = state.configuration.polled
+            try:
+                self._choose(
+                    state, {it: False for it in polled if it.source.machine not in machines}
+                )
+            except Exception as error:
+                self._data.queue.errors.append(error)
+            self._settle()
+
     def _invalidate(self) -> None:
         """An entity that has changed during the tick has rows that are out of date.
 
@@ -206,8 +218,10 @@ class Conditions:
 
     def _ask(self, entity: int, edge: Edge) -> bool:
         data = self._data
-        if edge.period > 1 and (data.tick + _turn(entity, edge.period)) % edge.period:
-            return False
+        if edge.period > 1:
+            now = data.steps if data.is_paused else data.tick
+            if (now + _turn(entity, edge.period)) % edge.period:
+                return False
         if not data.alive(entity):
             return False
         is_free = not (edge.yields_to and is_outranked(data, entity, edge))
@@ -258,7 +272,8 @@ class Conditions:
 
         def enabled(edge: Edge) -> bool:
             if edge not in answers:
-                seen = state.since(edge.source) < data.tick and edge.source.path not in just_entered
+                is_old = data.is_paused or state.since(edge.source) < data.tick
+                seen = is_old and edge.source.path not in just_entered
                 answers[edge] = seen and self._ask(state.entity, edge)
             return answers[edge]
 
@@ -279,7 +294,7 @@ class Conditions:
     def _fire(self, state: MachineState, plan: Plan) -> None:
         edge = plan.edges[0]
         perform(self._data, state.entity, plan)
-        if state.since(edge.source) == self._data.tick - 1:
+        if state.since(edge.source) == self._data.tick - 1 and not self._data.is_paused:
             self._flicker.count(state.entity, edge)
 
 

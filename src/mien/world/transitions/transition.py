@@ -62,6 +62,8 @@ def perform(data: WorldData, entity: int, plan: Plan, event: object = None) -> N
         _change_each(store, state, plan, arriving)
     if originals:
         data.sharing.release(state, plan.storing, originals)
+    if data.is_paused:  # with the tick standing still, only this tells a new state from an old
+        data.just_entered.setdefault(entity, set()).update(node.path for node in plan.enters)
     if plan.resumed:
         _note_resumed(data, entity, plan, arriving)
     if handover:

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple, Self
 from mien.codec import CODECS, Codec
 from mien.errors import MienError, brief
 from mien.maths import Point
-from mien.world.data.player_input import PlayerInput
-from mien.world.world import World
+from mien.world.data.choices import Choice
 
 #: An action is held from this strength up.
 HALF_WAY = 0.5
@@ -113,6 +112,12 @@ class Input:
     drags: tuple[Drag, ...] = ()
     #: The drags that are under way, which end at the pointer.
     dragging: tuple[Drag, ...] = ()
+    #: In the resource: every player's presses of menus' rows that have yet to be judged.
+    choices: tuple[Choice, ...] = field(default=(), repr=False)
+    #: In the resource: whether the last step pressed an action for one of them.
+    has_tapped: bool = field(default=False, repr=False)
+    #: That action, in each Input that got it, until the next feed or step.
+    tapped: str | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         self._set_actions(*map(action_names, (self.held, self.pressed, self.released)))
@@ -120,7 +125,7 @@ class Input:
 
     def __post_load__(self) -> None:
         if self.player is not None:
-            _check_player(self.player)
+            check_player(self.player)
         self._set_actions(self.held, self.pressed, self.released)  # an old save has frozensets
 
     def _set_actions(self, held: Iterable[str], pressed: Iterable[str], up: Iterable[str]) -> None:
@@ -190,10 +195,24 @@ class Input:
         down = now.difference(self.held) if names is None else set(names)
         down.update(clicked)
         self._set_actions(now, down, down.union(self.held) - now)
+        self.tapped = None
         self.waiting = {action: left - 1 for action, left in self.waiting.items() if left > 1}
         if down:
             self.waiting.update(dict.fromkeys(sorted(down), self.patience))
         return now
+
+    def tap(self, action: str) -> None:
+        """Press an action for one step, on top of those that were last fed."""
+        if action not in self.held:
+            self.tapped = action
+        self._set_actions(self.held | {action}, self.pressed | {action}, self.released)
+        self.waiting[action] = self.patience
+
+    def let_go(self) -> None:
+        """End a `tap`. A feed does too, but a test may step without one."""
+        if self.tapped:
+            up, self.tapped = {self.tapped}, None
+            self._set_actions(self.held - up, self.pressed - up, self.released)
 
     def buffered(self, action: str) -> bool:
         """Whether it was pressed just now or a moment ago, and has not been taken."""
@@ -251,7 +270,7 @@ def _point(given: Point) -> Point:
     return float(x), float(y)
 
 
-def _check_player(player: object) -> None:
+def check_player(player: object) -> None:
     if type(player) is not int or player < 1:
         raise MienError(f"A player is a whole number from 1 up, not {brief(player)}.")
 
@@ -274,43 +293,3 @@ def held(action: str) -> Callable[[Input], bool]:
 
     condition.__name__ = f"held({action})"
     return condition
-
-
-def feed(
-    held: Collection[str],
-    *worlds: World,
-    player: int = 1,
-    pressed: Collection[str] | None = None,
-    clicks: Collection[tuple[str, Point]] = (),
-    drags: Collection[tuple[str, Point, Point]] = (),
-    pointer: Point | None = None,
-) -> None:
-    """Set a player's actions for these worlds' next tick, as a test or a bot does."""
-    for world in worlds:
-        for keys in inputs_of(world, player):
-            keys.feed(held, pressed, clicks=clicks, drags=drags, pointer=pointer)
-
-
-def feed_all(inputs: Iterable[PlayerInput], world: World) -> None:
-    """Feed every player's input for a tick, as a session and its replay do."""
-    _give_resource(world)
-    everyone = [keys for _, keys in world.query(Input)]
-    for player, it in enumerate(inputs, 1):
-        for keys in everyone:
-            if keys.player != player:
-                continue
-            pressed = it.pressed or None
-            keys.feed(it.held, pressed, clicks=it.clicks, drags=it.drags, pointer=it.pointer)
-
-
-def inputs_of(world: World, player: int) -> list[Input]:
-    """A player's. For player 1, a world that lacks the resource is given it."""
-    _check_player(player)
-    if player == 1:
-        _give_resource(world)
-    return [keys for _, keys in world.query(Input) if keys.player == player]
-
-
-def _give_resource(world: World) -> None:
-    if not world.has(world.resources, Input):
-        world.add(world.resources, Input())
