@@ -154,3 +154,16 @@ def test_prelude_has_the_names_of_four_packages_and_does_not_import_arcade():
     assert sum(len(it.__all__) for it in (mien, scene, physics, behaviours)) == len(names) + 2
     code = "from mien.prelude import *; import sys; assert 'arcade' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_system_that_is_required_after_its_class_has_come_and_gone_still_has_to_be_listed():
+    class Sway: ...
+
+    world = World()
+    world.despawn(world.spawn(Sway()))
+    world.step()
+    required_by(Sway, name="sway")(lambda: None)
+    world.step()
+    world.spawn(Sway())
+    with pytest.raises(MienError, match="Add sway"):
+        world.step()

@@ -44,12 +44,15 @@ class Explanation:
     systems: list[str]
     #: How many entities are parked for each of its states.
     kept: dict[str, int] = field(default_factory=dict)
+    #: What holds each live `Pause`.
+    paused_by: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
         active = [
             f"{s.name} ({s.seconds:.2f}s)" for s in self.states if s.depth and s.seconds is not None
         ]
         sections = {
+            "the world is paused by": self.paused_by,
             "live": [f"{show(held.component)} {held.place}".strip() for held in self.live],
             "parked": [f"{show(held.component)} {held.place}" for held in self.parked],
             "kept": [f"{count} parked for {path}" for path, count in self.kept.items()],
@@ -82,14 +85,27 @@ def explain(world: World, entity: Entity) -> Explanation:
         if inner.alive(host)
         for component in sorted(inner.components(host).values(), key=lambda c: type(c).__name__)
     ]
-    systems = [each.name for each in inner.systems if _processes(inner, each, entity)]
+    systems = [each.label for each in inner.systems if _processes(inner, each, entity)]
+    paused_by = pausers(world)
     if state is None:
-        return Explanation(entity, world.tick, [], live, [], [], systems)
+        return Explanation(entity, world.tick, [], live, [], [], systems, {}, paused_by)
     states, parked = _states(world, state), _parked(state)
     why_not = reasons(world, state)
     rooms = sorted(inner.rooms.batches.get(entity, ()))
     kept = {path: inner.rooms.count((entity, path)) for path in rooms}
-    return Explanation(entity, world.tick, states, live, parked, why_not, systems, kept)
+    return Explanation(entity, world.tick, states, live, parked, why_not, systems, kept, paused_by)
+
+
+def pausers(world: World) -> list[str]:
+    """What holds each live `Pause`, such as "entity 3, in trader.greet"."""
+    inner, found = internals(world), []
+    for entity, machine in inner.pauses():
+        where = ""
+        if machine:
+            leaves = inner.states[entity].configuration.leaves
+            where = ", in " + " and ".join(it.path for it in leaves if it.machine == machine)
+        found.append(("the resources" if entity == inner.resources else f"entity {entity}") + where)
+    return found
 
 
 def _states(world: World, state: MachineState) -> list[StateLine]:
@@ -118,6 +134,8 @@ def _parked(state: MachineState) -> list[Held]:
 
 def _processes(inner: Internals, system: System, entity: int) -> bool:
     held = inner.components(entity).keys()
+    if not (system.runs_in_pauses if inner.pauses() else system.runs_in_ticks):
+        return False
     return not system.missing(inner.components(inner.resources or 0)) and any(
         held >= query.required and held.isdisjoint(query.excluded)
         for query in system.queries.values()

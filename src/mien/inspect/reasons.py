@@ -13,7 +13,9 @@ from mien.inspect.values import show
 from mien.machines import NEVER, MachineState
 from mien.world import Absent, World, internals
 
-Status = Literal["event", "time", "false", "held", "outranked", "skipped", "error", "ready"]
+Status = Literal[
+    "event", "time", "false", "held", "outranked", "skipped", "error", "ready", "paused"
+]
 
 
 class Reason(NamedTuple):
@@ -38,6 +40,12 @@ def reasons(world: World, state: MachineState) -> list[Reason]:
     for edge in configuration.edges:
         if found[edge].status in ("ready", "event") and (rival := _rival(state, edge, found)):
             found[edge] = Reason(edge.transition, "outranked", f"outranked by {rival.transition}")
+    pauses = internals(world).pauses()
+    for edge in configuration.edges if pauses else ():
+        if not edge.transition.event and (state.entity, edge.source.machine) not in pauses:
+            reason = found[edge]
+            text = "paused" if reason.status == "ready" else f"paused; {reason.text}"
+            found[edge] = reason._replace(status="paused", text=text)
     for edge in (edge for node in configuration.active for edge in node.edges):
         if blocker := configuration.blocker(edge):
             found[edge] = Reason(edge.transition, "skipped", f"skipped while in {blocker.name}")

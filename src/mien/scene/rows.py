@@ -3,11 +3,13 @@
 import re
 from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
-from types import FunctionType, MethodType, NoneType
+from inspect import isroutine
+from types import NoneType
 from typing import Any, NamedTuple
 
 from mien.chart.events import Done
 from mien.codec import Checksum, explaining
+from mien.codec.hints import signature_of
 from mien.entity import Entity
 from mien.errors import MienError, brief
 from mien.scene.checks import check_field, check_kind, check_shows
@@ -22,7 +24,7 @@ BUTTON_ACTIONS = {"back", "saved", "loaded"}
 MOST_ACTIONS = 10_000
 #: In a `Choice`, the row that stands for a menu's `back`.
 BACK = -1
-_NO_EVENTS = NoneType, bool, int, float, str, list, tuple, dict, set, FunctionType, MethodType, Done
+_NO_EVENTS = NoneType, bool, int, float, str, list, tuple, dict, set, Done
 #: Control codes, breaks of lines and surrogates. `isprintable` varies with Python's version.
 UNTYPABLE = re.compile("[\\x00-\\x1f\\x7f-\\x9f\\u2028\\u2029\\ud800-\\udfff]")
 
@@ -71,7 +73,7 @@ class Field:
 
     def __post_init__(self) -> None:
         check_kind(self, "label", str, "text")
-        if not isinstance(self.kind, type) or self.kind in _NO_EVENTS:
+        if not (isinstance(self.kind, type) and _takes_text(self.kind)):
             raise MienError(
                 f"Field.kind is the class of an event that takes the text, not {brief(self.kind)}."
             )
@@ -182,12 +184,21 @@ def check_action(holder: object, name: str) -> None:
     if isinstance(action, str) and action:
         if len(BUTTON_ACTIONS) < MOST_ACTIONS:
             BUTTON_ACTIONS.add(action)
-    elif type(action) in _NO_EVENTS or isinstance(action, type):
+    elif type(action) in _NO_EVENTS or isinstance(action, type) or isroutine(action):
         hint = f" Write {action.__name__}()." if isinstance(action, type) else ""
         raise MienError(
             f"{type(holder).__name__}.{name} is the name of an action, or an event, "
             f"not {brief(action, 60)}.{hint}"
         )
+
+
+@lru_cache(1024)
+def _takes_text(kind: Any) -> bool:
+    try:
+        signature_of(kind).bind("")
+    except (TypeError, ValueError):
+        return False
+    return kind not in _NO_EVENTS
 
 
 def filled_in(

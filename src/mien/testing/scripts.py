@@ -96,7 +96,7 @@ def random_moves(
             strengths = {action: 1.0 for action in held if action[0] != 1}
             strengths |= {(1, name): it for name, it in strengths_of(chosen).items()}
         players = sorted({1, *(keys.player or 1 for _, keys in world.query(Input))})
-        presses += _random_presses(world, random, players[is_bots_turn:])
+        presses += _random_presses(world, random, players, is_bots_turn)
         loads = saves and random.random() < LOADS
         yield Move(dict(sorted(strengths.items())), place, saves, loads, tuple(presses))
 
@@ -114,9 +114,12 @@ def _ask(bot: Bot, world: World, presses: list[Press]) -> Collection[str] | Clic
     return () if chosen is None else chosen
 
 
-def _random_presses(world: World, random: Random, players: list[int]) -> list[Press]:
-    """Now and then, one. It may be of a disabled row."""
-    offered = [(it, who) for it in offers(world) for who in players if it.player in (None, who)]
+def _random_presses(
+    world: World, random: Random, players: list[int], is_bots_turn: bool
+) -> list[Press]:
+    """Now and then, one. It may be of a disabled row, but not of one that is the bot's to press."""
+    free = [it for it in offers(world) if not (is_bots_turn and it.player in (None, 1))]
+    offered = [(it, who) for it in free for who in players if it.player in (None, who)]
     if not offered or random.random() >= 0.1:
         return []
     (offer, player), text = random.choice(offered), ""

@@ -1,6 +1,7 @@
 """The systems of one world, in order: the game's, and mien's own as components need them."""
 
 from bisect import insort
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from itertools import combinations
@@ -43,6 +44,7 @@ class Schedule:
                 self._listed_ranks.append((place, own.rank))
                 first_listed.setdefault(id(source), own)
         self._listed_count = len(self.systems)
+        self._tell_apart()
         _check_order(first_listed.values())
         self._data.store.subscribe(self)
 
@@ -50,6 +52,8 @@ class Schedule:
         """Refuse to step a world that has a component without its `required_by` system."""
         if self._requirement_count != len(REQUIREMENTS):  # one has been marked since
             self._requirement_count, self._seen = len(REQUIREMENTS), set()
+            self._data.store.unsubscribe(self)  # so that it forgets what `update_for` has said
+            self._data.store.subscribe(self)
             self._see_to_new_kinds()
         for kind, requirement in self._unmet.items():
             if entity := min(self._data.store.column(kind), default=None):
@@ -69,6 +73,17 @@ class Schedule:
 
     def rebuild(self) -> None:
         self._note(self._data.store.kinds())
+
+    def _tell_apart(self) -> None:
+        """Give each system a label of its own. The game's first of a name keeps that name."""
+        count = Counter[str]()
+        for system in sorted(self.systems, key=lambda each: bool(each.kinds)):
+            count[system.name] += 1
+            if count[system.name] > 1:
+                number = count[system.name]
+                system.label = (
+                    f"mien's {system.name}" if system.kinds else f"{system.name} {number}"
+                )
 
     def _note(self, kinds: Iterable[type], entity: int = 0) -> None:
         """Not later than this write, since a system's `Derived` may have to watch the next."""
@@ -93,6 +108,7 @@ class Schedule:
         system.is_listed, system.kinds = False, requirement.kinds
         system.place = next(followers, self._listed_count), *rank
         insort(self.systems, system, key=lambda each: each.place)
+        self._tell_apart()
 
 
 def _check_order(listed: Iterable[Requirement]) -> None:

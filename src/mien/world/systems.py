@@ -14,6 +14,8 @@ from mien.world.data.world_data import PerWorld, WorldData
 class System:
     def __init__(self, system: Any, known: Mapping[str, type], data: WorldData) -> None:
         self.source, self.name = system, name_of(system)
+        #: Its name for the inspector, which no other system of the world has.
+        self.label = self.name
         #: The `Schedule` sets these. One of mien's own runs only while there is one of `kinds`.
         self.is_listed, self.kinds = True, frozenset[type]()
         self.place: tuple[int, ...] = ()

@@ -133,7 +133,7 @@ def run_systems(engine: Engine) -> bool:
             queue.errors.append(error)
             completed = False
         if engine.costs is not None:
-            engine.costs[system.name] = perf_counter() - started
+            engine.costs[system.label] = perf_counter() - started
         _catch_up(engine)
         if not completed:
             break

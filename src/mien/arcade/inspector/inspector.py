@@ -26,6 +26,7 @@ from mien.history import Rewind
 from mien.history.background import BackgroundRewind
 from mien.inspect import explain
 from mien.inspect.editing import set_number
+from mien.inspect.explanation import pausers
 from mien.inspect.recent import Recent
 from mien.world import World, internals
 
@@ -152,6 +153,8 @@ class Inspector:
     def _refresh(self, locator: Locator) -> None:
         world, entity, room = self._choice
         left = panel_text.wrapped(self._notice, panel_text.BAD)
+        for holder in pausers(world):
+            left += panel_text.wrapped(f"Paused by {holder}", panel_text.TITLE)
         right: list[Line] = []
         parked: list[Line] = []
         processing: list[str] = []
@@ -171,7 +174,8 @@ class Inspector:
             left += entity_list.everything(self._world, self._screens, locator.place, self._choose)
         costs = internals(world).costs or {}
         right += panel_text.systems(costs, processing)
-        right += [Line(f"tick {world.tick}", panel_text.DIM), *parked]
+        steps = f", step {world.steps}" if world.steps != world.tick else ""
+        right += [Line(f"tick {world.tick}{steps}", panel_text.DIM), *parked]
         self._panels[0].lines, self._panels[1].lines = left, right
 
     def _try(self, action: Callable[..., object], *arguments: object) -> None:

@@ -15,7 +15,8 @@ from mien.world import Owner
 
 TITLE, TEXT, DIM = (255, 205, 90), (225, 230, 240), (140, 150, 172)
 LIT, TIME, BAD = (120, 240, 150), (130, 200, 255), (255, 135, 125)
-_STATUS = {"ready": LIT, "time": TIME, "held": TIME, "error": BAD, "skipped": DIM, "outranked": DIM}
+_STATUS = {"ready": LIT, "time": TIME, "held": TIME, "error": BAD}
+_STATUS |= dict.fromkeys(["skipped", "outranked", "paused"], DIM)
 
 
 class Field(NamedTuple):
