@@ -8,6 +8,7 @@ from mien.behaviours import (
     Jump,
     KeepApart,
     MoveTo,
+    Pace,
     Patrol,
     Sight,
     Steer,
@@ -47,7 +48,8 @@ def checksums():
         ]
         senses = Sight(300, Player, 200), Target(), Area(30, 30, offset=(17, 5)), listener, Heard()
         at = Position(200 + number // 2 * 9.1, 240)
-        world.spawn(at, Body(14, 14), Heading(), KeepApart(21), walks[number % 5], *senses)
+        moves = walks[number % 5], KeepApart(21), Pace(0.7 + number % 3 * 0.3)
+        world.spawn(at, Body(14, 14), Heading(), *moves, *senses)
     for tick in range(240):
         feed([["up", "left"], ["right", "jump"], ["down"]][tick // 23 % 3], world)
         grid.set(12, 8, "#."[tick // 50 % 2])

@@ -15,6 +15,7 @@ from mien.behaviours import (
     Jump,
     KeepApart,
     MoveTo,
+    Pace,
     Patrol,
     Sight,
     Steer,
@@ -34,6 +35,10 @@ WALKERS = [MoveTo((900, 0), 9), Patrol(9, [(900, 0)]), Chase(9), Flee(9), Wander
 #: Some components, of which the first has the field, and what it cannot be.
 CASES = [
     *(([each], "speed", [*NO_AMOUNTS, None]) for each in (*WALKERS, Steer(9), Climb(9), Jump(99))),
+    *(
+        ([Pace(1), each], "factor", [*NO_AMOUNTS, None])
+        for each in (*WALKERS, Steer(9), Climb(9), KeepApart(30))
+    ),
     *(
         ([Position(), each], name, [*NO_NUMBERS, None])
         for each in (*WALKERS, KeepApart(30), Sight(99, Player))

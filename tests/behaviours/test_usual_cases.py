@@ -12,6 +12,7 @@ from mien.behaviours import (
     Chase,
     KeepApart,
     MoveTo,
+    Pace,
     Patrol,
     Sight,
     Target,
@@ -58,6 +59,8 @@ def random_horde(seed):
         eyes = Sight(chance.choice([90, 300, 5000]), senses, chance.choice([360, 360, 90, 200]))
         turn = chance.choice([Facing(), Heading(chance.randrange(8) * 45)])
         extras = [it for it in (KeepApart(20), Friction(), Gravity(99)) if chance.random() < 0.15]
+        if seed % 2 and chance.random() < 0.6:
+            extras.append(Pace(chance.choice([0, 0.3, 1, 2.5])))
         parts = Target(), turn, chance.choice(walkers), *extras
         entity, _, _ = box(world, *place(), *parts, size=(side, 12), vy=chance.choice([0, 0, 80]))
         world.spawn(Owner(entity), eyes) if chance.random() < 0.1 else world.add(entity, eyes)
@@ -72,6 +75,8 @@ def played(seed):
         snapshots.append(world.snapshot())
         if world.has(world.resources, Grid):
             world.resource(Grid).set(chance.randrange(20), chance.randrange(16), "#")
+        for _, pace in world.query(Pace)[::2]:
+            pace.factor = chance.choice([0, 0.3, 2.5])
         chance.choice(world.query(Body))[1].width += 6
         world.despawn(chance.choice(world.query(Player) or world.query(Target))[0])
     return snapshots

@@ -20,6 +20,7 @@ from mien.behaviours.controls import (
 from mien.behaviours.crowds import KeepApart
 from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander, arrived, unreachable, walk
 from mien.behaviours.looking import look
+from mien.behaviours.pace import Pace
 from mien.behaviours.sight import Sight, Target, lost_target, near_target, sees_target
 from mien.requirements import stage
 
@@ -33,6 +34,7 @@ __all__ = [
     "Jump",
     "KeepApart",
     "MoveTo",
+    "Pace",
     "Patrol",
     "Sight",
     "Steer",

@@ -8,6 +8,7 @@ from mien.behaviours.crowds import Crowd, KeepApart
 from mien.behaviours.gaps import close_gaps
 from mien.behaviours.goals import Chase, Flee, MoveTo, Patrol, Wander
 from mien.behaviours.huddles import Huddle
+from mien.behaviours.pace import Pace, factors_of
 from mien.behaviours.path_lengths import PathLengths
 from mien.behaviours.pushing import push_apart
 from mien.behaviours.walking import GLANCE, Walker
@@ -29,6 +30,7 @@ def keep_apart(
         Flee | None,
         Wander | None,
     ],
+    paces: Query[Pace, KeepApart],
     world: World,
     space: Space,
     paths: PathLengths,
@@ -43,7 +45,7 @@ def keep_apart(
             if looks_for_gaps:
                 close_gaps(crowd)
             if len(crowd.one):
-                push_apart(Huddle(crowd), world.dt, space)
+                push_apart(Huddle(crowd, factors_of(paces)), world.dt, space)
         except VALUE_ERRORS:
             check_rows(rows, KeepApart, Position, Body, Walker)
             raise

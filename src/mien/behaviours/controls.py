@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from mien import Entity, MienError, Query, World, required_by
 from mien.behaviours.common import missing, placed, turn
+from mien.behaviours.pace import Pace, factors_of
 from mien.checks import AMOUNT, COUNT, HUGE, VALUE_ERRORS, Rule, check, explain, or_none
 from mien.maths import Point, length
 from mien.physics import Body, Gravity, Solid, Space
@@ -131,9 +132,11 @@ def steer(
         Facing | None,
         Heading | None,
     ],
+    paces: Query[Pace, Steer],
     world: World,
     space: Space,
 ) -> None:
+    factors = factors_of(paces)
     for entity, steering, body, at, own, gravity, facing, heading in rows:
         if body is None:
             raise missing(entity, steering, Body, "width, height")
@@ -141,10 +144,11 @@ def steer(
         try:
             if not (0 <= steering.speed < HUGE and _are_arrows(steering.actions)):
                 raise explain(entity, steering)
-            speed = steering.speed / (space.cost(at.xy) if at else 1)
+            factor = factors.get(entity, 1)
+            speed = steering.speed * factor / (space.cost(at.xy) if at else 1)
             vx, vy = _velocity(steering, keys, gravity is None, speed)
             turn(facing, heading, vx, vy)
-            if steering.acceleration is not None:
+            if steering.acceleration is not None and factor:  # a Pace of 0 stops it at once
                 if not 0 <= steering.acceleration < HUGE:
                     raise explain(entity, steering)
                 most = steering.acceleration * world.dt
@@ -160,9 +164,11 @@ def steer(
 @required_by(Climb)
 def climb(
     rows: Query[Climb, Position | None, Body | None, Input | None, Solid | None, Gravity | None],
+    paces: Query[Pace, Climb],
     world: World,
     space: Space,
 ) -> None:
+    factors = factors_of(paces)
     for entity, climbing, at, body, own, solid, gravity in rows:
         at, body = placed(entity, climbing, at, body)
         if solid and not gravity:
@@ -174,7 +180,8 @@ def climb(
         try:
             if not (0 <= climbing.speed < HUGE and _are_arrows(climbing.actions)):
                 raise explain(entity, climbing)
-            dx, dy = _velocity(climbing, keys, goes_up=True, speed=climbing.speed * world.dt)
+            step = climbing.speed * factors.get(entity, 1) * world.dt
+            dx, dy = _velocity(climbing, keys, goes_up=True, speed=step)
             _climb_by(dx, dy, at, body, space)
         except VALUE_ERRORS:
             check(entity, climbing, at, body)

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, TypeAlias, TypeVar
 from mien import Entity, MienError, Query, World, required_by
 from mien.behaviours.common import missing, placed
 from mien.behaviours.crowds import KeepApart
+from mien.behaviours.pace import Pace, factors_of
 from mien.behaviours.sight import Target
 from mien.behaviours.walking import ARRIVED, UNREACHABLE, UNUSUAL, WALKING, Row, Walker, Walks
 from mien.checks import (
@@ -149,10 +150,11 @@ def walk(
     fleers: Walkers[Flee],
     wanderers: Walkers[Wander],
     solids: Query[Position, Body, Solid],
+    paces: Query[Pace],
     world: World,
     space: Space,
 ) -> None:
-    walks = Walks(world, space, lambda entity: world.has(entity, KeepApart))
+    walks = Walks(world, space, factors_of(paces), lambda entity: world.has(entity, KeepApart))
     blocks = {}
     if chasers or movers:
         blocks = {entity: (at, body) for entity, at, body, solid in solids if not solid.one_way}

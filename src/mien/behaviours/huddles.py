@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mien import Entity
 from mien.behaviours.crowds import Crowd, walkers_of
 from mien.behaviours.walking import ARRIVED, WALKING
 from mien.terrain.arrays import checked, packer, unpacked
@@ -24,7 +25,7 @@ _pack = packer(_FIELDS)
 class Huddle:
     """The part of a crowd that has a neighbour or is one. The rest need nothing done."""
 
-    def __init__(self, crowd: Crowd) -> None:
+    def __init__(self, crowd: Crowd, factors: dict[Entity, float]) -> None:
         self._crowd, self.rows = crowd, crowd.rows
         self.x, self.y, self.distance = crowd.x, crowd.y, crowd.distance
         self.one, self.other, self.gap = crowd.one, crowd.other, crowd.gap
@@ -33,8 +34,12 @@ class Huddle:
         self.walkers = walkers_of(self.rows)
         fields = unpacked(_FIELDS, self._records())
         #: The speed of its KeepApart, that of its walker or else 0, and the step that it means.
-        self.speed, self.pace = checked(fields[:2], least=0)
+        self.speed, self.walker_speed = checked(fields[:2], least=0)
         self.dx, self.dy = checked(fields[2:4])
+        if factors:
+            factor = np.array([factors.get(row[0], 1.0) for row in self.rows])
+            self.walker_speed = self.walker_speed * factor
+            self.speed = np.where(factor, self.speed, 0)  # a Pace of 0 holds it still
         #: Its goal, the next point on its way, and how far it has to walk beyond that.
         self.goal_x, self.goal_y, self.next_x, self.next_y, self.beyond = fields[4:9]
         self.is_walking, self.has_arrived = fields[9] == _WALKING, fields[9] == _ARRIVED

@@ -31,8 +31,9 @@ def push_apart(huddle: Huddle, dt: float, space: Space) -> None:
     one, count = huddle.one, len(huddle.rows)
     # A push is at most half a step, so that a walker always gets on. One that has arrived has
     # the same limit: if a wall stopped a longer push, it would seem to have been knocked aside.
-    step, pace = lengths(huddle.dx, huddle.dy), np.where(huddle.pace, huddle.pace, math.inf)
-    most = np.minimum(huddle.speed * dt, np.where(step, step, pace * dt) / 2)
+    step = lengths(huddle.dx, huddle.dy)
+    whole_step = np.where(huddle.walker_speed, huddle.walker_speed, math.inf) * dt
+    most = np.minimum(huddle.speed * dt, np.where(step, step, whole_step) / 2)
 
     away_x, away_y = _away(huddle)
     if step.any():  # or nobody has a step to give up

@@ -94,20 +94,28 @@ Row = tuple[
 class Walks:
     """One tick of all walkers. Call `go_straight` or `go` for each, and then `finish`."""
 
-    def __init__(self, world: World, space: Space, keeps_apart: Callable[[Entity], bool]) -> None:
+    def __init__(
+        self,
+        world: World,
+        space: Space,
+        factors: dict[Entity, float],
+        keeps_apart: Callable[[Entity], bool],
+    ) -> None:
         self._space, self._tick, self._dt = space, world.tick, world.dt
-        self._keeps_apart = keeps_apart
+        self._factors, self._keeps_apart = factors, keeps_apart
         self._checksum, self._period = space.checksum, math.ceil(GLANCE / world.dt)
         self._resting_checksum = space.resting_checksum
         self._waiting: list[tuple[int, Entity, Row, Point]] = []
         self._count, self._has_costs = 0, space.has_costs
+        #: Whether a step can be other than its walker's speed says.
+        self._is_scaled = self._has_costs or bool(factors)
 
     def is_turn_of(self, entity: Entity) -> bool:
         """True once in each `GLANCE`, at different ticks for different entities."""
         return (self._tick + entity) % self._period == 0
 
     def step_of(self, row: Row) -> float:
-        step: float = row[1].speed * self._dt
+        step: float = row[1].speed * self._factors.get(row[0], 1) * self._dt
         return step / self._space.cost(row[2].xy) if self._has_costs else step
 
     def stop(self, row: Row, goal: Point | None, status: str) -> None:
@@ -135,7 +143,7 @@ class Walks:
             yield row
 
     def _step_along(self, rows: Iterable[tuple[Any, Any]]) -> list[Row]:
-        dt, has_costs, others = self._dt, self._has_costs, []
+        dt, is_scaled, others = self._dt, self._is_scaled, []
         checksum, resting_checksum = self._checksum, self._resting_checksum
         turn_now, period = -self._tick % self._period, self._period
         for row, goal in rows:
@@ -153,9 +161,8 @@ class Walks:
                 ):
                     others.append(row)
                     continue
-                x, y, step = at.x, at.y, walker.speed * dt
-                if has_costs:
-                    step /= self._space.cost((x, y))
+                x, y = at.x, at.y
+                step = self.step_of(row) if is_scaled else walker.speed * dt
                 if not path or goal is None or walker.status != WALKING:
                     if (
                         not (path or body is None or walker.goes_on)
@@ -189,7 +196,7 @@ class Walks:
                     continue
                 dx, dy = to_x - x, to_y - y
                 far = sqrt(dx * dx + dy * dy)
-                if not (step > 0.0 and far > step + 1e-9) or (
+                if not (step >= 0.0 and far > step + 1e-9) or (
                     (x != walker.expected_x or y != walker.expected_y)
                     and not _is_on_course(walker, at, step)
                 ):
@@ -217,7 +224,7 @@ class Walks:
         x, y = goal
         if not (0 <= walker.speed < HUGE and abs(x - at.x) + abs(y - at.y) < TOO_FAR):
             raise explain(entity, walker, at)
-        step = self.step_of(row) if self._has_costs else walker.speed * self._dt
+        step = self.step_of(row) if self._is_scaled else walker.speed * self._dt
         self._count += 1
         if walker.status == ARRIVED and walker.path and self._stays_in_crowd(row, goal, step):
             return
@@ -298,7 +305,7 @@ class Walks:
 
     def _follow(self, row: Row, goal: Point, step: float) -> None:
         _, walker, at, body, _, _, facing, heading, _ = row
-        left, walker.owed = step + walker.owed, 0.0
+        left = _take_owed(walker, step)
         if not (path := walker.path):
             return
         (x, y), walker.status = path[0], WALKING
@@ -330,7 +337,7 @@ class Walks:
         _, walker, at, body, _, _, facing, heading, _ = row
         is_done = walker.status == ARRIVED and walker.planned_x == goal[0]
         walker.planned, walker.planned_x, walker.path = None, goal[0], ()
-        left, walker.owed = step + walker.owed, 0.0
+        left = _take_owed(walker, step)
         if is_done and abs(at.x - walker.expected_x) <= SLACK * step:
             return  # a wall may have stopped it short of the goal
         ahead = goal[0] - at.x
@@ -340,6 +347,8 @@ class Walks:
         is_blocked = (dx > 0 and body.wall > 0) or (dx < 0 and body.wall < 0)
         if abs(ahead) < 1e-6:
             walker.status = ARRIVED
+        elif not step:  # it is held still, so it comes to no wall or ledge
+            walker.status = WALKING
         elif is_blocked and walker.goes_up_to and self._is_wall_as_far_as(goal[0], at, body):
             walker.status, walker.expected_x = ARRIVED, at.x
         elif body.on_floor and self._space.is_ledge(at, body, dx):
@@ -367,6 +376,12 @@ class Walks:
 def _step_along_for(kind: Any) -> Callable[..., list[Row]]:
     """A copy for each class of walker, since Python tunes code to one class at a time."""
     return FunctionType(Walks._step_along.__code__.replace(), globals())  # noqa: SLF001
+
+
+def _take_owed(walker: Walker, step: float) -> float:
+    """How far it goes in this tick. One that is held still loses what it was owed."""
+    owed, walker.owed = walker.owed, 0.0
+    return step + owed if step else 0.0
 
 
 def _is_on_course(walker: Walker, at: Position, step: float) -> bool:
