@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from mien import Entity, Machine, Owner, Query, State, World, child
+from mien import Machine, Owner, Pause, Query, State, World, child
 from mien.behaviours import Jump, KeepApart, Steer, stands, steers
 from mien.physics import Area, Body, Entered, Friction, Gravity, Grid, in_air, on_floor
 from mien.scene import (
@@ -97,10 +97,6 @@ class Struck:
     way: int
 
 
-class Landed:
-    pass
-
-
 class Bell:
     pass
 
@@ -109,9 +105,8 @@ def sound(name: str) -> Sound:
     return Sound(f":resources:sounds/{name}.wav", 0.4)
 
 
-def strike(touch: Entered, attacker: Entity, facing: Facing, world: World) -> None:
+def strike(touch: Entered, facing: Facing, world: World) -> None:
     world.send(touch.other, Struck(facing.direction))
-    world.send(attacker, Landed())
 
 
 def wants_punch(keys: Input) -> bool:
@@ -159,18 +154,17 @@ active = State(
 )
 punch = State("punch", children=[wind_up, active, recovery], on_enter=use_press)
 block = State("block", Clip("guard"), Tint(150, 200, 255))
-hurt = State("hurt", Clip("reel"), on_enter=fly_back)
-down = State("down", Clip("reel"), Angle(-90), Body(88, 30), Tint(190, 170, 170), on_enter=fly_back)
-# Hit-stop is a state outside this one, so it has no Body, and hangs in the air.
+hit_stop = State("hit_stop", Pause(), Clip("reel"), Flash(), sound("hit3"))
+REELING = Clip("reel"), Shake(), SPARKS
+hurt = State("hurt", *REELING, on_enter=fly_back)
+down = State("down", *REELING, Angle(-90), Body(88, 30), Tint(190, 170, 170), on_enter=fly_back)
 moving = State(
     "moving", Body(44, 88), Gravity(2400), Friction(6), KeepApart(64, speed=400),
-    children=[waiting, free, punch, block, hurt, down],
+    children=[waiting, free, punch, block, hit_stop, hurt, down],
 )  # fmt: skip
-frozen = State("frozen")
-reeling = State("reeling", Clip("reel"), Flash(), Shake(), SPARKS, sound("hit3"))
 fighter = Machine(
     "fighter",
-    states=[moving, frozen, reeling],
+    states=[moving],
     transitions=[
         waiting.to(free).on(Bell),
         idle.to(walk).when(steers),
@@ -182,14 +176,12 @@ fighter = Machine(
         active.to(recovery).after(4 / 60),
         recovery.to(free).after(11 / 60),
         active.on(Entered).do(strike),
-        punch.to(frozen).on(Landed),
-        frozen.to(moving.resume()).after(0.1),
         free.to(block).when(held("block"), on_floor),
         block.to(free).when(lets_go),
         block.on(Struck).when(is_in_front).do(slide_back),
-        *(each.to(reeling).on(Struck).do(take_blow) for each in (free, punch, block, hurt, frozen)),
-        reeling.to(down).when(is_beaten).after(0.1),
-        reeling.to(hurt).after(0.12),
+        *(each.to(hit_stop).on(Struck).do(take_blow) for each in (free, punch, block, hurt)),
+        hit_stop.to(down).when(is_beaten).after(0.1),
+        hit_stop.to(hurt).after(0.1),
         hurt.to(free).after(0.3),
     ],
 )

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from links import Network
-from mien import Replay, difference
+from mien import Pause, Replay, difference
 from mien.net import Session
 from mien.scene import Position, feed
 from mien.testing import assert_rolls_back, assert_survives_play
@@ -42,6 +42,13 @@ def test_punch_lands_once_and_fairly_unless_it_is_blocked(first, second, health)
     assert play(face_to_face(), first, second, 50) == health
 
 
+@pytest.mark.parametrize("second", [[], ["punch"]])
+def test_a_blow_stops_the_fight_for_a_tenth_of_a_second_and_so_do_two_at_once(second):
+    world = face_to_face()
+    play(world, ["punch"], second, 50)
+    assert world.steps - world.tick == 6 and not world.query(Pause)
+
+
 def test_computer_beats_a_player_who_does_nothing_who_can_then_play_again():
     world = build_world((1, None))
     while not world.is_in(world.resources, "over"):
@@ -54,15 +61,15 @@ def test_computer_beats_a_player_who_does_nothing_who_can_then_play_again():
 def test_match_over_a_bad_link_is_the_one_that_is_played_offline():
     network, chosen = Network(3, delay=6, jitter=12, loss=0.3, repeats=0.2), {}
     sessions = [Session(build_world(), network.link(player), player, 2) for player in (1, 2)]
-    while min(session.world.tick for session in sessions) < 640:
+    while min(session.world.steps for session in sessions) < 640:
         network.tick()
         for it in sessions:
-            held = choose(it.world, it.player) if it.world.tick < 600 else []
-            it.step(chosen.setdefault((it.player, it.world.tick + 2), held))
+            held = choose(it.world, it.player) if it.world.steps < 600 else []
+            it.step(chosen.setdefault((it.player, it.world.steps + 2), held))
     offline = build_world()
-    for session in sorted(sessions, key=lambda it: it.world.tick):
-        while offline.tick < session.world.tick:
-            play(offline, *(chosen.get((player, offline.tick), []) for player in (1, 2)), 1)
+    for session in sorted(sessions, key=lambda it: it.world.steps):
+        while offline.steps < session.world.steps:
+            play(offline, *(chosen.get((player, offline.steps), []) for player in (1, 2)), 1)
         assert difference(session.world.snapshot(), offline.snapshot()) is None
     assert "wins" in offline.resource(Score).news
 
