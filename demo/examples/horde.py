@@ -2,7 +2,7 @@
 
 # ruff: noqa: F403, F405
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import arcade
 
@@ -232,11 +232,70 @@ life = Machine(
     ],
 )
 
+# Upgrades
+
+
+@dataclass(slots=True)
+class Upgrade:
+    """The event that a button sends: what to add to each number."""
+
+    damage: int = 0
+    shots: int = 0
+    reload: float = 0
+    speed: float = 0
+    health: int = 0
+
+
+@dataclass(slots=True)
+class Rank:
+    number: int = 1
+    offers: list[Button] = field(default_factory=list)
+
+
+UPGRADES = [
+    Button("Heavier shots", Upgrade(damage=1)),
+    Button("Two more shots", Upgrade(shots=2)),
+    Button("Quicker reload", Upgrade(reload=-0.03)),
+    Button("Lighter boots", Upgrade(speed=30)),
+    Button("Five more health", Upgrade(health=5)),
+]
+
+
+def has_gems(run: Run, rank: Rank) -> bool:
+    return run.gems >= 10 * rank.number * rank.number
+
+
+def promote(rank: Rank, world: World) -> None:
+    rank.number += 1
+    rank.offers = world.random.sample(UPGRADES, 3)
+
+
+def improve(upgrade: Upgrade, weapon: Weapon, steer: Steer, health: Health) -> None:
+    weapon.damage += upgrade.damage
+    weapon.shots += upgrade.shots
+    weapon.reload = max(weapon.reload + upgrade.reload, 0.05)
+    steer.speed += upgrade.speed
+    health.points += upgrade.health
+    health.most += upgrade.health
+
+
+gathering = State("gathering")
+OFFERS = Menu(buttons="offers", shows=Rank, title="Rank {number}: choose an upgrade")
+choosing = State("choosing", Pause(), OFFERS, on_enter=promote)
+career = Machine(
+    "career",
+    states=[gathering, choosing],
+    transitions=[
+        gathering.to(choosing).when(has_gems),
+        choosing.to(gathering).on(Upgrade).do(improve),
+    ],
+)
+
 
 def new_level(seed: int = 0) -> World:
     rows = ["#" * CELLS, *["#" + "." * (CELLS - 2) + "#"] * (CELLS - 2), "#" * CELLS]
     world = World(
-        machines=[legs, life, gun, bullet, enemy, gem],
+        machines=[legs, life, gun, career, bullet, enemy, gem],
         systems=[grow_horde],
         resources=[Run(), Input(), Grid(rows, CELL), Camera(height=720, ease=0.2)],
         seed=seed,
@@ -247,7 +306,8 @@ def new_level(seed: int = 0) -> World:
         world.spawn(Position(x, y), Sprite(plant, 0.35, layer=-1), Tint(130, 160, 150))
     body = Position(SIDE / 2, SIDE / 2), Body(24, 40), Steer(210), Facing(), Focus()
     look = Sprite("hero", 0.5, layer=2), Bar("points", "most", shows=Health, offset=(0, 32))
-    world.spawn(legs, life, gun, Player(), Health(20, 20), Weapon(), Target(), *body, *look)
+    numbers = Health(20, 20), Weapon(), Rank()
+    world.spawn(legs, life, gun, career, Player(), Target(), *numbers, *body, *look)
     score = "Time {seconds:.0f}      Horde {enemies}      Slain {kills}      Gems {gems}"
     world.spawn(Text(score, 18, shows=Run, window="top", bold=True, background=INK))
     world.spawn(Text("Run with the arrows or WASD. Escape pauses.", window="bottom"), Lifetime(8))

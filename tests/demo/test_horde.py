@@ -9,7 +9,8 @@ import pytest
 
 from machine_needs import import_arcade
 from mien import Entity, World
-from mien.scene import Position, feed
+from mien.behaviours import Steer
+from mien.scene import Menu, Position, choose, feed
 from mien.testing import assert_same_future, step_until
 
 import_arcade()
@@ -82,6 +83,35 @@ def test_the_horde_grows_to_a_thousand_and_no_further(game: Any, hero: Entity) -
         game.add_enemy(game.level, 200 + n % 60 * 40, 200 + n // 60 * 40)
     play(game, ticks=8)
     assert len(game.level.query(game.Enemy)) == totals(game).enemies == 1000
+
+
+def test_ten_gems_stop_the_arena_until_one_of_three_upgrades_is_chosen(
+    game: Any, hero: Entity
+) -> None:
+    enemy = add_enemy_by(game, hero, 300, health=100)
+    totals(game).gems = 10
+    play(game)
+    before = game.level.get(enemy, Position).xy, totals(game).seconds
+    play(game, "left", ticks=30)
+    assert (game.level.get(enemy, Position).xy, totals(game).seconds) == before
+    offers = game.level.get(hero, game.Rank).offers
+    assert len({offer.label for offer in offers}) == 3
+    choose(game.level, offers[0].label)
+    play(game, ticks=2)
+    assert not game.level.query(Menu) and totals(game).seconds > before[1]
+
+
+def test_each_upgrade_changes_its_own_number(game: Any, hero: Entity) -> None:
+    totals(game).gems = 250
+    for upgrade in game.UPGRADES:
+        step_until(game.level, hero, "choosing")
+        game.level.get(hero, game.Rank).offers = [upgrade]
+        choose(game.level, upgrade.label)
+        play(game)
+    weapon = game.level.get(hero, game.Weapon)
+    assert (weapon.damage, weapon.shots, weapon.reload) == pytest.approx((3, 7, 0.17))
+    assert game.level.get(hero, game.Health) == game.Health(25, 25)
+    assert game.level.get(hero, Steer).speed == 240
 
 
 def test_pause_stops_the_level(game: Any) -> None:
