@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 import mien
-from mien import Entity, World
-from mien.behaviours import Sight, Steer, Target
+from mien import Entity, World, scene
+from mien.behaviours import Pace, Sight, Steer, Target
 from mien.physics import Grid, Solid, Space
-from mien.scene import Clip, Heading, Position, Sound, Text, feed
+from mien.scene import Clip, Heading, Position, Say, Sound, Text, feed
 from mien.testing import assert_survives_play, step_until
 from mien_demo.stealth.bot import choose
 from mien_demo.stealth.level import build_level
@@ -29,7 +29,11 @@ from mien_demo.stealth.rooms import ALL_GOLD, MAPS, Room
 from mien_demo.stealth.screens import CONTROLS, build_game
 from mien_demo.stealth.story import ALARM, START
 from mien_demo.stealth.style import ASSETS
+from mien_demo.stealth.talk import WREN
 from mien_demo.stealth.things import Item, Lock
+
+ANTIDOTE = "The antidote, 2 gold: toadstools do you no harm"
+CLOAK = "The grey cloak, 4 gold: guards are slow to give chase"
 
 
 def hold(world: World, ticks: int, *actions: str) -> None:
@@ -51,6 +55,12 @@ def where(level: World, entity: Entity) -> Point:
 def put(level: World, at: Point, ticks: int = 2) -> None:
     level.add(hero(level), Position(*at))
     hold(level, ticks)
+
+
+def speed(level: World) -> float:
+    put(level, START)
+    hold(level, 6, "right")
+    return (where(level, hero(level))[0] - START[0]) * 10
 
 
 def find(level: World, machine: str) -> Entity:
@@ -89,6 +99,24 @@ def words(world: World) -> str:
     return " ".join(text.text for _, text in world.query(Text))
 
 
+def answer(level: World, *labels: str | None) -> None:
+    for label in labels:
+        scene.choose(level, label)
+        hold(level, 1)
+
+
+def greet_wren(level: World) -> Say:
+    put(level, (WREN.x, WREN.y - 12))
+    hold(level, 1, "confirm")
+    return level.resource(Say)
+
+
+def buy(level: World, ware: str) -> None:
+    level.resource(Bag).gold = 4
+    greet_wren(level)
+    answer(level, "What do you sell?", ware, None, "Goodbye")
+
+
 @pytest.fixture
 def level() -> World:
     """Just after the opening cutscene."""
@@ -102,9 +130,68 @@ def test_the_cutscene_holds_the_hero_and_waits_for_each_line() -> None:
     level = build_level()
     hold(level, 200, "right")
     assert where(level, hero(level)) == START
-    assert "The Baron took" in words(level)
-    hold(level, 30, "confirm")
-    assert "behind those hedges" in words(level)
+    assert "The Baron took" in level.resource(Say).text and level.tick < 20
+    answer(level, None)
+    hold(level, 30)
+    assert "behind those hedges" in level.resource(Say).text
+
+
+def test_a_save_from_the_middle_of_an_older_cutscene_goes_on_from_its_line() -> None:
+    level = build_level()
+    mien.load(level, Path(__file__).with_name("fixtures") / "stealth-cutscene.json")
+    assert "behind those hedges" in level.resource(Say).text and words(level) == ""
+    step_until(level, level.resources, "sneaking", drive=lambda w: feed(choose(w), w))
+    assert "What do you need?" in greet_wren(level).text
+
+
+def test_the_guards_wait_while_wren_talks(level: World) -> None:
+    greet_wren(level)
+    before = [where(level, guard) for guard, _ in level.query(Guard)]
+    hold(level, 60)
+    assert [where(level, guard) for guard, _ in level.query(Guard)] == before
+    answer(level, "Goodbye")
+    hold(level, 60)
+    assert [where(level, guard) for guard, _ in level.query(Guard)] != before
+
+
+def test_wren_is_heard_only_from_close_by_in_the_garden(level: World) -> None:
+    hold(level, 2, "confirm")
+    enter(level, "hall", (WREN.x, WREN.y))
+    hold(level, 2, "confirm")
+    assert not level.query(Say)
+
+
+@pytest.mark.parametrize(("items", "advice"), [([], "brass key"), (["brass key"], "The door")])
+def test_her_advice_follows_the_bag(level: World, items: list[str], advice: str) -> None:
+    level.resource(Bag).items = items
+    greet_wren(level)
+    answer(level, "Any advice?")
+    assert advice in level.resource(Say).text
+
+
+def test_she_gives_no_credit_and_sells_each_thing_once(level: World) -> None:
+    bag = level.resource(Bag)
+    bag.gold = 3
+    greet_wren(level)
+    answer(level, "What do you sell?", CLOAK)
+    assert bag == Bag(3, [])
+    answer(level, ANTIDOTE, None)
+    assert bag == Bag(1, ["antidote"]) and [row.label for row in bag.wares] == [CLOAK]
+
+
+def test_with_the_antidote_toadstools_do_no_harm(level: World) -> None:
+    buy(level, ANTIDOTE)
+    put(level, where(level, find(level, "toadstools")))
+    assert level.machines(hero(level)) == ["thief"]
+
+
+@pytest.mark.parametrize(("ware", "ticks"), [(ANTIDOTE, 30), (CLOAK, 90)])
+def test_with_the_cloak_a_guard_is_slow_to_chase(level: World, ware: str, ticks: int) -> None:
+    buy(level, ware)
+    (guard,) = keep_guards(level, (200, 136))
+    put(level, (255, 136), ticks=0)
+    step_until(level, guard, "notice")
+    assert step_until(level, guard, "chase") == ticks
 
 
 @pytest.mark.parametrize(
@@ -202,20 +289,20 @@ def test_poison_slows_and_its_cough_draws_a_guard(level: World) -> None:
     (guard,) = keep_guards(level, (x + 60, y))
     level.change_state(guard, "asleep")
     put(level, (x, y))
-    assert level.get(hero(level), Steer).speed < 64
+    assert level.get(hero(level), Pace).factor < 1
     step_until(level, guard, "search", limit=125)
     level.despawn(guard)
     hold(level, 125)
-    assert level.get(hero(level), Steer).speed == 64
+    assert speed(level) == pytest.approx(64)
 
 
 def test_haste_cures_poison_and_wears_off(level: World) -> None:
     level.attach(hero(level), poison)
     put(level, where(level, find(level, "potion")))
     assert level.machines(hero(level)) == ["thief", "haste"]
-    assert level.get(hero(level), Steer).speed > 64
+    assert speed(level) > 100
     hold(level, 7 * 60)
-    assert level.get(hero(level), Steer).speed == 64
+    assert speed(level) == pytest.approx(64)
 
 
 def test_smoke_comes_from_the_bombs_dazes_and_must_refill(level: World) -> None:

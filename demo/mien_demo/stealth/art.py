@@ -18,6 +18,10 @@ def character(name: str) -> dict[str, Frames]:
     return clips
 
 
+def face(name: str) -> Frames:
+    return Frames.sheet(ASSETS / f"{name}.png", 16, count=1)
+
+
 def door(row: int) -> dict[str, Frames]:
     sheet = ASSETS / "doors.png"
     return {
@@ -36,5 +40,8 @@ ART: dict[str, Path | Frames | dict[str, Frames]] = {
     **{
         f"{key} door": door(row) for row, key in enumerate(("brass key", "silver key", "moonstone"))
     },
+    "Wren's face": face("wren"),
+    "Magpie's face": face("thief"),
+    "Captain's face": face("guard"),
     "puff": ASSETS / "puff.png",
 }

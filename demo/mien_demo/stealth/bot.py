@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterator
 
-from mien import World
+from mien import World, scene
 from mien.behaviours import Sight
 from mien.physics import Body, Space
-from mien.scene import Heading, Input, Position
+from mien.scene import Heading, Input, Position, Say
 from mien_demo.stealth.guards import chase, rest
 from mien_demo.stealth.hero import arriving, hidden
-from mien_demo.stealth.parts import MOONSTONE, Bag, Cutscene, Guard, Hero, Point
+from mien_demo.stealth.parts import MOONSTONE, Bag, Guard, Hero, Point
 from mien_demo.stealth.rooms import Exit, Room
 from mien_demo.stealth.things import Item, Lock
 
@@ -64,8 +64,9 @@ def tap(level: World, action: str) -> dict[str, float]:
 
 
 def choose(level: World) -> dict[str, float]:
-    if level.has(level.resources, Cutscene):
-        return tap(level, "confirm")
+    if line := level.try_get(level.resources, Say):
+        scene.choose(level, "Goodbye" if line.buttons else None)
+        return {}
     ((hero, _, at),) = level.query(Hero, Position)
     here, space = at.xy, Space.of(level)
     path: list[Point] = next(filter(None, (space.path(here, to, 10) for to in goals(level))), [])

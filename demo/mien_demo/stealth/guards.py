@@ -15,6 +15,7 @@ from mien.behaviours import (
 from mien.physics import Area, Body, Entered, Space, send_to_other
 from mien.scene import Clip, Flash, Heading, MapObject, Position, Shake, Sprite, Tween
 from mien_demo.stealth.parts import (
+    CLOAK,
     MOONSTONE,
     Bag,
     Catchable,
@@ -54,6 +55,10 @@ def a_while(world: World) -> float:
     return world.random.uniform(0.6, 1.6)
 
 
+def doubt(bag: Bag) -> float:
+    return 1.5 if CLOAK in bag.items else 0.5
+
+
 def mark(name: str) -> object:
     return child("mark", Sprite(name, layer=2))
 
@@ -85,7 +90,7 @@ guard = Machine(
         walk.to(rest).when(arrived),
         rest.to(walk).after(a_while),
         patrol.to(notice).when(sees_target),
-        notice.to(chase).when(sees_target).after(0.5),
+        notice.to(chase).when(sees_target).after(doubt),
         notice.to(search).when(lost_target).after(0.5),
         chase.to(search).when(lost_target).held(0.8),
         search.to(chase).when(sees_target).held(0.2),

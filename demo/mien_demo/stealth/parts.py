@@ -1,9 +1,30 @@
 """The components and events that more than one part of the game speaks of."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from mien.scene import Button
 
 Point = tuple[float, float]
-MOONSTONE = "moonstone"
+MOONSTONE, ANTIDOTE, CLOAK = "moonstone", "antidote", "grey cloak"
+
+
+class Ware(NamedTuple):
+    price: int
+    use: str
+
+
+WARES = {
+    ANTIDOTE: Ware(2, "toadstools do you no harm"),
+    CLOAK: Ware(4, "guards are slow to give chase"),
+}
+
+
+@dataclass
+class Buy:
+    """The event that the hero has picked one of the wares."""
+
+    ware: str
 
 
 class Hero:
@@ -41,6 +62,15 @@ class Bag:
     @property
     def listed(self) -> str:
         return "Bag: " + (", ".join(self.items) or "empty")
+
+    @property
+    def wares(self) -> list[Button]:
+        """The rows of Wren's shop: whatever is not in the bag yet."""
+        return [
+            Button(f"The {name}, {price} gold: {use}", Buy(name), enabled=price <= self.gold)
+            for name, (price, use) in WARES.items()
+            if name not in self.items
+        ]
 
 
 @dataclass

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from mien import Machine, State, World, despawn
 from mien.physics import Area, Body, Entered, Solid
 from mien.scene import Clip, Emitter, MapObject, Position, Shake, Sprite
-from mien_demo.stealth.parts import Bag, Cover, Hero
+from mien_demo.stealth.parts import ANTIDOTE, Bag, Cover, Hero
 from mien_demo.stealth.powers import cure, haste, poison, smoke
 from mien_demo.stealth.style import CYAN, GOLD, sound, toast
 
@@ -57,8 +57,14 @@ def sicken(world: World, touch: Entered) -> None:
     world.attach(touch.other, poison)
 
 
+def has_no_antidote(bag: Bag) -> bool:
+    return ANTIDOTE not in bag.items
+
+
 ripe = State("ripe", Area(10, 10, Hero))
-toadstools = Machine("toadstools", states=[ripe], transitions=[ripe.on(Entered).do(sicken)])
+toadstools = Machine(
+    "toadstools", states=[ripe], transitions=[ripe.on(Entered).when(has_no_antidote).do(sicken)]
+)
 
 
 def has_key(lock: Lock, bag: Bag) -> bool:
