@@ -123,7 +123,7 @@ def test_at_0_a_patrol_that_has_just_come_to_a_point_stays_there(more):
 
 
 @pytest.mark.parametrize("x", [-8, 40])
-def test_at_0_one_that_hangs_over_a_ledge_is_not_stopped_by_it(x):
+def test_at_0_a_ledge_behind_it_does_not_make_its_goal_unreachable(x):
     world = level(["...", "#.."])
     _, at, body = faller(world, x, 44, move := MoveTo((16, 44), 60), Pace(0))
     world.step(5)

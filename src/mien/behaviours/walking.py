@@ -347,8 +347,6 @@ class Walks:
         is_blocked = (dx > 0 and body.wall > 0) or (dx < 0 and body.wall < 0)
         if abs(ahead) < 1e-6:
             walker.status = ARRIVED
-        elif not step:  # it is held still, so it comes to no wall or ledge
-            walker.status = WALKING
         elif is_blocked and walker.goes_up_to and self._is_wall_as_far_as(goal[0], at, body):
             walker.status, walker.expected_x = ARRIVED, at.x
         elif body.on_floor and self._space.is_ledge(at, body, dx):
