@@ -296,6 +296,14 @@ def test_poison_slows_and_its_cough_draws_a_guard(level: World) -> None:
     assert speed(level) == pytest.approx(64)
 
 
+def test_an_older_save_of_a_poisoned_hero_slows_her_until_it_wears_off() -> None:
+    level = build_level()
+    mien.load(level, Path(__file__).with_name("fixtures") / "stealth-poisoned.json")
+    assert speed(level) < 40
+    hold(level, 95)
+    assert speed(level) == pytest.approx(64)
+
+
 def test_haste_cures_poison_and_wears_off(level: World) -> None:
     level.attach(hero(level), poison)
     put(level, where(level, find(level, "potion")))
@@ -343,7 +351,8 @@ def test_haste_does_not_walk_out_of_a_cutscene(level: World) -> None:
     level.attach(hero(level), haste)
     take(level, "moonstone")
     step_until(level, hero(level), "listening")
-    assert not level.has(hero(level), Steer)
+    assert level.has(hero(level), Pace) and not level.has(hero(level), Steer)
+    assert speed(level) == 0
 
 
 def test_roofs_controls_and_tunes() -> None:

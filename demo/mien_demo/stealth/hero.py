@@ -53,7 +53,7 @@ at_risk = State("at risk", Catchable(), children=[exposed, hidden])
 stealth = State("stealth", children=[at_risk, arriving])
 
 free = State("free", Steer(64), parallel=True, children=[legs, stealth])
-listening = State("listening", Clip("stand"), on_enter=cure)  # or a haste would let her walk
+listening = State("listening", Clip("stand"))
 caught = State(
     "caught",
     *(Clip("slump"), Flash(RED, 0.5), Shake(5), sound("lose2")),

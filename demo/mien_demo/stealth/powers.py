@@ -1,7 +1,7 @@
 """Machines that are attached to the hero: a poison, a haste, and the smoke bombs."""
 
 from mien import Entity, Machine, State, World, child, despawn, has, sequence, step
-from mien.behaviours import Steer
+from mien.behaviours import Pace, Steer
 from mien.physics import Area, Entered, send_to_other
 from mien.scene import Bar, Emitter, Flash, Position, Shake, Tween, pressed
 from mien_demo.stealth.guards import make_noise
@@ -23,15 +23,14 @@ def countdown(name: str, seconds: float, color: tuple[int, ...]) -> list[object]
     return [child(name, bar), child(name, Tween(Bar, "value", to=0, seconds=seconds))]
 
 
-# Each has a Steer, which covers the hero's own for as long as it lasts.
-SICK = Steer(38), Flash(GREEN, None, 90), Emitter(rate=14, speed=18, size=2, color=GREEN)
-poison = sequence(
+SICK = Pace(0.6), Flash(GREEN, None, 90), Emitter(rate=14, speed=18, size=2, color=GREEN)
+poison = sequence(  # saves know its steps by these names
     "poison",
-    step(*SICK, sound("hurt3"), seconds=2),
-    step(*SICK, sound("hurt1"), Shake(2), on_enter=cough, seconds=2),
+    step(*SICK, sound("hurt3"), seconds=2, name="step 1"),
+    step(*SICK, sound("hurt1"), Shake(2), on_enter=cough, seconds=2, name="step 2"),
 )
 TRAIL = Emitter(rate=50, speed=14, size=3, color=GOLD)
-haste = sequence("haste", step(Steer(105), TRAIL, *countdown("haste", 7, GOLD), seconds=7))
+haste = sequence("haste", step(Pace(1.65), TRAIL, *countdown("haste", 7, GOLD), seconds=7))
 
 
 PUFFS = Emitter(70, rate=30, speed=72, seconds=1.1, size=22, image="puff")
