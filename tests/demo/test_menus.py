@@ -40,7 +40,7 @@ def press(view, keys):
 
 
 def notice(view):
-    ((_, pane),) = view._menus._panes.values()
+    (pane,) = view._menus._refresh()
     return " ".join([*(row.label for row in pane.page.rows), pane.page.notice])
 
 

@@ -8,7 +8,7 @@ from mien.arcade.draw.sprites import Sprites
 from mien.arcade.input.controls import Controls
 from mien.arcade.inspector.inspector import Inspector
 from mien.arcade.inspector.state_labels import StateLabels
-from mien.arcade.menus.pane import Theme
+from mien.arcade.menus.theme import Theme
 from mien.arcade.view import WorldView
 
 __all__ = [

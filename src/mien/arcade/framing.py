@@ -76,6 +76,8 @@ class Framing:
         self._grid_bounds: Point | None = None
         self._position = camera.position
         self._has_warned = False
+        #: Whether a menu has stopped the game. A free camera then hears nothing.
+        self.is_covered = False
         add_filter(view.window, self._filter)
 
     def update(self, delta_time: float) -> None:
@@ -112,7 +114,8 @@ class Framing:
                 self._show(self._usual_height(wanted))
             if points and jumps:
                 self._centre = points[0]
-            self._pan(seconds)
+            if not self.is_covered:
+                self._pan(seconds)
             self._aim = self._middle = self._target = self._centre
         else:
             has_new_focus = old is None or old.focuses.keys() != self._scene.focuses.keys()
@@ -230,7 +233,7 @@ class Framing:
 
     def _filter(self, pass_on: Callable[..., None], event: str, *details: Any) -> None:
         is_showing = self._is_active and self._view.window.current_view is self._view
-        is_mouse = event in ("on_mouse_scroll", "on_mouse_drag")
+        is_mouse = event in ("on_mouse_scroll", "on_mouse_drag") and not self.is_covered
         if is_showing and is_mouse and (wanted := self._wanted()) and wanted.free:
             if event == "on_mouse_drag":
                 _, _, across, up, buttons, _ = details

@@ -24,8 +24,11 @@ class Netplay:
         self._restores = 0
         self._words = Words.of(world)
 
-    def tick(self, controls: Controls) -> None:
-        """The match goes on whatever the screens do."""
+    def tick(self, controls: Controls, chosen: str | None) -> None:
+        """The match goes on whatever the screens do.
+
+        `chosen` is the action of a press that the level's menu has already sent, for the screens.
+        """
         session, screens = self._session, self._screens
         _, now = controls.take_presses()
         match = internals(session.world).match
@@ -39,6 +42,8 @@ class Netplay:
         if screens:
             if match and session.left:
                 screens.send(screens.resources, Left(session.left))
+            if chosen:
+                now = now._replace(down={**now.down, chosen: 1}, pressed=now.pressed | {chosen})
             self._feeder.feed([screens], {1: now}, screens)
             if match:
                 match.ignores_steps = True

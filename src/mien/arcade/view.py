@@ -20,7 +20,10 @@ from mien.arcade.input.controls import Controls
 from mien.arcade.inspector.inspector import Inspector
 from mien.arcade.languages import Languages
 from mien.arcade.menus.menus import Menus
-from mien.arcade.menus.pane import Theme
+from mien.arcade.menus.options import Settings
+from mien.arcade.menus.panes import Panes
+from mien.arcade.menus.presses import PressQueue
+from mien.arcade.menus.theme import Theme
 from mien.arcade.netplay import Netplay
 from mien.arcade.notice import Notice
 from mien.arcade.playback import Playback
@@ -31,6 +34,7 @@ from mien.net import Session
 from mien.saves.files import FilePath
 from mien.scene import TiledMap
 from mien.scene.owners import Backdrop
+from mien.scene.words import Words
 from mien.world import World
 
 POLL_SECONDS = 0.25
@@ -97,17 +101,17 @@ class WorldView(arcade.View):
         # Of these three, a later one sees the window's events first.
         self._framing = Framing(self, world, self.camera, self.players)
         home = None if folder is None else user_data_path() / folder
-        self._menus = Menus(
-            self,
-            self._worlds,
-            self.players,
-            self._controls_of,
-            self._sounds,
-            art,
-            theme,
-            home,
-            self._languages,
+        self._settings = None
+        if home:
+            self._settings = Settings(
+                home, self.window, self._sounds, self.players, self._languages, Words.of(world)
+            )
+        self._presses = PressQueue(self._controls_of, self.clock)
+        self.controls.before_feed = self._presses.hand_over
+        panes = Panes(
+            self._worlds, self._presses, art, theme, home, self._settings, self._languages
         )
+        self._menus = Menus(self, panes, self.players)
         self.inspector = Inspector(
             self,
             world,
@@ -131,16 +135,21 @@ class WorldView(arcade.View):
 
     @language.setter
     def language(self, code: str) -> None:
-        self._menus.choose_language(code)
+        if self._settings:  # which keep it for the next run
+            self._settings.choose_language(code)
+        else:
+            self._languages.choose(code)
 
     def on_tick(self) -> None:
         """One tick of the game."""
         if self._playback:
             return self._play_back(self._playback)
         if self._netplay:
-            return self._netplay.tick(self.controls)
-        if self._has_controls or self._menus.has_pressed:
+            return self._netplay.tick(self.controls, self._presses.hand_over())
+        if self._has_controls or self._presses.has_actions:
             self.controls.feed_with(self.players[1:], self._worlds, self.screens)
+        else:  # a feed would undo any that the game makes itself
+            self._presses.hand_over()
         (self.screens or self.world).step()
 
     def _controls_of(self, player: int) -> Controls:
@@ -180,12 +189,14 @@ class WorldView(arcade.View):
         if self.clock.paused:
             for controls in self.controls, *self.players[1:]:
                 controls.forget()
+            self._presses.forget()
         self._framing.update(delta_time)
         self._undoing_bad_edits(self._play, delta_time)
 
     def _play(self, delta_time: float) -> None:
         self._menus.update(delta_time)
         self.clock.update(delta_time)
+        self._presses.take_back_unheard()
         self._sounds.play(delta_time)
 
     def on_draw(self) -> None:
@@ -210,6 +221,7 @@ class WorldView(arcade.View):
                 self._undoing_bad_edits(self._screen_sprites.draw)
         self.draw_hud()
         self._undoing_bad_edits(self._menus.draw)
+        self._framing.is_covered = self._menus.is_modal
         errors = "\n".join([each.error for each in self._reloaders if each.error])
         self._notice.draw(errors, (140, 20, 30, 240))
         if self._netplay and not errors:

@@ -191,7 +191,7 @@ def test_button_is_pressed_for_one_tick_and_is_in_a_replay(window, tmp_path, con
 @pytest.mark.parametrize(
     ("make", "words"),
     [
-        (lambda: Button("a", print), "label and an action"),
+        (lambda: Button("a", print), "name of an action, or an event"),
         (lambda: Button("a", "a", enabled=lambda: False), "Button.enabled"),
         (lambda: Button("a", "a", icon=3), "Button.icon"),
         (lambda: Menu([Button("a", "a")]), "one by one"),

@@ -14,6 +14,7 @@ from mien.arcade.input.feeding import Feeder, Presses
 from mien.arcade.input.gamepads import Gamepads, gamepads
 from mien.arcade.input.keyboard import keyboard_of
 from mien.arcade.input.pointer import Pointer
+from mien.arcade.input.wheel import Notches, upward
 from mien.errors import MienError, log, suggest
 from mien.saves.files import FilePath
 from mien.scene import Input
@@ -51,6 +52,11 @@ class Controls:
         self._tapped_actions: set[str] = set()
         #: Is offered each press of a pad's button first, and says whether it has used it.
         self.takes_pad_press: Callable[[str], bool] | None = None
+        #: Is called as each feed begins, so that a menu can `tap` an action in time for it.
+        self.before_feed: Callable[[], object] | None = None
+        self._notches = Notches()
+        #: The keys and buttons that cancel a capture.
+        self._cancels: tuple[str, ...] = ()
         self._capture: tuple[str, Callable[[str | None], object] | None] | None = None
         self._feeder = Feeder()
         self._warned_of: set[object] = set()
@@ -81,12 +87,18 @@ class Controls:
         """Bind an action to these keys and buttons, in place of those that it had."""
         self._bind(self._check_action(action), names_of(action, controls))
 
-    def capture(self, action: str, then: Callable[[str | None], object] | None = None) -> None:
-        """Bind an action to the next press, which nothing else gets. Escape cancels.
+    def capture(
+        self,
+        action: str,
+        then: Callable[[str | None], object] | None = None,
+        cancel: str | Iterable[str] = "escape",
+    ) -> None:
+        """Bind an action to the next press, which nothing else gets, unless that is in `cancel`.
 
         A pad's button replaces the action's pad buttons, and anything else replaces the rest.
         `then` is called with the name of what was pressed, or with None.
         """
+        self._cancels = names_of("cancel", cancel)
         self._capture = self._check_action(action), then
         _ = self.gamepads
 
@@ -111,6 +123,8 @@ class Controls:
         self, others: Iterable["Controls"], worlds: Sequence[World], screens: World | None = None
     ) -> None:
         """As `feed`, along with the other players'. The resource of `screens` hears them all."""
+        if self.before_feed:
+            self.before_feed()
         players = dict(each.take_presses() for each in (self, *others))
         for keys in self._feeder.feed(worlds, players, screens):
             self._warn_of_unbound(keys)
@@ -173,8 +187,7 @@ class Controls:
     def _filter(self, pass_on: Callable[..., None], event: str, *details: Any) -> None:
         if event == "on_key_press":
             if self._capture:
-                name = self._keyboard.name(details[0])
-                return self._end_capture(None if name == "escape" else name)
+                return self._end_capture(self._keyboard.name(details[0]))
             self._before_press(self._keyboard.names(details[0]), self._keyboard.is_typing())
         elif event == "on_mouse_press" or (event == "on_mouse_scroll" and details[3]):
             name = mouse_name(details[2]) if event == "on_mouse_press" else wheel_name(details[3])
@@ -208,6 +221,8 @@ class Controls:
         assert self._capture
         action, then = self._capture
         self._capture = None
+        if name in self._cancels:
+            name = None
         if name:
             others = (old for old in self._names[action] if is_pad(old) != is_pad(name))
             self._bind(action, (*others, name))
@@ -233,7 +248,7 @@ class Controls:
         if capturer is self and self._capture:  # one player's action stays with one pad
             bound = self._names[self._capture[0]]
             is_numbered = any(is_pad(it) and not it.startswith("pad ") for it in bound)
-            self._end_capture(this_pad if is_numbered else any_pad)
+            self._end_capture(this_pad if is_numbered and any_pad not in self._cancels else any_pad)
         self._press({any_pad, this_pad})
 
     def on_key_press(self, symbol: int | None, modifiers: int) -> None:
@@ -245,10 +260,10 @@ class Controls:
         actions = [action for action, names in self._names.items() if taps.intersection(names)]
         self._pointer.press(name, actions, (x, y))
 
-    def on_mouse_scroll(self, x: int, y: int, across: float, up: float) -> None:
+    def on_mouse_scroll(self, x: int, y: int, across: float, turn: float) -> None:
         self._pointer.at = x, y
-        if up:
-            self._press({wheel_name(up)})
+        if notches := self._notches.after(upward(turn)):
+            self._press({wheel_name(notches)})
 
     def on_mouse_motion(self, x: int, y: int, *rest: int) -> None:
         self._pointer.at = x, y

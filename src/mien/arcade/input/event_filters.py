@@ -8,6 +8,8 @@ from weakref import WeakMethod
 import arcade
 import pyglet
 
+from mien.arcade.input.wheel import upward
+
 #: Takes a function that passes an event on, the event's name, and its arguments.
 Filter = Callable[..., None]
 
@@ -38,10 +40,17 @@ class _Filters:
         self._methods = [*(each for each in self._methods if each()), WeakMethod(method)]
 
     def __call__(self, *event: Any) -> None:
-        if event[0] == "on_mouse_scroll":  # on Windows, pyglet scales every point but this one
-            scale = getattr(self._window, "_mouse_scale", 1)
-            event = event[0], event[1] / scale, event[2] / scale, *event[3:]
         dispatch = self._dispatch
+        if event[0] == "on_mouse_scroll":
+            name, x, y, across, turn = event
+            # On Windows, pyglet scales every point but this one.
+            scale = getattr(self._window, "_mouse_scale", 1)
+            event = name, x / scale, y / scale, across, upward(turn)
+            dispatch = self._dispatch_scroll
         for method in filter(None, [each() for each in self._methods]):
             dispatch = partial(method, dispatch)
         dispatch(*event)
+
+    def _dispatch_scroll(self, name: str, x: float, y: float, across: float, up: float) -> None:
+        """A game's own handlers get the wheel as pyglet gives it."""
+        self._dispatch(name, x, y, across, upward(up))

@@ -92,9 +92,12 @@ class Settings:
                     label = say("Player {number}: {action}", number=number, action=label)
                 value = ", ".join(key_label(it, self._words) for it in names) or say("nothing")
                 if action == controls.capturing:
-                    value, notice = "...", say("Press a key or a button. Escape cancels.")
+                    value, notice = (
+                        "...",
+                        say("Press a key or a button. Escape or the pad's B cancels."),
+                    )
                 then = partial(self._after_capture, controls, action)
-                capture = partial(controls.capture, action, then)
+                capture = partial(controls.capture, action, then, ("escape", "pad b"))
                 rows.append(Row(label, capture, value=value))
         if any(self._usual.values()):
             rows.append(Row(say("Reset the keys"), self._reset))

@@ -1,15 +1,10 @@
 """What a menu has in it at one moment, in the player's language, whatever its component."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from mien.entity import Entity
-from mien.scene import Menu
-from mien.scene.rows import filled_in
-from mien.scene.words import Words
-from mien.world import World
+from mien.arcade.menus.text_box import TextBox
 
 #: Presses an action.
 Press = Callable[[str], object]
@@ -24,11 +19,23 @@ class Row(NamedTuple):
     value: str = ""
     #: For a slider: where it is, from 0 to 1, and what sets that.
     slider: tuple[float, Callable[[float], object]] | None = None
+    #: For a row to type into. Whoever makes the page keeps it from frame to frame.
+    text_box: TextBox | None = None
+
+
+class Speech(NamedTuple):
+    """What a dialogue box has besides its answers."""
+
+    words: str
+    speaker: str
+    portrait: str | None
+    #: The press after the last page, if there are no answers.
+    go_on: Callable[[], object] | None
 
 
 class Page(NamedTuple):
     title: str
-    rows: list[Row]
+    rows: Sequence[Row]
     #: While this stays the same, so does the focus.
     identity: object
     back: Callable[[], object] | None = None
@@ -38,26 +45,18 @@ class Page(NamedTuple):
     is_question: bool = False
     #: The row that has the focus at first, or else the next that can be pressed.
     start: int = 0
+    #: What tells this menu from others when the player comes back to it, and its rows apart.
+    name: object = None
+    row_names: Sequence[str] = ()
+    speech: Speech | None = None
 
-
-def page_of(world: World, entity: Entity, menu: Menu, press: Press) -> Page:
-    translate = Words.of(world).translate
-    rows = [
-        Row(
-            row.label(world, entity, translate),
-            partial(press, row.control.action) if row.is_enabled(world, entity) else None,
-            row.control.icon,
-        )
-        for row in menu.rows(world, entity)
-    ]
-    return Page(
-        filled_in(world, entity, menu, menu.title, menu.shows, translate),
-        rows,
-        identity=(menu.title, [button.action for button in menu.buttons]),
-        back=partial(press, menu.back) if menu.back else None,
-        window=menu.toolbar or menu.window,
-        is_toolbar=bool(menu.toolbar),
-    )
+    def row_like(self, old: "Page", number: int) -> int:
+        """Where a row of an earlier page is now. If it has gone, the row that took its place."""
+        names = self.row_names
+        if number >= len(old.row_names) or names is old.row_names:
+            return number
+        alike = (n for n, name in enumerate(names) if name == old.row_names[number])
+        return min(alike, key=lambda n: abs(n - number), default=number)
 
 
 def reason_of(error: Exception, path: Path) -> str:

@@ -1,70 +1,66 @@
 """One menu in the window: its layout, its focus, and its picture."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
 
-import arcade
-from arcade import LBWH, Rect
+from arcade import LBWH, LRBT, XYWH, Rect
+from unicode_segmentation_rs import graphemes
 
-from mien.arcade.draw.animations import Animations
-from mien.arcade.draw.labels import Layer
-from mien.arcade.draw.projection import MARGIN
-from mien.arcade.draw.quads import Textures
 from mien.arcade.menus.page import Page, Row
-from mien.arcade.text.layout import Style
-from mien.arcade.text.measuring import measured, style_of
-from mien.scene import Text
-from mien.scene.checks import check_numbers, rgba
-from mien.scene.labels import PLACES, Font
+from mien.arcade.menus.pen import Color, Pen
+from mien.arcade.menus.text_box import TextBox
+from mien.arcade.text.directions import is_right_to_left
+from mien.arcade.text.layout import Layout
+from mien.scene.labels import PLACES
 
 #: In pixels: round the rows, between them, and the length of a slider.
 PADDING, GAP, SLIDER = 16, 6, 150
-_LEFT, _MIDDLE, _RIGHT = (0.0, 0.5), (0.5, 0.5), (1.0, 0.5)
-
-
-@dataclass(frozen=True)
-class Theme:
-    """The font and colours of every menu, for `WorldView(theme=...)`."""
-
-    #: As for a `Text`.
-    font: Font | Sequence[Font] = "Liberation Sans"
-    size: float = 16
-    text: tuple[int, ...] = (236, 239, 248)
-    #: For a disabled button, and for a value beside a label.
-    dim: tuple[int, ...] = (138, 147, 172)
-    panel: tuple[int, ...] = (17, 20, 33, 240)
-    button: tuple[int, ...] = (39, 45, 68)
-    hover: tuple[int, ...] = (62, 72, 108)
-    #: For the title, the focus and a button that is pressed.
-    accent: tuple[int, ...] = (255, 205, 84)
-
-    def __post_init__(self) -> None:
-        Text("", font=self.font)  # which checks it
-        check_numbers(self, "size", least=1)
-        for name in "text", "dim", "panel", "button", "hover", "accent":
-            rgba(self, name)
+#: In units of the theme's size: the width at which a title or a label wraps.
+WRAP = 36
+LEFT, MIDDLE, RIGHT = (0.0, 0.5), (0.5, 0.5), (1.0, 0.5)
 
 
 class Pane:
-    def __init__(self, page: Page, theme: Theme, textures: Textures, icons: Animations) -> None:
-        self.page, self._theme, self._textures, self._icons = page, theme, textures, icons
+    def __init__(self, page: Page, pen: Pen) -> None:
+        self.page, self._pen, self._theme = page, pen, pen.theme
         #: Rows, by number. A toolbar has no focus until Tab is pressed.
         self.focus: int | None = None if page.is_toolbar else page.start
         self.pressed: int | None = None
+        #: Whether the last thing that the player did was to press the row that has the focus.
+        self.has_chosen = False
         #: The first row in view, and the box of each that is.
         self._first, self.boxes = 0, dict[int, Rect]()
         self.box = LBWH(0, 0, 0, 0)
         #: The focus is kept in view, except after the wheel has turned.
         self.is_scrolled = False
-        #: It only grows, so that a label that changes does not make the menu shake.
-        self._row_width = 0.0
-        self._layer = Layer(textures)
-        #: By scale and boldness. They last for one frame, in which the density cannot change.
-        self._styles: dict[tuple[float, bool], Style] = {}
+        #: They only grow, so that a label that changes, or a scroll, does not make the menu shake.
+        self._row_width = self._scrolled_length = 0.0
+        #: The most that a row can be high.
+        self._room = 0.0
+        self._title: Layout | None = None
+        self._seconds = 0.0
 
     @property
     def _is_across(self) -> bool:
         return self.page.is_toolbar and self.page.window in ("top", "bottom")
+
+    @property
+    def _padding(self) -> int:
+        return GAP if self.page.is_toolbar or self.page.speech else PADDING
+
+    @property
+    def _usual_height(self) -> int:
+        return round((2.3 if self.page.speech else 2.7) * self._theme.size)
+
+    @property
+    def row(self) -> Row | None:
+        """The one that has the focus."""
+        return None if self.focus is None else self.page.rows[self.focus]
+
+    def update(self, delta_time: float) -> None:
+        self._seconds += delta_time
+
+    def contains(self, x: float, y: float) -> bool:
+        return self.box.point_in_rect((x, y))
 
     def row_at(self, x: float, y: float) -> int | None:
         return next((n for n, box in self.boxes.items() if box.point_in_rect((x, y))), None)
@@ -85,161 +81,186 @@ class Pane:
     def scroll(self, rows: int) -> None:
         self._first, self.is_scrolled = max(self._first + rows, 0), True
 
-    def lay_out(self, page: Page, width: int, height: int) -> None:
-        self.page, size, rows = page, self._theme.size, page.rows
-        self._styles.clear()
-        self._mend_focus()
-        tall, pad = round(2.7 * size), GAP if page.is_toolbar else PADDING
-        room_across, room_up = (side - 2 * (MARGIN + pad) for side in (width, height))
-        head = round((1.8 if page.is_toolbar else 3.8) * size) * bool(page.title)
-        foot = round(5 * size) * bool(page.notice)
+    def lay_out(self, page: Page, area: Rect) -> None:
+        self._pen.clear()
+        self._turn_to(page)
+        self._place_rows(area, page.window)
 
-        title = self._width(page.title, 1.6, True)
-        least = 0 if page.is_toolbar else max((32 if page.notice else 16) * size, title)
-        near = rows[self._first :][: max(room_up // tall, 20)]  # measuring is slow
-        self._row_width = max(self._row_width, least, *map(self._width_of_row, near), tall)
-        wide = round(max(min(self._row_width, room_across), tall))
-
-        room, step = (room_across, wide) if self._is_across else (room_up - head - foot, tall)
-        count = min(len(rows), max((room + GAP) // (step + GAP), 1))
-        if self.focus is not None and not self.is_scrolled:
-            self._first = min(max(self._first, self.focus - count + 1), self.focus)
-        self._first = max(min(self._first, len(rows) - count), 0)
-
-        length = max(count * (step + GAP) - GAP, 0)
-        across, up = (length, tall) if self._is_across else (wide, length)
-        across, up = across + 2 * pad, up + head + foot + 2 * pad
-        x, y = PLACES[page.window]
-        left = round(MARGIN + x * (width - 2 * MARGIN - across))
-        self.box = LBWH(left, round(MARGIN + y * (height - 2 * MARGIN - up)), across, up)
-        dx, dy = (step + GAP, 0) if self._is_across else (0, -step - GAP)
-        top = self.box.top - pad - head - tall
-        self.boxes = {
-            self._first + n: LBWH(left + pad + n * dx, top + n * dy, wide, tall)
-            for n in range(count)
-        }
-
-    def _mend_focus(self) -> None:
-        """Its row may have gone or been disabled, or a column's first may have been enabled."""
-        rows = self.page.rows
+    def _turn_to(self, page: Page) -> None:
+        """The focus follows its row. That may have gone or been disabled, or a first enabled."""
+        old, self.page = self.page, page
+        if self.pressed is not None and page.row_like(old, self.pressed) != self.pressed:
+            self.pressed = None
         if self.focus is None:
-            if not self.page.is_toolbar:
+            if not page.is_toolbar:
                 self.move_focus(1)
-        elif self.focus >= len(rows):
+            return
+        self.focus = page.row_like(old, self.focus)
+        if self.focus >= len(page.rows):
             self.focus = None
             self.move_focus(-1)
-        elif not rows[self.focus].press:
+        elif not page.rows[self.focus].press:
             self.move_focus(1)
 
+    def _place_rows(self, area: Rect, place: str) -> None:
+        page, size, pad = self.page, self._theme.size, self._padding
+        room_across, room_up = area.width - 2 * pad, area.height - 2 * pad
+        wide = self._widen(room_across, room_up)
+        head, foot = self._set_title(wide, room_up), round(5 * size) * bool(page.notice)
+        self._room = room_across if self._is_across else room_up - head - foot
+
+        count = len(page.rows)
+        if self.focus is not None and not self.is_scrolled:
+            above = len(self._fitting(range(self.focus, -1, -1), wide))
+            self._first = min(max(self._first, self.focus - above + 1), self.focus)
+        self._first = min(self._first, count - len(self._fitting(reversed(range(count)), wide)))
+        steps = self._fitting(range(self._first, count), wide)
+        length: float = max(sum(steps) + GAP * (len(steps) - 1), 0)
+        if len(steps) < count:
+            length = self._scrolled_length = max(min(self._scrolled_length, self._room), length)
+
+        across, up = (length, self._usual_height) if self._is_across else (wide, length)
+        across, up = across + 2 * pad, up + head + foot + 2 * pad
+        x, y = PLACES[place]
+        left, bottom = area.left + x * (area.width - across), area.bottom + y * (area.height - up)
+        self.box = LBWH(round(left), round(bottom), across, up)
+        left, top, self.boxes = self.box.left + pad, self.box.top - pad - head, {}
+        for number, step in enumerate(steps, self._first):
+            tall = self._usual_height if self._is_across else step
+            self.boxes[number] = LBWH(left, top - tall, wide, tall)
+            left, top = (left + step + GAP, top) if self._is_across else (left, top - step - GAP)
+
+    def _widen(self, room_across: float, room_up: float) -> int:
+        """Returns the width of a row."""
+        page, size, tall = self.page, self._theme.size, self._usual_height
+        title = min(self._pen.width(page.title, 1.6, True), WRAP * size)
+        usual = 32 if page.notice else 10 if page.speech else 16
+        least = 0 if page.is_toolbar else max(usual * size, title)
+        last = min(self._first + max(int(room_up) // tall, 20), len(page.rows))  # measuring is slow
+        widths = (self._width_of(page.rows[n]) for n in range(self._first, last))
+        self._row_width = max(self._row_width, least, tall, *widths)
+        return round(max(min(self._row_width, room_across), tall))
+
+    def _set_title(self, wide: int, room_up: float) -> int:
+        """Returns the height that it takes."""
+        page, size, self._title = self.page, self._theme.size, None
+        if not page.title or page.is_toolbar:
+            return round(1.8 * size) * bool(page.title)
+        room = room_up - 2 * size - min(len(page.rows), 2) * (self._usual_height + GAP)
+        self._title = self._pen.lines(page.title, wide, room, 0.5, 1.6, True)
+        return round(3.8 * size + self._title.height - self._title.line_bottoms[0])
+
+    def _fitting(self, numbers: Iterable[int], wide: int) -> list[int]:
+        """The room that each of these rows takes, for as many as fit, and at least for one."""
+        steps: list[int] = []
+        for number in numbers:
+            step = wide if self._is_across else self._height_of(self.page.rows[number], wide)
+            if steps and sum(steps) + GAP * len(steps) + step > self._room:
+                break
+            steps.append(step)
+        return steps
+
+    def _height_of(self, row: Row, wide: int) -> int:
+        label = self._label_of(row, wide)
+        return self._usual_height + round(label.height - label.line_bottoms[0])
+
+    def _width_of(self, row: Row) -> float:
+        width, size = self._pen.width, self._theme.size
+        label = min(width(row.label), WRAP * size) + 2 * PADDING + self._icon_room(row)
+        if row.text_box:
+            return label + min(row.text_box.most + 2, 18) * size
+        value = min(width(row.value, 0.85), 16 * size) + 2 * PADDING
+        beside = (value + (SLIDER + 4 * size) * bool(row.slider)) * bool(row.value)
+        return label * bool(row.label) + beside
+
+    def _icon_room(self, row: Row) -> float:
+        return (self._usual_height - 12) * bool(row.icon)
+
+    def _label_of(self, row: Row, wide: float) -> Layout:
+        room = wide - 2 * PADDING - self._icon_room(row)
+        if row.text_box:
+            return self._pen.line(row.label, max(room / 2, room - 8 * self._theme.size))
+        if row.value or self.page.is_toolbar:
+            return self._pen.line(row.label, room)
+        return self._pen.lines(row.label, room, self._room - PADDING, 0 if row.icon else 0.5)
+
     def draw(self, hover: int | None, has_keys: bool) -> None:
-        theme, page, box = self._theme, self.page, self.box
-        self._layer.clear()
-        self._fill(box.resize(box.width + 2, box.height + 2), theme.hover)
-        self._fill(box, theme.panel)
-        if page.title:
-            scale, down = (
-                (0.8, GAP + 0.8 * theme.size) if page.is_toolbar else (1.6, 2.6 * theme.size)
-            )
-            words = self._fitted(page.title, box.width - 2 * GAP, scale, True)
-            self._write(words, box.x, box.top - down, _MIDDLE, theme.accent, scale, True)
+        pen, theme, page, box = self._pen, self._theme, self.page, self.box
+        pen.panel(box)
+        if self._title:
+            down = 2.6 * theme.size - self._title.line_bottoms[0] / 2
+            pen.write(self._title, box.x, box.top - down, (0.5, 1), theme.accent)
+        elif page.title:
+            title = pen.line(page.title, box.width - 2 * GAP, 0.8, True)
+            pen.write(title, box.x, box.top - GAP - 0.8 * theme.size, MIDDLE, theme.accent)
         if page.notice:
-            room = box.width - 2 * PADDING
-            words = self._fitted(page.notice, 3 * room, 0.8)
+            notice = pen.lines(page.notice, box.width - 2 * PADDING, 5 * theme.size, 0.5, 0.8)
             middle = box.bottom + PADDING / 2 + 2.5 * theme.size
-            self._write(words, box.x, middle, _MIDDLE, theme.text, 0.8, wrap=room)
+            pen.write(notice, box.x, middle, MIDDLE, theme.text)
         for number, place in self.boxes.items():
             self._draw_row(number, place, number == hover, has_keys and number == self.focus)
         if len(self.boxes) < len(page.rows):
             self._draw_scroll_bar()
-        self._layer.draw()
-        for number, place in self.boxes.items():
-            self._draw_icon(page.rows[number], place)
+        pen.draw()
 
     def _draw_row(self, number: int, box: Rect, is_hovered: bool, has_focus: bool) -> None:
-        theme, row = self._theme, self.page.rows[number]
+        pen, theme, row = self._pen, self._theme, self.page.rows[number]
         fill, ink = theme.hover if is_hovered else theme.button, theme.text
         if row.press is None:
             fill, ink = (*theme.button[:3], 110), theme.dim
-        elif number == self.pressed and not row.slider:
+        elif number == self.pressed and not (row.slider or row.text_box):
             fill, ink = theme.accent, theme.panel[:3]
         if has_focus:
-            self._fill(box, theme.accent)
-        self._fill(box.resize(box.width - 4, box.height - 4) if has_focus else box, fill)
-        left, right = box.left + PADDING + self._icon_room(row), box.right - PADDING
-        label = self._fitted(row.label, right - left)
-        if not row.value:
-            x, anchor = (left, _LEFT) if row.icon else (box.x, _MIDDLE)
-            return self._write(label, x, box.y, anchor, ink)
-        self._write(label, left, box.y, _LEFT, ink)
-        value = self._fitted(row.value, right - left - self._width(label) - PADDING, 0.85)
-        dim = theme.dim if ink is theme.text else ink
-        self._write(value, right, box.y, _RIGHT, dim, 0.85)
-        if row.slider:
-            self._fill(bar := self.slider_of(number), theme.panel)
-            self._fill(LBWH(bar.left, bar.bottom, bar.width * row.slider[0], 6), theme.accent)
-
-    def _draw_icon(self, row: Row, box: Rect) -> None:
-        if row.icon:
-            animation = self._icons.choose(row.icon, None, False)[:1]
-            number = self._icons.first_textures(list(animation)).item()  # type: ignore[arg-type]
-            image, side = self._textures.listed[number], box.height - 12
+            pen.fill(box, theme.accent)
+        pen.fill(box.resize(box.width - 4, box.height - 4) if has_focus else box, fill)
+        if side := self._icon_room(row):
             x = box.left + PADDING / 2 + side / 2 if row.label else box.x
-            place = arcade.XYWH(x, box.y, *(it * side / max(image.size) for it in image.size))
-            is_sharp = bool(self._textures.flags[number])
-            arcade.draw_texture_rect(
-                image, place, alpha=255 if row.press else 90, pixelated=is_sharp
-            )
+            pen.picture(row.icon or "", XYWH(x, box.y, side, side), 255 if row.press else 90)
+        left, label = box.left + PADDING + side, self._label_of(row, box.width)
+        x, anchor = (left, LEFT) if row.icon or row.value or row.text_box else (box.x, MIDDLE)
+        pen.write(label, x, box.y, anchor, ink)
+        beside = left + label.width + PADDING
+        if row.text_box:
+            beside = beside if row.label else box.left + GAP
+            well = LRBT(beside, max(box.right - GAP, beside), box.bottom + GAP, box.top - GAP)
+            self._draw_text_box(row.text_box, well, has_focus)
+        elif row.value:
+            value = pen.line(row.value, box.right - PADDING - beside, 0.85)
+            dim: Color = theme.dim if ink is theme.text else ink
+            pen.write(value, box.right - PADDING, box.y, RIGHT, dim)
+        if row.slider:
+            pen.fill(bar := self.slider_of(number), theme.panel)
+            pen.fill(LBWH(bar.left, bar.bottom, bar.width * row.slider[0], 6), theme.accent)
+
+    def _draw_text_box(self, typed: TextBox, well: Rect, has_focus: bool) -> None:
+        """A text that is too long shows its end."""
+        pen, theme, room = self._pen, self._theme, well.width - 2 * GAP - 2
+        letters = graphemes(typed.text, True)
+        while letters and pen.width("".join(letters)) > room:
+            del letters[0]
+        text = pen.line("".join(letters), room)
+        if is_right_to_left(typed.text):
+            left = well.right - GAP - text.width
+            caret = left - 3
+        else:
+            left = well.left + GAP
+            caret = left + text.width + 1
+        pen.fill(well, theme.panel)
+        bottom, height = well.bottom + 3, well.height - 6
+        if has_focus and typed.is_selected:
+            pen.fill(LBWH(left, bottom, text.width, height), theme.hover)
+        pen.write(text, left, well.y, LEFT, theme.text)
+        if has_focus and self._seconds % 1 < 0.7:
+            pen.fill(LBWH(round(caret), bottom, 2, height), theme.accent)
 
     def _draw_scroll_bar(self) -> None:
         boxes, count = list(self.boxes.values()), len(self.page.rows)
-        start, part, whole = self._first / count, len(boxes) / count, boxes[0] | boxes[-1]
+        whole = boxes[0] | boxes[-1]
+        length = whole.width if self._is_across else whole.height
+        part = max(length * len(boxes) / count, 8)
+        start = (length - part) * self._first / (count - len(boxes))
         if self._is_across:
-            bar = LBWH(whole.left + start * whole.width, self.box.bottom + 1, part * whole.width, 3)
+            bar = LBWH(whole.left + start, self.box.bottom + 1, part, 3)
         else:
-            top = whole.top - start * whole.height
-            bar = LBWH(self.box.right - 5, top - part * whole.height, 3, part * whole.height)
-        self._fill(bar, self._theme.dim)
-
-    def _icon_room(self, row: Row) -> float:
-        return (2.7 * self._theme.size - 12) * bool(row.icon)
-
-    def _width_of_row(self, row: Row) -> float:
-        value = min(self._width(row.value, 0.85), 16 * self._theme.size) + 2 * PADDING
-        beside = (value + (SLIDER + 4 * self._theme.size) * bool(row.slider)) * bool(row.value)
-        label = self._width(row.label) + 2 * PADDING + self._icon_room(row) if row.label else 0
-        return label + beside
-
-    def _width(self, words: str, scale: float = 1, bold: bool = False) -> float:
-        return measured(words[:300].replace("\n", " "), self._style(scale, bold)).width
-
-    def _style(self, scale: float, bold: bool) -> Style:
-        if (scale, bold) not in self._styles:
-            size = max(round(self._theme.size * scale), 1)
-            self._styles[scale, bold] = style_of(self._theme.font, size, bold)
-        return self._styles[scale, bold]
-
-    def _fitted(self, words: str, room: float, scale: float = 1, bold: bool = False) -> str:
-        """On one line, and cut short if it must be."""
-        kept = words = words.replace("\n", " ")[:300]
-        while kept and (width := self._width(words, scale, bold)) > room + 1:
-            kept = kept[: max(min(int(len(kept) * room / width), len(kept) - 1), 0)]
-            words = f"{kept}…"
-        return words
-
-    def _fill(self, box: Rect, color: tuple[int, ...]) -> None:
-        red, green, blue, alpha = (*color, 255)[:4]
-        self._layer.add_box(*box.lbwh, (red, green, blue, alpha))
-
-    def _write(
-        self,
-        words: str,
-        x: float,
-        y: float,
-        anchor: tuple[float, float],
-        color: tuple[int, ...],
-        scale: float = 1,
-        bold: bool = False,
-        wrap: float | None = None,
-    ) -> None:
-        layout = measured(words, self._style(scale, bold), wrap, anchor[0] if wrap else 0)
-        self._layer.texts.add(layout, x, y, anchor, color)
+            bar = LBWH(self.box.right - 5, whole.top - start - part, 3, part)
+        self._pen.fill(bar, self._theme.dim)

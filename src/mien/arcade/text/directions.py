@@ -24,6 +24,12 @@ def levels_of(paragraph: str) -> tuple[int, list[int]]:
     return bidi.get_base_level(paragraph), levels
 
 
+def is_right_to_left(words: str) -> bool:
+    """By the first letter that has a direction."""
+    directions = map(unicodedata.bidirectional, words)
+    return next((it != "L" for it in directions if it in ("L", "R", "AL")), False)
+
+
 def from_the_left(levels: list[int]) -> list[int]:
     """The order in which a line's runs are seen, given their levels."""
     order = list(range(len(levels)))

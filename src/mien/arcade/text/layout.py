@@ -37,6 +37,8 @@ class Layout(NamedTuple):
     letters: list[int]
     #: The index in the text at which each line begins.
     line_starts: list[int]
+    #: How far down from the block's top each line ends, in window pixels.
+    line_bottoms: list[float]
 
 
 def lay_out(words: str, style: Style, width: float | None = None, align: float = 0) -> Layout:
@@ -48,8 +50,8 @@ def lay_out(words: str, style: Style, width: float | None = None, align: float =
     if width is None and latin.issuperset(words):  # the usual text, which is a single run
         density, descent = style.density, shaper.descent
         pen, glyphs, xs, ys, letters = shaper.shape(words, "ltr", descent)
-        height = shaper.ascent + descent
-        return Layout(pen / density, height / density, glyphs, xs, ys, letters, [0])
+        height = (shaper.ascent + descent) / density
+        return Layout(pen / density, height, glyphs, xs, ys, letters, [0], [height])
     return _block(list(_lines(words, style, width)), style.density, align)
 
 
@@ -97,7 +99,7 @@ def _lines_of_paragraph(words: str, style: Style, width: float | None) -> list[t
 def _block(lines: list[tuple[int, int, Line]], density: float, align: float) -> Layout:
     width = max(line.width for *_, line in lines)
     top = height = sum(line.ascent + line.descent for *_, line in lines)
-    block = Layout(width / density, height / density, [], [], [], [], [])
+    block = Layout(width / density, height / density, [], [], [], [], [], [])
     for offset, start, line in lines:
         block.line_starts.append(start)
         side = 1 if line.is_right_to_left and not align else align
@@ -109,4 +111,5 @@ def _block(lines: list[tuple[int, int, Line]], density: float, align: float) -> 
             block.letters.extend([offset + first + letter for letter in row.letters])
             left += row.width
         top = baseline - line.descent
+        block.line_bottoms.append((height - top) / density)
     return block

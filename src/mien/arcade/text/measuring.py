@@ -56,9 +56,9 @@ def all_measured(
     return list(map(_KEPT.__getitem__, zip(words, styles, widths, aligns)))
 
 
-def first_letters(layout: Layout, count: int) -> Layout:
-    """Just the first letters of a text, each where it is in the whole."""
-    kept = [n for n, letter in enumerate(layout.letters) if letter < count]
+def first_letters(layout: Layout, count: int, start: int = 0) -> Layout:
+    """Just the first letters of a text, less any before `start`, each where it is in the whole."""
+    kept = [n for n, letter in enumerate(layout.letters) if start <= letter < count]
     return layout._replace(
         glyphs=[layout.glyphs[n] for n in kept],
         xs=[layout.xs[n] for n in kept],
