@@ -34,7 +34,7 @@ class _Rows(Sequence[Row]):
 class Listed:
     """Follows one entity's Menu or Say, and tells when another has taken its place."""
 
-    def __init__(self, world: World, entity: Entity, presses: Presses) -> None:
+    def __init__(self, world: World, entity: Entity, presses: PressQueue) -> None:
         self._world, self._entity, self._presses = world, entity, presses
         self._identity = object()
         #: At the last frame: the component, and the states that declared it.
