@@ -1,7 +1,7 @@
 """A real Machine, built from a chart."""
 
 from mien import ANY, Done, Entity, Machine, State, child, fresh
-from model.charts import Finished, Ping, Pong, Senses, Weather, declarations
+from model.charts import Finished, Ping, Pong, Senses, Weather, declarations, make
 
 RATE = 10
 
@@ -24,7 +24,7 @@ class Builder:
     def _state(self, node):
         parts = []
         for declared, is_fresh in node.declares.items():
-            part = self.templates.setdefault(declared, declared.kind(declared.n))
+            part = self.templates.setdefault(declared, make(declared.kind, declared.n))
             part = child(declared.child, part) if declared.child else part
             parts.append(fresh(part) if is_fresh else part)
         self.states[node] = State(
@@ -49,6 +49,7 @@ class Builder:
             seconds = arrow.after / RATE
             ask = self._hook(None if arrow.asks_late else f"ask {arrow.name}", seconds)
             made = made.after(ask if arrow.asks else seconds)
+        made = made.buffered() if arrow.buffers else made
         made = made.held(arrow.held / RATE) if arrow.held else made
         made = made.every(arrow.every / RATE) if arrow.every else made
         made = made.do(self._hook(f"do {arrow.name}")) if arrow.acts else made

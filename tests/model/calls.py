@@ -1,6 +1,6 @@
 """Random calls that are legal in the reference model as it stands."""
 
-from model.charts import EVENTS, A, B, C, Lent, Senses, Tag, Weather, declarations
+from model.charts import EVENTS, A, B, C, Lent, Pause, Senses, Tag, Weather, declarations
 
 #: How often each call is made: anywhere, and in each place.
 CALLS = {"send": 12, "change_state": 4, "mutate": 8, "add": 3, "remove": 0.5, "weather": 6}
@@ -13,18 +13,21 @@ BETWEEN_TICKS |= {"esper_delete": 0.5, "esper_delete_and_query": 0.3}
 BETWEEN_TICKS |= {"snapshot": 1.5, "restore": 2}
 #: Added in each place, for a play that composes. It binds no child, which no room could hold.
 COMPOSING = {"attach": 8, "detach": 3, "change_state": 10, "spawn": 3, "spawn_plain": 2}
+#: Added in each place, for a play that pauses. The first two are for a Pause of no state.
+PAUSING = {"pause": 0.5, "unpause": 8, "change_state": 14}
 
 
 class Calls:
-    def __init__(self, random, model, machines, composes):
+    def __init__(self, random, model, machines, composes, pauses):
         self.composes = composes
+        self.extra = (COMPOSING if composes else {}) | (PAUSING if pauses else {})
         self.random, self.model, self.machines = random, model, machines
         #: The entities that some call has made an owner, given an owner or bound as a child.
         self.tied = set()
 
     def make_up(self, weights, in_hook=False):
         """A name and arguments."""
-        weights = weights | COMPOSING if self.composes and len(weights) > 1 else weights
+        weights = weights | self.extra if len(weights) > 1 else weights
         while True:
             (name,) = self.random.choices(list(weights), weights.values())
             if call := self._try(name, in_hook):
@@ -35,7 +38,7 @@ class Calls:
         n, either = random.randrange(1000), random.random() < 0.5
         entity = random.choice([*model.things] or [0])
         thing = model.things.get(entity)
-        kinds = list(model.components(entity)) if entity else []
+        kinds = [kind for kind in model.components(entity) if kind is not Pause] if entity else []
         # Including those that are yet to be born, and the last few that are gone.
         agent = random.choice([*model.machines][-5:] or [0])
         # Otherwise, what is legal now may not be by the time that the call takes effect.
@@ -88,6 +91,14 @@ class Calls:
                 if not is_next and self.composes:  # it may be covered by then
                     return None
                 return name, entity, random.choice(plain)
+            case "pause" if entity and is_next and Pause not in model.declared_on(entity):
+                return "add", entity, Pause, 0
+            case "pause":
+                return "spawn", {Pause: 0}, {}, self._owner()
+            case "unpause" if is_next:
+                plain = [e for e, other in model.things.items() if Pause in other.plain]
+                if plain := [e for e in plain if Pause not in model.live_on(e)]:
+                    return "remove", random.choice(plain), Pause
             case "weather":
                 return self._weather(n, is_next)
             case "esper_create":
@@ -144,6 +155,7 @@ class Calls:
         for machine in machines:
             declared = declarations(machine.tree())
             sole = [d for d in declared if sum(d.kind is other.kind for other in declared) == 1]
+            sole = [d for d in sole if d.kind is not Pause]
             starts[machine] = (
                 random.choice(machine.descendants()) if random.random() < 0.3 else None,
                 {d: random.randrange(1000) for d in sole if random.random() < 0.4},

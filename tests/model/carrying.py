@@ -24,6 +24,8 @@ def carried(old, match):
         if arrow.held and arrow in old.streaks and arrow in match.arrows
         if match.arrows[arrow].held and match.arrows[arrow].source in active
     }
+    waiting = {match.arrows[a]: event for a, event in old.buffered.items() if a in match.arrows}
+    new.buffered = {a: event for a, event in waiting.items() if a.buffers and a.source in active}
 
     def value(n, declared, part):
         is_untouched = n == declared.n and declared not in old.starts

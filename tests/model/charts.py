@@ -3,12 +3,23 @@
 from dataclasses import dataclass, field, make_dataclass
 from itertools import combinations
 
+from mien import Pause
+
 #: Every component is one number. States declare the first four, `Lent` only for a child.
 #: Every entity with a machine has `Senses`, and `Weather` is mostly a resource.
 A, B, C, Lent, Senses, Tag, Weather = KINDS = [
     make_dataclass(name, ["n"], namespace={"__module__": __name__})
     for name in ("A", "B", "C", "Lent", "Senses", "Tag", "Weather")
 ]
+
+
+def make(kind, n):
+    """A Pause holds nothing, so its number is always 0."""
+    return Pause() if kind is Pause else kind(n)
+
+
+def number_of(component):
+    return 0 if isinstance(component, Pause) else component.n
 
 
 class Ping:
@@ -66,6 +77,10 @@ class Node:
     def path(self):
         return f"{self.ancestors()[-1]}.{self}" if self.parent else self.name
 
+    @property
+    def machine(self):
+        return self.parent.machine if self.parent else self
+
     def ancestors(self):
         return [self.parent, *self.parent.ancestors()] if self.parent else []
 
@@ -109,6 +124,8 @@ class Arrow:
     asks: bool = False
     #: Whether it became new to a state that was active. When it asks is then not checked.
     asks_late: bool = False
+    #: Whether an event that comes before `after` is over waits for it.
+    buffers: bool = False
     held: int | None = None
     every: int | None = None
     acts: bool = False
@@ -142,6 +159,23 @@ def random_machines(random):
         for number in range(random.randint(1, 2 * len(states))):
             add_random_arrow(random, machine, f"{machine}:{number}")
     return machines
+
+
+def add_pauses(random, machines):
+    """Pauses, which states and machines may share, and more arrows that wait."""
+    pool = [Declared(Pause, 0, child) for child in (None, None, random.choice([None, "eye"]))]
+    for machine in machines:
+        states = machine.descendants()
+        for state in random.sample(states, 1 + len(states) // 5):
+            state.declares[random.choice(pool)] = random.random() < 0.3
+            for number in range(2):
+                arrow = Arrow(f"{state}:{number}", state, random_aims(random, state, states))
+                state.arrows.append(_add_trigger(random, arrow, []))
+        for arrow in (arrow for state in states for arrow in state.arrows):
+            if arrow.event in EVENTS and random.random() < 0.3:
+                arrow.after, arrow.buffers = random.randint(1, 4), True
+            elif arrow.trigger == "condition" and random.random() < 0.3:
+                arrow.after = random.randint(1, 6)
 
 
 def add_endings(random, machine):
@@ -178,6 +212,7 @@ def add_random_arrow(random, machine, name):
     states = machine.descendants()
     source = machine if random.random() < 0.12 else random.choice(states)
     readable = [d.kind for state in states for d in state.declares if not d.child]
+    readable = [kind for kind in readable if kind is not Pause]
     arrow = Arrow(name, source, random_aims(random, source, states))
     source.arrows.append(_add_trigger(random, arrow, readable))
 

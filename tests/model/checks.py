@@ -1,9 +1,12 @@
 """What a World shows between ticks, compared with the reference model."""
 
+from math import inf
+
 import esper
 
 from mien import Owner
 from model.builder import RATE
+from model.charts import number_of
 from model.game import SHAPES, identities, scan
 
 
@@ -30,7 +33,7 @@ def check_esper(game, model):
     for required, optional, excluded in SHAPES:
         rows = game.query(*required, *(kind | None for kind in optional), without=excluded)
         assert identities(rows) == scan(required, optional, excluded)
-    assert game.tick == model.tick
+    assert (game.tick, game.steps) == (model.tick, model.steps)
     held = {
         entity: game.components(entity)
         for entity in esper.get_entities()
@@ -50,6 +53,14 @@ def check_states(world, entity, thing):
         if node.parent:
             assert node.parent in active
             assert world.time_in(entity, node.name) == thing.ages[node] / RATE
+            check_time_left(world, entity, thing, node)
+
+
+def check_time_left(world, entity, thing, node):
+    timers = [arrow for arrow in thing.arrows("timer") if arrow.source is node]
+    if timers and not any(arrow.asks_late for arrow in timers):
+        left = min(thing.waits[arrow] for arrow in timers) - thing.ages[node]
+        assert world.time_left(entity, node.name) == (None if left == inf else max(left, 0) / RATE)
 
 
 def check_parked(world, entity, model):
@@ -62,4 +73,4 @@ def check_parked(world, entity, model):
             has_host = thing.children.get(declared.child, entity) in model.things
             if unambiguous and has_host and declared not in live:
                 parked = world.parked(entity, node.name, declared.kind)
-                assert parked.n == thing.parked(node, declared), (entity, node, declared)
+                assert number_of(parked) == thing.parked(node, declared), (entity, node, declared)

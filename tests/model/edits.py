@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from model.charts import (
     EVENTS,
+    Declared,
     Node,
+    Pause,
     Senses,
     add_random_arrow,
     declarations,
@@ -112,7 +114,7 @@ def move_declaration(random, machine, state):
 
 def split_declaration(random, machine, state):
     for declared, is_fresh in [*state.declares.items()]:
-        _declare(state, replace(declared, n=declared.n + random.randrange(2)), is_fresh)
+        _declare(state, _with_value(declared, declared.n + random.randrange(2)), is_fresh)
 
 
 def merge_declarations(random, machine, state):
@@ -123,7 +125,7 @@ def merge_declarations(random, machine, state):
 
 def change_value(random, machine, state):
     for declared in [*state.declares]:
-        new = replace(declared, n=random.randrange(64))
+        new = _with_value(declared, random.randrange(64))
         for node in machine.tree():
             if declared in node.declares:
                 _declare(node, new, node.declares[declared])
@@ -156,6 +158,10 @@ def _change_times(random, arrow):
         arrow.after = random.randint(0, 6)
     if arrow.trigger == "condition":
         arrow.held = random.choice([None, 1, 2, 3, 4])
+
+
+def _with_value(declared, n):
+    return Declared(declared.kind, 0 if declared.kind is Pause else n, declared.child)
 
 
 def _declare(state, declared, is_fresh):

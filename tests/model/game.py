@@ -7,6 +7,7 @@ import esper
 from mien import (
     Migration,
     Owner,
+    Pause,
     Query,
     Without,
     World,
@@ -16,7 +17,7 @@ from mien import (
 )
 from mien.files import replace_machine
 from model.builder import RATE, Builder
-from model.charts import KINDS, A, B, C, Senses, Tag, Weather
+from model.charts import EVENTS, KINDS, A, B, C, Senses, Tag, Weather, make, number_of
 from model.mirror import Mirror
 from model.reference import Boom
 
@@ -41,9 +42,9 @@ class Game:
         user, self.user = self.user, lambda *call: None
         self.world = World(
             machines=self.machines.values(),
-            systems=[self._system("first system"), self._system("second system")],
+            systems=self._systems(),
             resources=[Weather, *shared],
-            types=KINDS,
+            types=[*KINDS, *EVENTS],
             rate=RATE,
             migration=self.migration,
         )
@@ -57,6 +58,16 @@ class Game:
         for chart in self.charts.values():
             for node in chart.descendants():
                 self.states.setdefault(node.path, self.builder.states[node])
+
+    def _systems(self):
+        def always(pause: Pause | None):
+            if pause:
+                self.user("system for all times")
+
+        def in_pauses(pause: Pause):
+            self.user("system for pauses")
+
+        return [always, self._system("first system"), self._system("second system"), in_pauses]
 
     def _system(self, what):
         def system(
@@ -73,7 +84,8 @@ class Game:
         return system
 
     def components(self, entity):
-        return {type(c): c.n for c in esper.components_for_entity(entity) if type(c) in KINDS}
+        held = esper.components_for_entity(entity)
+        return {type(c): number_of(c) for c in held if type(c) in (*KINDS, Pause)}
 
     # The calls that user code makes.
 
@@ -81,7 +93,7 @@ class Game:
         return getattr(self.world, name)
 
     def spawn(self, plain, starts, owner=None):
-        parts = [kind(n) for kind, n in plain.items()]
+        parts = [make(kind, n) for kind, n in plain.items()]
         for machine, start in starts.items():
             parts.append(self._using(machine, *start))
         self.world.spawn(*parts, *([self._owner(*owner)] if owner else []))
@@ -110,7 +122,7 @@ class Game:
         return Owner(entity, state and self.states[state.path], keep)
 
     def add(self, entity, kind, n):
-        self.world.add(entity, kind(n))
+        self.world.add(entity, make(kind, n))
 
     def send(self, entity, event):
         self.world.send(entity, event())

@@ -1,6 +1,6 @@
 """Which states, timers and declarations of a new chart stand for those of an old one."""
 
-from model.charts import declarations
+from model.charts import Pause, declarations
 
 
 class Unclear(Exception):
@@ -96,7 +96,7 @@ class Matching:
 
 
 def declaration_name(state, declared):
-    return f"{state.path}.{declared.kind.__name__}"
+    return f"{state.path}.{'mien.Pause' if declared.kind is Pause else declared.kind.__name__}"
 
 
 def timer_name(arrow):

@@ -14,7 +14,7 @@ from hypothesis import note, reject
 from mien import MienError, Migration, Owner, dumps
 from model.calls import DIRECT, IN_HOOKS, IN_SYSTEMS, Calls
 from model.change import Change
-from model.charts import KINDS, Weather, add_endings, describe, random_machines
+from model.charts import KINDS, Weather, add_endings, add_pauses, describe, random_machines
 from model.checks import check
 from model.edits import edited
 from model.game import Game
@@ -23,14 +23,16 @@ from model.reference import Boom, Endless, Model
 
 
 @contextmanager
-def random_play(random, weights, composes=False):
+def random_play(random, weights, composes=False, pauses=False):
     """`weights` is how often each call is made. Ends early if pass-throughs go in a circle."""
     machines = random_machines(random)
+    if pauses:
+        add_pauses(random, machines)
     for machine in machines if composes else ():
         add_endings(random, machine)
     note(describe(machines))
     try:
-        play = Play(random, machines, weights, composes)
+        play = Play(random, machines, weights, composes, pauses)
     except Endless:
         reject()
     except MienError as error:
@@ -41,12 +43,12 @@ def random_play(random, weights, composes=False):
 
 
 class Play:
-    def __init__(self, random, machines, weights, composes):
+    def __init__(self, random, machines, weights, composes, pauses):
         self.random, self.machines, self.weights = random, machines, weights
         world_wide = random.choice(machines) if random.random() < 0.3 else None
         watched = random.sample([*KINDS, Owner], random.choice([0, 2, 8]))
         note(f"{world_wide=} {watched=}")
-        self.calls = Calls(random, Model(self.improvise, world_wide), machines, composes)
+        self.calls = Calls(random, Model(self.improvise, world_wide), machines, composes, pauses)
         self.game = Game(machines, self.act_out, world_wide, watched)
         self.script, self.expected, self.actual = deque(), [], []
         #: Pairs of the World's snapshot and a copy of the model, since the last edit.

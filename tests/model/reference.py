@@ -1,11 +1,14 @@
-"""What a World should do, written the slow and obvious way, with nothing from mien."""
+"""What a World should do, written the slow and obvious way, with none of mien's code."""
 
 from collections import deque
 from contextlib import contextmanager, nullcontext
 from copy import deepcopy
 
-from model.charts import Aim, Arrow, Finished, Senses, Weather, declarations
+from model.charts import Aim, Arrow, Finished, Pause, Senses, Weather, declarations
 from model.thing import Thing, defaults, earlier_than, enters_once, stays_inside
+
+SYSTEMS = ["first system", "second system"]
+PAUSED_SYSTEMS = ["system for all times", "system for pauses"]
 
 
 class Boom(Exception):
@@ -24,7 +27,9 @@ class Model:
 
     def __init__(self, user, world_wide):
         self.things, self.tick, self.resources = {}, 0, None
-        self.next_id = 1
+        self.next_id, self.steps = 1, 0
+        #: In a paused step, the machines that go on, by entity. Otherwise None.
+        self.going = None
         #: By entity, from the call to `spawn` on.
         self.machines, self.ever_used = {}, []
         self.doomed, self.writes, self.passing = deque(), deque(), deque()
@@ -229,15 +234,24 @@ class Model:
     def step(self):
         for thing in self.things.values():
             thing.seen = set(thing.ages)
+        is_paused = any(Pause in t.plain for t in self.things.values()) or self._pausing_machines()
         self.outbox, finished = self.inbox, False
         with self._going_on():
-            for system in ("first system", "second system"):
+            for system in PAUSED_SYSTEMS if is_paused else SYSTEMS:
                 self.user(system)
                 self.settle()
             finished = True
         self.settle()
         self.outbox = self.caused
-        if finished:
+        self.steps += finished
+        self.going = self._pausing_machines() if is_paused else None
+        if finished and is_paused:
+            for entity, machines in self.going.items():
+                self.things[entity].pass_paused_step(machines)
+        elif finished:
+            # A pause that a system has just begun lasts its whole time in paused steps.
+            for entity, machines in self._pausing_machines().items():
+                self.things[entity].put_off(machines)
             self.tick += 1
             for thing in self.things.values():
                 thing.ages = {node: age + 1 for node, age in thing.ages.items()}
@@ -246,12 +260,27 @@ class Model:
             for entity in sorted(self.things):
                 self.caused.append((self._poll, entity))
                 self.settle()
-            for entity in sorted(filter(self._due_timers, self.things)):
+            for entity in sorted(self.going if is_paused else filter(self._due, self.things)):
                 with self._going_on():
-                    while timers := self._due_timers(entity):
-                        self._fire(entity, timers)
+                    while due := self._due(entity):
+                        self._fire_due(entity, due)
                         self.settle()
                 self.settle()
+
+    def _pausing_machines(self):
+        """By entity, the machines that have an active state whose Pause is live."""
+        found = {}
+        for entity, thing in self.things.items():
+            for declared in thing.live().values():
+                host = thing.children.get(declared.child, entity)
+                if declared.kind is Pause and host in self.things:
+                    states = [node for node in thing.ages if declared in node.declares]
+                    found.setdefault(entity, set()).update(node.machine for node in states)
+        return found
+
+    def _goes_on(self, entity, arrow):
+        going = self.going
+        return going is None or arrow.source.machine.name in map(str, going.get(entity, ()))
 
     def _empty_inbox(self):
         """A system's `change_state` never takes an entity out of where an event has just put it."""
@@ -264,6 +293,7 @@ class Model:
                 if any((entity, node) in by_events for node in around.descendants()):
                     continue
             before = {entity: dict(thing.ages) for entity, thing in self.things.items()}
+            seen = {entity: set(thing.seen) for entity, thing in self.things.items()}
             self.caused.append(command)
             self.settle()
             for other in (before.keys() & self.things) - (
@@ -271,6 +301,9 @@ class Model:
             ):
                 ages = self.things[other].ages.items()
                 by_events |= {(other, n) for n, age in ages if before[other].get(n) != age}
+                if self.going is not None:  # no state ages, so one entered again may be as old
+                    again = seen[other] - self.things[other].seen
+                    by_events |= {(other, n) for n, _ in ages if n in again}
 
     def settle(self):
         for _ in range(80):
@@ -394,15 +427,22 @@ class Model:
             self._perform(entity, [Arrow("", state.ancestors()[-1], [Aim(state)])])
 
     def _deliver(self, entity, event):
-        arrows = [a for a in self.things[entity].arrows("event") if issubclass(event, a.event)]
-        self._fire(entity, [arrow for arrow in arrows if self._is_open(entity, arrow)], event)
+        thing = self.things[entity]
+        arrows = [a for a in thing.arrows("event") if issubclass(event, a.event)]
+        enabled = [arrow for arrow in arrows if self._is_open(entity, arrow)]
+        if early := [arrow for arrow in arrows if arrow.buffers and not thing.is_due(arrow)]:
+            thing.buffered |= {arrow: event for arrow in thing.offered(enabled) if arrow in early}
+        self._fire(entity, enabled, event)
 
     def _poll(self, entity):
         """A pass-through that is still active, as after an error, is tried again here."""
         thing, enabled = self.things[entity], []
+        now = self.tick if self.going is None else self.steps
         for arrow in thing.arrows("condition", "none"):
+            if not self._goes_on(entity, arrow):
+                continue
             if arrow.source in thing.seen and (arrow.conditions or not stays_inside(arrow)):
-                if not is_turn(entity, self.tick, arrow.every or 1):
+                if not is_turn(entity, now, arrow.every or 1):
                     continue
                 if not self._holds(entity, arrow):
                     thing.streaks.pop(arrow, None)
@@ -425,9 +465,20 @@ class Model:
             self._perform(entity, chosen)
             self.passing.append((self._pass, entity, states - done))
 
-    def _due_timers(self, entity):
+    def _due(self, entity):
+        """The timers whose time is up, and the arrows whose events have waited long enough."""
         thing = self.things.get(entity)
-        return thing and list(filter(thing.is_due, thing.arrows("timer")))
+        arrows = [*thing.arrows("timer"), *thing.buffered] if thing else []
+        return [a for a in arrows if thing.is_due(a) and self._goes_on(entity, a)]
+
+    def _fire_due(self, entity, due):
+        """Buffered events go one at a time, before any timer."""
+        thing = self.things[entity]
+        if thing.buffered.keys().isdisjoint(due):
+            return self._fire(entity, due)
+        arrow = next(a for n in thing.inner_first() for a in n.arrows if a.buffers and a in due)
+        event = thing.buffered.pop(arrow)
+        self._fire(entity, [arrow] if self._holds(entity, arrow) else [], event)
 
     def _holds(self, entity, arrow):
         components = self.readable(entity) if arrow.conditions else {}
@@ -477,9 +528,7 @@ class Model:
         if passing := {n for n in entered if any(a.trigger == "none" for a in n.arrows)}:
             self.passing.append((self._pass, entity, passing))
         finals = [node for node in entered if node.final]
-        for node in sorted(
-            thing.active(), key=lambda n: (thing.nodes.index(n.tree()[-1]), -thing.nodes.index(n))
-        ):
+        for node in thing.inner_first():
             inside = node.descendants() if node.parallel else node.children
             if any(final in inside for final in finals) and thing.has_finished(node):
                 self.passing.append((self._finish, entity, node))

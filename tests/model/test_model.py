@@ -46,6 +46,18 @@ def test_attaching_finishing_and_keeping_do_what_the_model_does(random, often):
         play.take_turns(50)
 
 
+@settings(max_examples=EXAMPLES * 2 // 3)
+@given(
+    st.randoms(use_true_random=True),
+    st.sampled_from(["save_and_load", "restore", "reload", "load_changed"]),
+    st.booleans(),
+)
+def test_pausing_does_what_the_model_does(random, often, composes):
+    weights = BETWEEN_TICKS | {"step": 60, often: 8}
+    with random_play(random, weights, composes, pauses=True) as play:
+        play.take_turns(50)
+
+
 @pytest.mark.parametrize(
     ("seed", "often"),
     [

@@ -5,6 +5,7 @@ is parked here: an entity has one number for each declaration, and liveness is w
 """
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 
 @dataclass
@@ -40,6 +41,8 @@ class Thing:
     #: By arrow: the age of its source at which it is due, and the tick since which it is true.
     waits: dict = field(default_factory=dict)
     streaks: dict = field(default_factory=dict)
+    #: By arrow: the event that came too soon for it.
+    buffered: dict = field(default_factory=dict)
     #: By declaration: what `using` gave, and its number once it has been live.
     starts: dict = field(default_factory=dict)
     data: dict = field(default_factory=dict)
@@ -59,6 +62,7 @@ class Thing:
         declared = {d for node in self.nodes for d in node.declares}
         self.data = {d: n for d, n in self.data.items() if self.keeps(d)}
         self.starts = {d: n for d, n in self.starts.items() if d in declared}
+        self.buffered = {a: event for a, event in self.buffered.items() if a.source in self.ages}
         self.visits = {node: visit for node, visit in self.visits.items() if node in self.nodes}
 
     def leaves(self):
@@ -112,6 +116,32 @@ class Thing:
 
     def is_due(self, arrow):
         return arrow.after is None or self.ages[arrow.source] >= self.waits[arrow]
+
+    def pass_paused_step(self, machines):
+        """Their states grow no older, so their arrows have a step less to wait."""
+        for arrow in (a for node in self.active() if node.machine in machines for a in node.arrows):
+            if arrow.after is not None:
+                self.waits[arrow] -= 1
+            if arrow in self.streaks:
+                self.streaks[arrow] -= 1
+
+    def put_off(self, machines):
+        """For a tick that is not to count for their delays."""
+        for arrow in (a for node in self.active() if node.machine in machines for a in node.arrows):
+            if not self.is_due(arrow):
+                self.waits[arrow] += 1
+
+    def inner_first(self):
+        place = self.nodes.index
+        return sorted(self.active(), key=lambda node: (place(node.tree()[-1]), -place(node)))
+
+    def offered(self, enabled):
+        """The arrows that an event gets to: from each leaf outwards, up to one that takes it."""
+        jumps = [arrow for arrow in self.select(enabled) if not arrow.source.parent]
+        for leaf in self.leaves():
+            if not any(leaf in self.exit_set(jump) for jump in jumps):
+                path = [a for node in (leaf, *leaf.ancestors()[:-1]) for a in node.arrows]
+                yield from takewhile(lambda arrow: arrow not in enabled, path)
 
     def select(self, enabled):
         jumps = []
@@ -203,6 +233,11 @@ class Thing:
             arrow: streak
             for arrow, streak in self.streaks.items()
             if arrow in could_hold and arrow not in arrows and arrow.source not in exits
+        }
+        self.buffered = {
+            arrow: event
+            for arrow, event in self.buffered.items()
+            if arrow not in arrows and arrow.source not in exits
         }
         resumed = {node for visit in visits for node in visit.ages}
         return [node for node in self.nodes if node in enters], resumed

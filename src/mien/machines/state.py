@@ -214,14 +214,22 @@ class MachineState(Struct, frozen=True, eq=False, weakref=True):
 
     def after_paused_step(self, machines: Container[str], tick: int) -> "MachineState":
         """The world's tick stands still, so these machines' timers come a tick nearer to it."""
-        clock = self._clock.copy()
-        for edge in self.configuration.delayed:
-            if edge.source.machine in machines and tick < clock[edge.due_cell] < NEVER:
-                clock[edge.due_cell] -= 1
+        clock = self._delays_moved(machines, tick, -1)
         for edge in self.configuration.holding:
             if edge.source.machine in machines and clock[edge.held_cell] != _UNSET:
                 clock[edge.held_cell] -= 1
         return self._with(clock, self._buffered)
+
+    def before_pause(self, machines: Container[str], tick: int) -> "MachineState":
+        """The tick in which these machines began a pause is not to count for their timers."""
+        return self._with(self._delays_moved(machines, tick, 1), self._buffered)
+
+    def _delays_moved(self, machines: Container[str], tick: int, by: int) -> list[int]:
+        clock = self._clock.copy()
+        for edge in self.configuration.delayed:
+            if edge.source.machine in machines and tick < clock[edge.due_cell] < NEVER:
+                clock[edge.due_cell] += by
+        return clock
 
     def after(self, plan: Plan, tick: int, live: Live) -> tuple["MachineState", list[object]]:
         """The state after a transition, and a new component for each of `plan.arriving`.

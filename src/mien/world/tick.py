@@ -1,11 +1,12 @@
 """One tick: the systems, the clock, and then the changes of state. docs/world.md has the order."""
 
 import gc
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from time import perf_counter
 
 from mien.chart.graph import Goal
 from mien.errors import MienError, log
+from mien.machines import MachineState
 from mien.store import switch_to
 from mien.world.data.commands import Cause, ChangeState, Command, Despawn, Send, SendAll
 from mien.world.data.input import Input
@@ -14,6 +15,7 @@ from mien.world.engine import Engine
 from mien.world.operations.choosing import take_choices
 from mien.world.operations.despawning import reconcile
 from mien.world.operations.triggers import fire_timers
+from mien.world.transitions.calls import due
 
 
 def step(engine: Engine, ticks: int) -> None:
@@ -49,6 +51,9 @@ def _tick(engine: Engine) -> None:
         elif engine.is_paused:
             _end_paused_step(engine)
         else:
+            if _has_pause(engine):  # a system has spawned or attached it
+                for holder, machines in _pausing_machines(engine).items():
+                    engine.states.put(engine.states[holder].before_pause(machines, engine.tick))
             engine.tick += 1
             engine.conditions.refresh()
             deliver_external_events(engine)
@@ -90,22 +95,40 @@ def _has_pause(engine: Engine) -> bool:
     return Pause in engine.store.kinds() and bool(engine.pauses())
 
 
+def _pausing_machines(engine: Engine) -> dict[int, set[str]]:
+    """By entity, the machines that hold a live Pause."""
+    found: dict[int, set[str]] = {}
+    for entity, machine in engine.pauses():
+        if machine:
+            found.setdefault(entity, set()).add(machine)
+    return found
+
+
 def _end_paused_step(engine: Engine) -> None:
     """Time passes only for the machines that hold a Pause."""
     engine.paused_steps += 1
-    going: dict[int, set[str]] = {}
-    for entity, machine in engine.pauses():
-        if machine:
-            going.setdefault(entity, set()).add(machine)
+    going = _pausing_machines(engine)
     for holder, machines in going.items():
-        engine.states.put(engine.states[holder].after_paused_step(machines, engine.tick))
+        _advance_timers(engine, holder, machines)
     deliver_external_events(engine)
     for holder, machines in going.items():
         engine.conditions.scan_paused(holder, machines)
     engine.settle()
-    fire_due_timers(engine, going)
+    for holder, machines in going.items():
+        fire_due_timers(engine, [holder], machines)
     for keys in engine.column(Input).values():  # or the press that closes a bag would also jump
         keys.waiting = {}
+
+
+def _advance_timers(engine: Engine, entity: int, machines: Container[str]) -> None:
+    """A delay that an edit has added is asked for now, or it would miss these steps."""
+    for edge in engine.states[entity].configuration.delayed:
+        if edge.source.machine in machines:
+            try:
+                due(engine, entity, edge)
+            except Exception as error:
+                engine.queue.errors.append(error)
+    engine.states.put(engine.states[entity].after_paused_step(machines, engine.tick))
 
 
 def run_systems(engine: Engine) -> bool:
@@ -187,10 +210,12 @@ def _deliver_together(engine: Engine, command: SendAll) -> None:
         (queue.writes if isinstance(waiting[0], Despawn) else queue.internal_events).append(waiting)
 
 
-def fire_due_timers(engine: Engine, entities: Iterable[int]) -> None:
+def fire_due_timers(
+    engine: Engine, entities: Iterable[int], machines: Container[str] | None = None
+) -> None:
     for entity in entities:
         try:
-            while fire_timers(engine, entity):
+            while fire_timers(engine, entity, machines):
                 engine.settle()
         except Exception as error:
             engine.queue.errors.append(error)
@@ -206,7 +231,11 @@ class _StaleChanges:
     def __init__(self, engine: Engine, entities: list[int]) -> None:
         """`entities` are those with a `change_state` waiting. No event has been delivered yet."""
         self._engine = engine
-        self._before = {entity: engine.states.get(entity) for entity in entities}
+        self._before: dict[int, MachineState | None] = {}
+        #: In a pause, the paths of the states that this step had entered by then.
+        self._new_before: dict[int, set[str]] = {}
+        for entity in entities:
+            self.note_forced(entity)
         #: The paths of the states that events have entered.
         self._entered: dict[int, set[str]] = {}
 
@@ -218,6 +247,9 @@ class _StaleChanges:
         if now is not before:
             was = before.record().since
             entered.update(node.path for node in active if was.get(node.path) != now.since(node))
+            if self._engine.is_paused:  # a state that is entered again may keep its tick
+                new = self._engine.just_entered.get(entity, set()) - self._new_before[entity]
+                entered.update(node.path for node in active if node.path in new)
         target = now.chart.by_path.get(goal[0][0])
         if target is None or target in active:
             return False
@@ -233,3 +265,4 @@ class _StaleChanges:
     def note_forced(self, entity: int) -> None:
         """A `change_state` has run. The states that it entered must not count as an event's."""
         self._before[entity] = self._engine.states.get(entity)
+        self._new_before[entity] = set(self._engine.just_entered.get(entity, ()))

@@ -145,7 +145,11 @@ class WorldData:
         for entity in sorted(filter(self.alive, self.store.column(Pause))):
             state, slots = self.states.declarer(entity, Pause) or (None, [])
             if state and (slot := next(filter(state.is_live, slots), None)):
-                found.append((state.entity, slot.nodes[0].machine))
+                # Machines may share one Pause. It is held by those that are in a state with it.
+                machines = {
+                    node.machine for node in state.configuration.active if slot in node.slots
+                }
+                found += [(state.entity, machine) for machine in sorted(machines)]
             else:
                 found.append((Entity(entity), None))
         return sorted(found, key=itemgetter(0))

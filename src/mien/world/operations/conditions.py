@@ -133,6 +133,7 @@ class Conditions:
     def scan_paused(self, entity: int, machines: Container[str]) -> None:
         """The same, for only these machines of one entity. It needs no rows."""
         if state := self._data.live_state(entity):
+            self._changed.add(entity)  # its rows may hold the tick at which a delay was to end
             polled = state.configuration.polled
             try:
                 self._choose(

@@ -1,6 +1,6 @@
 """From an event, a forced change, a timer or a pass-through to the plan that answers it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 
 from mien.chart.choice import choose, jump_to, resolve_targets
 from mien.chart.events import Done
@@ -149,15 +149,20 @@ def finish(data: WorldData, entity: int, path: str) -> bool:
     return node.parent is None
 
 
-def fire_timers(data: WorldData, entity: int) -> bool:
-    """Fire the timers that are due and can fire together. Returns whether there were any."""
+def fire_timers(data: WorldData, entity: int, machines: Container[str] | None = None) -> bool:
+    """Fire the timers that are due and can fire together. Returns whether there were any.
+
+    Given `machines`, the timers of the others wait, even if they are overdue.
+    """
     state = data.states.get(entity)
     if state is None or state.next_due > data.tick:
         return False
-    if state.configuration.buffers and _fire_buffered(data, state):
+    if state.configuration.buffers and _fire_buffered(data, state, machines):
         return True
     edges = []
     for edge in state.configuration.timers:
+        if machines is not None and edge.source.machine not in machines:
+            continue
         if (state.due(edge) or due(data, entity, edge)) <= data.tick:
             edges.append(edge)
     if not edges or not data.store.exists(entity) or entity not in data.states:
@@ -168,10 +173,12 @@ def fire_timers(data: WorldData, entity: int) -> bool:
     return True
 
 
-def _fire_buffered(data: WorldData, state: MachineState) -> bool:
+def _fire_buffered(data: WorldData, state: MachineState, machines: Container[str] | None) -> bool:
     """Offer one event that has waited long enough, which comes before any plain timer."""
     entity, buffered = state.entity, state.buffered()
     for edge in filter(buffered.__contains__, state.configuration.by_priority):
+        if machines is not None and edge.source.machine not in machines:
+            continue
         if due(data, entity, edge) <= data.tick:
             data.states.put(data.states[entity].with_buffered(edge, None))
             event = ANY_PACKER.unpack(buffered[edge])
