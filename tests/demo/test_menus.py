@@ -84,7 +84,7 @@ def test_a_save_that_fails_says_so(start, tmp_path):
 def test_the_platform_game_has_its_own_slots_and_settings(start, tmp_path):
     view = start("game")
     view.world.query(Purse)[0][1].coins = 7
-    assert press(view, "enter f5 escape down enter enter escape up up enter left") == "options"
+    assert press(view, "enter f5 escape down enter enter escape down down enter left") == "options"
     files = {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.json")}
     assert files == {"quick-save.json", "platform/slot1.json", "platform/settings.json"}
     assert mien.read_note(tmp_path / "platform" / "slot1.json").startswith("Coins 7")

@@ -19,6 +19,7 @@ from mien.scene.picture import (
     Tint,
 )
 from mien.scene.rows import Button, Field
+from mien.scene.stacking import topmost
 from mien.scene.tiled import Color, MapLayer, MapObject, Shape, SpawnedLayer, TiledMap
 from mien.scene.tweens import Lifetime, Tween, expire, run_tweens, tween_done
 from mien.scene.words import translatable
@@ -68,6 +69,7 @@ __all__ = [
     "held",
     "pressed",
     "systems",
+    "topmost",
     "translatable",
     "tween_done",
 ]

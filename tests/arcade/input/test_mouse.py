@@ -1,12 +1,15 @@
+from random import Random
 from types import SimpleNamespace
 
+import arcade
 import pytest
 from arcade import MOUSE_BUTTON_LEFT, key
 
 from mien import Machine, Query, Recorder, Replay, State, World, dumps, loads
 from mien.arcade import WorldView
 from mien.arcade.input.event_filters import add_filter
-from mien.scene import Input, pressed
+from mien.physics import Grid
+from mien.scene import Camera, Input, Position, Sprite, Tint, pressed, topmost
 
 CONTROLS = {"pick": ["mouse left", "space"], "add": "shift+mouse left", "next": "mouse wheel up"}
 
@@ -144,3 +147,40 @@ def test_wheel_scrolls_the_inspectors_panel_on_a_scaled_windows_display(window, 
     for notches, first in (-1, 3), (0.1, 2):
         tick(view, ("on_mouse_scroll", 2 * panel.rect.x, 2 * panel.rect.y, 0, notches))
         assert panel.first == first
+
+
+def test_touchpad_presses_the_wheel_once_for_each_notch_that_it_begins(window, monkeypatch):
+    monkeypatch.setattr("mien.arcade.input.wheel.monotonic", lambda: now)
+    view, now, nudge = showing(window), 0, ("on_mouse_scroll", 5, 5, 0, 0.125)
+    assert [n for n in range(20) if tick(view, nudge).pressed] == [0, 8, 16]
+    now = 1
+    assert tick(view, nudge).pressed == {"next"}
+
+
+def test_on_a_mac_the_wheel_is_turned_round_but_not_for_a_games_own_handler(window, monkeypatch):
+    monkeypatch.setattr("pyglet.compat_platform", "darwin")
+    own = []
+    monkeypatch.setattr(WorldView, "on_mouse_scroll", lambda _, *details: own.append(details[3]))
+    view = showing(window, World(resources=[Input(), Camera(free=True), Grid(["." * 99] * 99)]))
+    view.on_draw()
+    assert tick(view, ("on_mouse_scroll", 5, 5, 0, -1)).pressed == {"next"} and own == [-1]
+    zoom = view.camera.zoom
+    tick(view, ("on_mouse_scroll", 5, 5, 0, 1))
+    assert view.camera.zoom < zoom
+
+
+def test_topmost_is_the_card_that_is_drawn_in_front(window):
+    random, world = Random(1), World(resources=[Input()])
+    view, card = showing(window, world), ":resources:images/cards/cardBack_red1.png"
+    colors = {}
+    for shade in range(12):
+        look = Sprite(card, layer=random.randrange(2), y_sort=random.random() < 0.5)
+        colors[world.spawn(Position(0, random.randrange(3)), look, Tint(20 * shade, 0, 0))] = shade
+    bare = world.spawn(Position(0, 0))
+    reds = {}
+    while card := topmost(world, [*colors]):
+        assert topmost(world, [bare, card]) == card
+        view.on_draw()
+        reds[colors.pop(card)] = arcade.get_pixel(*view.camera.project((20, 20)))[0]
+        world.despawn(card)
+    assert sorted(reds, key=reds.get) == [*range(12)]

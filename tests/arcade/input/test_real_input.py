@@ -40,6 +40,7 @@ def report():
 def run(program):
     need_x11("xvfb-run", "xdotool")
     env = {name: value for name, value in os.environ.items() if name != "ARCADE_HEADLESS"}
+    env["LC_ALL"] = "C.UTF-8"  # X11 composes accents by the locale
     command = ["xvfb-run", "-a", sys.executable, "-c", PRELUDE + program]
     done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=200)
     assert done.returncode == 0, done.stdout + done.stderr
@@ -142,3 +143,46 @@ xdotool("key d")
 report()
 """
     assert run(program) == ["Input(pressed: right; buffered: right)"]
+
+
+def test_a_conversation_and_a_name_by_real_keys_and_clicks():
+    need_x11("setxkbmap")
+    program = """
+from dataclasses import dataclass
+from mien import Machine, Pause, State
+from mien.scene import Button, Field, Menu, Next, Say, pressed
+
+@dataclass
+class Named:
+    name: str
+
+def tell(event: Named, keys: Input):
+    print(ascii(event.name), *keys.held)
+
+idle, greet = State("idle"), State("greet", Pause(), Say("Hello!", Button("Hi", Next())))
+ask = State("ask", Menu(Button("Skip", "skip"), Field("Name", Named)))
+moves = [idle.to(greet).when(pressed("talk")), greet.to(ask).on(Next), ask.on(Named).do(tell)]
+world = World(resources=[Machine("talk", states=[idle, greet, ask], transitions=moves), Input()])
+view = show(talk="space", up="w", down="s")
+
+def do(command):
+    xdotool(command)
+    view.on_tick()
+    view.on_draw()
+
+do("keydown space")
+do("sleep 0.8 keyup space")
+(pane,) = view._menus._refresh()
+print(pane.is_asking)
+do("key space")
+x, y = pane.boxes[0].center
+do(f"search --name ^keys$ mousemove --window %1 {x:.0f} {200 - y:.0f} click 1")
+do("key s w s x x x keydown BackSpace sleep 1 keyup BackSpace key w s")
+window.set_clipboard_text("-a\\nb-")
+do("key ctrl+v")
+subprocess.run(["setxkbmap", "de"], check=True)
+do("key 47 21 26")  # the key that is a semicolon in the US, a dead accent, and E
+do("key 21 44")  # the accent and J, which Unicode has no one letter for
+do("key Return")
+"""
+    assert run(program) == ["False", ascii("ws-ab-öé")]

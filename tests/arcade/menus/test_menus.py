@@ -75,15 +75,6 @@ def menu(*names, **options):
     return Menu(*(Button(it, it, enabled=it != "off") for it in names), **options)
 
 
-@pytest.fixture
-def resize(window, monkeypatch):
-    def resize(width, height):
-        monkeypatch.setattr(window, "_width", width)
-        monkeypatch.setattr(window, "_height", height)
-
-    return resize
-
-
 def test_keys_skip_a_disabled_button_and_wrap_and_the_game_gets_none(window):
     game = Game(window, menu("off", "a", "off", "b", back="close"))
     game.type(key.ENTER, key.DOWN, key.ENTER, key.DOWN, key.ENTER, key.ESCAPE)

@@ -22,13 +22,20 @@ class X11Keys:
         #: By symbol: the code of the key that last gave it, and that key's symbol with no Shift.
         self.codes: dict[int | None, int] = {}
         self.plain: dict[int, int] = {}
+        self._window = window
         self._translate: Any = getattr(window, "_event_text_symbol", None)
         if self._translate:
             window._event_text_symbol = self._note  # noqa: SLF001 (nothing else has the event)
 
     def _note(self, event: Any) -> tuple[str | None, int | None]:
-        text, symbol = self._translate(event)
-        if symbol and (code := event.xkey.keycode):
+        # Under the pointer, keys go to a child window, for which X11 composes no dead key's accent.
+        event.xkey.window = self._window._window  # noqa: SLF001
+        code = event.xkey.keycode  # which composing clears
+        try:
+            text, symbol = self._translate(event)
+        except TypeError:  # pyglet fails on a letter that is composed of two code points
+            return None, None
+        if symbol and code:
             self.codes[symbol], self.plain[symbol] = code, _plain(event.xkey, code)
         return text, symbol
 

@@ -15,6 +15,8 @@ from mien.arcade.text.measuring import first_letters, measured
 LETTERS_A_SECOND = 45
 #: The lines of a page, and the box's greatest width in units of the theme's size.
 LINES, WIDEST = 3, 50
+#: In letters. A number that gains a digit moves a page's start a little, but not by a line.
+SLACK = 3
 
 
 class Reading:
@@ -44,11 +46,9 @@ class Reading:
 
     def fit(self, words: str, layout: Layout, height: float) -> None:
         starts, bottoms, (index, old) = layout.line_starts, layout.line_bottoms, self._turned_at
-        if words == old or not index:
-            first = bisect_right(starts, index) - 1
-        else:  # the line that is as far through the new words
-            place = index * len(words) / len(old)
-            first = min(range(len(starts)), key=lambda line: abs(starts[line] - place))
+        if index and words != old:
+            index = index * len(words) // len(old) + SLACK
+        first = bisect_right(starts, index) - 1
         self._words, self.top = words, bottoms[first - 1] if first else 0
         after = max(bisect_right(bottoms, self.top + height), first + 1)
         self.start, self.end = starts[first], [*starts, len(words)][after]
@@ -114,7 +114,7 @@ class Dialogue(Pane):
         self._is_mirrored = is_right_to_left(speech.words)
         line = measured("", self._pen.style()).height
         name = round(line + GAP / 2) * bool(speech.speaker)
-        count = min(max((area.height / 2 - name - 2 * PADDING) // line, 1), LINES)
+        count = min(max((0.55 * area.height - name - 2 * PADDING) // line, 1), LINES)
         text_height = round((count + 0.4) * line)  # another script's lines may be taller
         width, height = min(area.width, WIDEST * size), name + text_height + 2 * PADDING
         frame = self._frame = LBWH(round(area.x - width / 2), area.bottom, round(width), height)

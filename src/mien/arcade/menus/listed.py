@@ -1,5 +1,6 @@
 """The pages of a `Menu` or a `Say`, whose rows the world lists."""
 
+import weakref
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from mien.arcade.menus.page import Page, Row, Speech
 from mien.arcade.menus.presses import PressQueue, player_at
 from mien.arcade.menus.text_box import TextBox
+from mien.chart.events import Change
 from mien.entity import Entity
 from mien.scene import Field, Menu, Say, rows
 from mien.scene.menus import GO_ON
@@ -34,7 +36,7 @@ class _Rows(Sequence[Row]):
 class Listed:
     """Follows one entity's Menu or Say, and tells when another has taken its place."""
 
-    def __init__(self, world: World, entity: Entity, presses: PressQueue) -> None:
+    def __init__(self, world: World, entity: Entity, kind: type, presses: PressQueue) -> None:
         self._world, self._entity, self._presses = world, entity, presses
         self._identity = object()
         #: At the last frame: the component, and the states that declared it.
@@ -50,6 +52,11 @@ class Listed:
         self._text_boxes: dict[tuple[str, type, int], TextBox] = {}
         #: A Say's untranslated words at the moment when the player went on from it.
         self._passed: str | None = None
+        #: The paths of the states that a Say's machines have entered since the last frame.
+        self._entered: set[str] = set()
+        if kind is Say and (declarer := internals(world).states.declarer(entity, kind)):
+            note = partial(_note_entries, world, declarer[0].entity, self._entered)
+            weakref.finalize(self, world.observe(note))
 
     def page(self, menu: Menu | Say, seconds: float) -> Page:
         """`seconds` is the view's time."""
@@ -92,6 +99,7 @@ class Listed:
             self._identity, self._text_boxes, self._passed = object(), {}, None
         self._menu, self._heading, self._states = menu, menu.heading, states
         self._rooms = internals(self._world).rooms
+        self._entered.clear()
 
     def _is_same_menu(self, menu: Menu, states: tuple[str, ...], old_names: list[str]) -> bool:
         """A game may rebuild a menu with a row more or fewer, or have it in two states."""
@@ -99,14 +107,13 @@ class Listed:
         return menu.title == self._heading and (is_rebuilt or old_names == self._names)
 
     def _is_same_line(self, say: Say, states: tuple[str, ...]) -> bool:
-        if (say.text, states) != (self._heading, self._states):
+        if (say.text, states) != (self._heading, self._states) or self._entered & {*states}:
             return False
-        has_gone_on = self._passed is not None
-        if has_gone_on and self._passed != self._filled_in(say, say.text):
-            return False  # the lines come from the component that it shows
+        if self._passed is None:
+            return True
+        # With no change of state, a game may go on by replacing the Say, or what that shows.
         is_replaced = say is not self._menu and internals(self._world).rooms is self._rooms
-        # Its state has been entered again, or the game has answered with another that is alike.
-        return not (is_replaced and (states or has_gone_on))
+        return not is_replaced and self._passed == self._filled_in(say, say.text)
 
     def _states_of(self, menu: Menu | Say) -> tuple[str, ...]:
         declarer = internals(self._world).states.declarer(self._entity, type(menu))
@@ -150,6 +157,15 @@ class Listed:
         world, entity = self._world, self._entity
         if player := player_at(world, entity):
             self._presses.add(world, menu.choice(world, entity, number, row, player, text), action)
+
+
+def _note_entries(world: World, holder: Entity, entered: set[str], change: Change) -> None:
+    """A state that is entered again keeps its Say, so nothing else tells of that."""
+    inner = internals(world)
+    if change.entity != holder or (inner.match and inner.match.is_resimulating):
+        return
+    if state := inner.states.get(holder):
+        entered.update(it.path for it in state.configuration.active if it.state in change.states)
 
 
 def _name_of(row: rows.Row) -> str:

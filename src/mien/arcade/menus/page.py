@@ -50,12 +50,12 @@ class Page(NamedTuple):
     row_names: Sequence[str] = ()
     speech: Speech | None = None
 
-    def row_like(self, old: "Page", number: int) -> int:
+    def row_like(self, old_names: Sequence[str], number: int) -> int:
         """Where a row of an earlier page is now. If it has gone, the row that took its place."""
         names = self.row_names
-        if number >= len(old.row_names) or names is old.row_names:
+        if number >= len(old_names) or names is old_names:
             return number
-        alike = (n for n, name in enumerate(names) if name == old.row_names[number])
+        alike = (n for n, name in enumerate(names) if name == old_names[number])
         return min(alike, key=lambda n: abs(n - number), default=number)
 
 

@@ -88,7 +88,7 @@ class Pane:
 
     def _turn_to(self, page: Page) -> None:
         """The focus follows its row. That may have gone or been disabled, or a first enabled."""
-        old, self.page = self.page, page
+        old, self.page = self.page.row_names, page
         if self.pressed is not None and page.row_like(old, self.pressed) != self.pressed:
             self.pressed = None
         if self.focus is None:

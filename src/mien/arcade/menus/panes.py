@@ -59,13 +59,15 @@ class Panes:
         self._open: dict[Key, Pane] = {}
         self._listed: dict[Key, Listed] = {}
         self._visits: dict[Key, tuple[SaveSlots, Slots]] = {}
-        #: By a menu's key and name: its page when a row led away from it, and that row.
-        self._left: dict[tuple[Key, object], tuple[Page, int]] = {}
+        #: By a menu's key and name: the names of its rows, and which of them led away from it.
+        self._left: dict[tuple[Key, object], tuple[Sequence[str], int]] = {}
         self._seconds = 0.0
+        #: The level's steps and the screens', and whether they last stepped without it.
+        self._steps, self._is_level_still = (worlds[0].steps, worlds[-1].steps), True
         #: From back to front: all that are drawn, and those that the player can work.
         self.drawn: list[Pane] = []
         self.live: list[Pane] = []
-        #: The frontmost that has stopped the game, if any has.
+        #: The frontmost column that is open while play has stopped, as a pause menu is.
         self.modal: Pane | None = None
 
     def update(self, delta_time: float) -> None:
@@ -75,6 +77,9 @@ class Panes:
 
     def refresh(self, width: int, height: int) -> None:
         """Bring the panes up to date with the worlds, in a window of this size."""
+        level, screens = self._worlds[0].steps, self._worlds[-1].steps
+        if screens != self._steps[1]:
+            self._steps, self._is_level_still = (level, screens), level == self._steps[0]
         if not (self._open or any(internals(world).has_any(*MENUS) for world in self._worlds)):
             return
         pages = dict(self._pages())
@@ -91,23 +96,22 @@ class Panes:
         self._stack()
 
     def _pane_of(self, key: Key, page: Page) -> Pane:
-        old, number = self._left.pop((key, page.name), (None, 0))
-        if old and not set(old.row_names).isdisjoint(page.row_names):
+        old, number = self._left.pop((key, page.name), ((), 0))
+        if not set(old).isdisjoint(page.row_names):
             page = page._replace(start=page.row_like(old, number))
         return (Dialogue if page.speech else Pane)(page, Pen(self._theme, *self._pictures))
 
     def _close(self, key: Key) -> None:
         pane = self._open.pop(key)
         if pane.has_chosen and pane.focus is not None and pane.page.name:
-            self._left[key, pane.page.name] = pane.page, pane.focus
+            self._left[key, pane.page.name] = pane.page.row_names, pane.focus
             if len(self._left) > MOST_REMEMBERED:
                 del self._left[next(iter(self._left))]
 
     def _stack(self) -> None:
         """The screens' are in front, then this computer's own, and then the newest.
 
-        A column stops the game if it is in the screens, or its world is paused. Of the panes behind
-        it, only the other columns of its world can still be worked.
+        Of the level's panes behind a modal one, only the columns beside it can still be worked.
         """
         level = self._worlds[0]
         own = {key for key in self._open if player_at(key.world, key.entity)}
@@ -116,13 +120,20 @@ class Panes:
         live: list[Key] = []
         for key in filter(own.__contains__, keys):
             pane, world = self._open[key], key.world
-            if not pane.page.is_toolbar and (world is not level or internals(world).pauses()):
+            if not pane.page.is_toolbar and self._has_stopped_play(world):
                 self.modal = pane
                 live = [it for it in live if it.world is world]
                 if world is level:
                     live = [it for it in live if not self._open[it].page.is_toolbar]
             live.append(key)
         self.live = [self._open[key] for key in live]
+
+    def _has_stopped_play(self, world: World) -> bool:
+        """A match goes on under the screens, but its player has turned away from it."""
+        level = internals(self._worlds[0])
+        if world is self._worlds[0]:
+            return bool(level.pauses())
+        return self._is_level_still or bool(level.match or level.pauses())
 
     @cached_property
     def _pictures(self) -> tuple[Textures, Animations]:
@@ -134,7 +145,7 @@ class Panes:
             listed: list[tuple[Entity, Say | Menu]] = [*world.query(Say), *world.query(Menu)]
             for entity, menu in listed:
                 if (key := Key(world, entity, type(menu))) not in self._listed:
-                    self._listed[key] = Listed(world, entity, self._presses)
+                    self._listed[key] = Listed(world, entity, key.kind, self._presses)
                 page = self._listed[key].page(menu, self._seconds)
                 if page.rows or page.title or page.back or page.speech:
                     yield key, page
