@@ -280,7 +280,7 @@ def improve(upgrade: Upgrade, weapon: Weapon, steer: Steer, health: Health) -> N
 
 
 gathering = State("gathering")
-OFFERS = Menu(buttons="offers", shows=Rank, title="Rank {number}: choose an upgrade")
+OFFERS = Menu(buttons="offers", shows=Rank, title="Rank {number}: choose an upgrade", window="left")
 choosing = State("choosing", Pause(), OFFERS, on_enter=promote)
 career = Machine(
     "career",

@@ -1,12 +1,16 @@
 """The labels in the corners. They fill themselves in from the resources."""
 
+from functools import partial
+
 from mien import child
 from mien_demo.stealth.parts import Bag
 from mien_demo.stealth.style import CYAN, GOLD, PALE, PANEL, label
 
+# At the top, since a Say would cover the bottom.
+tally = partial(label, shows=Bag, window="top left", background=PANEL)
 HUD = (
-    child("gold", label("Gold {gold}", 22, GOLD, shows=Bag, window="top left", background=PANEL)),
-    child("bag", label("{listed}", 18, CYAN, shows=Bag, window="bottom left", background=PANEL)),
+    child("gold", tally("Gold {gold}", 22, GOLD)),
+    child("bag", tally("{listed}", 18, CYAN, offset=(0, -46))),
 )
 
 

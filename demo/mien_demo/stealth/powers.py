@@ -48,14 +48,15 @@ def throw(world: World, at: Position) -> None:
 
 
 def caption(words: str, color: tuple[int, ...]) -> object:
-    return child("smoke", label(words, 18, color, window="bottom right", background=PANEL))
+    text = label(words, 18, color, window="top right", offset=(0, -40), background=PANEL)
+    return child("smoke", text)
 
 
 ready = State("ready", caption("Smoke: Space / pad X", PALE))
 reloading = State(
     "reloading",
     caption("Smoke: refilling", DIM),
-    child("smoke", Bar(0, window="bottom right", offset=(0, 48), width=190, color=PALE)),
+    child("smoke", Bar(0, window="top right", offset=(0, -88), width=190, color=PALE)),
     child("smoke", Tween(Bar, "value", start=0, to=1, seconds=RELOAD)),
 )
 smoke = Machine(

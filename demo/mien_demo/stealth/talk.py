@@ -43,7 +43,7 @@ def sell(order: Buy, bag: Bag) -> None:
 
 wren = partial(Say, speaker="Wren", portrait="Wren's face")
 GOODBYE = Button("Goodbye", Next())
-PROMPT = label("Talk: E / pad A", 18, PALE, window="bottom", background=PANEL)
+PROMPT = label("Talk: Enter / pad A", 18, PALE, window="bottom", background=PANEL)
 
 apart, near = State("apart"), State("near", child("talk prompt", PROMPT))
 answers = Button("What do you sell?", Browse()), Button("Any advice?", Ask()), GOODBYE
