@@ -502,6 +502,7 @@ class Model:
 
     def _hand_over(self, entity, exits):
         written = {other for _, other, *_ in (*self.writes, *self.parking)}
+        written |= {other for job, other, _ in self.passing if job == self._finish}
         for owned in self.owned_by(entity):
             thing = self.things[owned]
             if thing.owner[1] not in exits:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from mien import Machine, Pause, State, World, child, dumps, loads
+from mien import Machine, Owner, Pause, State, World, child, dumps, loads
 from mien.files import replace_machine
 
 
@@ -140,3 +140,29 @@ def test_a_system_does_not_undo_an_event_that_enters_a_state_again_in_a_pause():
     hero = world.spawn(stop)
     world.step()
     assert world.is_in(hero, hit)
+
+
+def test_a_machine_that_has_finished_does_not_take_its_pause_into_a_room():
+    """The room is left by a pass-through, which is queued before the machine's end."""
+
+    def furnish(world: World):
+        if not made:
+            made.append(world.spawn(brief, Owner(house, hall, keep=True)))
+
+    def is_new(world: World) -> bool:
+        return world.tick == 0
+
+    made = []
+    brief = Machine("brief", states=[State("over", Pause(), final=True)])
+    yard = State("yard")
+    porch, inside = State("porch", on_enter=furnish), State("inside")
+    hall = State("hall", children=[porch, inside])
+    routes = [yard.to(hall).on(Go), porch.to(yard).when(is_new), porch.to(inside)]
+    rooms = Machine("rooms", states=[yard, hall], transitions=routes)
+    world = World(machines=[rooms, brief])
+    house = world.spawn(rooms)
+    world.send(house, Go())
+    world.step()
+    world.send(house, Go())
+    world.step()
+    assert (world.machines(made[0]), world.tick) == ([], 2)

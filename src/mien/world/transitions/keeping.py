@@ -8,7 +8,7 @@ from mien.chart.plan import Plan
 from mien.codec import Packer, explaining, no_collection
 from mien.errors import MienError
 from mien.machines import MachineState
-from mien.world.data.commands import Add, Spawn
+from mien.world.data.commands import Add, Finish, Spawn
 from mien.world.data.owners import Owner, has_left, is_kept
 from mien.world.data.rooms import Batch, Group, RoomKey
 from mien.world.data.sharing import Held, Place, pairs_in
@@ -20,7 +20,7 @@ class Handover(NamedTuple):
 
     #: To be despawned.
     ending: list[int]
-    #: Kept entities that a waiting command writes to. They are parked after it has run.
+    #: Kept entities that a waiting command changes. They are parked after it has run.
     waiting: list[int]
     leaving: list[tuple[RoomKey, Batch, Held]]
     returning: list[tuple[RoomKey, Group]]
@@ -29,6 +29,8 @@ class Handover(NamedTuple):
 def prepare(data: WorldData, state: MachineState, plan: Plan) -> Handover:
     entity, handover = state.entity, Handover([], [], [], [])
     written = {*data.queue.pending_parks, *_named_in_writes(data)}
+    # Or a machine that has finished would never end.
+    written.update(it.entity for it, _ in data.queue.follow_ups if isinstance(it, Finish))
     nodes = plan.exits
     if plan.detached:  # also those that are about to be parked for its other states
         nodes = tuple(node for node in state.chart.nodes if node.machine == plan.detached)
