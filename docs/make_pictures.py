@@ -1,4 +1,4 @@
-"""Remakes the manual's pictures. Each is what a page's code shows at its first `arcade.run`."""
+"""Remakes the manual's pictures. Each is what a page's code shows at an `arcade.run`."""
 
 import os
 import re
@@ -10,8 +10,14 @@ from pathlib import Path
 from PIL import Image
 
 DOCS = Path(__file__).parent.resolve()
-#: By page: how many ticks to play first.
-TICKS = {"tutorial": 60, "arcade": 1, "effects": 12, "maps": 1}
+#: By page: how many runs to pass over, and how many ticks to play first.
+PAGES = {
+    "tutorial": (0, 60),
+    "arcade": (0, 1),
+    "effects": (0, 12),
+    "maps": (0, 1),
+    "menus": (1, 60),
+}
 #: And these are of the demos.
 DEMOS = {
     "stealth": "--scene stealth --ticks 420",
@@ -20,19 +26,22 @@ DEMOS = {
 ENV = os.environ | {"ARCADE_HEADLESS": "1"}
 IN_PLACE_OF_RUN = """
 import arcade
+runs = iter(range({passed}, -1, -1))
 def run(view):
+    if next(runs):
+        return
     arcade.get_window().show_view(view)
     for _ in range({ticks}):
-        view.clock.update(1 / 60)
+        view.on_update(1 / 60)
         view.on_draw()
     arcade.get_image().convert("RGB").quantize(128).save({picture!r})
     raise SystemExit
 arcade.run = run
 """
 
-for page, ticks in TICKS.items():
+for page, (passed, ticks) in PAGES.items():
     blocks = re.findall(r"^```python\n(.*?)^```$", (DOCS / f"{page}.md").read_text(), re.S | re.M)
-    start = IN_PLACE_OF_RUN.format(ticks=ticks, picture=str(DOCS / f"{page}.png"))
+    start = IN_PLACE_OF_RUN.format(passed=passed, ticks=ticks, picture=str(DOCS / f"{page}.png"))
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "game.py").write_text("\n".join([start, *blocks]))
         subprocess.run([sys.executable, "game.py"], cwd=folder, env=ENV, check=True)

@@ -26,7 +26,7 @@ INTERNAL = {
     "Budget": "paid short long",
     "Camera": "check",
     "Clock": "inspector listeners",
-    "Controls": "takes_pad_press take_presses take_pad_press feed_with "
+    "Controls": "before_feed takes_pad_press take_presses take_pad_press feed_with "
     "on_key_press on_mouse_press on_mouse_scroll on_mouse_motion",
     "Derived": "__init__ writes_to",
     "Effect": "begun",
@@ -39,7 +39,10 @@ INTERNAL = {
     "Listener": " ".join(name for name in vars(Listener) if name[0] != "_"),
     "Machine": "definition chart",
     "MapLayer": "blocks tile_objects picture repeats is_in is_called",
-    "Menu": "check",
+    "HasRows": "heading rows choice action_for",
+    "_Listed": "check",
+    "Field": "takes",
+    "Input": "tap let_go choices has_tapped tapped",
     "MoveTo": "given_within",
     "Query": "__init__",
     "Snapshot": "__init__ contents contents_for size count_objects",

@@ -55,7 +55,7 @@ def gems():
 settle("title")
 press("DOWN DOWN ENTER", "options")
 press("ESCAPE", "title")
-press("ENTER", "playing")
+press("UP UP ENTER", "playing")
 visit(gems()[0], "playing")
 press("ESCAPE DOWN ENTER", "saving")
 press("ENTER ESCAPE", "paused")

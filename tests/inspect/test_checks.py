@@ -1,7 +1,8 @@
 import pytest
 
-from mien import ANY, Machine, State, despawn
+from mien import ANY, Machine, Pause, State, despawn
 from mien.inspect import check
+from mien.scene import Button, Next, Position, Say, Tween
 from parts import Back, Clip, Go, Hit, always, far, near
 
 a, b, c = map(State, "abc")
@@ -74,3 +75,16 @@ def test_parents_timer_shadows_a_longer_one_inside_unless_that_is_resumed():
     ways = [outer.to(c).after(1), a.to(b).after(2)]
     assert len(found([outer, c], ways, "shadowed")) == 1
     assert found([outer, c], [*ways, c.to(a.resume()).on(Go)], "shadowed") == []
+
+
+def test_answer_that_nothing_takes_and_a_tween_in_a_pause_are_found():
+    ask = State("ask", Say("Well?", Button("Yes", Go()), Button("No", Back()), Button("Hm", "hm")))
+    pan = State("pan", Pause(), Tween(Position, "x", 9), Say("Look."))
+    moves = [ask.to(pan).on(Go), pan.to(ask).after(1)]
+    assert list(map(str, check(Machine("talk", states=[ask, pan], transitions=moves)))) == [
+        "unheard: the Say of 'ask' sends Back, and no transition there takes it",
+        "unheard: the Say of 'pan' sends Next, and no transition there takes it",
+        "frozen: the Tween of 'pan' never moves, since it has a Pause",
+    ]
+    moves += [ANY.to(ask).on(Next), ask.on(Back).do(lambda: None)]
+    assert len(check(Machine("talk", states=[ask, pan], transitions=moves))) == 1

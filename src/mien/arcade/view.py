@@ -216,11 +216,12 @@ class WorldView(arcade.View):
             self._framing.after_rollback()
         self._undoing_bad_edits(self._move_camera)
         self._undoing_bad_edits(self._draw_world)
+        self._undoing_bad_edits(self._menus.draw, True)
         if self._screen_sprites:
             with self.window.default_camera.activate():
                 self._undoing_bad_edits(self._screen_sprites.draw)
         self.draw_hud()
-        self._undoing_bad_edits(self._menus.draw)
+        self._undoing_bad_edits(self._menus.draw, False)
         self._framing.is_covered = self._menus.is_modal
         errors = "\n".join([each.error for each in self._reloaders if each.error])
         self._notice.draw(errors, (140, 20, 30, 240))

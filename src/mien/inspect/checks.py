@@ -1,7 +1,7 @@
 """What is legal in a machine but probably not meant."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 from typing import Literal, NamedTuple
 
 from mien.chart.chart import Chart
@@ -12,13 +12,14 @@ from mien.chart.graph import Edge, Node
 from mien.chart.machine import Machine
 from mien.chart.plan import entry_below
 from mien.chart.validation import can_coexist
-from mien.world import despawn
+from mien.scene import Button, Field, Menu, Next, Say, Tween
+from mien.world import Pause, despawn
 
 
 class Finding(NamedTuple):
     """One of `check`'s warnings."""
 
-    kind: Literal["unreachable", "shadowed", "dead end", "hidden"]
+    kind: Literal["unreachable", "shadowed", "dead end", "hidden", "unheard", "frozen"]
     text: str
 
     def __str__(self) -> str:
@@ -26,7 +27,7 @@ class Finding(NamedTuple):
 
 
 def check(machine: Machine) -> list[Finding]:
-    """Unreachable states, shadowed transitions, dead ends, and components that regions hide."""
+    """States, transitions, components and buttons that can have no effect, and dead ends."""
     chart = machine.chart
     around = {node: chart.completed([node]) for node in chart.nodes if not node.children}
     shadows = {edge: rival for edge in chart.edges if (rival := _shadow(edge, around))}
@@ -45,7 +46,7 @@ def check(machine: Machine) -> list[Finding]:
         for leaf, now in around.items()
         if leaf in reached and _is_dead_end(leaf, now, chart)
     ]
-    return [*findings, *_hidden(chart)]
+    return [*findings, *_hidden(chart), *_unheard(chart), *_frozen(chart)]
 
 
 def _reachable(chart: Chart, shadowed: set[Edge]) -> set[Node]:
@@ -141,3 +142,27 @@ def _hidden(chart: Chart) -> Iterator[Finding]:
                         f"the {cls.__name__} of {later.name!r} hides that of {first.name!r}, "
                         "which is in an earlier region",
                     )
+
+
+def _unheard(chart: Chart) -> Iterator[Finding]:
+    """The events of listed rows. Those of rows that come from data are known only in play."""
+    for slot, template in zip(chart.slots, chart.templates):
+        if slot.type not in (Menu, Say):
+            continue
+        menu = slot.packer.unpack(template)
+        kinds = [it.kind for it in menu.buttons if isinstance(it, Field)]
+        actions = [it.action for it in menu.buttons if isinstance(it, Button)]
+        actions.append(menu.back if slot.type is Menu else None if menu.buttons else Next())
+        kinds += [type(it) for it in actions if not isinstance(it, str | None)]
+        for node, kind in product(slot.nodes, dict.fromkeys(kinds)):
+            edges = (it for it in chart.edges if can_coexist(it.source, node))
+            if not any(issubclass(kind, edge.transition.events) for edge in edges):
+                sends = f"the {slot.type.__name__} of {node.name!r} sends {kind.__name__}"
+                yield Finding("unheard", f"{sends}, and no transition there takes it")
+
+
+def _frozen(chart: Chart) -> Iterator[Finding]:
+    pausing = {node for slot in chart.slots if slot.type is Pause for node in slot.nodes}
+    for node in (it for slot in chart.slots if slot.type is Tween for it in slot.nodes):
+        if not pausing.isdisjoint(node.lineage()):
+            yield Finding("frozen", f"the Tween of {node.name!r} never moves, since it has a Pause")

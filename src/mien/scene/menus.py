@@ -26,6 +26,7 @@ class _Listed(HasRows):
 
     __slots__ = ()
     buttons: list[Button | Field | str]
+    shows: type | None
 
     def rows(self, world: World, entity: Entity) -> list[Row]:
         self.check()  # a game may set its fields at any time

@@ -126,7 +126,6 @@ class HasRows(Choosable):
     """The base of each kind of menu."""
 
     __slots__ = ()
-    shows: type | None
 
     @property
     def heading(self) -> str:

@@ -61,9 +61,12 @@ class Menus:
             self._take(self._held)
             self._until_repeat = REPEAT
 
-    def draw(self) -> None:
-        """Call once a frame."""
-        if not (panes := self._refresh()):
+    def draw(self, is_behind: bool) -> None:
+        """Call twice a frame: for the panes behind a pause screen, and then for the rest."""
+        if is_behind:
+            self._refresh()
+        panes = [it for it in self._panes.drawn if (it in self._panes.behind) == is_behind]
+        if not panes:
             return
         hovered, typed = self._pane_at(*self._mouse), self._with_keys()
         with self._view.window.default_camera.activate():

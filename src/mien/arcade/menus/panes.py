@@ -67,6 +67,8 @@ class Panes:
         #: From back to front: all that are drawn, and those that the player can work.
         self.drawn: list[Pane] = []
         self.live: list[Pane] = []
+        #: The level's, while the screens have a modal one.
+        self.behind: list[Pane] = []
         #: The frontmost column that is open while play has stopped, as a pause menu is.
         self.modal: Pane | None = None
 
@@ -127,6 +129,8 @@ class Panes:
                     live = [it for it in live if not self._open[it].page.is_toolbar]
             live.append(key)
         self.live = [self._open[key] for key in live]
+        is_covered = any(self._open[key] is self.modal for key in keys if key.world is not level)
+        self.behind = [self._open[key] for key in keys if is_covered and key.world is level]
 
     def _has_stopped_play(self, world: World) -> bool:
         """A match goes on under the screens, but its player has turned away from it."""

@@ -138,6 +138,8 @@ def check_bound(
     for child, cls in chart.declared:
         if child in hosts and not (state and (child, cls) in state.chart.declared):
             host = hosts[child]
+            if not data.store.exists(host):  # it was deleted straight from esper
+                continue
             has_one = child and cls in data.store.components(host)
             if has_one or data.states.declarer(host, cls) or (host, cls) in taken:
                 doing = f"bind the child {child!r} to" if child else "attach that machine to"
