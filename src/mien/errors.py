@@ -83,3 +83,8 @@ def name_of(thing: object) -> str:
     """What a user calls a class or a function."""
     thing = getattr(thing, "func", thing) if not isinstance(thing, type) else thing  # a partial
     return str(getattr(thing, "__name__", type(thing).__name__))
+
+
+def translatable(text: str) -> str:
+    """Marks a text for `mien words` to find, and returns it as it is."""
+    return text

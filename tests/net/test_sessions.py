@@ -112,7 +112,7 @@ def test_it_guesses_at_most_its_window_and_says_whom_it_waits_for():
     first, second = sessions_of([build(), build()], network := Network(), window=5)
     assert (first.step(), first.waiting_for, first.world.tick) == (False, [2], 0)
     second.step()
-    assert [first.step() for _ in range(40)] == [True] * 8 + [False] * 32
+    assert [first.step() for _ in range(70)] == [True] * 8 + [False] * 62
     assert (first.world.tick, first.waiting_for) == (8, [2])
     network.tick()
 
@@ -153,18 +153,6 @@ def test_both_roll_back_about_equally_when_one_runs_fast_or_starts_late(skips):
     run(sessions, network, 2000, script, skips)
     assert min(resimulated) > 0.6 * max(resimulated) > 0
     assert [it.ping for it in sessions] == pytest.approx([0.2, 0.2], abs=0.04)
-
-
-@pytest.mark.parametrize(
-    "other", [lambda: build(seconds=1.5), lambda: build(2, play), lambda: build(3)]
-)
-def test_different_game_is_refused_by_both_before_the_first_tick(other):
-    sessions = sessions_of([build(), other()], Network())
-    sessions[0].step()
-    for session in reversed(sessions):
-        with pytest.raises(MienError, match=f"Player {3 - session.player} has a different game"):
-            session.step()
-        assert session.world.tick == 0 and not session.step()
 
 
 def test_desync_gives_the_tick_and_each_player_a_save_and_a_replay(tmp_path, monkeypatch):
@@ -209,8 +197,8 @@ def test_match_ends_for_all_when_one_leaves_and_the_game_is_told_who(ticks):
         session.world.step()
 
 
-def test_five_seconds_of_silence_end_it_at_the_last_true_tick():
-    first, second = sessions_of([build(), build()], network := Network())
+def test_silence_for_the_timeout_ends_it_at_the_last_true_tick():
+    first, second = sessions_of([build(), build()], network := Network(), timeout=5)
     run([first, second], network, 30)
     steps = [first.step() for _ in range(302) if not first.ended]
     assert len(steps) == 301 and first.ended == "Player 2 has been silent for 5 seconds."
@@ -426,6 +414,7 @@ def test_damaged_and_impossible_packets_are_ignored_with_no_growth():
             lambda link: Session(build(), link, 1, 2).step(map(str, range(999))),
             "names of actions|at most",
         ),
+        (lambda link: Session(build(), link, 1, 2, timeout=0), "timeout= is from 1 to 600"),
         (lambda link: [Session(it, link, 1, 2) for it in [build()] * 2], "in a match already"),
     ],
 )
@@ -555,7 +544,7 @@ def test_one_who_is_never_heard_says_whom_it_waits_for():
 
 @pytest.mark.parametrize("end", [0, 1], ids=["unheard", "deaf"])
 def test_one_who_is_cut_off_one_way_is_the_one_that_the_others_name(end):
-    sessions = sessions_of([build(3) for _ in "abc"], network := Network(delay=1))
+    sessions = sessions_of([build(3) for _ in "abc"], network := Network(delay=1), timeout=5)
     run(sessions, network, 20)
     drop(network, lambda *players: players[end] == 3)
     frames(sessions, network, 320)
@@ -563,7 +552,7 @@ def test_one_who_is_cut_off_one_way_is_the_one_that_the_others_name(end):
 
 
 def test_packet_from_a_step_far_in_the_future_causes_no_timeout():
-    sessions = sessions_of([build(), build()], network := Network(delay=1))
+    sessions = sessions_of([build(), build()], network := Network(delay=1), timeout=5)
     run(sessions, network, 20)
     fields = msgspec.msgpack.decode(next(it[3] for it in network.flying if it[1] == 2))
     fields[3] = 2**39

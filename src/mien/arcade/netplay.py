@@ -2,11 +2,11 @@
 
 from mien.arcade.input.controls import Controls
 from mien.arcade.input.feeding import Feeder
-from mien.errors import MienError, log
+from mien.errors import MienError, log, translatable
 from mien.net import Left, Session
-from mien.net.desync import NetError
+from mien.net.endings import NetError
 from mien.net.session import TIMEOUT
-from mien.scene.words import Words, translatable
+from mien.scene.words import Words
 from mien.world import World, internals
 
 _ENDINGS = (
@@ -45,9 +45,9 @@ class Netplay:
             if chosen:
                 now = now._replace(down={**now.down, chosen: 1}, pressed=now.pressed | {chosen})
             self._feeder.feed([screens], {1: now}, screens)
-            if match:
-                match.ignores_steps = True
+            internals(session.world).ignores_steps = bool(match)
             screens.step()
+            internals(session.world).ignores_steps = False
 
     def has_rolled_back(self) -> bool:
         """Whether the world has been rolled back since this was last asked."""

@@ -114,7 +114,8 @@ def _remember(members: set[Any], ordered: Sequence[Any]) -> None:
 def unrepeatable_sets(components: Iterable[object]) -> bool:
     """Whether a set inside these has members whose hashes differ from one run to the next."""
     sets = _instances(list(reachable(components).values()), set | frozenset)
-    sets = [members for members in sets if type(members) in (set, frozenset)]
+    usual = set.__iter__, frozenset.__iter__  # a subclass may have an order of its own
+    sets = [members for members in sets if type(members).__iter__ in usual]
     return any(len(members) > 1 and not all(map(_hash_repeats, members)) for members in sets)
 
 

@@ -7,10 +7,10 @@ from inspect import signature
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mien.errors import MienError, file_errors
+from mien.errors import MienError, file_errors, translatable
 from mien.files.reader import read_bytes
-from mien.scene import Button, Field, Menu, Options, SaveSlots, Say, Text
-from mien.scene.words import label_of, translatable
+from mien.scene import Button, Field, GameOver, Menu, Options, SaveSlots, Say, Text
+from mien.scene.words import label_of
 
 Table = Mapping[Callable[..., object], tuple[str, ...]]
 #: The arguments that a player reads.
@@ -18,6 +18,7 @@ TEXTS: Table = {
     Text: ("text",),
     Button: ("label",),
     Field: ("label",),
+    GameOver: ("text",),
     Menu: ("title",),
     Say: ("text", "speaker"),
     Options: ("title",),

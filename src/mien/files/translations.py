@@ -4,8 +4,7 @@ import re
 from pathlib import Path
 from string import Formatter
 
-from mien.errors import MienError, brief, file_errors, log
-from mien.scene.words import translatable
+from mien.errors import MienError, brief, file_errors, log, translatable
 
 #: Each file translates this, for the row in Options.
 OWN_NAME = translatable("The name of this language, as its speakers write it")

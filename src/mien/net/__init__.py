@@ -5,8 +5,9 @@ run again.
 """
 
 from mien.net.desync import Desync
+from mien.net.endings import Refused
 from mien.net.session import Link, Session
 from mien.net.udp import host, join
 from mien.world import Left
 
-__all__ = ["Desync", "Left", "Link", "Session", "host", "join"]
+__all__ = ["Desync", "Left", "Link", "Refused", "Session", "host", "join"]

@@ -1,20 +1,17 @@
-"""Making sure that the players have the same game, and leaving the evidence if they do not."""
+"""Leaving the evidence when players' worlds come to differ, and refusing what would cause that."""
 
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 from tempfile import mkdtemp
 
-from mien.codec import Checksum, layout_of, unrepeatable_sets
+from mien.codec import layout_of, unrepeatable_sets
 from mien.errors import MienError
 from mien.history import Recorder
-from mien.net.rollback import CHECKSUM_EVERY, SNAPSHOT_EVERY, Tick
+from mien.net.endings import NetError
+from mien.net.rollback import Tick
 from mien.saves import save
-from mien.world import Snapshot, World, internals
-
-
-class NetError(MienError):
-    """The match cannot go on, through no error in the game's own code."""
+from mien.world import Snapshot, World
 
 
 class Desync(NetError):
@@ -50,21 +47,6 @@ def desync(world: World, ticks: Sequence[Tick], player: int, other: int) -> Desy
     )
     error.tick, error.save, error.replay = tick, save_path, replay_path
     return error
-
-
-def checksum_of_game(world: World, *settings: int) -> int:
-    """It has the machines' starting values and times too, which the world may not hold yet."""
-    inner, checksum = internals(world), Checksum()
-    charts = [inner.charts.get([name]) for name in sorted(inner.charts.machines)]
-    values = [
-        checksum.of(slot.packer.unpack(template))
-        for chart in charts
-        for slot, template in zip(chart.slots, chart.templates)
-    ]
-    edges = [str(edge) for chart in charts for edge in chart.edges]
-    systems = [system.name for system in inner.systems if system.is_listed]
-    settings += SNAPSHOT_EVERY, CHECKSUM_EVERY
-    return checksum.of([world.snapshot().checksum, values, edges, systems, settings]) % 2**32
 
 
 def refuse_sets_of_text(snapshot: Snapshot) -> None:

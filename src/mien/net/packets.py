@@ -17,6 +17,8 @@ MAX_INPUTS, MAX_CHECKSUMS = 200, 4
 MAX_LEAD = 1000
 #: In steps. A sender gives up on a silent match long before it has taken this many.
 MAX_LEAP = 100_000
+#: How many parts a range of facts is cut into, and the size of the first range.
+MARKS, MOST_FACTS = 128, 128**4
 Count = Annotated[int, Meta(ge=0, le=2**40)]
 Player = Annotated[int, Meta(ge=0, le=MAX_PLAYERS)]
 
@@ -43,6 +45,8 @@ class Packet(Struct, array_like=True, forbid_unknown_fields=True):
     checksums: Annotated[list[Count], Meta(max_length=MAX_CHECKSUMS)]
     #: The player who has left, or 0.
     left: Player
+    #: The player whom the sender has given up waiting for, if that is why.
+    silent: Player
 
     def checksums_by_tick(self, every: int) -> Iterable[tuple[int, int]]:
         last = self.confirmed - self.confirmed % every
@@ -53,24 +57,42 @@ class Packet(Struct, array_like=True, forbid_unknown_fields=True):
         return last is not None and self.step > last.step + MAX_LEAP
 
 
+class Digests(Struct, array_like=True, forbid_unknown_fields=True):
+    """For players whose games differ: a range of their `Facts` that has the first difference."""
+
+    first: Count
+    size: Annotated[int, Meta(ge=1, le=MOST_FACTS)]
+    #: The range is cut into equal parts. For each, a checksum of all the facts up to its end.
+    marks: Annotated[list[Count], Meta(max_length=MARKS)]
+
+    def __post_init__(self) -> None:
+        if self.size not in {MARKS**power for power in range(5)}:
+            raise ValueError("A range is cut into equal parts until it has one fact.")
+
+
 _encode = msgspec.msgpack.Encoder().encode
-_decode = msgspec.msgpack.Decoder(Packet).decode
+_DECODERS: list[Any] = [msgspec.msgpack.Decoder(kind).decode for kind in (Packet, Digests)]
 _decode_input = msgspec.msgpack.Decoder(PlayerInput).decode
 
 
-def encode(packet: Packet) -> bytes:
+def encode(packet: Packet | Digests) -> bytes:
     """Drops the inputs that do not fit. They are sent once the others have been acknowledged."""
+    if isinstance(packet, Digests):
+        return _encode(packet)
     del packet.inputs[MAX_INPUTS:]
     while len(data := _encode(packet)) > MAX_BYTES:
         del packet.inputs[-1]
     return data
 
 
-def decode(data: bytes) -> Packet | None:
-    try:
-        return _decode(data) if len(data) <= MAX_BYTES else None
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-        return None
+def decode(data: bytes) -> Packet | Digests | None:
+    for decoder in _DECODERS if len(data) <= MAX_BYTES else ():
+        try:
+            found: Packet | Digests = decoder(data)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+            continue
+        return found
+    return None
 
 
 def checked(

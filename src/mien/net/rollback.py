@@ -4,7 +4,7 @@ Only some ticks have a snapshot. The others are reached by running on from the o
 snapshot puts sets in order, so all players take theirs at the same ticks, and any other is undone.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 from weakref import ref
 
@@ -56,6 +56,10 @@ class Rollback(Listener):
         self._is_disturbed = False
         #: The world's `_summary` before the `after_tick` functions of the tick that is being run.
         self._unedited: tuple[int, int] | None = None
+        #: Starts the game again, once every player has asked for a rematch.
+        self.restart: Callable[[], object] = lambda: None
+        #: Set when a true tick closes the session, so that no other is run.
+        self.is_closing = False
         #: How many rollbacks there have been, and how many ticks they have undone.
         self.count = self.undone = 0
 
@@ -85,6 +89,8 @@ class Rollback(Listener):
                     self.undone += self.tick - self.confirmed
                     self._go_back(self.confirmed)
             while self.tick < end and (self.tick < known or self._waits_at != self.tick):
+                if self.is_closing:
+                    break
                 if self._is_out_of_order():
                     self._go_back(self.tick)
                 self._run_tick(is_guess=self.tick >= known)
@@ -92,6 +98,25 @@ class Rollback(Listener):
                     self._confirm()
         finally:
             self._stop_stepping()
+
+    def go_to_true_tick(self) -> bool:
+        """Undo the guesses, until the next `run_to`. False if there were none."""
+        if self.tick == self.confirmed:
+            return False
+        self._start_stepping()
+        try:
+            self._go_back(self.confirmed)
+        finally:
+            self._stop_stepping()
+        return True
+
+    @property
+    def rematches(self) -> list[int]:
+        """How many each player had asked for by the last true tick."""
+        return self._asked(self.confirmed)
+
+    def _asked(self, tick: int) -> list[int]:
+        return [each.rematches for each in self.ticks[tick].inputs] or [0] * len(self._queues)
 
     def disown_after(self, tick: int) -> None:
         """Make the match end at an earlier true tick, which has a snapshot."""
@@ -165,6 +190,8 @@ class Rollback(Listener):
         """None if it has to wait until it is true."""
         inputs = self._inputs_at(self.tick)
         self._step(inputs, is_guess)
+        if inputs[0].rematches and min(it.rematches for it in inputs) > min(self._asked(self.tick)):
+            return None if is_guess else self._restarted(inputs)
         is_due = (self.tick + 1) % SNAPSHOT_EVERY == 0
         if not self.match.has_deferred:
             return Tick(inputs, self._world.snapshot() if is_due else None, False)
@@ -174,6 +201,11 @@ class Rollback(Listener):
         after = self._world.snapshot()
         was_edited = _summary(after) != self._unedited
         return Tick(inputs, after if is_due or was_edited else None, was_edited)
+
+    def _restarted(self, inputs: list[PlayerInput]) -> Tick:
+        self.match.has_deferred = True  # so that a restore counts as a load, and no rollback
+        self.restart()
+        return Tick(inputs, self._world.snapshot(), True)
 
     def _step(self, inputs: list[PlayerInput], is_guess: bool) -> None:
         match = self.match

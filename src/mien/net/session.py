@@ -1,26 +1,36 @@
 """A match between computers: what each tells the others, and when it runs a tick."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Protocol, Self
 
-from mien.errors import MienError
+from msgspec.structs import replace
+
+from mien.checks import is_number
+from mien.errors import MienError, brief
 from mien.maths import Point
-from mien.net import packets
-from mien.net.desync import NetError, checksum_of_game, desync, refuse_sets_of_text
+from mien.net import endings, packets
+from mien.net.desync import desync, refuse_sets_of_text
+from mien.net.endings import Ending, NetError
+from mien.net.facts import Facts
 from mien.net.inputs import InputQueue, Unsent
-from mien.net.packets import MAX_CHECKSUMS, MAX_LEAD, MAX_PLAYERS, Packet, check_range
-from mien.net.rollback import CHECKSUM_EVERY, Rollback
+from mien.net.packets import MAX_CHECKSUMS, MAX_LEAD, MAX_PLAYERS, Digests, Packet, check_range
+from mien.net.peers import Peer
+from mien.net.rollback import Rollback
 from mien.world import Left, World, internals
 
-#: The seconds of silence after which a player has left.
-TIMEOUT = 5
+#: The seconds of silence after which a player has left, unless the game says otherwise.
+TIMEOUT, MAX_TIMEOUT = 30, 600
+#: After this many seconds of silence a player is waited for, and is sent only one packet in so
+#: many steps. A stalled computer's buffer then has room for the one that says why the match ended.
+LATE, STEPS_BETWEEN_CALLS = 1, 20
+#: The most seconds to go on for after a player has left, or is found to have another game.
+WINDING_UP = 2
 MAX_DELAY, MAX_WINDOW = 30, 120
 #: The most true ticks that are kept while the other players' checksums have yet to come.
 MAX_UNCHECKED = 600
-#: How many steps a peer's lead, and its ping, are averaged over.
-LEAD_STEPS, PING_STEPS = 30, 10
+#: How many steps a peer's lead is averaged over.
+LEAD_STEPS = 30
 #: A session that is this many ticks ahead of another skips a step, but only so often.
 LEAD_TO_SKIP, STEPS_BETWEEN_SKIPS = 0.75, 6
 #: Nothing answers the last packet of a match, so it is sent this many times to get through.
@@ -41,32 +51,6 @@ class Link(Protocol):
         """Each player and message that has come since the last call. It must not wait."""
 
 
-@dataclass
-class _Peer:
-    #: How many of this session's inputs they have.
-    ack: int
-    #: The newest packet from them, and this session's step when it came.
-    last: Packet | None = None
-    heard_at: int = 0
-    #: How many ticks this session is ahead of them, and the steps of a round trip. Both averaged.
-    lead: float = 0.0
-    ping: float = 0.0
-    #: Their checksums that have yet to be compared, and the last tick that matched.
-    checksums: dict[int, int] = field(default_factory=dict)
-    matched: int = 0
-
-    def hear(self, packet: Packet, step: int) -> None:
-        self.ack = max(self.ack, packet.ack)
-        if packet.confirmed >= self.matched + CHECKSUM_EVERY:
-            by_tick = packet.checksums_by_tick(CHECKSUM_EVERY)
-            self.checksums |= {at: it for at, it in by_tick if at > self.matched}
-        if not self.last or packet.step > self.last.step:
-            self.last, self.heard_at = packet, step
-            if packet.echo:
-                round_trip = step - packet.echo
-                self.ping += (round_trip - self.ping) / (PING_STEPS if self.ping else 1)
-
-
 class Session:
     """One player's part in a match, over any `link`. It has no thread, and never reads the clock.
 
@@ -75,15 +59,28 @@ class Session:
     """
 
     def __init__(
-        self, world: World, link: Link, player: int, players: int, delay: int = 2, window: int = 8
+        self,
+        world: World,
+        link: Link,
+        player: int,
+        players: int,
+        delay: int = 2,
+        window: int = 8,
+        timeout: float = TIMEOUT,
     ) -> None:
         if not isinstance(world, World):
             raise MienError(f"A Session takes the World first, not {world!r:.60}.")
         check_range("players", players, 2, MAX_PLAYERS)
+        check_range("player", player, 1, players)
+        check_range("delay", delay, 0, MAX_DELAY)
         check_range("window", window, 0, MAX_WINDOW)
+        if not (is_number(timeout) and LATE <= timeout <= MAX_TIMEOUT):
+            raise MienError(
+                f"timeout= is from {LATE} to {MAX_TIMEOUT} seconds, not {brief(timeout)}."
+            )
         if earlier := internals(world).match:
             earlier.end_if_dropped()
-        self.world, self._link, self._window = world, link, window
+        self.world, self._link, self._window, self._timeout = world, link, window, timeout
         #: For one that `host` made: its port.
         self.port: int | None = None
         #: What the others need in order to join.
@@ -94,24 +91,31 @@ class Session:
         self.left: int | None = None
         #: Whether a view sends the mouse's place even if no control is bound to the mouse.
         self.sends_pointer = False
-        self._steps = self._skipped_at = self._sets_checked_at = 0
-        self._unsent, self._is_closing = Unsent(), False
+        self._steps = self._skipped_at = self._sets_checked_at = self._rematches = 0
+        self._unsent = Unsent()
+        #: The packet that said that a player has left, whom it came from, and at which step.
+        self._farewell: tuple[Packet, int, int] | None = None
+        #: Those whose silence has ended the match.
+        self._silent: list[int] = []
         self._queues: list[InputQueue] = []
-        self._seat(player, players, delay)
-        refuse_sets_of_text(world.snapshot())
+        self.players, self._delay = players, delay
+        refuse_sets_of_text(start := world.snapshot())
+        self._facts = Facts(world, start, **self._settings())
         self._rollback = Rollback(world, self._queues, owner=self)
-        self._rollback.match.player = player
+        self._seat(player, players, delay)
+
+    def _settings(self) -> dict[str, int]:
+        return {"players": self.players, "delay": self._delay}
 
     def _seat(self, player: int, players: int, delay: int) -> None:
         check_range("player", player, 1, players)
         check_range("delay", delay, 0, MAX_DELAY)
         #: This computer's player, from 1.
-        self.player = player
-        self.players = players
-        self._delay, self._game = delay, checksum_of_game(self.world, players, delay)
+        self.player = self._rollback.match.player = player
+        self.players, self._delay = players, delay
         self._queues[:] = (InputQueue(delay) for _ in range(players))
         self._own = self._queues[player - 1]
-        self._peers = {n: _Peer(ack=delay) for n in range(1, players + 1) if n != player}
+        self._peers = {n: Peer(ack=delay) for n in range(1, players + 1) if n != player}
 
     def __enter__(self) -> Self:
         return self
@@ -120,10 +124,22 @@ class Session:
         self.close()
 
     @property
+    def has_begun(self) -> bool:
+        """Whether every player has come. Nothing that is pressed before then counts."""
+        return all(peer.last for peer in self._peers.values())
+
+    @property
     def waiting_for(self) -> list[int]:
-        """The players who are not yet in touch both ways, or have been silent for half a second."""
+        """The players who are not yet in touch both ways, or have not been for a second."""
         absent = {n for n, peer in self._peers.items() if not (peer.last and peer.last.echo)}
-        return sorted({*absent, *self._silent_for(0.5)})
+        return sorted({*absent, *self._silent_for(LATE)})
+
+    @property
+    def want_rematch(self) -> list[int]:
+        """The players who have asked for a rematch that has yet to begin."""
+        asked = self._rollback.rematches
+        played, asked[self.player - 1] = min(asked), self._rematches
+        return [player for player, count in enumerate(asked, 1) if count > played]
 
     @property
     def ping(self) -> float:
@@ -152,65 +168,94 @@ class Session:
         if self.ended:
             return False
         self._steps += 1
-        self._unsent.keep(now, self._own.at(self._rollback.tick + self._delay))
-        before = self._rollback.furthest
+        rollback, before = self._rollback, self._rollback.furthest
+        if not self.has_begun:
+            self._unsent, now = Unsent(), now.continued()
+            rollback.match.choices.clear()
+        self._unsent.keep(now, self._own.at(rollback.tick + self._delay))
         try:
             self._receive()
-            if all(peer.last for peer in self._peers.values()):
+            if self.has_begun:
                 self._advance()
             self._check()
             if self._steps % CHORES_EVERY == 1:
                 self._forget()
-                figures = f"ping {self.ping * 1000:.0f} ms, {self._rollback.figures}"
-                self._rollback.match.figures = figures
+                rollback.match.figures = f"ping {self.ping * 1000:.0f} ms, {rollback.figures}"
             self._send()
         except BaseException as error:
-            self._end(str(error) or repr(error), left=self.player)
+            reason = error.args[0] if error.args else None
+            reason = reason if isinstance(reason, Ending) else Ending(str(error) or repr(error))
+            self._end(reason, left=self.player or 1)
             raise
-        self._end_if_anyone_has_gone()
-        return self._rollback.furthest > before
+        self._after_step()
+        return rollback.furthest > before
+
+    def rematch(self, restart: Callable[[], object]) -> None:
+        """Ask to play again. Once all have, each calls its `restart` after the same true tick.
+
+        That function may restore or load the world, and must do the same on every computer.
+        """
+        self._rollback.restart, self._rematches = restart, min(self._rollback.rematches) + 1
 
     def close(self) -> None:
         """Leave the match. The world is as it was after the last true tick, and is free again."""
         if self._rollback.match.is_stepping:  # called by a tick, so `step` will do it
-            self._is_closing = True
+            self._rollback.is_closing = True
         else:
-            self._end("You have left.", left=self.player)
+            self._end(Ending(endings.YOU_LEFT), left=self.player)
+
+    def undo_guesses(self) -> bool:
+        """Put the world at its last true tick. False if it was there already."""
+        return not self.ended and self._rollback.go_to_true_tick()
+
+    def redo_guesses(self) -> None:
+        if not self.ended and self._rollback.tick < self._rollback.furthest:
+            self._rollback.run_to(self._rollback.furthest)
 
     def _receive(self) -> None:
-        for player, data in list(self._link.receive()):  # a host relays all, even if one raises
-            if player in self._peers and (packet := packets.decode(data)):
-                self._take(player, packet)
+        self._take_all(list(self._link.receive()))  # a host relays all, even if one raises
+
+    def _take_all(self, messages: list[tuple[int, bytes]]) -> None:
+        for player, data in messages:
+            if (peer := self._peers.get(player)) and (packet := packets.decode(data)):
+                if isinstance(packet, Packet) and packet.game == self._facts.checksum:
+                    self._take(player, packet)
+                elif not peer.last:
+                    self._narrow(peer, packet if isinstance(packet, Digests) else None)
+
+    def _narrow(self, peer: Peer, theirs: Digests | None) -> None:
+        """Take a step in the search for what differs between their game and this one."""
+        own = self._facts.narrowed(theirs) if theirs else peer.digests
+        if peer.digests is None:
+            peer.digests, peer.differs_since = self._facts.first_digests(), self._steps
+        if own and own.size < peer.digests.size:
+            peer.digests = own
 
     def _take(self, player: int, packet: Packet) -> None:
         peer, known = self._peers[player], self._own.known
-        if packet.game != self._game and not peer.last:
-            reason = (
-                f"Player {player} has a different game: its world, machines, systems, delay or "
-                "number of players is not the same as this one's."
-            )
-            self._end(reason, blame=player)
-            raise NetError(reason)
         # No honest player is past this tick. Ignoring later ones bounds the session's memory.
         limit = known + MAX_WINDOW + self._delay + 1
         answers_unsent = max(packet.ack, packet.confirmed) > known or packet.echo > self._steps
-        is_impossible = answers_unsent or packet.tick > limit or packet.leaps(peer.last)
-        if packet.game != self._game or is_impossible:
+        if answers_unsent or packet.tick > limit or packet.leaps(peer.last):
             return
         peer.hear(packet, self._steps)
         self._queues[player - 1].extend(packet.first, packet.inputs, limit)
         if not self.left and 0 < packet.left <= self.players:
             # If the sender says that we have left, then to us it is the sender who has.
             self.left = player if packet.left == self.player else packet.left
+            self._farewell = packet, player, self._steps
 
     def _advance(self) -> None:
         rollback, own, end = self._rollback, self._own, self._rollback.furthest
-        if rollback.tick == end and not self.left:  # it is not behind after a rollback
+        if self._farewell:  # all run the last tick that the sender did
+            end = max(end, min(self._farewell[0].confirmed, rollback.known))
+        elif rollback.tick == end:  # it is not behind after a rollback
             others_known = min(self._queues[n - 1].known for n in self._peers)
             goes_on = end < others_known + self._window and not self._skips_step()
             # With no delay and no window, nobody could start unless each sent its input first.
             if own.known == end + self._delay and (goes_on or own.known <= others_known):
-                own.add(self._unsent.take(own.at(own.known), rollback.match.choices))
+                new = self._unsent.take(own.at(own.known), rollback.match.choices)
+                own.add(replace(new, rematches=self._rematches) if self._rematches else new)
             if goes_on:
                 end += 1
         rollback.run_to(end)
@@ -237,6 +282,8 @@ class Session:
             self._sets_checked_at = rollback.confirmed
             refuse_sets_of_text(rollback.match.last_true_world)
         for player, peer in self._peers.items():
+            if peer.digests and not peer.last:
+                self._refuse(player, peer.digests, peer.differs_since)
             for tick in sorted(peer.checksums):
                 if tick > rollback.confirmed:
                     break
@@ -244,9 +291,16 @@ class Session:
                 if theirs != rollback.checksums.get(tick, theirs):
                     ticks = [it for at, it in rollback.ticks.items() if peer.matched <= at <= tick]
                     rollback.disown_after(tick)  # its checksum is sent last, so all stop there
-                    self._end(f"Player {player}'s world is no longer the same as this one.")
+                    self._end(Ending(endings.DESYNC, number=player))
                     raise desync(self.world, ticks, self.player, player)
                 peer.matched = tick
+
+    def _refuse(self, player: int, digests: Digests, since: int) -> None:
+        """Once it is known what differs, or it seems that it never will be."""
+        if digests.size == 1 or self._seconds_since(since) > WINDING_UP:
+            what = self._facts.name(digests) if digests.size == 1 else "not known"
+            self._end(reason := Ending(endings.DIFFERENT, number=player, what=what), blame=player)
+            raise NetError(reason)
 
     def _forget(self) -> None:
         confirmed, peers = self._rollback.confirmed, self._peers.values()
@@ -259,9 +313,15 @@ class Session:
         tick = self._rollback.furthest
         checksums = self._rollback.last_checksums(MAX_CHECKSUMS)
         for player, peer in self._peers.items():
+            if peer.digests and not peer.last:
+                self._link.send(player, packets.encode(peer.digests))
+                continue
+            is_late = peer.last and self._seconds_since(peer.heard_at) > LATE
+            if is_late and not left and self._steps % STEPS_BETWEEN_CALLS:
+                continue
             lead = tick - 1 - peer.last.tick if peer.last else 0
             packet = Packet(
-                game=self._game,
+                game=self._facts.checksum,
                 tick=tick,
                 lead=min(max(lead, -MAX_LEAD), MAX_LEAD),
                 step=self._steps,
@@ -272,29 +332,62 @@ class Session:
                 confirmed=self._rollback.confirmed,
                 checksums=checksums,
                 left=left,
+                silent=player if player in self._silent else min(self._silent, default=0),
             )
             self._link.send(player, packets.encode(packet))
 
-    def _silent_for(self, seconds: float) -> list[int]:
-        since = self._steps - round(seconds / self.world.dt)
-        return [n for n, peer in self._peers.items() if peer.last and peer.heard_at <= since]
+    def _seconds_since(self, step: int) -> float:
+        return (self._steps - step) * self.world.dt
 
-    def _end_if_anyone_has_gone(self) -> None:
-        if self._is_closing:
+    def _silent_for(self, seconds: float) -> list[int]:
+        """Those who have not answered for so long. They may be talking, and not hearing."""
+        since = self._steps - round(seconds / self.world.dt)
+        return [n for n, peer in self._peers.items() if peer.last and peer.answered_at <= since]
+
+    def _after_step(self) -> None:
+        if self._rollback.is_closing:
             self.close()
         elif self.left:
-            self._lose(self.left, "has left", blame=self.left)
-        elif silent := self._silent_for(TIMEOUT):
-            gone = blame = silent[0]
-            if len(self.waiting_for) == len(self._peers):  # all are silent, so the fault is ours
-                gone, blame = min(self._peers), self.player
-            self._lose(gone, f"has been silent for {TIMEOUT} seconds", blame)
+            self._wind_up(self.left)
+        elif self._silent_for(self._timeout):
+            self._give_up()
 
-    def _lose(self, player: int, how: str, blame: int) -> None:
-        self._end(f"Player {player} {how}.", player, blame)
+    def _wind_up(self, left: int) -> None:
+        """It ends at the last tick that the sender ran, if the inputs for that come in time."""
+        reason = Ending(endings.LEFT, number=left)
+        if self._farewell:
+            packet, sender, since = self._farewell
+            is_behind = self._rollback.confirmed < packet.confirmed
+            if is_behind and self._seconds_since(since) < WINDING_UP:
+                return
+            if packet.silent == self.player:
+                reason = Ending(endings.UNHEARD, number=sender)
+            elif packet.silent:
+                reason = self._silence_of(left := packet.silent)
+        self._lose(left, reason, blame=left)
+
+    def _give_up(self) -> None:
+        self._silent = self._silent_for(LATE)
+        gone = blame = self._silent_for(self._timeout)[0]
+        if len(self._silent) == len(self._peers):  # it may be this computer that is cut off
+            gone, blame = min(self._peers), self.player
+        reason = self._silence_of(gone)
+        if self._seconds_since(self._peers[gone].heard_at) < LATE:
+            reason = Ending(endings.UNHEARD, number=gone)
+        self._lose(gone, self._explained(reason), blame)
+
+    def _silence_of(self, player: int) -> Ending:
+        return Ending(endings.SILENT, number=player, seconds=f"{self._timeout:g}")
+
+    def _explained(self, silence: Ending) -> Ending:
+        """A link may know the cause."""
+        return silence
+
+    def _lose(self, player: int, reason: Ending, blame: int) -> None:
+        self._end(reason, player, blame)
         self.world.send(self.world.resources, Left(player))
 
-    def _end(self, reason: str, left: int | None = None, blame: int = 0) -> None:
+    def _end(self, reason: Ending, left: int | None = None, blame: int = 0) -> None:
         """Tells the others that the player `blame` has left. With no `blame`, it names `left`."""
         if self.ended:
             return

@@ -1,5 +1,6 @@
 """What a player sees, hears and does, as plain data. None of it needs a window or GL."""
 
+from mien.errors import translatable
 from mien.requirements import stage
 from mien.scene.choosing import choose
 from mien.scene.effects import Emitter, Flash, Shake
@@ -22,8 +23,7 @@ from mien.scene.rows import Button, Field
 from mien.scene.stacking import topmost
 from mien.scene.tiled import Color, MapLayer, MapObject, Shape, SpawnedLayer, TiledMap
 from mien.scene.tweens import Lifetime, Tween, expire, run_tweens, tween_done
-from mien.scene.words import translatable
-from mien.world import Actions, Click, Drag, Input, feed, held, pressed
+from mien.world import Actions, Click, Drag, GameOver, Input, feed, held, pressed
 
 #: Those of Tween and Lifetime. They run by themselves, last, unless they are listed.
 systems = stage("scene", run_tweens, expire)
@@ -44,6 +44,7 @@ __all__ = [
     "Flash",
     "Focus",
     "Frames",
+    "GameOver",
     "Heading",
     "Input",
     "Lifetime",

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from mien.entity import Entity
-from mien.errors import MienError, brief
+from mien.errors import MienError, brief, translatable
 from mien.scene.checks import check_choice, check_field, check_kind, check_shows
 from mien.scene.labels import PLACES, read_field
 from mien.scene.owners import shown_by
 from mien.scene.rows import Button, Field, HasRows, Row, check_action, text_of
-from mien.scene.words import translatable
 from mien.world import World
 
 EDGES = "top", "bottom", "left", "right"

@@ -8,11 +8,6 @@ from mien.world import Derived, World
 Translate = Callable[[str], str]
 
 
-def translatable(text: str) -> str:
-    """Marks a text for `mien words` to find, and returns it as it is."""
-    return text
-
-
 class Words(Derived):
     def __init__(self, world: World) -> None:
         super().__init__(world)

@@ -24,6 +24,7 @@ from mien.world.data.commands import (
     Send,
     Spawn,
 )
+from mien.world.data.comparison import facts_of
 from mien.world.data.contents import Contents
 from mien.world.data.effects import Dated, Effect, Ongoing, Timed
 from mien.world.data.input import HALF_WAY, Actions, Click, Drag, Input, held, pressed, strengths_of
@@ -31,7 +32,7 @@ from mien.world.data.listener import Listener
 from mien.world.data.match import Left, Match
 from mien.world.data.options import Migration
 from mien.world.data.owners import Owner
-from mien.world.data.pause import Pause
+from mien.world.data.pause import GameOver, Pause
 from mien.world.data.player_input import PlayerInput
 from mien.world.data.rooms import RoomKey
 from mien.world.data.sharing import Place, pairs_in, refuse_shared

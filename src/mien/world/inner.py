@@ -112,6 +112,8 @@ class Internals(Protocol):
     #: While true, `after_tick` functions are dropped, and sets are reordered only `as_recorded`.
     replaying: bool
     match: Match | None
+    ignores_steps: bool
+    undo_guesses: Callable[[], bool] | None
     #: Set it to a dict, and that gets the seconds that each system last took.
     costs: dict[str, float] | None
 

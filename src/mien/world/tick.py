@@ -10,7 +10,7 @@ from mien.machines import MachineState
 from mien.store import switch_to
 from mien.world.data.commands import Cause, ChangeState, Command, Despawn, Send, SendAll
 from mien.world.data.input import Input
-from mien.world.data.pause import Pause
+from mien.world.data.pause import GameOver, Pause
 from mien.world.engine import Engine
 from mien.world.operations.choosing import take_choices
 from mien.world.operations.despawning import reconcile
@@ -84,6 +84,8 @@ def _begin(engine: Engine) -> None:
     if (shared := engine.resource(Input)) and (shared.choices or shared.has_tapped):
         engine.queue.in_systems = False
         try:
+            if engine.undo_guesses:
+                engine.undo_guesses()
             take_choices(engine, shared, engine.settle)
         except Exception as error:  # as from the property that has a menu's rows
             engine.queue.errors.append(error)
@@ -92,7 +94,7 @@ def _begin(engine: Engine) -> None:
 
 
 def _has_pause(engine: Engine) -> bool:
-    return Pause in engine.store.kinds() and bool(engine.pauses())
+    return engine.has_any(Pause, GameOver) and bool(engine.pauses())
 
 
 def _pausing_machines(engine: Engine) -> dict[int, set[str]]:
@@ -178,6 +180,8 @@ def deliver_external_events(engine: Engine) -> None:
     queue = engine.queue
     if not queue.external_events:
         return
+    if engine.undo_guesses:
+        engine.undo_guesses()
     forced = [it.entity for it, _ in queue.external_events if isinstance(it, ChangeState)]
     stale = _StaleChanges(engine, forced)
     while queue.external_events:
@@ -215,6 +219,8 @@ def fire_due_timers(
 ) -> None:
     for entity in entities:
         try:
+            if engine.undo_guesses:
+                engine.undo_guesses()
             while fire_timers(engine, entity, machines):
                 engine.settle()
         except Exception as error:

@@ -2,7 +2,8 @@
 
 import re
 
-from mien.scene.words import Words, translatable
+from mien.errors import translatable
+from mien.scene.words import Words
 
 _WORDS = {
     translatable("up"),

@@ -60,6 +60,19 @@ class TiledMap:
 
     __str__ = __repr__
 
+    def __facts__(self) -> Iterator[tuple[str, object]]:
+        """What players compare before a match, part by part. Pictures are left out."""
+        size = self.width, self.height, self.tile_width, self.tile_height
+        paths = [layer.path for layer in self.layers]
+        yield "its size, layers or properties", (size, paths, self.properties)
+        for layer in self.layers:
+            blocks = [(*block[:4], block.gids.tobytes()) for block in layer.blocks]
+            objects = [vars(each) | {"image": ""} for each in layer.objects]
+            about = layer.type, layer.properties, layer.offset
+            yield f"its layer {layer.path!r}", (about, blocks, objects)
+        for name, tileset in self.tilesets.by_name.items():
+            yield f"its tileset {name!r}", msgspec.json.encode(tileset.found.tiles)
+
     def layer(self, name: str) -> MapLayer:
         """The one layer of this name. Where several have it, write "group/name"."""
         found = self._layers_called(name)

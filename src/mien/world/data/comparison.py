@@ -29,6 +29,22 @@ def first_change(one: Contents, other: Contents, random: Random) -> tuple[str, s
     return _first_of(_world_facts(one), _world_facts(other), checksum)
 
 
+def facts_of(contents: Contents) -> Iterator[tuple[str, Any]]:
+    """All that a world holds, part by part, each under the name that a user is shown."""
+    for entity in sorted(contents.entities):
+        facts = {label.partition("\0")[0]: it for label, it in _entity_facts(contents, entity)}
+        del facts["it"]
+        yield f"entity {entity}, in what it has", list(facts)
+        for label, value in facts.items():
+            is_component = label.isidentifier()
+            yield (
+                (f"entity {entity}'s {label}" if is_component else f"entity {entity}, in {label}"),
+                value,
+            )
+    yield "the number of entities", len(contents.entities)
+    yield from _world_facts(contents).items()
+
+
 def _first_of(
     ones: dict[str, Any], others: dict[str, Any], checksum: Checksum
 ) -> tuple[str, str, str] | None:

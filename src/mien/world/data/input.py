@@ -20,7 +20,10 @@ _HOW_TO_WRITE_POINTS = (
 
 
 class _Asked(set[object]):
-    """Not saved, so netplay's search for sets of text passes over this subclass."""
+    """It has an order of its own, so netplay's search for sets of text passes over it."""
+
+    def __iter__(self) -> Iterator[object]:
+        return iter(sorted(super().__iter__(), key=str))
 
 
 class Actions(frozenset[str]):

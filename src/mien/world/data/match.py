@@ -20,8 +20,6 @@ class Match:
     choices: list[Choice] = field(default_factory=list)
     #: Whether the session is at work. At any other time, the world refuses to be changed.
     is_stepping: bool = False
-    #: Whether a view steps the session, so that its screens' `world.step()` must do nothing.
-    ignores_steps: bool = False
     is_guess: bool = False
     is_resimulating: bool = False
     #: Whether this tick has called `after_tick`.

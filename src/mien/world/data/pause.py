@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from mien.errors import MienError, brief
+
 
 @dataclass(frozen=True, slots=True)
 class Pause:
@@ -9,3 +11,14 @@ class Pause:
 
     Only the machine whose state holds it goes on, and the systems that have a `Pause` parameter.
     """
+
+
+@dataclass(frozen=True, slots=True)
+class GameOver:
+    """The level is won or lost. Its time stands still, and a `Game` shows the text."""
+
+    text: str
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            raise MienError(f'GameOver takes a text, such as "You won!", not {brief(self.text)}.')

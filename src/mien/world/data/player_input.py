@@ -23,7 +23,9 @@ class PlayerInput(Struct, frozen=True, array_like=True, omit_defaults=True):
     drags: tuple[tuple[Name, Point, Point], ...] = ()
     #: The press of a menu's row: a `Choice`, without its player.
     choice: tuple[Whole, Whole, Whole, Annotated[str, Meta(max_length=MOST_TYPED)]] | None = None
+    #: How many rematches the player has asked for.
+    rematches: Annotated[int, Meta(ge=0, le=2**32)] = 0
 
     def continued(self) -> Self:
         """The next tick's, if the player does nothing new."""
-        return type(self)(self.held, self.pointer)
+        return type(self)(self.held, self.pointer, rematches=self.rematches)

@@ -19,7 +19,7 @@ from mien.world.data.listener import Listener
 from mien.world.data.match import Match
 from mien.world.data.options import SaveSchema
 from mien.world.data.owners import Owner, Owners, has_left, is_kept
-from mien.world.data.pause import Pause
+from mien.world.data.pause import GameOver, Pause
 from mien.world.data.rooms import Rooms
 from mien.world.data.sharing import Sharing
 
@@ -86,6 +86,11 @@ class WorldData:
         self.costs: dict[str, float] | None = None
         self.replaying = False
         self.match: Match | None = None
+        #: Whether a view has a session step this world, so that its screens' `step` does nothing.
+        self.ignores_steps = False
+        #: For a view's screens in a match: called before they change state. It undoes the level's
+        #: guesses, and says whether there were any.
+        self.undo_guesses: Callable[[], bool] | None = None
 
         store.subscribe(self.owners)
 
@@ -152,6 +157,8 @@ class WorldData:
                 found += [(state.entity, machine) for machine in sorted(machines)]
             else:
                 found.append((Entity(entity), None))
+        if GameOver in self.store.kinds():
+            found += [(Entity(it), None) for it in filter(self.alive, self.store.column(GameOver))]
         return sorted(found, key=itemgetter(0))
 
     def processors(self) -> list[Any]:

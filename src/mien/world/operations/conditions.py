@@ -256,7 +256,7 @@ class Conditions:
             return
         configuration = state.configuration
         try:
-            if edge is None:
+            if edge is None or (data.undo_guesses and data.undo_guesses()):
                 self._choose(state, {})
             elif len(configuration.leaves) == 1 and not configuration.holding:
                 self._fire(state, configuration.plans.get(edge) or plan_for(state, edge))
@@ -276,6 +276,8 @@ class Conditions:
                 is_old = data.is_paused or state.since(edge.source) < data.tick
                 seen = is_old and edge.source.path not in just_entered
                 answers[edge] = seen and self._ask(state.entity, edge)
+                if answers[edge] and data.undo_guesses and data.undo_guesses():
+                    answers[edge] = self._ask(state.entity, edge)
             return answers[edge]
 
         plan = select(state, configuration.polled, enabled)
