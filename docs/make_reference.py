@@ -26,7 +26,7 @@ INTERNAL = {
     "Budget": "paid short long",
     "Camera": "check",
     "Clock": "inspector listeners",
-    "Controls": "before_feed takes_pad_press take_presses take_pad_press feed_with "
+    "Controls": "fallbacks before_feed takes_pad_press take_presses take_pad_press feed_with "
     "on_key_press on_mouse_press on_mouse_scroll on_mouse_motion",
     "Derived": "__init__ writes_to",
     "Effect": "begun",
@@ -42,6 +42,8 @@ INTERNAL = {
     "HasRows": "heading rows choice action_for",
     "_Listed": "check",
     "Field": "takes",
+    "Session": "undo_guesses redo_guesses",
+    "Playthrough": "__init__",
     "Input": "tap let_go choices has_tapped tapped",
     "MoveTo": "given_within",
     "Query": "__init__",

@@ -19,21 +19,22 @@ ROOT = Path(__file__).parent.parent
 TOUR = """
 import arcade
 import mien.arcade.clock
-from level import Player
-from main import ART, CONTROLS, Progress, WorldView, level, screens
+from level import Player, Progress
 from mien.behaviours import Target
 from mien.physics import Area
 from mien.scene import Position
 
 mien.arcade.clock.perf_counter = lambda: 0.0  # or a busy computer would run fewer ticks a frame
 window = arcade.Window(640, 480)
-view = WorldView(level, screens=screens, art=ART, controls=CONTROLS, folder=folder)
-window.show_view(view)
+from main import game
+
+level, screens = game.world, game.screens
+window.show_view(game)
 
 def settle(screen):
     for _ in range(3):
-        view.on_update(0.1)
-        view.on_draw()
+        game.on_update(0.1)
+        game.on_draw()
     assert screen in screens.states(screens.resources)[-1], screens.states(screens.resources)
 
 def press(keys, screen):
@@ -41,8 +42,8 @@ def press(keys, screen):
         for event in ("on_key_press", "on_key_release"):
             window.dispatch_event(event, getattr(arcade.key, key), 0)
             window.dispatch_events()
-            view.on_update(0.1)
-            view.on_draw()
+            game.on_update(0.1)
+            game.on_draw()
     settle(screen)
 
 def visit(entity, screen):
@@ -60,12 +61,14 @@ visit(gems()[0], "playing")
 press("ESCAPE DOWN ENTER", "saving")
 press("ENTER ESCAPE", "paused")
 press("ESCAPE", "playing")
-visit(level.query(Target)[0][0], "lost")
+visit(level.query(Target)[0][0], "over")
+assert game.playthrough.verdict == "Caught!"
 press("DOWN ENTER ENTER", "playing")
 assert level.resource(Progress) == Progress(gems_left=4)
 for gem in gems():
-    visit(gem, "playing" if len(gems()) > 1 else "won")
-press("ENTER", "playing")
+    visit(gem, "playing" if len(gems()) > 1 else "over")
+assert game.playthrough.verdict == "You won!"
+press("UP ENTER", "playing")
 assert len(gems()) == level.resource(Progress).gems_left == 5
 """
 
@@ -95,13 +98,14 @@ def settings(folder):
 def test_game_has_its_name_and_miens_override(game):
     texts = [file.read_text("utf-8") for file in game.iterdir() if file.is_file()]
     assert not any("$" in text for text in texts)
-    assert 'NAME = "gem-hunt"' in (game / "main.py").read_text("utf-8")
+    lines = (game / "main.py").read_text("utf-8").splitlines()
+    assert len(lines) <= 35 and any('Game(build, "gem-hunt"' in line for line in lines)
     assert settings(game)["tool"]["uv"] == settings(ROOT)["tool"]["uv"]
 
 
 def test_game_can_be_saved_lost_loaded_and_won(game, window):
-    code = f"folder = {str(game / 'player')!r}\n{TOUR}"
-    done = subprocess.run([sys.executable, "-c", code], cwd=game, capture_output=True, text=True)
+    command, env = [sys.executable, "-c", TOUR], os.environ | {"XDG_DATA_HOME": str(game)}
+    done = subprocess.run(command, cwd=game, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 
@@ -113,7 +117,7 @@ def test_german_has_every_text_of_the_game_and_of_mien(game, tmp_path):
 
 
 def test_game_starts_in_german_on_a_german_computer(game, window):
-    code = "import runpy; print(runpy.run_path('main.py', run_name='__main__')['view'].language)"
+    code = "import runpy; print(runpy.run_path('main.py', run_name='__main__')['game'].language)"
     env = os.environ | {"LANGUAGE": "de_DE", "XDG_DATA_HOME": str(game)}
     said = subprocess.check_output([sys.executable, "-c", code, "--check"], cwd=game, env=env)
     assert said.decode().splitlines() == ["gem-hunt works.", "de"]

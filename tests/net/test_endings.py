@@ -98,7 +98,9 @@ def test_rematch_begins_for_all_at_one_tick_once_all_have_asked(seed, tmp_path):
     with Recorder(sessions[0].world, tmp_path / "r"):
         for number in 1, 2:
             frames(sessions, network, 80, ["hit"])
-            assert all(it.world.query(GameOver) and it.world.tick < 50 for it in sessions)
+            assert all(
+                it.world.query(GameOver) and it.world.tick < it.world.steps for it in sessions
+            )
             ask(sessions[1], number), ask(sessions[1], number)
             frames(sessions, network, 100)
             assert [it.want_rematch for it in sessions] == [[2], [2]]

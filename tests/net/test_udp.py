@@ -56,7 +56,7 @@ def received(plain):
 def play(sessions, steps):
     for _ in range(steps):
         for session in sessions:
-            session.step(["go"] * (session.world.tick < 10 * session.player))
+            session.step(["go"] * (session.world.tick < 10 * (session.player or 1)))
 
 
 def test_four_play_through_the_host_and_a_fifth_finds_it_full(keep):

@@ -1,27 +1,24 @@
 """A view's part in a match: it feeds the session, and says what that is waiting for."""
 
-from mien.arcade.input.controls import Controls
-from mien.arcade.input.feeding import Feeder
-from mien.errors import MienError, log, translatable
-from mien.net import Left, Session
-from mien.net.endings import NetError
-from mien.net.session import TIMEOUT
-from mien.scene.words import Words
-from mien.world import World, internals
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-_ENDINGS = (
-    translatable("You have left."),
-    translatable("Player {number} has left."),
-    translatable("Player {number} has been silent for {seconds} seconds."),
-)
+from mien.arcade.input.controls import Controls
+from mien.arcade.input.feeding import Feeder, Presses
+from mien.errors import MienError, log
+from mien.net import Left, Session
+from mien.net.endings import Ending, NetError
+from mien.scene.words import Words
+from mien.world import World, clear_inputs, internals
 
 
 class Netplay:
     def __init__(self, session: Session, world: World, screens: World | None) -> None:
         if not isinstance(session, Session) or session.world is not world:
-            raise MienError("session= takes what host() or join() returned for the view's world.")
-        self._session, self._screens, self._feeder = session, screens, Feeder()
+            raise MienError("A view's session is what host() or join() returned for its world.")
+        self.session, self._screens, self._feeder = session, screens, Feeder()
         self._restores = 0
+        self._has_ended = False
         self._words = Words.of(world)
 
     def tick(self, controls: Controls, chosen: str | None) -> None:
@@ -29,53 +26,80 @@ class Netplay:
 
         `chosen` is the action of a press that the level's menu has already sent, for the screens.
         """
-        session, screens = self._session, self._screens
+        session = self.session
         _, now = controls.take_presses()
-        match = internals(session.world).match
         is_bound = any("mouse" in name for names in controls.bindings.values() for name in names)
         pointer = now.mouse.pointer if is_bound or session.sends_pointer else None
+        was_on = not session.ended
         try:
             clicks, drags = now.mouse.clicks, now.mouse.drags
             session.step(now.down, pressed=now.pressed, clicks=clicks, drags=drags, pointer=pointer)
         except NetError as error:  # which the notice then shows
             log.error("%s", error)
-        if screens:
-            if match and session.left:
+        self.let_go()
+        if chosen:
+            now = now._replace(down={**now.down, chosen: 1}, pressed=now.pressed | {chosen})
+        if screens := self._screens:
+            if was_on and session.ended and session.left:
                 screens.send(screens.resources, Left(session.left))
-            if chosen:
-                now = now._replace(down={**now.down, chosen: 1}, pressed=now.pressed | {chosen})
-            self._feeder.feed([screens], {1: now}, screens)
-            internals(session.world).ignores_steps = bool(match)
+            self._step_screens(screens, now)
+
+    def let_go(self) -> None:
+        """Once the match has ended, no key stays held in the level."""
+        if self.session.ended and not self._has_ended and not internals(self.session.world).match:
+            self._has_ended = True
+            clear_inputs(self.session.world)
+
+    def _step_screens(self, screens: World, now: Presses) -> None:
+        self._feeder.feed([screens], {1: now}, screens)
+        with self._on_true_ticks(screens):
             screens.step()
-            internals(session.world).ignores_steps = False
+        self.session.redo_guesses()
+
+    @contextmanager
+    def _on_true_ticks(self, screens: World) -> Iterator[None]:
+        """The screens cannot step a level that is in a match, or that was waiting for one."""
+        session, level = self.session, internals(self.session.world)
+        level.ignores_steps = not (session.ended and session.has_begun)
+        internals(screens).undo_guesses = session.undo_guesses
+        try:
+            yield
+        finally:
+            level.ignores_steps, internals(screens).undo_guesses = False, None
 
     def has_rolled_back(self) -> bool:
         """Whether the world has been rolled back since this was last asked."""
-        before, match = self._restores, internals(self._session.world).match
+        before, match = self._restores, internals(self.session.world).match
         self._restores = match.restores if match else before
         return self._restores != before
 
-    def notice(self) -> str:
-        session, say = self._session, self._words.say
+    def notice(self, tells_ending: bool) -> str:
+        session, words = self.session, self._words
         if session.ended:
-            return say("The match is over. {reason}", reason=self._reason(session.ended))
+            reason = translated(session.ended, words)
+            return words.say("The match is over. {reason}", reason=reason) * tells_ending
         if not session.waiting_for:
             return ""
-        *others, last = map(str, session.waiting_for)
-        if others:
-            lines = [
-                say("Waiting for players {others} and {last}", others=", ".join(others), last=last)
-            ]
-        else:
-            lines = [say("Waiting for player {number}", number=last)]
-        if session.code:
-            lines.append(say("Port {port}     Code {code}", port=session.port, code=session.code))
+        lines = [waiting_for(session.waiting_for, words)]
+        if session.code and not session.has_begun:
+            lines.append(
+                words.say("Port {port}     Code {code}", port=session.port, code=session.code)
+            )
+            lines += [translated(session.refused, words)] if session.refused else []
         return "\n".join(lines)
 
-    def _reason(self, ended: str) -> str:
-        """A session says why in English. Any other ending is an error, which is shown as it is."""
-        fields = {"number": self._session.left, "seconds": TIMEOUT}
-        for ending in _ENDINGS:
-            if ending.format_map(fields) == ended:
-                return self._words.say(ending, **fields)
-        return ended
+
+def waiting_for(players: list[int], words: Words) -> str:
+    *others, last = map(str, players)
+    if others:
+        return words.say(
+            "Waiting for players {others} and {last}", others=", ".join(others), last=last
+        )
+    return words.say("Waiting for player {number}", number=last)
+
+
+def translated(reason: object, words: Words) -> str:
+    """Any but an `Ending` is an error, which is shown as it is."""
+    if isinstance(reason, Ending) and reason.fields:
+        return words.say(reason.text, **reason.fields)
+    return words.translate(str(reason))

@@ -19,6 +19,7 @@ from mien.arcade.input.bindings import Bindings
 from mien.arcade.input.controls import Controls
 from mien.arcade.inspector.inspector import Inspector
 from mien.arcade.languages import Languages
+from mien.arcade.menus.lobby import LobbyMenu
 from mien.arcade.menus.menus import Menus
 from mien.arcade.menus.options import Settings
 from mien.arcade.menus.panes import Panes
@@ -32,10 +33,10 @@ from mien.files import Reloader
 from mien.history import Rewind
 from mien.net import Session
 from mien.saves.files import FilePath
-from mien.scene import TiledMap
+from mien.scene import Playing, TiledMap
 from mien.scene.owners import Backdrop
 from mien.scene.words import Words
-from mien.world import World
+from mien.world import World, internals
 
 POLL_SECONDS = 0.25
 
@@ -49,7 +50,7 @@ def _collect_once() -> None:
 class WorldView(arcade.View):
     """Steps, draws and plays a world, feeds it `controls`, and has the inspector on F1.
 
-    - `screens`: an outer world for menus and pauses, which it steps in place of `world`.
+    - `screens`: an outer world for menus. It then steps `world` only while that has a `Playing`.
     - `art`: by name, an image, `Frames`, or a dict of those by clip.
     - `controls`: a dict of bindings, or a list with one for each player.
     - `tiles`, `height`: for a world with no `TiledMap` resource, or no `Camera` that has a height.
@@ -84,10 +85,14 @@ class WorldView(arcade.View):
         super().__init__()
         self.world, self.screens = world, screens
         self._worlds = [world, screens] if screens else [world]
+        if internals(world).has_any(Playing):
+            raise MienError(
+                "Playing goes in the view's screens, and would do nothing in its level."
+            )
         if screens:
             Backdrop.of(screens).level = world
         self._languages = Languages(languages, self._worlds)
-        self.clock = Clock(world, self.on_tick)
+        self.clock = Clock(world, self._tick)
         # The private names keep working if a subclass assigns its own `scenery` or `sounds`.
         self.scenery = self._scenery = Scenery(world, tiles, pixelated, art)
         self._bounds = self._scenery.size
@@ -108,10 +113,18 @@ class WorldView(arcade.View):
             )
         self._presses = PressQueue(self._controls_of, self.clock)
         self.controls.before_feed = self._presses.hand_over
-        panes = Panes(
-            self._worlds, self._presses, art, theme, home, self._settings, self._languages
+        self._lobby = LobbyMenu(self)
+        self._panes = Panes(
+            self._worlds,
+            self._presses,
+            art,
+            theme,
+            home,
+            self._settings,
+            self._languages,
+            self._lobby,
         )
-        self._menus = Menus(self, panes, self.players)
+        self._menus = Menus(self, self._panes, self.players)
         self.inspector = Inspector(
             self,
             world,
@@ -123,6 +136,10 @@ class WorldView(arcade.View):
             enabled=inspector,
         )
         self._netplay = session and Netplay(session, world, screens)
+        #: Whether a notice says why a match has ended, and whether the level is only a backdrop.
+        self._tells_ending, self._is_backdrop = True, False
+        #: During `on_update`: the view that the window was showing as that began.
+        self._shown: list[arcade.View | None] = []
         self._playback = None if replay is None else Playback(world, replay)
         self._has_controls = controls is not None
         self._reloaders, self._since_poll = list(reloaders), 0.0
@@ -140,6 +157,30 @@ class WorldView(arcade.View):
         else:
             self._languages.choose(code)
 
+    @property
+    def session(self) -> Session | None:
+        """The match that it steps in place of the level. Setting another, or None, closes it."""
+        return self._netplay.session if self._netplay else None
+
+    @session.setter
+    def session(self, session: Session | None) -> None:
+        if session is not self.session:
+            old, self._netplay = (
+                self._netplay,
+                session and Netplay(session, self.world, self.screens),
+            )
+            if old:
+                old.session.close()
+                old.let_go()
+
+    def before_match(self, seed: int) -> None:
+        """A `Lobby` is about to host or join. Override it to start the level from this seed."""
+
+    def _tick(self) -> None:
+        """If a tick has shown another view, the rest of this frame's ticks are not run."""
+        if all(view is self.window.current_view for view in self._shown):
+            self.on_tick()
+
     def on_tick(self) -> None:
         """One tick of the game."""
         if self._playback:
@@ -150,7 +191,10 @@ class WorldView(arcade.View):
             self.controls.feed_with(self.players[1:], self._worlds, self.screens)
         else:  # a feed would undo any that the game makes itself
             self._presses.hand_over()
-        (self.screens or self.world).step()
+        if self.screens is None or internals(self.screens).has_any(Playing):
+            self.world.step()
+        if self.screens:
+            self.screens.step()
 
     def _controls_of(self, player: int) -> Controls:
         """A player who has only buttons gets Controls at the first press."""
@@ -194,10 +238,15 @@ class WorldView(arcade.View):
         self._undoing_bad_edits(self._play, delta_time)
 
     def _play(self, delta_time: float) -> None:
+        self._panes.hides_level = self._is_backdrop
         self._menus.update(delta_time)
-        self.clock.update(delta_time)
+        try:
+            self._shown = [self.window.current_view]
+            self.clock.update(delta_time)
+        finally:
+            self._shown = []
         self._presses.take_back_unheard()
-        self._sounds.play(delta_time)
+        self._sounds.play(delta_time, but=self.world if self._is_backdrop else None)
 
     def on_draw(self) -> None:
         self.clear()
@@ -225,8 +274,8 @@ class WorldView(arcade.View):
         self._framing.is_covered = self._menus.is_modal
         errors = "\n".join([each.error for each in self._reloaders if each.error])
         self._notice.draw(errors, (140, 20, 30, 240))
-        if self._netplay and not errors:
-            self._notice.draw(self._netplay.notice(), (17, 20, 33, 230), size=18)
+        if self._netplay and not (errors or self._lobby.is_open):
+            self._notice.draw(self._netplay.notice(self._tells_ending), (17, 20, 33, 230), size=18)
         self.inspector.draw()
         if self.clock.cost:
             _collect_once()

@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 from weakref import ref
 
-from mien.errors import MienError
 from mien.net.inputs import InputQueue
 from mien.world import Listener, Match, PlayerInput, Snapshot, World, feed_all, internals
 
@@ -29,8 +28,6 @@ class Rollback(Listener):
 
     def __init__(self, world: World, queues: Sequence[InputQueue], owner: object) -> None:
         self._world, self._queues, self._inner = world, queues, internals(world)
-        if self._inner.match:
-            raise MienError("This world is in a match already. Close that session first.")
         self._owner = ref(owner)
         start = world.snapshot()
         for listener in tuple(self._inner.listeners):

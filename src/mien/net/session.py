@@ -17,7 +17,7 @@ from mien.net.inputs import InputQueue, Unsent
 from mien.net.packets import MAX_CHECKSUMS, MAX_LEAD, MAX_PLAYERS, Digests, Packet, check_range
 from mien.net.peers import Peer
 from mien.net.rollback import Rollback
-from mien.world import Left, World, internals
+from mien.world import Left, World, clear_inputs, internals
 
 #: The seconds of silence after which a player has left, unless the game says otherwise.
 TIMEOUT, MAX_TIMEOUT = 30, 600
@@ -89,6 +89,8 @@ class Session:
         self.ended: str | None = None
         #: The player who left, if that is why.
         self.left: int | None = None
+        #: For a host: why it last turned a guest away.
+        self.refused: str | None = None
         #: Whether a view sends the mouse's place even if no control is bound to the mouse.
         self.sends_pointer = False
         self._steps = self._skipped_at = self._sets_checked_at = self._rematches = 0
@@ -99,6 +101,9 @@ class Session:
         self._silent: list[int] = []
         self._queues: list[InputQueue] = []
         self.players, self._delay = players, delay
+        if internals(world).match:
+            raise MienError("This world is in a match already. Close that session first.")
+        clear_inputs(world)  # or the press that led here would make the games differ
         refuse_sets_of_text(start := world.snapshot())
         self._facts = Facts(world, start, **self._settings())
         self._rollback = Rollback(world, self._queues, owner=self)

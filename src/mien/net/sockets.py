@@ -138,6 +138,11 @@ def read_code(typed: object) -> str:
     return "-".join((letters[:4], letters[4:8], letters[8:]))
 
 
+def seed_of(code: str) -> int:
+    """One that all who have the code share, and from which the code cannot be worked out."""
+    return int.from_bytes(hashlib.blake2b(code.encode(), person=b"mien seed").digest()[:4]) >> 1
+
+
 def read_address(typed: object) -> Address:
     """A name and a port. Spaces do no harm, and one may stand for the colon."""
     tidied = re.sub(r" ?([.:]) ?", r"\1", " ".join(str(typed).split()))

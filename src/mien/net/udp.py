@@ -172,7 +172,8 @@ class _Host(_UdpSession):
         super()._after_step()
         if refusals := self._link.refusals:
             number = (self._link.absent or [self.players])[0]
-            raise Refused(Ending(endings.DIFFERENT, number=number, what=refusals.pop(0)))
+            self.refused = Ending(endings.DIFFERENT, number=number, what=refusals.pop(0))
+            raise Refused(self.refused)
 
 
 class _Guest(_UdpSession):

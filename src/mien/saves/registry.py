@@ -25,7 +25,7 @@ from mien.codec import (
 from mien.codec.class_defaults import package_of
 from mien.codec.hints import hints_of, unalias
 from mien.errors import MienError
-from mien.world import Input, Left, Owner, Pause, World, internals
+from mien.world import GameOver, Input, Left, Owner, Pause, World, internals
 
 T = TypeVar("T")
 
@@ -46,7 +46,8 @@ class TypeRegistry:
         named, modules = self._named(world)
         scanned = [cls for names in modules for cls in _classes_of(names)]
         learn_libraries()
-        always = [*NATIVES, *CODECS, *ASSET_TYPES, bool, Input, Left, Owner, Pause, SimpleNamespace]
+        always = [*NATIVES, *CODECS, *ASSET_TYPES, bool, SimpleNamespace]
+        always += [GameOver, Input, Left, Owner, Pause]
         always += [getattr(sys.modules["collections"], name) for name in _CONTAINERS]
         for name in _VALUES:
             always += _classes_of(vars(sys.modules[name])) if name in sys.modules else ()

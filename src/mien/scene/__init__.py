@@ -5,7 +5,7 @@ from mien.requirements import stage
 from mien.scene.choosing import choose
 from mien.scene.effects import Emitter, Flash, Shake
 from mien.scene.labels import Bar, Text
-from mien.scene.menus import Menu, Next, Options, SaveSlots, Say
+from mien.scene.menus import Lobby, Menu, Next, Options, Playing, SaveSlots, Say
 from mien.scene.picture import (
     Angle,
     Camera,
@@ -48,11 +48,13 @@ __all__ = [
     "Heading",
     "Input",
     "Lifetime",
+    "Lobby",
     "MapLayer",
     "MapObject",
     "Menu",
     "Next",
     "Options",
+    "Playing",
     "Position",
     "SaveSlots",
     "Say",

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from mien.entity import Entity
 from mien.errors import MienError, brief, suggest
-from mien.scene.menus import GO_ON, Menu, Options, SaveSlots, Say
+from mien.scene.menus import GO_ON, Lobby, Menu, Options, SaveSlots, Say
 from mien.scene.rows import BACK, Field, HasRows, Row
 from mien.world import Choice, World, feed_choice, internals
 
-MENUS: tuple[type[HasRows], ...] = Menu, Say, Options, SaveSlots
+MENUS: tuple[type[HasRows], ...] = Menu, Say, Options, SaveSlots, Lobby
 
 
 class Offer(NamedTuple):

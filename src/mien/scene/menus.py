@@ -209,3 +209,28 @@ class SaveSlots(_ReadyMade):
         text_of(self.note, self.shows)
         if type(self.count) is not int or not 1 <= self.count <= 1000:
             raise MienError(f"SaveSlots.count is from 1 to 1,000, not {brief(self.count)}.")
+
+
+@dataclass(frozen=True, slots=True)
+class Lobby(_ReadyMade):
+    """A ready-made menu, to host a match of the view's world or to join one.
+
+    It sets the view's `session`, and presses "started" once all have come. Leaving presses "back".
+    """
+
+    players: int = 2
+    #: As for `host`. If the port is in use, another is taken.
+    port: int = 7770
+    bind: str = "0.0.0.0"
+
+    def __post_init__(self) -> None:
+        check_kind(self, "bind", str, "an address of this computer")
+        if type(self.players) is not int or not 2 <= self.players <= 4:
+            raise MienError(f"Lobby.players is from 2 to 4, not {brief(self.players)}.")
+        if type(self.port) is not int or not 0 <= self.port < 2**16:
+            raise MienError(f"Lobby.port is from 0 to 65,535, not {brief(self.port)}.")
+
+
+@dataclass(frozen=True, slots=True)
+class Playing:
+    """For a view's `screens`: the view steps the level while this is live."""

@@ -19,7 +19,7 @@ from mien.scene.words import Translate
 from mien.world import MOST_TYPED, Choice, Choosable, World, internals
 
 #: Every action that some button presses, so that a view does not warn that no key is bound to it.
-BUTTON_ACTIONS = {"back", "saved", "loaded"}
+BUTTON_ACTIONS = {"back", "saved", "loaded", "started"}
 #: A game that makes up actions as it goes must not fill the memory with them.
 MOST_ACTIONS = 10_000
 #: In a `Choice`, the row that stands for a menu's `back`.

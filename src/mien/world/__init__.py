@@ -38,7 +38,7 @@ from mien.world.data.rooms import RoomKey
 from mien.world.data.sharing import Place, pairs_in, refuse_shared
 from mien.world.data.snapshot import Snapshot, difference, drift
 from mien.world.derived import Derived
-from mien.world.feeding import feed, feed_all, feed_choice, inputs_of
+from mien.world.feeding import clear_inputs, feed, feed_all, feed_choice, inputs_of
 from mien.world.inner import Internals, internals
 from mien.world.systems import System
 from mien.world.transitions.calls import Absent

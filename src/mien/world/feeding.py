@@ -42,6 +42,14 @@ def feed_all(inputs: Iterable[PlayerInput], world: World) -> None:
             keys.feed(it.held, pressed, clicks=it.clicks, drags=it.drags, pointer=it.pointer)
 
 
+def clear_inputs(world: World) -> None:
+    """Make each player's Input as if it had never been fed."""
+    _give_resource(world)
+    for _, keys in world.query(Input):
+        if keys.player:
+            vars(keys).update(vars(Input(patience=keys.patience, player=keys.player)))
+
+
 def feed_choice(world: World, choice: Choice) -> None:
     """Have a coming step judge it. In a match, it first goes to the other players."""
     check_player(choice.player)

@@ -121,9 +121,10 @@ class World:
         if type(ticks) is not int or ticks < 0:
             raise MienError(f"step() takes a whole number of ticks, not {brief(ticks)}.")
         self._engine.require_idle("step a world")
-        if self._engine.ignores_steps:
+        match = self._engine.match
+        if self._engine.ignores_steps and not (match and match.is_stepping):
             return
-        if (match := self._engine.match) and not match.is_stepping:
+        if match and not match.is_stepping:
             raise MienError("During a match, call session.step() in place of world.step().")
         self._engine.store.visit(tick.step, self._engine, ticks)
 

@@ -31,21 +31,29 @@ class Sounds:
             weakref.finalize(self, listener.close)  # the world holds the listener, but not this
         _ALL.add(self)
 
-    def play(self, delta_time: float = 1 / 60) -> None:
-        """Call once a frame. A sound that is due many times over plays once."""
+    def play(self, delta_time: float = 1 / 60, but: World | None = None) -> None:
+        """Call once a frame. A sound that is due many times over plays once.
+
+        The world `but` is not heard for now.
+        """
+        heard = [it for world, it in zip(self._worlds, self._listeners) if world is not but]
         check_numbers(self, "music_volume", "effects_volume", least=0)
-        for listener in self._listeners:
+        for listener in heard:
             for sound in listener.take():
                 Voice().start(effect(os.fspath(sound.file)), sound.volume * self.effects_volume)
         if len(_ALL) > 1:
             for other in _ALL:  # or a hidden view would play the same sounds when it is shown
                 if other is not self:
                     other.forget(*self._worlds)
-        loops = [sound for listener in self._listeners for sound in listener.music()]
+        loops = [sound for listener in heard for sound in listener.music()]
         loudest = {
             os.fspath(sound.file): sound for sound in sorted(loops, key=lambda each: each.volume)
         }
         music.mix(self, loudest, delta_time, self.music_volume)
+
+    def start(self, world: World) -> None:
+        """A new game has been restored into one of the worlds, so its first sounds are due."""
+        self._listeners[self._worlds.index(world)].start()
 
     def forget(self, *worlds: World) -> None:
         """Drop the sounds that are due in these worlds."""
@@ -68,7 +76,11 @@ class _Listener:
         self._stop_observing: Callable[[], None] | None = None
         self._once = Once(world)
         self._stop_watching = world.watch(Sound, self._added, self._removed)
-        # If the game is only starting, its first sounds are still due.
+        self.start()
+
+    def start(self) -> None:
+        """If the game is only starting, its first sounds are still due."""
+        world = self._world
         self._due = {sound: None for _, sound in world.query(Sound) if world.steps == 0}
 
     def take(self) -> list[Sound]:

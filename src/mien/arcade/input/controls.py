@@ -54,6 +54,8 @@ class Controls:
         self.takes_pad_press: Callable[[str], bool] | None = None
         #: Is called as each feed begins, so that a menu can `tap` an action in time for it.
         self.before_feed: Callable[[], object] | None = None
+        #: By key or button: an action for it to press, unless something is bound to it.
+        self.fallbacks: dict[str, str] = {}
         self._notches = Notches()
         #: The keys and buttons that cancel a capture.
         self._cancels: tuple[str, ...] = ()
@@ -141,6 +143,8 @@ class Controls:
             if (strength := max((down.get(name, 0) for name in names), default=0))
         }
         tapped = {action for action, names in self._names.items() if self._taps.intersection(names)}
+        for name in self._taps.intersection(self.fallbacks).difference(*self._names.values()):
+            self._tapped_actions.add(self.fallbacks[name])
         strengths |= dict.fromkeys(self._tapped_actions, 1.0)
         presses = Presses(strengths, tapped | self._tapped_actions, *self._pointer.take())
         self._taps, self._tapped_actions = set(), set()
@@ -178,6 +182,7 @@ class Controls:
     def _warn_of_unbound(self, keys: Input) -> None:
         if isinstance(keys.held, Actions) and (asked := keys.held.asked):
             unknown = asked - self._names.keys() - BUTTON_ACTIONS - self._warned_of
+            unknown.difference_update(self.fallbacks.values())
             for action in sorted(unknown.difference(*(it.bindings for it in _ALL)), key=str):
                 hint = suggest(str(action), self._names)
                 log.warning(f"The game asks for the action {action!r}, which nothing binds.{hint}")

@@ -13,6 +13,7 @@ from mien.arcade.draw.quads import Textures
 from mien.arcade.languages import Languages
 from mien.arcade.menus.dialogue import Dialogue
 from mien.arcade.menus.listed import Listed
+from mien.arcade.menus.lobby import LobbyMenu
 from mien.arcade.menus.options import Settings
 from mien.arcade.menus.page import Page, Press
 from mien.arcade.menus.pane import Pane
@@ -22,7 +23,7 @@ from mien.arcade.menus.slots import Slots
 from mien.arcade.menus.theme import Theme
 from mien.entity import Entity
 from mien.errors import MienError
-from mien.scene import Menu, Options, SaveSlots, Say
+from mien.scene import Lobby, Menu, Options, SaveSlots, Say
 from mien.scene.choosing import MENUS
 from mien.scene.rows import filled_in
 from mien.world import World, internals
@@ -49,12 +50,16 @@ class Panes:
         folder: Path | None,
         settings: Settings | None,
         languages: Languages,
+        lobby: LobbyMenu,
     ) -> None:
         if not isinstance(theme, Theme | None):
             raise MienError(f"theme= takes a Theme(...), not {theme!r:.60}.")
         self._worlds, self._presses = worlds, presses
         self._art, self._theme = art, theme or Theme()
         self._folder, self._settings, self._languages = folder, settings, languages
+        self._lobby = lobby
+        #: Whether the level is only a backdrop, so that its menus are not shown.
+        self.hides_level = False
         #: Oldest first.
         self._open: dict[Key, Pane] = {}
         self._listed: dict[Key, Listed] = {}
@@ -74,6 +79,7 @@ class Panes:
 
     def update(self, delta_time: float) -> None:
         self._seconds += delta_time
+        self._lobby.update()
         for pane in self.drawn:
             pane.update(delta_time)
 
@@ -87,6 +93,8 @@ class Panes:
         pages = dict(self._pages())
         self._listed = {key: it for key, it in self._listed.items() if key in pages}
         self._visits = {key: it for key, it in self._visits.items() if key in pages}
+        if self._lobby.is_open and not any(key.kind is Lobby for key in pages):
+            self._lobby.close()
         for key, pane in list(self._open.items()):
             if key not in pages or pages[key].identity != pane.page.identity:
                 self._close(key)
@@ -145,7 +153,7 @@ class Panes:
         return textures, Animations(self._art or {}, textures)
 
     def _pages(self) -> Iterator[tuple[Key, Page]]:
-        for world in self._worlds:
+        for world in self._worlds[self.hides_level :]:
             listed: list[tuple[Entity, Say | Menu]] = [*world.query(Say), *world.query(Menu)]
             for entity, menu in listed:
                 if (key := Key(world, entity, type(menu))) not in self._listed:
@@ -162,6 +170,13 @@ class Panes:
                 if key not in self._visits or self._visits[key][0] != slots:
                     self._visits[key] = slots, self._visit(key, slots)
                 yield key, self._visits[key][1].page()
+            for entity, lobby in world.query(Lobby):
+                if world is self._worlds[0]:
+                    raise MienError("A Lobby goes in the view's screens, and not in its level.")
+                yield (
+                    (key := Key(world, entity, Lobby)),
+                    self._lobby.page(lobby, self._presser(key)),
+                )
 
     def _visit(self, key: Key, slots: SaveSlots) -> Slots:
         folder, level = self._folder or _needs_folder(slots), self._worlds[0]

@@ -3,34 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from mien import Machine, State, World, despawn
-from mien.behaviours import (
-    Chase,
-    Patrol,
-    Sight,
-    Steer,
-    Target,
-    arrived,
-    lost_target,
-    sees_target,
-    stands,
-    steers,
-)
-from mien.physics import Area, Body, Entered
-from mien.scene import (
-    Clip,
-    Facing,
-    Focus,
-    Heading,
-    Input,
-    MapObject,
-    Position,
-    Sound,
-    Sprite,
-    Text,
-    TiledMap,
-    Tint,
-)
+from mien.prelude import *
 
 ASSETS = Path(__file__).parent / "assets"
 
@@ -42,7 +15,6 @@ class Player:
 @dataclass
 class Progress:
     gems_left: int = 0
-    caught: bool = False
 
 
 stand, walk = State("stand", Clip("stand")), State("walk", Clip("walk"))
@@ -53,8 +25,8 @@ hero = Machine(
 )
 
 
-def catch(progress: Progress) -> None:
-    progress.caught = True
+def catch(world: World) -> None:
+    world.add(world.resources, GameOver("Caught!"))
 
 
 CONE = (255, 240, 120, 90)
@@ -76,8 +48,10 @@ guard = Machine(
 )
 
 
-def take(progress: Progress) -> None:
+def take(progress: Progress, world: World) -> None:
     progress.gems_left -= 1
+    if progress.gems_left == 0:
+        world.add(world.resources, GameOver("You won!"))
 
 
 there = State("there", Area(32, 32, senses=Player))
@@ -86,8 +60,10 @@ gem = Machine("gem", states=[there, taken], transitions=[there.to(taken).on(Ente
 
 
 def make_hero(at: MapObject) -> list[object]:
+    """For a second hero, put another in Tiled, with a whole-number property `player` of 2."""
+    keys = Input(player=at.properties.get("player", 1))
     looks = Sprite("hero", 0.6, offset=(0, 20), y_sort=True), Facing(), Focus()
-    return [Position(at.x, at.y), Body(32, 32), Steer(240), Player(), hero, *looks]
+    return [Position(at.x, at.y), Body(32, 32), Steer(240), Player(), keys, hero, *looks]
 
 
 def make_guard(at: MapObject) -> list[object]:
@@ -101,11 +77,13 @@ def make_gem(at: MapObject) -> list[object]:
     return [Position(at.x, at.y), Sprite(at.image, at.scale), gem]
 
 
-def build() -> World:
+def build(seed: int = 0) -> World:
     tiles = TiledMap(ASSETS / "level.tmx")
+    progress = Progress(len(tiles.tiles("Gems")))
     world = World(
         machines=[hero, guard, gem],
-        resources=[tiles, tiles.grid("Walls"), Progress(len(tiles.tiles("Gems"))), Input()],
+        resources=[tiles, tiles.grid("Walls"), progress, Camera(height=720), Input()],
+        seed=seed,
     )
     tiles.spawn(world, {"Hero": make_hero, "Guard": make_guard, "Gems": make_gem})
     world.spawn(

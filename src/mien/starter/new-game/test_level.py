@@ -6,8 +6,8 @@ from mien.testing import assert_survives_play
 
 def hero_is_on_the_map(world: World) -> bool:
     tiles = world.resource(TiledMap)
-    ((_, at, _),) = world.query(Position, Player)
-    return 0 < at.x < tiles.width and 0 < at.y < tiles.height
+    heroes = world.query(Position, Player)
+    return all(0 < at.x < tiles.width and 0 < at.y < tiles.height for _, at, _ in heroes)
 
 
 def test_random_play() -> None:
