@@ -32,6 +32,7 @@ INTERNAL = {
     "Effect": "begun",
     "Flee": "goal threat",
     "FollowCamera": "within_bounds use activate",
+    "Game": "before_match",
     "Grid": "edits revision",
     "Inspector": "has_edited",
     "Jump": "used floor_tick lift rising gain expected",

@@ -532,7 +532,9 @@ def test_world_of_a_dropped_session_can_join_another_from_its_last_true_tick():
     del sessions
     Session(world, Network().link(1), 1, 2).close()
     assert world.tick < 30
-    assert difference(world.snapshot(), offline(build(), 2, world.tick)) is None
+    offline(expected := build(), 2, world.tick)
+    Session(expected, Network().link(1), 1, 2).close()  # which clears the inputs of both
+    assert difference(world.snapshot(), expected.snapshot()) is None
 
 
 def test_one_who_is_never_heard_says_whom_it_waits_for():
