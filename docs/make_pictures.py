@@ -17,6 +17,7 @@ PAGES = {
     "effects": (0, 12),
     "maps": (0, 1),
     "menus": (1, 60),
+    "game": (0, 1),
 }
 #: And these are of the demos.
 DEMOS = {

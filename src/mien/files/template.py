@@ -1,5 +1,6 @@
 """The `.pot` file that `mien words` writes, which a translator starts from."""
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -25,7 +26,7 @@ def template_for(files: Iterable[Path]) -> str:
         for text, line in texts_in(path):
             if text is None:
                 log.warning(f"{path}, line {line}: an f-string cannot be translated. Use shows=.")
-            elif text.strip():
+            elif _has_words(text):
                 places, place = entry_for(text).occurrences, (path.as_posix(), str(line or ""))
                 if place not in places:
                     places.append(place)
@@ -42,11 +43,16 @@ def template_for(files: Iterable[Path]) -> str:
     return str(template)
 
 
+def _has_words(text: str) -> bool:
+    """One that is only a field, such as "{name}", has nothing to translate."""
+    return not re.fullmatch(r"\s*(\{\w+\})?\s*", text)
+
+
 def _own_texts() -> Iterator[tuple[str, str]]:
     """They are read from mien's source, so a new screen's texts need no list."""
     table = {**TEXTS, Words.say: ("text",)}
     for path in sorted(_PACKAGE.rglob("*.py")):
         if not path.is_relative_to(_PACKAGE / "starter"):
             for text, _ in texts_in(path, table):
-                if text:
+                if text and _has_words(text):
                     yield text, path.stem.replace("_", " ")
