@@ -8,8 +8,20 @@ import pyglet
 import pytest
 
 import mien.arcade.screens
-from mien import Machine, MienError, Pause, Query, Recorder, Replay, State, World, difference
+from mien import (
+    Machine,
+    MienError,
+    Pause,
+    Query,
+    Recorder,
+    Replay,
+    Rewind,
+    State,
+    World,
+    difference,
+)
 from mien.arcade import Game, WorldView
+from mien.files import Reloader, load_machine
 from mien.scene import (
     GameOver,
     Input,
@@ -166,6 +178,33 @@ def test_cover_lasts_through_the_titles_own_menus(play):
     assert not player.view.screens.query(Sound)
 
 
+def test_ending_is_live_only_at_the_end(play):
+    (player := play(ending=[Sound(DING)])).tap("enter", "escape")
+    assert not player.view.screens.query(Sound)
+    player.tap("escape")
+    player.hold("d", 30)
+    assert player.view.screens.query(Sound)
+
+
+def test_rewind_is_made_for_the_level(play):
+    (player := play(rewind=Rewind)).tap("enter")
+    player.hold("d", 15)
+    assert player.view.rewind.back(2) and place(player)[0] < 15
+
+
+def test_new_game_has_the_machine_that_was_reloaded(play, tmp_path):
+    (path := tmp_path / "lamp.toml").write_text('name = "lamp"\n[states.off]\n')
+    lamp = load_machine(path, [])
+    player = play(
+        lambda seed: World(resources=[lamp]), reloaders=[lambda level: Reloader(level, path, [])]
+    )
+    path.write_text('name = "lamp"\n[states.on]\n')
+    player.wait(20)
+    player.tap("enter")
+    level = player.view.world
+    assert level.states(level.resources) == ["on"] and level.steps > 0
+
+
 def test_recording_goes_on_through_new_games(play, tmp_path):
     player = play()
     with Recorder(player.view.world, tmp_path / "r"):
@@ -212,6 +251,8 @@ def test_machines_that_depend_on_the_seed_are_refused(play):
         ({"build": lambda seed: None}, "must return a new World"),
         ({"players": 5}, "from 1 to 4 players"),
         ({"cover": Text("Hi")}, "a list of components"),
+        ({"ending": Text("Hi")}, "ending= takes a list"),
+        ({"rewind": Rewind(World())}, r"rewind= takes `lambda level: Rewind\(level"),
         ({"screens": World()}, "a function that makes"),
         ({"profile": {"best": 0}}, "an object of the game's own"),
         ({"profile": Text}, "an object of the game's own"),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 import arcade
 from platformdirs import user_data_path
@@ -14,10 +14,14 @@ from mien.arcade.screens import make_screens
 from mien.arcade.view import POLL_SECONDS, WorldView
 from mien.codec.hints import signature_of
 from mien.errors import MienError, brief, name_of
+from mien.files import Reloader
+from mien.history import Rewind
 from mien.net.packets import MAX_PLAYERS
 from mien.scene import Lobby, SaveSlots
 from mien.scene.words import Words
 from mien.world import Listener, World, internals
+
+Made = TypeVar("Made")
 
 
 class Game(WorldView):
@@ -28,11 +32,15 @@ class Game(WorldView):
     - `build(seed)`: makes a new level. All players of a match get the same seed.
     - `players`: with 2 or more, the title has Online, for a match of that many.
     - `cover`: components for the title screen, such as a picture and music.
+    - `ending`: components for the end screen, such as a score.
     - `profile`: an object that is loaded from the player's folder, and written when it changes.
     - `slots`, `lobby`: a `SaveSlots` or a `Lobby`, to set their note and count, or port.
     - `screens`: a function that makes other screens from the `Playthrough`.
+    - `rewind`, `reloaders`: functions that make the view's from the level, as `Rewind` does.
     - `options`: the view's. `folder` is the `name`, unless it is given.
     """
+
+    screens: World
 
     def __init__(
         self,
@@ -41,13 +49,16 @@ class Game(WorldView):
         *,
         players: int = 1,
         cover: Iterable[object] = (),
+        ending: Iterable[object] = (),
         profile: object = None,
         slots: SaveSlots | None = None,
         lobby: Lobby | None = None,
         screens: Callable[[Playthrough], World] = make_screens,
+        rewind: Callable[[World], Rewind] | None = None,
+        reloaders: Iterable[Callable[[World], Reloader]] = (),
         **options: Any,
     ) -> None:
-        _check(build, name, players, cover, screens)
+        _check(build, name, players, screens, cover=cover, ending=ending)
         try:
             arcade.get_window()
         except RuntimeError:
@@ -56,7 +67,14 @@ class Game(WorldView):
         options.setdefault("controls", {})
         lobby = replace(lobby or Lobby(), players=players) if players > 1 else None
         #: What its screens ask, and have it do.
-        self.playthrough = Playthrough(self, build, name, cover, slots or SaveSlots(), lobby)
+        self.playthrough = Playthrough(
+            self, build, name, cover, ending, slots or SaveSlots(), lobby
+        )
+        level = self.playthrough.level
+        #: What `rewind=` has made.
+        self.rewind = None if rewind is None else _made_for(level, rewind, "rewind")
+        self.playthrough.reloaders = [_made_for(level, it, "reloaders") for it in reloaders]
+        options |= {"rewind": self.rewind, "reloaders": self.playthrough.reloaders}
         #: The object that was given, with what the file had.
         self.profile = profile
         self._profile, self._since_kept = None, 0.0
@@ -65,7 +83,7 @@ class Game(WorldView):
         outer = screens(self.playthrough)
         if profile is not None:  # so that the cover can show it
             outer.add(outer.resources, profile)
-        super().__init__(self.playthrough.level, screens=outer, **options)
+        super().__init__(level, screens=outer, **options)
         self.controls.fallbacks = {"escape": "pause", "pad start": "pause"}
         self._tells_ending = self._is_running = False
         self._writes = _Writes()
@@ -90,7 +108,6 @@ class Game(WorldView):
 
     def start(self) -> None:
         """Skip the title, and play the level as it is. The screens' state must be "playing"."""
-        assert self.screens
         self.screens.change_state(self.screens.resources, "playing")
 
     def before_match(self, seed: int) -> None:
@@ -116,7 +133,16 @@ class _Writes(Listener):
         self.has_come = True
 
 
-def _check(build: Any, name: object, players: object, cover: object, screens: object) -> None:
+def _made_for(level: World, make: Callable[[World], Made], option: str) -> Made:
+    if not callable(make):
+        raise MienError(
+            f"A Game builds its own level, so its {option}= takes `lambda level: "
+            f"{type(make).__name__}(level, ...)`, and not one that is made already."
+        )
+    return make(level)
+
+
+def _check(build: Any, name: object, players: object, screens: object, **lists: object) -> None:
     try:
         signature_of(build).bind(0)
     except (TypeError, ValueError):
@@ -128,8 +154,9 @@ def _check(build: Any, name: object, players: object, cover: object, screens: ob
         raise MienError(f'A Game takes a name, such as "Gem Hunt", not {brief(name, 60)}.')
     if type(players) is not int or not 1 <= players <= MAX_PLAYERS:
         raise MienError(f"A Game has from 1 to {MAX_PLAYERS} players, not {brief(players)}.")
-    if not isinstance(cover, Iterable) or isinstance(cover, str):
-        raise MienError(f"cover= takes a list of components, not {brief(cover, 60)}.")
+    for option, given in lists.items():
+        if not isinstance(given, Iterable) or isinstance(given, str):
+            raise MienError(f"{option}= takes a list of components, not {brief(given, 60)}.")
     if not callable(screens):
         raise MienError(
             "A Game's screens= takes a function that makes their World from a Playthrough, "

@@ -12,6 +12,7 @@ from mien.arcade.netplay import translated, waiting_for
 from mien.arcade.view import WorldView
 from mien.codec import Checksum
 from mien.errors import MienError, brief, name_of
+from mien.files import Reloader, replace_machine
 from mien.net import Session
 from mien.net.facts import machine_facts
 from mien.scene import GameOver, Lobby, SaveSlots
@@ -33,11 +34,12 @@ class Playthrough:
         build: Build,
         name: str,
         cover: Iterable[object],
+        ending: Iterable[object],
         slots: SaveSlots,
         lobby: Lobby | None,
     ) -> None:
         self._view, self._build = weakref.proxy(view), build
-        self.name, self.cover = name, list(cover)
+        self.name, self.cover, self.ending = name, list(cover), list(ending)
         self.slots = replace(slots, saving=False)
         #: None for a game of one player.
         self.lobby = lobby
@@ -45,6 +47,8 @@ class Playthrough:
         self.seed = secrets.randbits(31)
         self.level = self._built(self.seed)
         self._machines = _checksum_of_machines(self.level)
+        #: A new game has the machines that these have reloaded.
+        self.reloaders: list[Reloader] = []
         #: False at the title, where the level is only a backdrop.
         self.is_under_way = False
         #: The level's steps when it last began, or was saved or loaded.
@@ -99,6 +103,8 @@ class Playthrough:
         """Build a new level, from a new seed unless one is given."""
         self.seed = secrets.randbits(31) if seed is None else seed
         built = self._built(self.seed)
+        for reloader in self.reloaders:
+            replace_machine(built, reloader.machine)
         if _checksum_of_machines(built) not in (self._machines, _checksum_of_machines(self.level)):
             raise MienError(
                 f"{name_of(self._build)} has made other machines this time, but every level needs "

@@ -86,8 +86,8 @@ def make_screens(game: Playthrough) -> World:
 
     rows = Button("Resume", Next()), SAVE, LOAD, OPTIONS, TITLE
     paused = State("paused", Menu(*rows, title="Paused", back=Next()))
-    ending = Menu(AGAIN, LOAD, TITLE, title="{verdict}", shows=Playthrough)
-    over = State("over", ending, line("{news}"))
+    verdict = Menu(AGAIN, LOAD, TITLE, title="{verdict}", shows=Playthrough)
+    over = State("over", verdict, line("{news}"), *game.ending)
     front = State("front", children=[paused, over])
     options, loading = State("options", Options()), State("loading", game.slots)
     saving = State("saving", replace(game.slots, saving=True))
