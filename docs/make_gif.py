@@ -10,31 +10,19 @@ if sys.platform == "linux":
 import arcade
 from PIL import Image
 
-from mien.behaviours import Patrol, Sight
-from mien.scene import feed
-from mien_demo.play import Play
-from mien_demo.screens import build_game
-from mien_demo.window import GameView, open_window
+from mien_demo.main import make_parser
+from mien_demo.window import open_window, show_view
 
 #: Ticks, and the actions held for them.
 SCRIPT = [(170, ""), (60, "right"), (76, ""), (4, "attack"), (70, "")]
 SKIPPED, TICKS_A_FRAME = 170, 5
 
-screens, level = build_game(Path(os.devnull))
-screens.change_state(screens.resources, "playing")
 moves = [action.split() for ticks, action in SCRIPT for _ in range(ticks)]
 
-
-def play() -> bool:
-    feed(moves[level.tick], level)
-    screens.step()
-    return True
-
-
 open_window()
-view = GameView(Play(level, screens, play))
-arcade.get_window().show_view(view)
-view.inspector.open(level.query(Patrol, Sight)[0][0])
+view = show_view("game", make_parser().parse_args(["--inspect"]), Path(os.devnull))
+level = view.world
+view.play.bot = lambda world, player: moves[world.tick]
 frames = []
 for tick in range(len(moves)):
     view.clock.update(level.dt)

@@ -7,9 +7,9 @@ from pathlib import Path
 import arcade
 
 import mien
-from mien import Entity, Machine, Query, State, World, despawn, maths
-from mien.arcade import WorldView
-from mien.scene import Angle, Input, Position, Sound, Sprite, Text, Tint, pressed
+from mien import Entity, Machine, Migration, Query, State, World, despawn, maths
+from mien.arcade import Game
+from mien.scene import Angle, GameOver, Input, Position, Sound, Sprite, Text, Tint, pressed
 
 WIDTH, HEIGHT = 1280, 720
 ART, SOUNDS = ":resources:images/space_shooter/", ":resources:sounds/"
@@ -22,15 +22,14 @@ CONTROLS = {
     "fire": "space",
     "shield": "s",
     "jump": "h",
-    "pause": "p",
-    "restart": "enter",
+    "pause": ["p", "escape"],
     "save": "f5",
     "load": "f9",
 }
 
 
 @dataclass
-class Game:
+class Tally:
     score: int = 0
     lives: int = 3
     wave: int = 0
@@ -69,17 +68,14 @@ class Helm: ...
 class Shield: ...
 
 
-class Running: ...
-
-
 def heading(degrees: float, speed: float) -> Velocity:
     up, across = maths.direction(degrees)
     return Velocity(speed * across, speed * up)
 
 
-def score(hit: Hit, bounty: Bounty, game: Game) -> None:
+def score(hit: Hit, bounty: Bounty, tally: Tally) -> None:
     if hit.team == "player":
-        game.score += bounty.points
+        tally.score += bounty.points
 
 
 # Shots and rocks
@@ -132,12 +128,16 @@ def jump(world: World, entity: Entity) -> None:
     world.add(entity, Position(world.random.uniform(0, WIDTH), world.random.uniform(0, HEIGHT)))
 
 
-def lose_life(game: Game) -> None:
-    game.lives -= 1
+def lose_life(tally: Tally) -> None:
+    tally.lives -= 1
 
 
-def has_lives(game: Game) -> bool:
-    return game.lives > 0
+def has_lives(tally: Tally) -> bool:
+    return tally.lives > 0
+
+
+def has_no_lives(tally: Tally) -> bool:
+    return not has_lives(tally)
 
 
 def recentre(world: World, entity: Entity, velocity: Velocity) -> None:
@@ -151,9 +151,10 @@ shielded = State("shielded", Shield(), Sound(SOUNDS + "upgrade1.wav", 0.4))
 piloted = State("piloted", Helm(), Body("player", 24), children=[shielded, exposed])
 hyperspace = State("hyperspace", Tint(120, 200, 255, 70), Sound(SOUNDS + "phaseJump1.wav", 0.4))
 wrecked = State("wrecked", Tint(255, 60, 0, 120), Sound(SOUNDS + "explosion1.wav", 0.5))
+lost = State("lost", GameOver("Game over"), Tint(alpha=0), Sound(SOUNDS + "gameover1.wav", 0.5))
 ship = Machine(
     "ship",
-    states=[piloted, hyperspace, wrecked],
+    states=[piloted, hyperspace, wrecked, lost],
     transitions=[
         shielded.to(charging).after(2),
         charging.to(charged).after(4),
@@ -162,6 +163,7 @@ ship = Machine(
         hyperspace.to(piloted.resume()).after(0.6).do(jump),
         exposed.to(wrecked).on(Hit).do(lose_life),
         wrecked.to(shielded).when(has_lives).after(1.5).do(recentre),
+        wrecked.to(lost).when(has_no_lives).after(1),
     ],
 )
 
@@ -226,10 +228,10 @@ def collide(bodies: Query[Position, Body], world: World) -> None:
                 world.send(entity, Hit(other.team))
 
 
-def next_wave(rocks: Query[Rock], game: Game, world: World) -> None:
+def next_wave(rocks: Query[Rock], tally: Tally, world: World) -> None:
     if not rocks:
-        game.wave += 1
-        for _ in range(3 + game.wave):
+        tally.wave += 1
+        for _ in range(3 + tally.wave):
             add_rock(world, Position(0, world.random.uniform(0, HEIGHT)), size=2)
 
 
@@ -237,69 +239,36 @@ def new_level(seed: int = 0) -> World:
     world = World(
         machines=[ship, gun, saucer, rock, shot],
         systems=[steer, move, collide, next_wave],
-        resources=[Game(), Input()],
+        resources=[Tally(), Input()],
         seed=seed,
+        migration=Migration(version=2, renamed={"Game": "Tally"}),
     )
     hull = Sprite(ART + "playerShip1_blue.png", 0.5, layer=1)
     world.spawn(ship, gun, Position(WIDTH / 2, HEIGHT / 2), Velocity(), Angle(0), hull)
     world.spawn(saucer, Position(0, 0), Bounty(500))
-    world.spawn(Text("Score {score}    Lives {lives}    Wave {wave}", 20, shows=Game, window="top"))
+    world.spawn(
+        Text("Score {score}    Lives {lives}    Wave {wave}", 20, shows=Tally, window="top")
+    )
     world.spawn(Text(HELP, 12, (128, 128, 128), window="bottom"))
     return world
 
 
-# Screens: an outer world, which steps the level
+class Asteroids(Game):
+    def on_tick(self) -> None:
+        super().on_tick()
+        keys = self.screens.resource(Input)
+        if "save" in keys.pressed and self.playthrough.is_under_way:
+            mien.save(self.world, SAVE)
+        if "load" in keys.pressed:
+            with suppress(mien.MienError):  # a missing or damaged save leaves the level as it was
+                mien.load(self.world, SAVE)
+                self.start()
 
-level = new_level()
-
-
-def play(running: Running) -> None:
-    level.step()
-
-
-def quick_save(keys: Input) -> None:
-    if "save" in keys.pressed:
-        mien.save(level, SAVE)
-    if "load" in keys.pressed:
-        with suppress(mien.MienError):  # a missing or damaged save leaves the level as it was
-            mien.load(level, SAVE)
-
-
-def is_lost() -> bool:
-    return not is_alive()
-
-
-def is_alive() -> bool:
-    return has_lives(level.resource(Game))
-
-
-def restart() -> None:
-    mien.loads(level, mien.dumps(new_level(seed=level.tick)))  # other rocks each time
-
-
-playing, paused = State("playing", Running()), State("paused", Text("PAUSED", 40))
-over = State("over", Text("GAME OVER: press Enter", 40), Sound(SOUNDS + "gameover1.wav", 0.5))
-flow = Machine(
-    "flow",
-    states=[playing, paused, over],
-    transitions=[
-        playing.to(paused).when(pressed("pause")),
-        paused.to(playing).when(pressed("pause")),
-        playing.to(over).when(is_lost).held(1),
-        over.to(playing).when(pressed("restart")).do(restart),
-        over.to(playing).when(is_alive),  # a save was loaded
-    ],
-)
-screens = World(systems=[quick_save, play], resources=[flow, Input()])
-
-
-class AsteroidsView(WorldView):
     def draw_foreground(self) -> None:
-        for entity, _ in level.query(Shield):
+        for entity, _ in self.world.query(Shield):
             if sprite := self.sprites.sprite(entity):  # it glides between ticks; Position does not
                 arcade.draw_circle_outline(*sprite.position, 38, arcade.color.CYAN, 2)
 
 
 if __name__ == "__main__":
-    arcade.Window(WIDTH, HEIGHT, "Asteroids")
-    arcade.run(AsteroidsView(level, screens=screens, controls=CONTROLS))
+    Asteroids(new_level, "Asteroids", controls=CONTROLS, height=HEIGHT).run()

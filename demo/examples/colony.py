@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import arcade
 
 from mien import Machine, Query, State, World, child, maths
-from mien.arcade import WorldView
+from mien.arcade import Game
 from mien.behaviours import KeepApart, MoveTo, Sight, Target, sees_target
 from mien.physics import Body, Grid, Space
 from mien.scene import (
@@ -14,6 +14,7 @@ from mien.scene import (
     Button,
     Camera,
     Emitter,
+    GameOver,
     Heading,
     Input,
     Lifetime,
@@ -56,8 +57,10 @@ IMAGES, INK, GOLD = ":resources:images/", (17, 20, 33, 225), (255, 205, 84)
 TANKS, PALE = IMAGES + "topdown_tanks/", (240, 245, 255)
 ART = {symbol: f"{TANKS}tileGrass_road{name}.png" for symbol, name in ROADS.items()}
 ART |= dict.fromkeys(".~T*X", TANKS + "tileGrass1.png") | {",": TANKS + "tileGrass2.png"}
-CONTROLS = {"select": "mouse left", "order": "mouse right", "cancel": "escape"}
-HELP = "Drag to select.  Right-click to move.  Tanks mine gems.  WASD pans, and the wheel zooms."
+CONTROLS = {"select": "mouse left", "order": "mouse right", "cancel": "escape", "pause": "p"}
+HELP = (
+    "Drag to select.  Right-click to move.  Tanks mine gems.  WASD pans.  Wheel zooms.  P pauses."
+)
 
 
 @dataclass
@@ -253,11 +256,6 @@ def buy_tank(keys: Input, colony: Colony, world: World) -> None:
 
 
 def settle(world: World) -> None:
-    """Clear away the last game, and lay out a new one."""
-    for entity, _ in world.query(Position):
-        world.despawn(entity)
-    world.add(world.resources, Colony())
-    world.add(world.resources, new_grid())
     for row, line in enumerate(reversed(MAP.split())):
         for column, symbol in enumerate(line):
             for parts in SCENERY.get(symbol, ()):
@@ -267,10 +265,6 @@ def settle(world: World) -> None:
     world.spawn(Base(), Ours(), Position(*HOME), Health(100, 100), *looks)
     for _ in range(4):
         add_tank(world)
-
-
-def new_grid() -> Grid:
-    return Grid(MAP, CELL, costs=COSTS, solid="T", low="X")  # a tower must see out of its cell
 
 
 def is_quiet(world: World) -> bool:
@@ -322,15 +316,14 @@ hand = State("hand", children=[commanding, placing])
 lull, raiding = State("lull"), State("raiding", on_enter=raid)
 siege = State("siege", children=[lull, raiding])
 playing = State("playing", TOOLBAR, *HUD, children=[hand, siege], parallel=True, on_enter=settle)
-won = State("won", Menu(Button("Play again", "again"), title="The colony stands!"))
-lost = State("lost", Menu(Button("Try again", "again"), title="The colony has fallen"))
+won = State("won", GameOver("The colony stands!"))
+lost = State("lost", GameOver("The colony has fallen"))
 game = Machine(
     "game",
     states=[playing, won, lost],
     transitions=[
         playing.to(lost).when(has_fallen),
         playing.to(won).when(has_outlasted),
-        *(state.to(playing).when(pressed("again")) for state in (won, lost)),
         *(state.to(gun).when(pressed("gun")) for state in (commanding, cannon)),
         *(state.to(cannon).when(pressed("cannon")) for state in (commanding, gun)),
         *(state.to(commanding).when(is_done_placing) for state in (gun, cannon)),
@@ -340,18 +333,20 @@ game = Machine(
 )
 
 
-def new_colony() -> World:
+def new_colony(seed: int = 0) -> World:
     rules = [select, order, build, buy_tank, mine, explode]
     camera = Camera(height=1008, free=True, nearest=360)  # at first, the map's whole width
+    grid = Grid(MAP, CELL, costs=COSTS, solid="T", low="X")  # a tower must see out of its cell
     return World(
         machines=[gunner],
         types=[Base, Ours, Raider, Selected],
         systems=[*rules, turn],
-        resources=[Input(), Colony(), new_grid(), camera, game],
+        resources=[Input(), Colony(), grid, camera, game],
+        seed=seed,
     )
 
 
-class ColonyView(WorldView):
+class ColonyGame(Game):
     def draw_foreground(self) -> None:
         world, keys = self.world, self.world.resource(Input)
         for tank, _ in world.query(Selected):
@@ -370,5 +365,4 @@ class ColonyView(WorldView):
 
 
 if __name__ == "__main__":
-    arcade.Window(1280, 720, "Colony", resizable=True)
-    arcade.run(ColonyView(new_colony(), art=ART, controls=CONTROLS))
+    ColonyGame(new_colony, "Colony", art=ART, controls=CONTROLS).run()

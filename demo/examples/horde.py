@@ -4,10 +4,8 @@
 
 from dataclasses import dataclass, field
 
-import arcade
-
 from mien import maths
-from mien.arcade import WorldView
+from mien.arcade import Game
 from mien.prelude import *
 
 IMAGES, SOUNDS = ":resources:images/", ":resources:sounds/"
@@ -16,7 +14,6 @@ CONTROLS = {
     "right": ["right", "d", "pad leftstick right"],
     "up": ["up", "w", "pad leftstick up"],
     "down": ["down", "s", "pad leftstick down"],
-    "pause": ["escape", "pad start"],
 }
 #: The field is a square of cells, inside a wall.
 CELL, CELLS = 64, 44
@@ -32,7 +29,19 @@ class Run:
     enemies: int = 0
     kills: int = 0
     gems: int = 0
-    is_lost: bool = False
+
+
+@dataclass(slots=True)
+class Record:
+    """The player's profile, which outlasts a run."""
+
+    seconds: float = 0
+
+    def note(self, run: Run) -> None:
+        self.seconds = max(self.seconds, run.seconds)
+
+
+record = Record()
 
 
 @dataclass(slots=True)
@@ -207,8 +216,9 @@ def lose_health(health: Health) -> None:
     health.points -= 1
 
 
-def lose(run: Run) -> None:
-    run.is_lost = True
+def lose(run: Run, world: World) -> None:
+    world.add(world.resources, GameOver(f"You lasted {run.seconds:.0f} seconds"))
+    world.after_tick(lambda: record.note(run))  # since the record is outside the world
 
 
 standing, running = State("standing", Clip("stand")), State("running", Clip("walk"))
@@ -314,42 +324,6 @@ def new_level(seed: int = 0) -> World:
     return world
 
 
-# Screens: an outer world, which steps the level
-
-level = new_level()
-
-
-class Playing: ...
-
-
-def play(playing: Playing) -> None:
-    level.step()
-
-
-def is_lost() -> bool:
-    return level.resource(Run).is_lost
-
-
-def restart() -> None:
-    loads(level, dumps(new_level(seed=level.tick)))  # another horde each time
-
-
-AGAIN, VERDICT = Button("Start again", "restart"), "You lasted {seconds:.0f} seconds"
-playing = State("playing", Playing())
-paused = State("paused", Menu(Button("Resume", "pause"), AGAIN, title="Paused", back="pause"))
-over = State("over", Menu(AGAIN, title=VERDICT, shows=Run))
-flow = Machine(
-    "flow",
-    states=[playing, paused, over],
-    transitions=[
-        playing.to(over).when(is_lost),
-        playing.to(paused).when(pressed("pause")),
-        paused.to(playing).when(pressed("pause")),
-        *(each.to(playing).when(pressed("restart")).do(restart) for each in (paused, over)),
-    ],
-)
-screens = World(systems=[play], resources=[flow, Input()])
-
 # The picture
 
 
@@ -374,12 +348,33 @@ ART: dict[str, str | Frames | dict[str, Frames]] = {
 }
 
 
-def make_view() -> WorldView:
-    view = WorldView(level, screens=screens, art=ART, controls=CONTROLS)
-    view.background_color = 38, 62, 58
-    return view
+BEST = Text(
+    "Best: {seconds:.0f} seconds",
+    22,
+    GOLD,
+    shows=Record,
+    window="center",
+    offset=(0, 200),
+    bold=True,
+    background=INK,
+)
+SLOTS = SaveSlots(note="{seconds:.0f} seconds, {kills} slain", shows=Run)
+
+
+def make_game() -> Game:
+    game = Game(
+        new_level,
+        "Horde",
+        art=ART,
+        controls=CONTROLS,
+        profile=record,
+        cover=[BEST],
+        ending=[BEST],
+        slots=SLOTS,
+    )
+    game.background_color = 38, 62, 58
+    return game
 
 
 if __name__ == "__main__":
-    arcade.Window(1280, 720, "Horde", resizable=True)
-    arcade.run(make_view())
+    make_game().run()

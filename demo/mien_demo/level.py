@@ -2,7 +2,7 @@
 
 from mien import World
 from mien.scene import Camera, Input
-from mien_demo import boss, combat, critters, gate, guard, pickups, player, shots
+from mien_demo import boss, combat, critters, gate, guard, outcome, pickups, player, shots
 from mien_demo.migration import MIGRATION
 from mien_demo.terrain import MAP, terrain
 
@@ -28,7 +28,7 @@ def build_level() -> World:
     world = World(
         machines=MACHINES,
         systems=[pickups.collect],
-        resources=[Input(), terrain, camera],
+        resources=[Input(), terrain, camera, outcome.outcome],
         migration=MIGRATION,
     )
     MAP.spawn(world, MAKERS)

@@ -3,11 +3,13 @@
 import argparse
 import os
 import sys
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
 from platformdirs import user_data_path
 
 from mien import MienError, Recorder, Replay
+from mien.net import host, join
 from mien_demo import swarm
 from mien_demo.play import Play
 from mien_demo.scenes import SCENES
@@ -28,24 +30,25 @@ def run(options: argparse.Namespace, asks: bool = False) -> int:
     if not options.no_window and (problem := _open_window(options)):
         print(f"{problem}, so running as --bot --no-window.")
         options.no_window = True
-    if asks and not options.no_window:
-        from mien_demo.window import show_chooser
-
-        show_chooser(lambda name: _play(name, options))
-        return 0
-    play = _play(options.scene, options)
-    with ExitStack() as stack:
-        if play.session:
-            stack.enter_context(play.session)
-        if options.record:
-            stack.enter_context(Recorder(play.world, options.record))
-        if options.no_window:
+    if options.no_window:
+        play = Play(SCENES[options.scene].build(options))
+        with _following(options, play):
             return _run_without_window(play, options)
-        from mien_demo.window import show
+    from mien_demo.window import run_chooser, run_view, show_view
 
-        show(play, options.scene, options.inspect, options.screenshot)
-        if options.bot and play.outcome:
-            print(f"{play.outcome} at tick {play.world.tick}")
+    folder = user_data_path("mien-demo")
+    if asks:
+        run_chooser(options, folder)
+        return 0
+    view = show_view(options.scene, options, folder)
+    with _following(options, play := view.play):
+        view.session = play.session
+        try:
+            run_view(view, options.inspect, options.screenshot)
+        finally:
+            view.session = None  # it may be one from the lobby
+    if options.bot and play.outcome:
+        print(f"{play.outcome} at tick {play.world.tick}")
     return 0
 
 
@@ -67,33 +70,36 @@ def _open_window(options: argparse.Namespace) -> str | None:
     return None
 
 
-def _play(name: str, options: argparse.Namespace) -> Play:
-    scene = SCENES[name]
-    play = scene.start(options, user_data_path("mien-demo"))
-
-    def play_by_bot() -> bool:
-        scene.bot(play)
-        play.outer.step()
-        return True
-
+@contextmanager
+def _following(options: argparse.Namespace, play: Play) -> Iterator[None]:
+    """Sets who plays, against whom and for how long, and records it."""
+    world = play.world
     if options.replay:
-        play.autopilot = Replay(play.world, options.replay).step
+        play.replay = Replay(world, options.replay)
     elif options.bot or options.no_window:
-        play.autopilot = play_by_bot
+        play.bot = SCENES[options.scene].bot
     is_unlimited = options.ticks is None and options.screenshot and not options.replay
     play.limit = SCREENSHOT_TICKS if is_unlimited else options.ticks
-    return play
+    with ExitStack() as stack:
+        if options.host is not None:
+            play.session = stack.enter_context(host(world, port=options.host, bind=options.bind))
+            print(f"Join with --join ADDRESS:{play.session.port} {play.session.code}", flush=True)
+        elif options.join:
+            play.session = stack.enter_context(join(world, *options.join))
+        if options.record:
+            stack.enter_context(Recorder(world, options.record))
+        yield
 
 
 def _run_without_window(play: Play, options: argparse.Namespace) -> int:
-    world, is_game = play.world, play.screens is not None
+    world, is_game = play.world, options.scene != "swarm"
     if play.limit is None and not options.replay:
         play.limit = GAME_TICKS if is_game else SWARM_TICKS
     with ExitStack() as stack:
         if is_game:  # stops before the last line, since closing a session runs ticks again
             stack.callback(world.observe(print))
         while not play.is_over and not play.outcome:
-            play.tick(play.outer.step)
+            play.tick()
     if not is_game:
         print(", ".join(f"{count} {state}" for state, count in swarm.census(world).items()))
     ending = play.outcome or ("replayed, ending" if options.replay else "stopped")

@@ -8,6 +8,7 @@ from mien.physics import Area, Body, Entered, Friction, Gravity, Grid, in_air, o
 from mien.scene import (
     Angle,
     Bar,
+    Button,
     Camera,
     Clip,
     Emitter,
@@ -15,7 +16,9 @@ from mien.scene import (
     Flash,
     Focus,
     Frames,
+    GameOver,
     Input,
+    Menu,
     Position,
     Shake,
     Sound,
@@ -23,7 +26,6 @@ from mien.scene import (
     Text,
     Tint,
     held,
-    pressed,
 )
 
 IMAGES, WINS = ":resources:images/", 2
@@ -99,6 +101,13 @@ class Struck:
 
 class Bell:
     pass
+
+
+@dataclass(frozen=True)
+class Opponent:
+    """The event that says who has the second fighter: a player, or None for the computer."""
+
+    player: int | None
 
 
 def sound(name: str) -> Sound:
@@ -218,32 +227,34 @@ def is_decided(score: Score) -> bool:
     return max(score.one, score.two) >= WINS
 
 
-def wants_more(world: World) -> bool:
-    return any(pressed("punch")(keys) and keys.player for _, keys, _ in world.query(Input, Fighter))
+def end_bout(score: Score, world: World) -> None:
+    verdict = "A draw" if score.one == score.two else f"{score.news} the match"
+    world.add(world.resources, GameOver(verdict))
 
 
-def start_again(score: Score) -> None:
-    score.one = score.two = score.round = 0
+def seat(opponent: Opponent, score: Score) -> None:
+    score.players, score.round = (1, opponent.player), 0
 
 
-def banner(words: str, size: int = 48, y: int = 100) -> object:
+def banner(words: str) -> object:
     text = Text(
-        words, size, GOLD, shows=Score, window="center", offset=(0, y), bold=True, background=INK
+        words, 48, GOLD, shows=Score, window="center", offset=(0, 100), bold=True, background=INK
     )
-    return child(f"banner at {y}", text)
+    return child("banner", text)
 
 
+MODES = Button("Against the computer", Opponent(None)), Button("Two on one keyboard", Opponent(2))
+# No transition leads here: the view asks, unless the match is online.
+choosing = State("choosing", Pause(), Menu(*MODES, title="Who plays?"))
 ready, fight = State("ready", banner("Round {round}")), State("fight", on_enter=ring_bell)
 knock_out = State("knock_out", banner("{news}"), sound("explosion2"), on_enter=count_round)
-over = State(
-    "over", banner("{news} the match"), banner("Punch to play again", 18, 40), sound("upgrade4")
-)
+over = State("over", sound("upgrade4"), on_enter=end_bout)
 tally = Text("{one} : {two}", 24, shows=Score, window="top", bold=True, background=INK)
 each_round = State(
     "round",
     child("tally", tally),
     child("help", Text(HELP, 12, window="bottom", background=INK)),
-    children=[ready, fight, knock_out, over],
+    children=[ready, fight, knock_out, over, choosing],
     on_enter=begin_round,
 )
 bout = Machine(
@@ -254,7 +265,7 @@ bout = Machine(
         fight.to(knock_out).when(has_loser),
         knock_out.to(over).when(is_decided).after(1.5),
         knock_out.to(each_round).after(2),
-        over.to(each_round).when(wants_more).after(1).do(start_again),
+        choosing.to(each_round).on(Opponent).do(seat),
     ],
 )
 

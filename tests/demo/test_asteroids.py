@@ -20,7 +20,9 @@ EXAMPLE = Path(__file__).parents[2] / "demo" / "examples" / "asteroids.py"
 @pytest.fixture
 def game(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Any:
     monkeypatch.chdir(tmp_path)
-    return SimpleNamespace(**runpy.run_path(str(EXAMPLE), run_name="asteroids"))
+    game = SimpleNamespace(**runpy.run_path(str(EXAMPLE), run_name="asteroids"))
+    game.level = game.new_level()
+    return game
 
 
 @pytest.fixture
@@ -31,12 +33,12 @@ def ship(game: Any) -> Entity:
 
 def play(game: Any, *held: str, ticks: int = 1) -> None:
     for _ in range(ticks):
-        feed(held, game.screens, game.level)
-        game.screens.step()
+        feed(held, game.level)
+        game.level.step()
 
 
 def totals(game: Any) -> Any:
-    return game.level.resource(game.Game)
+    return game.level.resource(game.Tally)
 
 
 def drop_rock_on(game: Any, entity: Entity) -> None:
@@ -86,33 +88,36 @@ def test_the_saucer_raids_and_is_worth_500(game: Any) -> None:
     assert totals(game).score == before + 500
 
 
-def test_pause_stops_the_level(game: Any) -> None:
-    play(game, "pause")
-    play(game, ticks=10)
-    assert game.level.tick == 1
+@pytest.fixture
+def player(game: Any, window: Any, tmp_path: Path) -> Any:
+    from players import Player
+
+    view = game.Asteroids(game.new_level, "Asteroids", controls=game.CONTROLS, folder=tmp_path)
+    game.level = view.world
+    (player := Player(window, view)).tap("enter")
+    return player
 
 
-@pytest.mark.parametrize(("action", "lives"), [("restart", 3), ("load", 1)])
+@pytest.mark.parametrize(("key", "lives"), [("enter", 3), ("f9", 1)])
 def test_game_over_ends_with_a_restart_or_a_load(
-    game: Any, ship: Entity, action: str, lives: int
+    game: Any, player: Any, ship: Entity, key: str, lives: int
 ) -> None:
     totals(game).lives = 1
-    play(game, "save")
-    play(game)  # a press lasts until the next feed
-    step_until(game.level, ship, "charging")
+    player.tap("f5")
+    game.level.change_state(ship, "charging")
     drop_rock_on(game, ship)
-    step_until(game.screens, game.screens.resources, "over")
-    play(game, action)
-    assert game.screens.is_in(game.screens.resources, "playing")
-    assert totals(game).lives == lives
+    player.wait(70)
+    assert player.sees()[0] == "Game over"
+    player.tap(key)
+    assert player.sees() == [] and totals(game).lives == lives
 
 
-def test_a_missing_or_damaged_save_changes_nothing(game: Any) -> None:
-    play(game, "load")
-    play(game)
+def test_a_missing_or_damaged_save_changes_nothing(game: Any, player: Any) -> None:
+    before = game.level.tick
+    player.tap("f9")
     game.SAVE.write_text("{")
-    play(game, "load")
-    assert game.level.tick == 3
+    player.tap("f9")
+    assert game.level.tick == before + 6
 
 
 def test_a_save_has_the_same_future(game: Any, ship: Entity) -> None:

@@ -8,7 +8,7 @@ import pytest
 
 from machine_needs import import_arcade
 from mien.physics import Grid, Space
-from mien.scene import Position, feed
+from mien.scene import GameOver, Position, feed
 from mien.testing import assert_survives_play, step_until
 
 import_arcade()
@@ -101,11 +101,9 @@ def test_a_tank_costs_gold(world):
     assert len(having(world, game.Tank)) == 6 and world.resource(game.Colony).gold == 20
 
 
-def test_doing_nothing_loses_and_then_it_starts_afresh(world):
+def test_doing_nothing_loses(world):
     step_until(world, world.resources, "lost", 20_000)
-    play(world, "again")
-    assert world.resource(game.Colony) == game.Colony() and not having(world, game.Raider)
-    assert len(having(world, game.Tank)) == 4 and len(having(world, game.Base)) == 1
+    assert world.resource(GameOver).text == "The colony has fallen"
 
 
 def test_mining_and_towers_win(world):

@@ -45,6 +45,12 @@ def test_with_no_display_it_says_so_and_lets_the_bot_play():
     assert lines[-1] == "stopped at tick 100"
 
 
+def test_with_no_window_it_does_not_import_arcade():
+    code, lines = demo("--no-window", "--ticks", "1", PYTHONPROFILEIMPORTTIME="1")
+    imported = {line.split("|")[-1].strip() for line in lines}
+    assert code == 0 and "mien_demo.run" in imported and "arcade" not in imported
+
+
 def test_swarm_runs_without_a_window():
     code, lines = demo("--scene", "swarm", "--count", "200", "--no-window", "--ticks", "200")
     counts = [int(count) for count in re.findall(r"\d+", lines[0])]

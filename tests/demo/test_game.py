@@ -9,7 +9,7 @@ import mien
 from mien.behaviours import Patrol, Target
 from mien.inspect import explain
 from mien.physics import Body
-from mien.scene import Facing, Position, Text, feed
+from mien.scene import Facing, GameOver, Position, feed
 from mien.testing import (
     Coverage,
     assert_path,
@@ -22,11 +22,10 @@ from mien.testing import (
 from mien_demo import bot
 from mien_demo.boss import boss
 from mien_demo.combat import Health, Hit
-from mien_demo.critters import FROG_FILE, frog
+from mien_demo.critters import frog
 from mien_demo.level import build_level
 from mien_demo.pickups import Gem
 from mien_demo.player import Purse
-from mien_demo.screens import Game, build_game
 
 
 @pytest.fixture
@@ -46,8 +45,8 @@ def guards(level):
     return [e for e, _ in level.query(Health) if level.machines(e) == ["guard"]]
 
 
-def drive(level, *others):
-    feed(bot.choose(level), level, *others)
+def drive(level):
+    feed(bot.choose(level), level)
 
 
 def second_guard(level):
@@ -58,23 +57,13 @@ def hold(*actions):
     return lambda world: feed(actions, world)
 
 
-def play(screens, game, *actions, ticks=1):
-    for _ in range(ticks):
-        feed(actions, screens, game.level)
-        screens.step()
-    return screens.states(screens.resources)
-
-
-def test_bot_wins_and_sees_most_of_the_boss(tmp_path):
-    screens, _ = build_game(tmp_path)
-    game = screens.resource(Game)
-    game.rewind.close()
+def test_bot_wins_and_sees_most_of_the_boss(level):
     coverage = Coverage()
-    coverage.watch(game.level)
-    play(screens, game, "start")
-    step_until(screens, screens.resources, "won", 10_000, lambda _: drive(game.level, screens))
+    coverage.watch(level)
+    step_until(level, level.resources, "won", 10_000, drive)
+    assert "You won" in level.resource(GameOver).text
     assert coverage.missed(boss) == []
-    assert coverage.missed(frog) == []  # though the game runs a reloaded copy of it
+    assert coverage.missed(frog) == []
 
 
 def test_guard_that_gives_up_a_chase_goes_on_with_its_route(level):
@@ -132,41 +121,6 @@ def test_every_characters_states_park_and_restore(level):
 
 def test_save_at_any_time_has_the_same_future():
     assert_same_future(build_level, ticks=1100, every=50, horizon=25, drive=drive)
-
-
-def test_screens(tmp_path):
-    screens, _ = build_game(tmp_path)
-    game = screens.resource(Game)
-    assert play(screens, game, ticks=5) == ["title"] and game.level.tick == 0
-    assert play(screens, game, "start", ticks=61) == ["playing"]
-    assert play(screens, game, "pause", ticks=10) == ["paused"] and game.level.tick == 61
-    play(screens, game, "quick_load")
-    assert any("Nothing saved" in label.text for _, label in screens.query(Text))
-    play(screens, game, "quick_save")
-    play(screens, game, "pause")
-    game.level.send(the_player(game.level), Hit(9, 0))
-    assert play(screens, game, ticks=60) == ["lost"]
-    assert play(screens, game, "rewind", ticks=45) == ["rewinding"]
-    assert game.level.get(the_player(game.level), Health).points == 6 and game.level.tick < 61
-    assert play(screens, game, "quick_load") == ["playing"] and game.level.tick == 61
-
-
-def test_restart_keeps_an_edit_to_the_frog(tmp_path, monkeypatch):
-    copy = tmp_path / "frog.toml"
-    copy.write_text(FROG_FILE.read_text())
-    monkeypatch.setattr("mien_demo.screens.FROG_FILE", copy)
-    screens, _ = build_game(tmp_path)
-    game = screens.resource(Game)
-    copy.write_text(
-        copy.read_text()
-        .replace("states.sit", "states.rest")
-        .replace('o = "sit', 'o = "rest')
-        .replace('m = "sit', 'm = "rest')
-    )
-    assert game.frogs.poll()
-    screens.change_state(screens.resources, "lost")
-    assert play(screens, game, "start") == ["playing"]
-    assert sum(game.level.states(e)[:1] == ["rest"] for e, _ in game.level.query(Target)) == 2
 
 
 def test_every_component_in_play_round_trips(level):

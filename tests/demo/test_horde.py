@@ -20,7 +20,9 @@ EXAMPLE = Path(__file__).parents[2] / "demo" / "examples" / "horde.py"
 
 @pytest.fixture
 def game() -> Any:
-    return SimpleNamespace(**runpy.run_path(str(EXAMPLE), run_name="horde"))
+    game = SimpleNamespace(**runpy.run_path(str(EXAMPLE), run_name="horde"))
+    game.level = game.new_level()
+    return game
 
 
 @pytest.fixture
@@ -31,8 +33,8 @@ def hero(game: Any) -> Entity:
 
 def play(game: Any, *held: str, ticks: int = 1) -> None:
     for _ in range(ticks):
-        feed(held, game.screens, game.level)
-        game.screens.step()
+        feed(held, game.level)
+        game.level.step()
 
 
 def totals(game: Any) -> Any:
@@ -114,20 +116,24 @@ def test_each_upgrade_changes_its_own_number(game: Any, hero: Entity) -> None:
     assert game.level.get(hero, Steer).speed == 240
 
 
-def test_pause_stops_the_level(game: Any) -> None:
-    play(game, "pause")
-    play(game, ticks=10)
-    assert game.level.tick == 1
+def test_the_last_bite_ends_the_game_and_the_best_time_is_kept(
+    game: Any, hero: Entity, window: Any, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    from players import Player
 
-
-def test_the_last_bite_ends_the_game_and_it_can_start_again(game: Any, hero: Entity) -> None:
-    game.level.get(hero, game.Health).points = 1
-    add_enemy_by(game, hero, 10, health=100)
-    step_until(game.screens, game.screens.resources, "over")
-    play(game, "restart")
-    assert game.screens.is_in(game.screens.resources, "playing")
-    assert totals(game) == game.Run()
-    assert game.level.get(hero, game.Health) == game.Health(20, 20)
+    monkeypatch.setattr("mien.arcade.game.user_data_path", lambda: tmp_path)
+    monkeypatch.setattr("mien.arcade.view.user_data_path", lambda: tmp_path)
+    player = Player(window, game.make_game())
+    game.level = player.view.world
+    for seconds in 40, 20:
+        player.tap("enter")
+        assert game.level.get(hero, game.Health) == game.Health(20, 20)
+        totals(game).seconds, game.level.get(hero, game.Health).points = seconds, 1
+        add_enemy_by(game, hero, 10, health=100)
+        player.wait(60)
+        assert player.sees()[0] == f"You lasted {seconds + 1} seconds"
+    later = runpy.run_path(str(EXAMPLE), run_name="horde")["make_game"]()
+    assert round(later.profile.seconds) == 41
 
 
 def test_a_save_has_the_same_future(game: Any) -> None:

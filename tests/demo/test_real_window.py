@@ -115,8 +115,7 @@ def test_start_jump_attack_pause_save_load_and_inspect(player, tmp_path):
     first_tick_after_the_pause = f"tick {saved['tick'] + 1}: entity 14 player"
     assert "-> idle (when stands)" in player.expect(first_tick_after_the_pause)
     player.xdotool("key", "F9")
-    player.expect("(on Loaded)")
-    player.expect(first_tick_after_the_pause)
+    assert "-> idle (when stands)" in player.expect(first_tick_after_the_pause)
 
     player.xdotool("key", "F1")
     player.until(lambda: player.is_dark(1270, 12))

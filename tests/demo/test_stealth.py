@@ -11,6 +11,7 @@ from mien.physics import Grid, Solid, Space
 from mien.scene import Clip, Heading, Position, Say, Sound, Text, feed
 from mien.testing import assert_survives_play, step_until
 from mien_demo.stealth.bot import choose
+from mien_demo.stealth.controls import CONTROLS
 from mien_demo.stealth.level import build_level
 from mien_demo.stealth.parts import (
     Bag,
@@ -26,7 +27,6 @@ from mien_demo.stealth.parts import (
 )
 from mien_demo.stealth.powers import haste, poison
 from mien_demo.stealth.rooms import ALL_GOLD, MAPS, Room
-from mien_demo.stealth.screens import CONTROLS, build_game
 from mien_demo.stealth.story import ALARM, START
 from mien_demo.stealth.style import ASSETS
 from mien_demo.stealth.talk import WREN
@@ -363,23 +363,6 @@ def test_roofs_controls_and_tunes() -> None:
 
 def test_a_save_holds_no_path_of_this_computer(level: World) -> None:
     assert str(ASSETS).encode() not in mien.dumps(level)
-
-
-def press(screens: World, level: World, *actions: str) -> None:
-    for action in actions:
-        for held in ([action], []):
-            feed(held, screens, level)
-            screens.step()
-
-
-def test_pause_stops_the_level_and_quitting_starts_afresh() -> None:
-    screens, level = build_game()
-    press(screens, level, "start", "pause")
-    tick = level.tick
-    press(screens, level, "options", "back")
-    assert level.tick == tick > 0 and screens.is_in(screens.resources, "paused")
-    press(screens, level, "title")
-    assert screens.is_in(screens.resources, "title") and level.tick == 0
 
 
 @pytest.mark.parametrize(("room", "at"), [("vault", (24, 280)), ("garden", (256, 300))])

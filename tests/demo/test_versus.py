@@ -10,7 +10,7 @@ import pytest
 from links import Network
 from mien import Pause, Replay, difference
 from mien.net import Session
-from mien.scene import Position, feed
+from mien.scene import GameOver, Position, feed
 from mien.testing import assert_rolls_back, assert_survives_play
 from mien_demo import bot, level, swarm
 from mien_demo.stealth import bot as stealth_bot
@@ -49,13 +49,12 @@ def test_a_blow_stops_the_fight_for_a_tenth_of_a_second_and_so_do_two_at_once(se
     assert world.steps - world.tick == 6 and not world.query(Pause)
 
 
-def test_computer_beats_a_player_who_does_nothing_who_can_then_play_again():
+def test_computer_beats_a_player_who_does_nothing():
     world = build_world((1, None))
     while not world.is_in(world.resources, "over"):
         world.step()
     assert (world.resource(Score).one, world.resource(Score).two) == (0, 2)
-    world.step(60)
-    assert play(world, ["punch"], [], 2) == [10, 10] and world.resource(Score).round == 1
+    assert world.resource(GameOver).text == "Player 2 wins the match"
 
 
 def test_match_over_a_bad_link_is_the_one_that_is_played_offline():
@@ -91,18 +90,42 @@ def test_every_demo_rolls_back(build, actions, player):
     assert_rolls_back(build, actions, ticks=300, bot=player, pointer=(900, 600))
 
 
-def test_two_processes_play_a_whole_match_over_udp(tmp_path):
-    def start(seed, *flags):
-        command = [sys.executable, "-m", "mien_demo", "--scene", "versus", "--no-window", *flags]
-        command += ["--record", tmp_path / seed]
+def last_lines(host, guest):
+    """Plays a match between two commands. Each is Python's arguments, before the flags."""
+
+    def start(seed, command, *flags):
+        command = [sys.executable, *command, "--scene", "versus", "--no-window", *flags]
         env = os.environ | {"PYTHONHASHSEED": seed}
         return subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True)
 
-    with start("1", "--host", "0", "--bind", "127.0.0.1") as first:
+    with start("1", host, "--host", "0", "--bind", "127.0.0.1") as first:
         address, code = first.stdout.readline().replace("ADDRESS", "127.0.0.1").split()[-2:]
-        with start("2", "--join", address, code) as second, ThreadPoolExecutor() as pool:
-            outputs = list(pool.map(lambda it: it.communicate()[0], [first, second]))
-    assert all(each.splitlines()[-1].startswith("won at tick") for each in outputs)
+        with start("2", guest, "--join", address, code) as second, ThreadPoolExecutor() as pool:
+            return list(pool.map(lambda it: it.communicate()[0].splitlines()[-1], [first, second]))
+
+
+# The command, from half a second before the end of a bout, with a bot that takes time to think.
+LAST_MOMENTS = """
+import time
+from mien_demo import main, versus
+level, choose = versus.build_world(), versus.choose
+level.resource(versus.Score).one = versus.WINS
+level.change_state(level.resources, "knock_out")
+level.step(60)
+versus.build_world = lambda: level
+versus.choose = lambda *given: time.sleep({seconds}) or choose(*given)
+main.main()
+"""
+
+
+def test_both_bots_see_the_bout_end_though_the_guest_is_slow():
+    host, guest = (["-c", LAST_MOMENTS.format(seconds=it)] for it in (0, 0.06))
+    assert last_lines(host, guest) == ["won at tick 90"] * 2
+
+
+def test_two_processes_play_a_whole_match_over_udp(tmp_path):
+    lines = last_lines(*(["-m", "mien_demo", "--record", tmp_path / seed] for seed in "12"))
+    assert all(line.startswith("won at tick") for line in lines)
     ends = []
     for seed in "12":
         replay = Replay(world := build_world(), tmp_path / seed)

@@ -5,6 +5,7 @@ from mien.scene import (
     Clip,
     Flash,
     Focus,
+    GameOver,
     Heading,
     MapObject,
     Next,
@@ -70,7 +71,7 @@ def raise_alarm(world: World) -> None:
 briefing = State("briefing", SNEAK, on_enter=begin)
 sneaking = State("sneaking", SNEAK, *HUD, goal("Find the moonstone"))
 fleeing = State("fleeing", ALARM, *HUD, goal("Escape by the garden gate!"))
-escaped = State("escaped", SNEAK)
+escaped = State("escaped", SNEAK, GameOver("Clean away!"), child("fanfare", sound("upgrade5")))
 plot = Machine(
     "plot",
     states=[briefing, sneaking, fleeing, escaped],

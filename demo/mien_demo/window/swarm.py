@@ -1,5 +1,7 @@
 """The swarm, with a count for each state and what a tick and a draw cost."""
 
+from argparse import Namespace
+from pathlib import Path
 from time import perf_counter
 
 import arcade
@@ -8,16 +10,17 @@ from mien import World
 from mien.arcade import Sprites
 from mien.scene import Text
 from mien_demo.art import ART, INK
-from mien_demo.play import Play
-from mien_demo.swarm import census
+from mien_demo.swarm import build_swarm, census
 from mien_demo.window.base import PlayView
 
 HELP = "Move the mouse to scatter them     hold its button to call them     F1  inspect"
 
 
 class SwarmView(PlayView):
-    def __init__(self, play: Play) -> None:
-        super().__init__(play, art=ART, controls={"call": "mouse left"}, height=720)
+    def __init__(self, flags: Namespace, folder: Path) -> None:
+        super().__init__(
+            build_swarm(flags.count), art=ART, controls={"call": "mouse left"}, height=720
+        )
         self.background_color = (10, 12, 22)
         self._draw_cost, self._draws = 0.0, 0
         # Timings differ from run to run, so they have a world of their own, which is never saved.
