@@ -1,14 +1,16 @@
 """Going online from the menus, and a match's screens. Every socket is on 127.0.0.1."""
 
 import socket
+from dataclasses import dataclass
 
 import pytest
+from arcade import key
 
 from links import Network
-from mien import Machine, MienError, Query, State, World, difference
+from mien import Machine, MienError, Pause, Query, State, World, difference
 from mien.arcade import Game, WorldView
 from mien.net import Left, Session, host, join
-from mien.scene import Button, GameOver, Input, Lobby, Menu, Playing, Position, pressed
+from mien.scene import Button, GameOver, Input, Lobby, Menu, Next, Playing, Position, Say, pressed
 from players import Player
 
 HERE = "127.0.0.1"
@@ -26,6 +28,11 @@ def build(seed=0, players=2, y=0):
     for player in range(1, players + 1):
         world.spawn(Position(0, y + world.random.random()), Input(player=player))
     return world
+
+
+@dataclass
+class Wins:
+    count: int = 0
 
 
 def places(world):
@@ -124,10 +131,11 @@ def test_all_see_who_has_come_and_a_guest_can_back_out(online):
     first, second = (online(lambda seed: build(seed, 3), 3) for _ in "ab")
     first.tap("enter")
     join_by_keys(second, first, lambda it: it.lower().replace("-", "").replace(":", " "))
-    for player, expected in (first, ["You", "Here"]), (second, ["Here", "You"]):
-        assert [player.value(f"Player {n}") for n in (1, 2, 3)] == [*expected, "Not here yet"]
+    for number, player in enumerate([first, second], 1):
+        assert player.value(f"You are player {number}") == "Waiting for player 3"
     second.tap("escape")
-    assert first.value("Player 2") == "Not here yet" and second.sees()[0] == "Join a game"
+    assert first.value("You are player 1") == "Waiting for players 2 and 3"
+    assert second.sees()[0] == "Join a game"
 
 
 def test_guest_with_another_build_is_told_what_differs_and_the_host_waits_on(online):
@@ -155,6 +163,171 @@ def test_mistyped_code_says_so_and_keeps_what_was_typed(online):
     guest.type(HERE), guest.tap("enter"), guest.type("oops"), guest.tap("enter")
     assert "The host's code is like" in guest.page.notice
     assert [row.text_box.text for row in guest.page.rows[:2]] == [HERE, "oops"]
+
+
+def test_pasting_both_works_in_either_box_and_over_what_was_tried_before(online):
+    first, second = online(), online()
+    second.tap("down", "enter")
+    for ups in range(2):
+        first.tap("enter")
+        address, code = first.value("Address"), first.value("Code")
+        second.type(f"{address} {code}")
+        assert [row.text_box.text for row in second.page.rows[:2]] == [address, code]
+        second.meanwhile = lambda: None  # the host is busy, so the guest gives up
+        second.tap("enter", "escape", *["up"] * ups), first.tap("escape")
+    second.type(f"{HERE}:9 {code}")
+    assert second.page.rows[0].text_box.text == f"{HERE}:9"
+
+
+def test_second_match_needs_only_the_new_address_and_code_to_be_typed(match):
+    first, second = match
+    first.hold("d", 60)
+    for player in match:
+        player.pick("Title"), player.pick("Online")
+    first.tap("enter")
+    join_by_keys(second, first)
+    assert first.sees() == second.sees() == []
+    assert places(first.view.world) == places(second.view.world)
+
+
+def test_enter_goes_on_from_the_address_each_time(online):
+    (guest := online()).tap("down", "enter")
+    guest.type(HERE), guest.tap("enter", "up", "enter"), guest.type("AB")
+    assert [row.text_box.text for row in guest.page.rows[:2]] == [HERE, "AB"]
+
+
+def test_host_sees_the_newer_of_copying_and_a_refusal(online):
+    first, other = online(), online(lambda seed: build(seed, y=1))
+    first.tap("enter", "enter")
+    join_by_keys(other, first)
+    assert "Position.y" in first.page.notice
+    first.tap("enter")
+    assert first.page.notice == "Copied."
+
+
+def at_the_start(online, build=build):
+    """The first has just found that all have come, in a frame that was too short for a tick."""
+    first, second = online(build), online(build)
+    first.tap("enter"), second.tap("down", "enter")
+    second.type(f"{first.value('Address')} {first.value('Code')}")
+    second.event("on_key_press", key.ENTER, 0), second.event("on_key_release", key.ENTER, 0)
+    while not first.view.session.has_begun:
+        first.wait(1)
+    first.view.on_update(0)
+    return first, second
+
+
+def test_escape_as_the_match_starts_does_not_start_a_game_alone(online):
+    first, second = at_the_start(online)
+    first.tap("escape"), first.wait(10)
+    assert first.view.session and not first.view.session.ended and second.sees() == []
+
+
+def test_match_starts_after_a_pause_of_the_clock_at_that_moment(online):
+    first, _ = at_the_start(online)
+    first.view.clock.paused = True
+    first.wait()
+    first.view.clock.paused = False
+    first.wait()
+    assert first.sees() == []
+
+
+def test_level_in_a_match_does_not_hear_the_ready_made_menus_of_the_screens(online):
+    heard = set()
+
+    def listening(seed):
+        def listen(keys: Input):
+            heard.update(keys.held, keys.pressed)
+
+        return World(systems=[listen], resources=[Input()])
+
+    first, _ = at_the_start(online, listening)
+    first.wait(), first.tap("escape"), first.pick("Options"), first.tap("escape"), first.wait(10)
+    assert first.sees()[0] == "Paused" and heard == {"pause"}
+
+
+def test_player_can_go_from_playing_alone_to_a_match_and_back_to_a_save(online):
+    first, second = online(), online()
+    first.tap("escape"), first.pick("Play"), first.hold("d", 5), first.tap("escape")
+    saved = places(first.view.world)
+    first.pick("Save"), first.tap("enter"), first.tap("escape"), first.pick("Title")
+    first.pick("Online"), first.tap("enter")
+    join_by_keys(second, first)
+    assert first.sees() == second.sees() == []
+    second.hold("d", 60), second.tap("enter"), second.pick("Title"), first.wait(10)
+    assert first.view.playthrough.news == "Player 2 has left."
+    first.pick("Title"), first.pick("Load"), first.tap("enter"), first.wait()
+    assert first.sees() == [] and places(first.view.world) == saved
+
+
+def test_inspector_can_hold_a_match_up_and_cannot_rewind_it(match):
+    first, second = match
+    first.tap("f1"), first.wait()
+    for name in "Pause", "Back", "Step", "Forward":
+        at = first.view.inspector._toolbar.buttons[name]
+        first.event("on_mouse_press", at.x, at.y, 1, 0), first.wait(70)
+    assert second.view.session.waiting_for == [1]
+    first.tap("f1"), second.hold("d", 90)
+    assert first.sees()[0] == second.sees()[0] == "Player 2 wins"
+
+
+def test_line_that_pauses_the_level_is_passed_for_both_by_either(online):
+    def talkative(seed):
+        intro, racing = State("intro", Say("Ready?"), Pause()), State("racing")
+        talk = Machine("talk", states=[intro, racing], transitions=[intro.to(racing).on(Next)])
+        world = World(systems=[walk], resources=[talk, Input()])
+        for player in 1, 2:
+            world.spawn(Position(), Input(player=player))
+        return world
+
+    first, second = at_the_start(online, talkative)
+    first.hold("d", 60), first.tap("escape"), first.tap("escape")
+    assert furthest(first.view.world) == 0 and first.page.speech and second.page.speech
+    second.wait(30), second.tap("enter"), second.hold("d", 60)
+    assert first.sees()[0] == second.sees()[0] == "Player 2 wins"
+
+
+def test_key_that_is_tapped_during_a_hitch_moves_the_focus_once(online):
+    (first := online()).event("on_key_press", key.DOWN, 0)
+    first.view.on_update(1)
+    first.event("on_key_release", key.DOWN, 0), first.tap("enter")
+    assert first.sees()[0] == "Join a game"
+
+
+def test_hosts_page_fits_a_small_window_with_four_players(online):
+    (first := online(players=4)).tap("enter")
+    first.view._panes.refresh(640, 480)
+    assert len(first.view._panes.live[-1].boxes) == len(first.page.rows)
+
+
+def test_profile_counts_a_win_once_and_not_one_that_was_only_guessed(window, tmp_path):
+    def counting(on_win):
+        def count(world: World):
+            if furthest(world) == 33 and not world.resource(Wins).count:
+                world.resource(Wins).count = 1
+                world.after_tick(on_win)
+
+        world = World(systems=[walk, count], resources=[Wins(), Input()])
+        world.spawn(Position(), Input(player=2))
+        return world
+
+    def new_game():
+        def note():
+            wins.count += 1
+
+        wins = Wins()
+        return Game(lambda seed: counting(note), "Race", profile=wins, folder=tmp_path)
+
+    player, network = Player(window, game := new_game()), Network(delay=6)
+    other = Session(counting(lambda: None), network.link(2), 2, 2)
+    game.start(), setattr(game, "session", Session(game.world, network.link(1), 1, 2))
+    for stop, expected in (28, 0), (200, 1):
+        player.meanwhile = lambda stop=stop: (
+            network.tick(),
+            other.step(["right"] * (other.world.tick < stop)),
+        )
+        player.wait(100)
+        assert game.session.rollbacks and new_game().profile.count == expected
 
 
 def test_lobby_in_the_level_is_refused(window):
@@ -235,9 +408,9 @@ def test_match_starts_from_a_button_in_a_frame_that_has_two_ticks(window, has_ne
     moves = [title.to(playing).when(pressed("host")).do(go_online)]
     screens = World(resources=[Machine("s", states=[title, playing], transitions=moves), Input()])
     player = Player(window, WorldView(level, screens=screens, controls={}))
-    player.event("on_key_press", 65293, 0)
+    player.event("on_key_press", key.ENTER, 0)
     player.view.on_update(3 / 60)
-    player.event("on_key_release", 65293, 0)
+    player.event("on_key_release", key.ENTER, 0)
     with sessions[0] as first, join(other := build(), f"{HERE}:{first.port}", first.code) as second:
         assert difference(level.snapshot(), other.snapshot()) is None
         for _ in range(20):

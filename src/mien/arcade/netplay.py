@@ -21,19 +21,21 @@ class Netplay:
         self._has_ended = False
         self._words = Words.of(world)
 
-    def tick(self, controls: Controls, chosen: str | None) -> None:
+    def tick(self, controls: Controls, chosen: str | None, for_screens: set[str]) -> None:
         """The match goes on whatever the screens do.
 
         `chosen` is the action of a press that the level's menu has already sent, for the screens.
+        The match does not hear the actions `for_screens`, such as a lobby's "started".
         """
         session = self.session
         _, now = controls.take_presses()
         is_bound = any("mouse" in name for names in controls.bindings.values() for name in names)
         pointer = now.mouse.pointer if is_bound or session.sends_pointer else None
         was_on = not session.ended
+        held = {action: it for action, it in now.down.items() if action not in for_screens}
+        pressed, clicks, drags = now.pressed - for_screens, now.mouse.clicks, now.mouse.drags
         try:
-            clicks, drags = now.mouse.clicks, now.mouse.drags
-            session.step(now.down, pressed=now.pressed, clicks=clicks, drags=drags, pointer=pointer)
+            session.step(held, pressed=pressed, clicks=clicks, drags=drags, pointer=pointer)
         except NetError as error:  # which the notice then shows
             log.error("%s", error)
         self.let_go()
@@ -73,7 +75,7 @@ class Netplay:
         self._restores = match.restores if match else before
         return self._restores != before
 
-    def notice(self, tells_ending: bool) -> str:
+    def notice(self, tells_ending: bool = True) -> str:
         session, words = self.session, self._words
         if session.ended:
             reason = translated(session.ended, words)

@@ -185,8 +185,9 @@ class WorldView(arcade.View):
         """One tick of the game."""
         if self._playback:
             return self._play_back(self._playback)
+        for_screens, self._presses.for_screens = self._presses.for_screens, set()
         if self._netplay:
-            return self._netplay.tick(self.controls, self._presses.hand_over())
+            return self._netplay.tick(self.controls, self._presses.hand_over(), for_screens)
         if self._has_controls or self._presses.has_actions:
             self.controls.feed_with(self.players[1:], self._worlds, self.screens)
         else:  # a feed would undo any that the game makes itself

@@ -20,6 +20,8 @@ from mien.world import World
 
 #: An address and then a code, as the host copies them.
 _BOTH = re.compile(r"\s*(\S+)\s+(\w{4}-\w{4}-\w{4})\s*")
+#: Either box has room for both.
+_MOST_TYPED = 280
 
 
 class View(Protocol):
@@ -37,16 +39,18 @@ class LobbyMenu:
 
     def __init__(self, view: View) -> None:
         self._view, self._words = view, Words.of(view.world)
-        self._address, self._code = TextBox(260), TextBox(20)
+        self._address, self._code = TextBox(_MOST_TYPED), TextBox(_MOST_TYPED)
         #: While it is open: the component, and what presses its actions.
         self._open: tuple[Lobby, Press] | None = None
         self._is_joining = False
-        #: The row of the joining page to put the focus on.
-        self._start = 0
+        #: The row of the joining page to put the focus on, and what makes that page a new one.
+        self._start, self._identity = 0, object()
         #: The one that it has made, until its match begins.
         self._session: Session | None = None
         self._own_address = ""
         self._notice: object = ""
+        #: The last refusal that has been made the notice.
+        self._refused: str | None = None
 
     @property
     def is_open(self) -> bool:
@@ -62,12 +66,14 @@ class LobbyMenu:
         """Call once a frame."""
         if not (self._open and (session := self._session)):
             return
-        if session.ended:
+        if session.has_begun:  # at every frame, since a paused clock drops presses
+            self._code.text = ""  # the next match will have another
+            self._open[1]("started")
+        elif session.ended:
             self._cancel()
             self._notice = session.ended
-        elif session.has_begun and self._notice is not _BEGUN:
-            self._notice = _BEGUN
-            self._open[1]("started")
+        elif session.refused and session.refused is not self._refused:
+            self._notice = self._refused = session.refused
 
     def close(self) -> None:
         """A match that has yet to begin is given up."""
@@ -97,36 +103,42 @@ class LobbyMenu:
             Row(say("Back"), back),
         ]
         notice = translated(self._notice, self._words) or say("Type or paste what the host sees.")
-        return Page(
-            say("Join a game"), rows, ("join", self._start), back, notice, start=self._start
-        )
+        return Page(say("Join a game"), rows, self._identity, back, notice, start=self._start)
 
     def _waiting_page(self, session: Session) -> Page:
+        """It has few enough rows for a small window, however many play."""
         say, words, rows = self._words.say, self._words, []
+        title, hint = say("Join a game"), "" if session.player else say("Calling the host")
         if code := session.code:
             address = f"{self._own_address}:{session.port}"
-            rows = [
-                Row(say("Copy both"), partial(self._copy, f"{address} {code}")),
-                Row(say("Address"), partial(self._copy, address), value=address),
-                Row(say("Code"), partial(self._copy, code), value=code),
-            ]
-        absent = session.waiting_for
-        for player in range(1, session.players + 1) if session.player else ():
-            whether = say("Not here yet") if player in absent else say("Here")
-            value = say("You") if player == session.player else whether
-            rows.append(Row(say("Player {number}", number=player), None, value=value))
-        rows.append(Row(say("Cancel"), self._cancel))
-        notice = translated(self._notice or session.refused or "", words)
-        if not (notice or code):
-            notice = (
-                waiting_for(absent, words) if session.player and absent else say("Calling the host")
+            title = say("Host a game")
+            hint = say("Pass the address and the code on to the other players.")
+            rows = [Row(say("Copy both"), partial(self._copy, f"{address} {code}"))]
+            for label, text in (say("Address"), address), (say("Code"), code):
+                rows.append(Row(label, partial(self._copy, text), value=text, stresses_value=True))
+        if session.player:
+            absent = session.waiting_for
+            others = waiting_for(absent, words) if absent else say("All are here.")
+            rows.append(
+                Row(say("You are player {number}", number=session.player), None, value=others)
             )
-        notice = notice or say("Pass the address and the code on to the other players.")
-        title = say("Host a game") if code else say("Join a game")
-        return Page(title, rows, (session, len(rows)), self._cancel, notice)
+        # Once it has begun, the screens are on their way to the match.
+        cancel = None if session.has_begun else self._cancel
+        rows.append(Row(say("Cancel"), cancel))
+        notice = translated(self._notice, words) or hint
+        return Page(title, rows, (session, len(rows)), cancel, notice)
 
     def _turn_to(self, is_joining: bool) -> None:
-        self._is_joining, self._start, self._notice = is_joining, 0, ""
+        self._is_joining, self._notice = is_joining, ""
+        self._focus_on(0)
+        self._select_typed()
+
+    def _focus_on(self, row: int) -> None:
+        self._start, self._identity = row, object()
+
+    def _select_typed(self) -> None:
+        """So that what is typed or pasted next replaces it."""
+        self._address.is_selected = self._code.is_selected = True
 
     def _host(self, lobby: Lobby) -> None:
         def open_port(world: World, code: str) -> Session:
@@ -145,18 +157,19 @@ class LobbyMenu:
         if self._code.text:
             self._join()
         else:
-            self._start = 1
+            self._focus_on(1)
 
     def _join(self) -> None:
         address = self._address.text
         try:
-            self._start = 0
+            self._focus_on(0)
             read_address(address)
-            self._start = 1
+            self._focus_on(1)
             code = read_code(self._code.text)
         except MienError as error:
             self._notice = error.args[0]
         else:
+            self._select_typed()
             self._begin(code, lambda world, code: join(world, address, code))
 
     def _begin(self, code: str, connect: Callable[[World, str], Session]) -> None:
@@ -178,7 +191,4 @@ class LobbyMenu:
     def _copy(self, text: str) -> None:
         with suppress(NotImplementedError):  # a headless window has no clipboard
             self._view.window.set_clipboard_text(text)
-        self._notice = _COPIED
-
-
-_BEGUN, _COPIED = translatable("All are here."), translatable("Copied.")
+        self._notice = translatable("Copied.")

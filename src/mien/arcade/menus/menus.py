@@ -7,6 +7,7 @@ from typing import Any
 import arcade
 from arcade import key
 
+from mien.arcade.clock import LONGEST_FRAME
 from mien.arcade.input.bindings import MODIFIERS
 from mien.arcade.input.controls import Controls
 from mien.arcade.input.event_filters import add_filter
@@ -56,7 +57,7 @@ class Menus:
         self._panes.update(delta_time)
         if self._held.startswith("pad") and self._held not in self._players[0].gamepads.strengths():
             self._let_go()
-        self._until_repeat -= delta_time
+        self._until_repeat -= min(delta_time, LONGEST_FRAME)  # or a hitch would repeat a tap
         if self._held and self._until_repeat < 0 and self._meaning(self._held) in _WAYS:
             self._take(self._held)
             self._until_repeat = REPEAT

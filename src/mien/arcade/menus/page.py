@@ -21,6 +21,8 @@ class Row(NamedTuple):
     slider: tuple[float, Callable[[float], object]] | None = None
     #: For a row to type into. Whoever makes the page keeps it from frame to frame.
     text_box: TextBox | None = None
+    #: Whether the `value` is as large and bright as a label, for a player to read out.
+    stresses_value: bool = False
 
 
 class Speech(NamedTuple):

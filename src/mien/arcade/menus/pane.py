@@ -169,7 +169,7 @@ class Pane:
         label = min(width(row.label), WRAP * size) + 2 * PADDING + self._icon_room(row)
         if row.text_box:
             return label + min(row.text_box.most + 2, 18) * size
-        value = min(width(row.value, 0.85), 16 * size) + 2 * PADDING
+        value = min(width(row.value, _value_scale(row)), 16 * size) + 2 * PADDING
         beside = (value + (SLIDER + 4 * size) * bool(row.slider)) * bool(row.value)
         return label * bool(row.label) + beside
 
@@ -225,8 +225,8 @@ class Pane:
             well = LRBT(beside, max(box.right - GAP, beside), box.bottom + GAP, box.top - GAP)
             self._draw_text_box(row.text_box, well, has_focus)
         elif row.value:
-            value = pen.line(row.value, box.right - PADDING - beside, 0.85)
-            dim: Color = theme.dim if ink is theme.text else ink
+            value = pen.line(row.value, box.right - PADDING - beside, _value_scale(row))
+            dim: Color = theme.dim if ink is theme.text and not row.stresses_value else ink
             pen.write(value, box.right - PADDING, box.y, RIGHT, dim)
         if row.slider:
             pen.fill(bar := self.slider_of(number), theme.panel)
@@ -264,3 +264,7 @@ class Pane:
         else:
             bar = LBWH(self.box.right - 5, whole.top - start - part, 3, part)
         self._pen.fill(bar, self._theme.dim)
+
+
+def _value_scale(row: Row) -> float:
+    return 1 if row.stresses_value else 0.85

@@ -185,7 +185,8 @@ class Panes:
 
     def _presser(self, key: Key) -> Press:
         def press(action: str) -> None:
-            self._presses.tap(internals(key.world).own_player(key.entity) or 1, action)
+            player = internals(key.world).own_player(key.entity) or 1
+            self._presses.tap(player, action, is_for_screens=key.world is not self._worlds[0])
 
         return press
 

@@ -41,6 +41,8 @@ class PressQueue:
         self._last: tuple[_Press, int] | None = None
         #: How many have been handed over, and whether any button has ever pressed an action.
         self.count, self.has_actions = 0, False
+        #: The actions that ready-made menus of the screens have pressed since the last tick.
+        self.for_screens: set[str] = set()
 
     def add(self, world: World, choice: Choice, action: object) -> None:
         """`action` is what the row would give."""
@@ -52,10 +54,12 @@ class PressQueue:
             self._controls_of(choice.player)  # which must exist before the feed begins
             self.has_actions = True
 
-    def tap(self, player: int, action: str) -> None:
+    def tap(self, player: int, action: str, is_for_screens: bool) -> None:
         """For a ready-made menu, which has no need to be judged."""
         self._controls_of(player).tap(action)
         self.has_actions = True
+        if is_for_screens:
+            self.for_screens.add(action)
 
     def hand_over(self) -> str | None:
         """Call just before each feed. In a match, it returns any action for the screens to hear."""
@@ -93,3 +97,4 @@ class PressQueue:
 
     def forget(self) -> None:
         self._queue.clear()
+        self.for_screens.clear()
