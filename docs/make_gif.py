@@ -2,6 +2,7 @@
 
 import os
 import sys
+import tempfile
 from pathlib import Path
 
 if sys.platform == "linux":
@@ -20,7 +21,8 @@ SKIPPED, TICKS_A_FRAME = 170, 5
 moves = [action.split() for ticks, action in SCRIPT for _ in range(ticks)]
 
 open_window()
-view = show_view("game", make_parser().parse_args(["--inspect"]), Path(os.devnull))
+folder = tempfile.TemporaryDirectory()  # so that no player's settings apply
+view = show_view("game", make_parser().parse_args(["--inspect"]), Path(folder.name))
 level = view.world
 view.play.bot = lambda world, player: moves[world.tick]
 frames = []

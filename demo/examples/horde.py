@@ -4,6 +4,8 @@
 
 from dataclasses import dataclass, field
 
+import arcade
+
 from mien import maths
 from mien.arcade import Game
 from mien.prelude import *
@@ -372,7 +374,7 @@ def make_game() -> Game:
         ending=[BEST],
         slots=SLOTS,
     )
-    game.background_color = 38, 62, 58
+    game.background_color = arcade.types.Color(38, 62, 58)
     return game
 
 
