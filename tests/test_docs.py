@@ -39,7 +39,7 @@ def run(code, folder, request):
     """What the program prints. It is a file of its own, as a reader would have it."""
     (folder / "game.py").write_text(code + RUN_TESTS, encoding="utf-8")
     runner = "import runpy; runpy.run_path('game.py', run_name='__main__')"
-    if "import arcade" in code:
+    if "import arcade" in code or "mien.arcade" in code:
         request.getfixturevalue("window")
         runner = SHORT_RUN + runner
     command = [sys.executable, "-c", runner]

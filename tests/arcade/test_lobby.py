@@ -416,3 +416,13 @@ def test_match_starts_from_a_button_in_a_frame_that_has_two_ticks(window, has_ne
         for _ in range(20):
             first.step(), second.step()
         assert level.tick > 10
+
+
+def test_second_enter_as_a_rematch_begins_does_not_ask_for_another(match):
+    first, second = match
+    first.hold("d", 60), second.tap("enter"), second.wait(10)
+    while first.sees():
+        first.event("on_key_press", key.ENTER, 0), first.event("on_key_release", key.ENTER, 0)
+        first.wait(1)
+    first.wait(10)
+    assert second.view.session.want_rematch == []

@@ -19,7 +19,7 @@ class Notice:
             return
         self.text, window = text, arcade.get_window()
         layout = measured(text, style_of(DEFAULT_FONT, size), max(window.width - 80, 1))
-        top = window.height - 120
+        top = window.height - min(120, window.height // 12)  # clear of a menu in a small window
         box = arcade.LRBT(24, window.width - 24, top - layout.height - 14, top + 14)
         arcade.draw_rect_filled(box, color)
         self._batch.add(layout, 40, top, anchor=(0, 1))

@@ -4,7 +4,6 @@ import secrets
 import weakref
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from random import Random
 
 import arcade
 
@@ -116,8 +115,8 @@ class Playthrough:
 
     def play_again(self) -> None:
         """A new game. In a match, it begins once every player has asked."""
-        if self._session:
-            self._session.rematch(lambda: self.new_game(Random(self.seed).getrandbits(31)))
+        if self._session:  # every player has the same world by then, and so gets the same seed
+            self._session.rematch(lambda: self.new_game(self.level.snapshot().checksum % 2**31))
         else:
             self.new_game()
 

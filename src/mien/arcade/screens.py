@@ -73,7 +73,7 @@ OPTIONS, TITLE = Button("Options", Adjust()), Button("Title", Leave())
 
 
 def line(text: str) -> object:
-    return child("line", Text(text, 18, shows=Playthrough, window="bottom", width=700))
+    return child("line", Text(text, 18, shows=Playthrough, window="bottom", width=580))
 
 
 def make_screens(game: Playthrough) -> World:
@@ -119,7 +119,7 @@ def make_screens(game: Playthrough) -> World:
         paused.to(asking).on(Leave).when(is_unsaved),
         asking.to(paused).on(Next),
         menus.to(title).on(Leave),
-        over.on(Play).do(play_again),
+        over.on(Play).when(is_over).do(play_again),
         over.to(playing).when(is_on),
     ]
     machine = Machine("screens", states=[outside, inside], transitions=moves)

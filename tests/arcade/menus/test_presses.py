@@ -158,8 +158,9 @@ def test_in_a_match_only_ones_own_menu_is_worked_and_the_screens_hear_it_too(pla
     own, other = (Session(it, network.link(n), n, 2) for n, it in enumerate(worlds, 1))
     player.show(worlds[0], session=own, screens=World(systems=[listen], resources=[Input()]))
     assert len(player.panes) == 2
-    player.send("key_press", key.ENTER, 0)
-    for _ in range(15):
+    for tick in range(20):
+        if tick == 5:  # once the match has begun
+            player.send("key_press", key.ENTER, 0)
         network.tick()
         other.step([])
         player.view.on_tick()
