@@ -143,7 +143,7 @@ class Tint:
 class Sound:
     """Plays once, when its state is entered or it is added to an entity, but not at a load.
 
-    With `loop`, it is music: it plays for as long as it is live, also after a load.
+    With `loop`, it plays for as long as it is live, also after a load.
     """
 
     __files__ = ("file",)
@@ -152,8 +152,11 @@ class Sound:
     file: str | os.PathLike[str]
     volume: float = 1.0
     loop: bool = False
-    #: The seconds that music takes to fade in, and out.
+    #: The seconds that a loop takes to fade in, and out.
     fade: float = 0.5
+    #: If False, a loop is an effect, such as an engine. It then follows the volume of effects, and
+    #: is silent while its world's time stands still.
+    music: bool = True
 
     def __post_init__(self) -> None:
         check_path(self, "file")
@@ -176,6 +179,7 @@ class Camera:
         "look_ahead": _EXTENT,
         "margin": AMOUNT,
         "nearest": at_least(1),
+        "fade": AMOUNT,
     }
 
     #: How much of the world to show from bottom to top. It shows more to frame every `Focus`.
@@ -192,6 +196,8 @@ class Camera:
     free: bool = False
     #: The least height that the player can zoom in to.
     nearest: float = 120
+    #: The seconds in which the picture fades in from black, after a change of room.
+    fade: float = 0
 
     def __post_init__(self) -> None:
         self.check()
