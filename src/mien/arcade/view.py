@@ -103,6 +103,8 @@ class WorldView(arcade.View):
         self.sprites = Sprites(world, art, self.clock, pixelated)
         self._screen_sprites = screens and Sprites(screens, art, self.clock, pixelated)
         self.sounds = self._sounds = Sounds(*self._worlds)
+        #: The worlds whose time stood still in the last tick.
+        self._still = self._worlds
         # Of these three, a later one sees the window's events first.
         self._framing = Framing(self, world, self.camera, self.players)
         home = None if folder is None else user_data_path() / folder
@@ -179,7 +181,9 @@ class WorldView(arcade.View):
     def _tick(self) -> None:
         """If a tick has shown another view, the rest of this frame's ticks are not run."""
         if all(view is self.window.current_view for view in self._shown):
+            before = [world.tick for world in self._worlds]
             self.on_tick()
+            self._still = [it for it, tick in zip(self._worlds, before) if it.tick == tick]
 
     def on_tick(self) -> None:
         """One tick of the game."""
@@ -241,13 +245,21 @@ class WorldView(arcade.View):
     def _play(self, delta_time: float) -> None:
         self._panes.hides_level = self._is_backdrop
         self._menus.update(delta_time)
+        shown = self.window.current_view
         try:
-            self._shown = [self.window.current_view]
+            self._shown = [shown]
             self.clock.update(delta_time)
         finally:
             self._shown = []
         self._presses.take_back_unheard()
-        self._sounds.play(delta_time, but=self.world if self._is_backdrop else None)
+        is_running = (
+            self.clock.speed and not self.clock.paused and shown is self.window.current_view
+        )
+        still = self._still if is_running else self._worlds
+        self._sounds.play(delta_time, self.world if self._is_backdrop else None, still)
+
+    def on_hide_view(self) -> None:
+        self._sounds.stop(only_effects=True)
 
     def on_draw(self) -> None:
         self.clear()

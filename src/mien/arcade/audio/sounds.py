@@ -2,7 +2,7 @@
 
 import os
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 
 from mien.arcade.audio import music
 from mien.arcade.audio.files import effect
@@ -23,7 +23,7 @@ class Sounds:
     """Plays these worlds' `Sound`s: each once as it comes, or with `loop`, while it is live."""
 
     def __init__(self, *worlds: World) -> None:
-        #: From 0 to 1, for the sounds that loop.
+        #: From 0 to 1.
         self.music_volume = 1.0
         self.effects_volume = 1.0
         self._worlds, self._listeners = worlds, [_Listener(world) for world in worlds]
@@ -31,12 +31,15 @@ class Sounds:
             weakref.finalize(self, listener.close)  # the world holds the listener, but not this
         _ALL.add(self)
 
-    def play(self, delta_time: float = 1 / 60, but: World | None = None) -> None:
+    def play(
+        self, delta_time: float = 1 / 60, but: World | None = None, still: Container[World] = ()
+    ) -> None:
         """Call once a frame. A sound that is due many times over plays once.
 
-        The world `but` is not heard for now.
+        The world `but` is not heard for now. Those in `still` are not being stepped, so their
+        looping effects are silent, as are those of a world that has a `Pause`.
         """
-        heard = [it for world, it in zip(self._worlds, self._listeners) if world is not but]
+        heard = [it for it in self._listeners if it.world is not but]
         check_numbers(self, "music_volume", "effects_volume", least=0)
         for listener in heard:
             for sound in listener.take():
@@ -45,11 +48,13 @@ class Sounds:
             for other in _ALL:  # or a hidden view would play the same sounds when it is shown
                 if other is not self:
                     other.forget(*self._worlds)
-        loops = [sound for listener in heard for sound in listener.music()]
-        loudest = {
-            os.fspath(sound.file): sound for sound in sorted(loops, key=lambda each: each.volume)
-        }
-        music.mix(self, loudest, delta_time, self.music_volume)
+        loops = [(it, self._gain(it, each.world, still)) for each in heard for it in each.loops()]
+        music.mix(self, loops, delta_time)
+
+    def _gain(self, loop: Sound, world: World, still: Container[World]) -> float:
+        if loop.music:
+            return self.music_volume
+        return 0 if world in still or internals(world).pauses() else self.effects_volume
 
     def start(self, world: World) -> None:
         """A new game has been restored into one of the worlds, so its first sounds are due."""
@@ -57,20 +62,20 @@ class Sounds:
 
     def forget(self, *worlds: World) -> None:
         """Drop the sounds that are due in these worlds."""
-        for world, listener in zip(self._worlds, self._listeners):
-            if world in worlds:
+        for listener in self._listeners:
+            if listener.world in worlds:
                 listener.take()
 
-    def stop(self) -> None:
-        """Stop the music at once. It starts again at the next `play`."""
-        music.stop(self)
+    def stop(self, only_effects: bool = False) -> None:
+        """Stop the loops at once. They start again at the next `play`."""
+        music.stop(self, only_effects)
 
 
 class _Listener:
     """Collects one world's sounds between frames."""
 
     def __init__(self, world: World) -> None:
-        self._world = world
+        self.world = world
         self._due: dict[Sound, None] = {}
         self._covered_music: dict[object, list[Sound]] = {}
         self._stop_observing: Callable[[], None] | None = None
@@ -80,21 +85,21 @@ class _Listener:
 
     def start(self) -> None:
         """If the game is only starting, its first sounds are still due."""
-        world = self._world
+        world = self.world
         self._due = {sound: None for _, sound in world.query(Sound) if world.steps == 0}
 
     def take(self) -> list[Sound]:
-        internals(self._world).sync()
+        internals(self.world).sync()
         due, self._due = self._due, {}
         return [sound for sound in due if not sound.loop]
 
-    def music(self) -> list[Sound]:
+    def loops(self) -> list[Sound]:
         """The live loops, and those covered by a one-off: a hit's yelp must not stop a theme."""
-        if not internals(self._world).has_any(Sound):
+        if not internals(self.world).has_any(Sound):
             return []
-        found, states = [], internals(self._world).states
+        found, states = [], internals(self.world).states
         known, self._covered_music = self._covered_music, {}
-        for entity, sound in self._world.query(Sound):
+        for entity, sound in self.world.query(Sound):
             if sound.loop:
                 found.append(sound)
             elif declared := states.declarer(entity, Sound):
@@ -115,14 +120,14 @@ class _Listener:
     def _added(self, entity: Entity, sound: Sound) -> None:
         if sound.loop:
             return
-        if not internals(self._world).states.declarer(entity, Sound):
-            if not self._world.restoring:
+        if not internals(self.world).states.declarer(entity, Sound):
+            if not self.world.restoring:
                 self._make_due(sound)
         elif not self._stop_observing:  # observing slows every transition, so start only now
-            self._stop_observing = self._world.observe(self._on_change)
+            self._stop_observing = self.world.observe(self._on_change)
 
     def _removed(self, entity: Entity, sound: Sound) -> None:
-        if self._world.restoring and not self._world.resimulating:
+        if self.world.restoring and not self.world.resimulating:
             self._due.clear()
 
     def _make_due(self, sound: Sound) -> None:
@@ -131,7 +136,7 @@ class _Listener:
 
     def _on_change(self, change: Change) -> None:
         """A state's sound plays at each entry, even if it stays live or another covers it."""
-        world, state = self._world, internals(self._world).states[change.entity]
+        world, state = self.world, internals(self.world).states[change.entity]
         begun = [each for each in change.states if each not in change.resumed]
         for node in (node for node in state.configuration.active if node.state in begun):
             for slot in (slot for slot in node.slots if slot.type is Sound):
