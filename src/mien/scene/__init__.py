@@ -4,7 +4,9 @@ from mien.errors import translatable
 from mien.requirements import stage
 from mien.scene.choosing import choose
 from mien.scene.effects import Emitter, Flash, Shake
+from mien.scene.frames import Frames
 from mien.scene.labels import Bar, Text
+from mien.scene.light import Darkness, Light
 from mien.scene.menus import Lobby, Menu, Next, Options, Playing, SaveSlots, Say
 from mien.scene.picture import (
     Angle,
@@ -12,7 +14,6 @@ from mien.scene.picture import (
     Clip,
     Facing,
     Focus,
-    Frames,
     Heading,
     Position,
     Sound,
@@ -37,6 +38,7 @@ __all__ = [
     "Click",
     "Clip",
     "Color",
+    "Darkness",
     "Drag",
     "Emitter",
     "Facing",
@@ -48,6 +50,7 @@ __all__ = [
     "Heading",
     "Input",
     "Lifetime",
+    "Light",
     "Lobby",
     "MapLayer",
     "MapObject",
