@@ -303,6 +303,7 @@ class WorldView(arcade.View):
             self._scenery.draw(self.camera)
             self.sprites.draw_layers()
             self._scenery.draw(self.camera, front=True)
+            self.sprites.draw_light()
             self.sprites.draw_overlay(self.draw_foreground)
 
     def _undoing_bad_edits(self, work: Callable[..., object], *arguments: object) -> None:

@@ -13,6 +13,7 @@ from mien.arcade.draw import flashes
 from mien.arcade.draw.animations import Animations, Art, Image, Playing
 from mien.arcade.draw.cones import draw_cones
 from mien.arcade.draw.labels import Overlay
+from mien.arcade.draw.lighting import Lighting
 from mien.arcade.draw.particles import Particles
 from mien.arcade.draw.projection import Projection
 from mien.arcade.draw.quads import FLIP_X, Quads, Textures, packed
@@ -46,8 +47,8 @@ class _Poses(NamedTuple):
 class Sprites:
     """Draws every entity that has a `Position` and a `Sprite`, between ticks if given a clock.
 
-    It draws the effects too: flashes, particles, texts and bars. Pixel art is kept sharp, and
-    other art scales smoothly. `pixelated` says which all of it is.
+    It draws the effects too: flashes, particles, light, texts and bars. Pixel art is kept sharp,
+    and other art scales smoothly. `pixelated` says which all of it is.
     """
 
     def __init__(
@@ -84,7 +85,7 @@ class Sprites:
         self._lit, self._was_flashing = flashes.Lit(), False
         self._warned_of: set[type] = set()
         self._particles = Particles(world, self._animations, self._textures)
-        self._overlay = Overlay(world, self._textures)
+        self._overlay, self._lighting = Overlay(world, self._textures), Lighting(world)
         #: The world's tick before the clock last ticked. Under a pause menu it stays the same.
         self._tick_before, self._restores = world.tick, 0
         if clock:
@@ -94,6 +95,7 @@ class Sprites:
         """Call from `on_draw`, with the camera in use."""
         self.sync()
         self.draw_layers()
+        self.draw_light()
         self.draw_overlay()
 
     def draw_layers(self) -> None:
@@ -111,6 +113,10 @@ class Sprites:
             self._is_written, self._was_flashing = True, bool(lit)
         self._quads.draw()
         self._particles.draw(self._now())
+
+    def draw_light(self) -> None:
+        """The `Darkness`, over all that has been drawn so far, and the `Light`s in it."""
+        self._lighting.draw(self._blend_now(), self._restores_now())
 
     def draw_overlay(self, between: Callable[[], object] = lambda: None) -> None:
         """The texts and bars in the world, then `between()`, then all that is in the window."""
@@ -250,6 +256,7 @@ class Sprites:
     def _before_last_tick(self) -> None:
         """Keep the positions to interpolate from."""
         self._tick_before = self._world.tick
+        self._lighting.before_last_tick(self._restores_now())
         was_drawn = self._world.tick == self._tick and not self._is_stale
         if len(self._rows) and (
             (not was_drawn and self._positions.read()) or self._is_interpolating
