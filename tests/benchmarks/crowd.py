@@ -7,7 +7,7 @@ from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 from time import thread_time
 
-from timing import table
+from timing import no_draw_calls, table
 
 from mien import Machine, Query, Recorder, State, World, behaviours, physics
 from mien.behaviours import KeepApart, MoveTo, arrived
@@ -61,10 +61,14 @@ def run(options):
     from mien.arcade import WorldView
 
     window = arcade.Window(COLUMNS * CELL, ROWS * CELL)
-    type(arcade.SpriteList().data).render = window.clear = lambda *arguments, **options: None
+    window.clear = lambda *arguments, **options: None
     window.show_view(view := WorldView(world := build(), inspector=False))
     ticks, frames = [], []
-    with TemporaryDirectory() as folder, Recorder(world, Path(folder) / "crowd.replay"):
+    with (
+        no_draw_calls(),
+        TemporaryDirectory() as folder,
+        Recorder(world, Path(folder) / "crowd.replay"),
+    ):
         for _ in range(WARM_UP + FRAMES):
             started = thread_time()
             view.on_update(1 / 60)

@@ -18,7 +18,6 @@ def particles(options):
     from mien.arcade import Clock, Sprites
 
     arcade.Window(64, 64)
-    type(arcade.SpriteList().data).render = lambda *arguments, **options: None
     random, worlds = Random(0), {"10,000 sprites": World(systems=[wander])}
     for n in range(10_000):
         at = Position(random.uniform(0, 5000), random.uniform(0, 5000))
@@ -33,7 +32,8 @@ def particles(options):
         clock = Clock(world, on_tick=lambda: None)
         jobs[name, "before"] = lambda clock=clock: clock.update(1.03 / 60)
         jobs[name, "step"], jobs[name, "draw"] = world.step, Sprites(world, ART, clock).draw
-    times = race(jobs, 61)
+    with no_draw_calls():
+        times = race(jobs, 61)
     costs = {name: times[name, "before"] + times[name, "draw"] for name in worlds}
     rows = [[n, f"{t * 1000:.2f}", f"{t / costs['10,000 sprites']:.2f}x"] for n, t in costs.items()]
     table(["a frame", "ms", "against the sprites"], rows)

@@ -6,7 +6,7 @@ import os
 from statistics import mean, median, quantiles
 from time import thread_time
 
-from timing import table
+from timing import no_draw_calls, table
 
 os.environ["ARCADE_HEADLESS"] = "1"
 FRAMES, WARM_UP, TURN = 1200, 60, 60
@@ -25,7 +25,7 @@ def run(options):
     from guard_game import by_an_expert, on_arcade, on_mien
 
     window = arcade.Window(1280, 720)
-    type(arcade.SpriteList().data).render = window.clear = lambda *arguments, **options: None
+    window.clear = lambda *arguments, **options: None
     ours, plain, expert = on_mien.make_view(), on_arcade.Game(), by_an_expert.Game()
     states = {
         ours: lambda: [ours.world.states(e)[0] for e, _ in ours.world.query(on_mien.Target)],
@@ -33,15 +33,16 @@ def run(options):
         expert: lambda: [guard.state for guard in expert.guards],
     }
     times, busy = {view: [] for view in states}, {view: [] for view in states}
-    for _ in range((WARM_UP + FRAMES) // TURN):
-        for view in states:
-            window.show_view(view)
-            for _ in range(TURN):
-                started = thread_time()
-                view.on_update(1 / 60)
-                view.on_draw()
-                times[view].append((thread_time() - started) * 1000)
-            busy[view].append(sum(state != "patrol" for state in states[view]()))
+    with no_draw_calls():
+        for _ in range((WARM_UP + FRAMES) // TURN):
+            for view in states:
+                window.show_view(view)
+                for _ in range(TURN):
+                    started = thread_time()
+                    view.on_update(1 / 60)
+                    view.on_draw()
+                    times[view].append((thread_time() - started) * 1000)
+                busy[view].append(sum(state != "patrol" for state in states[view]()))
     rows, base = [], median(times[ours][WARM_UP:])
     for name, view, module in (
         ("mien, with rewind", ours, on_mien),

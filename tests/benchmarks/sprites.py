@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 from time import perf_counter
 
-from timing import alone, race, table
+from timing import alone, no_draw_calls, race, table
 
 from mien import Query, World
 from mien.scene import Clip, Facing, Focus, Frames, Position, Sprite, TiledMap
@@ -39,7 +39,6 @@ def measure(case):
         world.spawn(at, Sprite("robot", y_sort=case == "sorted by y"), clip, Facing())
     clock = Clock(world, on_tick=lambda: None)
     sprites, own = Sprites(world, ART, clock), arcade.SpriteList()
-    type(own.data).render = lambda *arguments, **options: None
     sprites.draw()
     right = list(map(arcade.load_texture, WALK))
     textures = {1: right, -1: [texture.flip_left_right() for texture in right]}
@@ -56,9 +55,9 @@ def measure(case):
     def before_tick():
         clock.update(world.dt * 1.03)  # a tick and a bit, so that there is something to blend
 
-    times = race(
-        {"before": before_tick, "step": world.step, "bare": bare, "mien": sprites.draw}, 31
-    )
+    jobs = {"before": before_tick, "step": world.step, "bare": bare, "mien": sprites.draw}
+    with no_draw_calls():
+        times = race(jobs, 31)
     window.close()
     return times["bare"], times["before"] + times["mien"]
 

@@ -1,4 +1,4 @@
-"""Drawing many pictures at once, from numpy arrays, through an arcade SpriteList's buffers."""
+"""Drawing many pictures at once, from numpy arrays."""
 
 import struct
 from contextlib import suppress
@@ -8,10 +8,10 @@ from typing import Any
 
 import arcade
 import numpy as np
-from arcade.gl import Program
+from arcade.gl import Buffer, BufferDescription, Geometry, Program
 from pyglet.image.atlas import Allocator, AllocatorException
 
-from mien.arcade.draw.shaders import FRAGMENT, GEOMETRY
+from mien.arcade.draw.shaders import FRAGMENT, VERTEX
 from mien.arcade.draw.textures import is_pixel_art, name_of_texture
 from mien.errors import MienError
 from mien.terrain.cells import Array
@@ -22,6 +22,13 @@ SHARP, FLIP_DIAGONAL, FLIP_Y, FLIP_X, SOLID = 1, 2, 4, 8, 16
 #: An atlas's capacity counts in blocks of this many textures.
 BLOCK = 4096
 MAX_TEXTURES = 16 * BLOCK
+#: What the vertex shader takes for each quad: its name there, and its format for GL and for numpy.
+_ATTRIBUTES = (
+    ("in_place", "4f", "f4"),
+    ("in_size", "2f", "f4"),
+    ("in_color", "4f1", "u1"),
+    ("in_slot", "1f", "f4"),
+)
 #: What each was last set to. Comparing is far cheaper than a call to the graphics card.
 _UNIFORMS: dict[tuple[Program, str], tuple[float, ...]] = {}
 
@@ -119,36 +126,29 @@ def packed(numbers: list[Any]) -> bytes:
 class Quads:
     def __init__(self, textures: Textures) -> None:
         self._textures = textures
-        self._data: Any = None
-        self._capacity = self._count = 0
+        self._geometry: Geometry | None = None
+        self._count = 0
         #: What each buffer holds. Comparing is far cheaper than a call to the graphics card.
-        self._written: dict[object, bytes] = {}
+        self._written: dict[Buffer, bytes] = {}
 
     def write(
         self, places: Array, sizes: Array, colors: Array, numbers: Array, order: Array | None = None
     ) -> None:
         """`places` has x, y, flags and a clockwise angle. `order` lists rows from back to front."""
         atlas, self._count = self._textures.upload(), len(places)
-        if self._count > self._capacity:
-            self._capacity = max(2 * self._count, 256)
-            self._data = arcade.SpriteList[arcade.Sprite](capacity=self._capacity).data
-            self._data.program, self._written = _program(atlas.ctx), {}
-        if self._count:
-            data = self._data
-            if order is None:
-                order = np.arange(self._count)
-            for buffer, values, kind in (
-                (data.storage_positions_angle, places, "f4"),
-                (data.storage_size, sizes, "f4"),
-                (data.storage_color, colors, "u1"),
-                (data.storage_texture_id, self._textures.slots.take(numbers), "f4"),
-                (data.storage_index, order, "u4"),
-            ):
-                content = values.astype(kind, copy=False).tobytes()
-                if content != self._written.get(buffer):
-                    buffer.orphan()  # so as not to wait for the last frame to be drawn
-                    buffer.write(content)
-                    self._written[buffer] = content
+        if not self._count:
+            return
+        if self._geometry is None:
+            self._geometry, buffers = _geometry(atlas.ctx)
+            self._written = dict.fromkeys(buffers, b"")
+        columns = places, sizes, colors, self._textures.slots.take(numbers)
+        for buffer, values, (_, _, kind) in zip(self._written, columns, _ATTRIBUTES):
+            in_order = values if order is None else values.take(order, axis=0)
+            content = in_order.astype(kind, copy=False).tobytes()
+            if content != self._written[buffer]:
+                buffer.orphan(len(content))  # so as not to wait for the last frame to be drawn
+                buffer.write(content)
+                self._written[buffer] = content
 
     def draw(
         self,
@@ -161,15 +161,30 @@ class Quads:
 
         `snap` puts pixel art on whole screen pixels, which in a map could open gaps between tiles.
         """
-        if self._count:
-            atlas = self._textures.upload()
-            _set_uniform(self._data.program, "placement", (*origin, scale, snap))
-            if snap:
-                _set_uniform(self._data.program, "pixels", atlas.ctx.viewport[2:])
-            smooth = atlas.ctx.LINEAR, atlas.ctx.LINEAR
-            self._data.render(
-                atlas=atlas, count=self._count, color=tint, default_texture_filter=smooth
-            )
+        if not (self._count and self._geometry):
+            return
+        atlas = self._textures.upload()
+        context, program = atlas.ctx, _program(atlas.ctx)
+        _set_uniform(program, "placement", (*origin, scale, snap))
+        _set_uniform(program, "tint", tint)
+        if snap:  # the public `viewport` is in points, and rounded
+            _set_uniform(program, "pixels", context.active_framebuffer._viewport[2:])  # noqa: SLF001
+        atlas.texture.use(0)
+        atlas.use_uv_texture(1)
+        context.enable(context.BLEND)
+        context.blend_func = context.BLEND_DEFAULT
+        self._geometry.render(program, vertices=4, instances=self._count)
+        context.disable(context.BLEND)  # type: ignore[no-untyped-call]
+
+
+def _geometry(context: arcade.ArcadeContext) -> tuple[Geometry, list[Buffer]]:
+    """With a buffer for each attribute, since most of them seldom change."""
+    buffers = [context.buffer(reserve=16, usage="stream") for _ in _ATTRIBUTES]
+    layouts = [
+        BufferDescription(buffer, form, [name], instanced=True)
+        for buffer, (name, form, _) in zip(buffers, _ATTRIBUTES)
+    ]
+    return context.geometry(layouts, mode=context.TRIANGLE_STRIP), buffers
 
 
 def _set_uniform(program: Program, name: str, value: tuple[float, ...]) -> None:
@@ -180,11 +195,6 @@ def _set_uniform(program: Program, name: str, value: tuple[float, ...]) -> None:
 @cache
 def _program(context: arcade.ArcadeContext) -> Program:
     """arcade's own has one filter for a whole list, and lets a neighbour in the atlas bleed in."""
-    vertex = arcade.resources.resolve(":system:shaders/sprites/sprite_list_geometry_vs.glsl")
-    program = context.program(
-        vertex_shader=vertex.read_text("utf-8"),
-        geometry_shader=context.shader_inc(GEOMETRY),
-        fragment_shader=FRAGMENT,
-    )
+    program = context.program(vertex_shader=context.shader_inc(VERTEX), fragment_shader=FRAGMENT)
     program["sprite_texture"], program["uv_texture"] = 0, 1
     return program

@@ -1,23 +1,22 @@
 """The GLSL that draws quads. It is text in a module, so that a frozen game needs no data file."""
 
-GEOMETRY = """#version 330
+#: Each quad is one instance of a strip of four corners. WebGL has no geometry shader.
+VERTEX = """#version 330
 #include :system:shaders/lib/sprite.glsl
-
-layout (points) in;
-layout (triangle_strip, max_vertices = 4) out;
 
 uniform WindowBlock { mat4 projection; mat4 view; } window;
 uniform sampler2D uv_texture;
 // The origin, the scale, and 1 to snap. Tiles come in whole pixels, so neighbours get the very
 // same corners.
 uniform vec4 placement;
-// The size of the viewport.
+// The size of the viewport, in the screen's real pixels.
 uniform vec2 pixels;
 
-in float v_angle[];
-in vec4 v_color[];
-in vec2 v_size[];
-in float v_texture[];
+// x, y, flags and a clockwise angle.
+in vec4 in_place;
+in vec2 in_size;
+in vec4 in_color;
+in float in_slot;
 
 out vec2 uv;
 flat out vec4 color;
@@ -25,52 +24,41 @@ flat out vec4 region;
 flat out int is_sharp;
 flat out int is_solid;
 
-void main() {
-    int flags = int(gl_in[0].gl_Position.z);
-    float angle = radians(v_angle[0]);
+// From 0 to 3: top left, top right, bottom left, bottom right.
+vec4 corner(int i) {
+    float angle = radians(in_place.w);
     mat2 turn = angle == 0.0 ? mat2(1.0) : mat2(cos(angle), -sin(angle), sin(angle), cos(angle));
-    mat4 camera = window.projection * window.view;
+    vec2 offset = turn * (vec2(float(i & 1) - 0.5, 0.5 - float(i >> 1)) * in_size);
+    vec2 point = placement.xy + placement.z * (in_place.xy + offset);
+    return window.projection * window.view * vec4(point, 0.0, 1.0);
+}
 
-    // Top left, top right, bottom left, bottom right.
-    vec4 corners[4];
-    vec2 low = vec2(1e30), high = vec2(-1e30);
-    for (int i = 0; i < 4; i++) {
-        vec2 corner = turn * (vec2(float(i & 1) - 0.5, 0.5 - float(i >> 1)) * v_size[0]);
-        vec2 point = placement.xy + placement.z * (gl_in[0].gl_Position.xy + corner);
-        corners[i] = camera * vec4(point, 0.0, 1.0);
-        low = min(low, corners[i].xy);
-        high = max(high, corners[i].xy);
-    }
-    if (any(greaterThan(low, vec2(1.0))) || any(lessThan(high, vec2(-1.0)))) return;
+void main() {
+    int flags = int(in_place.z), i = gl_VertexID;
+    gl_Position = corner(i);
 
-    bool is_upright = corners[0].x == corners[2].x && corners[0].y == corners[1].y;
-    vec2 extent = (high - low) * pixels * placement.w / 2.0;
+    vec2 top_left = corner(0).xy, top_right = corner(1).xy, bottom_left = corner(2).xy;
+    bool is_upright = top_left.x == bottom_left.x && top_left.y == top_right.y;
+    vec2 extent = abs(top_right - bottom_left) * pixels * placement.w / 2.0;
     if ((flags & 1) == 1 && is_upright && min(extent.x, extent.y) >= 1.0) {
-        for (int i = 0; i < 4; i++) {
-            corners[i].xy = floor((corners[i].xy + 1.0) * pixels / 2.0 + 0.51) * 2.0 / pixels - 1.0;
-        }
+        gl_Position.xy = floor((gl_Position.xy + 1.0) * pixels / 2.0 + 0.51) * 2.0 / pixels - 1.0;
     }
 
     vec2 uvs[4];
-    getSpriteUVs(uv_texture, int(v_texture[0]), uvs[0], uvs[1], uvs[2], uvs[3]);
-    for (int i = 0; i < 4; i++) {
-        int across = (i & 1) ^ (flags >> 3 & 1), down = (i >> 1) ^ (flags >> 2 & 1);
-        uv = uvs[(flags & 2) == 0 ? across + 2 * down : down + 2 * across];
-        color = v_color[0];
-        region = vec4(min(uvs[0], uvs[3]), max(uvs[0], uvs[3]));
-        is_sharp = flags & 1;
-        is_solid = flags >> 4 & 1;
-        gl_Position = corners[i];
-        EmitVertex();
-    }
-    EndPrimitive();
+    getSpriteUVs(uv_texture, int(in_slot), uvs[0], uvs[1], uvs[2], uvs[3]);
+    int across = (i & 1) ^ (flags >> 3 & 1), down = (i >> 1) ^ (flags >> 2 & 1);
+    uv = uvs[(flags & 2) == 0 ? across + 2 * down : down + 2 * across];
+    color = in_color;
+    region = vec4(min(uvs[0], uvs[3]), max(uvs[0], uvs[3]));
+    is_sharp = flags & 1;
+    is_solid = flags >> 4 & 1;
 }
 """
 
 FRAGMENT = """#version 330
 
 uniform sampler2D sprite_texture;
-uniform vec4 spritelist_color;
+uniform vec4 tint;
 
 in vec2 uv;
 flat in vec4 color;
@@ -102,7 +90,7 @@ void main() {
     }
     found.rgb /= max(found.a, 1e-6);
     if (is_solid == 1) found.rgb = vec3(1.0);
-    result = found * color * spritelist_color;
+    result = found * color * tint;
     if (result.a == 0.0) discard;
 }
 """
