@@ -34,6 +34,8 @@ class _Scene(NamedTuple):
     grid: object
     parked: list[object]
     focuses: dict[int, Position]
+    #: Which room it is, by value, so that it stays the same through a rollback.
+    room: object
 
     @classmethod
     def of(cls, world: World) -> "_Scene":
@@ -41,7 +43,10 @@ class _Scene(NamedTuple):
         held = inner.components(inner.resources or 0)
         parked: list[object] = [(owner, *rooms) for owner, rooms in inner.rooms.batches.items()]
         focuses = {int(entity): at for entity, at, _ in world.query(Position, Focus)}
-        return cls(inner.rooms, held.get(TiledMap), held.get(Grid), parked, focuses)
+        tiles, grid = held.get(TiledMap), held.get(Grid)
+        left_behind = set(inner.rooms.batches.get(inner.resources or 0, ()))
+        room = tiles and tiles.name, grid and grid.rows, left_behind
+        return cls(inner.rooms, tiles, grid, parked, focuses, room)
 
     def is_cut_from(self, old: "_Scene") -> bool:
         """A Focus that passes to another entity, as in a cutscene, is no cut."""
@@ -76,6 +81,8 @@ class Framing:
         self._grid_bounds: Point | None = None
         self._position = camera.position
         self._has_warned = False
+        #: The part of the fade that is still to go, from 1 at a change of room down to 0.
+        self._fade = 0.0
         #: Whether a menu has stopped the game. A free camera then hears nothing.
         self.is_covered = False
         add_filter(view.window, self._filter)
@@ -84,9 +91,21 @@ class Framing:
         self._seconds += delta_time
 
     def after_rollback(self) -> None:
-        """The world has been rolled back, which is no reason to jump."""
-        if self._scene:
-            self._scene = _Scene.of(self._world)
+        """The world has been rolled back, which is no reason to jump, unless to another room."""
+        if self._scene is None:
+            return
+        scene = _Scene.of(self._world)
+        if scene.room == self._scene.room:
+            self._scene = scene
+        else:
+            self._fade = self._fade or 1.0
+
+    def draw_fade(self) -> None:
+        """Darken all that has been drawn, for a while after a change of room."""
+        if self._fade:
+            window = self._view.window
+            with window.default_camera.activate():
+                arcade.draw_rect_filled(window.rect, (0, 0, 0, round(255 * self._fade)))
 
     def frame(self, focuses: Iterable[Point]) -> bool:
         """Call before each draw, with where each Focus is drawn. False if there is no Camera."""
@@ -97,13 +116,19 @@ class Framing:
         self._warn_of_strays()
         self._bound_by_grid()
         if wanted is None:
+            self._fade = 0.0
             if was_active:
                 camera.fit_window()
                 self._show(self._usual_height(Camera()))
             return False
         camera.fit_window()
         wanted.check()
-        points = [complex(*point) for point in focuses]
+        self._fade = max(self._fade - seconds / wanted.fade, 0) if wanted.fade else 0
+        # A load or a rewind replaces `rooms`, and shows its room at once.
+        if wanted.fade and old and old.rooms is self._scene.rooms and old.room != self._scene.room:
+            self._fade = 1.0
+        places = list(focuses)
+        points = [complex(*place) for place in places]
         jumps = old is None or self._scene.is_cut_from(old)
         if old is None and not points:
             self._centre = self._target = self._start(wanted)
@@ -122,7 +147,8 @@ class Framing:
             starts_afresh = jumps or has_new_focus or not was_active or not points
             self._follow(wanted, points, math.inf if jumps else seconds, starts_afresh)
         self._centre = self._within_bounds(self._centre)
-        camera.follow((self._centre.real, self._centre.imag))
+        hero = places[0] if len(places) == 1 and not wanted.free else None
+        camera.follow((self._centre.real, self._centre.imag), hero)
         self._height, self._position = wanted.height, camera.position
         self._window_size = self._view.window.size
         return True
