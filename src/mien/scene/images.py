@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import struct
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -27,6 +28,10 @@ class Picture(NamedTuple):
     box: tuple[int, int, int, int] | None = None
     #: A colour that stands for nothing.
     clear: tuple[int, ...] | None = None
+    #: Which frame of an animated file.
+    frame: int | None = None
+    #: For one that was trimmed: its left and top in the whole, and that one's width and height.
+    canvas: tuple[int, int, int, int] | None = None
 
     @classmethod
     def named(cls, name: str) -> "Picture":
@@ -71,6 +76,14 @@ def opened(source: str | bytes) -> Iterator["Image"]:
     import PIL.Image  # here, so that a game with no pictures never waits for it
 
     name = repr(source) if isinstance(source, str) else "inside the file"
+    if isinstance(source, str) and source.lower().endswith((".ase", ".aseprite")):
+        raise MienError(
+            f"{name} is Aseprite's own kind of file. In Aseprite, choose File > Export > Export "
+            "Sprite Sheet. Under Output, tick Output File, JSON Data and Tags. Then give the "
+            "view's art the .json file."
+        )
+    # Pillow raises all of these for a file that is damaged after its first frame.
+    damaged = OSError, ValueError, EOFError, SyntaxError, IndexError, struct.error
     try:
         with PIL.Image.open(
             resource_path(source) if isinstance(source, str) else io.BytesIO(source)
@@ -78,7 +91,7 @@ def opened(source: str | bytes) -> Iterator["Image"]:
             yield image
     except FileNotFoundError:
         raise MienError(f"An image is missing: {name}.") from None
-    except (OSError, ValueError, PIL.Image.DecompressionBombError) as error:
+    except (*damaged, PIL.Image.DecompressionBombError) as error:
         raise MienError(f"Cannot load the image {name}: {error!s:.200}") from error
 
 

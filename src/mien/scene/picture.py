@@ -3,11 +3,9 @@
 The frozen ones change by a change of state, or by `world.add`.
 """
 
-import math
 import os
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from mien.checks import (
     AMOUNT,
@@ -21,7 +19,7 @@ from mien.checks import (
 )
 from mien.errors import MienError, brief
 from mien.scene.checks import check_choice, check_path
-from mien.scene.images import size_of, tile_frames
+from mien.scene.images import tile_frames
 from mien.scene.labels import PLACES
 from mien.world import Dated
 
@@ -204,78 +202,3 @@ class Camera:
 
     def check(self) -> None:
         check_alone(self)
-
-
-@dataclass(frozen=True, slots=True)
-class Frames:
-    """An animation in a view's `art`. One that does not loop stays on its last image."""
-
-    #: Paths, or arcade textures.
-    images: Sequence[Any]
-    fps: float = 10
-    loop: bool = True
-    #: For images that look left, so that `Facing(1)` is to the right.
-    mirrored: bool = False
-
-    def __post_init__(self) -> None:
-        if isinstance(self.images, str) or not isinstance(self.images, Sequence) or not self.images:
-            raise MienError(f"Frames takes a list of image files, not {self.images!r}.")
-        if not AMOUNT.allows(self.fps):
-            raise MienError(f"Frames takes a number of images a second, not fps={brief(self.fps)}.")
-
-    @classmethod
-    def sheet(
-        cls,
-        file: Any,
-        size: int | tuple[int, int],
-        row: int = 0,
-        count: int | None = None,
-        fps: float = 10,
-        loop: bool = True,
-        *,
-        column: int = 0,
-        mirrored: bool = False,
-    ) -> "Frames":
-        """Cells of `size` pixels from one row of a file or a texture, where row 0 is the top.
-
-        It takes `count` of them from `column` on, or else the rest of the row.
-        """
-        is_file = isinstance(file, str | os.PathLike)
-        if not is_file and not hasattr(file, "crop"):
-            raise MienError(f"A sheet is an image's path or an arcade.Texture, not {file!r:.60}.")
-        if not all(isinstance(each, int) for each in (row, column, count or 0)):
-            raise MienError("A sheet's row, column and count are whole numbers.")
-        sides = tuple(size) if isinstance(size, Sequence) else (size, size)
-        if len(sides) != 2 or not all(isinstance(side, int) and side > 0 for side in sides):
-            raise MienError(
-                f"A sheet's size is a cell's, in pixels: 16 or (16, 24), not {brief(size)}."
-            )
-        (width, height), whole = sides, size_of(os.fspath(file)) if is_file else file.size
-        columns, rows = whole[0] // width, whole[1] // height
-        count = columns - column if count is None else count
-        if row not in range(rows) or column < 0 or count not in range(1, columns - column + 1):
-            raise MienError(
-                f"{file} has {rows} rows of {columns} cells of that size, so it has no "
-                f"{brief(max(count, 1))} from column {brief(column)} of row {brief(row)}. "
-                "Both are counted from 0."
-            )
-        lefts = range(column * width, (column + count) * width, width)
-        boxes = [(left, row * height, width, height) for left in lefts]
-        images = tuple(
-            f"{os.fspath(file)}#{','.join(map(str, box))}" if is_file else file.crop(*box)
-            for box in boxes
-        )
-        return cls(images, fps, loop, mirrored)
-
-    @property
-    def seconds(self) -> float:
-        """How long it takes to play once, for `.after(...)`."""
-        return len(self.images) / self.fps if self.fps else math.inf
-
-    def at(self, seconds: float) -> Any:
-        """The image to show this long after the start."""
-        if not is_number(seconds):
-            raise MienError(f"Frames.at takes a finite number of seconds, not {brief(seconds)}.")
-        index = int(max(seconds, 0) * self.fps + 1e-6)  # or rounding might hold a frame too long
-        last = len(self.images) - 1
-        return self.images[index % (last + 1) if self.loop else min(index, last)]

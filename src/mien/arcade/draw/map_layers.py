@@ -13,6 +13,7 @@ from PIL import Image
 from mien.arcade.draw.quads import FLIP_DIAGONAL, FLIP_X, FLIP_Y, Quads, Textures
 from mien.arcade.draw.textures import is_pixel_art
 from mien.scene import MapLayer, TiledMap
+from mien.scene.frames import Frames, tile_animation
 from mien.scene.images import Picture
 from mien.scene.tiled.tilesets import ID_BITS, TileRef
 from mien.terrain.cells import Array
@@ -37,22 +38,23 @@ class TextureSource(NamedTuple):
 
     textures: Textures
     load: Callable[[Picture], arcade.Texture]
+    animation: Callable[[Picture], Frames]
+
+    def of_tile(self, tile: TileRef) -> Frames:
+        return tile_animation(tile.tileset.frames(tile.number), self.animation)
 
 
 class Tiles:
-    """Some tiles, and the texture that each shows at the moment."""
+    """Some tiles or images, and the texture that each shows at the moment. They all loop."""
 
-    def __init__(self, tiles: list[TileRef], images: TextureSource) -> None:
-        frames = [tile.tileset.frames(tile.number) for tile in tiles]
-        numbers = [
-            [images.textures.number(images.load(picture)) for picture, _ in each] for each in frames
-        ]
+    def __init__(self, frames: list[Frames], images: TextureSource) -> None:
+        numbers = [[images.textures.number(images.load(it)) for it in f.images] for f in frames]
         self.numbers = np.array([each[0] for each in numbers], "i8")
         #: For each animated one: its textures, and when each of those ends.
         self._animated = {
-            at: (numbers[at], list(accumulate(time for _, time in each)))
+            at: (numbers[at], list(accumulate(1000 * time for time in each.durations)))
             for at, each in enumerate(frames)
-            if len(each) > 1
+            if len(each.images) > 1
         }
 
     def advance(self, milliseconds: float) -> bool:
@@ -98,7 +100,7 @@ class TileLayer(Layer):
         #: The tile ids that it uses. The arrays after it go in the same order.
         self._ids = used[used > 0]
         refs = [tiles.numbering.find(gid) for gid in self._ids.tolist()]
-        self._tiles = Tiles(refs, images)
+        self._tiles = Tiles([images.of_tile(ref) for ref in refs], images)
         found = [ref.tileset.found for ref in refs]
         self._offsets = np.array([(f.tileoffset.x, -f.tileoffset.y) for f in found]).reshape(-1, 2)
         self._fills_cell = np.array([each.tilerendersize == "grid" for each in found], bool)
@@ -181,7 +183,8 @@ class ObjectLayer(Layer):
                 refs.append(tile)
                 opacities.append(raw.opacity)
         distinct = {ref: at for at, ref in enumerate(dict.fromkeys(refs))}
-        self._tiles, self._which = Tiles(list(distinct), images), [distinct[ref] for ref in refs]
+        self._tiles = Tiles([images.of_tile(ref) for ref in distinct], images)
+        self._which = [distinct[ref] for ref in refs]
         self._places, self._sizes, self._opacities = map(np.array, (places, sizes, opacities))
         self._is_written = False
 
@@ -196,17 +199,10 @@ class ImageLayer(Layer):
     def __init__(self, layer: MapLayer, images: TextureSource) -> None:
         super().__init__(images)
         assert layer.picture
-        texture, self._repeats = images.load(layer.picture), layer.repeats
-        across, down = (
-            math.ceil(SHORTEST_REPEAT / side) if repeats else 1
-            for side, repeats in zip(texture.size, layer.repeats)
-        )
-        if across > 1 or down > 1:
-            image = Image.fromarray(np.tile(np.asarray(texture.image), (down, across, 1)))
-            is_sharp = is_pixel_art(texture)
-            texture = arcade.Texture(image, hit_box_algorithm=arcade.hitbox.algo_bounding_box)
-            texture.properties["pixel art"] = is_sharp
-        self._number, self._size = self.textures.number(texture), texture.size
+        frames, self._repeats = images.animation(layer.picture), layer.repeats
+        lengthened = images._replace(load=lambda it: _lengthened(images.load(it), layer.repeats))
+        self._image = Tiles([frames], lengthened)
+        self._size = self.textures.listed[self._image.numbers[0]].size
         self._copies: tuple[range, ...] = ()
 
     def update(self, view: View, milliseconds: float) -> None:
@@ -215,12 +211,24 @@ class ImageLayer(Layer):
             range(math.floor(low / side), math.ceil(high / side)) if repeats else range(1)
             for (low, high), side, repeats in zip(edges, self._size, self._repeats)
         )
-        if copies != self._copies:
+        if self._image.advance(milliseconds) or copies != self._copies:
             self._copies = copies
             width, height = self._size
             columns, rows = (each.ravel() for each in np.meshgrid(*copies))
             places = np.zeros((len(rows), 4), "f4")
             places[:, 0], places[:, 1] = (columns + 0.5) * width, -(rows + 0.5) * height
-            self.write(
-                places, np.tile(self._size, (len(rows), 1)), np.full(len(rows), self._number)
-            )
+            numbers = self._image.numbers.repeat(len(rows))
+            self.write(places, np.tile(self._size, (len(rows), 1)), numbers)
+
+
+def _lengthened(texture: arcade.Texture, repeats: tuple[bool, bool]) -> arcade.Texture:
+    across, down = (
+        math.ceil(SHORTEST_REPEAT / side) if does else 1
+        for side, does in zip(texture.size, repeats)
+    )
+    if across == down == 1:
+        return texture
+    image = Image.fromarray(np.tile(np.asarray(texture.image), (down, across, 1)))
+    longer = arcade.Texture(image, hit_box_algorithm=arcade.hitbox.algo_bounding_box)
+    longer.properties["pixel art"] = is_pixel_art(texture)
+    return longer

@@ -17,10 +17,11 @@ from mien.arcade.draw.map_layers import (
 )
 from mien.arcade.draw.quads import Textures
 from mien.arcade.draw.text_grid import TextGrid
-from mien.arcade.draw.textures import cut, read_image
+from mien.arcade.draw.textures import cut, read_file
 from mien.errors import MienError
 from mien.physics import Grid
 from mien.scene import MapLayer, SpawnedLayer, TiledMap
+from mien.scene.frames import frames_in
 from mien.world import World, internals
 
 #: How many maps stay on the graphics card, so that going back through a door is quick.
@@ -100,8 +101,12 @@ class Scenery:
 
 
 def _prepare(tiles: TiledMap, pixelated: bool | None) -> dict[MapLayer, Layer]:
-    textures, read = Textures(pixelated), cache(read_image)
-    images = TextureSource(textures, cache(lambda picture: cut(picture, read)))
+    textures, read = Textures(pixelated), cache(read_file)
+    images = TextureSource(
+        textures,
+        cache(lambda picture: cut(picture, read)),
+        lambda picture: frames_in(picture, read(picture.source, picture.clear)),
+    )
     layers: dict[MapLayer, Layer] = {}
     with tiles.errors():
         for layer in (each for each in tiles.layers if each.visible and each.tint[3]):

@@ -5,7 +5,7 @@ import math
 import arcade
 import numpy as np
 
-from mien.arcade.draw.animations import Animations, Art
+from mien.arcade.draw.animations import Animations, Art, is_symbol
 from mien.arcade.draw.quads import Quads, Textures
 from mien.terrain.cells import Array
 from mien.terrain.grid import Grid, legend_of
@@ -17,7 +17,7 @@ BLOCK = 16
 class TextGrid:
     def __init__(self, art: Art, pixelated: bool | None) -> None:
         self._textures = Textures(pixelated)
-        own = {name: art[name] for name in art if isinstance(name, str) and len(name) == 1}
+        own = {name: art[name] for name in art if is_symbol(name)}
         self._animations, self._quads = Animations(own, self._textures), Quads(self._textures)
         self._symbols = frozenset(own)
         #: The last legend that `shows` saw, and whether there is art for any of it.
@@ -52,17 +52,19 @@ class TextGrid:
         self._quads.draw(scale=grid.size, snap=False)
 
     def _cells_in(self, grid: Grid, columns: range, rows: range) -> Array:
-        """The column, row and animation of each cell that has art."""
+        """The column, row and animation of each picture, from back to front."""
         text = "".join(grid.rows[-1 - row][columns.start : columns.stop] for row in rows)
         codes = np.frombuffer(bytearray(text, "utf-32-le"), "<u4").reshape(len(rows), len(columns))
         for (column, row), symbol in grid.edits.items():
             if column in columns and row in rows:
                 codes[row - rows.start, column - columns.start] = ord(symbol)
-        chosen = np.full(codes.shape, -1)
+        parts = [np.zeros((0, 3), "i8")]
         for symbol in sorted(self._symbols.intersection(legend_of(grid).symbols)):
-            chosen[codes == ord(symbol)] = self._animations.choose(symbol, None, False)[0]
-        up, across = np.nonzero(chosen >= 0)
-        return np.column_stack([across + columns.start, up + rows.start, chosen[up, across]])
+            up, across = np.nonzero(codes == ord(symbol))
+            cells = across + columns.start, up + rows.start
+            for animation in self._animations.stack(symbol):
+                parts.append(np.column_stack([*cells, np.full(len(up), animation)]))
+        return np.concatenate(parts)
 
 
 def _near(middle: float, reach: float, count: int) -> range:

@@ -72,6 +72,8 @@ class Dialogue(Pane):
 
     def __init__(self, page: Page, pen: Pen) -> None:
         super().__init__(page, pen)
+        #: The portrait, and when it came. One that is animated plays from then.
+        self._shown_since = self._speech.portrait, 0.0
         self._reading = Reading()
         self._frame = self._text_area = self._portrait = self.box
         self._is_mirrored = False
@@ -101,6 +103,8 @@ class Dialogue(Pane):
     def lay_out(self, page: Page, area: Rect) -> None:
         self._pen.clear()
         self._turn_to(page)
+        if self._speech.portrait != self._shown_since[0]:
+            self._shown_since = self._speech.portrait, self._seconds
         self._place_speech(area)
         self._reading.fit(self._speech.words, self._text(), self._text_area.height)
         self.boxes = {}
@@ -137,7 +141,9 @@ class Dialogue(Pane):
         pen.panel(self._frame)
         if speech.portrait:
             pen.fill(self._portrait, theme.button)
-            pen.picture(speech.portrait, self._portrait, seconds=self._seconds)
+            pen.picture(
+                speech.portrait, self._portrait, seconds=self._seconds - self._shown_since[1]
+            )
         x, anchor = (area.right, (1, 1)) if self._is_mirrored else (area.left, (0, 1))
         name = pen.line(speech.speaker, area.width, bold=True)
         pen.write(name, x, self._frame.top - PADDING, anchor, theme.accent)

@@ -215,7 +215,8 @@ class Pane:
         pen.fill(box.resize(box.width - 4, box.height - 4) if has_focus else box, fill)
         if side := self._icon_room(row):
             x = box.left + PADDING / 2 + side / 2 if row.label else box.x
-            pen.picture(row.icon or "", XYWH(x, box.y, side, side), 255 if row.press else 90)
+            square = XYWH(x, box.y, side, side)
+            pen.picture(row.icon or "", square, 255 if row.press else 90, self._seconds)
         left, label = box.left + PADDING + side, self._label_of(row, box.width)
         x, anchor = (left, LEFT) if row.icon or row.value or row.text_box else (box.x, MIDDLE)
         pen.write(label, x, box.y, anchor, ink)
