@@ -304,7 +304,11 @@ class WorldView(arcade.View):
             self.sprites.draw_layers()
             self._scenery.draw(self.camera, front=True)
             self.sprites.draw_light()
-            self.sprites.draw_overlay(self.draw_foreground)
+            self.sprites.draw_overlay(self._draw_front)
+
+    def _draw_front(self) -> None:
+        self.draw_foreground()
+        self._framing.draw_fade()
 
     def _undoing_bad_edits(self, work: Callable[..., object], *arguments: object) -> None:
         """Some mistakes in a machine file or a typed number show only in play."""
