@@ -100,6 +100,11 @@ def test_a_sheet_from_another_computer_finds_the_image_beside_it(tmp_path, image
     assert order(Frames.read(file)) == "0123"
 
 
+def test_frames_go_by_the_numbers_in_their_names(tmp_path):
+    file = exported(tmp_path, names=[f"hero {number}.aseprite" for number in (2, 0, 1, 3)])
+    assert order(Frames.read(file)) == "1203"
+
+
 @pytest.mark.parametrize(
     ("tags", "changes", "words"),
     [

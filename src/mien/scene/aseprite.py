@@ -2,6 +2,7 @@
 
 import re
 from itertools import cycle, islice
+from math import prod
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Literal, NamedTuple
 
@@ -95,9 +96,9 @@ def _tags(sheet: _Sheet, path: Path) -> dict[str, Tagged]:
         names, frames = [each.filename for each in sheet.frames], sheet.frames
     if not frames:
         raise ValueError("it has no frames")
-    check_fits(len(frames), max(((f.source_size.w, f.source_size.h) for f in frames), key=_area))
+    check_fits(len(frames), max(((f.source_size.w, f.source_size.h) for f in frames), key=prod))
     tags = sheet.meta.frame_tags
-    _check_names(names, bool(tags))
+    frames = [frames[place] for place in _in_order(names, bool(tags))]
     if len({"", *(tag.name for tag in tags)}) <= len(tags):
         raise ValueError("each tag needs a name of its own, which is the name of its clip")
     image = str(_image_of(path, sheet.meta.image))
@@ -111,22 +112,26 @@ def _tags(sheet: _Sheet, path: Path) -> dict[str, Tagged]:
     return found
 
 
-def _area(size: tuple[int, int]) -> int:
-    return size[0] * size[1]
+def _in_order(names: list[str], has_tags: bool) -> list[int]:
+    """The frames' places in the file, whose keys a formatter may have sorted.
 
-
-def _check_names(names: list[str], has_tags: bool) -> None:
-    """Only the frames' names tell whether the sheet has each of the artist's frames just once."""
+    Only their names tell whether the sheet has each of the artist's frames just once.
+    """
     matches = [match for name in names if (match := _NAME.fullmatch(name[-300:]))]
     if len({match["layer"] for match in matches}) > 1:
         raise ValueError("its layers are apart. Export it again without Split Layers")
     numbers = [int(match["number"]) for match in matches if match["number"]]
-    is_complete = numbers in (list(range(len(names))), list(range(1, len(names) + 1)))
-    if has_tags and len(numbers) == len(names) > 1 and not is_complete:
+    places = list(range(len(names)))
+    if len(numbers) < len(names):
+        return places
+    if min(numbers) <= 1 and sorted(numbers) == [min(numbers) + place for place in places]:
+        return sorted(places, key=numbers.__getitem__)
+    if has_tags:
         raise ValueError(
-            "frames are left out or out of order, so its tags would show the wrong ones. "
+            "frames are left out or repeated, so its tags would show the wrong ones. "
             "Export all frames, without Split Tags or Ignore Empty"
         )
+    return places
 
 
 def _image_of(path: Path, noted: str) -> Path:

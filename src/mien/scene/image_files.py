@@ -84,6 +84,10 @@ def _seek_gif(file: Any, number: int) -> tuple[bool, str | None]:
         file.seek(number)
         if file.mode in ("RGB", "RGBA"):
             file.im = PIL.Image.new("RGBA", file.size).im
+        elif (clear := file.tile[0][3][2]) >= 0:  # a grey one, whose clear pixels are skipped
+            file.im, file.info["transparency"] = PIL.Image.new("L", file.size, clear).im, clear
+        else:
+            file.info.pop("transparency", None)
     return True, {2: "background", 3: "previous"}.get(file.disposal_method)
 
 

@@ -32,14 +32,6 @@ def letters(*arguments, **options):
     return "".join(LETTERS[image.getpixel((0, 0))] for image in images(*arguments, **options))
 
 
-def pixels(file, count):
-    """The top row of each frame of a tenth of a second, with a dot for a clear pixel."""
-    return [
-        "".join(LETTERS[tuple(it)] if it[3] else "." for it in np.asarray(image)[0].tolist())
-        for image in images(6 * count, Sprite(str(file)), every=6)
-    ]
-
-
 @pytest.mark.parametrize("kind", ["gif", "png", "webp"])
 def test_each_frame_has_its_own_time(tmp_path, kind):
     file, once = animated(tmp_path / f"a.{kind}"), "r" * 6 + "g" * 18 + "b" * 3
@@ -70,7 +62,8 @@ def test_even_and_uneven_animations_play_side_by_side():
         world.step()
 
 
-def test_a_gifs_patches_are_disposed_of_though_its_first_frame_is_opaque(tmp_path):
+@pytest.mark.parametrize("palette", [WHITE + RED + GREEN + BLUE, sorted([0, 1, 2, 3] * 3)])
+def test_a_gifs_patches_are_disposed_of_though_its_first_frame_is_opaque(tmp_path, palette):
     def patch(left, text, disposal):
         bits = sum((4 | ".rgb".index(it) << 3) << 6 * n for n, it in enumerate(text))
         data = (bits | 5 << 6 * len(text)).to_bytes(4, "little")  # LZW, cleared for each pixel
@@ -78,10 +71,15 @@ def test_a_gifs_patches_are_disposed_of_though_its_first_frame_is_opaque(tmp_pat
         box = struct.pack("<4Hx", left, 0, len(text), 1)
         return b"!\xf9\4" + control + b"," + box + b"\2\4" + data + b"\0"
 
-    head = b"GIF89a" + struct.pack("<2HB2x", 4, 1, 0x81) + bytes(WHITE + RED + GREEN + BLUE)
+    head = b"GIF89a" + struct.pack("<2HB2x", 4, 1, 0x81) + bytes(palette)
     patches = [(0, "rrrr", 1), (0, "g.", 2), (2, "b", 3), (3, "g", 0), (0, "b", 1)]
     (tmp_path / "a.gif").write_bytes(head + b"".join(patch(*it) for it in patches) + b";")
-    assert pixels(tmp_path / "a.gif", 5) == ["rrrr", "grrr", "..br", "..rg", "b.rg"]
+    names = {tuple(palette[3 * n : 3 * n + 3]): letter for n, letter in enumerate("wrgb")}
+    shown = [
+        "".join(names[tuple(it[:3])] if it[3] else "." for it in np.asarray(image)[0].tolist())
+        for image in images(30, Sprite(f"{tmp_path}/a.gif"), every=6)
+    ]
+    assert shown == ["rrrr", "grrr", "..br", "..rg", "b.rg"]
 
 
 def test_a_pngs_default_image_is_no_part_of_its_animation(tmp_path):
