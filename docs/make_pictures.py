@@ -10,11 +10,13 @@ from pathlib import Path
 from PIL import Image
 
 DOCS = Path(__file__).parent.resolve()
-#: By page: how many runs to pass over, and how many ticks to play first.
+#: By page, or "page:picture": how many runs to pass over, and how many ticks to play first.
 PAGES = {
     "tutorial": (0, 60),
     "arcade": (0, 1),
     "effects": (0, 12),
+    "light": (0, 1),
+    "light:fog": (1, 1),
     "maps": (0, 1),
     "menus": (1, 60),
     "game": (0, 1),
@@ -40,9 +42,10 @@ def run(view):
 arcade.run = run
 """
 
-for page, (passed, ticks) in PAGES.items():
+for key, (passed, ticks) in PAGES.items():
+    page, name = key.split(":")[0], key.split(":")[-1]
     blocks = re.findall(r"^```python\n(.*?)^```$", (DOCS / f"{page}.md").read_text(), re.S | re.M)
-    start = IN_PLACE_OF_RUN.format(passed=passed, ticks=ticks, picture=str(DOCS / f"{page}.png"))
+    start = IN_PLACE_OF_RUN.format(passed=passed, ticks=ticks, picture=str(DOCS / f"{name}.png"))
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "game.py").write_text("\n".join([start, *blocks]))
         subprocess.run([sys.executable, "game.py"], cwd=folder, env=ENV, check=True)

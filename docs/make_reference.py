@@ -49,7 +49,7 @@ INTERNAL = {
     "MoveTo": "given_within",
     "Query": "__init__",
     "Snapshot": "__init__ contents contents_for size count_objects",
-    "Space": "version world lift are_blocked ray_test",
+    "Space": "cells_of version world lift are_blocked ray_test",
     "State": "declarations height",
     "Text": "check filled_in",
     "TiledMap": "errors terrain tilesets origin parallax_origin numbering grid_size render_order",

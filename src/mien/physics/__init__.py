@@ -8,6 +8,7 @@ from mien.physics.actions import send_to_other
 from mien.physics.areas import sense_bodies
 from mien.physics.components import Area, Body, Entered, Exited, Friction, Gravity, Solid, Squeezed
 from mien.physics.conditions import has_room, in_air, on_ceiling, on_floor, on_wall
+from mien.physics.fog import lift_fog
 from mien.physics.friction import slow_bodies
 from mien.physics.motion import move_bodies
 from mien.physics.paths import Budget, Search
@@ -17,7 +18,7 @@ from mien.requirements import stage
 from mien.terrain.grid import Grid
 
 #: They run by themselves, after the game's. List them only to place a system after them.
-systems = stage("physics", slow_bodies, move_bodies, sense_bodies, warn_of_unused)
+systems = stage("physics", slow_bodies, move_bodies, sense_bodies, lift_fog, warn_of_unused)
 
 __all__ = [
     "Area",

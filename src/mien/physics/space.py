@@ -12,6 +12,7 @@ from mien.checks import HUGE, explain, is_number, is_point, is_size
 from mien.errors import brief
 from mien.maths import Point, length
 from mien.physics.components import Body
+from mien.physics.fog import FieldOfView
 from mien.physics.lines import is_on_grid
 from mien.physics.many_rays import Points, sort_rays
 from mien.physics.mover import Mover
@@ -20,8 +21,9 @@ from mien.physics.plain_rays import RayTest, ray_test
 from mien.physics.rays import cast_ray, first_wall
 from mien.physics.spatial_hash import Item, SpatialHash
 from mien.physics.walls import Walls
-from mien.scene import Position
+from mien.scene import Fog, Position
 from mien.scene.owners import with_owners
+from mien.terrain.cell_sets import CellSet
 from mien.terrain.cells import Array
 from mien.terrain.geometry import LADDER, TOUCH, WALL, Hit, overlaps
 
@@ -225,6 +227,10 @@ class Space(Derived):
         box = x + dx / 2, y + dy / 2, abs(dx) / 2 + 2 * TOUCH, abs(dy) / 2
         near = self._walls.along(x, y, 2 * TOUCH, 0, dx, dy)
         return max((p.top for p in near if p.kind == LADDER and overlaps(p, *box)), default=None)
+
+    def cells_of(self, fog: Fog) -> tuple[CellSet, CellSet]:
+        """What its `visible` and `seen` would be, if a tick ended now."""
+        return FieldOfView.of(self.world).cells(fog)
 
     def host(self, entity: Entity) -> Entity:
         """The entity whose Position says where this one is: itself, or else its nearest owner."""

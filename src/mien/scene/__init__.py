@@ -4,6 +4,7 @@ from mien.errors import translatable
 from mien.requirements import stage
 from mien.scene.choosing import choose
 from mien.scene.effects import Emitter, Flash, Shake
+from mien.scene.fog import Fog
 from mien.scene.frames import Frames
 from mien.scene.labels import Bar, Text
 from mien.scene.light import Darkness, Light
@@ -45,6 +46,7 @@ __all__ = [
     "Field",
     "Flash",
     "Focus",
+    "Fog",
     "Frames",
     "GameOver",
     "Heading",

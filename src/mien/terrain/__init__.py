@@ -3,4 +3,5 @@
 Maps make these, and physics moves bodies among them.
 """
 
+from mien.terrain.cell_sets import CellSet
 from mien.terrain.grid import Grid

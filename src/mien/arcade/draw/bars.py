@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from mien.arcade.draw.flashes import mixed
+from mien.arcade.draw.fog import FogLayer
 from mien.arcade.draw.projection import NEAR, Projection, place_of
 from mien.checks import HUGE
 from mien.entity import Entity
@@ -55,7 +56,7 @@ class Bars:
         is_fixed = self._is_fixed
         fixed_at = project.in_window(across, up) + (offset_x + 1j * offset_y)
         at = np.where(is_fixed, fixed_at, project(x + offset_x, y + offset_y))
-        is_near = is_fixed | project.shows(at, NEAR)
+        is_near = is_fixed | (project.shows(at, NEAR) & FogLayer.of(self._world).shows(x, y))
         fractions = np.full(len(at), np.nan)
         fractions[is_near] = self._fractions(is_near.tobytes())
 

@@ -9,6 +9,7 @@ import arcade
 import numpy as np
 from arcade.gl import BufferDescription, Geometry
 
+from mien.arcade.draw.fog import FogLayer
 from mien.arcade.draw.projection import Projection, place_of
 from mien.behaviours import Sight
 from mien.checks import check_rows
@@ -28,7 +29,7 @@ def draw_cones(
     sights = [row for row in world.query(Sight) if row[1].color or override]
     if not sights:
         return
-    project, space = Projection(camera), Space.of(world)
+    project, space, fog = Projection(camera), Space.of(world), FogLayer.of(world)
     corners = []
     count = 0
     for entity, sight in sights:
@@ -39,6 +40,8 @@ def draw_cones(
         eye = place.position.x, place.position.y
         centre = project(*eye)
         if not project.shows(centre, reach * project.zoom):
+            continue
+        if not (override or fog.shows(*np.array(eye)[:, None])):
             continue
         count += 1
         angle = min(sight.angle, 360)

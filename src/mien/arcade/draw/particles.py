@@ -9,6 +9,7 @@ import numpy as np
 
 from mien.arcade.draw.animations import Animations
 from mien.arcade.draw.colors import color_of
+from mien.arcade.draw.fog import FogLayer
 from mien.arcade.draw.projection import place_of
 from mien.arcade.draw.quads import Quads, Textures
 from mien.arcade.draw.textures import square
@@ -82,6 +83,8 @@ class Particles:
         places[:, 2] = textures.flags.take(numbers)
         sizes[:, 1] *= table[SIZE] / sizes[:, 0]
         sizes[:, 0] = table[SIZE]
+        if (fog := FogLayer.of(self._world)).visible is not None:
+            sizes[~fog.shows(places[:, 0], places[:, 1])] = 0
         colors = self._colors.view("u1").reshape(-1, 4)
         colors[:, 3] = table[ALPHA] * (1 - np.square(ages / table[LIFE]))
         self._quads.write(places, sizes, colors, numbers)

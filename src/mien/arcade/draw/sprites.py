@@ -12,6 +12,7 @@ from mien.arcade.clock import Clock
 from mien.arcade.draw import flashes
 from mien.arcade.draw.animations import Animations, Art, Image, Playing
 from mien.arcade.draw.cones import draw_cones
+from mien.arcade.draw.fog import FogLayer
 from mien.arcade.draw.labels import Overlay
 from mien.arcade.draw.lighting import Lighting
 from mien.arcade.draw.particles import Particles
@@ -86,6 +87,7 @@ class Sprites:
         self._warned_of: set[type] = set()
         self._particles = Particles(world, self._animations, self._textures)
         self._overlay, self._lighting = Overlay(world, self._textures), Lighting(world)
+        self._fog = FogLayer.of(world)
         #: The world's tick before the clock last ticked. Under a pause menu it stays the same.
         self._tick_before, self._restores = world.tick, 0
         if clock:
@@ -108,6 +110,8 @@ class Sprites:
                 self._fixed = self._order[~np.isnan(self._rows["anchor"][self._order, 0])]
                 sizes = sizes.copy()
                 sizes[self._fixed] = 0  # `_draw_fixed` has those
+            if self._fog.visible is not None and len(sizes):
+                sizes = sizes * self._fog.shows(*self._positions.arrays)[:, None]
             quads = self._places, sizes, self._rows["color"], self._numbers, self._order
             self._quads.write(*(flashes.covered(lit, *quads) if lit else quads))
             self._is_written, self._was_flashing = True, bool(lit)
@@ -115,8 +119,9 @@ class Sprites:
         self._particles.draw(self._now())
 
     def draw_light(self) -> None:
-        """The `Darkness`, over all that has been drawn so far, and the `Light`s in it."""
+        """The `Darkness`, over all that has been drawn so far, the `Light`s, and the `Fog`."""
         self._lighting.draw(self._blend_now(), self._restores_now())
+        self._fog.draw()
 
     def draw_overlay(self, between: Callable[[], object] = lambda: None) -> None:
         """The texts and bars in the world, then `between()`, then all that is in the window."""
@@ -153,6 +158,9 @@ class Sprites:
         finally:  # the view may survive an error, such as a misspelt clip, and draw the rest
             self._update()
             self._lit = flashes.lit_at(self._world, self._now())
+        visible = self._fog.visible
+        self._fog.update()
+        self._is_written &= visible is self._fog.visible
         for entity in self._lit.unseen:
             hint = "To cover the window, write Flash(window=True)"
             self._warn(entity, Flash, f"there is no Sprite, Text or Bar at its Position. {hint}")

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mien.arcade.draw.flashes import mixed
+from mien.arcade.draw.fog import FogLayer
 from mien.arcade.draw.projection import NEAR, Projection, place_of
 from mien.arcade.text.layout import Layout, Style
 from mien.arcade.text.measuring import all_measured, screen_density, style_of
@@ -144,7 +145,7 @@ class Texts:
             return rows, at, fixed
         x, y = drawn_at(hosts, positions)
         at = np.where(fixed, at, project(x + at.real, y + at.imag))
-        is_near = fixed | project.shows(at, NEAR)
+        is_near = fixed | (project.shows(at, NEAR) & FogLayer.of(self._world).shows(x, y))
         return list(compress(rows, is_near.tobytes())), at[is_near], fixed[is_near]
 
     def _looks_of(self, texts: list[Text]) -> list[_Look]:
