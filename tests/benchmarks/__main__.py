@@ -7,8 +7,10 @@ import bodies
 import composing
 import crowd
 import effects
+import fog
 import frames
 import horde
+import lights
 import memory
 import netplay
 import phases
@@ -43,6 +45,8 @@ PARTS = {
     "sprites": sprites.run,
     "particles": effects.particles,
     "texts": effects.texts,
+    "lights": lights.run,
+    "fog": fog.run,
     "maps": sprites.maps,
     "physics": bodies.beside_arcade,
     "guards": bodies.guards,

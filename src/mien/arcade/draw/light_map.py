@@ -27,6 +27,9 @@ from mien.terrain.geometry import Box
 BEAM = struct.Struct("16f")
 #: The most texels along the light map's longer side. Light is soft, so it needs few.
 MAX_SIDE = 720
+#: How much of its hue a light adds. Without it, an orange light on a blue floor would be grey.
+GLOW = 0.22
+_NO_LIGHT, _NO_SHADOW = (gl.GLfloat * 4)(), (gl.GLfloat * 1)(1)
 _BEAMS_UNIT, _SHADOWS_UNIT, _LIGHT_MAP_UNIT = range(3)
 
 
@@ -72,9 +75,12 @@ class LightMap:
         nearest = context.NEAREST, context.NEAREST
         self._beams = context.texture((4, BATCH), dtype="f4", filter=nearest)
         self._distances = context.depth_texture((DIRECTIONS, BATCH))
-        self._distances.compare_func, self._distances.wrap_x = "<=", context.REPEAT
-        self._distances.filter = context.LINEAR, context.LINEAR
-        self._shadow_map = context.framebuffer(depth_attachment=self._distances)
+        self._distances.compare_func, self._distances.wrap_x = None, context.REPEAT
+        self._distances.filter = nearest
+        unused = context.texture((DIRECTIONS, BATCH), components=1)  # arcade insists on a colour
+        self._shadow_map = context.framebuffer(
+            color_attachments=[unused], depth_attachment=self._distances
+        )
         self._maps: list[Framebuffer] = []
         self._area, self._face_depth = (0.0, 0.0, 1.0, 1.0), 1.0
 
@@ -120,10 +126,10 @@ class LightMap:
                 screen.use()
                 # Each channel has its own opacity, so it takes one draw to dim and one to tint.
                 context.blend_func = gl.GL_ZERO, gl.GL_ONE_MINUS_SRC_COLOR
-                self._darkness.draw(area=self._area, darkness=(alpha,) * 3)
-                if any(color):
-                    context.blend_func = gl.GL_ONE, gl.GL_ONE
-                    self._darkness.draw(darkness=tuple(part * alpha for part in color))
+                self._darkness.draw(area=self._area, darkness=(alpha,) * 3, glow=0.0)
+                context.blend_func = gl.GL_ONE, gl.GL_ONE
+                tint = tuple(part * alpha for part in color)
+                self._darkness.draw(darkness=tint, glow=GLOW * alpha)
         finally:
             screen.use()
             context.blend_func = blend
@@ -142,17 +148,21 @@ class LightMap:
             self._add_lights(shadowed, count)
             context.blend_func = gl.GL_ONE, gl.GL_ZERO
             self._walls.draw(instances=count, area=self._area)
-            for axis, source, target in ((1, 0), *self._maps), ((0, 1), *self._maps[::-1]):
-                target.use()
-                source.color_attachments[0].use(_LIGHT_MAP_UNIT)
-                self._faces.draw(reach=(*axis, self._face_depth))
+            self._light_faces((1, 0), *self._maps)
+            self._light_faces((0, 1), *reversed(self._maps))
         if unshadowed:
             self._add_lights(unshadowed, 0)
         self._maps[0].color_attachments[0].use(_LIGHT_MAP_UNIT)
 
+    def _light_faces(self, axis: tuple[int, int], source: Framebuffer, target: Framebuffer) -> None:
+        target.use()
+        source.color_attachments[0].use(_LIGHT_MAP_UNIT)
+        self._faces.draw(reach=(*axis, self._face_depth))
+
     def _add_lights(self, beams: list[bytes], pieces: int) -> None:
         context = self._context
-        context.blend_func = gl.GL_ONE, gl.GL_ONE
+        # Each lights a share of what is still dark. A plain sum would clip, in rings of odd hues.
+        context.blend_func = gl.GL_ONE, gl.GL_ONE_MINUS_SRC_COLOR
         for start in range(0, len(beams), BATCH):
             batch = beams[start : start + BATCH]
             self._beams.write(b"".join(batch), viewport=(0, 0, 4, len(batch)))
@@ -160,15 +170,11 @@ class LightMap:
             if pieces:
                 self._shadow_map.use()
                 gl.glClearBufferfv(gl.GL_DEPTH, 0, _NO_SHADOW)
-                context.enable(context.DEPTH_TEST)
-                self._shadows.draw(4 * len(batch), pieces)
-                context.disable(context.DEPTH_TEST)
+                with context.enabled(context.DEPTH_TEST):
+                    self._shadows.draw(4 * len(batch), pieces)
                 self._maps[0].use()
             self._distances.use(_SHADOWS_UNIT)
             self._lights.draw(instances=len(batch), area=self._area, has_shadows=bool(pieces))
-
-
-_NO_LIGHT, _NO_SHADOW = (gl.GLfloat * 4)(), (gl.GLfloat * 1)(1)
 
 
 @cache

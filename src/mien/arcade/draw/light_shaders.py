@@ -1,7 +1,7 @@
 """The GLSL of `LightMap`. Each program is a vertex shader and a fragment shader."""
 
 #: The shadow map has a column for each direction, and a row for each light of a batch.
-DIRECTIONS, BATCH = 1024, 128
+DIRECTIONS, BATCH = 720, 128
 
 _COMMON = f"""#version 330
 const float TAU = 6.2831853, DIRECTIONS = {DIRECTIONS}.0, BATCH = {BATCH}.0;
@@ -60,6 +60,7 @@ void main() {
 _SHADOWS_FRAGMENT = """
 flat in vec4 box;
 flat in vec3 slant, other_slant, eye;
+out vec4 unused;
 
 vec2 clipped(vec2 span, vec2 ray, vec3 side) {
     float gap = side.z - dot(side.xy, eye.xy), rate = dot(side.xy, ray);
@@ -76,6 +77,7 @@ void main() {
     vec2 span = vec2(max(max(enters.x, enters.y), 0.0), min(leaves.x, leaves.y));
     span = clipped(clipped(span, ray, slant), ray, other_slant);
     if (span.x > span.y * 1.00001) discard;
+    unused = vec4(0);
     gl_FragDepth = min((span.x + span.y) / (4.0 * eye.z), 1.0);
 }
 """
@@ -96,7 +98,7 @@ void main() {
 """
 
 _LIGHTS_FRAGMENT = """
-uniform sampler2DShadow shadows;
+uniform sampler2D shadows;
 uniform bool has_shadows;
 in vec2 point;
 flat in vec4 light, color, eye, faces;
@@ -108,11 +110,13 @@ void main() {
     float strength = 1.0 - smoothstep(0.0, 1.0, length(offset) / light.z);
     if (has_shadows) {
         vec2 ray = point - eye.xy;
-        vec3 at = vec3(atan(ray.y, ray.x) / TAU, row, length(ray) / (2.0 * light.z));
-        float lit = 0.0;
-        for (float n = -1.5; n < 2.0; n++)
-            lit += texture(shadows, at + vec3(n * 1.5 / DIRECTIONS, 0, 0));
-        strength *= lit / 4.0;
+        // The four nearest directions are blended, which softens a shadow's edge.
+        float column = atan(ray.y, ray.x) / TAU * DIRECTIONS;
+        vec4 columns = round(column) + vec4(-1.5, -0.5, 0.5, 1.5), clear;
+        for (int n = 0; n < 4; n++)
+            clear[n] = textureLod(shadows, vec2(columns[n] / DIRECTIONS, row), 0.0).r;
+        vec4 is_lit = step(length(ray) / (2.0 * light.z), clear);
+        strength *= dot(is_lit, 2.0 - abs(columns - column)) / 4.0;
         // Where a light shines from several faces, each has the points that it faces best.
         vec4 ahead = mix(vec4(-1e30), vec4(offset, -offset), bvec4(faces));
         if (dot(offset, eye.zw) < max(max(ahead.x, ahead.y), max(ahead.z, ahead.w)))
@@ -165,7 +169,7 @@ void main() {
             vec2 at = clamp(gl_FragCoord.xy + reach.xy * side * depth, vec2(0), last);
             vec4 found = texelFetch(light_map, ivec2(at), 0);
             float part = depth / reach.z;
-            result.rgb = max(result.rgb, found.rgb * (1.0 - part * part));
+            result.rgb = max(result.rgb, found.rgb * (1.0 - part * part * part));
             is_wall = found.a;
         }
     }
@@ -185,10 +189,15 @@ void main() {
 _DARKNESS_FRAGMENT = """
 uniform sampler2D light_map;
 uniform vec3 darkness;
+uniform float glow;
 in vec2 uv;
 out vec4 result;
 
-void main() { result = vec4(darkness * (1.0 - texture(light_map, uv).rgb), 0); }
+void main() {
+    vec3 light = texture(light_map, uv).rgb;
+    vec3 hue = light - min(light.r, min(light.g, light.b));
+    result = vec4(darkness * (1.0 - light) + glow * hue, 0);
+}
 """
 
 SHADOWS = _COMMON + _PIECE + _SHADOWS_VERTEX, _COMMON + _SHADOWS_FRAGMENT

@@ -80,7 +80,8 @@ class Lighting:
     def _lights_in(self, view: Box) -> tuple[list[_Shining], list[_Shining]]:
         """Those with shadows, and those without."""
         inner, (left, bottom, right, top) = internals(self._world), view
-        positions, shadowed, unshadowed = inner.column(Position), [], []
+        positions = inner.column(Position)
+        shadowed, unshadowed = list[_Shining](), list[_Shining]()
         for entity, light in inner.column(Light).items():
             host = Entity(entity)
             if (at := positions.get(host)) is None:
