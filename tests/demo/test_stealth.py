@@ -8,7 +8,7 @@ import mien
 from mien import Entity, World, scene
 from mien.behaviours import Pace, Sight, Steer, Target
 from mien.physics import Grid, Solid, Space
-from mien.scene import Clip, Heading, Position, Say, Sound, Text, feed
+from mien.scene import Clip, Darkness, Heading, Light, Position, Say, Sound, Text, Tween, feed
 from mien.testing import assert_survives_play, step_until
 from mien_demo.stealth.bot import choose
 from mien_demo.stealth.controls import CONTROLS
@@ -302,6 +302,22 @@ def test_an_older_save_of_a_poisoned_hero_slows_her_until_it_wears_off() -> None
     assert speed(level) < 40
     hold(level, 95)
     assert speed(level) == pytest.approx(64)
+
+
+@pytest.mark.parametrize("name", ["cutscene", "poisoned", "slot"])
+def test_a_save_from_before_the_lights_is_lit_in_every_room(name: str) -> None:
+    old, new = build_level(), build_level()
+    mien.load(old, Path(__file__).with_name("fixtures") / f"stealth-{name}.json")
+    for room in MAPS:
+        for level in old, new:
+            level.change_state(level.resources, room)
+        torches = [
+            {at.xy for _, at, tween in level.query(Position, Tween) if tween.kind is Light}
+            for level in (old, new)
+        ]
+        assert old.resource(Darkness) == new.resource(Darkness)
+        assert torches[0] == torches[1] != set()
+        assert all(old.has(entity, Light) for entity, _ in [*old.query(Guard), *old.query(Hero)])
 
 
 def test_haste_cures_poison_and_wears_off(level: World) -> None:

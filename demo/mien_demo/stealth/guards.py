@@ -14,6 +14,7 @@ from mien.behaviours import (
 )
 from mien.physics import Area, Body, Entered, Space, send_to_other
 from mien.scene import Clip, Flash, Heading, MapObject, Position, Shake, Sprite, Tween
+from mien_demo.stealth.lights import EMBER, LANTERN, RED_LANTERN
 from mien_demo.stealth.parts import (
     CLOAK,
     MOONSTONE,
@@ -29,9 +30,9 @@ from mien_demo.stealth.parts import (
 from mien_demo.stealth.style import sound
 
 SHOUT = 130  # how far a call for help carries
-CALM = Sight(72, Exposed, angle=70, color=(255, 240, 150, 75))
-WARY = Sight(84, Exposed, angle=100, color=(255, 160, 60, 85))
-ANGRY = Sight(110, Exposed, angle=140, color=(255, 60, 60, 70))
+CALM = Sight(72, Exposed, angle=70, color=(255, 240, 150, 105))
+WARY = Sight(84, Exposed, angle=100, color=(255, 160, 60, 115))
+ANGRY = Sight(110, Exposed, angle=140, color=(255, 60, 60, 100))
 
 
 def make_noise(world: World, source: Point, reach: float, about: Point) -> None:
@@ -65,23 +66,23 @@ def mark(name: str) -> object:
 
 walk = State("walk", Patrol(30), Clip("walk"))
 rest = State("rest", Clip("stand"))
-patrol = State("patrol", CALM, children=[walk, rest])
+patrol = State("patrol", CALM, LANTERN, children=[walk, rest])
 # He creeps closer before he is sure, which is the player's moment to duck away.
-notice = State("notice", WARY, Chase(12), Clip("stand"), mark("?"), sound("error2", 0.25))
+notice = State("notice", WARY, LANTERN, Chase(12), Clip("stand"), mark("?"), sound("error2", 0.25))
 chase = State(
     "chase",
-    *(ANGRY, Chase(76), KeepApart(10, 40), Clip("run")),
+    *(ANGRY, RED_LANTERN, Chase(76), KeepApart(10, 40), Clip("run")),
     *(mark("!"), Flash(), Shake(2), sound("error4")),
     on_enter=call_others,
 )
 approach = State("approach", Chase(48), KeepApart(14, 40), Clip("walk"))
 look = State("look", fresh(Tween(Heading, "degrees", by=360, seconds=2.4)), Clip("stand"))
-search = State("search", WARY, mark("?"), children=[approach, look])
+search = State("search", WARY, LANTERN, mark("?"), children=[approach, look])
 awake = State(
     "awake", child("hands", Area(8, 8, Catchable)), children=[patrol, notice, chase, search]
 )
-asleep = State("asleep", Clip("slump"), mark("zzz"))
-dazed = State("dazed", Clip("slump"), mark("stars"), Flash())
+asleep = State("asleep", EMBER, Clip("slump"), mark("zzz"))
+dazed = State("dazed", EMBER, Clip("slump"), mark("stars"), Flash())
 
 guard = Machine(
     "guard",

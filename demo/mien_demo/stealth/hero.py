@@ -4,6 +4,7 @@ from mien import Entity, Machine, State, World, fresh, has, lacks
 from mien.behaviours import Steer, stands, steers
 from mien.physics import Body, Space
 from mien.scene import Clip, Emitter, Flash, Focus, Heading, Position, Shake, Sprite, Tint, Tween
+from mien_demo.stealth.lights import NIGHT_EYES
 from mien_demo.stealth.parts import (
     Bag,
     Catchable,
@@ -52,11 +53,11 @@ hidden = State("hidden", Tint(130, 170, 150, 190), sound("rockHit2", 0.15))
 at_risk = State("at risk", Catchable(), children=[exposed, hidden])
 stealth = State("stealth", children=[at_risk, arriving])
 
-free = State("free", Steer(64), parallel=True, children=[legs, stealth])
-listening = State("listening", Clip("stand"))
+free = State("free", Steer(64), NIGHT_EYES, parallel=True, children=[legs, stealth])
+listening = State("listening", Clip("stand"), NIGHT_EYES)
 caught = State(
     "caught",
-    *(Clip("slump"), Flash(RED, 0.5), Shake(5), sound("lose2")),
+    *(Clip("slump"), NIGHT_EYES, Flash(RED, 0.5), Shake(5), sound("lose2")),
     Emitter(18, speed=90, size=3, gravity=200, color=GOLD),
     on_enter=pay,
     on_exit=throw_out,

@@ -6,12 +6,12 @@ from mien import Machine, State, World
 from mien.physics import Area, Entered
 from mien.scene import Flash, Lifetime, MapObject, Position, TiledMap
 from mien_demo.stealth.hero import arriving
+from mien_demo.stealth.lights import DARKNESS, lamps
 from mien_demo.stealth.parts import MOONSTONE, Bag, Entrance, Escaped, Hero
 from mien_demo.stealth.style import ASSETS, NIGHT, toast
 
 MAPS = {
-    name: TiledMap(ASSETS / f"{name}.tmx", front=["Roofs", "Light"])
-    for name in ("garden", "hall", "vault")
+    name: TiledMap(ASSETS / f"{name}.tmx", front=["Roofs"]) for name in ("garden", "hall", "vault")
 }
 ALL_GOLD = sum(at.type == "coin" for tiles in MAPS.values() for at in tiles.objects.values())
 
@@ -28,7 +28,10 @@ class Exit:
 
 rooms = Machine(
     "rooms",
-    states=[State(name, Room(name), tiles, tiles.grid("Walls")) for name, tiles in MAPS.items()],
+    states=[
+        State(name, Room(name), tiles, tiles.grid("Walls"), DARKNESS[name], *lamps(tiles))
+        for name, tiles in MAPS.items()
+    ],
 )
 
 

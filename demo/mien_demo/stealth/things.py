@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from mien import Machine, State, World, despawn
 from mien.physics import Area, Body, Entered, Solid
 from mien.scene import Clip, Emitter, MapObject, Position, Shake, Sprite
+from mien_demo.stealth.lights import GLINT, SPORES
 from mien_demo.stealth.parts import ANTIDOTE, Bag, Cover, Hero
 from mien_demo.stealth.powers import cure, haste, poison, smoke
 from mien_demo.stealth.style import CYAN, GOLD, sound, toast
@@ -22,7 +23,7 @@ class Lock:
 
 
 def pickup(name: str, noise: str, effect: Callable[..., None]) -> Machine:
-    there = State("there", Area(12, 12, Hero))
+    there = State("there", Area(12, 12, Hero), GLINT)
     sparks = Emitter(12, speed=60, size=2, color=GOLD)
     taken = State("taken", sparks, sound(noise), on_enter=despawn)
     return Machine(
@@ -61,7 +62,7 @@ def has_no_antidote(bag: Bag) -> bool:
     return ANTIDOTE not in bag.items
 
 
-ripe = State("ripe", Area(10, 10, Hero))
+ripe = State("ripe", Area(10, 10, Hero), SPORES)
 toadstools = Machine(
     "toadstools", states=[ripe], transitions=[ripe.on(Entered).when(has_no_antidote).do(sicken)]
 )

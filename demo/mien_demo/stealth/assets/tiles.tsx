@@ -1,13 +1,17 @@
 <?xml version='1.0' encoding='UTF-8'?>
 <tileset version="1.10" name="tiles" tilewidth="16" tileheight="16" tilecount="160" columns="16">
  <image source="tiles.png" width="256" height="160" />
- <tile id="100">
+ <tile id="96" type="window" />
+ <tile id="98" type="pedestal" />
+ <tile id="99" type="grate" />
+ <tile id="100" type="torch">
   <animation>
    <frame tileid="100" duration="140" />
    <frame tileid="101" duration="140" />
    <frame tileid="102" duration="140" />
   </animation>
  </tile>
+ <tile id="112" type="fountain" />
  <tile id="116">
   <animation>
    <frame tileid="116" duration="140" />
