@@ -130,6 +130,8 @@ def test_two_processes_play_a_whole_match_over_udp(tmp_path):
     for seed in "12":
         replay = Replay(world := build_world(), tmp_path / seed)
         while not world.is_in(world.resources, "over"):
+            # Before the step: after it comes the next tick's input, which only one may have run.
+            last = world.snapshot()
             assert replay.step()
-        ends.append(world.snapshot())
+        ends.append(last)
     assert difference(*ends) is None

@@ -306,6 +306,7 @@ def test_one_of_two_players_gets_the_last_potion_and_nobody_the_next_row(seed, t
 
 def test_only_numbers_and_typed_text_cross_the_network():
     sessions, sent = match(network := Network(delay=1)), b""
+    run(network, sessions, 5)  # since nothing counts until the match has begun
     choose(sessions[1].world, "Order", text="Zoë", player=2)
     choose(sessions[1].world, "Potion", player=2)
     for _ in range(20):

@@ -133,8 +133,9 @@ for package in sys.argv[2:]:
     __import__("mien." + package)
 mien.load(world, sys.argv[1])
 world.step(20)
+checksum = world.snapshot().checksum
 Session(world, Link(), 1, 2).step([])
-print(world.snapshot().checksum)
+print(checksum)
 """
 
 

@@ -181,7 +181,7 @@ def test_broken_machine_file_shows_on_screen(window, tmp_path):
         path.write_text(text)
         view.on_update(0.3)
         view.on_draw()
-        reds.append(arcade.get_pixel(1240, 600)[0] > 100)
+        reds.append(arcade.get_pixel(1240, 660)[0] > 100)
     assert reds == [True, False]
 
 
