@@ -181,10 +181,20 @@ def test_torch_in_a_wall_shines_from_the_nearest_faces(show, is_solid, x, sides)
     assert lit(show(world), (190, 220), (250, 220), (x, 140)) == [*sides, True]
 
 
-def test_torch_in_an_outer_wall_lights_the_inside(show):
+@pytest.mark.parametrize("at", [(100, 275), (0, 140), (20, 260), (10, 25), (220, 260)])
+def test_torch_in_an_outer_wall_or_a_corner_lights_the_inside(show, at):
     world = night(Grid(ROOMS, 40))
-    world.spawn(Position(100, 275), Light(300))
+    world.spawn(Position(*at), Light(400))
     assert lit(show(world), LEFT, (100, 300)) == [True, False]
+
+
+def test_torch_shines_all_round_once_its_wall_is_dug_away(show):
+    world = night(Grid(ROOMS, 40))
+    world.spawn(Position(205, 140), Light(300))
+    view = show(world)
+    assert lit(view, (250, 180)) == [False]
+    world.resource(Grid).set(5, 3, ".")
+    assert lit(view, (250, 160), (190, 230)) == [True, False]
 
 
 def test_light_in_the_middle_of_a_pillar_shines_evenly_all_round(show):

@@ -23,7 +23,7 @@ from mien.terrain.geometry import Box
 #: - x, y, radius, and the number of its own Solid;
 #: - red, green and blue from 0 to 1, and one to spare;
 #: - the point that shadows are cast from, and the normal of the wall's face if it is on one;
-#: - whether the light shines from a face to the right, above, to the left and below.
+#: - whether the light also shines from a face to the left of that, behind it and to its right.
 BEAM = struct.Struct("16f")
 #: The most texels along the light map's longer side. Light is soft, so it needs few.
 MAX_SIDE = 720

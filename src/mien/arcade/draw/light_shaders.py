@@ -118,9 +118,9 @@ void main() {
         vec4 is_lit = step(length(ray) / (2.0 * light.z), clear);
         strength *= dot(is_lit, 2.0 - abs(columns - column)) / 4.0;
         // Where a light shines from several faces, each has the points that it faces best.
-        vec4 ahead = mix(vec4(-1e30), vec4(offset, -offset), bvec4(faces));
-        if (dot(offset, eye.zw) < max(max(ahead.x, ahead.y), max(ahead.z, ahead.w)))
-            strength = 0.0;
+        float ahead = dot(offset, eye.zw), left = dot(offset, vec2(-eye.w, eye.z));
+        vec3 better = faces.xyz * (vec3(left, -ahead, -left) - ahead);
+        if (any(greaterThan(better, vec3(0)))) strength = 0.0;
     }
     result = vec4(color.rgb * strength, 0);
 }

@@ -7,9 +7,9 @@ import arcade
 import numpy as np
 
 from mien.arcade.draw.light_map import BEAM, light_map_of
-from mien.arcade.draw.occluders import PIECE, WAYS, Occluders
+from mien.arcade.draw.occluders import PIECE, Occluders
 from mien.arcade.draw.projection import place_of
-from mien.checks import HUGE, LARGEST, VALUE_ERRORS, check, check_rows, is_number
+from mien.checks import HUGE, VALUE_ERRORS, check, check_rows, is_number
 from mien.entity import Entity
 from mien.errors import log
 from mien.physics import Body, Grid, Solid
@@ -19,6 +19,8 @@ from mien.terrain.geometry import Box, Piece
 from mien.world import World, internals
 
 MAX_COLORS = 1024
+#: The shadow map could not tell near walls from far ones for a larger light.
+MAX_RADIUS = 1e6
 #: The number of the Solid of a light that has none.
 _NO_SOLID = -1
 
@@ -91,12 +93,12 @@ class Lighting:
                     continue
                 host, at = place.host, place.position
             (x, y), radius = self._drawn_at(host, at), light.radius
-            if not 0 < radius < LARGEST:
+            if not 0 < radius < MAX_RADIUS:
                 if not is_number(radius):
                     check(entity, light)
                 if radius <= 0:  # a Tween may overshoot
                     continue
-                radius = LARGEST
+                radius = MAX_RADIUS
             if left - radius < x < right + radius and bottom - radius < y < top + radius:
                 shining = _Shining(x, y, radius, self._color_of(light), host)
                 (shadowed if light.shadows else unshadowed).append(shining)
@@ -141,13 +143,11 @@ class Lighting:
             if exits is None:
                 beams.append(_beam(light, own))
                 continue
-            faces = [0, 0, 0, 0]
-            for way, _ in exits:
-                faces[way] = 1
-            for way, distance in exits:
-                dx, dy = WAYS[way]
+            ways = [way for way, _ in exits]
+            for (dx, dy), distance in exits:
                 eye = x + dx * distance, y + dy * distance
-                beams.append(BEAM.pack(x, y, radius, own, *color, 0, *eye, dx, dy, *faces))
+                others = (-dy, dx) in ways, (-dx, -dy) in ways, (dy, -dx) in ways
+                beams.append(BEAM.pack(x, y, radius, own, *color, 0, *eye, dx, dy, *others, 0))
         return beams, b"".join(pieces)
 
     def _solids_in(self, box: Box) -> list[Piece]:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from mien.maths import Point
 from mien.terrain.cells import FULL, PARTLY, Terrain
 from mien.terrain.geometry import WALL, Box, Piece
 from mien.terrain.grid import Grid, legend_of, terrain_of
@@ -17,14 +18,16 @@ from mien.terrain.grid import Grid, legend_of, terrain_of
 PIECE = struct.Struct("11f")
 #: The area in view is rounded out to this many cells, so that scrolling seldom rebuilds the pieces.
 BLOCK = 4
-#: The ways out of a wall, in the order of a `BEAM`.
-WAYS = (1, 0), (0, 1), (-1, 0), (0, -1)
+#: The ways out of a wall. The diagonal ones are for a torch in the corner of a room.
+STRAIGHT = (1.0, 0.0), (0.0, 1.0), (-1.0, 0.0), (0.0, -1.0)
+DIAGONAL = tuple((dx * math.sqrt(0.5), dy * math.sqrt(0.5)) for dx in (1, -1) for dy in (1, -1))
 #: As parts of a cell: how near a wall counts as on it, and how far off its face a light shines.
 TOUCHING, STANDOFF = 1e-3, 0.1
+MAX_REMEMBERED = 256
 _NO_GRID = Terrain(0, 0, 32, 32)
 
-#: The number of a way out of a wall, and how far along it the light shines from.
-Exit = tuple[int, float]
+#: A way out of a wall, and how far along it the light shines from.
+Exit = tuple[Point, float]
 
 
 def packed_piece(piece: Piece) -> bytes:
@@ -48,6 +51,8 @@ class Occluders:
         self._beyond = [piece for piece in terrain.beyond if _stops_sight(piece)]
         #: By index, the packed pieces of cells that are partly wall.
         self._partial: dict[int, bytes] = {}
+        #: For points in walls, their ways out that are no longer than a cell.
+        self._exits: dict[Point, list[Exit]] = {}
         #: The cells that were last asked for, and their pieces.
         self._last: tuple[object, bytes] = None, b""
 
@@ -77,6 +82,11 @@ class Occluders:
                 terrain.set(column, row, legend.pieces(symbol, terrain.box(column, row)), 1)
                 self._partial.pop(terrain.index(column, row), None)
         self._edits.update(changed)
+        columns, rows = zip(*(cell for cell, _ in changed))
+        left, bottom, _, _ = terrain.box(min(columns) - 2, min(rows) - 2)
+        _, _, right, top = terrain.box(max(columns) + 2, max(rows) + 2)
+        for point in [(x, y) for x, y in self._exits if left < x < right and bottom < y < top]:
+            del self._exits[point]
         self._last = None, b""
 
     def pieces_in(self, box: Box) -> bytes:
@@ -111,28 +121,42 @@ class Occluders:
         return runs.tobytes() + b"".join(map(self._partial.__getitem__, indexes))
 
     def exits(self, x: float, y: float, reach: float, solids: Sequence[Piece]) -> list[Exit] | None:
-        """The shortest ways out of the wall that a point is in or on. None if there is no wall.
-
-        No way leads off the Grid, since a torch in an outer wall is there to light the inside.
-        """
-        terrain, touching = self._terrain, self.cell_size * TOUCHING
-        piece = self._piece_at(x + touching, y + touching, solids) or self._piece_at(
-            x - touching, y - touching, solids
-        )
-        if piece is None:
+        """The shortest ways out of the wall that a point is in or on. None if there is no wall."""
+        touching = self.cell_size * TOUCHING
+        if not solids and (x, y) in self._exits:
+            return self._exits[x, y]
+        piece = self._piece_at(x + touching, y + touching, solids)
+        if (piece := piece or self._piece_at(x - touching, y - touching, solids)) is None:
             return None
-        is_on_grid = 0 <= x <= terrain.width and 0 <= y <= terrain.height
-        ahead = sorted((_way_through(piece, x, y, way) + 2 * touching, way) for way in range(4))
+        near = self._shortest(STRAIGHT, piece, x, y, self.cell_size, solids)
+        if near and not solids:
+            if len(self._exits) >= MAX_REMEMBERED:
+                self._exits.clear()
+            self._exits[x, y] = near
+        return near or self._shortest(STRAIGHT + DIAGONAL, piece, x, y, reach, solids)
+
+    def _shortest(
+        self,
+        ways: Sequence[Point],
+        start: Sequence[Any],
+        x: float,
+        y: float,
+        reach: float,
+        solids: Sequence[Piece],
+    ) -> list[Exit]:
+        """No way leads off the Grid, since a torch in an outer wall is there for the inside."""
+        width, height = self._terrain.width, self._terrain.height
+        is_on_grid, touching = 0 <= x <= width and 0 <= y <= height, self.cell_size * TOUCHING
+        ahead = sorted([(_way_through(start, x, y, way), way) for way in ways])
         found: list[Exit] = []
         while ahead and ahead[0][0] <= reach:
             distance, way = heapq.heappop(ahead)
-            dx, dy = WAYS[way]
-            to_x, to_y = x + dx * distance, y + dy * distance
+            beyond = distance + 2 * touching
+            to_x, to_y = x + way[0] * beyond, y + way[1] * beyond
             if piece := self._piece_at(to_x, to_y, solids):
-                further = max(_way_through(piece, x, y, way), distance) + 2 * touching
-                heapq.heappush(ahead, (further, way))
-            elif not is_on_grid or (0 < to_x < terrain.width and 0 < to_y < terrain.height):
-                found.append((way, distance + self.cell_size * STANDOFF))
+                heapq.heappush(ahead, (max(_way_through(piece, x, y, way), beyond), way))
+            elif not is_on_grid or (0 < to_x < width and 0 < to_y < height):
+                found.append((way, beyond + self.cell_size * STANDOFF))
                 reach = min(reach, distance + touching)
         return found
 
@@ -159,11 +183,14 @@ def _stops_sight(piece: Piece) -> bool:
     return piece.kind == WALL and not piece.is_low
 
 
-def _way_through(piece: Sequence[Any], x: float, y: float, way: int) -> float:
+def _way_through(piece: Sequence[Any], x: float, y: float, way: Point) -> float:
     """How far it is from a point to a piece's far side."""
-    distance: float = (piece[2] - x, piece[3] - y, x - piece[0], y - piece[1])[way]
+    dx, dy = way
+    across: float = (piece[2 if dx > 0 else 0] - x) / dx if dx else math.inf
+    up: float = (piece[3 if dy > 0 else 1] - y) / dy if dy else math.inf
+    distance = across if across < up else up
     for nx, ny, d in piece[4] if len(piece) > 4 else ():
-        if (rate := nx * WAYS[way][0] + ny * WAYS[way][1]) > 0:
+        if (rate := nx * dx + ny * dy) > 0:
             distance = min(distance, (d - nx * x - ny * y) / rate)
     return distance
 
