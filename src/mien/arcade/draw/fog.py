@@ -6,7 +6,7 @@ import arcade
 import numpy as np
 from arcade.gl import Geometry, Program, geometry
 
-from mien.arcade.draw.light_map import _in_view as in_view
+from mien.arcade.draw.projection import in_view
 from mien.errors import log
 from mien.physics import Grid, Space
 from mien.scene import Fog

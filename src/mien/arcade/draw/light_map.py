@@ -17,6 +17,7 @@ from pyglet import gl
 from mien.arcade.draw import light_shaders
 from mien.arcade.draw.light_shaders import BATCH, DIRECTIONS
 from mien.arcade.draw.occluders import PIECE
+from mien.arcade.draw.projection import in_view
 from mien.terrain.geometry import Box
 
 #: A light as the shaders read it, in fours:
@@ -92,7 +93,7 @@ class LightMap:
         size = max(pixels[0] // shrink, 8), max(pixels[1] // shrink, 8)
         if not self._maps or self._maps[0].size != size:
             self._maps = [self._new_map(size), self._new_map(size)]
-        x, y, across, up = _in_view(context)
+        x, y, across, up = in_view(context)
         margin = min(face_depth, up / 2)  # a wall in view may be lit by a floor that is not
         texel = 2 * max((across + margin) / (size[0] - 2), (up + margin) / (size[1] - 2))
         # Texels keep their places in the world, or shadows would crawl as the camera moves.
@@ -180,13 +181,3 @@ class LightMap:
 @cache
 def light_map_of(context: arcade.ArcadeContext) -> LightMap:
     return LightMap(context)
-
-
-def _in_view(context: arcade.ArcadeContext) -> tuple[float, float, float, float]:
-    """The middle of the box round what the camera shows, and half its width and height."""
-    projection, view = context.projection_matrix, context.view_matrix
-    a, b, c, d = (view[n] * projection[5 * (n & 1)] for n in (0, 1, 4, 5))
-    x, y = (view[12 + n] * projection[5 * n] + projection[12 + n] for n in (0, 1))
-    scale = a * d - b * c
-    across, up = (abs(d) + abs(c)) / abs(scale), (abs(b) + abs(a)) / abs(scale)
-    return (c * y - d * x) / scale, (b * x - a * y) / scale, across, up

@@ -65,6 +65,8 @@ class Projection:
         corners = (0, 0), (1, 0), (0, 1)
         origin, right, up = (complex(*(camera.project(it) if camera else it)) for it in corners)
         self._origin, self._right, self._up = origin, right - origin, up - origin
+        if camera:  # or a label half way between two pixels would flip with each rounding error
+            self._origin += 0.001 + 0.001j
         self.zoom = abs(self._right)
         self._width, self._height = arcade.get_window().size
 
@@ -89,3 +91,13 @@ class Projection:
         x, y = point.real, point.imag
         right, top = self._width + margin, self._height + margin
         return (-margin <= x) & (x <= right) & (-margin <= y) & (y <= top)
+
+
+def in_view(context: arcade.ArcadeContext) -> tuple[float, float, float, float]:
+    """The middle of the box round what the camera shows, and half its width and height."""
+    projection, view = context.projection_matrix, context.view_matrix
+    a, b, c, d = (view[n] * projection[5 * (n & 1)] for n in (0, 1, 4, 5))
+    x, y = (view[12 + n] * projection[5 * n] + projection[12 + n] for n in (0, 1))
+    scale = a * d - b * c
+    across, up = (abs(d) + abs(c)) / abs(scale), (abs(b) + abs(a)) / abs(scale)
+    return (c * y - d * x) / scale, (b * x - a * y) / scale, across, up
