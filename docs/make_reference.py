@@ -58,7 +58,7 @@ INTERNAL = {
     "Walker": "goes_on goes_up_to given owed planned expected_x expected_y planned_x "
     "checksum resting_checksum asked resume",
     "Wander": "goal",
-    "WorldView": "on_update on_draw",
+    "WorldView": "on_hide_view on_update on_draw",
 }
 HEAD = """# Reference
 
