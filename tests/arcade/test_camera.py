@@ -41,7 +41,7 @@ def walking(window, camera, vx, vy):
             at.xy = at.x + vx / 60, at.y + vy / 60
 
     world = World(systems=[walk], resources=[camera])
-    world.spawn(Position(1000, 1000), Sprite("hero"), Focus())
+    world.spawn(Position(1000, 1000), Sprite("hero"), Focus(), Bar(offset=(0, 17.3)))
     return showing(window, world)
 
 
@@ -65,7 +65,7 @@ def test_steady_hero_stays_on_his_pixel_and_the_background_never_steps_back(
 ):
     random = Random(repr((options, frames)))
     velocity = random.uniform(20, 200), -random.uniform(20, 200)
-    view = walking(window, Camera(random.choice([720, 360, 240]), **options), *velocity)
+    view = walking(window, Camera(random.choice([720, 517, 360, 301]), **options), *velocity)
     assert (np.diff(corners(view, frames, 1.5), axis=0) * velocity > -1e-6).all()
     around = 520, 240, 240, 240
     first, *rest = (picture(view, frame, around) for frame, _ in zip(cycle(frames), range(6)))

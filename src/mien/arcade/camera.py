@@ -57,6 +57,11 @@ class FollowCamera(arcade.Camera2D):
         self._applied_shake, self._shake_zoom = (shake_x, shake_y), max(zoom_x, zoom_y)
         data.position = left + width / 2 + shake_x, bottom + height / 2 + shake_y, z
 
+    def way_to_pixel(self, point: Point) -> Point:
+        """How far a point of the world is from the real pixel that `follow` counts it as on."""
+        (x, y), (across, up) = point, self._pixels_a_unit()
+        return _whole(x * across) / across - x, _whole(y * up) / up - y
+
     def _pixels_a_unit(self) -> Point:
         """Real pixels, across and up. arcade cuts the viewport to a whole number of them."""
         window, zoom = arcade.get_window(), self.view_data.zoom

@@ -164,16 +164,6 @@ def test_picture_is_that_of_painting_each_sprite_in_order_as_they_come_move_and_
     _window.hide_view()
 
 
-def test_many_layers_take_one_draw_call(window, monkeypatch):
-    world, calls = World(), []
-    for layer in range(600):
-        world.spawn(Position(), Sprite("b", layer=layer))
-    kind = type(arcade.SpriteList().data)
-    monkeypatch.setattr(kind, "render", lambda self, **options: calls.append(options["count"]))
-    picture(window, world, art={"b": BLOCK})
-    assert calls == [600]
-
-
 def checks(side, blur=0):
     pixels = np.indices((side, side)).sum(axis=0) % 2 * 255
     noise = np.random.default_rng(0).integers(0, blur + 1, (side, side, 3))

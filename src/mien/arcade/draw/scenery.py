@@ -78,7 +78,8 @@ class Scenery:
             it.name for _, it in self._world.query(SpawnedLayer) if it.map.name == tiles.name
         ]
         milliseconds = self._world.tick * self._world.dt * 1000 + 1e-6
-        (x, y), zoom, scale = camera.position, camera.zoom, tiles.scale
+        (x, y), scale = camera.position, tiles.scale
+        zoom = camera.zoom * arcade.get_window().get_pixel_ratio()
         across, up = camera.width / 2, camera.height / 2
         if camera.angle:
             across = up = (across**2 + up**2) ** 0.5

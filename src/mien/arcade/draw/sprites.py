@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import arcade
 import numpy as np
 
+from mien.arcade.camera import FollowCamera
 from mien.arcade.clock import Clock
 from mien.arcade.draw import flashes
 from mien.arcade.draw.animations import Animations, Art, Image, Playing
@@ -73,6 +74,9 @@ class Sprites:
         self._places, self._sizes = np.zeros((0, 4), "f4"), np.zeros((0, 2), "f4")
         self._numbers = self._order = self._by_layer = np.zeros(0, "i8")
         self._is_written = True
+        #: The rows that the Focus places, and how far `_steadied` has moved them.
+        self._hero_rows: list[int] = []
+        self._nudge = 0.0, 0.0
         self._poses: _Poses | None = None
         #: The places in `_by_layer` of the rows that have `y_sort`.
         self._y_sorted = self._order
@@ -112,7 +116,7 @@ class Sprites:
                 sizes[self._fixed] = 0  # `_draw_fixed` has those
             if self._fog.visible is not None and len(sizes):
                 sizes = sizes * self._fog.shows(*self._positions.arrays)[:, None]
-            quads = self._places, sizes, self._rows["color"], self._numbers, self._order
+            quads = self._steadied(), sizes, self._rows["color"], self._numbers, self._order
             self._quads.write(*(flashes.covered(lit, *quads) if lit else quads))
             self._is_written, self._was_flashing = True, bool(lit)
         self._quads.draw()
@@ -131,6 +135,23 @@ class Sprites:
             self._draw_fixed()
 
         self._overlay.draw(self._lit, self._hosts_drawn_at, self._all_drawn_at, draw_middle)
+
+    def _steadied(self) -> Array:
+        """`_places`, with a moving Focus on a real pixel, as the camera is, or it would tremble."""
+        camera, self._hero_rows = arcade.get_window().current_camera, []
+        if not (isinstance(camera, FollowCamera) and internals(self._world).has_any(Focus)):
+            return self._places
+        places = self._places.copy()
+        for entity, now, _ in self._world.query(Position, Focus)[:1]:
+            last_x, last_y = self._last_place(entity, now)
+            x, y = camera.way_to_pixel(self._drawn_at(entity, now))
+            self._nudge = x * (now.x != last_x), y * (now.y != last_y)
+            for each in {entity, *self._changes.dependents(entity)}:
+                row = self._rows.by_entity.get(each)
+                if row is not None and self._positions.components[row] is now:
+                    self._hero_rows.append(row)
+                    places[row, :2] += self._nudge
+        return places
 
     def _lit_rows(self) -> dict[int, Color]:
         rows = self._rows.by_entity
@@ -228,6 +249,9 @@ class Sprites:
             for axis, now, name in zip(both, self._positions.arrays, ("last_x", "last_y")):
                 last = self._rows[name][rows]
                 axis[:] = last + (now[rows] - last) * self._blend_now()
+            for row in self._hero_rows:
+                x[rows == row] += self._nudge[0]
+                y[rows == row] += self._nudge[1]
         if (is_unread := rows < 0).any():
             unread = list(compress(positions, is_unread.tobytes()))
             try:
