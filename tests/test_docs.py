@@ -4,6 +4,7 @@ import re
 import runpy
 import subprocess
 import sys
+import tomllib
 from importlib import import_module
 from inspect import get_annotations, isclass
 from pathlib import Path
@@ -103,6 +104,11 @@ def test_diagrams_are_what_the_command_prints():
 def test_readme_lists_every_page():
     readme = PAGES[0].read_text("utf-8")
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+def test_package_has_the_changelogs_newest_version():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
+    assert re.findall(r"^## (.*)", (ROOT / "CHANGELOG.md").read_text("utf-8"), re.M)[0] == version
 
 
 @pytest.fixture

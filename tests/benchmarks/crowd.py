@@ -1,4 +1,4 @@
-"""Whole frames of a tower defence game. It uses nothing that is newer than commit dbc2cf2."""
+"""Whole frames of a tower defence game. It uses nothing that is newer than mien 0.2.0."""
 
 import os
 from dataclasses import dataclass
