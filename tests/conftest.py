@@ -1,5 +1,6 @@
 import gc
 import os
+import select
 import sys
 
 import esper
@@ -38,6 +39,19 @@ def bare_esper():
     yield
     esper.switch_world("default")
     esper.clear_database()
+
+
+@pytest.fixture(params=["as here", "as on Windows"] if sys.platform == "linux" else ["as here"])
+def closed_pipe(request):
+    """A file descriptor. On Windows a write to it fails with EINVAL, as one to an epoll does."""
+    if request.param == "as on Windows":
+        with select.epoll() as refusing:
+            yield refusing.fileno()
+    else:
+        reading, writing = os.pipe()
+        os.close(reading)
+        yield writing
+        os.close(writing)
 
 
 @pytest.fixture(scope="session")

@@ -2,14 +2,14 @@
 
 import os
 import subprocess
-import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
 
 from mien_demo.critters import FROG_FILE, FROG_MODULES
 
-COMMAND = Path(sys.executable).with_name("mien")
+COMMAND = Path(sysconfig.get_path("scripts"), "mien")
 GAME = """
 from __future__ import annotations
 from dataclasses import dataclass
@@ -86,3 +86,9 @@ def test_output_is_utf_8_in_a_pipe_with_a_windows_encoding(tmp_path, command, fi
     done = subprocess.run([COMMAND, command, file], cwd=tmp_path, capture_output=True, env=env)
     text = (done.stdout + done.stderr).decode()
     assert done.returncode == code and "дверь" in text and "EncodingWarning" not in text
+
+
+def test_closed_pipe_ends_it_quietly(closed_pipe):
+    command = [COMMAND, "diagram", FROG_FILE]
+    done = subprocess.run(command, stdout=closed_pipe, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (0, b"")

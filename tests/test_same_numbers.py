@@ -75,6 +75,22 @@ def test_no_power_or_complex_number_is_used_since_no_test_can_make_those_differ(
             assert word != "complex", f"{path}:{node.lineno}"
 
 
+@pytest.mark.parametrize("folder", ["demo", "src/mien/starter"])
+def test_games_take_from_math_only_what_is_exact(folder):
+    exact = {"ceil", "copysign", "floor", "fsum", "inf", "isfinite", "pi", "sqrt", "tau"}
+    paths = list((Path(__file__).parents[1] / folder).rglob("*.py"))
+    assert paths
+    for path in paths:
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            match node:
+                case ast.Attribute(value=ast.Name(id="math"), attr=name):
+                    assert name in exact, f"{path}:{node.lineno}"
+                case ast.ImportFrom(module="math", names=names):
+                    assert {it.name for it in names} <= exact, f"{path}:{node.lineno}"
+                case ast.BinOp(op=ast.Pow(), left=base):
+                    assert ast.unparse(base) in ("2", "10"), f"{path}:{node.lineno}"
+
+
 def test_maths_agrees_with_math_and_is_exact_at_round_angles():
     chance = random.Random(1)
     for _ in range(1000):

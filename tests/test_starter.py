@@ -123,6 +123,12 @@ def test_game_starts_in_german_on_a_german_computer(game, window):
     assert said.decode().splitlines() == ["gem-hunt works.", "de"]
 
 
+def test_game_runs_with_nowhere_to_print_as_a_build_for_windows_does(game, window):
+    code = "import sys; sys.stdout = sys.stderr = None; import main"
+    env = os.environ | {"XDG_DATA_HOME": str(game)}
+    subprocess.run([sys.executable, "-c", code, "--check"], cwd=game, env=env, check=True)
+
+
 GREETING = """
 from level import build
 from mien.net import Session
@@ -180,6 +186,21 @@ def test_bad_name_makes_nothing(tmp_path, monkeypatch, capfd, name):
     assert main(["new", name]) == 1
     assert "cannot be a game's name" in capfd.readouterr().err
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("name", ["con", "NUL", "Aux", "prn", "com1", "lpt9"])
+def test_name_of_a_windows_device_is_refused_on_every_system(tmp_path, monkeypatch, capfd, name):
+    monkeypatch.chdir(tmp_path)
+    assert main(["new", name]) == 1
+    assert "Windows keeps it for a device" in capfd.readouterr().err
+    assert main(["new", f"{name}-game"]) == 0
+    assert os.listdir() == [f"{name}-game"]
+
+
+def test_commands_work_where_pip_installs_for_the_user_by_default(game):
+    for file in (game / "README.md", ROOT / ".ci" / "run"):
+        text = file.read_text("utf-8")
+        assert text.count("--no-user --target") == text.count("--target") > 0, file
 
 
 def test_nothing_is_overwritten(game, capfd):

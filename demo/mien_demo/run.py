@@ -1,6 +1,7 @@
 """What the command's flags come to."""
 
 import argparse
+import errno
 import os
 import sys
 from collections.abc import Iterator
@@ -28,7 +29,7 @@ def run(options: argparse.Namespace, asks: bool = False) -> int:
     if options.inspect and options.no_window:
         raise MienError("--inspect needs a window.")
     if not options.no_window and (problem := _open_window(options)):
-        print(f"{problem}, so running as --bot --no-window.")
+        _say(f"{problem}, so running as --bot --no-window.")
         options.no_window = True
     if options.no_window:
         play = Play(SCENES[options.scene].build(options))
@@ -48,7 +49,7 @@ def run(options: argparse.Namespace, asks: bool = False) -> int:
         finally:
             view.session = None  # it may be one from the lobby
     if options.bot and play.outcome:
-        print(f"{play.outcome} at tick {play.world.tick}")
+        _say(f"{play.outcome} at tick {play.world.tick}")
     return 0
 
 
@@ -83,7 +84,7 @@ def _following(options: argparse.Namespace, play: Play) -> Iterator[None]:
     with ExitStack() as stack:
         if options.host is not None:
             play.session = stack.enter_context(host(world, port=options.host, bind=options.bind))
-            print(f"Join with --join ADDRESS:{play.session.port} {play.session.code}", flush=True)
+            _say(f"Join with --join ADDRESS:{play.session.port} {play.session.code}")
         elif options.join:
             play.session = stack.enter_context(join(world, *options.join))
         if options.record:
@@ -97,11 +98,20 @@ def _run_without_window(play: Play, options: argparse.Namespace) -> int:
         play.limit = GAME_TICKS if is_game else SWARM_TICKS
     with ExitStack() as stack:
         if is_game:  # stops before the last line, since closing a session runs ticks again
-            stack.callback(world.observe(print))
+            stack.callback(world.observe(_say))
         while not play.is_over and not play.outcome:
             play.tick()
     if not is_game:
-        print(", ".join(f"{count} {state}" for state, count in swarm.census(world).items()))
+        _say(", ".join(f"{count} {state}" for state, count in swarm.census(world).items()))
     ending = play.outcome or ("replayed, ending" if options.replay else "stopped")
-    print(f"{ending} at tick {world.tick}")
+    _say(f"{ending} at tick {world.tick}")
     return int(ending == "lost")
+
+
+def _say(line: object) -> None:
+    try:
+        print(line, flush=True)
+    except OSError as error:
+        if error.errno == errno.EINVAL:  # which is how Windows reports a closed pipe
+            raise BrokenPipeError from error
+        raise

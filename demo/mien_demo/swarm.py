@@ -108,6 +108,5 @@ def census(world: World) -> dict[str, int]:
 
 def circle_pointer(world: World) -> None:
     """The bot: it sweeps the mouse around."""
-    turn = world.tick / 70
-    point = WIDTH / 2 + 380 * math.cos(turn), HEIGHT / 2 + 200 * math.sin(turn)
-    world.resource(Input).pointer = point
+    dx, dy = maths.direction(world.tick * 0.8)
+    world.resource(Input).pointer = WIDTH / 2 + 380 * dx, HEIGHT / 2 + 200 * dy

@@ -1,11 +1,12 @@
 """The `mien` command."""
 
 import argparse
+import errno
 import importlib
 import importlib.util
 import sys
 from collections.abc import Sequence
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stdout
 from pathlib import Path
 from types import ModuleType
 from typing import TextIO
@@ -47,8 +48,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _write(stream: TextIO, text: str) -> None:
     """In UTF-8, whatever the system's encoding."""
-    with suppress(BrokenPipeError), open(stream.fileno(), "wb", closefd=False) as output:
-        output.write(text.encode(errors="replace"))
+    try:
+        with open(stream.fileno(), "wb", closefd=False) as output:
+            output.write(text.encode(errors="replace"))
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # a closed pipe; the same on Windows
+            raise
 
 
 def _words(files: list[Path], output: Path | None) -> None:

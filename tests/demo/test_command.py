@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -12,7 +13,7 @@ from PIL import Image
 from mien.testing import assert_replays
 from mien_demo.level import build_level
 
-COMMAND = Path(sys.executable).with_name("mien-demo")
+COMMAND = Path(sysconfig.get_path("scripts"), "mien-demo")
 linux_only = pytest.mark.skipif(
     sys.platform != "linux", reason="other systems always have a display"
 )
@@ -81,3 +82,9 @@ def test_bot_wins_the_stealth_game():
     code, lines = demo("--scene", "stealth", "--bot", "--no-window")
     assert code == 0 and re.fullmatch(r"won at tick \d+", lines[-1])
     assert all(line.startswith("tick ") for line in lines[:-1])  # so nothing was warned of
+
+
+def test_closed_pipe_ends_it_quietly(closed_pipe):
+    command = [COMMAND, "--no-window", "--ticks", "100"]
+    done = subprocess.run(command, stdout=closed_pipe, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (0, b"")

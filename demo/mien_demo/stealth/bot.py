@@ -1,9 +1,8 @@
 """A player with no memory: it looks at the level, and says which actions to hold."""
 
-import math
 from collections.abc import Iterator
 
-from mien import World, scene
+from mien import World, maths, scene
 from mien.behaviours import Sight
 from mien.physics import Body, Space
 from mien.scene import Heading, Input, Position, Say
@@ -38,23 +37,24 @@ def danger(level: World, here: Point, there: Point) -> float:
         for part in (0.3, 0.6, 1.0):
             x, y = here[0] + (there[0] - here[0]) * part, here[1] + (there[1] - here[1]) * part
             eye = at.x + body.moved_x * AHEAD * part, at.y + body.moved_y * AHEAD * part
-            gap, bearing = math.dist((x, y), eye), math.atan2(y - eye[1], x - eye[0])
-            off = abs((math.degrees(bearing) - heading.degrees + 180) % 360 - 180)
+            gap, bearing = maths.distance((x, y), eye), maths.angle(x - eye[0], y - eye[1])
+            off = abs((bearing - heading.degrees + 180) % 360 - 180)
             in_cone = gap < sight.reach + 4 and off < spread
             if gap < 16 or (in_cone and not space.raycast(eye, (x, y))):
                 total += 1 + 20 / (gap + 1)
     return total
 
 
-def stride(space: Space, here: Point, angle: float) -> Point:
-    end = here[0] + AHEAD * math.cos(angle), here[1] + AHEAD * math.sin(angle)
+def stride(space: Space, here: Point, degrees: float) -> Point:
+    dx, dy = maths.direction(degrees)
+    end = here[0] + AHEAD * dx, here[1] + AHEAD * dy
     wall = space.boxcast(here, end, 7)
     return wall.point if wall else end
 
 
-def push(angle: float) -> dict[str, float]:
+def push(degrees: float) -> dict[str, float]:
     """The stick, pushed all the way in a direction."""
-    x, y = math.cos(angle), math.sin(angle)
+    x, y = maths.direction(degrees)
     return {"right": max(x, 0), "left": max(-x, 0), "up": max(y, 0), "down": max(-y, 0)}
 
 
@@ -70,13 +70,13 @@ def choose(level: World) -> dict[str, float]:
     ((hero, _, at),) = level.query(Hero, Position)
     here, space = at.xy, Space.of(level)
     path: list[Point] = next(filter(None, (space.path(here, to, 10) for to in goals(level))), [])
-    x, y = next((point for point in path if math.dist(point, here) > 1), here)
-    onward = math.atan2(y - at.y, x - at.x)
+    x, y = next((point for point in path if maths.distance(point, here) > 1), here)
+    onward = maths.angle(x - at.x, y - at.y)
     if any(level.is_in(guard, chase) for guard in space.in_circle(here, 36, Guard)):
         return push(onward) | tap(level, "smoke")
     if level.is_in(hero, arriving) or not danger(level, here, stride(space, here, onward)):
         return push(onward)
     if level.is_in(hero, hidden) or not danger(level, here, here):
         return {}  # wait for him to pass
-    ways = [onward + turn * math.tau / 8 for turn in (0, 1, -1, 2, -2, 3, -3, 4)]
+    ways = [onward + turn for turn in (0, 45, -45, 90, -90, 135, -135, 180)]
     return push(min(ways, key=lambda way: danger(level, here, stride(space, here, way))))

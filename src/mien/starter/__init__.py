@@ -10,6 +10,8 @@ from mien.errors import MienError
 TEMPLATE = Path(__file__).with_name("new-game")
 #: What is safe as a project's name, as a program's, and in a shell's command.
 _NAME = re.compile(r"[A-Za-z0-9]+([-_][A-Za-z0-9]+)*")
+#: Refused on every system, since a friend on Windows could not unpack the game.
+_DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9]", re.IGNORECASE)
 
 
 def make_game(folder: Path) -> None:
@@ -17,6 +19,11 @@ def make_game(folder: Path) -> None:
         raise MienError(
             f"{folder.name!r} cannot be a game's name. Use a to z, A to Z and digits, "
             "with - or _ between words, as in gem-hunt."
+        )
+    if _DEVICE.fullmatch(folder.name):
+        raise MienError(
+            f"{folder.name!r} cannot be a game's name, since Windows keeps it for a device. "
+            "Choose another."
         )
     source = _source_of_mien()
     try:

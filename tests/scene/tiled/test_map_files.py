@@ -4,13 +4,13 @@ import base64
 import gzip
 import json
 import logging
-import ntpath
 import os
 import struct
 import subprocess
 import sys
 import tracemalloc
 import zlib
+from ntpath import relpath as windows_relpath
 from pathlib import Path
 
 import pytest
@@ -392,7 +392,7 @@ def test_rooms_share_their_makers_quietly_and_an_object_can_be_found_by_name(tmp
 def test_tileset_and_template_on_another_drive_load(tmp_path, monkeypatch):
     def on_two_drives(path, start):
         drives = ("D:/" if Path(it) == art else "C:/" for it in (path, start))
-        return ntpath.relpath(*drives)
+        return windows_relpath(*drives)
 
     (art := tmp_path / "art").mkdir()
     draw_sheet(art / "t.png")
