@@ -4,6 +4,7 @@ import cmath
 import math
 from functools import cache
 from itertools import pairwise
+from operator import attrgetter
 
 import arcade
 import numpy as np
@@ -15,20 +16,21 @@ from mien.behaviours import Sight
 from mien.checks import check_rows
 from mien.physics import Space
 from mien.scene.checks import rgba
-from mien.world import World
+from mien.world import World, internals
 
 #: A cone costs up to 91 raycasts a frame.
 MAX_CONES = 40
 DEGREES_PER_RAY = 4
+_COLOR = attrgetter("color")
 
 
 def draw_cones(
     world: World, camera: arcade.camera.Projector | None, override: tuple[int, ...] = ()
 ) -> None:
     """Draw the cones that have a colour. Given the colour `override`, draw them all in that."""
-    sights = [row for row in world.query(Sight) if row[1].color or override]
-    if not sights:
+    if not (override or any(map(_COLOR, internals(world).column(Sight).values()))):
         return
+    sights = [row for row in world.query(Sight) if row[1].color or override]
     project, space, fog = Projection(camera), Space.of(world), FogLayer.of(world)
     corners = []
     count = 0

@@ -395,7 +395,7 @@ class Sprites:
         if self._is_stale or has_advanced:
             self._compute_quads(tick, blend)
             self._blend, self._is_stale, self._is_written = blend, False, False
-            for entity, sprite in self._proxies.items():
+            for entity, sprite in self._proxies.items() if self._proxies else ():  # slow to start
                 self._update_proxy(entity, sprite)
         self._tick = tick
 
