@@ -8,7 +8,8 @@ import re
 import sys
 from importlib import import_module
 from pathlib import Path
-from textwrap import dedent
+from textwrap import dedent, indent
+from typing import NamedTuple
 
 if sys.platform == "linux":
     os.environ["ARCADE_HEADLESS"] = "1"
@@ -31,7 +32,7 @@ INTERNAL = {
     "Derived": "__init__ writes_to",
     "Effect": "begun",
     "Flee": "goal threat",
-    "FollowCamera": "within_bounds use activate",
+    "FollowCamera": "within_bounds way_to_pixel use activate",
     "Game": "before_match",
     "Grid": "edits revision",
     "Inspector": "has_edited",
@@ -60,11 +61,50 @@ INTERNAL = {
     "Wander": "goal",
     "WorldView": "on_hide_view on_update on_draw",
 }
+#: Classes that a game is handed and never calls, so that their parameters are not shown.
+MADE_BY_MIEN = "Step", "Transition"
+#: The source's own names for types, and what the page has in their place.
+PLAIN_TYPES = {
+    "Art": "dict",
+    "AnySprites": "Sprites | dict",
+    "Bindings": "dict",
+    "Bot": "Callable[[World], Collection[str] | Click | None]",
+    "Build": "Callable[[int], World]",
+    "Callback": "Callable[[Entity, T], object]",
+    "Driver": "Callable[[World], object]",
+    "Font": "str | Path",
+    "Function": "Callable",
+    "Kinds": "Iterable[type]",
+    "Maker": "Callable[[MapObject], Iterable[object]]",
+    "Modules": "Iterable[ModuleType | dict]",
+    "Size": "Body | tuple[float, float] | float | None",
+    "Status": "str",
+    "Until": "Callable | type",
+}
+WIDTH = 88
 HEAD = """# Reference
 
 Every public name. `from mien.prelude import *` gives those of `mien`, `scene`, `physics` and
-`behaviours`. A *frozen* component cannot be changed in place: give the entity another with
-`world.add`. This page is made from the docstrings, by `docs/make_reference.py`.
+`behaviours`, and each example starts from that line. In an example, `>>>` marks what you type, and
+the lines without it are what Python answers.
+
+A *frozen* component cannot be changed in place: give the entity another with `world.add`.
+A component is *live* while its entity has it, and *parked* while its state is not active.
+A *hook* is a state's `on_enter` or `on_exit`. A *`do` function* is one given to a transition's
+`.do(...)`. An *action* is the name of an input, such as `"jump"`.
+
+| In a signature | Means |
+|---|---|
+| `Point` | An `(x, y)` pair |
+| `Path` | A `pathlib.Path` |
+| `Callable[[World], bool]` | A function, here one that takes a `World` and returns a `bool` |
+| `type[T]`, `T` | Any class, and an object of that same class |
+| `Declaration` | What `child` and `fresh` return, to list in a `State` |
+| `Return` | What `history` and `resume` return, to use as a transition's target |
+| `Start` | What `using` returns, to spawn or attach in place of the machine |
+| `*` | The parameters after it must be given by name |
+
+This page is made from the docstrings, by `docs/make_reference.py`.
 """
 
 
@@ -81,7 +121,7 @@ def entry(module, name):
     """Its paragraphs."""
     value = inspect.unwrap(getattr(module, name))
     if inspect.isfunction(value):
-        return [f"`{signature(name, tree_of(value))}`", doc_of(tree_of(value))]
+        return [code(signature(name, tree_of(value))), doc_of(tree_of(value))]
     if inspect.isclass(value):
         return class_entry(name, value)
     if isinstance(value, tuple):
@@ -104,21 +144,41 @@ def class_entry(name, cls):
             (methods if key in methods else fields).pop(key)
         elif key in INTERNAL.get(name, "").split():
             raise SystemExit(f"INTERNAL lists {name}.{key}, which is gone.")
-    call, shown = "", ()
+    call, shown, doc = "", (), doc_of(tree_of(cls))
     if init := methods.pop("__init__", None):
-        call = f"`{signature(name, init)}`"
+        call = code(signature(name, init))
     elif dataclasses.is_dataclass(cls) or hasattr(cls, "_fields"):
-        is_frozen = hasattr(cls, "_fields") or cls.__dataclass_params__.frozen
-        call = f"`{record_signature(name, cls, fields)}`" + ", frozen." * is_frozen
         shown = inspect.signature(cls).parameters
-    rows = [f"- `{key}`: {note}" for key, (_, note) in fields.items() if note]
-    for key, node in methods.items():
-        is_property = any("property" in ast.unparse(it) for it in node.decorator_list)
-        head = key if is_property else signature(key, node)
-        rows.append(f"- `{head}`: {' '.join(doc_of(node, name).split())}")
-    if bare := [f"`{key}`" for key, (_, note) in fields.items() if not note and key not in shown]:
+        call = code(record_signature(name, cls, fields))
+        if hasattr(cls, "_fields") or cls.__dataclass_params__.frozen:
+            doc = f"*Frozen.* {doc}"
+    if name in MADE_BY_MIEN:
+        call, shown = "", ()
+    rows, bare = [], []
+    for key, field in fields.items():
+        head = f"`{key}`" if key in shown else f"`{typed(key, field.type)}`"
+        if field.note:
+            rows.append(f"- {head}: {field.note}")
+        elif key not in shown:
+            bare.append(head)
+    if bare:
         rows.append(f"- Attributes: {', '.join(bare)}.")
-    return [call, doc_of(tree_of(cls)), "\n".join(rows)]
+    rows += [method_row(name, node) for node in methods.values()]
+    return [call, doc, "\n".join(rows).rstrip()]
+
+
+def method_row(owner, node):
+    """A list item, with a signature too long for one line, and any example, beneath it."""
+    if any("property" in ast.unparse(it) for it in node.decorator_list):
+        head = typed(node.name, node.returns)
+    else:
+        head = signature(node.name, node)
+    prose, fence, example = doc_of(node, owner).partition("```")
+    blocks = [fence + example] if example else []
+    if "\n" in head:
+        head, blocks = f"{node.name}(...)", [code(head), *blocks]
+    beneath = "".join(f"\n\n{indent(block, '  ')}" for block in blocks)
+    return f"- `{head}`: {' '.join(prose.split())}{beneath}" + "\n" * bool(blocks)
 
 
 def methods_of(cls):
@@ -131,18 +191,25 @@ def methods_of(cls):
     }
 
 
+class Field(NamedTuple):
+    type: ast.expr | None
+    default: ast.expr | None
+    note: str
+
+
 def fields_of(cls):
-    """Those in its body, and those set on `self`. Each has its default's source, and its note."""
+    """Those in its body, and those set on `self`."""
     source, tree, found = dedent(inspect.getsource(cls)).splitlines(), tree_of(cls), {}
     for node in tree.body:
         if isinstance(node, ast.AnnAssign) and not (key := node.target.id).startswith("_"):
-            found[key] = node.value and ast.unparse(node.value), note_above(source, node.lineno)
+            found[key] = Field(node.annotation, node.value, note_above(source, node.lineno))
     for node in ast.walk(tree):
         if isinstance(node, ast.Assign | ast.AnnAssign) and not dataclasses.is_dataclass(cls):
             targets = getattr(node, "targets", None) or [node.target]
             for key in re.findall(r"self\.([a-z]\w*)", " ".join(map(ast.unparse, targets))):
                 if not hasattr(cls, key):
-                    found.setdefault(key, (None, note_above(source, node.lineno)))
+                    kind = getattr(node, "annotation", None)
+                    found.setdefault(key, Field(kind, None, note_above(source, node.lineno)))
     return found
 
 
@@ -150,25 +217,59 @@ def record_signature(name, cls, fields):
     parts = []
     for key, parameter in inspect.signature(cls).parameters.items():
         if key in fields:
-            default = None if parameter.default is parameter.empty else fields[key][0]
+            default = parameter.default is not parameter.empty and ast.unparse(fields[key].default)
             if parameter.kind is parameter.KEYWORD_ONLY and "*" not in parts:
                 parts.append("*")
             if default and "(" in default.lstrip("("):  # made by a call
                 default = "..." if "factory" in default else repr(parameter.default)
-            parts.append(f"{key}={default}" if default else key)
-    return f"{name}({', '.join(parts)})"
+            elif default and default.isupper():  # a constant, which a reader cannot look up
+                default = repr(parameter.default)
+            parts.append(typed(key, fields[key].type, default))
+    return laid_out(name, parts)
 
 
 def signature(name, function):
-    """With no types but that of its result, since an editor shows those."""
-    for node in ast.walk(function.args):
-        if isinstance(node, ast.arg):
-            node.annotation = None
-    arguments = ast.unparse(function.args)
+    args = function.args
+
+    def part(arg, default=None, stars=""):
+        return typed(stars + arg.arg, arg.annotation, default and ast.unparse(default))
+
+    positional = [*args.posonlyargs, *args.args]
+    defaults = [None] * (len(positional) - len(args.defaults)) + args.defaults
+    parts = list(map(part, positional, defaults))
     if function.col_offset:  # a method
-        arguments = arguments.partition(", ")[2]
-    result = ast.unparse(function.returns).strip("'")
-    return f"{name}({arguments})" + ("" if result == "None" else f" -> {result}")
+        del parts[0]
+    if args.vararg or args.kwonlyargs:
+        parts.append(part(args.vararg, stars="*") if args.vararg else "*")
+    parts += map(part, args.kwonlyargs, args.kw_defaults)
+    if args.kwarg:
+        parts.append(part(args.kwarg, stars="**"))
+    result = plain(function.returns)
+    return laid_out(name, parts, "" if result == "None" else f" -> {result}")
+
+
+def laid_out(name, parts, result=""):
+    """On one line if it fits, and otherwise with a line for each parameter."""
+    if len(line := f"{name}({', '.join(parts)}){result}") <= WIDTH:
+        return line
+    return "\n".join([f"{name}(", *(f"    {part}," for part in parts), f"){result}"])
+
+
+def typed(name, annotation, default=None):
+    return name + (f": {plain(annotation)}" if annotation else "") + f" = {default}" * bool(default)
+
+
+def plain(annotation):
+    text = ast.unparse(annotation)
+    if "Literal" not in text:
+        text = text.replace("'", "")  # the quotes round a class that is defined further on
+    text = re.sub(r"(os\.)?PathLike\[str\]", "Path", text)
+    return re.sub(r"\w+", lambda word: PLAIN_TYPES.get(word[0], word[0]), text)
+
+
+def code(text, language="py"):
+    """Never "python", which marks the blocks that make up a page's program."""
+    return f"```{language}\n{text}\n```"
 
 
 def note_above(source, line):
@@ -182,7 +283,9 @@ def note_above(source, line):
 def doc_of(node, owner=""):
     if not (doc := ast.get_docstring(node)):
         raise SystemExit(f"{owner} {node.name} needs a docstring, or a place in INTERNAL.")
-    return doc
+    prose, prompt, example = doc.partition(">>> ")
+    example = re.sub(r" *# doctest:.*", "", example)
+    return prose + code(prompt + example, "pycon") if example else prose
 
 
 def tree_of(value):

@@ -119,7 +119,7 @@ def test_mistakes_about_finishing_say_the_remedy():
         "Give it a final child",
         "Start from that state",
         "both .on() and .after()",
-        "only a hook or action",
+        "only a hook or a `do` function",
     ]:
         assert remedy in str(caught.value)
     with pytest.raises(MienError, match="is final, so it cannot have children"):

@@ -38,6 +38,17 @@ class Game(WorldView):
     - `screens`: a function that makes other screens from the `Playthrough`.
     - `rewind`, `reloaders`: functions that make the view's from the level, as `Rewind` does.
     - `options`: the view's. `folder` is the `name`, unless it is given.
+
+    >>> from mien.arcade import Game
+    >>> def build(seed: int) -> World:
+    ...     world = World(seed=seed)
+    ...     world.spawn(Position(100, 100), Body(40, 40), Steer(300), Sprite("bug"), Input())
+    ...     return world
+    >>> art = {"bug": ":resources:images/enemies/ladybug.png"}
+    >>> game = Game(build, "Bug Walk", art=art, controls={"left": "a", "right": "d"})
+    >>> game.screens.states(game.screens.resources)
+    ['title']
+    >>> game.run()  # doctest: +SKIP
     """
 
     screens: World

@@ -31,7 +31,15 @@ _ACTION = Rule(lambda action: isinstance(action, str), "the name of one action")
 
 @dataclass(slots=True)
 class Steer:
-    """Walks, no faster on a diagonal. With Gravity, only left and right."""
+    """Walks, no faster on a diagonal. With Gravity, only left and right.
+
+    >>> world = World()
+    >>> hero = world.spawn(Position(0, 0), Body(16, 16), Steer(120), Input())
+    >>> feed({"right"}, world)
+    >>> world.step(60)
+    >>> world.get(hero, Position).x
+    120.0
+    """
 
     __rules__: ClassVar = {"speed": AMOUNT, "actions": _ACTIONS, "acceleration": or_none(AMOUNT)}
 

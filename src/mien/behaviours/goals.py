@@ -56,7 +56,15 @@ class MoveTo(Walker):
 
 @dataclass(slots=True)
 class Patrol(Walker):
-    """Goes from point to point, and round again. With Gravity and no points, to and fro."""
+    """Goes from point to point, and round again. With Gravity and no points, to and fro.
+
+    >>> world = World()
+    >>> guard = world.spawn(Position(0, 0), Body(16, 16), Patrol(60, points=[(60, 0), (60, 90)]))
+    >>> world.step(90)  # a second to the first point, and half a second more
+    >>> at = world.get(guard, Position)
+    >>> round(at.x), round(at.y)
+    (60, 30)
+    """
 
     __rules__: ClassVar = {"points": _ROUTE, "speed": AMOUNT, "next": COUNT}
 
@@ -69,7 +77,16 @@ class Patrol(Walker):
 
 @dataclass(slots=True)
 class Chase(Walker):
-    """Goes to where the Target was last seen."""
+    """Goes to where the Target was last seen.
+
+    >>> class Player: ...
+    >>> world = World()
+    >>> dog = world.spawn(Position(0, 0), Body(16, 16), Sight(200, Player), Target(), Chase(100))
+    >>> thief = world.spawn(Position(150, 0), Player())
+    >>> world.step(60)
+    >>> round(world.get(dog, Position).x)
+    100
+    """
 
     speed: float
 

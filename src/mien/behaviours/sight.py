@@ -16,6 +16,14 @@ class Sight:
     """Finds the nearest entity with a `senses` component that is in reach and not behind a wall.
 
     `angle` is the whole width of its cone, round the entity's Heading or Facing.
+
+    >>> class Player: ...
+    >>> world = World()
+    >>> guard = world.spawn(Position(0, 0), Sight(200, Player), Target())
+    >>> thief = world.spawn(Position(150, 0), Player())
+    >>> world.step()
+    >>> world.get(guard, Target).entity == thief
+    True
     """
 
     __rules__: ClassVar = {"reach": AMOUNT, "senses": CLASS, "angle": AMOUNT}

@@ -55,6 +55,13 @@ def child(name: str, component: object) -> Declaration:
     """Declare a component that lives on the child entity called `name`.
 
     In `Machine.using`, `child(name, entity)` binds the name to an existing entity instead.
+
+    >>> armed = State("armed", child("sword", Sprite("sword")))
+    >>> knight = Machine("knight", states=[armed])
+    >>> world = World(machines=[knight])
+    >>> hero = world.spawn(Position(), Sprite("knight"), knight)
+    >>> world.get(world.child(hero, "sword"), Sprite).image
+    'sword'
     """
     if not isinstance(name, str) or not name:
         raise MienError(f'child() needs a name first, as in child("eyes", Cone()), not {name!r}.')

@@ -1,4 +1,4 @@
-"""What mien itself hands to a game's hooks and actions."""
+"""What mien itself hands to a game's hooks and `do` functions."""
 
 from dataclasses import dataclass
 from typing import NamedTuple

@@ -18,6 +18,15 @@ class Machine(Immutable):
     """States and the transitions between them, checked when built and shared by its entities.
 
     It starts in `initial`, which may be nested, or else in the first of `states`.
+
+    >>> red, green = State("red"), State("green")
+    >>> changes = [red.to(green).after(2), green.to(red).after(3)]
+    >>> lights = Machine("lights", states=[red, green], transitions=changes)
+    >>> world = World(machines=[lights])
+    >>> crossing = world.spawn(lights)
+    >>> world.step(120)
+    >>> world.states(crossing)
+    ['green']
     """
 
     name: str
@@ -61,6 +70,12 @@ class Machine(Immutable):
 
         Each component replaces the template of its type; `child(name, component)` says which,
         if several children have one. `child(name, entity)` binds a child to an existing entity.
+
+        >>> guard = Machine("guard", states=[State("patrol", Patrol(speed=60))])
+        >>> world = World(machines=[guard])
+        >>> runner = world.spawn(Position(), Body(16, 16), guard.using(Patrol(speed=200)))
+        >>> world.get(runner, Patrol).speed
+        200
         """
         values: dict[int, bytes] = {}
         own: dict[int, object] = {}

@@ -42,6 +42,16 @@ class State(Immutable):
 
     Entering a `final` state finishes its parent, or at the top level, detaches the machine. With
     `remember=True`, `World.change_state` can go back to its `history()` or `resume()`.
+
+    >>> calm, angry = State("calm"), State("angry", Tint(255, 0, 0))
+    >>> mood = Machine("mood", states=[calm, angry])
+    >>> world = World(machines=[mood])
+    >>> bull = world.spawn(mood)
+    >>> world.has(bull, Tint)
+    False
+    >>> world.change_state(bull, angry)
+    >>> world.has(bull, Tint)
+    True
     """
 
     name: str
@@ -97,7 +107,12 @@ class State(Immutable):
         return f"State({self.name!r})"
 
     def to(self, *targets: State | Return) -> Transition:
-        """A transition from this state. Several targets go in different parallel regions."""
+        """A transition from this state. Several targets go in different parallel regions.
+
+        >>> shut, ajar = State("shut"), State("ajar")
+        >>> shut.to(ajar).on(Entered).route
+        'shut -> ajar'
+        """
         return Transition(self, _targets(self.name, targets))
 
     def on(self, event: type | UnionType) -> Transition:
@@ -162,7 +177,17 @@ class Transition:
     buffers: bool = False
 
     def on(self, event: type | UnionType) -> Transition:
-        """Fire when the entity is sent an instance of `event`."""
+        """Fire when the entity is sent an instance of `event`.
+
+        >>> class Knock: ...
+        >>> shut, ajar = State("shut"), State("ajar")
+        >>> door = Machine("door", states=[shut, ajar], transitions=[shut.to(ajar).on(Knock)])
+        >>> world = World(machines=[door])
+        >>> entity = world.spawn(door)
+        >>> world.send(entity, Knock())
+        >>> world.states(entity)
+        ['ajar']
+        """
         if not isinstance(event, type | UnionType):
             raise MienError(
                 f"{self}: .on() needs a class, such as {type(event).__name__}, not {event!r}. "
@@ -171,11 +196,31 @@ class Transition:
         return self._once("on", event=event)
 
     def when(self, condition: Callable[..., object], *more: Callable[..., object]) -> Transition:
-        """Fire when `condition` is true; with `.on`, only if it is. Several must all be true."""
+        """Fire when `condition` is true; with `.on`, only if it is. Several must all be true.
+
+        >>> def is_low(at: Position) -> bool:
+        ...     return at.y < 0
+        >>> dry, wet = State("dry"), State("wet")
+        >>> diver = Machine("diver", states=[dry, wet], transitions=[dry.to(wet).when(is_low)])
+        >>> world = World(machines=[diver])
+        >>> high, low = world.spawn(Position(0, 5), diver), world.spawn(Position(0, -5), diver)
+        >>> world.step()
+        >>> world.states(high), world.states(low)
+        (['dry'], ['wet'])
+        """
         return replace(self, conditions=(*self.conditions, condition, *more))
 
     def after(self, seconds: float | Callable[..., float]) -> Transition:
-        """Fire after this long in the state; with `.on` or `.when`, not before then."""
+        """Fire after this long in the state; with `.on` or `.when`, not before then.
+
+        >>> lit, out = State("lit"), State("out")
+        >>> match = Machine("match", states=[lit, out], transitions=[lit.to(out).after(0.5)])
+        >>> world = World(machines=[match])
+        >>> entity = world.spawn(match)
+        >>> world.step(30)
+        >>> world.states(entity)
+        ['out']
+        """
         delay = seconds if callable(seconds) else check_seconds(seconds, f"{self}: .after()")
         return self._once("after", delay=delay)
 
@@ -188,7 +233,18 @@ class Transition:
         return self._once("every", period=check_seconds(seconds, f"{self}: .every()"))
 
     def do(self, action: Function, *more: Function) -> Transition:
-        """Run `action` between the swap and the enter hooks. Several run in order."""
+        """Run `action` between the swap and the enter hooks. Several run in order.
+
+        >>> def win(world: World) -> None:
+        ...     world.spawn(GameOver("You won!"))
+        >>> hiding, safe = State("hiding"), State("safe")
+        >>> escape = hiding.to(safe).after(1).do(win)
+        >>> quest = Machine("quest", states=[hiding, safe], transitions=[escape])
+        >>> world = World(resources=[quest])
+        >>> world.step(60)
+        >>> [over.text for _, over in world.query(GameOver)]
+        ['You won!']
+        """
         return replace(self, actions=(*self.actions, action, *more))
 
     def reenter(self) -> Transition:

@@ -173,7 +173,10 @@ def _edge_problems(edge: Edge, chart: Chart) -> Iterator[str]:
     yield from _ending_problems(edge)
     for function in (*edge.conditions, edge.delay):
         if isinstance(function, Signature) and any(Change in p.types for p in function.parameters):
-            yield f"{edge.transition}: only a hook or action gets the Change, not {function.name}."
+            yield (
+                f"{edge.transition}: only a hook or a `do` function gets the Change, "
+                f"not {function.name}."
+            )
     for outer, inner in permutations(edge.targets, 2):
         if outer.returns and outer.node.contains(inner.node):
             yield (
@@ -198,9 +201,9 @@ def _edge_problems(edge: Edge, chart: Chart) -> Iterator[str]:
                 holders = [n for slot in chart.declared.get((None, cls), ()) for n in slot.nodes]
                 if _parks_all(edge, holders, chart):
                     yield (
-                        f"{edge.transition}: the action {action.name} asks for {cls.__name__}, "
-                        "which this transition parks before actions run. Use an exit hook, or "
-                        "declare the same object in the target too."
+                        f"{edge.transition}: the `do` function {action.name} asks for "
+                        f"{cls.__name__}, which this transition parks before `do` functions run. "
+                        "Use an exit hook, or declare the same object in the target too."
                     )
 
 

@@ -10,7 +10,14 @@ from mien.errors import brief
 
 @dataclass(slots=True)
 class Body:
-    """A box that moves, and slides along what stops it. Bodies pass through each other."""
+    """A box that moves, and slides along what stops it. Bodies pass through each other.
+
+    >>> world = World(resources=[Grid(["...", "...", "###"], size=32)])
+    >>> hero = world.spawn(Position(48, 80), Body(16, 16), Gravity())
+    >>> world.step(60)
+    >>> world.get(hero, Body).on_floor, world.get(hero, Position).y
+    (True, 40.0)
+    """
 
     __rules__: ClassVar = {
         "width": SIZE,
@@ -92,6 +99,13 @@ class Solid:
 
     Nothing stops it, unless it has Gravity, which makes it a crate.
     With `one_way`, it is only something to land on.
+
+    >>> world = World()
+    >>> door = world.spawn(Position(100, 0), Body(20, 80), Solid())
+    >>> ball = world.spawn(Position(0, 0), Body(20, 20, vx=300))
+    >>> world.step(60)
+    >>> world.get(ball, Position).x
+    80.0
     """
 
     one_way: bool = False
@@ -102,6 +116,15 @@ class Area:
     """A box that notices the others that have a component of the class `senses`.
 
     With `senses=None`, it is only a shape for other areas to notice, as a hurtbox is.
+
+    >>> armed, sprung = State("armed", Area(32, 32)), State("sprung")
+    >>> trap = Machine("trap", states=[armed, sprung], transitions=[armed.to(sprung).on(Entered)])
+    >>> world = World(machines=[trap])
+    >>> snare = world.spawn(Position(100, 0), trap)
+    >>> mouse = world.spawn(Position(0, 0), Body(8, 8, vx=100))
+    >>> world.step(60)
+    >>> world.states(snare)
+    ['sprung']
     """
 
     __rules__: ClassVar = {"width": SIZE, "height": SIZE, "senses": or_none(CLASS), "offset": POINT}

@@ -126,6 +126,11 @@ def save(world: World, path: FilePath, note: str = "") -> None:
     """Write the world to a file. A crash or a full disk leaves the previous file whole.
 
     `note` is any text for `read_note`, such as what a menu should say of this save.
+
+    >>> world = World()
+    >>> save(world, "slot1.json", note="The cellar")
+    >>> read_note("slot1.json")
+    'The cellar'
     """
     if not isinstance(note, str) or not is_text(note):
         raise MienError(f"A save's note is text, not {note!r:.60}.")
@@ -136,7 +141,16 @@ def save(world: World, path: FilePath, note: str = "") -> None:
 
 
 def load(world: World, path: FilePath) -> None:
-    """Replace the world's contents with a saved file."""
+    """Replace the world's contents with a saved file.
+
+    >>> world = World()
+    >>> hero = world.spawn(Position(10, 20))
+    >>> save(world, "slot1.json")
+    >>> world.despawn(hero)
+    >>> load(world, "slot1.json")
+    >>> world.get(hero, Position).xy
+    (10, 20)
+    """
     require_idle(world, "load")
     with _reading(path) as data:
         loads(world, data)

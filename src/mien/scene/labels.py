@@ -25,7 +25,16 @@ _LABEL_RULES = {"color": COLOR, "offset": POINT, "background": or_none(COLOR)}
 
 @dataclass(slots=True)
 class Text:
-    """A label at the entity's Position, or its owner's. With neither, it is in mid-window."""
+    """A label at the entity's Position, or its owner's. With neither, it is in mid-window.
+
+    >>> from dataclasses import dataclass
+    >>> @dataclass
+    ... class Purse:
+    ...     coins: int
+    >>> world = World(resources=[Purse(3)])
+    >>> score = world.spawn(Text("{coins} coins", shows=Purse, window="top left"))
+    >>> world.resource(Purse).coins += 1  # a view now draws "4 coins"
+    """
 
     __files__ = ("font",)
     __rules__: ClassVar = {**_LABEL_RULES, "size": AMOUNT, "width": or_none(at_least(1))}

@@ -77,7 +77,18 @@ def _joined(listed: Sequence[Any], more: Iterable[Any] | str) -> list[Button | F
 
 @dataclass(slots=True, init=False)
 class Menu(_Listed):
-    """A column of buttons, which the mouse, the arrows, Enter and a gamepad work."""
+    """A column of buttons, which the mouse, the arrows, Enter and a gamepad work.
+
+    >>> title = State("title", Menu(Button("Play", "play"), title="Gem Hunt"))
+    >>> playing = State("playing")
+    >>> start = title.to(playing).when(pressed("play"))
+    >>> screens = Machine("screens", states=[title, playing], transitions=[start])
+    >>> world = World(resources=[screens, Input()])
+    >>> choose(world, "Play")  # as a click does
+    >>> world.step()
+    >>> world.states(world.resources)
+    ['playing']
+    """
 
     #: A name stands for the rows in that field or property of the component that it `shows`.
     buttons: list[Button | Field | str]
@@ -124,6 +135,15 @@ class Say(_Listed):
     """A dialogue box at the bottom of the window, with its answers.
 
     With no buttons, going on sends `Next()`. A long text goes on to more pages.
+
+    >>> hello, quiet = State("hello", Say("Fine day!", speaker="Miller")), State("quiet")
+    >>> talk = Machine("talk", states=[hello, quiet], transitions=[hello.to(quiet).on(Next)])
+    >>> world = World(machines=[talk])
+    >>> miller = world.spawn(talk)
+    >>> choose(world)  # as Enter does
+    >>> world.step()
+    >>> world.states(miller)
+    ['quiet']
     """
 
     __files__ = ("portrait",)

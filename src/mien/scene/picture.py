@@ -30,7 +30,13 @@ _EXTENT = Rule(lambda value: is_point(value) and min(value) >= 0, "two numbers, 
 
 @dataclass(slots=True)
 class Position:
-    """Where an entity is. It glides between ticks; to jump, `world.add` a new Position."""
+    """Where an entity is. It glides between ticks; to jump, `world.add` a new Position.
+
+    >>> at = Position(100, 50)
+    >>> at.y += 10  # up
+    >>> at.xy
+    (100, 60)
+    """
 
     __rules__: ClassVar = {"x": NUMBER, "y": NUMBER}
 
@@ -77,7 +83,14 @@ class Heading:
 
 @dataclass(frozen=True, slots=True)
 class Sprite:
-    """Draws an entity at its Position, or its owner's. `image` is a file, or a name in `art`."""
+    """Draws an entity at its Position, or its owner's. `image` is a file, or a name in `art`.
+
+    >>> world = World()
+    >>> hero = world.spawn(Position(100, 50), Sprite("hero.png", layer=1))
+    >>> grass = world.spawn(Position(100, 50), Sprite("grass.png"))
+    >>> topmost(world, [hero, grass]) == hero
+    True
+    """
 
     __files__ = ("image",)
 

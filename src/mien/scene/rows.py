@@ -34,6 +34,12 @@ class Button:
     """A row to press. An `action` that is text is pressed for one tick, with no key bound to it.
 
     Any other is an event, which is sent to the menu's entity.
+
+    >>> world = World(resources=[Menu(Button("Fire!", "fire")), Input()])
+    >>> choose(world, "Fire!")  # as a click does
+    >>> world.step()
+    >>> "fire" in world.resource(Input).pressed
+    True
     """
 
     __files__ = ("icon",)

@@ -29,6 +29,12 @@ class Tween(Effect):
     """Eases one field of a component `to` a value, or `by` an amount.
 
     The component is the entity's own, or else an owner's. The field is a number or a tuple of them.
+
+    >>> world = World()
+    >>> lift = world.spawn(Position(0, 0), Tween(Position, "y", to=100, seconds=1))
+    >>> world.step(30)
+    >>> world.get(lift, Position).y
+    50.0
     """
 
     __rules__: ClassVar = {"seconds": AMOUNT}
@@ -79,7 +85,14 @@ class Tween(Effect):
 
 @dataclass(slots=True)
 class Lifetime(Effect):
-    """Despawns its entity after this many seconds."""
+    """Despawns its entity after this many seconds.
+
+    >>> world = World()
+    >>> spark = world.spawn(Position(0, 0), Lifetime(0.5))
+    >>> world.step(30)
+    >>> world.exists(spark)
+    False
+    """
 
     __rules__: ClassVar = {"seconds": AMOUNT}
 

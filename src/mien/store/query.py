@@ -18,6 +18,15 @@ class Query(Generic[*Ts]):
 
     `Query[Position, Walk | None]` also has entities with no `Walk`, which is then None.
     `Annotated[Query[Position], Without(Stunned)]` leaves out those that have `Stunned`.
+
+    >>> def blow(leaves: Query[Position]) -> None:
+    ...     for _, at in leaves:
+    ...         at.x += 2
+    >>> world = World(systems=[blow])
+    >>> leaf = world.spawn(Position(0, 0))
+    >>> world.step(10)
+    >>> world.get(leaf, Position).x
+    20
     """
 
     __slots__ = ("_chunks",)

@@ -22,6 +22,12 @@ class Grid:
 
     `#` is solid, `.` empty, `-` a one-way platform, `/` and `\\` slopes, and `H` a ladder. Outside
     is empty, but no path goes there. `tiles.grid(...)` makes one from a Tiled map.
+
+    >>> walls = Grid(["#..", "###"], size=32)
+    >>> walls.cell((40, 40))
+    (1, 1)
+    >>> walls.get(0, 1), walls.get(1, 1)
+    ('#', '.')
     """
 
     rows: Sequence[str] = field(repr=False)

@@ -60,6 +60,11 @@ def assert_states_survive(
     """Every state of the entity's machines parks and restores its data, as the systems leave it.
 
     Each state is forced and run for up to `ticks`. The world is put back after each.
+
+    >>> from mien.testing import assert_states_survive
+    >>> guard = Machine("guard", states=[State("stroll", Wander(60, radius=100)), State("rest")])
+    >>> world = World(machines=[guard])
+    >>> assert_states_survive(world, world.spawn(Position(), Body(16, 16), guard))
     """
     __tracebackhide__ = True
     inner = internals(world)

@@ -48,6 +48,16 @@ def assert_survives_play(
     player 1 to hold, or a `Click`. It leads for a while, and then takes turns with chance.
     `pointer` is a width and height in which to move the mouse, and each press is then a click too.
     It may call `choose` too. Chance also presses the rows of any `Menu` or `Say`.
+
+    >>> from mien.testing import assert_survives_play
+    >>> def build() -> World:
+    ...     world = World(resources=[Grid(["#...#"], size=32)])
+    ...     world.spawn(Position(80, 16), Body(16, 16), Steer(300), Input())
+    ...     return world
+    >>> def is_indoors(world: World) -> bool:
+    ...     return all(32 < at.x < 128 for _, at in world.query(Position))
+    >>> assert_survives_play(build, ["left", "right"], ticks=60, invariant=is_indoors)
+    []
     """
     __tracebackhide__ = True
     names = [actions] if isinstance(actions, str) else list(actions)

@@ -21,7 +21,13 @@ def feed(
     drags: Collection[tuple[str, Point, Point]] = (),
     pointer: Point | None = None,
 ) -> None:
-    """Set a player's actions for these worlds' next tick, as a test or a bot does."""
+    """Set a player's actions for these worlds' next tick, as a test or a bot does.
+
+    >>> world = World(resources=[Input()])
+    >>> feed({"jump"}, world)
+    >>> "jump" in world.resource(Input).pressed
+    True
+    """
     for world in worlds:
         for keys in inputs_of(world, player):
             keys.feed(held, pressed, clicks=clicks, drags=drags, pointer=pointer)

@@ -41,6 +41,11 @@ class World:
     `resources` are world-wide components and machines; a class there names a resource that is
     absent for now. `types` adds classes, modules or `{"name": cls}` to what a save may hold.
     `adopt` takes over the current esper world, with what is in it.
+
+    >>> world = World(resources=[Camera(height=720)])
+    >>> world.step(60)
+    >>> world.tick, world.resource(Camera).height
+    (60, 720)
     """
 
     def __init__(
@@ -117,7 +122,14 @@ class World:
         return bool(self._engine.match and self._engine.match.is_resimulating)
 
     def step(self, ticks: int = 1) -> None:
-        """Run the systems, advance the clock and change states, this many times."""
+        """Run the systems, advance the clock and change states, this many times.
+
+        >>> world = World()
+        >>> ball = world.spawn(Position(0, 0), Body(8, 8, vx=120))
+        >>> world.step(30)  # half a second
+        >>> world.get(ball, Position).x
+        60.0
+        """
         if type(ticks) is not int or ticks < 0:
             raise MienError(f"step() takes a whole number of ticks, not {brief(ticks)}.")
         self._engine.require_idle("step a world")
@@ -129,14 +141,28 @@ class World:
         self._engine.store.visit(tick.step, self._engine, ticks)
 
     def spawn(self, *parts: object) -> Entity:
-        """Make an entity from components and machines. Several machines act as regions."""
+        """Make an entity from components and machines. Several machines act as regions.
+
+        >>> world = World()
+        >>> coin = world.spawn(Position(40, 80), Sprite("coin"))
+        >>> world.has(coin, Sprite)
+        True
+        """
         self._engine.require_free("spawn")
         command = spawning.prepare(self._engine, parts)
         self._engine.submit(command)
         return command.entity
 
     def despawn(self, entity: Entity) -> None:
-        """Run an entity's exit hooks, and remove it with all that it owns."""
+        """Run an entity's exit hooks, and remove it with all that it owns.
+
+        >>> world = World()
+        >>> ship = world.spawn(Position(0, 0))
+        >>> flame = world.spawn(Owner(ship))
+        >>> world.despawn(ship)
+        >>> world.exists(ship), world.exists(flame)
+        (False, False)
+        """
         check_entity(entity)
         engine, entity = self._engine, self._engine.resolve(entity)
         engine.require_free("despawn")
@@ -150,7 +176,14 @@ class World:
         return (engine.alive(entity) and not is_going) or entity == RESOURCES
 
     def add(self, entity: Entity, component: object) -> None:
-        """Give an entity a component, or replace the live one of that type."""
+        """Give an entity a component, or replace the live one of that type.
+
+        >>> world = World()
+        >>> hero = world.spawn(Position(0, 0))
+        >>> world.add(hero, Position(300, 50))
+        >>> world.get(hero, Position).xy
+        (300, 50)
+        """
         engine = self._engine
         engine.require_free("add a component")
         spawning.check_plain(component, "add()")
@@ -176,7 +209,14 @@ class World:
         engine.submit(commands.Remove(entity, kind, had))
 
     def get(self, entity: Entity, kind: type[T]) -> T:
-        """An entity's live component."""
+        """An entity's live component.
+
+        >>> world = World()
+        >>> hero = world.spawn(Position(10, 20))
+        >>> world.get(hero, Position).x += 5
+        >>> world.get(hero, Position)
+        Position(x=15, y=20)
+        """
         engine = self._engine
         if isinstance(kind, type) and kind in (held := engine.store.living(entity)):
             component: T = held[kind]
@@ -243,7 +283,13 @@ class World:
     @overload
     def query(self, *kinds: Any, without: Kinds = ()) -> list[tuple[Any, ...]]: ...
     def query(self, *kinds: Any, without: Kinds = ()) -> list[Any]:
-        """A list of `(entity, *components)` in ascending id. `T | None` makes one optional."""
+        """A list of `(entity, *components)` in ascending id. `T | None` makes one optional.
+
+        >>> world = World()
+        >>> coin, tree = world.spawn(Position(1, 2), Sprite("coin")), world.spawn(Position(3, 4))
+        >>> [(at.xy, sprite.image) for _, at, sprite in world.query(Position, Sprite)]
+        [((1, 2), 'coin')]
+        """
         signature = QuerySignature.of(kinds, without)
         self._engine.sync()
         rows: list[Any] = []
@@ -252,7 +298,17 @@ class World:
         return rows
 
     def send(self, entity: Entity, event: object) -> None:
-        """Offer an event to an entity's machines. It is dropped if no transition wants it."""
+        """Offer an event to an entity's machines. It is dropped if no transition wants it.
+
+        >>> class Hit: ...
+        >>> whole, broken = State("whole"), State("broken")
+        >>> vase = Machine("vase", states=[whole, broken], transitions=[whole.to(broken).on(Hit)])
+        >>> world = World(machines=[vase])
+        >>> entity = world.spawn(vase)
+        >>> world.send(entity, Hit())
+        >>> world.states(entity)
+        ['broken']
+        """
         if isinstance(event, _NO_EVENTS) or type(entity) is not int:
             _check_event(entity, event)
         self._engine.submit(commands.Send(entity, event))

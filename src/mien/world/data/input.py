@@ -92,6 +92,12 @@ class Input:
     """One player's named actions in this tick. A view, a bot or a test feeds it.
 
     It is a resource, or else it is on an entity, which then reads it in place of the resource.
+
+    >>> keys = Input()
+    >>> keys.feed({"left", "jump"})
+    >>> keys.feed({"left"})
+    >>> "left" in keys.held, "jump" in keys.released, keys.axis("left", "right")
+    (True, True, -1)
     """
 
     held: frozenset[str] = frozenset()
@@ -279,7 +285,16 @@ def check_player(player: object) -> None:
 
 
 def pressed(action: str) -> Callable[[Input], bool]:
-    """A condition that is true at the tick when an action is pressed."""
+    """A condition that is true at the tick when an action is pressed.
+
+    >>> off, on = State("off"), State("on")
+    >>> lamp = Machine("lamp", states=[off, on], transitions=[off.to(on).when(pressed("use"))])
+    >>> world = World(resources=[lamp, Input()])
+    >>> feed({"use"}, world)
+    >>> world.step()
+    >>> world.states(world.resources)
+    ['on']
+    """
 
     def condition(keys: Input) -> bool:
         return action in keys.pressed

@@ -10,12 +10,30 @@ class Pause:
     """While any is live, the world's time stands still.
 
     Only the machine whose state holds it goes on, and the systems that have a `Pause` parameter.
+
+    >>> world = World()
+    >>> pause = world.spawn(Pause())
+    >>> world.step(10)
+    >>> world.tick
+    0
+    >>> world.despawn(pause)
+    >>> world.step(10)
+    >>> world.tick
+    10
     """
 
 
 @dataclass(frozen=True, slots=True)
 class GameOver:
-    """The level is won or lost. Its time stands still, and a `Game` shows the text."""
+    """The level is won or lost. Its time stands still, and a `Game` shows the text.
+
+    >>> world = World()
+    >>> world.step(10)
+    >>> world.add(world.resources, GameOver("Caught!"))
+    >>> world.step(10)
+    >>> world.tick
+    10
+    """
 
     text: str
 

@@ -223,7 +223,7 @@ class WorldData:
         if self.match and not self.match.is_stepping:
             raise MienError(
                 f"Cannot {doing} during a match, since the other players would not have it. "
-                "Make it an action, and let a system or a transition do the work."
+                "Have the player press an action, and let a system or a transition do the work."
             )
 
     def require_intact(self, doing: str) -> None:
