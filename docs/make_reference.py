@@ -41,11 +41,11 @@ INTERNAL = {
     "Listener": " ".join(name for name in vars(Listener) if name[0] != "_"),
     "Machine": "definition chart",
     "MapLayer": "blocks tile_objects picture repeats is_in is_called",
-    "HasRows": "heading rows choice action_for",
+    "HasRows": "heading way_back rows choice action_for",
     "_Listed": "check",
     "Field": "takes",
     "Session": "undo_guesses redo_guesses",
-    "Playthrough": "__init__",
+    "Playthrough": "__init__ rewind",
     "Input": "tap let_go choices has_tapped tapped",
     "MoveTo": "given_within",
     "Query": "__init__",
@@ -72,9 +72,12 @@ PLAIN_TYPES = {
     "Build": "Callable[[int], World]",
     "Callback": "Callable[[Entity, T], object]",
     "Driver": "Callable[[World], object]",
+    "F": "Callable",
+    "FilePath": "str | Path",
     "Font": "str | Path",
     "Function": "Callable",
     "Kinds": "Iterable[type]",
+    "Map": "TiledMap",
     "Maker": "Callable[[MapObject], Iterable[object]]",
     "Modules": "Iterable[ModuleType | dict]",
     "Size": "Body | tuple[float, float] | float | None",
@@ -99,6 +102,7 @@ A *hook* is a state's `on_enter` or `on_exit`. A *`do` function* is one given to
 | `Path` | A `pathlib.Path` |
 | `Callable[[World], bool]` | A function, here one that takes a `World` and returns a `bool` |
 | `type[T]`, `T` | Any class, and an object of that same class |
+| `type \\| UnionType` | A class, or several written as `Hit \\| Burn` |
 | `Declaration` | What `child` and `fresh` return, to list in a `State` |
 | `Return` | What `history` and `resume` return, to use as a transition's target |
 | `Start` | What `using` returns, to spawn or attach in place of the machine |
@@ -121,7 +125,7 @@ def entry(module, name):
     """Its paragraphs."""
     value = inspect.unwrap(getattr(module, name))
     if inspect.isfunction(value):
-        return [code(signature(name, tree_of(value))), doc_of(tree_of(value))]
+        return [code(signature(name, tree_of(value), value)), doc_of(tree_of(value))]
     if inspect.isclass(value):
         return class_entry(name, value)
     if isinstance(value, tuple):
@@ -146,7 +150,7 @@ def class_entry(name, cls):
             raise SystemExit(f"INTERNAL lists {name}.{key}, which is gone.")
     call, shown, doc = "", (), doc_of(tree_of(cls))
     if init := methods.pop("__init__", None):
-        call = code(signature(name, init))
+        call = code(signature(name, init, cls.__init__))
     elif dataclasses.is_dataclass(cls) or hasattr(cls, "_fields"):
         shown = inspect.signature(cls).parameters
         call = code(record_signature(name, cls, fields))
@@ -159,21 +163,21 @@ def class_entry(name, cls):
         head = f"`{key}`" if key in shown else f"`{typed(key, field.type)}`"
         if field.note:
             rows.append(f"- {head}: {field.note}")
-        elif key not in shown:
+        else:
             bare.append(head)
     if bare:
         rows.append(f"- Attributes: {', '.join(bare)}.")
-    rows += [method_row(name, node) for node in methods.values()]
+    rows += [method_row(cls, node) for node in methods.values()]
     return [call, doc, "\n".join(rows).rstrip()]
 
 
-def method_row(owner, node):
+def method_row(cls, node):
     """A list item, with a signature too long for one line, and any example, beneath it."""
     if any("property" in ast.unparse(it) for it in node.decorator_list):
         head = typed(node.name, node.returns)
     else:
-        head = signature(node.name, node)
-    prose, fence, example = doc_of(node, owner).partition("```")
+        head = signature(node.name, node, getattr(cls, node.name))
+    prose, fence, example = doc_of(node, cls.__name__).partition("~~~")
     blocks = [fence + example] if example else []
     if "\n" in head:
         head, blocks = f"{node.name}(...)", [code(head), *blocks]
@@ -217,35 +221,42 @@ def record_signature(name, cls, fields):
     parts = []
     for key, parameter in inspect.signature(cls).parameters.items():
         if key in fields:
-            default = parameter.default is not parameter.empty and ast.unparse(fields[key].default)
             if parameter.kind is parameter.KEYWORD_ONLY and "*" not in parts:
                 parts.append("*")
-            if default and "(" in default.lstrip("("):  # made by a call
-                default = "..." if "factory" in default else repr(parameter.default)
-            elif default and default.isupper():  # a constant, which a reader cannot look up
-                default = repr(parameter.default)
+            is_optional = parameter.default is not parameter.empty
+            default = default_of(parameter, fields[key].default) if is_optional else None
             parts.append(typed(key, fields[key].type, default))
     return laid_out(name, parts)
 
 
-def signature(name, function):
-    args = function.args
+def signature(name, node, function):
+    args, parameters = node.args, inspect.signature(function).parameters
 
     def part(arg, default=None, stars=""):
-        return typed(stars + arg.arg, arg.annotation, default and ast.unparse(default))
+        default = default and default_of(parameters[arg.arg], default)
+        return typed(stars + arg.arg, arg.annotation, default)
 
     positional = [*args.posonlyargs, *args.args]
     defaults = [None] * (len(positional) - len(args.defaults)) + args.defaults
     parts = list(map(part, positional, defaults))
-    if function.col_offset:  # a method
+    if node.col_offset:  # a method
         del parts[0]
     if args.vararg or args.kwonlyargs:
         parts.append(part(args.vararg, stars="*") if args.vararg else "*")
     parts += map(part, args.kwonlyargs, args.kw_defaults)
     if args.kwarg:
         parts.append(part(args.kwarg, stars="**"))
-    result = plain(function.returns)
+    result = plain(node.returns)
     return laid_out(name, parts, "" if result == "None" else f" -> {result}")
+
+
+def default_of(parameter, node):
+    """As the source has it, unless that is a call or a constant, which a reader cannot look up."""
+    source = ast.unparse(node)
+    if "factory" in source:
+        return "..."
+    is_constant = isinstance(node, ast.Name) and source.isupper()
+    return repr(parameter.default) if is_constant or isinstance(node, ast.Call) else source
 
 
 def laid_out(name, parts, result=""):
@@ -268,8 +279,8 @@ def plain(annotation):
 
 
 def code(text, language="py"):
-    """Never "python", which marks the blocks that make up a page's program."""
-    return f"```{language}\n{text}\n```"
+    """Fenced with tildes, since the tests read backticks as a page's program, and its names."""
+    return f"~~~{language}\n{text}\n~~~"
 
 
 def note_above(source, line):

@@ -27,7 +27,7 @@ def length(dx: float, dy: float) -> float:
 
 
 def distance(a: Sequence[float], b: Sequence[float]) -> float:
-    """Between two points, as `math.dist`."""
+    """The distance between two points, as `math.dist`."""
     dx, dy = b[0] - a[0], b[1] - a[1]
     return sqrt(dx * dx + dy * dy)
 
@@ -44,7 +44,7 @@ def direction(degrees: float) -> tuple[float, float]:
 
 
 def angle(dx: float, dy: float) -> float:
-    """The degrees, from -180 to 180, in which a step goes. It undoes `direction`."""
+    """The direction of a step, in degrees from -180 to 180. 0 is right and 90 is up."""
     across, up = abs(dx), abs(dy)
     degrees = 90 - _atan(across / up) if up > across else _atan(up / (across or 1))
     return copysign(180 - degrees if dx < 0 else degrees, dy or 1)
@@ -58,7 +58,7 @@ def exp(x: float) -> float:
 
 @lru_cache(4096)
 def power(base: float, exponent: float) -> float:
-    """As `base ** exponent`, for a base of 0 or more. It is slow in the same way."""
+    """As `base ** exponent`, for a base of 0 or more. It is slow for numbers not seen lately."""
     if base < 0:
         raise ValueError(f"power() takes a base of 0 or more, not {base}.")
     if not exponent:

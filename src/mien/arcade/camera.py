@@ -111,7 +111,7 @@ class FollowCamera(arcade.Camera2D):
         return _clamp(centre[0], self.width, across), _clamp(centre[1], self.height, up)
 
     def fit_window(self) -> None:
-        """After a resize, it keeps its centre, and any zoom that the game has set."""
+        """Adjust to the window's size, keeping the centre and any zoom that the game has set."""
         size, before = arcade.get_window().size, self._window_size
         if size == before or min(size) <= 0:
             return

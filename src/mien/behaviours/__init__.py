@@ -24,7 +24,8 @@ from mien.behaviours.pace import Pace
 from mien.behaviours.sight import Sight, Target, lost_target, near_target, sees_target
 from mien.requirements import stage
 
-#: They run by themselves, before `physics.systems`. List them only to place a system after them.
+#: The systems that look, walk, steer, climb and jump. They run by themselves, before
+#: `physics.systems`. List them in `World(systems=...)` only to put a system of yours after them.
 systems = stage("behaviours", look, walk, steer, climb, jump, keep_apart)
 
 __all__ = [

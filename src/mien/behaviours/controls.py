@@ -31,7 +31,7 @@ _ACTION = Rule(lambda action: isinstance(action, str), "the name of one action")
 
 @dataclass(slots=True)
 class Steer:
-    """Walks, no faster on a diagonal. With Gravity, only left and right.
+    """Walks by the player's `Input`, no faster on a diagonal. With Gravity, only left and right.
 
     >>> world = World()
     >>> hero = world.spawn(Position(0, 0), Body(16, 16), Steer(120), Input())
@@ -98,19 +98,22 @@ class Jump:
 
 
 def steers(steering: Steer, keys: Input, gravity: Gravity | None) -> bool:
-    """The player is holding a direction that it can walk in."""
+    """A condition: the player is holding a direction that the entity's Steer can walk in."""
     return any(_velocity(steering, keys, goes_up=gravity is None, speed=1))
 
 
 def stands(steering: Steer, keys: Input, gravity: Gravity | None) -> bool:
-    """The player is holding no such direction."""
+    """A condition: the player is holding no direction that the entity's Steer can walk in."""
     return not steers(steering, keys, gravity)
 
 
 def grabs_ladder(
     at: Position, body: Body, keys: Input, space: Space, steering: Steer | None = None
 ) -> bool:
-    """Up is held in front of a ladder, or down is held over one. A Steer names those actions."""
+    """A condition: up is held in front of a ladder, or down is held over one.
+
+    If the entity has a Steer, its `actions` say which actions are up and down.
+    """
     down, up = (ARROWS if steering is None else steering.actions)[2:]
     goes_up, goes_down = up in keys.held, down in keys.held
     if goes_up == goes_down:
@@ -124,7 +127,7 @@ def grabs_ladder(
 
 
 def leaves_ladder(at: Position, body: Body, space: Space) -> bool:
-    """It has climbed to the top, to the floor, or off the side."""
+    """A condition: the entity has climbed to a ladder's top, to the floor, or off the side."""
     feet = at.y - body.height / 2
     return body.on_floor or space.ladder_top((at.x, feet), (at.x, at.y)) is None
 

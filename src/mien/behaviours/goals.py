@@ -56,7 +56,9 @@ class MoveTo(Walker):
 
 @dataclass(slots=True)
 class Patrol(Walker):
-    """Goes from point to point, and round again. With Gravity and no points, to and fro.
+    """Walks from point to point, and round again.
+
+    With Gravity and no points, it walks to and fro.
 
     >>> world = World()
     >>> guard = world.spawn(Position(0, 0), Body(16, 16), Patrol(60, points=[(60, 0), (60, 90)]))
@@ -122,7 +124,10 @@ class Wander(Walker):
 
 
 def arrived(walker: Chase | MoveTo | Patrol | Wander | Flee, target: Target | None = None) -> bool:
-    """It is at its goal. For a Patrol or a Wander, that is one tick at each point."""
+    """A condition: the entity's MoveTo, Chase or other such component has reached its goal.
+
+    For a Patrol or a Wander, it is true for one tick at each point.
+    """
     if isinstance(walker, MoveTo) and walker.within < walker.given_within:
         return False
     return walker.status == ARRIVED and walker.given == _given(walker, target)
@@ -131,7 +136,7 @@ def arrived(walker: Chase | MoveTo | Patrol | Wander | Flee, target: Target | No
 def unreachable(
     walker: Chase | MoveTo | Patrol | Wander | Flee, target: Target | None = None
 ) -> bool:
-    """There is no way to its goal, or a Flee is cornered."""
+    """A condition: the entity has no way to the goal that it walks to, or a Flee is cornered."""
     return walker.status == UNREACHABLE and walker.given == _given(walker, target)
 
 

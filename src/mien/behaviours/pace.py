@@ -10,9 +10,9 @@ from mien.checks import AMOUNT, HUGE, VALUE_ERRORS, explain
 
 @dataclass(slots=True)
 class Pace:
-    """Multiplies the speed of the entity's walkers, Steer and Climb. By itself it moves nothing.
+    """Multiplies the speed at which the entity walks or climbs. By itself it moves nothing.
 
-    At 0 it holds them still, and a crowd does not push the entity aside.
+    At 0 the entity stands still, and a crowd does not push it aside.
     """
 
     __rules__: ClassVar = {"factor": AMOUNT}

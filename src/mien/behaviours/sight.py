@@ -37,23 +37,26 @@ class Sight:
 
 @dataclass(slots=True)
 class Target:
-    """What Sight found. Spawn the entity with one, so that it outlasts the states."""
+    """What the entity's Sight has found.
+
+    Give it to `spawn`, and not to a state, so that the entity remembers it in every state.
+    """
 
     __rules__: ClassVar = {"last_seen": or_none(POINT)}
 
-    #: The last one that it saw, unless that is gone.
+    #: The entity that was last seen. It is None if that has been despawned.
     entity: Entity | None = None
     visible: bool = False
     last_seen: tuple[float, float] | None = None
 
 
 def sees_target(target: Target) -> bool:
-    """Its Sight found something in this tick."""
+    """A condition: the entity's Sight found something in this tick."""
     return target.visible
 
 
 def lost_target(target: Target) -> bool:
-    """It sees nothing now."""
+    """A condition: the entity's Sight sees nothing now."""
     return not target.visible
 
 

@@ -69,11 +69,11 @@ class Walker:
 
     @property
     def is_kept_back(self) -> bool:
-        """It has arrived only in that a crowd keeps it from the rest of its path."""
+        """Whether it counts as arrived only because a crowd blocks the rest of its path."""
         return self.status == ARRIVED and bool(self.path)
 
     def set_off(self) -> None:
-        """Walk again, by a new path, since it may have been pushed off the old one."""
+        """Find a new path and start walking again, as after being pushed off the old one."""
         self.status, self.path, self.planned = WALKING, (), None
 
 

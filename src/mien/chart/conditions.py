@@ -11,7 +11,7 @@ def has(kind: type) -> Callable[..., bool]:
 
 
 def lacks(kind: type) -> Callable[..., bool]:
-    """A condition: the opposite of `has`."""
+    """A condition: neither the entity nor the resources have a live component of this class."""
     return _condition("lacks", kind, False)
 
 

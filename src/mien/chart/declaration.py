@@ -47,7 +47,7 @@ def check_component(part: object, place: str) -> None:
 
 
 def fresh(component: object) -> Declaration:
-    """Declare a component that starts from its template at each new visit to the state."""
+    """Declare a component that is reset to its starting value at each new visit to the state."""
     return replace(declare(component, "fresh()"), fresh=True)
 
 

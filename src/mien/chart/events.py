@@ -11,8 +11,8 @@ from mien.entity import Entity
 class Done:
     """The event for `parent.to(next).on(Done)`, which fires when `parent` has finished.
 
-    A state has finished when its active child is final, and a parallel one when all its regions
-    have. Only that state's own transitions are offered it.
+    A state has finished when its active child is final, and a parallel state when all its children
+    have finished. Only transitions from the finished state get the event.
     """
 
     #: The name of the state that has finished.
@@ -20,12 +20,16 @@ class Done:
 
 
 class Change(NamedTuple):
-    """A transition, as an observer, a hook or an action sees it. A reaction leaves nothing."""
+    """What happened in one transition. An observer, a hook or a `do` function can ask for it.
+
+    After a reaction, which is a `State.on`, `left` and `entered` are empty.
+    """
 
     tick: int
     entity: Entity
-    #: Names of leaf states.
+    #: The names of the innermost states that the entity left.
     left: tuple[str, ...]
+    #: The names of the innermost states that it entered.
     entered: tuple[str, ...]
     #: Such as "on Hit", "when spots", "after 0.5s", "spawn", or another method of the World.
     cause: str
@@ -34,7 +38,7 @@ class Change(NamedTuple):
     event: object = None
     #: Every state that was entered, outer first.
     states: tuple[State, ...] = ()
-    #: Those of them that `resume()` has gone back to, so that their visit is not new.
+    #: The states in `states` that `resume()` has gone back to, so that their visit is not new.
     resumed: tuple[State, ...] = ()
 
     def __str__(self) -> str:

@@ -68,8 +68,9 @@ class Machine(Immutable):
     def using(self, *components: object, start: State | str | None = None) -> "Start":
         """This machine with one entity's own starting values and first state.
 
-        Each component replaces the template of its type; `child(name, component)` says which,
-        if several children have one. `child(name, entity)` binds a child to an existing entity.
+        Each component takes the place of the one of its class that the states declare. If several
+        child entities have that class, say which with `child(name, component)`. `child(name,
+        entity)` makes an existing entity that child.
 
         >>> guard = Machine("guard", states=[State("patrol", Patrol(speed=60))])
         >>> world = World(machines=[guard])

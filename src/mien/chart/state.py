@@ -107,7 +107,7 @@ class State(Immutable):
         return f"State({self.name!r})"
 
     def to(self, *targets: State | Return) -> Transition:
-        """A transition from this state. Several targets go in different parallel regions.
+        """A transition from this state. To enter several children of a parallel state, list them.
 
         >>> shut, ajar = State("shut"), State("ajar")
         >>> shut.to(ajar).on(Entered).route
@@ -116,17 +116,24 @@ class State(Immutable):
         return Transition(self, _targets(self.name, targets))
 
     def on(self, event: type | UnionType) -> Transition:
-        """A reaction: its `.do` runs on the event, and the entity stays where it is."""
+        """A reaction: the event runs its `do` functions, and the entity stays in this state."""
         return Transition(self, ()).on(event)
 
     def history(self, deep: bool = False, default: State | Return | None = None) -> Return:
-        """A target: this state with the child it last had, or all descendants if `deep`."""
+        """A target for a transition: this state, in the child that it was last in.
+
+        With `deep`, that child's own children are as they last were too, and so on down. `default`
+        is where to go if the state has never been active.
+        """
         if default is not None:
             _targets(self.name, (default,))
         return Return(self, deep, default)
 
     def resume(self) -> Return:
-        """A target: the interrupted visit to this state, with its fresh data and its timers."""
+        """A target for a transition: this state, going on from where it was interrupted.
+
+        Its timers and its `fresh` components are as they were when it was left.
+        """
         return Return(self, deep=True, resumes=True)
 
 
@@ -229,11 +236,13 @@ class Transition:
         return self._once("held", hold=check_seconds(seconds, f"{self}: .held()"))
 
     def every(self, seconds: float) -> Transition:
-        """Try a costly condition only this often. Entities take turns across the ticks."""
+        """Test the condition only this often, to save time. Entities take turns at being tested."""
         return self._once("every", period=check_seconds(seconds, f"{self}: .every()"))
 
     def do(self, action: Function, *more: Function) -> Transition:
-        """Run `action` between the swap and the enter hooks. Several run in order.
+        """Add a `do` function, which is called when the transition fires. Several run in order.
+
+        It runs once the entity has the new state's components, and before the enter hooks.
 
         >>> def win(world: World) -> None:
         ...     world.spawn(GameOver("You won!"))

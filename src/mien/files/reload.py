@@ -86,7 +86,10 @@ class Reloader:
         return True
 
     def blames(self, error: MienError) -> bool:
-        """Whether an error in play came right after the last edit, or names what that changed."""
+        """Whether the file's last edit is the likely cause of an error in play.
+
+        It is if the error came right after the edit, or names something that the edit changed.
+        """
         if self._before is None:
             return False
         seconds = (self._world.steps - self._before.steps) * self._world.dt

@@ -34,9 +34,13 @@ class Explanation:
 
     entity: Entity
     tick: int
+    #: Each state's `path`, `name`, `depth` and `parallel`, and the `seconds` spent in it, which is
+    #: None if it is not active.
     states: list[StateLine]
+    #: Each live `component`, with the `entity` that has it, and in `place`, which child that is.
     live: list[Held]
-    #: Copies of stored data, starting with what differs from its template.
+    #: A copy of each parked `component`, with the states that it is parked for as its `place`.
+    #: Those that differ from their starting values come first.
     parked: list[Held]
     #: For each transition out of the active states, highest priority first: why not?
     reasons: list[Reason]

@@ -22,6 +22,7 @@ class Reason(NamedTuple):
     """What stands between a transition and firing."""
 
     transition: Transition
+    #: "event", "time", "false", "held", "outranked", "skipped", "error", "ready" or "paused".
     status: Status
     text: str
     seconds_left: float | None = None

@@ -81,7 +81,7 @@ class Session:
         if earlier := internals(world).match:
             earlier.end_if_dropped()
         self.world, self._link, self._window, self._timeout = world, link, window, timeout
-        #: For one that `host` made: its port.
+        #: The port that it listens on, if `host` made it.
         self.port: int | None = None
         #: What the others need in order to join.
         self.code: str | None = None
@@ -153,7 +153,7 @@ class Session:
 
     @property
     def rollbacks(self) -> int:
-        """How many there have been."""
+        """How many times a wrong guess has made the world go back and run again."""
         return self._rollback.count
 
     def step(
@@ -196,14 +196,17 @@ class Session:
         return rollback.furthest > before
 
     def rematch(self, restart: Callable[[], object]) -> None:
-        """Ask to play again. Once all have, each calls its `restart` after the same true tick.
+        """Ask to play again. Once all players have, each computer calls `restart` at the same tick.
 
         That function may restore or load the world, and must do the same on every computer.
         """
         self._rollback.restart, self._rematches = restart, min(self._rollback.rematches) + 1
 
     def close(self) -> None:
-        """Leave the match. The world is as it was after the last true tick, and is free again."""
+        """Leave the match. The world goes back to the last tick for which all input had come.
+
+        After that, the game may change it freely again.
+        """
         if self._rollback.match.is_stepping:  # called by a tick, so `step` will do it
             self._rollback.is_closing = True
         else:

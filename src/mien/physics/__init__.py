@@ -17,7 +17,8 @@ from mien.physics.unused import warn_of_unused
 from mien.requirements import stage
 from mien.terrain.grid import Grid
 
-#: They run by themselves, after the game's. List them only to place a system after them.
+#: The systems that move bodies and fill areas. They run by themselves, after the game's.
+#: List them in `World(systems=...)` only to put a system of yours after them.
 systems = stage("physics", slow_bodies, move_bodies, sense_bodies, lift_fog, warn_of_unused)
 
 __all__ = [

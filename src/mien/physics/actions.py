@@ -8,9 +8,9 @@ from mien.physics.components import Entered, Exited
 
 
 def send_to_other(event: object) -> Callable[..., None]:
-    """An action that sends an event to what has `Entered` or `Exited` an Area.
+    """Makes a `do` function that sends an event to what has `Entered` or `Exited` an Area.
 
-    If that is a child with no machine, its owner gets it.
+    If that is a child entity with no machine, its owner gets the event.
     """
 
     def action(touch: Entered | Exited, world: World) -> None:

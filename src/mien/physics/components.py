@@ -35,8 +35,9 @@ class Body:
     on_ceiling: bool = False
     #: -1 while a wall on its left is stopping it, and 1 for one on its right.
     wall: int = 0
-    #: How far it went in the last tick.
+    #: How far it went to the right in the last tick.
     moved_x: float = field(default=0.0, repr=False)
+    #: How far it went up in the last tick.
     moved_y: float = field(default=0.0, repr=False)
     #: What `move` and `drop` have asked for.
     dx: float = field(default=0.0, repr=False)
@@ -62,7 +63,7 @@ class Body:
         return self.wall != 0
 
     def move(self, dx: float, dy: float) -> None:
-        """Go this far in this tick, on top of the velocity. It is how to walk."""
+        """Move this far in this tick, as well as by `vx` and `vy`. Call it each tick to walk."""
         try:
             self.dx, self.dy = self.dx + dx, self.dy + dy
         except OverflowError:
@@ -95,10 +96,10 @@ class Friction:
 
 @dataclass(frozen=True, slots=True)
 class Solid:
-    """Makes a Body block other bodies, sight and paths. It pushes and carries.
+    """Makes a Body block other bodies, sight and paths. As it moves, it pushes and carries them.
 
-    Nothing stops it, unless it has Gravity, which makes it a crate.
-    With `one_way`, it is only something to land on.
+    Nothing stops a Solid, unless it has Gravity, which makes it a crate. With `one_way`, it is
+    only something to land on.
 
     >>> world = World()
     >>> door = world.spawn(Position(100, 0), Body(20, 80), Solid())
@@ -134,7 +135,7 @@ class Area:
     senses: type | None = Body
     #: From the entity's Position. It turns with a Heading, or else mirrors with a Facing.
     offset: tuple[float, float] = (0.0, 0.0)
-    #: Those in it now, by id.
+    #: The entities that are in it now, in order of id.
     inside: list[Entity] = field(default_factory=list)
 
 

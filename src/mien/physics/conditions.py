@@ -11,27 +11,27 @@ from mien.scene import Position
 
 
 def on_floor(body: Body) -> bool:
-    """It is standing on something."""
+    """A condition: the entity's Body is standing on something."""
     return body.on_floor
 
 
 def in_air(body: Body) -> bool:
-    """It is not on a floor."""
+    """A condition: the entity's Body is not standing on anything."""
     return not body.on_floor
 
 
 def on_wall(body: Body) -> bool:
-    """A wall has stopped it."""
+    """A condition: a wall has stopped the entity's Body."""
     return body.on_wall
 
 
 def on_ceiling(body: Body) -> bool:
-    """A ceiling has stopped it."""
+    """A condition: a ceiling has stopped the entity's Body."""
     return body.on_ceiling
 
 
 def has_room(height: float) -> Callable[[Position, Body, Space], bool]:
-    """A condition: nothing overhead stops it from standing up to this height."""
+    """A condition: there is room overhead for the entity's Body to be this tall."""
     if not is_size(height):
         raise MienError(f"has_room() takes a height above 0, not {brief(height)}.")
 

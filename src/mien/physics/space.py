@@ -46,10 +46,13 @@ class Contact(NamedTuple):
 
 
 class Space(Derived):
-    """A world's walls and bodies. Get it with `Space.of(world)`, or as a parameter.
+    """Answers questions about a world's walls and bodies, such as what a ray hits.
 
-    In one system, or in all the hooks, actions and conditions between two systems, an entity is
-    where it was at the first question. A spawn, a despawn and `world.add` show at once.
+    Get it with `Space.of(world)`, or as a parameter.
+
+    It notes where the entities are at a system's first question, and does not see that system
+    change a Position's fields afterwards. The hooks, `do` functions and conditions between two
+    systems count as one system. It sees a spawn, a despawn and `world.add` at once.
     """
 
     def __init__(self, world: World) -> None:
@@ -69,7 +72,7 @@ class Space(Derived):
 
     @property
     def resting_checksum(self) -> int:
-        """The same, leaving out the Solids that are moving."""
+        """A number like `checksum`, which leaves out the Solids that are moving."""
         self._walls.refresh()
         return self._walls.resting_checksum
 
@@ -85,7 +88,10 @@ class Space(Derived):
         return self._walls.terrain.cost_at(*_line(point, point)[:2])
 
     def raycast(self, a: Point, b: Point, ignore: Container[Any] = ()) -> Contact | None:
-        """The first wall or Solid from `a` to `b`, but for low walls and those in `ignore`."""
+        """The first wall or Solid on the line from `a` to `b`, or None if the way is clear.
+
+        The ray passes over low walls, and through the entities in `ignore`.
+        """
         x, y, dx, dy = _line(a, b)
         self._walls.refresh()
         hit = cast_ray(self._walls, x, y, dx, dy, ignore)
@@ -114,9 +120,10 @@ class Space(Derived):
         return ray_test(self._walls)
 
     def boxcast(self, a: Point, b: Point, size: Size, own: Body | None = None) -> Contact | None:
-        """The same for a box, which low walls do stop. The `point` is where its centre stops.
+        """The first wall or Solid that a box would hit from `a` to `b`. Low walls count too.
 
-        A Solid whose Body is given, as `size` or as `own`, is not in its own way.
+        The Contact's `point` is where the box's centre stops. So that a Solid does not hit itself,
+        give its Body as `size` or as `own`.
         """
         (x, y, dx, dy), half = _line(a, b), self._half(size)
         move = x, y, *half, dx, dy
@@ -158,7 +165,10 @@ class Space(Derived):
         return found
 
     def in_box(self, centre: Point, size: Size, having: type = Body) -> list[Entity]:
-        """By id, those with such a component that overlap a box. One with no Body is a point."""
+        """The entities that have a `having` component and overlap a box, in order of id.
+
+        One that has no Body counts as a point.
+        """
         x, y, _, _ = _line(centre, centre)
         hw, hh = (0, 0) if size in (None, 0, (0, 0)) else self._half_of(size)
         left, bottom, right, top = x - hw, y - hh, x + hw, y + hh
@@ -166,7 +176,7 @@ class Space(Derived):
         return [i[4] for i in near if i[0] < right and i[2] > left and i[1] < top and i[3] > bottom]
 
     def in_circle(self, centre: Point, radius: float, having: type = Body) -> list[Entity]:
-        """The same for a circle."""
+        """The entities that have a `having` component and overlap a circle, in order of id."""
         x, y, _, _ = _line(centre, centre)
         near = self._within(x, y, radius, having)
         return [
@@ -183,7 +193,7 @@ class Space(Derived):
         reach: float = math.inf,
         ignore: Container[Any] = (),
     ) -> Entity | None:
-        """Of those with such a component, whose Position is nearest. The lower id wins a tie."""
+        """The nearest entity that has a `having` component, by Position. A lower id wins a tie."""
         x, y, _, _ = _line(point, point)
         index = self._index(having)
         radius = index.size

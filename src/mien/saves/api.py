@@ -20,7 +20,7 @@ from mien.world import Contents, Snapshot, World, internals
 
 
 def dumps(world: World) -> bytes:
-    """The whole world as JSON. A world that loads it has exactly the same future."""
+    """The whole world as JSON. A world that `loads` it goes on exactly as this one would."""
     return _with_note(world, "")
 
 
@@ -95,7 +95,7 @@ def _dump(world: World, note: str = "") -> tuple[bytes, Sets]:
 
 
 def loads(world: World, data: bytes | str) -> None:
-    """Replace the world's contents with a save. On any error the world stays as it was."""
+    """Replace the world's contents with what `dumps` returned. An error leaves it as it was."""
     require_idle(world, "load")
     with no_collection():
         internals(world).load(read_contents(world, data))

@@ -27,7 +27,8 @@ from mien.scene.tiled import Color, MapLayer, MapObject, Shape, SpawnedLayer, Ti
 from mien.scene.tweens import Lifetime, Tween, expire, run_tweens, tween_done
 from mien.world import Actions, Click, Drag, GameOver, Input, feed, held, pressed
 
-#: Those of Tween and Lifetime. They run by themselves, last, unless they are listed.
+#: The systems for Tween and Lifetime. They run by themselves, after all others.
+#: List them in `World(systems=...)` only to put a system of yours after them.
 systems = stage("scene", run_tweens, expire)
 
 __all__ = [

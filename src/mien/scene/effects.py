@@ -22,8 +22,9 @@ _SECONDS = or_none(Rule(lambda value: AMOUNT.allows(value) or value == math.inf,
 class Flash(Timed):
     """A solid colour over the sprite, which fades out. With `seconds=None` it stays.
 
-    With no sprite it covers the Text and Bar, and on a child with none of these, its owner's.
-    If neither the entity nor an owner has a Sprite or a Position, it covers the window.
+    If the entity has no sprite, it covers the entity's Text and Bar. A child entity that has none
+    of these flashes its owner. If neither the entity nor an owner has a Sprite or a Position, it
+    covers the window.
     """
 
     __rules__: ClassVar = {"color": COLOR, "seconds": _SECONDS, "alpha": NUMBER}
@@ -72,20 +73,20 @@ class Emitter(Timed):
 
     count: int | None = None
     rate: float = 0
-    #: A particle has from half to all of this, and likewise of `seconds` and `size`.
+    #: Each particle gets from half to all of this speed, and of `seconds` and `size` too.
     speed: float = 150
     seconds: float = 0.5
     size: float = 6
     #: Degrees anticlockwise from the right.
     direction: float = 90
-    #: The whole width of the fan round that.
+    #: The angle of the fan that the particles fly in, in degrees. 360 is all round.
     spread: float = 360
     #: The speed that a particle gains downwards in a second.
     gravity: float = 0
     color: tuple[int, ...] = (255, 255, 255)
-    #: As a Sprite's. With None, particles are squares.
+    #: A file, or a name in the view's art. With None, particles are squares.
     image: str | None = None
-    #: It turns with a Heading, or else mirrors with a Facing, and so does `direction`.
+    #: From the entity's Position. It and `direction` turn with a Heading, or mirror with a Facing.
     offset: tuple[float, float] = (0.0, 0.0)
 
     def __post_init__(self) -> None:

@@ -21,8 +21,9 @@ class Fog:
     reach: float
     seen_by: type
     _: KW_ONLY
-    #: The cells, as (column, row), that are in sight now, and those that ever have been.
+    #: The cells that are in sight now, each as (column, row).
     visible: Set[tuple[int, int]] = field(default_factory=CellSet)
+    #: The cells that have ever been in sight.
     seen: Set[tuple[int, int]] = field(default_factory=CellSet)
 
     def __post_init__(self) -> None:

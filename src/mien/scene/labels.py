@@ -87,9 +87,11 @@ class Text:
 
 @dataclass(slots=True)
 class Bar:
-    """A meter that is `value` out of `most` full. It is placed as a Text is.
+    """A meter, such as a health bar, that is `value` out of `most` full.
 
-    With `shows`, either may be the name of a field: `Bar("points", "most", shows=Health)`.
+    It is drawn at its entity's Position, or at a place in the `window` such as "top left". With
+    `shows`, `value` and `most` may name that component's fields: `Bar("points", "most",
+    shows=Health)`.
     """
 
     __rules__: ClassVar = {**_LABEL_RULES, "width": AMOUNT, "height": AMOUNT}

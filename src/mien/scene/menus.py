@@ -77,7 +77,7 @@ def _joined(listed: Sequence[Any], more: Iterable[Any] | str) -> list[Button | F
 
 @dataclass(slots=True, init=False)
 class Menu(_Listed):
-    """A column of buttons, which the mouse, the arrows, Enter and a gamepad work.
+    """A column of buttons. The player uses the mouse, the arrows and Enter, or a gamepad.
 
     >>> title = State("title", Menu(Button("Play", "play"), title="Gem Hunt"))
     >>> playing = State("playing")
@@ -90,16 +90,18 @@ class Menu(_Listed):
     ['playing']
     """
 
-    #: A name stands for the rows in that field or property of the component that it `shows`.
+    #: The rows. A string among them names a field or property of the `shows` component, which holds
+    #: more rows.
     buttons: list[Button | Field | str]
     title: str = ""
-    #: Its place in the window, as for a `Text`.
+    #: Its place in the window, such as "top left", "bottom" or "center".
     window: str = "center"
-    #: An edge, such as "bottom", to lie along instead. It then leaves the arrows to the game.
+    #: An edge of the window, such as "bottom". The buttons then lie along it, and the arrow keys go
+    #: to the game.
     toolbar: str | None = None
-    #: As a Button's, for the title and for every button that has none.
+    #: A component's class, whose fields fill in the braces of the title and of the buttons' labels.
     shows: type | None = None
-    #: An action or an event, for Escape and the gamepad's B.
+    #: The action that Escape and the gamepad's B press, or the event that they send.
     back: object = None
 
     def __init__(
@@ -149,7 +151,8 @@ class Say(_Listed):
     __files__ = ("portrait",)
 
     text: str
-    #: The answers, as for a `Menu`.
+    #: The answers. A string among them names a field or property of the `shows` component, which
+    #: holds more answers.
     buttons: list[Button | Field | str]
     speaker: str = ""
     #: An image's file, or a name in the view's art.
@@ -239,7 +242,7 @@ class Lobby(_ReadyMade):
     """
 
     players: int = 2
-    #: As for `host`. If the port is in use, another is taken.
+    #: The network port to host on. If it is in use, another is taken.
     port: int = 7770
     bind: str = "0.0.0.0"
 

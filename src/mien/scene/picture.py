@@ -102,7 +102,7 @@ class Sprite:
     offset: tuple[float, float] = (0.0, 0.0)
     #: Among such sprites of one layer, the one with the lowest Position is in front.
     y_sort: bool = False
-    #: A place in the window to draw it at instead, as for a `Text`. `offset` is then in pixels.
+    #: A place in the window to draw it at instead, such as "top left". `offset` is then in pixels.
     window: str | None = None
 
     def __post_init__(self) -> None:
@@ -116,7 +116,10 @@ class Sprite:
 
 @dataclass(frozen=True, slots=True)
 class Clip(Dated):
-    """Plays one of the Sprite's animations, from the tick `since` or else its state's entry."""
+    """Plays the animation of this name from the Sprite's art.
+
+    It starts when its state is entered, or at the tick `since` if that is given.
+    """
 
     __rules__: ClassVar = {"since": or_none(_TICK)}
 
@@ -181,7 +184,7 @@ class Focus:
 
 @dataclass(slots=True)
 class Camera:
-    """A resource that says how the view's camera moves. Where that is belongs to the view."""
+    """A resource that says how the view's camera moves. Its position is in `view.camera`."""
 
     __rules__: ClassVar = {
         "height": or_none(at_least(1)),
@@ -195,7 +198,7 @@ class Camera:
 
     #: How much of the world to show from bottom to top. It shows more to frame every `Focus`.
     height: float | None = None
-    #: The seconds that it takes to catch up.
+    #: The seconds that the camera takes to catch up with the Focus.
     ease: float = 0
     #: The width and height in which the Focus can move without moving the camera.
     dead_zone: tuple[float, float] = (0, 0)

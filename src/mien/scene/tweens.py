@@ -109,7 +109,7 @@ class Lifetime(Effect):
 
 
 def tween_done(tween: Tween) -> bool:
-    """The Tween has ended, and so has any that it runs `also`."""
+    """A condition: the entity's Tween has ended, and so has any in its `also`."""
     return all(each.ended for each in _chain(tween))
 
 

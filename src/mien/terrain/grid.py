@@ -35,10 +35,13 @@ class Grid:
     _: KW_ONLY
     #: By symbol: how many times as long such a cell takes to cross, as in `{"=": 0.5, "~": 3}`.
     costs: dict[str, float] = field(default_factory=dict)
-    #: More symbols for walls. A low one, such as water, stops bodies and paths, but not sight.
+    #: More symbols that stand for walls, such as "TX".
     solid: str = ""
+    #: Symbols for low walls, such as water. They stop bodies and paths, but not sight.
     low: str = ""
+    #: The `TiledMap` that it was made from, if any.
     map: Map | None = None
+    #: The layers of that map that have the walls.
     layers: tuple[str, ...] = ()
     #: What `set` has done, the newest last, and how many times it has been called.
     edits: dict[tuple[int, int], str] = field(default_factory=dict, repr=False)

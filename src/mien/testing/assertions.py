@@ -22,7 +22,10 @@ Driver = Callable[[World], object]
 
 
 def assert_round_trips(component: object, ignore: Collection[str] = ()) -> None:
-    """Parking and restoring gives back every attribute but those in `ignore`, types included."""
+    """Check that a component comes back the same after it is parked, with the same types.
+
+    The attributes named in `ignore` are not compared.
+    """
     __tracebackhide__ = True
     if problem := _round_trip(component, ignore):
         raise AssertionError(problem)

@@ -18,10 +18,12 @@ def assert_rolls_back(
     bot: Bot | None = None,
     pointer: tuple[float, float] | None = None,
 ) -> None:
-    """Play at random, and after every tick, go back, guess wrongly, and run it again.
+    """Check that a game is fit for netplay, where ticks are undone and run again.
 
-    It names the first field that comes out differently, which shows state outside the world.
-    The other arguments are as for `assert_survives_play`.
+    It plays at random. After every tick it goes back, runs the tick with the wrong input, and then
+    runs it again with the right one. It names the first field that comes out differently, which
+    means that the game keeps some data outside the world. The arguments are as for
+    `assert_survives_play`.
     """
     __tracebackhide__ = True
     names = sorted({actions} if isinstance(actions, str) else {*actions})

@@ -12,10 +12,11 @@ from mien.world.world import World
 
 
 class Derived(PerWorld):
-    """A base class. Each world has one of each subclass, which is made when it is first needed.
+    """A base class for what is worked out from a world's components, as `Space` is.
 
-    A system, hook or condition can ask for it as a parameter. It is in no save, so what it answers
-    must follow from the components alone.
+    Each world has one object of each subclass, made when it is first needed. A system, hook or
+    condition can ask for it as a parameter. It is not saved, so it must know nothing that cannot be
+    worked out again from the components.
     """
 
     def __init__(self, world: World) -> None:
@@ -23,7 +24,7 @@ class Derived(PerWorld):
 
     @classmethod
     def of(cls, world: World) -> Self:
-        """That world's own."""
+        """The object of this class that belongs to `world`."""
         if (engine := getattr(world, "_engine", None)) is None:
             raise MienError(f"{cls.__name__}.of() takes a World, not {world!r:.60}.")
         if cls not in engine.derived:
@@ -38,8 +39,8 @@ class Derived(PerWorld):
     def version(self) -> int:
         """A number that changes whenever other code may have changed a component.
 
-        It stays the same through one call of a system, hook or action. Between ticks, it changes
-        at every read.
+        It stays the same through one call of a system, hook or `do` function. Between ticks, it
+        changes at every read.
         """
         engine = self._engine
         if not engine.queue.busy:
@@ -50,9 +51,10 @@ class Derived(PerWorld):
 class Writes:
     """Tells an index of some classes of component how much of it to read again.
 
-    A *phase* is one system, or all the hooks, actions and conditions between two. An index reads
-    everything at its first question in each. After that it follows only the components that are
-    added, replaced and removed, so a thousand hooks that each ask a question stay linear.
+    A *phase* is one system, or all the hooks, `do` functions and conditions between two.
+    An index reads everything at its first question in each. After that it follows only the
+    components that are added, replaced and removed, so a thousand hooks that each ask a question
+    stay linear.
     """
 
     required = frozenset[type]()

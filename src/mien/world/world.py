@@ -242,7 +242,7 @@ class World:
         raise MienError(f"Entity {entity} has no {name}. Check with world.has() first.")
 
     def try_get(self, entity: Entity, kind: type[T]) -> T | None:
-        """The same, or None if it has none."""
+        """An entity's live component, or None if it has none of this class."""
         engine = self._engine
         if isinstance(kind, type) and entity != RESOURCES and entity not in engine.reserved:
             return engine.store.living(entity).get(kind)
@@ -314,9 +314,10 @@ class World:
         self._engine.submit(commands.Send(entity, event))
 
     def send_all(self, events: Iterable[tuple[Entity, object]]) -> None:
-        """For a system: send events that happen at the same moment, such as two blows.
+        """For a system: send events that happen at the same moment, each as `(entity, event)`.
 
-        All are heard before any event, `change_state` or `despawn` that they cause takes effect.
+        If two fighters strike each other, both blows land, even if the first one kills. That is
+        because any event, `change_state` or `despawn` that they cause waits until all have arrived.
         """
         queue, events = self._engine.queue, list(events)
         if not queue.in_systems:
@@ -369,12 +370,12 @@ class World:
         engine.submit(commands.Detach(engine.resolve(entity), name))
 
     def machines(self, entity: Entity) -> list[str]:
-        """The names of an entity's machines, in the order of their regions."""
+        """The names of an entity's machines, in order."""
         current = self._machine_state(entity)
         return list(current.chart.names) if current else []
 
     def states(self, entity: Entity) -> list[str]:
-        """The names of the active leaf states, in declaration order."""
+        """The names of the innermost active states, in the order in which they were declared."""
         current = self._machine_state(entity)
         return [node.name for node in current.configuration.leaves] if current else []
 
@@ -416,7 +417,10 @@ class World:
         return (self.tick - current.since(node)) / self._engine.rate
 
     def parked(self, entity: Entity, state: State | str, kind: type[T]) -> T:
-        """A copy of the data that a state keeps for later: its starting value, until it has any."""
+        """A copy of a component that is parked for a state.
+
+        If the entity has never been in that state, it is the starting value.
+        """
         current = self._engine.state_of(entity)
         node = current.chart.find(state)
         slots = sorted((s for s in node.slots if s.type is kind), key=lambda s: s.child or "")
@@ -476,7 +480,7 @@ class World:
             self._engine.load(snapshot.contents_for(self._engine.charts, self.random))
 
     def after_tick(self, function: Callable[[], object]) -> None:
-        """Call a function once the world is at rest: how a system or hook saves or loads."""
+        """Call a function once the tick is over. Use it to save or load from a system or a hook."""
         if not self._engine.busy:
             function()
             return

@@ -23,8 +23,9 @@ class Sounds:
     """Plays these worlds' `Sound`s: each once as it comes, or with `loop`, while it is live."""
 
     def __init__(self, *worlds: World) -> None:
-        #: From 0 to 1.
+        #: How loud the music is, from 0 to 1.
         self.music_volume = 1.0
+        #: How loud the other sounds are, from 0 to 1.
         self.effects_volume = 1.0
         self._worlds, self._listeners = worlds, [_Listener(world) for world in worlds]
         for listener in self._listeners:

@@ -200,7 +200,7 @@ class Sprites:
         return next(self.focuses(), None)
 
     def focuses(self) -> Iterator[tuple[float, float]]:
-        """The same for each of them."""
+        """Where each entity with `Focus` is being drawn."""
         for entity, now, _ in self._world.query(Position, Focus):
             check_numbers(now, "x", "y")
             yield self._drawn_at(entity, now)

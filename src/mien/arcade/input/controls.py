@@ -152,7 +152,10 @@ class Controls:
         return self.player, presses
 
     def forget(self) -> None:
-        """Call at each frame of a pause. Drops the presses so far, and the one that ends it."""
+        """Call at each frame of a pause, so that what is pressed in it never reaches the game.
+
+        The press that ends the pause is dropped too.
+        """
         self._is_paused = True
         self._still_away()
         self._pointer.take()

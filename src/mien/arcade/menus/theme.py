@@ -12,7 +12,7 @@ from mien.scene.labels import Font
 class Theme:
     """The font and colours of every menu, for `WorldView(theme=...)`."""
 
-    #: As for a `Text`.
+    #: The name of an installed font, or the path of a font file, or a list of them.
     font: Font | Sequence[Font] = "Liberation Sans"
     size: float = 16
     text: tuple[int, ...] = (236, 239, 248)

@@ -96,7 +96,7 @@ class TiledMap:
         }
 
     def cells(self, layer: str) -> list[MapObject]:
-        """Those same tiles, each with its class, properties and collision shapes."""
+        """The tiles in the layers of this name, with their classes, properties and shapes."""
         ids = count(max(self.objects, default=0) + 1)
         return [
             cell

@@ -48,7 +48,7 @@ class MapObject:
     properties: dict[str, Any]
     #: Its layer's name.
     layer: str = ""
-    #: As a `Shape`'s, or "text" or "tile".
+    #: "rectangle", "ellipse", "capsule", "point", "polygon", "polyline", "text" or "tile".
     shape: str = "rectangle"
     #: Clockwise, as `Angle` takes it. It comes after the flips.
     rotation: float = 0

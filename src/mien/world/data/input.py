@@ -27,9 +27,9 @@ class _Asked(set[object]):
 
 
 class Actions(frozenset[str]):
-    """A set of names that is gone through in alphabetical order, the same in every run.
+    """A set of actions' names, such as `Input.held`. A loop gets them in alphabetical order.
 
-    So is what `&`, `|`, `-` and `^` make of it.
+    That keeps every run the same. `&`, `|`, `-` and `^` give such a set too.
     """
 
     __slots__ = ("asked",)
@@ -80,7 +80,7 @@ class Click(NamedTuple):
 
 
 class Drag(NamedTuple):
-    """A mouse button's way from where it went down."""
+    """A drag of the mouse, from where its button went down to where it ended."""
 
     action: str
     start: Point
@@ -100,24 +100,25 @@ class Input:
     (True, True, -1)
     """
 
+    #: The actions that are down now.
     held: frozenset[str] = frozenset()
-    #: Those that went down between the last two feeds.
+    #: The actions that went down since the tick before.
     pressed: frozenset[str] = frozenset()
-    #: Those that went up.
+    #: The actions that went up since the tick before.
     released: frozenset[str] = frozenset()
-    #: The mouse. Points are in the world's coordinates, and in a view's `screens`, the window's.
+    #: Where the mouse is in the world. In a view's `screens`, it is where it is in the window.
     pointer: tuple[float, float] = (0.0, 0.0)
-    #: How many ticks a press waits to be taken.
+    #: For how many ticks `buffered` and `take` remember a press.
     patience: int = 8
-    #: How many each has left.
+    #: By action: for how many more ticks its press is remembered.
     waiting: dict[str, int] = field(default_factory=dict)
-    #: For the actions that a stick or a trigger has only part of the way down.
+    #: By action: how far it is pushed, if a stick or a trigger has it only part of the way down.
     strengths: dict[str, float] = field(default_factory=dict)
-    #: Whose it is, from 1. With None, nobody feeds it, so a system can.
+    #: Which player's it is, counting from 1. With None, no player feeds it, so a system can.
     player: int | None = 1
     #: Each press of a mouse button since the last tick, in order.
     clicks: tuple[Click, ...] = ()
-    #: Each release.
+    #: Each drag that has ended since the last tick.
     drags: tuple[Drag, ...] = ()
     #: The drags that are under way, which end at the pointer.
     dragging: tuple[Drag, ...] = ()
@@ -224,11 +225,11 @@ class Input:
             self._set_actions(self.held - up, self.pressed - up, self.released)
 
     def buffered(self, action: str) -> bool:
-        """Whether it was pressed just now or a moment ago, and has not been taken."""
+        """Whether the action was pressed in the last `patience` ticks, and not used by `take`."""
         return action in self.waiting or _missing(action, self.held)
 
     def take(self, action: str) -> bool:
-        """As `buffered`, and use the press up."""
+        """Whether the action was pressed in the last `patience` ticks. A press counts only once."""
         return self.waiting.pop(action, None) is not None or _missing(action, self.held)
 
     def strength(self, action: str) -> float:

@@ -7,9 +7,10 @@ from mien.errors import MienError, brief
 
 @dataclass(frozen=True, slots=True)
 class Pause:
-    """While any is live, the world's time stands still.
+    """While any entity has one, the world's time stands still.
 
-    Only the machine whose state holds it goes on, and the systems that have a `Pause` parameter.
+    Two things still run: the machine whose state holds the `Pause`, and any system that has a
+    `Pause` parameter.
 
     >>> world = World()
     >>> pause = world.spawn(Pause())

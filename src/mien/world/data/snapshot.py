@@ -19,7 +19,7 @@ class Snapshot:
         self, contents: Contents, random: Random, rate: float, sets: Sets | None = None
     ) -> None:
         """It takes over the contents, and copies their components."""
-        #: The world's `tick` and `steps` when it was taken.
+        #: The world's `tick` and `steps` when the snapshot was taken.
         self.tick, self.steps = contents.tick, contents.tick + contents.paused_steps
         self._rate = rate
         with no_collection():
@@ -37,7 +37,7 @@ class Snapshot:
 
     @cached_property
     def checksum(self) -> int:
-        """A number that equal worlds share, in any process. It covers all that a save does."""
+        """A number made from all that a save would hold. Equal worlds have the same, in any run."""
         rest, states = self._rest, self._rest.states
         time = self.tick, self.steps, float(self._rate)
         whole = *time, rest.next_id, rest.resources, self._random[1:]
