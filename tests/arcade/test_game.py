@@ -4,6 +4,7 @@ import runpy
 from dataclasses import dataclass, field
 
 import arcade
+import msgspec
 import pyglet
 import pytest
 
@@ -25,6 +26,7 @@ from mien.files import Reloader, load_machine
 from mien.scene import (
     GameOver,
     Input,
+    Lobby,
     Menu,
     Playing,
     Position,
@@ -192,6 +194,15 @@ def test_rewind_is_made_for_the_level(play):
     assert player.view.rewind.back(2) and place(player)[0] < 15
 
 
+def test_rewind_stops_at_the_start_of_this_game(play):
+    (player := play(rewind=Rewind)).tap("enter")
+    player.hold("d", 30)
+    player.view.playthrough.play_again()
+    start = player.view.world.snapshot().checksum
+    player.hold("d", 15)
+    assert player.view.rewind.back(99) and player.view.world.snapshot().checksum == start
+
+
 def test_new_game_has_the_machine_that_was_reloaded(play, tmp_path):
     (path := tmp_path / "lamp.toml").write_text('name = "lamp"\n[states.off]\n')
     lamp = load_machine(path, [])
@@ -255,6 +266,12 @@ def test_machines_that_depend_on_the_seed_are_refused(play):
         ({"rewind": Rewind(World())}, r"rewind= takes `lambda level: Rewind\(level"),
         ({"screens": World()}, "a function that makes"),
         ({"profile": {"best": 0}}, "an object of the game's own"),
+        ({"reloaders": lambda level: None}, "reloaders= takes a list of functions"),
+        ({"slots": 5}, r"slots= takes a SaveSlots\(...\), not 5"),
+        ({"lobby": True, "players": 2}, "lobby= takes a Lobby"),
+        ({"lobby": Lobby()}, r"Write Game\(..., players=2\)"),
+        ({"lobby": Lobby(players=4), "players": 2}, r"Write Game\(..., players=4\)"),
+        ({"profile": msgspec.defstruct("Best", [], frozen=True)()}, "that can change"),
         ({"profile": Text}, "an object of the game's own"),
     ],
 )

@@ -36,8 +36,8 @@ class Game(WorldView):
     - `profile`: an object that is loaded from the player's folder, and written when it changes.
     - `slots`, `lobby`: a `SaveSlots` or a `Lobby`, to set their note and count, or port.
     - `screens`: a function that makes other screens from the `Playthrough`.
-    - `rewind`, `reloaders`: functions that make the view's from the level, as `Rewind` does.
-    - `options`: the view's. `folder` is the `name`, unless it is given.
+    - `rewind`, `reloaders`: functions that take the level, and make a `Rewind` or a `Reloader`.
+    - `options`: any of `WorldView`'s, such as `art` and `controls`. `folder` defaults to `name`.
 
     >>> from mien.arcade import Game
     >>> def build(seed: int) -> World:
@@ -69,7 +69,8 @@ class Game(WorldView):
         reloaders: Iterable[Callable[[World], Reloader]] = (),
         **options: Any,
     ) -> None:
-        _check(build, name, players, screens, cover=cover, ending=ending)
+        _check(build, name, players, screens, cover=cover, ending=ending, reloaders=reloaders)
+        _check_menus(slots, lobby, players)
         try:
             arcade.get_window()
         except RuntimeError:
@@ -77,16 +78,17 @@ class Game(WorldView):
         options.setdefault("folder", re.sub(r'[<>:"/\\|?*]', "-", name).strip(" .") or "game")
         options.setdefault("controls", {})
         lobby = replace(lobby or Lobby(), players=players) if players > 1 else None
-        #: What its screens ask, and have it do.
+        #: What its screens use to start, leave and ask about the level.
         self.playthrough = Playthrough(
             self, build, name, cover, ending, slots or SaveSlots(), lobby
         )
         level = self.playthrough.level
-        #: What `rewind=` has made.
+        #: The `Rewind` that the `rewind` function made, or None.
         self.rewind = None if rewind is None else _made_for(level, rewind, "rewind")
         self.playthrough.reloaders = [_made_for(level, it, "reloaders") for it in reloaders]
+        self.playthrough.rewind = self.rewind
         options |= {"rewind": self.rewind, "reloaders": self.playthrough.reloaders}
-        #: The object that was given, with what the file had.
+        #: The `profile` object, filled in from the player's file.
         self.profile = profile
         self._profile, self._since_kept = None, 0.0
         if profile is not None:
@@ -167,9 +169,23 @@ def _check(build: Any, name: object, players: object, screens: object, **lists: 
         raise MienError(f"A Game has from 1 to {MAX_PLAYERS} players, not {brief(players)}.")
     for option, given in lists.items():
         if not isinstance(given, Iterable) or isinstance(given, str):
-            raise MienError(f"{option}= takes a list of components, not {brief(given, 60)}.")
+            what = "functions" if option == "reloaders" else "components"
+            raise MienError(f"{option}= takes a list of {what}, not {brief(given, 60)}.")
     if not callable(screens):
         raise MienError(
             "A Game's screens= takes a function that makes their World from a Playthrough, "
             f"not {brief(screens, 60)}."
+        )
+
+
+def _check_menus(slots: object, lobby: object, players: int) -> None:
+    for option, given, kind in ("slots", slots, SaveSlots), ("lobby", lobby, Lobby):
+        if not isinstance(given, kind | None):
+            raise MienError(f"{option}= takes a {kind.__name__}(...), not {brief(given, 60)}.")
+    if isinstance(lobby, Lobby) and (
+        players == 1 or lobby.players not in (players, Lobby().players)
+    ):
+        raise MienError(
+            f"This Game is for {players}, so its lobby cannot be for {lobby.players}. "
+            f"Write Game(..., players={lobby.players})."
         )

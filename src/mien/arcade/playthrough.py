@@ -12,6 +12,7 @@ from mien.arcade.view import WorldView
 from mien.codec import Checksum
 from mien.errors import MienError, brief, name_of
 from mien.files import Reloader, replace_machine
+from mien.history import Rewind
 from mien.net import Session
 from mien.net.facts import machine_facts
 from mien.scene import GameOver, Lobby, SaveSlots
@@ -22,9 +23,10 @@ Build = Callable[[int], World]
 
 
 class Playthrough:
-    """A resource of a `Game`'s screens, with what they can ask of it, and have it do.
+    """A resource of a `Game`'s screens. Through it they start, leave and ask about the level.
 
-    The `level` is always one `World`. A new game is restored into it, so a `Recorder` goes on.
+    The `level` is always the same `World`. A new game is restored into it, so a `Recorder` goes on
+    recording.
     """
 
     def __init__(
@@ -40,14 +42,16 @@ class Playthrough:
         self._view, self._build = weakref.proxy(view), build
         self.name, self.cover, self.ending = name, list(cover), list(ending)
         self.slots = replace(slots, saving=False)
-        #: None for a game of one player.
+        #: The `Lobby` that its Online button opens. None for a game of one player.
         self.lobby = lobby
-        #: The one that the level was last built from.
+        #: The seed that the level was last built from.
         self.seed = secrets.randbits(31)
         self.level = self._built(self.seed)
         self._machines = _checksum_of_machines(self.level)
         #: A new game has the machines that these have reloaded.
         self.reloaders: list[Reloader] = []
+        #: It cannot go back into the game before this one.
+        self.rewind: Rewind | None = None
         #: False at the title, where the level is only a backdrop.
         self.is_under_way = False
         #: The level's steps when it last began, or was saved or loaded.
@@ -59,7 +63,7 @@ class Playthrough:
 
     @property
     def is_alone(self) -> bool:
-        """False in a match, and after it until the player has gone back to the title."""
+        """Whether the game is offline. It is False from a match's start until the title is back."""
         return self._session is None
 
     @property
@@ -110,6 +114,8 @@ class Playthrough:
                 "the same ones. Give a value that depends on the seed with machine.using(...)."
             )
         self.level.restore(built.snapshot())
+        if self.rewind and self.is_alone:  # a match does this when it ends
+            self.rewind.clear()
         self._kept_at = self.level.steps
         self._view.sounds.start(self.level)
 
@@ -121,7 +127,7 @@ class Playthrough:
             self.new_game()
 
     def note_kept(self) -> None:
-        """The level has just been saved or loaded."""
+        """Call when the level has been saved or loaded, so that `is_unsaved` becomes False."""
         self._kept_at = self.level.steps
 
     def leave(self) -> None:

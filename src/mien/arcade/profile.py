@@ -5,7 +5,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from mien.codec import Checksum, layout_of
+from mien.codec import Checksum, is_frozen, layout_of
 from mien.errors import MienError, brief, log
 from mien.saves import dumps, load, save
 from mien.world import World
@@ -22,8 +22,8 @@ class Profile:
     """Fills in `data` from the file at once. A file that cannot be read is never written over."""
 
     def __init__(self, data: object, path: Path) -> None:
-        is_frozen = getattr(getattr(data, "__dataclass_params__", None), "frozen", False)
-        if isinstance(data, type | dict | list | set | tuple | str | int | float) or is_frozen:
+        is_built_in = isinstance(data, type | dict | list | set | tuple | str | int | float)
+        if is_built_in or is_frozen(type(data)):
             raise MienError(
                 "profile= takes an object of the game's own that can change, such as "
                 f"Scores(), not {brief(data, 60)}."

@@ -11,6 +11,7 @@ from mien.codec.comparison import ABSENT, first_difference, parts_of
 from mien.codec.copying import Copier
 from mien.codec.decoder import Decoder, Names, as_removed, removed_name
 from mien.codec.encoder import Encoder
+from mien.codec.fields import is_frozen
 from mien.codec.fitting import FieldValues
 from mien.codec.graph import reachable, referents
 from mien.codec.layout import check_defaults, find_layout, layout_of, register_codec

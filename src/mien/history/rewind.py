@@ -25,7 +25,8 @@ class Kept(NamedTuple):
 class Rewind(Listener):
     """Keeps the last `seconds` of a world, as a snapshot every `interval`, within `max_bytes`.
 
-    Going back restores what really was. Scrub either way; the next tick drops what lay ahead.
+    You can go `back` and `forward` through them. Once the world is stepped again, the snapshots
+    that lay ahead are dropped.
     """
 
     sees_guesses = False
@@ -79,7 +80,7 @@ class Rewind(Listener):
         return self._scrub(_check_whole(count, "forward"))
 
     def go_to(self, tick: int) -> None:
-        """Go to the newest snapshot of one of `ticks`."""
+        """Go to the snapshot of a tick that is in `ticks`. Of several, it takes the newest."""
         ticks = self.ticks
         if tick not in ticks:
             _check_whole(tick, "go_to")
@@ -90,6 +91,14 @@ class Rewind(Listener):
         played = next(kept.played for kept in reversed(self._snapshots) if kept.tick == tick)
         self._keep_present()
         self._restore(next(i for i, kept in enumerate(self._snapshots) if kept.played >= played))
+
+    def clear(self) -> None:
+        """Forget the past, so that `back` can go no further than now."""
+        self._at = None
+        with suppress(MienError):  # if the world cannot be copied, the next snapshot will raise
+            self._take()
+        while len(self._snapshots) > 1:
+            self._drop_oldest()
 
     def close(self) -> None:
         """Stop taking snapshots."""
@@ -136,15 +145,11 @@ class Rewind(Listener):
                 self._take_scheduled()
 
     def after_match(self) -> None:
-        self.after_reload()
+        self.clear()
 
     def after_reload(self) -> None:
-        """Forget the past, which may have states that the new machines lack."""
-        self._at = None
-        with suppress(MienError):  # the reload has succeeded, and the next snapshot will raise
-            self._take()
-        while len(self._snapshots) > 1:
-            self._drop_oldest()
+        """The past may have states that the new machines lack."""
+        self.clear()
 
     # `BackgroundRewind` overrides these three, and `_append`.
 

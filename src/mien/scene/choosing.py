@@ -34,7 +34,7 @@ def offers(world: World) -> Iterator[Offer]:
             player = inner.own_player(entity)
             for number, row in enumerate(menu.rows(world, entity)):
                 yield Offer(entity, menu, number, row, player)
-            if getattr(menu, "back", None) not in (None, ""):
+            if menu.way_back is not None:
                 yield Offer(entity, menu, BACK, None, player)
 
 

@@ -31,9 +31,10 @@ UNTYPABLE = re.compile("[\\x00-\\x1f\\x7f-\\x9f\\u2028\\u2029\\ud800-\\udfff]")
 
 @dataclass(slots=True)
 class Button:
-    """A row to press. An `action` that is text is pressed for one tick, with no key bound to it.
+    """A row of a `Menu` or a `Say`, for the player to press.
 
-    Any other is an event, which is sent to the menu's entity.
+    If `action` is a name, such as "play", the button presses that action for one tick. No key need
+    be bound to it. Any other object is an event, which is sent to the menu's entity.
 
     >>> world = World(resources=[Menu(Button("Fire!", "fire")), Input()])
     >>> choose(world, "Fire!")  # as a click does
@@ -51,7 +52,7 @@ class Button:
     icon: str | None = None
     #: With `shows`, this may be the name of a field: `enabled="can_build"`.
     enabled: bool | str = True
-    #: A component's class, whose fields fill in the label as they do a `Text`. Or else the menu's.
+    #: A component's class, whose fields fill in the label's braces. With None, the menu's is used.
     shows: type | None = None
 
     def __post_init__(self) -> None:
@@ -137,6 +138,12 @@ class HasRows(Choosable):
     def heading(self) -> str:
         return ""
 
+    @property
+    def way_back(self) -> object:
+        """What leaving it sends or presses, or None if it cannot be left."""
+        back = getattr(self, "back", None)
+        return None if back == "" else back
+
     def rows(self, world: World, entity: Entity) -> list[Row]:
         raise NotImplementedError
 
@@ -156,8 +163,7 @@ class HasRows(Choosable):
         entity, number = choice.entity, choice.row
         if number == BACK:
             is_same = choice.digest == self._digest(world, entity, None)
-            back = getattr(self, "back", None)
-            return back if is_same and back != "" else None
+            return self.way_back if is_same else None
         rows = self.rows(world, entity)
         if not 0 <= number < len(rows) or choice.digest != self._digest(
             world, entity, rows[number]

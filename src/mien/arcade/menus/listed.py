@@ -75,7 +75,7 @@ class Listed:
             go_on = partial(self._go_on, menu) if goes_on else None
             speech = Speech(fill(menu.text).strip(), fill(menu.speaker), menu.portrait, go_on)
             return page._replace(speech=speech)
-        has_back = menu.back not in (None, "")
+        has_back = menu.way_back is not None
         return page._replace(
             title=fill(menu.title),
             back=partial(self._press, menu, BACK, None, menu.back) if has_back else None,
