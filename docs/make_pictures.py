@@ -1,4 +1,4 @@
-"""Remakes the manual's pictures. Each is what a page's code shows at an `arcade.run`."""
+"""Remakes the manual's pictures: all of them, or those named, as in `make_pictures.py fog maps`."""
 
 import os
 import re
@@ -10,16 +10,23 @@ from pathlib import Path
 from PIL import Image
 
 DOCS = Path(__file__).parent.resolve()
-#: By page, or "page:picture": how many runs to pass over, and how many ticks to play first.
+#: What a page shows at an `arcade.run`: the page, the runs to pass over, and how to play first.
 PAGES = {
-    "tutorial": (0, 60),
-    "arcade": (0, 1),
-    "effects": (0, 12),
-    "light": (0, 1),
-    "light:fog": (1, 1),
-    "maps": (0, 1),
-    "menus": (1, 60),
-    "game": (0, 1),
+    "arcade": ("arcade", 0, "wait(1)"),
+    "effects": ("effects", 0, "wait(12)"),
+    "light": ("light", 0, "wait(1)"),
+    "fog": ("light", 1, "wait(1)"),
+    "maps": ("maps", 0, "wait(1)"),
+    "menus": ("menus", 1, "wait(60)"),
+    "game": ("game", 0, "wait(1)"),
+}
+#: What the tutorial shows to a reader who has got as far as the picture, and how to play first.
+TUTORIAL = {
+    "tutorial-room": "wait(1)",
+    "tutorial-guard": "wait(60)",
+    "tutorial-title": "wait(1)",
+    "tutorial-talk": "view.start(); hold(RIGHT, 30); wait(90)",
+    "tutorial-win": "view.start(); hold(DOWN, 80); wait(250); hold(RIGHT, 210); hold(UP, 60)",
 }
 #: And these are of the demos.
 DEMOS = {
@@ -31,27 +38,55 @@ IN_PLACE_OF_RUN = """
 import arcade
 runs = iter(range({passed}, -1, -1))
 def run(view):
+    from arcade.key import DOWN, RIGHT, UP
     if next(runs):
         return
+    def wait(ticks):
+        for _ in range(ticks):
+            view.window.dispatch_events()
+            view.on_update(1 / 60)
+            view.on_draw()
+    def hold(key, ticks):
+        view.window.dispatch_event("on_key_press", key, 0)
+        wait(ticks)
+        view.window.dispatch_event("on_key_release", key, 0)
     arcade.get_window().show_view(view)
-    for _ in range({ticks}):
-        view.on_update(1 / 60)
-        view.on_draw()
+    {play}
     arcade.get_image().convert("RGB").quantize(128).save({picture!r})
     raise SystemExit
 arcade.run = run
 """
 
-for key, (passed, ticks) in PAGES.items():
-    page, name = key.split(":")[0], key.split(":")[-1]
-    blocks = re.findall(r"^```python\n(.*?)^```$", (DOCS / f"{page}.md").read_text(), re.S | re.M)
-    start = IN_PLACE_OF_RUN.format(passed=passed, ticks=ticks, picture=str(DOCS / f"{name}.png"))
+
+def blocks(text: str, language: str) -> list[str]:
+    return re.findall(rf"^```{language}\n(.*?)^```$", text, re.S | re.M)
+
+
+def shoot(code: list[str], passed: int, play: str, picture: Path) -> None:
+    start = IN_PLACE_OF_RUN.format(passed=passed, play=play, picture=str(picture))
     with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "game.py").write_text("\n".join([start, *blocks]))
+        Path(folder, "game.py").write_text("\n".join([start, *code]), "utf-8")
         subprocess.run([sys.executable, "game.py"], cwd=folder, env=ENV, check=True)
 
-for name, flags in DEMOS.items():
+
+def make(name: str) -> None:
     picture = DOCS / f"{name}.png"
-    command = [sys.executable, "-m", "mien_demo", "--bot", *flags.split(), "--screenshot", picture]
-    subprocess.run(command, env=ENV, check=True)
-    Image.open(picture).quantize(256, Image.Quantize.FASTOCTREE).save(picture)
+    if name in PAGES:
+        page, passed, play = PAGES[name]
+        shoot(blocks((DOCS / f"{page}.md").read_text("utf-8"), "python"), passed, play, picture)
+    elif name in TUTORIAL:
+        above = (DOCS / "tutorial.md").read_text("utf-8").partition(f"({picture.name})")[0]
+        lines_to_try = blocks(above, "py")[-1]  # which are no part of the finished file
+        shoot([*blocks(above, "python"), lines_to_try], 0, TUTORIAL[name], picture)
+    else:
+        flags = [*DEMOS[name].split(), "--screenshot", str(picture)]
+        subprocess.run([sys.executable, "-m", "mien_demo", "--bot", *flags], env=ENV, check=True)
+        Image.open(picture).quantize(256, Image.Quantize.FASTOCTREE).save(picture)
+
+
+if __name__ == "__main__":
+    known = [*TUTORIAL, *PAGES, *DEMOS]
+    if unknown := [name for name in sys.argv[1:] if name not in known]:
+        sys.exit(f"There is no picture {unknown[0]!r}. There are: {', '.join(known)}.")
+    for name in sys.argv[1:] or known:
+        make(name)
