@@ -194,6 +194,13 @@ def test_rewind_is_made_for_the_level(play):
     assert player.view.rewind.back(2) and place(player)[0] < 15
 
 
+def test_title_shows_a_fresh_level_after_a_game(play):
+    (player := play()).tap("enter")
+    player.hold("d", 10)
+    player.view.screens.change_state(player.view.screens.resources, "title")
+    assert player.view.world.steps == 0 and not player.view.playthrough.is_under_way
+
+
 def test_rewind_stops_at_the_start_of_this_game(play):
     (player := play(rewind=Rewind)).tap("enter")
     player.hold("d", 30)
@@ -267,6 +274,7 @@ def test_machines_that_depend_on_the_seed_are_refused(play):
         ({"screens": World()}, "a function that makes"),
         ({"profile": {"best": 0}}, "an object of the game's own"),
         ({"reloaders": lambda level: None}, "reloaders= takes a list of functions"),
+        ({"ending": [Text("A"), Text("B")]}, r'ending= has Text twice.*child\("second", Text'),
         ({"slots": 5}, r"slots= takes a SaveSlots\(...\), not 5"),
         ({"lobby": True, "players": 2}, "lobby= takes a Lobby"),
         ({"lobby": Lobby()}, r"Write Game\(..., players=2\)"),

@@ -78,7 +78,7 @@ def test_guard_patrols_chases_searches_and_goes_back():
 def test_manuals_guard_goes_back_to_his_patrol_when_he_cannot_get_there(page, obstacle):
     text = (Path(__file__).parents[2] / page).read_text("utf-8")
     code = next(it for it in re.findall(r"```python\n(.*?)```", text, re.S) if "Chase(" in it)
-    exec(code, names := {"Machine": Machine, "State": State})
+    exec("from mien.prelude import *\n" + code, names := {"Player": Player})
     world = level(["########", "#......#", "########"], [names["guard"]])
     mind = names["guard"].using(Patrol(70, [(48, 48), (80, 48)]))
     bob, at, _ = box(world, 48, 48, Target(), Heading(), mind)

@@ -2,7 +2,7 @@ import pytest
 
 from mien import ANY, Machine, Pause, State, despawn
 from mien.inspect import check
-from mien.scene import Button, Next, Position, Say, Tween
+from mien.scene import Button, GameOver, Next, Position, Say, Tween
 from parts import Back, Clip, Go, Hit, always, far, near
 
 a, b, c = map(State, "abc")
@@ -59,6 +59,11 @@ def test_dead_ends_are_leaves_that_nothing_leaves_and_that_do_not_despawn():
     gone = State("gone", on_enter=despawn)
     ways = [ANY.to(c).on(Hit), a.to(b).on(Go), a.to(gone).on(Back)]
     assert found([a, b, c, gone], ways, "dead end") == ["no transition leaves 'c'"]
+
+
+def test_the_end_of_the_game_is_no_dead_end():
+    won = State("won", GameOver("You won!"))
+    assert found([a, won], [a.to(won).on(Go)], "dead end") == []
 
 
 def test_component_hidden_by_another_region_but_not_by_a_child():

@@ -10,7 +10,7 @@ from itertools import pairwise, product
 import pytest
 
 from levels import box, faller, level
-from mien import MienError, dumps, loads
+from mien import MienError, World, dumps, loads
 from mien.behaviours import KeepApart, MoveTo, Steer, arrived, unreachable
 from mien.physics import Grid, Solid, Space, has_room
 from mien.scene import Position, feed
@@ -237,3 +237,16 @@ world.step()
 sys.exit("tcod" in sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_floor_symbols_are_empty_and_can_be_found_as_the_grid_is_now():
+    grid = Grid(["C.P", "#C,"], 10, floor="CP,")
+    assert Space.of(World(resources=[grid])).raycast((5, 15), (25, 5)) is None
+    assert grid.find("C") == [(5, 15), (15, 5)] and grid.centre(2, 0) == (25, 5)
+    grid.set(0, 1, ".")
+    grid.set(2, 1, "C")
+    assert grid.find("C") == [(25, 15), (15, 5)] and grid.find("P") == []
+    with pytest.raises(MienError, match=r"is one of .* C P ,, not 'X'"):
+        grid.find("X")
+    with pytest.raises(MienError, match="'C' cannot mean two things"):
+        Grid(["C"], floor="C", solid="C")

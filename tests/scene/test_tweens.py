@@ -187,3 +187,10 @@ def test_tween_goes_on_from_where_the_entity_was_knocked_to(goal, next_x, last_x
     assert at.x == pytest.approx(next_x, abs=0.01)
     world.step(40)
     assert at.xy == (last_x, 0)
+
+
+def test_tween_done_with_no_tween_says_what_the_game_can_do_about_it():
+    a, b = State("a"), State("b")
+    machine = Machine("m", states=[a, b], transitions=[a.to(b).when(tween_done)])
+    with pytest.raises(MienError, match=r"or put the condition has\(Tween\) before it"):
+        World(resources=[machine]).step()

@@ -12,6 +12,7 @@ from mien.arcade.playthrough import Build, Playthrough
 from mien.arcade.profile import Profile
 from mien.arcade.screens import make_screens
 from mien.arcade.view import POLL_SECONDS, WorldView
+from mien.chart.declaration import Declaration
 from mien.codec.hints import signature_of
 from mien.errors import MienError, brief, name_of
 from mien.files import Reloader
@@ -70,6 +71,7 @@ class Game(WorldView):
         **options: Any,
     ) -> None:
         _check(build, name, players, screens, cover=cover, ending=ending, reloaders=reloaders)
+        cover, ending = _one_of_each(cover, "cover"), _one_of_each(ending, "ending")
         _check_menus(slots, lobby, players)
         try:
             arcade.get_window()
@@ -176,6 +178,18 @@ def _check(build: Any, name: object, players: object, screens: object, **lists: 
             "A Game's screens= takes a function that makes their World from a Playthrough, "
             f"not {brief(screens, 60)}."
         )
+
+
+def _one_of_each(components: Iterable[object], option: str) -> list[object]:
+    """They go in one state, which would refuse a second in words that the game did not write."""
+    components = list(components)
+    kinds = [type(it) for it in components if not isinstance(it, Declaration)]
+    if twice := next((kind for kind in kinds if kinds.count(kind) > 1), None):
+        raise MienError(
+            f"{option}= has {twice.__name__} twice. Put the second on a child, as in "
+            f'child("second", {twice.__name__}(...)).'
+        )
+    return components
 
 
 def _check_menus(slots: object, lobby: object, players: int) -> None:

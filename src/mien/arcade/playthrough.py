@@ -133,6 +133,7 @@ class Playthrough:
     def leave(self) -> None:
         """Go back to the title, and leave any match."""
         self._view.session, self.is_under_way = None, False
+        self.new_game()  # for the title's backdrop
 
     def quit(self) -> None:
         """End `Game.run`."""

@@ -73,7 +73,9 @@ OPTIONS, TITLE = Button("Options", Adjust()), Button("Title", Leave())
 
 
 def line(text: str) -> object:
-    return child("line", Text(text, 18, shows=Playthrough, window="bottom", width=580))
+    """On a panel, and above any one line that the game puts at the bottom."""
+    label = Text(text, 18, shows=Playthrough, window="bottom", width=580)
+    return child("line", replace(label, offset=(0, 36), background=(17, 20, 33)))
 
 
 def make_screens(game: Playthrough) -> World:

@@ -13,7 +13,7 @@ from mien.chart.machine import Machine
 from mien.chart.plan import entry_below
 from mien.chart.validation import can_coexist
 from mien.scene import Button, Field, Menu, Next, Say, Tween
-from mien.world import Pause, despawn
+from mien.world import GameOver, Pause, despawn
 
 
 class Finding(NamedTuple):
@@ -124,6 +124,7 @@ def _is_dead_end(leaf: Node, now: Configuration, chart: Chart) -> bool:
         is_end
         or not has_alternative
         or any(node.state.on_enter is despawn for node in leaf.lineage())
+        or any(slot.type is GameOver for node in leaf.lineage() for slot in node.slots)
     ):
         return False
     edges = [e for e in chart.edges if can_coexist(e.source, leaf) and not now.blocker(e)]

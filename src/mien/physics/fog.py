@@ -1,7 +1,5 @@
 """Which cells a `Fog`'s entities see, by tcod's symmetric shadowcasting."""
 
-from importlib import import_module
-
 import numpy as np
 
 from mien import Derived, Entity, MienError, Query, World, required_by
@@ -21,7 +19,6 @@ class FieldOfView(Derived):
 
     def __init__(self, world: World) -> None:
         super().__init__(world)
-        self._tcod = import_module("tcod")  # slow, so only a game with fog waits for it
         self._walls = Walls.of(world)
         #: The reach, and the walls' count of changes, that the views are for.
         self._known_for: tuple[float, int] | None = None
@@ -67,6 +64,10 @@ class FieldOfView(Derived):
 
     def _view(self, eye: Eye, reach: float) -> CellSet:
         """It looks only at the cells within reach, so the size of the map does not matter."""
+        # tcod is slow to import, so only a game with fog waits for it.
+        from tcod.constants import FOV_SYMMETRIC_SHADOWCAST
+        from tcod.map import compute_fov
+
         (entity, column, row), terrain = eye, self._walls.terrain
         width, height = terrain.cell_width, terrain.cell_height
         across, up = int(reach / width + 0.5), int(reach / height + 0.5)
@@ -77,9 +78,8 @@ class FieldOfView(Derived):
             if solid.kind == WALL and solid.entity not in (None, entity):
                 columns, rows = terrain.cells_under(solid[:4])
                 is_clear[_within(rows, bottom), _within(columns, left)] = False
-        algorithm = self._tcod.constants.FOV_SYMMETRIC_SHADOWCAST
         origin = row - bottom, column - left
-        is_in_sight = self._tcod.map.compute_fov(is_clear, origin, algorithm=algorithm)
+        is_in_sight = compute_fov(is_clear, origin, algorithm=FOV_SYMMETRIC_SHADOWCAST)
         # To each cell's nearest point. tcod's own radius takes the cells to be square.
         x = np.maximum(abs(np.arange(left, right) - column) - 0.5, 0) * width
         y = np.maximum(abs(np.arange(bottom, top) - row) - 0.5, 0)[:, None] * height

@@ -213,7 +213,8 @@ def _piece_if_solid(world: World, entity: Entity) -> Piece | None:
 
 
 def _source(grid: Grid) -> tuple[Any, ...]:
-    return grid.rows, grid.size, grid.map, grid.layers, grid.solid, grid.low, copy(grid.costs)
+    legend = grid.solid, grid.low, grid.floor, copy(grid.costs)
+    return grid.rows, grid.size, grid.map, grid.layers, legend
 
 
 def _goes_on(ladder: Piece, above: Collection[Piece]) -> bool:

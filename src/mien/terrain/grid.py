@@ -1,5 +1,6 @@
 """The walls of a level, as a component."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Protocol
@@ -39,6 +40,9 @@ class Grid:
     solid: str = ""
     #: Symbols for low walls, such as water. They stop bodies and paths, but not sight.
     low: str = ""
+    #: More symbols for empty cells, to decorate them or to mark where things start.
+    #: One that has no art is drawn as `.` is.
+    floor: str = ""
     #: The `TiledMap` that it was made from, if any.
     map: Map | None = None
     #: The layers of that map that have the walls.
@@ -67,6 +71,26 @@ class Grid:
         terrain = terrain_of(self)
         return int(point[0] // terrain.cell_width), int(point[1] // terrain.cell_height)
 
+    def centre(self, column: int, row: int) -> tuple[float, float]:
+        """The point in the middle of a cell."""
+        if not is_point((column, row)):
+            raise MienError(f"Grid.centre takes a column and a row, not {(column, row)!r:.60}.")
+        terrain = terrain_of(self)
+        return (column + 0.5) * terrain.cell_width, (row + 0.5) * terrain.cell_height
+
+    def find(self, symbol: str) -> list[tuple[float, float]]:
+        """The middle of each cell that has this symbol, in the order in which the text is read."""
+        self._check_symbol(symbol)
+        if self.map:
+            raise MienError("Grid.find is for a Grid of text. On a map, place objects in Tiled.")
+        cells = {
+            (match.start(), len(self.rows) - 1 - line)
+            for line, text in enumerate(self.rows)
+            for match in re.finditer(re.escape(symbol), text)
+        }
+        cells = (cells - self.edits.keys()) | {at for at, it in self.edits.items() if it == symbol}
+        return [self.centre(*at) for at in sorted(cells, key=lambda at: (-at[1], at[0]))]
+
     def get(self, column: int, row: int) -> str:
         """A cell's symbol. A map's cell is `#` if it has any wall in it, and outside is `.`."""
         if not self._has(column, row):
@@ -78,8 +102,7 @@ class Grid:
 
     def set(self, column: int, row: int, symbol: str) -> None:
         """Dig or build. A save holds what was set."""
-        if symbol not in (symbols := legend_of(self).symbols):
-            raise MienError(f"A Grid's cell is one of {' '.join(symbols)}, not {symbol!r:.40}.")
+        self._check_symbol(symbol)
         if not self._has(column, row):
             terrain = terrain_of(self)
             raise MienError(
@@ -90,6 +113,10 @@ class Grid:
         self.edits[key] = symbol
         self.revision += 1
 
+    def _check_symbol(self, symbol: str) -> None:
+        if symbol not in (symbols := legend_of(self).symbols):
+            raise MienError(f"A Grid's cell is one of {' '.join(symbols)}, not {symbol!r:.40}.")
+
     def _has(self, column: int, row: int) -> bool:
         terrain = terrain_of(self)
         return column in range(terrain.columns) and row in range(terrain.rows)
@@ -98,10 +125,10 @@ class Grid:
 def legend_of(grid: Grid) -> Legend:
     if not (
         isinstance(grid.costs, Mapping)
-        and all(isinstance(it, str) for it in (grid.solid, grid.low))
+        and all(isinstance(it, str) for it in (grid.solid, grid.low, grid.floor))
     ):
         raise MienError('A Grid takes its own symbols as in costs={"~": 3}, solid="T" and low="W".')
-    legend = Legend(grid.solid, grid.low, tuple(grid.costs.items()))
+    legend = Legend(grid.solid, grid.low, tuple(grid.costs.items()), grid.floor)
     legend.check()
     return legend
 

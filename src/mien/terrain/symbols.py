@@ -29,10 +29,12 @@ class Legend(NamedTuple):
     solid: str
     low: str
     costs: tuple[tuple[str, float], ...]
+    floor: str = ""
 
     @property
     def symbols(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys([*BUILT_IN, *self.solid, *self.low, *dict(self.costs)]))
+        own = *self.solid, *self.low, *dict(self.costs), *self.floor
+        return tuple(dict.fromkeys([*BUILT_IN, *own]))
 
     def check(self) -> None:
         for symbol, cost in self.costs:
@@ -41,8 +43,8 @@ class Legend(NamedTuple):
             if symbol in "#" + self.solid + self.low:
                 raise MienError(f"A Grid's {symbol!r} is a wall, so it cannot have a cost.")
             check_cost(cost, f"A Grid's cost for {symbol!r}")
-        for symbol in self.solid.replace("#", "") + self.low:
-            if symbol in BUILT_IN or (symbol in self.solid and symbol in self.low):
+        for symbol in self.solid.replace("#", "") + self.low + self.floor.replace(".", ""):
+            if sum(symbol in it for it in (BUILT_IN, self.solid, self.low, self.floor)) > 1:
                 raise MienError(f"A Grid's {symbol!r} cannot mean two things. Use another symbol.")
 
     def cost(self, symbol: str) -> float:
@@ -67,7 +69,7 @@ def from_text(rows: tuple[str, ...], size: float, legend: Legend) -> Terrain:
         if unknown := set(text).difference(symbols):
             raise MienError(
                 f"Line {number} of a Grid has {min(unknown)!r}, not one of {' '.join(symbols)}. "
-                "Name other symbols in its solid=, low= or costs=."
+                "Name other symbols in its floor=, solid=, low= or costs=."
             )
         if len(text) != len(rows[0]):
             raise MienError(

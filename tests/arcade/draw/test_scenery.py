@@ -209,6 +209,12 @@ def test_grid_of_text_is_drawn_with_the_art_for_its_symbols(window):
     assert colors(view) == [BLUE, BLUE]
 
 
+def test_floor_symbol_with_no_art_is_drawn_as_plain_floor(window):
+    art = {s: arcade.Texture(Image.new("RGBA", (4, 4), c)) for s, c in [(".", BLUE), (",", RED)]}
+    view = show(window, World(resources=[Grid(["P,"], size=16, floor="P,")]), art=art)
+    assert colors(view) == [BLUE, RED]
+
+
 def test_grids_own_symbols_are_drawn_by_their_art(window):
     art = {s: arcade.Texture(Image.new("RGBA", (4, 4), c)) for s, c in [("≈", BLUE), ("=", RED)]}
     grid = Grid(["≈T"], size=16, costs={"=": 0.5}, solid="T", low="≈")

@@ -160,3 +160,16 @@ def test_in_a_match_either_player_goes_on_and_rollbacks_restart_nothing(player):
     assert counts == sorted(counts) and counts[-1] > 20
     player.tap("enter enter enter")
     assert [*play(25)][-1] == "Bye" and [*map(line, worlds)] == ["line1"] * 2
+
+
+def test_at_one_keyboard_the_other_player_walks_on_while_one_answers(player):
+    world = World(resources=[Input()])
+    first, second = (world.spawn(Input(player=number)) for number in (1, 2))
+    world.add(first, Say("Well?", Button("Yes", "yes"), Button("No", "no")))
+    player.show(world, controls=[{"down": "s"}, {"down": "down"}])
+    player.wait(60)
+    player.send("key_press", key.DOWN, 0)
+    assert player.pane.focus == 0 and "down" in world.get(second, Input).held
+    player.send("key_release", key.DOWN, 0)
+    player.tap("s")
+    assert player.pane.focus == 1

@@ -29,9 +29,9 @@ class TextGrid:
     def shows(self, grid: Grid) -> bool:
         if grid.map is not None:
             return False
-        if (grid.solid, grid.low, grid.costs) != self._legend:
+        if (grid.solid, grid.low, grid.floor, grid.costs) != self._legend:
             self._has_art = not self._symbols.isdisjoint(legend_of(grid).symbols)
-            self._legend = grid.solid, grid.low, dict(grid.costs)
+            self._legend = grid.solid, grid.low, grid.floor, dict(grid.costs)
         return self._has_art
 
     def draw(self, grid: Grid, camera: arcade.Camera2D, seconds: float) -> None:
@@ -39,9 +39,9 @@ class TextGrid:
         (x, y), size = camera.position, grid.size
         columns = _near(x / size, reach / size, len(grid.rows[0]))
         rows = _near(y / size, reach / size, len(grid.rows))
-        has_changed = (grid.rows, grid.edits, columns, rows) != self._written
+        has_changed = (grid.rows, grid.floor, grid.edits, columns, rows) != self._written
         if has_changed:
-            self._written = grid.rows, dict(grid.edits), columns, rows
+            self._written = grid.rows, grid.floor, dict(grid.edits), columns, rows
             self._cells = self._cells_in(grid, columns, rows)
         if has_changed or self._animations.moving:
             count = len(self._cells)
@@ -58,6 +58,8 @@ class TextGrid:
         for (column, row), symbol in grid.edits.items():
             if column in columns and row in rows:
                 codes[row - rows.start, column - columns.start] = ord(symbol)
+        for symbol in set(grid.floor) - self._symbols:
+            codes[codes == ord(symbol)] = ord(".")
         parts = [np.zeros((0, 3), "i8")]
         for symbol in sorted(self._symbols.intersection(legend_of(grid).symbols)):
             up, across = np.nonzero(codes == ord(symbol))

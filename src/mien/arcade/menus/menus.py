@@ -137,7 +137,7 @@ class Menus:
 
     def _take(self, name: str, modifiers: int | None = None) -> bool:
         """Whether a menu has used this key or pad button. Only a key's press has `modifiers`."""
-        if not (pane := self._listener()):
+        if not (pane := self._listener()) or self._is_another_players(name, pane):
             return False
         pane.has_chosen = False
         if (box := _text_box_of(pane)) and not _NOT_TYPED.fullmatch(name):
@@ -150,6 +150,16 @@ class Menus:
             return False
         self._held, self._until_repeat = name, DELAY
         return True
+
+    def _is_another_players(self, name: str, pane: Pane) -> bool:
+        """At one keyboard, the others walk on while a player is in a menu of their own."""
+        if len(self._players) == 1 or (meaning := self._meaning(name)) not in _WAYS:
+            return False
+        owner = self._panes.owner_of(pane)
+        keys = {it.player: it.bindings.get(meaning, ()) for it in self._players}
+        own = keys.get(owner or 0)
+        is_bound = any(name in it for it in keys.values())
+        return bool(own and name not in own and is_bound and not _text_box_of(pane))
 
     def _work(self, pane: Pane, name: str, is_shifted: bool) -> bool:
         page, row, meaning = pane.page, pane.row, self._meaning(name)

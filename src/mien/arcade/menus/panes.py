@@ -105,6 +105,11 @@ class Panes:
             self._open[key].lay_out(page, area)
         self._stack()
 
+    def owner_of(self, pane: Pane) -> int | None:
+        """The player whose own it is, if it is not shared."""
+        key = next(key for key, it in self._open.items() if it is pane)
+        return internals(key.world).own_player(key.entity)
+
     def _pane_of(self, key: Key, page: Page) -> Pane:
         old, number = self._left.pop((key, page.name), ((), 0))
         if not set(old).isdisjoint(page.row_names):

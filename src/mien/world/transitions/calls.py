@@ -62,6 +62,8 @@ def _from_world(data: WorldData, signature: Signature, parameter: Parameter, ent
     name = " | ".join(cls.__name__ for cls in parameter.types)
     need = f"{signature.name} needs {name}"
     optional = f"annotate it `{parameter.name}: {name} | None`"
+    if getattr(signature.function, "__module__", "").startswith("mien."):  # not theirs to edit
+        optional = f"put the condition has({name}) before it"
     for cls in parameter.types:
         if data.states.declarer(entity, cls):
             raise Absent(
