@@ -65,6 +65,7 @@ def close(game: Playthrough) -> None:
     game.quit()
 
 
+INK = 17, 20, 33
 DIM = Flash((0, 0, 0), seconds=None, alpha=130)
 LOAD = Button("Load", Load(), enabled="is_alone", shows=Playthrough)
 SAVE = Button("Save", Save(), enabled="is_alone", shows=Playthrough)
@@ -73,9 +74,9 @@ OPTIONS, TITLE = Button("Options", Adjust()), Button("Title", Leave())
 
 
 def line(text: str) -> object:
-    """On a panel, and above any one line that the game puts at the bottom."""
-    label = Text(text, 18, shows=Playthrough, window="bottom", width=580)
-    return child("line", replace(label, offset=(0, 36), background=(17, 20, 33)))
+    """In a corner and on a panel, so that the game's own texts cannot make it unreadable."""
+    label = Text(text, 16, shows=Playthrough, window="bottom left", width=580, background=INK)
+    return child("line", label)
 
 
 def make_screens(game: Playthrough) -> World:
