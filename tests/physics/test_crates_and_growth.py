@@ -183,3 +183,17 @@ def test_feet_stay_on_a_lift_as_it_crouches_and_stands(speed):
     for body.height in 48, 48, 16, 60:
         world.step()
         assert at.y - body.height / 2 == pytest.approx(lift.y + 8) and body.on_floor
+
+
+@pytest.mark.parametrize(("dx", "dy"), [(1, 0), (-1, 0), (0, 1), (0, -1)])
+def test_seen_from_above_one_crate_stops_another_in_every_direction(dx, dy):
+    world = World()
+    first, second = (
+        world.spawn(Position(30 * n * dx, 30 * n * dy), Body(24, 24), Solid(), Gravity(0))
+        for n in (0, 1)
+    )
+    for _ in range(20):
+        world.get(first, Body).move(dx, dy)
+        world.step()
+    assert world.get(first, Position).xy == pytest.approx((6 * dx, 6 * dy))
+    assert world.get(second, Position).xy == (30 * dx, 30 * dy)

@@ -15,7 +15,8 @@ Crate = tuple[Entity, Position, Body, Gravity, Solid]
 def in_turn(crates: list[Crate], walls: Walls) -> Generator[tuple[Entity, Position, Body, Gravity]]:
     """Gives each to be moved, while `walls` has the Solids as that one finds them."""
     as_read, moved = walls.solids, dict[Entity | None, Piece]()
-    waiting: set[Entity | None] = {crate[0] for crate in crates}
+    #: One with no pull, as in a game seen from above, stands on nothing.
+    waiting: set[Entity | None] = {entity for entity, _, _, gravity, _ in crates if gravity.pull}
     #: The furthest that any has gone from where `as_read` has it.
     across = up = 0.0
 
@@ -33,7 +34,7 @@ def in_turn(crates: list[Crate], walls: Walls) -> Generator[tuple[Entity, Positi
         for entity, at, body, gravity, solid in sorted(crates, key=_foot):
             x, y, head = at.x, at.y, at.y + body.height / 2 - TOUCH
             yield entity, at, body, gravity
-            waiting.remove(entity)
+            waiting.discard(entity)
             moved[entity] = piece_of(entity, at, body, solid)
             across, up = max(across, abs(at.x - x)), max(up, abs(at.y - y))
     finally:
