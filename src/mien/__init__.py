@@ -1,6 +1,6 @@
 """Statecharts for 2D games on esper and arcade, where a state is a set of components."""
 
-from mien.chart.conditions import has, lacks
+from mien.chart.conditions import has, lacks, not_
 from mien.chart.declaration import child, fresh
 from mien.chart.events import Change, Done
 from mien.chart.machine import Machine
@@ -46,6 +46,7 @@ __all__ = [
     "lacks",
     "load",
     "loads",
+    "not_",
     "read_note",
     "register_codec",
     "required_by",

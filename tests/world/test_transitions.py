@@ -1,10 +1,12 @@
 import logging
+from functools import partial
 from itertools import pairwise
 
 import pytest
 
 import mien
 from mien import ANY, Entity, Machine, MienError, Query, State, World
+from mien.scene import Position
 from parts import (
     Back,
     Go,
@@ -267,6 +269,33 @@ def test_flicker_logs_one_warning_that_names_both_conditions(caplog):
     world.step(100)
     (message,) = caplog.messages
     assert "when near" in message and "when far" in message and "gap" in message
+
+
+def is_above(at: "Position", height: float = 5) -> bool:
+    return at.y > height
+
+
+@pytest.mark.parametrize(
+    ("condition", "y"),
+    [
+        (is_above, 6),
+        (partial(is_above, height=50), 51),
+        (mien.not_(mien.not_(is_above)), 6),
+    ],
+)
+def test_not_is_the_opposite_of_a_condition_and_is_given_the_same(condition, y):
+    low, high = State("low"), State("high")
+    ways = [low.to(high).when(condition), high.to(low).when(mien.not_(condition))]
+    machine = mien.Machine("m", states=[low, high], transitions=ways)
+    world, seen = mien.World(machines=[machine]), []
+    e = world.spawn(Position(), machine)
+    for height in y, y, y - 1:
+        world.add(e, Position(0, height))
+        world.step()
+        seen += world.states(e)
+    assert seen == ["high", "high", "low"] and "not_(" in str(ways[1])
+    with pytest.raises(mien.MienError, match="takes a function, uncalled, not True"):
+        mien.not_(True)
 
 
 @pytest.mark.parametrize("as_resource", [False, True])

@@ -1,8 +1,10 @@
-"""Ready-made conditions about which components are there."""
+"""Ready-made conditions."""
 
 from collections.abc import Callable
+from functools import partial, wraps
+from inspect import isfunction, ismethod
 
-from mien.errors import MienError
+from mien.errors import MienError, brief, name_of
 
 
 def has(kind: type) -> Callable[..., bool]:
@@ -13,6 +15,21 @@ def has(kind: type) -> Callable[..., bool]:
 def lacks(kind: type) -> Callable[..., bool]:
     """A condition: neither the entity nor the resources have a live component of this class."""
     return _condition("lacks", kind, False)
+
+
+def not_(condition: Callable[..., object]) -> Callable[..., bool]:
+    """A condition that is true when this one is false, as in `.when(not_(sees_target))`."""
+    if isinstance(condition, partial):
+        return partial(not_(condition.func), *condition.args, **condition.keywords)
+    if not (isfunction(condition) or ismethod(condition)):
+        raise MienError(f"not_() takes a function, uncalled, not {brief(condition, 60)}.")
+
+    @wraps(condition)  # so that it is given what the condition asks for
+    def opposite(*values: object, **named: object) -> bool:
+        return not condition(*values, **named)
+
+    opposite.__name__ = f"not_({name_of(condition)})"
+    return opposite
 
 
 def _condition(name: str, kind: type, is_wanted: bool) -> Callable[..., bool]:

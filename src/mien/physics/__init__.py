@@ -7,7 +7,7 @@ up, and a `Position` is the centre of its box.
 from mien.physics.actions import send_to_other
 from mien.physics.areas import sense_bodies
 from mien.physics.components import Area, Body, Entered, Exited, Friction, Gravity, Solid, Squeezed
-from mien.physics.conditions import has_room, in_air, on_ceiling, on_floor, on_wall
+from mien.physics.conditions import has_room, in_air, occupied, on_ceiling, on_floor, on_wall
 from mien.physics.fog import lift_fog
 from mien.physics.friction import slow_bodies
 from mien.physics.motion import move_bodies
@@ -37,6 +37,7 @@ __all__ = [
     "Squeezed",
     "has_room",
     "in_air",
+    "occupied",
     "on_ceiling",
     "on_floor",
     "on_wall",

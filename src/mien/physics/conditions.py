@@ -5,7 +5,7 @@ from collections.abc import Callable
 from mien import MienError
 from mien.checks import is_size
 from mien.errors import brief
-from mien.physics.components import Body
+from mien.physics.components import Area, Body
 from mien.physics.space import Space
 from mien.scene import Position
 
@@ -41,3 +41,8 @@ def has_room(height: float) -> Callable[[Position, Body, Space], bool]:
 
     condition.__name__ = f"has_room({height})"
     return condition
+
+
+def occupied(area: Area) -> bool:
+    """A condition: something is inside the entity's `Area`."""
+    return bool(area.inside)

@@ -50,7 +50,7 @@ def test_cells_are_clear_dim_or_black_from_the_first_frame_and_after_a_load(wind
     later = picture(view)[240, [112, 336, 560], 1].tolist()
     loads(world, saved)
     assert first == picture(view)[240, [112, 336, 560], 1].tolist() == [255, 0, 0]
-    assert later == [105, 255, 0]
+    assert later == [105, 255, 0] and np.asarray(arcade.get_image())[..., 3].min() == 255
     world.remove(world.resources, Fog)
     assert picture(view).min() == 255
 

@@ -104,8 +104,12 @@ class FogLayer(Derived):
         program["origin"] = columns.start * terrain.cell_width, rows.start * terrain.cell_height
         program["cell_size"] = terrain.cell_width, terrain.cell_height
         self._texture.use(0)
+        # It leaves the picture's own alpha, or a screenshot would be see-through there.
+        blend = context.blend_func
+        context.blend_func = context.ZERO, context.ONE_MINUS_SRC_ALPHA, context.ZERO, context.ONE
         with context.enabled(context.BLEND):
             screen.render(program)
+        context.blend_func = blend
 
     def _warn_if_rooms_share_it(self) -> None:
         declarer, resources = internals(self.world).states.declarer, self.world.resources
