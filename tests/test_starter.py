@@ -198,7 +198,7 @@ def test_name_of_a_windows_device_is_refused_on_every_system(tmp_path, monkeypat
 
 
 def test_commands_work_where_pip_installs_for_the_user_by_default(game):
-    for file in (game / "README.md", ROOT / ".ci" / "run"):
+    for file in (game / "README.md", ROOT / "README.md", ROOT / ".ci" / "run"):
         text = file.read_text("utf-8")
         assert text.count("--no-user --target") == text.count("--target") > 0, file
 
