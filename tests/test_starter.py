@@ -184,7 +184,7 @@ def test_mien_of_unknown_origin_makes_nothing(installed_from, tmp_path, capfd, o
 def test_bad_name_makes_nothing(tmp_path, monkeypatch, capfd, name):
     monkeypatch.chdir(tmp_path)
     assert main(["new", name]) == 1
-    assert "cannot be a game's name" in capfd.readouterr().err
+    assert f"{name or '.'!r} cannot be a game's name" in capfd.readouterr().err
     assert list(tmp_path.iterdir()) == []
 
 

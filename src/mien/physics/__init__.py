@@ -4,7 +4,6 @@ All state is in components, so saves, rewind and replay stay exact. Speeds are p
 up, and a `Position` is the centre of its box.
 """
 
-from mien.physics.actions import send_to_other
 from mien.physics.areas import sense_bodies
 from mien.physics.components import Area, Body, Entered, Exited, Friction, Gravity, Solid, Squeezed
 from mien.physics.conditions import has_room, in_air, occupied, on_ceiling, on_floor, on_wall
@@ -12,6 +11,7 @@ from mien.physics.fog import lift_fog
 from mien.physics.friction import slow_bodies
 from mien.physics.motion import move_bodies
 from mien.physics.paths import Budget, Search
+from mien.physics.relay import send_to_other
 from mien.physics.space import Contact, Space
 from mien.physics.unused import warn_of_unused
 from mien.requirements import stage

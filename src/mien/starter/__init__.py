@@ -17,8 +17,8 @@ _DEVICE = re.compile(r"con|prn|aux|nul|(com|lpt)[0-9]", re.IGNORECASE)
 def make_game(folder: Path) -> None:
     if not _NAME.fullmatch(folder.name):
         raise MienError(
-            f"{folder.name!r} cannot be a game's name. Use a to z, A to Z and digits, "
-            "with - or _ between words, as in gem-hunt."
+            f"{folder.name or str(folder)!r} cannot be a game's name. Name a new folder, with "
+            "a to z, A to Z and digits, and - or _ between words, as in gem-hunt."
         )
     if _DEVICE.fullmatch(folder.name):
         raise MienError(

@@ -16,7 +16,7 @@ from mien.world.transitions.changes import change_from, resumed_in, tell
 
 
 def perform(data: WorldData, entity: int, plan: Plan, event: object = None) -> None:
-    """Exit hooks, the swap, actions, enter hooks. An error before the swap changes nothing."""
+    """Exit hooks, the swap, `do` functions, enter hooks. An error before the swap does nothing."""
     queue, store = data.queue, data.store
     cause = queue.cause
     if cause is not None:
