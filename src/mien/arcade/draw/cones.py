@@ -4,7 +4,6 @@ import cmath
 import math
 from functools import cache
 from itertools import pairwise
-from operator import attrgetter
 
 import arcade
 import numpy as np
@@ -16,21 +15,22 @@ from mien.behaviours import Sight
 from mien.checks import check_rows
 from mien.physics import Space
 from mien.scene.checks import rgba
-from mien.world import World, internals
+from mien.world import World
 
 #: A cone costs up to 91 raycasts a frame.
 MAX_CONES = 40
 DEGREES_PER_RAY = 4
-_COLOR = attrgetter("color")
 
 
 def draw_cones(
     world: World, camera: arcade.camera.Projector | None, override: tuple[int, ...] = ()
 ) -> None:
     """Draw the cones that have a colour. Given the colour `override`, draw them all in that."""
-    if not (override or any(map(_COLOR, internals(world).column(Sight).values()))):
+    sights = world.query(Sight)
+    if not override:
+        sights = [row for row in sights if row[1].color]
+    if not sights:
         return
-    sights = [row for row in world.query(Sight) if row[1].color or override]
     project, space, fog = Projection(camera), Space.of(world), FogLayer.of(world)
     corners = []
     count = 0

@@ -48,8 +48,9 @@ class Lighting:
     def before_last_tick(self, restores: int) -> None:
         """Keep the positions to interpolate from."""
         if self._placed or self._before:
-            now = internals(self._world).column(Position)
-            self._before = {e: (at, at.x, at.y) for e in self._placed if (at := now.get(e))}
+            held = internals(self._world).components
+            now = ((entity, held(entity).get(Position)) for entity in self._placed)
+            self._before = {entity: (at, at.x, at.y) for entity, at in now if at}
             self._restores = restores
 
     def draw(self, blend: float, restores: int) -> None:
@@ -82,11 +83,10 @@ class Lighting:
     def _lights_in(self, view: Box) -> tuple[list[_Shining], list[_Shining]]:
         """Those with shadows, and those without."""
         inner, (left, bottom, right, top) = internals(self._world), view
-        positions = inner.column(Position)
         shadowed, unshadowed = list[_Shining](), list[_Shining]()
         for entity, light in inner.column(Light).items():
             host = Entity(entity)
-            if (at := positions.get(host)) is None:
+            if (at := inner.components(host).get(Position)) is None:
                 if (place := place_of(self._world, host)) is None:
                     reason = "neither it nor an owner has a mien.scene.Position"
                     self._warn("place", f"Entity {host}'s Light is not drawn, since {reason}.")
