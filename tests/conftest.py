@@ -16,18 +16,18 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    """Where Python may keep no bytecode, each worker and subprocess would compile numpy again."""
+    if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
+        folder = str(config.rootpath / ".pytest_cache" / "bytecode")
+        os.environ["PYTHONPYCACHEPREFIX"] = sys.pycache_prefix = folder
+        sys.dont_write_bytecode = False
+
+
 def pytest_collection_finish():
     """Many tests collect garbage, and should not have to walk through all the other tests."""
     gc.collect()
     gc.freeze()
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _bytecode_cache(tmp_path_factory):
-    """Where Python may keep no bytecode, each of a hundred subprocesses would compile numpy."""
-    if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
-        folder = tmp_path_factory.getbasetemp().parent  # which the workers share
-        os.environ["PYTHONPYCACHEPREFIX"] = str(folder / "bytecode")
 
 
 @pytest.fixture

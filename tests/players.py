@@ -1,6 +1,7 @@
 """Someone who works a view by its window's events, and reads its menus."""
 
 import arcade
+from pyglet import gl
 
 from mien.scene import choose
 
@@ -13,9 +14,20 @@ class Pad:
     def remove_handlers(self, *_): ...
 
 
+def draw_unseen(view):
+    """All of `on_draw` runs, but no pixel is filled, which is most of software GL's time."""
+    gl.glEnable(gl.GL_RASTERIZER_DISCARD)
+    try:
+        view.on_draw()
+    finally:
+        gl.glDisable(gl.GL_RASTERIZER_DISCARD)
+
+
 class Player:
-    def __init__(self, window, view):
-        self.window, self.view = window, view
+    """With `looks`, the window has the picture after each thing that it does."""
+
+    def __init__(self, window, view, looks=False):
+        self.window, self.view, self._looks = window, view, looks
         #: Called at each frame, as for the other end of a match.
         self.meanwhile = lambda: None
         self.wait()
@@ -26,7 +38,7 @@ class Player:
         for _ in range(frames):
             self.meanwhile()
             self.view.on_update(1 / 60)
-        self.view.on_draw()
+        self.view.on_draw() if self._looks else draw_unseen(self.view)
 
     def event(self, *details):
         self.wait(0)

@@ -54,7 +54,7 @@ def test_three_slots_save_and_load(start):
     for slot in range(3):
         view.world.resource(Bag).gold = slot + 1
         press(view, "escape down enter " + "down " * slot + "enter")
-        view.on_draw()
+        draw_unseen(view)
         assert f"{slot + 1}.  garden, {slot + 1} of" in notice(view)
         assert press(view, "escape escape") == "playing"
     for slot in range(3):
@@ -74,14 +74,14 @@ def test_empty_and_damaged_slots_do_not_load(start, tmp_path):
 def test_the_load_screen_is_drawn_with_no_saves(start):
     view = start("stealth")
     assert press(view, "down enter") == "first_load"
-    view.on_draw()
+    draw_unseen(view)
 
 
 def test_a_save_that_fails_says_so(start, tmp_path):
     (tmp_path / "file").write_text("not a folder")
     view = start("stealth", folder=tmp_path / "file")
     press(view, "enter escape down enter enter")
-    view.on_draw()
+    draw_unseen(view)
     assert "Cannot" in notice(view) and "slot1.json" in notice(view)
 
 
@@ -108,9 +108,9 @@ def test_a_save_with_no_camera_opens_and_is_framed(
     old = shutil.copy(FIXTURES / f"{fixture}.json", tmp_path / f"{name}.json")
     assert "mien.Camera" not in json.loads(old.read_text())["components"]
     view = start(scene)
-    view.on_draw()
+    draw_unseen(view)
     assert press(view, keys) == "playing"
-    view.on_draw()
+    draw_unseen(view)
     ((_, hero, _),) = view.world.query(Position, Focus)
     assert view.world.resource(Camera).height == height == pytest.approx(view.camera.height)
     assert view.camera.point_in_view(hero.xy)

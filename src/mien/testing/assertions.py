@@ -124,14 +124,15 @@ def assert_same_future(
     if every < 1 or horizon < 1 or ticks < 0:
         raise MienError("assert_same_future needs `every` and `horizon` of at least one tick.")
     original = build()
-    saves, snapshots = [dumps(original)], [original.snapshot()]
-    for _ in range(ticks + horizon):
+    saves, snapshots = {0: dumps(original)}, [original.snapshot()]
+    for tick in range(1, ticks + horizon + 1):
         _step(original, drive)
-        saves.append(dumps(original))
+        if tick % every == 0 and tick <= ticks:
+            saves[tick] = dumps(original)
         snapshots.append(original.snapshot())
-    for saved in range(0, ticks + 1, every):
+    for saved, save in saves.items():
         world = build()
-        loads(world, saves[saved])
+        loads(world, save)
         saved_at = world.tick
         for expected in snapshots[saved + 1 : saved + 1 + horizon]:
             _step(world, drive)

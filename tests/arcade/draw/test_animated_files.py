@@ -116,14 +116,14 @@ def test_a_trimmed_frame_keeps_its_place_also_when_mirrored(window, tmp_path, di
     file = exported(tmp_path, spriteSourceSize=kept, sourceSize={"w": 40, "h": 40})
     world = World()
     world.spawn(Position(100, 100), Sprite("hero"), Facing(direction))
-    Player(window, WorldView(world, art={"hero": file}))
+    Player(window, WorldView(world, art={"hero": file}), looks=True)
     rows, columns = np.nonzero(np.asarray(arcade.get_image(0, 0, 200, 200))[..., 0] > 200)
     assert (columns.min(), columns.max(), rows.min()) == (left, left + 15, 84)
 
 
 def colors_shown(window, world, **options):
     """Which of an animation's colours fill some of the window, at three moments."""
-    player, seen = Player(window, WorldView(world, **options)), []
+    player, seen = Player(window, WorldView(world, **options), looks=True), []
     for frames in 0, 12, 12:
         player.wait(frames)
         found = {color[:3] for count, color in arcade.get_image().getcolors(10**5) if count > 200}
@@ -171,7 +171,7 @@ def test_a_symbols_list_is_drawn_from_back_to_front(window):
     grass = arcade.Texture(Image.new("RGBA", (1, 1), GREEN))
     art = {".": grass, "#": [grass, arcade.Texture(tree)]}
     view = WorldView(world := World(resources=[Grid(["#."])]), art=art)
-    Player(window, view)
+    Player(window, view, looks=True)
     points = [view.camera.project((x, 16)) for x in (8, 24, 40, 56, 72)]
     shown = [arcade.get_pixel(int(x), int(y))[:3] for x, y in points]
     assert shown == [GREEN, RED, GREEN, GREEN, BLACK]
@@ -183,7 +183,7 @@ def test_a_symbols_list_is_drawn_from_back_to_front(window):
 def test_a_new_portrait_plays_from_its_start(window, tmp_path):
     world = World(resources=[Input()])
     speaker = world.spawn(Say("Hello", portrait=animated(tmp_path / "a.gif")))
-    (player := Player(window, WorldView(world))).wait(60)
+    (player := Player(window, WorldView(world), looks=True)).wait(60)
     world.add(speaker, Say("Oh!", portrait=animated(tmp_path / "b.gif", loop=None)))
     player.wait(1)
     assert (*RED, 255) in {color for _, color in arcade.get_image().getcolors(10**5)}

@@ -1,8 +1,10 @@
+import arcade
 import pyglet
 import pytest
 from arcade import key
 
 from mien.arcade import WorldView
+from players import draw_unseen
 
 
 class Pad(pyglet.event.EventDispatcher):
@@ -27,7 +29,11 @@ class Player:
     def wait(self, frames=1):
         for _ in range(frames):
             self.view.on_update(1 / 60)
+        draw_unseen(self.view)
+
+    def picture(self):
         self.view.on_draw()
+        return arcade.get_image()
 
     def send(self, event, *details, frames=1):
         self.window.dispatch_event(f"on_{event}", *details)

@@ -1,6 +1,5 @@
 from dataclasses import dataclass
 
-import arcade
 import pytest
 from arcade import key
 
@@ -76,7 +75,7 @@ def test_long_text_shows_its_end(player, form):
     def picture(text):
         form(Field("Name", Named, most=100))
         player.send("text", text)
-        return arcade.get_image().tobytes()
+        return player.picture().tobytes()
 
     middle = "m" * 90
     assert picture(f"a{middle}a") == picture(f"b{middle}a") != picture(f"a{middle}b")

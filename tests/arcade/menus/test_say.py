@@ -1,7 +1,6 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
-import arcade
 import numpy as np
 import pytest
 from arcade import key
@@ -56,7 +55,7 @@ def test_first_press_shows_every_letter_and_the_second_goes_on(player, press):
 
 def test_letters_appear_in_their_final_places_while_the_world_is_paused(player):
     def ink():
-        return (np.asarray(arcade.get_image())[..., :3] == (0, 255, 0)).all(axis=2)
+        return (np.asarray(player.picture())[..., :3] == (0, 255, 0)).all(axis=2)
 
     player.show(talk(Say(SPEECH, speaker="Mara", portrait=FACE)), theme=Theme(text=(0, 255, 0)))
     player.wait(30)
