@@ -20,6 +20,9 @@ from mien_demo.stealth.parts import Bag
 from mien_demo.versus import Fighter, Score, build_world
 
 arcade = import_arcade()
+
+from players import Player, draw_unseen  # noqa: E402  # which needs arcade
+
 FIXTURES = Path(__file__).with_name("fixtures")
 
 
@@ -117,8 +120,6 @@ def test_a_save_with_no_camera_opens_and_is_framed(
 
 
 def sit_at(view):
-    from players import Player
-
     return Player(view.window, view)
 
 
