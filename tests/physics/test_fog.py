@@ -1,5 +1,5 @@
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pytest
 
@@ -128,6 +128,14 @@ def test_a_game_can_reveal_and_forget():
     fog.seen = set()
     world.step()
     assert fog.seen == {(1, 2)}
+
+
+def test_cells_that_are_far_off_the_grid_in_a_save_are_dropped():
+    world, _ = start(reach=1)
+    world.resource(Fog).seen = replace(world.resource(Fog).seen, first_byte=2**24, first_row=2**24)
+    loads(world, dumps(world))
+    world.step()
+    assert world.resource(Fog).seen == {(1, 2)}
 
 
 def test_each_room_remembers_its_own():

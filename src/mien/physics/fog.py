@@ -30,9 +30,10 @@ class FieldOfView(Derived):
     def cells(self, fog: Fog) -> tuple[CellSet, CellSet]:
         self._look(fog)
         if (seen := fog.seen) is not self._last[1] or self._visible is not self._last[0]:
-            if type(seen) is not CellSet:  # the game has put a set of its own there
-                terrain = self._walls.terrain
-                seen = CellSet.from_pairs(seen, terrain.columns, terrain.rows)
+            size = self._walls.terrain.columns, self._walls.terrain.rows
+            # The game may have put a set of its own there, or the map may have shrunk.
+            if not (type(seen) is CellSet and seen.fits(*size)):
+                seen = CellSet.from_pairs(seen, *size)
             self._last = self._visible, CellSet.union([seen, self._visible])
         return self._last
 

@@ -73,6 +73,11 @@ class CellSet(Set[tuple[int, int]]):
     def packed(self) -> Array:
         return np.frombuffer(self.bits, "u1").reshape(-1, self.bytes_across)
 
+    def fits(self, columns: int, rows: int) -> bool:
+        """Whether its bitmap is no larger than a grid of this size could need."""
+        right, top = self.first_byte + self.bytes_across, self.first_row + len(self.packed)
+        return 8 * right < columns + 8 and top <= rows
+
     def has(self, columns: Array, rows: Array) -> Array:
         """`in`, for arrays of whole numbers."""
         x, y = (columns >> 3) - self.first_byte, rows - self.first_row
