@@ -13,10 +13,19 @@ sys.path.append(str(Path(__file__).parents[1]))
 from links import Network
 from mien.net import Session
 from mien.scene import feed
-from mien_demo.versus import build_world, choose
+from mien_demo import versus
+from mien_demo.versus import Score, choose
 
 HOUR = 60 * 60 * 60
 WARM_UP = 40
+
+
+def build_world(*players):
+    """A bout that nobody wins, since time stands still after a `GameOver`."""
+    world = versus.build_world(*players)
+    score = world.resource(Score)
+    score.one = score.two = -HOUR
+    return world
 
 
 def match(network):

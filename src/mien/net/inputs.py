@@ -1,6 +1,6 @@
 """One player's inputs, tick by tick."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -62,7 +62,9 @@ class Unsent:
 
     def keep(self, now: PlayerInput, sent: PlayerInput) -> None:
         """Add this step's input, leaving out whatever has already gone out in `sent`."""
-        pressed = now.pressed or sorted(_down(now) - _down(self._last) - _down(sent))
+        pressed: Collection[str] = now.pressed
+        if not pressed and now.held != self._last.held:
+            pressed = sorted(_down(now) - _down(self._last) - _down(sent))
         if not (pressed or _has_events(now) or _has_events(self._all)):
             self._last = self._all = now
             return
