@@ -37,7 +37,7 @@ LEAD_TO_SKIP, STEPS_BETWEEN_SKIPS = 0.75, 6
 LAST_PACKET_COPIES = 5
 #: Looking for sets takes a while, so it is done at one true tick in this many.
 SETS_EVERY = 32
-#: In steps: how often it drops old ticks, writes the inspector's line, and looks for a timeout.
+#: In steps: how often old ticks are dropped, and the inspector's line is written.
 CHORES_EVERY = 8
 
 
@@ -357,7 +357,7 @@ class Session:
             self.close()
         elif self.left:
             self._wind_up(self.left)
-        elif self._steps % CHORES_EVERY == 0 and self._silent_for(self._timeout):
+        elif self._silent_for(self._timeout):
             self._give_up()
 
     def _wind_up(self, left: int) -> None:
