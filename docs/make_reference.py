@@ -49,7 +49,7 @@ INTERNAL = {
     "Input": "tap let_go choices has_tapped tapped",
     "MoveTo": "given_within",
     "Query": "__init__",
-    "Snapshot": "__init__ contents contents_for size count_objects",
+    "Snapshot": "__init__ contents contents_for size count_objects may_have_sets",
     "Space": "cells_of version world lift are_blocked ray_test",
     "State": "declarations height",
     "Text": "check filled_in",

@@ -362,11 +362,29 @@ def test_change_that_the_others_would_not_have_is_refused(change):
     change(world, rewind)
 
 
+@dataclass(frozen=True)
+class Loot:
+    names: frozenset
+
+
+class Sack:
+    """Its set is in no state that a copy sees."""
+
+    def __init__(self, names):
+        self.names = set(names)
+
+    def __getstate__(self):
+        return sorted(self.names)
+
+    __setstate__ = __init__
+
+
 @pytest.mark.parametrize("tick", [0, 15])
-def test_set_of_text_is_refused_by_its_field(tick):
+@pytest.mark.parametrize("holder", [set, frozenset, lambda it: Loot(frozenset(it)), Sack])
+def test_set_of_text_is_refused_by_its_field(holder, tick):
     def collect(world: World):
         if world.tick == tick:
-            world.get(3, Pawn).seen = [{"gem", "key"}]
+            world.get(3, Pawn).seen = [holder(["gem", "key"])]
 
     worlds, network = [build(2, collect), build(2, collect)], Network()
     for world in worlds * (not tick):

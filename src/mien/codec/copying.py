@@ -154,8 +154,6 @@ def _rebuild(value: Any, layout: Layout, copier: Copier, depth: int) -> Any:
     if layout.is_custom:
         copier.sets.needs_search = copier.new_sets.needs_search = True
     if layout.codec:
-        if layout.codec.immutable:
-            return value
         if is_array(value):
             copier.arrays.claim(value)
         copier.temporary.append(payload := layout.codec.encode(value))
@@ -278,10 +276,15 @@ def _generate_copy(layout: Layout) -> Copy:
     return copy
 
 
+def _is_one_constant(layout: Layout) -> bool:
+    """Such as an enum's member, a date, or the `Actions` in an Input."""
+    return layout.is_enum or bool(layout.codec and layout.codec.immutable)
+
+
 class _CopyFunctions(dict[type, Copy]):
     def __missing__(self, cls: type) -> Copy:
         layout = find_layout(cls)
-        if issubclass(cls, type) or (layout and layout.is_enum):
+        if issubclass(cls, type) or (layout and _is_one_constant(layout)):
             self[cls] = _keep
         elif layout and layout.is_regular:
             self[cls] = _generate_copy(layout)

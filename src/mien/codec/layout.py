@@ -120,7 +120,8 @@ class Layout:
             except AttributeError:
                 continue
         # Expect these names next time, unless two are undeclared: their order could then vary.
-        if self.is_record and len(found.keys() - self.fields.keys() - self.derived.keys()) <= 1:
+        is_new = self.is_record and tuple(found) != self.expected
+        if is_new and len(found.keys() - self.fields.keys() - self.derived.keys()) <= 1:
             declared = [name for name in found if name in self.fields and name not in self.slots]
             if declared == [name for name in self.names if name in declared]:
                 self._expect(tuple(found))

@@ -32,6 +32,7 @@ class Sets:
 
     def __init__(self) -> None:
         self._sets: list[set[Any]] = []
+        self._has_frozen = False
         #: Whether the search is needed after all. A frozenset's holders have to be found, to be
         #: given a new one, and a `__getstate__` or a codec may hide a set.
         self.needs_search = False
@@ -40,7 +41,12 @@ class Sets:
         if isinstance(members, set):
             self._sets.append(members)
         else:
+            self._has_frozen = True
             self.needs_search |= _is_unsettled(members)
+
+    @property
+    def may_be_any(self) -> bool:
+        return bool(self._sets) or self._has_frozen or self.needs_search
 
     def reorder(self) -> None:
         for members in self._sets:

@@ -50,6 +50,8 @@ def desync(world: World, ticks: Sequence[Tick], player: int, other: int) -> Desy
 
 
 def refuse_sets_of_text(snapshot: Snapshot) -> None:
+    if not snapshot.may_have_sets:  # which spares a match the unpacking of its whole world
+        return
     columns = snapshot.contents(Random()).columns
     if not unrepeatable_sets(each for column in columns.values() for each in column.values()):
         return

@@ -53,7 +53,9 @@ def clear_inputs(world: World) -> None:
     _give_resource(world)
     for _, keys in world.query(Input):
         if keys.player:
-            vars(keys).update(vars(Input(patience=keys.patience, player=keys.player)))
+            # Not through `vars(keys)`, which would slow its every use from then on.
+            for name, value in vars(Input(patience=keys.patience, player=keys.player)).items():
+                setattr(keys, name, value)
 
 
 def feed_choice(world: World, choice: Choice) -> None:

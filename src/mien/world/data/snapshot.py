@@ -21,9 +21,11 @@ class Snapshot:
         """It takes over the contents, and copies their components."""
         #: The world's `tick` and `steps` when the snapshot was taken.
         self.tick, self.steps = contents.tick, contents.tick + contents.paused_steps
-        self._rate = rate
+        self._rate, sets = rate, sets or Sets()
         with no_collection():
             self._columns = PackedColumns(contents.columns, random, "save", sets)
+        #: False if it is known that no live component holds a set.
+        self.may_have_sets = sets.may_be_any
         # As objects, these two would take ten times the memory.
         version, words, spare = contents.random
         self._random = version, TWISTER.pack(*words), spare
