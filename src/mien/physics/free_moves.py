@@ -24,10 +24,10 @@ def move_freely(bodies: Iterable[Row], walls: Walls, dt: float) -> list[Row]:
     margin = terrain.cell_height * STEP + FEEL  # the general case feels this far round a body
     rooms = _rooms(terrain.cell_width, terrain.cell_height, margin)
     for row in bodies:
-        _, at, body, gravity = row
+        at, body = row[1], row[2]
         width, height = body.width, body.height
         if (
-            gravity is not None
+            row[3] is not None
             or (body.wall != 0 or body.on_floor or body.on_ceiling or body.pinned is not None)
             or (body.fit_width != width or body.fit_height != height or body.fit_up != 0.0)
         ):
@@ -41,7 +41,7 @@ def move_freely(bodies: Iterable[Row], walls: Walls, dt: float) -> list[Row]:
                 part = floor(y * per_y)
                 room = rooms[(distances[part] or read(part))[floor(x * per_x)]]
                 room -= 0.5 * (width if width > height else height)
-                if not (width and room > 0.0 and dx * dx + dy * dy < room * room):
+                if not (width and dx < room and dy < room and dx > (back := -room) and dy > back):
                     others.append(row)
                     continue
             elif not (width and to_x * to_x + to_y * to_y < HUGE) or (

@@ -20,22 +20,22 @@ def floats(values: list[Any], least: float = -HUGE) -> Array:
     count = len(values)
     if count > _MANY and values[0] is values[-1] and values.count(values[0]) == count:
         return floats(values[:1], least).repeat(count)
-    return checked(_packed(count, [values]), least)
+    return checked(np.frombuffer(packed(values)), least)
 
 
 def columns(width: int, rows: Iterable[Sequence[Any]]) -> Array:
     """An array of floats for each field of the rows."""
-    return _packed(width, rows).reshape(-1, width).T.copy()
+    return unpacked(width, starmap(packer(width), rows))
 
 
-def unpacked(width: int, records: list[bytes]) -> Array:
+def unpacked(width: int, records: Iterable[bytes]) -> Array:
     """The same for rows that `packer` has packed, which is quicker than making a tuple of each."""
     return np.frombuffer(b"".join(records)).reshape(-1, width).T.copy()
 
 
-def _packed(width: int, rows: Iterable[Sequence[Any]]) -> Array:
-    """`np.array` is slower, and would take the text "1" for a number."""
-    return np.frombuffer(bytearray().join(starmap(packer(width), rows)))
+def packed(numbers: list[Any]) -> bytes:
+    """For `np.frombuffer`. `np.array` is slower, and would take the text "1" for a number."""
+    return struct.Struct(f"{len(numbers)}d").pack(*numbers)
 
 
 @lru_cache(16)

@@ -1,10 +1,8 @@
 """Drawing many pictures at once, from numpy arrays."""
 
-import struct
 from contextlib import suppress
 from functools import cache
 from itertools import product
-from typing import Any
 
 import arcade
 import numpy as np
@@ -113,14 +111,6 @@ def grown(array: Array, count: int) -> Array:
     longer = np.zeros((max(2 * count, 16), *array.shape[1:]), array.dtype)
     longer[: len(array)] = array
     return longer
-
-
-def packed(numbers: list[Any]) -> bytes:
-    """For `np.frombuffer`. It is quicker than `np.array`, and refuses text."""
-    try:
-        return struct.Struct(f"{len(numbers)}d").pack(*numbers)
-    except struct.error as error:
-        raise ValueError(error) from None
 
 
 class Quads:

@@ -6,9 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from mien.arcade.draw.quads import grown, packed
+from mien.arcade.draw.quads import grown
+from mien.checks import VALUE_ERRORS
 from mien.errors import MienError
+from mien.scene import Angle, Facing, Heading, Position
 from mien.scene.checks import check_numbers
+from mien.terrain.arrays import packed
 from mien.terrain.cells import Array
 
 _COLUMNS: list[tuple[Any, ...]] = [
@@ -76,7 +79,7 @@ class Fields:
             if self._at_rest and self._at_rest == get_referents(*self.components):
                 return False
             columns = [packed(_READERS[name](self.components)) for name in self._names]
-        except ValueError:
+        except VALUE_ERRORS:
             raise self._fault() from None
         if columns == self._packed:
             self._at_rest = get_referents(*self.components)
@@ -97,8 +100,10 @@ class Fields:
 
 
 class Rows:
-    def __init__(self, *fields: Fields) -> None:
-        self._fields = fields
+    def __init__(self) -> None:
+        self.positions, self.angles = Fields(Position(), "x", "y"), Fields(Angle(), "degrees")
+        self.facings, self.headings = Fields(Facing(), "direction"), Fields(Heading(), "degrees")
+        self._fields = self.positions, self.angles, self.facings, self.headings
         self._arrays = {name: np.zeros((0, *shape), kind) for name, kind, *shape in _COLUMNS}
         self.by_entity: dict[int, int] = {}
 
@@ -108,8 +113,11 @@ class Rows:
     def __getitem__(self, name: str) -> Array:
         return self._arrays[name][: len(self.by_entity)]
 
+    def last_place(self, row: int) -> tuple[float, float]:
+        return self._arrays["last_x"].item(row), self._arrays["last_y"].item(row)
+
     def put(self, entity: int, components: list[object], **values: Any) -> None:
-        """`components` has one, or None, for each of the `Fields`."""
+        """`components` are its Position, Angle, Facing and Heading, or None for one it lacks."""
         row = self.by_entity.setdefault(entity, len(self.by_entity))
         if row == len(self._arrays["entity"]):
             self._arrays = {name: grown(array, row + 1) for name, array in self._arrays.items()}
