@@ -124,6 +124,7 @@ def _push_on_floors(
 def _set_steps(huddle: Huddle, dx: Array, dy: Array) -> None:
     """For each that has a neighbour. Its walker is told where it will end up."""
     is_crowded = np.bincount(huddle.one, minlength=len(dx)) > 0
+    # Unlike `tolist`, `data` makes each float as it is needed, in memory that is still cached.
     numbers = (each.data for each in (dx, dy, huddle.x + dx, huddle.y + dy))
     steps = zip(huddle.rows, huddle.walkers, *numbers)
     for row, walker, across, up, x, y in compress(steps, is_crowded.tobytes()):

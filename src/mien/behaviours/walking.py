@@ -241,6 +241,8 @@ class Walks:
 
     def finish(self) -> None:
         """Those that have waited longest search first. The rest go on as they were, for now."""
+        if not self._waiting:
+            return
         budget = Budget(CELLS + CELLS_EACH * self._count)
         for _, _, row, goal in sorted(self._waiting, key=itemgetter(0, 1)):
             walker, at, body = row[1:4]

@@ -24,7 +24,7 @@ def move_freely(bodies: Iterable[Row], walls: Walls, dt: float) -> list[Row]:
     margin = terrain.cell_height * STEP + FEEL  # the general case feels this far round a body
     rooms = _rooms(terrain.cell_width, terrain.cell_height, margin)
     for row in bodies:
-        at, body = row[1], row[2]
+        at, body = row[1], row[2]  # quicker than unpacking, which visits every part
         width, height = body.width, body.height
         if (
             row[3] is not None
@@ -41,7 +41,7 @@ def move_freely(bodies: Iterable[Row], walls: Walls, dt: float) -> list[Row]:
                 part = floor(y * per_y)
                 room = rooms[(distances[part] or read(part))[floor(x * per_x)]]
                 room -= 0.5 * (width if width > height else height)
-                if not (width and dx < room and dy < room and dx > (back := -room) and dy > back):
+                if not (width and dx < room and dy < room and -dx < room and -dy < room):
                     others.append(row)
                     continue
             elif not (width and to_x * to_x + to_y * to_y < HUGE) or (

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Generic, NamedTuple, TypeVarTuple
 from mien.codec.hints import options_of, unalias
 from mien.entity import Entity
 from mien.errors import MienError
+from mien.store.chunks import Chunks
 
 Ts = TypeVarTuple("Ts")
 
@@ -29,16 +30,16 @@ class Query(Generic[*Ts]):
     20
     """
 
-    __slots__ = ("_chunks",)
+    __slots__ = ("_rows",)
 
-    def __init__(self, chunks: list[list[Any]]) -> None:
-        self._chunks = chunks
+    def __init__(self, rows: Chunks) -> None:
+        self._rows = rows
 
     def __iter__(self) -> Iterator[tuple[Entity, *Ts]]:
-        return chain.from_iterable(self._chunks)
+        return chain.from_iterable(self._rows.row_lists)
 
     def __len__(self) -> int:
-        return sum(map(len, self._chunks))
+        return sum(map(len, self._rows.row_lists))
 
 
 class Without:

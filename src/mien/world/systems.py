@@ -1,6 +1,7 @@
 """One system, and filling in its parameters."""
 
 from collections.abc import Callable, Mapping
+from functools import cache
 from operator import call
 from typing import Any
 
@@ -46,7 +47,7 @@ class System:
         if parameter.types == (Query,):
             query = QuerySignature.from_annotation(parameter.annotation)
             self.queries[parameter.name] = query
-            return lambda: Query(data.store.table(query).row_lists)
+            return cache(lambda: Query(data.store.table(query)))
         if len(parameter.types) != 1 or parameter.types[0] in (float, int, object):
             raise MienError(
                 f"parameter {parameter.name!r} must be a Query[...], the World or a resource. "

@@ -154,7 +154,7 @@ class Quads:
         if not (self._count and self._geometry):
             return
         atlas = self._textures.upload()
-        context, program = atlas.ctx, _program(atlas.ctx)
+        context, program = atlas.ctx, _program(atlas.ctx, snap)
         _set_uniform(program, "placement", (*origin, scale, snap))
         _set_uniform(program, "tint", tint)
         if snap:  # the public `viewport` is in points, and rounded
@@ -183,8 +183,11 @@ def _set_uniform(program: Program, name: str, value: tuple[float, ...]) -> None:
 
 
 @cache
-def _program(context: arcade.ArcadeContext) -> Program:
-    """arcade's own has one filter for a whole list, and lets a neighbour in the atlas bleed in."""
+def _program(context: arcade.ArcadeContext, snap: bool) -> Program:
+    """arcade's own has one filter for a whole list, and lets a neighbour in the atlas bleed in.
+
+    Maps and sprites differ in `snap`, and get one each, so that a uniform seldom has to be set.
+    """
     program = context.program(vertex_shader=context.shader_inc(VERTEX), fragment_shader=FRAGMENT)
     program["sprite_texture"], program["uv_texture"] = 0, 1
     return program
