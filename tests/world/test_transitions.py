@@ -156,6 +156,18 @@ def test_dead_written_first_stays_dead():
     assert (world.states(e), log) == (["dead"], ["+idle", "-idle", "+dead"])
 
 
+def test_machine_whose_first_any_keeps_it_in_its_first_state_says_so(caplog):
+    hall, cave = State("hall"), State("cave")
+    doors = [ANY.to(hall).on(Back), ANY.to(cave).on(Go)]
+    for ways in doors[:1], doors[::-1], [*doors, hall.to(cave).on(Go)]:
+        Machine("rooms", states=[hall, cave], transitions=ways)
+    Machine("rooms", states=[hall, cave], transitions=doors, initial=cave)
+    assert not caplog.messages
+    Machine("rooms", states=[hall, cave], transitions=doors)
+    (warning,) = caplog.messages
+    assert "starts in 'hall', and nothing leads out" in warning and "hall.to(cave)" in warning
+
+
 def test_any_leaves_no_more_than_it_has_to():
     log = []
     idle, hurt = State("idle"), State("hurt", **logged(log, "hurt"))

@@ -8,7 +8,7 @@ from mien.chart.chart import Chart
 from mien.chart.declaration import declare
 from mien.chart.definition import Definition
 from mien.chart.state import Immutable, State, Transition, states_in
-from mien.chart.validation import define
+from mien.chart.validation import define, warn_if_stuck
 from mien.codec import explaining
 from mien.entity import Entity
 from mien.errors import MienError, suggest
@@ -61,6 +61,7 @@ class Machine(Immutable):
             definition=definition,
             chart=Chart([definition], rate=60),
         )
+        warn_if_stuck(self.chart)
 
     def __repr__(self) -> str:
         return f"Machine({self.name!r})"

@@ -14,7 +14,7 @@ from mien.chart.plan import entry_below
 from mien.chart.signature import Signature, by_name
 from mien.chart.state import Function, Return, State, Transition, state_of
 from mien.codec import Packer, Refusal
-from mien.errors import MienError, report, suggest
+from mien.errors import MienError, log, report, suggest
 
 #: In place of a template that was refused, so that the search for other problems can go on.
 _STAND_IN = Template(Packer(int), b"")
@@ -50,6 +50,23 @@ def define(root: State, transitions: tuple[Transition, ...]) -> Definition:
     if problems:
         raise report(f"Cannot build machine {root.name!r}", problems)
     return definition
+
+
+def warn_if_stuck(chart: Chart) -> None:
+    """An `ANY` for each room looks right, but the first of them keeps the others from firing.
+
+    It is no error, since the game may move it with `change_state`, or start it elsewhere.
+    """
+    start = chart.completed(())
+    if any(edge.targets for edge in start.edges):
+        return
+    for edge in (edge for edge in start.by_priority if edge.is_any):
+        if (state := start.blocker(edge)) and state is not (target := edge.targets[0].node):
+            return log.warning(
+                f"Machine {edge.source.name!r} starts in {state.name!r}, and nothing leads out of "
+                f"it: `{edge.transition}` cannot leave the target of an earlier ANY. "
+                f"To go to and fro, write each way, as in {state.name}.to({target.name})."
+            )
 
 
 def _states(root: State) -> tuple[dict[State, None], list[str]]:
