@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from collections import deque
 from pathlib import Path
 from statistics import mean, median
 from time import thread_time
@@ -12,12 +13,12 @@ from timing import table
 sys.path.append(str(Path(__file__).parents[1]))
 from links import Network
 from mien.net import Session
-from mien.scene import feed
+from mien.scene import Position, feed
 from mien_demo import versus
 from mien_demo.versus import Score, choose
 
 HOUR = 60 * 60 * 60
-WARM_UP = 40
+WARM_UP, DELAY = 40, 2
 
 
 def build_world(*players):
@@ -55,27 +56,30 @@ def frames_with_rollback(ticks):
 def steps_with_no_rollback(build, play, lag, frames):
     """The seconds of a step, of feeding and stepping a plain world, and of its tick alone.
 
-    They are means, since only some steps take a snapshot.
+    They are means, since only some steps take a snapshot. The plain world plays the same game.
     """
     network, plain = Network(delay=lag), build()
-    sessions = [Session(build(), network.link(player), player, 2) for player in (1, 2)]
-    steps, feeds, ticks = [], [], []
+    sessions = [Session(build(), network.link(player), player, 2, DELAY) for player in (1, 2)]
+    steps, feeds, ticks, inputs = [], [], [], [deque([()] * DELAY) for _ in sessions]
     for frame in range(-WARM_UP, frames):
         if frame == 0:
             steps, feeds, ticks, rollbacks = [], [], [], sessions[0].rollbacks
         network.tick()
-        for session in sessions:
+        for session, waiting in zip(sessions, inputs):
             held, started = play(session.world, session.player), thread_time()
             if session.step(held):
                 steps.append(thread_time() - started)
-        helds, started = [play(plain, player) for player in (1, 2)], thread_time()
-        for player, held in enumerate(helds, 1):
-            feed(held, plain, player=player)
-        fed = thread_time()
-        plain.step()
-        ticks.append(thread_time() - fed)
-        feeds.append(fed - started)
+                waiting.append(held)
+        if plain.steps < sessions[0].world.steps:
+            helds, started = [waiting.popleft() for waiting in inputs], thread_time()
+            for player, held in enumerate(helds, 1):
+                feed(held, plain, player=player)
+            fed = thread_time()
+            plain.step()
+            ticks.append(thread_time() - fed)
+            feeds.append(fed - started)
     assert sessions[0].rollbacks == rollbacks
+    assert plain.query(Position) == sessions[0].world.query(Position)
     return mean(steps), mean(feeds) + mean(ticks), mean(ticks)
 
 

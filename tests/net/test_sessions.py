@@ -362,6 +362,15 @@ def test_change_that_the_others_would_not_have_is_refused(change):
     change(world, rewind)
 
 
+def test_pointer_that_goes_from_zero_to_minus_zero_is_the_same_for_all():
+    def script(player, tick):
+        return {"pointer": (0.0 if tick < 20 else -0.0, 0.0)}
+
+    worlds, network = [build(), build()], Network(delay=1)
+    run(sessions_of(worlds, network), network, 140, script)
+    assert difference(*(world.snapshot() for world in worlds)) is None
+
+
 @dataclass(frozen=True)
 class Loot:
     names: frozenset

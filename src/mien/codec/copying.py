@@ -119,9 +119,9 @@ def _copy_set(value: set[Any], copier: Copier, depth: int) -> Any:
 
 
 def _copy_tuple(value: tuple[Any, ...], copier: Copier, depth: int) -> Any:
-    memo, key = copier.memo, id(value)
-    if len(value) <= FEW and SCALARS.issuperset(map(type, value)):
+    if not value or (len(value) <= FEW and SCALARS.issuperset(map(type, value))):
         return value
+    memo, key = copier.memo, id(value)
     if key in memo or key in ASSET_NAMES or depth >= MAX_DEPTH:
         return _copy_any(value, copier, depth)
     items = copier.each(list(value), depth + 1)

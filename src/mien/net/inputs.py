@@ -18,37 +18,40 @@ class InputQueue:
         """The ticks before `delay` start with empty inputs, since no input can arrive for them."""
         #: The inputs of all ticks before this one are known.
         self.known = delay
-        self._inputs = {tick: PlayerInput() for tick in range(-1, delay)}
+        #: What the last known input continues as.
+        self._guess = PlayerInput()
+        self._inputs = dict.fromkeys(range(delay), self._guess)
+        #: The same, but only those that do more than continue the one before.
+        self._changes: dict[int, PlayerInput] = {}
 
     def at(self, tick: int) -> PlayerInput:
         """A tick's input. If that is not known, a guess that the last known one continues."""
-        if tick < self.known:
-            return self._inputs[tick]
-        return self._inputs[self.known - 1].continued()
+        return self._inputs[tick] if tick < self.known else self._guess
 
-    def add(self, new: PlayerInput) -> None:
-        self._inputs[self.known] = new
+    def add(self, new: PlayerInput | None) -> None:
+        """One that equals the guess is not sent, so all use the guess: 0.0 and -0.0 are equal."""
+        if new is None or new == self._guess:
+            self._inputs[self.known] = self._guess
+        else:
+            self._inputs[self.known] = self._changes[self.known] = new
+            self._guess = new.continued()
         self.known += 1
 
     def since(self, first: int) -> list[PlayerInput | None]:
         """The inputs to put in a packet. One that only continues the one before is None."""
-        inputs = self._inputs
-        return [
-            None if inputs[tick] == inputs[tick - 1].continued() else inputs[tick]
-            for tick in range(first, self.known)
-        ]
+        return list(map(self._changes.get, range(first, self.known)))
 
     def extend(self, first: int, sent: list[PlayerInput | None], limit: int) -> None:
         """Add a packet's inputs, from the first that is not yet known up to the tick `limit`."""
         if first > self.known:  # they would leave a gap
             return
         for new in sent[self.known - first : max(limit - first, 0)]:
-            self.add(new or self.at(self.known))
+            self.add(new)
 
     def forget_before(self, tick: int) -> None:
-        """It keeps the input before `tick` too, since `since` compares each with the last."""
-        while (oldest := next(iter(self._inputs))) < tick - 1:
-            del self._inputs[oldest]
+        for old in range(self.known - len(self._inputs), min(tick, self.known)):
+            del self._inputs[old]
+            self._changes.pop(old, None)
 
 
 class Unsent:

@@ -71,7 +71,7 @@ class Rollback(Listener):
 
     def last_checksums(self, most: int) -> list[int]:
         """The newest that it still has, oldest first."""
-        return [it for tick, it in self.checksums.items() if tick <= self.confirmed][-most:]
+        return list(self.checksums.values())[-most:]
 
     def run_to(self, end: int) -> None:
         """Mend any wrong guess, and go on as far towards the tick `end` as it can."""
@@ -118,6 +118,7 @@ class Rollback(Listener):
     def disown_after(self, tick: int) -> None:
         """Make the match end at an earlier true tick, which has a snapshot."""
         self.confirmed = tick
+        self.checksums = {at: it for at, it in self.checksums.items() if at <= tick}
         self.match.true_inputs = []
 
     def end(self) -> None:

@@ -174,7 +174,7 @@ class Session:
             return False
         self._steps += 1
         rollback, before = self._rollback, self._rollback.furthest
-        if not (had_begun := self.has_begun):
+        if not (had_begun := before > 0 or self.has_begun):  # the first test is quicker
             self._unsent, now = Unsent(), now.continued()
             rollback.match.choices.clear()
         self._unsent.keep(now, self._own.at(rollback.tick + self._delay))
@@ -258,7 +258,7 @@ class Session:
         if self._farewell:  # all run the last tick that the sender did
             end = max(end, min(self._farewell[0].confirmed, rollback.known))
         elif rollback.tick == end:  # it is not behind after a rollback
-            others_known = min(self._queues[n - 1].known for n in self._peers)
+            others_known = min([queue.known for queue in self._queues if queue is not own])
             goes_on = end < others_known + self._window and not self._skips_step()
             # With no delay and no window, nobody could start unless each sent its input first.
             if own.known == end + self._delay and (goes_on or own.known <= others_known):
@@ -270,13 +270,13 @@ class Session:
 
     def _skips_step(self) -> bool:
         """A session that is ahead would have all the rollbacks, so now and then it skips a step."""
-        peers = self._peers.values()
+        peers, is_ahead = self._peers.values(), False
         for peer in peers:
             if peer.last:  # both leads have the link's delay in them, and that cancels out
                 lead = (self._rollback.furthest - peer.last.tick - peer.last.lead) / 2
                 peer.lead += (lead - peer.lead) / LEAD_STEPS
-        is_too_soon = self._steps < self._skipped_at + STEPS_BETWEEN_SKIPS
-        if is_too_soon or all(peer.lead < LEAD_TO_SKIP for peer in peers):
+                is_ahead |= peer.lead >= LEAD_TO_SKIP
+        if not is_ahead or self._steps < self._skipped_at + STEPS_BETWEEN_SKIPS:
             return False
         self._skipped_at = self._steps
         for peer in peers:
