@@ -123,6 +123,31 @@ def test_discarded_world_is_freed():
     assert senses() is None
 
 
+def test_closed_world_lets_go_of_what_its_systems_have_seen():
+    class Map: ...
+
+    def read(maps: Query[Map]): ...
+
+    world = World(systems=[read])
+    held = weakref.ref(world.get(world.spawn(Map()), Map))
+    world.step()
+    world.close()
+    gc.collect()
+    assert held() is None
+
+
+def test_rows_stay_the_same_while_their_system_writes_to_esper():
+    counts = []
+
+    def breed(rows: Query[Position], world: World):
+        esper.create_entity(Position())
+        counts.append((len(world.query(Position)), len(rows)))
+
+    world = World(systems=[breed])
+    world.step(2)
+    assert counts == [(1, 0), (2, 1)]
+
+
 def test_closed_world_says_so():
     world = World()
     world.close()

@@ -9,7 +9,6 @@ from typing import Annotated, Any, Generic, NamedTuple, TypeVarTuple
 from mien.codec.hints import options_of, unalias
 from mien.entity import Entity
 from mien.errors import MienError
-from mien.store.chunks import Chunks
 
 Ts = TypeVarTuple("Ts")
 
@@ -30,16 +29,16 @@ class Query(Generic[*Ts]):
     20
     """
 
-    __slots__ = ("_rows",)
+    __slots__ = ("_chunks",)
 
-    def __init__(self, rows: Chunks) -> None:
-        self._rows = rows
+    def __init__(self, chunks: list[list[Any]]) -> None:
+        self._chunks = chunks
 
     def __iter__(self) -> Iterator[tuple[Entity, *Ts]]:
-        return chain.from_iterable(self._rows.row_lists)
+        return chain.from_iterable(self._chunks)
 
     def __len__(self) -> int:
-        return sum(map(len, self._rows.row_lists))
+        return sum(map(len, self._chunks))
 
 
 class Without:

@@ -1,7 +1,6 @@
 """One system, and filling in its parameters."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
 from operator import call
 from typing import Any
 
@@ -47,7 +46,7 @@ class System:
         if parameter.types == (Query,):
             query = QuerySignature.from_annotation(parameter.annotation)
             self.queries[parameter.name] = query
-            return cache(lambda: Query(data.store.table(query)))
+            return lambda: Query(data.store.table(query).row_lists)
         if len(parameter.types) != 1 or parameter.types[0] in (float, int, object):
             raise MienError(
                 f"parameter {parameter.name!r} must be a Query[...], the World or a resource. "
