@@ -99,10 +99,8 @@ class Interpolation:
                 row = self._rows.by_entity.get(each)
                 if row is not None and self._rows.positions.components[row] is now:
                     self._hero_rows.append(row)
-                    places[row, 0], places[row, 1] = (
-                        places.item(row, 0) + x,
-                        places.item(row, 1) + y,
-                    )
+                    places[row, 0] = places.item(row, 0) + x
+                    places[row, 1] = places.item(row, 1) + y
         return places
 
     def _between(self, last: Point, now: Position) -> Point:
