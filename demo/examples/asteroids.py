@@ -7,7 +7,7 @@ from pathlib import Path
 import arcade
 
 import mien
-from mien import Entity, Machine, Migration, Query, State, World, despawn, maths
+from mien import Entity, Machine, Migration, Query, State, World, despawn, maths, not_
 from mien.arcade import Game
 from mien.scene import Angle, GameOver, Input, Position, Sound, Sprite, Text, Tint, pressed
 
@@ -136,10 +136,6 @@ def has_lives(tally: Tally) -> bool:
     return tally.lives > 0
 
 
-def has_no_lives(tally: Tally) -> bool:
-    return not has_lives(tally)
-
-
 def recentre(world: World, entity: Entity, velocity: Velocity) -> None:
     world.add(entity, Position(WIDTH / 2, HEIGHT / 2))
     velocity.x = velocity.y = 0
@@ -163,7 +159,7 @@ ship = Machine(
         hyperspace.to(piloted.resume()).after(0.6).do(jump),
         exposed.to(wrecked).on(Hit).do(lose_life),
         wrecked.to(shielded).when(has_lives).after(1.5).do(recentre),
-        wrecked.to(lost).when(has_no_lives).after(1),
+        wrecked.to(lost).when(not_(has_lives)).after(1),
     ],
 )
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from mien import Machine, Pause, State, World, child
+from mien import Machine, Pause, State, World, child, not_
 from mien.behaviours import Steer
 from mien.maths import distance
 from mien.scene import Button, Next, Position, Say, pressed
@@ -26,10 +26,6 @@ def is_near(world: World, room: Room) -> bool:
     """Only the hero has a Steer, and only while she is free."""
     places = (at.xy for _, at, _ in world.query(Position, Steer))
     return room.name == "garden" and any(distance(at, (WREN.x, WREN.y)) < EARSHOT for at in places)
-
-
-def is_far(world: World, room: Room) -> bool:
-    return not is_near(world, room)
 
 
 def has_brass_key(bag: Bag) -> bool:
@@ -63,7 +59,7 @@ talk = Machine(
     states=[apart, near, talking],
     transitions=[
         apart.to(near).when(is_near),
-        near.to(apart).when(is_far),
+        near.to(apart).when(not_(is_near)),
         near.to(talking).when(pressed("confirm")),
         greeting.to(shop).on(Browse),
         shop.to(sold).on(Buy).do(sell),

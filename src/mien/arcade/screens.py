@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from mien import Machine, State, World, child
+from mien import Machine, State, World, child, not_
 from mien.arcade.playthrough import Playthrough
 from mien.scene import Button, Flash, Input, Menu, Next, Options, Playing, Text, pressed
 
@@ -31,10 +31,6 @@ class Quit: ...
 
 def is_over(game: Playthrough) -> bool:
     return game.is_over
-
-
-def is_on(game: Playthrough) -> bool:
-    return not game.is_over
 
 
 def is_unsaved(game: Playthrough) -> bool:
@@ -123,7 +119,7 @@ def make_screens(game: Playthrough) -> World:
         asking.to(paused).on(Next),
         menus.to(title).on(Leave),
         over.on(Play).when(is_over).do(play_again),
-        over.to(playing).when(is_on),
+        over.to(playing).when(not_(is_over)),
     ]
     machine = Machine("screens", states=[outside, inside], transitions=moves)
     return World(resources=[machine, game, Input()])

@@ -4,10 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
+import numpy as np
+
 from mien.behaviours.neighbours import neighbours
 from mien.behaviours.path_lengths import PathLengths
 from mien.checks import AMOUNT
 from mien.terrain.arrays import floats
+from mien.terrain.cells import Array
 
 #: The part of the distance by which a crowd may keep its front member from the goal.
 NEAR = 0.75
@@ -44,6 +47,15 @@ class Crowd:
     @cached_property
     def walkers(self) -> list[Any]:
         return walkers_of(self.rows)
+
+
+def are_behind(one: Array, other: Array, left: Array) -> Array:
+    """For each pair, whether `one` has more `left` to walk.
+
+    Rows are in order of id, which settles a tie, so that no two wait for each other.
+    """
+    own, its = left[one], left[other]
+    return np.where(one > other, own >= its, own > its)
 
 
 def walkers_of(rows: list[Row]) -> list[Any]:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mien.behaviours.crowds import NEAR, SAME, Crowd, Row
+from mien.behaviours.crowds import NEAR, SAME, Crowd, Row, are_behind
 from mien.behaviours.neighbours import MOST_NEAR, lengths, neighbours, ranks
 from mien.behaviours.path_lengths import PathLengths
 from mien.behaviours.walking import ARRIVED
@@ -33,9 +33,8 @@ def close_gaps(crowd: Crowd) -> None:
 
     up = np.where(falls[one], 0, goal_y[one] - goal_y[other])
     shares = lengths(goal_x[one] - goal_x[other], up) <= SAME
-    is_behind = np.where(one > other, left[one] >= left[other], left[one] > left[other])
     is_at_front = left[one] <= crowd.distance[one] * NEAR
-    is_free[one[(shares & is_behind) | is_at_front]] = False
+    is_free[one[(shares & are_behind(one, other, left)) | is_at_front]] = False
 
     who = (is_free & (left > SAME)).nonzero()[0]
     is_shut_out = _is_shut_out(crowd, *in_touch, who, end_x[who], end_y[who], falls[who])

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mien import maths
-from mien.behaviours.crowds import NEAR, SAME
+from mien.behaviours.crowds import NEAR, SAME, are_behind
 from mien.behaviours.floors import Member, is_over_ledge, queue_on_floor
 from mien.behaviours.huddles import Huddle
 from mien.behaviours.neighbours import lengths, ranks
@@ -65,9 +65,7 @@ def _queue(huddle: Huddle, away_x: Array, away_y: Array) -> None:
     if not shares.any():
         return
     left = lengths(huddle.next_x - huddle.x, huddle.next_y - huddle.y) + huddle.beyond
-    # Rows are in order of id, which settles a tie, so that no two wait for each other.
-    own, its = left[one], left[other]
-    is_behind = np.where(one > other, own >= its, own > its)
+    own, is_behind = left[one], are_behind(one, other, left)
     # Or two that are side by side, far from the goal, would stop each other for good.
     may_join = is_behind | (own <= huddle.distance[one] * NEAR)
     joins = shares & huddle.has_arrived[other] & may_join

@@ -26,10 +26,12 @@ class Tick(NamedTuple):
 class Rollback(Listener):
     """Ticks are counted from the start of the match, since a game may set its own clock back."""
 
-    def __init__(self, world: World, queues: Sequence[InputQueue], owner: object) -> None:
+    def __init__(
+        self, world: World, start: Snapshot, queues: Sequence[InputQueue], owner: object
+    ) -> None:
+        """`start` is of the world as it is now."""
         self._world, self._queues, self._inner = world, queues, internals(world)
         self._owner = ref(owner)
-        start = world.snapshot()
         for listener in tuple(self._inner.listeners):
             listener.before_match()
         self.match = self._inner.match = Match(start, end_if_dropped=self._end_if_dropped)

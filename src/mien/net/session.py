@@ -106,7 +106,7 @@ class Session:
         clear_inputs(world)  # or the press that led here would make the games differ
         refuse_sets_of_text(start := world.snapshot())
         self._facts = Facts(world, start, **self._settings())
-        self._rollback = Rollback(world, self._queues, owner=self)
+        self._rollback = Rollback(world, start, self._queues, owner=self)
         self._seat(player, players, delay)
 
     def _settings(self) -> dict[str, int]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from mien.entity import Entity
 from mien.errors import MienError
-from mien.world import Derived, Owner, World, internals
+from mien.world import Derived, World, internals
 
 
 class Backdrop(Derived):
@@ -14,15 +14,7 @@ class Backdrop(Derived):
 
 
 def with_owners(world: World, entity: Entity) -> Iterator[Entity]:
-    """An entity, its owner, that one's owner, and so on."""
-    seen = {entity}
-    yield entity
-    while world.has(entity, Owner):
-        entity = world.get(entity, Owner).entity
-        if entity in seen:
-            return
-        seen.add(entity)
-        yield entity
+    return internals(world).with_owners(entity)
 
 
 def shown_by(world: World, entity: Entity, user: object, kind: type) -> object:

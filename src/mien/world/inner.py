@@ -3,7 +3,7 @@
 The Engine is what `internals` returns, and mypy keeps callers to the members that are named here.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Protocol, TypeVar
 
 from mien.chart.signature import Signature
@@ -45,6 +45,9 @@ class Internals(Protocol):
         """Unlike `World.exists`, it is true until a despawn has been carried out."""
 
     def components(self, entity: int) -> Mapping[type, Any]: ...
+
+    def with_owners(self, entity: Entity) -> Iterator[Entity]:
+        """An entity, its owner, that one's owner, and so on."""
 
     def resource(self, cls: type[T]) -> T | None:
         """As `World.try_get` on the resources, without its checks."""

@@ -18,6 +18,7 @@ from mien.arcade.draw import light_shaders
 from mien.arcade.draw.light_shaders import BATCH, DIRECTIONS
 from mien.arcade.draw.occluders import PIECE
 from mien.arcade.draw.projection import in_view
+from mien.arcade.draw.quads import set_uniform
 from mien.terrain.geometry import Box
 
 #: A light as the shaders read it, in fours:
@@ -48,15 +49,13 @@ class _Pass:
             vertex_shader=shaders[0], fragment_shader=shaders[1]
         )
         self._geometry: Geometry = context.geometry(content, mode=mode)
-        self._uniforms: dict[str, object] = {}
         units = {"beams": _BEAMS_UNIT, "shadows": _SHADOWS_UNIT, "light_map": _LIGHT_MAP_UNIT}
         for name, unit in units.items():
             self._program.set_uniform_safe(name, unit)
 
     def draw(self, vertices: int = 4, instances: int = 1, **uniforms: Any) -> None:
         for name, value in uniforms.items():
-            if self._uniforms.get(name) != value:  # far cheaper than a call to the graphics card
-                self._program[name] = self._uniforms[name] = value
+            set_uniform(self._program, name, value)
         self._geometry.render(self._program, vertices=vertices, instances=instances)
 
 

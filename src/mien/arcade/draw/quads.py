@@ -28,7 +28,7 @@ _ATTRIBUTES = (
     ("in_slot", "1f", "f4"),
 )
 #: What each was last set to. Comparing is far cheaper than a call to the graphics card.
-_UNIFORMS: dict[tuple[Program, str], tuple[float, ...]] = {}
+_UNIFORMS: dict[tuple[Program, str], object] = {}
 
 
 class Textures:
@@ -155,10 +155,10 @@ class Quads:
             return
         atlas = self._textures.upload()
         context, program = atlas.ctx, _program(atlas.ctx, snap)
-        _set_uniform(program, "placement", (*origin, scale, snap))
-        _set_uniform(program, "tint", tint)
+        set_uniform(program, "placement", (*origin, scale, snap))
+        set_uniform(program, "tint", tint)
         if snap:  # the public `viewport` is in points, and rounded
-            _set_uniform(program, "pixels", context.active_framebuffer._viewport[2:])  # noqa: SLF001
+            set_uniform(program, "pixels", context.active_framebuffer._viewport[2:])  # noqa: SLF001
         atlas.texture.use(0)
         atlas.use_uv_texture(1)
         context.enable(context.BLEND)
@@ -177,7 +177,7 @@ def _geometry(context: arcade.ArcadeContext) -> tuple[Geometry, list[Buffer]]:
     return context.geometry(layouts, mode=context.TRIANGLE_STRIP), buffers
 
 
-def _set_uniform(program: Program, name: str, value: tuple[float, ...]) -> None:
+def set_uniform(program: Program, name: str, value: object) -> None:
     if _UNIFORMS.get((program, name)) != value:
         program[name] = _UNIFORMS[program, name] = value
 

@@ -1,7 +1,7 @@
 """All the parts of one world, and questions about them."""
 
 import random
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from operator import itemgetter
 from typing import Any, Self
 
@@ -131,6 +131,14 @@ class WorldData:
 
     def components(self, entity: int) -> Mapping[type, Any]:
         return self.store.by_entity.get(entity, _NOTHING)
+
+    def with_owners(self, entity: Entity) -> Iterator[Entity]:
+        seen = set()
+        while entity not in seen:
+            seen.add(entity)
+            yield entity
+            if owner := self.store.living(entity).get(Owner):
+                entity = owner.entity
 
     def has_any(self, *kinds: type) -> bool:
         return not self.store.kinds().isdisjoint(kinds)

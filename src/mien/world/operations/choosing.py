@@ -1,13 +1,12 @@
 """Judging the presses of menus' rows, as a step begins."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from mien.entity import Entity
 from mien.errors import log
 from mien.world.data.choices import Choice, Choosable
 from mien.world.data.commands import Command, Send
 from mien.world.data.input import Input
-from mien.world.data.owners import Owner
 from mien.world.data.world_data import WorldData
 
 
@@ -30,7 +29,7 @@ def take_choices(data: WorldData, shared: Input, settle: Callable[[Command], Non
         if isinstance(action, str):
             shared.has_tapped = True
             return _press(data, choice, action)
-        if hearer := next(filter(data.states.__contains__, _lineage(data, choice.entity)), None):
+        if hearer := next(filter(data.states.__contains__, data.with_owners(choice.entity)), None):
             settle(Send(hearer, action))
         else:
             log.warning(
@@ -53,7 +52,7 @@ def judge(data: WorldData, choice: Choice) -> object:
 
 def own_player(data: WorldData, entity: Entity) -> int | None:
     """The player whose Input an entity has, or else an owner. The resource is nobody's own."""
-    for each in _lineage(data, entity):
+    for each in data.with_owners(entity):
         if each != data.resources and (keys := data.components(each).get(Input)):
             player: int | None = keys.player
             return player
@@ -74,13 +73,3 @@ def _press(data: WorldData, choice: Choice, action: str) -> None:
     for entity, keys in data.column(Input).items():
         if keys.player == choice.player or (is_shared and entity == data.resources):
             keys.tap(action)
-
-
-def _lineage(data: WorldData, entity: Entity) -> Iterator[Entity]:
-    """An entity, its owner, that one's owner, and so on."""
-    seen = set()
-    while entity not in seen:
-        seen.add(entity)
-        yield entity
-        if owner := data.components(entity).get(Owner):
-            entity = owner.entity
